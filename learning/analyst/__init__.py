@@ -1,0 +1,1 @@
+"""/learn-plan: from landed work to one classified decision."""

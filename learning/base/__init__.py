@@ -1,0 +1,1 @@
+"""Our home folder, errors, text and redaction. Standard library only."""

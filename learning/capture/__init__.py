@@ -1,0 +1,1 @@
+"""Noticing what may be worth learning: signals and markers. Standard library only."""

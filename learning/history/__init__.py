@@ -1,0 +1,1 @@
+"""afterword scan: what recurs across past conversations."""

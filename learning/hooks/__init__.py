@@ -1,0 +1,1 @@
+"""What each hook event does. Standard library only, and quick to import."""

@@ -1,0 +1,1 @@
+"""Setting afterword up, checking it and removing it."""

@@ -1,0 +1,1 @@
+"""/save-learnings: from markers to a journal, a wiki and agent knowledge."""

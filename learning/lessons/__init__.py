@@ -1,0 +1,1 @@
+"""/aprende: from a conversation to memories, lessons, skill stubs and instructions."""

@@ -1,0 +1,1 @@
+"""What the entrances share: reading lessons, the wiki and docs; similarity; replay."""

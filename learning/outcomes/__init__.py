@@ -1,0 +1,1 @@
+"""afterword report: whether each lesson worked."""

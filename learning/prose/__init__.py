@@ -1,0 +1,1 @@
+"""/prose-craft-learn: from a writer's own edits to writing rules."""

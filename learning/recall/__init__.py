@@ -1,0 +1,1 @@
+"""Bringing a lesson back when it applies: guards and reminders. Standard library only."""

@@ -1,0 +1,1 @@
+"""/learn-verdicts: from review records to advisory observations."""
