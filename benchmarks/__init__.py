@@ -1,0 +1,1 @@
+"""Figures beside their targets. Run them with ./scripts/bench."""

@@ -1,0 +1,79 @@
+"""Every test gets a scratch user, and nothing of the real one."""
+
+import inspect
+import os
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from tests.support.client import CLIENT, Host
+from tests.support.needs import need
+from tests.support.plugin import GIT_IDENTITY, Result, git
+
+INHERITED = ("CLAUDE", "ANTHROPIC", "AFTERWORD", "GIT_", "XDG_", "PIP_", "UV_")
+
+# Speed is measured in benchmarks/, and the scratch user can be shared by a property's examples.
+settings.register_profile(
+    "afterword",
+    deadline=None,
+    derandomize=True,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("afterword")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "host" in item.fixturenames:
+            item.add_marker(pytest.mark.client)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """The scratch HOME. The client's config is in `.claude` and ours in `.afterword`."""
+    folder = tmp_path_factory.mktemp("home").resolve()
+    for name in [name for name in os.environ if name.startswith(INHERITED)]:
+        monkeypatch.delenv(name)
+    scratch = {"HOME": str(folder), "USERPROFILE": str(folder), "CLAUDE_CONFIG_DIR": str(folder / ".claude")}
+    for name, value in {**scratch, **GIT_IDENTITY}.items():
+        monkeypatch.setenv(name, value)
+    (folder / ".claude").mkdir()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def project(home, tmp_path, monkeypatch):
+    """A new git repository with no commit, which is also the current folder."""
+    folder = tmp_path.resolve() / "shop"
+    folder.mkdir()
+    git(folder, "init", "-q", "-b", "main")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def afterword():
+    """Run the command in this process. An unexpected exception is raised, not turned into an exit code."""
+    from learning.cli.main import cli
+
+    # Before click 8.2, which needs Python 3.10, the two streams are mixed unless asked otherwise.
+    options = {"mix_stderr": False} if "mix_stderr" in inspect.signature(CliRunner).parameters else {}
+
+    def run(*args, input=None):  # noqa: A002
+        arguments = [str(argument) for argument in args]
+        done = CliRunner(**options).invoke(
+            cli, arguments, input, catch_exceptions=False, prog_name="afterword"
+        )
+        return Result(done.exit_code, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def host(home, project):
+    """The real client, for the same user and project. `host.install()` adds the plugin."""
+    need("TEST_NETWORK" in os.environ and CLIENT.exists(), "the client's tests run through ./scripts/test")
+    with Host(home, project) as started:
+        yield started
