@@ -1,0 +1,3 @@
+from learning.cli.main import main
+
+main()

@@ -1,0 +1,50 @@
+"""Times as we write them, and as other people's files spell them."""
+
+from __future__ import annotations
+
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import date
+
+DAY = 24 * 60 * 60
+
+# Day-first and month-first numbers are left out: 03/04/2026 cannot be read without guessing.
+_DAY_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+
+
+def timestamp(seconds: float | None = None) -> str:
+    """RFC 3339 in UTC, to the second. These sort as text, also against the client's own."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def today() -> str:
+    """The date on the user's own calendar."""
+    return time.strftime("%Y-%m-%d")
+
+
+def parse_time(text: str) -> float | None:
+    """Seconds since the epoch, from RFC 3339. No zone means UTC."""
+    from datetime import datetime, timezone
+
+    whole, _, rest = text.strip().upper().replace("Z", "+00:00").partition(".")
+    try:
+        moment = datetime.fromisoformat(whole + rest.lstrip("0123456789"))
+    except ValueError:
+        return None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp()
+
+
+def parse_day(text: str) -> date | None:
+    """A date in any spelling that has one reading, with or without a time after it."""
+    from datetime import datetime
+
+    spelled = " ".join(text.replace(",", " ").split())
+    for candidate in (spelled, spelled.partition("T")[0], spelled.partition(" ")[0]):
+        for form in _DAY_FORMATS:
+            try:
+                return datetime.strptime(candidate, form).date()
+            except ValueError:
+                continue
+    return None

@@ -1,0 +1,59 @@
+"""Our own folder: where it is, and which format it is in."""
+
+from __future__ import annotations
+
+import os
+
+from learning.base.errors import AfterwordError
+from learning.base.store import write_private
+
+FORMAT = 1
+
+
+def home_path(*parts: str) -> str:
+    home = os.environ.get("AFTERWORD_HOME") or os.path.join("~", ".afterword")
+    return os.path.join(os.path.abspath(os.path.expanduser(home)), *parts)
+
+
+def project_key(root: str | os.PathLike[str]) -> str:
+    """A folder name for a project: readable, and different for two projects of one name."""
+    path = os.fspath(root)
+    # FNV-1a, because importing hashlib would cost a hook more than the rest of its work.
+    number = 0xCBF29CE484222325
+    for byte in path.encode("utf-8", "surrogatepass"):
+        number = (number ^ byte) * 0x100000001B3 & 0xFFFFFFFFFFFFFFFF
+    name = "".join(c if c.isascii() and c.isalnum() else "-" for c in os.path.basename(path))
+    return f"{name[:40].strip('-') or 'project'}-{number:016x}"
+
+
+def project_state(root: str | os.PathLike[str], *parts: str) -> str:
+    """A path in the state that we keep for the project with this main root."""
+    return home_path("projects", project_key(root), *parts)
+
+
+def check_format() -> bool:
+    """Say whether the home has been set up, and refuse one that this version cannot read."""
+    path = home_path("format")
+    try:
+        with open(path, "rb") as file:
+            stored = file.read(100).removeprefix(b"\xef\xbb\xbf").strip()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    if not stored.isdigit():
+        raise AfterwordError(f"{path} does not hold a format number", f"Write {FORMAT} in it, or delete it.")
+    if int(stored) > FORMAT:
+        raise AfterwordError(
+            f"{home_path()} is in format {int(stored)}, and this afterword reads up to {FORMAT}",
+            "Update afterword; nothing was changed.",
+        )
+    return True
+
+
+def ensure_home() -> str:
+    """Make the home ready to write to, and return it."""
+    home = home_path()
+    if not check_format():
+        os.makedirs(home, mode=0o700, exist_ok=True)
+        os.chmod(home, 0o700)
+        write_private(home_path("format"), b"%d\n" % FORMAT)
+    return home

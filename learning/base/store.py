@@ -1,0 +1,145 @@
+"""Our own small files: JSON, append-only logs and locks, at a start-up cost that a hook can afford.
+
+Importing `json` pulls in `re` and `enum`, which take longer than a whole hook should. So this module
+drives the C half of `json` itself.
+"""
+
+from __future__ import annotations
+
+import _json
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+class _ScannerOptions:
+    strict = False
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+_scan = _json.make_scanner(_ScannerOptions())  # type: ignore[arg-type]
+
+
+def parse_json_at(text: str, start: int) -> tuple[Any, int]:
+    """The JSON value that begins at `start`, and where it ends. Raises ValueError."""
+    try:
+        return _scan(text, start)
+    except (StopIteration, SystemError, RecursionError, ValueError):
+        raise ValueError("not valid JSON") from None
+
+
+def parse_json(data: str | bytes) -> Any:
+    """Like `json.loads`. Raises ValueError."""
+    text = (data.decode("utf-8") if isinstance(data, bytes) else data).lstrip("\ufeff \t\r\n")
+    value, end = parse_json_at(text, 0)
+    if text[end:].strip():
+        raise ValueError("text after the JSON value")
+    return value
+
+
+def dump_json(value: object) -> str:
+    """Like `json.dumps`: one line of ASCII. Paths become strings."""
+    encode = _json.make_encoder(
+        {}, os.fspath, _json.encode_basestring_ascii, None, ":", ",", False, False, True
+    )
+    return "".join(encode(value, 0))
+
+
+def read_json(path: str | os.PathLike[str], default: Any) -> Any:
+    """A cache or index, or `default` if the file is missing, damaged or of another type than `default`."""
+    try:
+        with open(path, "rb") as file:
+            value = parse_json(file.read())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return default
+    return value if default is None or isinstance(value, type(default)) else default
+
+
+def write_json(path: str | os.PathLike[str], value: object) -> None:
+    write_private(path, dump_json(value).encode() + b"\n")
+
+
+def write_private(path: str | os.PathLike[str], data: bytes) -> None:
+    """Replace a file of ours in one step, readable by its owner alone."""
+    beside = f"{os.fspath(path)}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(_open(beside, os.O_WRONLY | os.O_EXCL), "wb") as file:
+            file.write(data)
+        os.replace(beside, path)
+    finally:
+        if os.path.exists(beside):
+            os.unlink(beside)
+
+
+def append_record(path: str | os.PathLike[str], record: object) -> None:
+    """Add a line to a log. It is one write in append mode, so parallel hooks do not mix their lines."""
+    descriptor = _open(path, os.O_WRONLY | os.O_APPEND)
+    try:
+        os.write(descriptor, dump_json(record).encode() + b"\n")
+    finally:
+        os.close(descriptor)
+
+
+def read_records(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
+    """The records of a log, without any line that a crash cut short."""
+    try:
+        with open(path, "rb") as file:
+            lines = file.readlines()
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    records = []
+    for line in lines:
+        try:
+            record = parse_json(line)
+        except ValueError:
+            continue
+        if isinstance(record, dict):
+            records.append(record)
+    return records
+
+
+class locked:
+    """Hold a lock file for a moment's work. The system releases it if the process dies."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        self._descriptor = _open(self._path, os.O_RDWR)
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(self._descriptor, msvcrt.LK_LOCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._descriptor)
+
+
+def make_private_folder(path: str | os.PathLike[str]) -> None:
+    """Unlike `os.makedirs`, this gives the missing parents mode 0700 too."""
+    if os.path.isdir(path):
+        return
+    parent = os.path.dirname(path)
+    if parent and parent != os.fspath(path):
+        make_private_folder(parent)
+    os.makedirs(path, mode=0o700, exist_ok=True)
+
+
+def _open(path: str | os.PathLike[str], flags: int) -> int:
+    flags |= os.O_CREAT | _BINARY
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        make_private_folder(os.path.dirname(path))
+        return os.open(path, flags, 0o600)

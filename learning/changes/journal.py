@@ -1,0 +1,2 @@
+def recover_if_needed() -> list[str]:
+    return []

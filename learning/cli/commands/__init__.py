@@ -1,0 +1,1 @@
+"""One module for each command, named after it, that defines `command`: parse, call, print."""

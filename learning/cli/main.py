@@ -1,0 +1,90 @@
+"""The `afterword` command: finds the subcommand, and turns every failure into one line."""
+
+from __future__ import annotations
+
+import errno
+import importlib
+import io
+import pkgutil
+import sys
+import traceback
+
+import click
+
+from learning import __version__
+from learning.base.clock import timestamp
+from learning.base.errors import AfterwordError
+from learning.base.home import check_format, home_path
+from learning.base.redact import redact
+from learning.base.store import write_private
+from learning.base.text import one_line, short_path
+from learning.changes.journal import recover_if_needed
+from learning.cli import commands
+from learning.host.paths import inside_client
+
+
+class Commands(click.Group):
+    """Imports a command only when it is used, so that none pays for another's libraries."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        command.name = cmd_name
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            click.echo(f"afterword: {redact(_explain(error))}", err=True)
+            ctx.exit(1)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="afterword")
+def cli() -> None:
+    """Turn corrections, failures and your own edits into lessons that Claude Code keeps."""
+    check_format()
+    for note in recover_if_needed():
+        click.echo(f"afterword: {note}", err=True)
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    cli(prog_name="afterword")
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, AfterwordError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{short_path(str(error.filename))}: " if error.filename else ""
+        return f"{place}{error.strerror}. {_advice(error)}"
+    report = home_path("last-error.log")
+    try:
+        write_private(
+            report, redact(f"{timestamp()} afterword {__version__}\n{traceback.format_exc()}").encode()
+        )
+    except (OSError, UnicodeError):
+        return one_line(f"Unexpected {type(error).__name__}: {error}. Please report it.")
+    return one_line(
+        f"Unexpected {type(error).__name__}: {error}. Please report it, with {short_path(report)}."
+    )
+
+
+def _advice(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "Free some space and run this again."
+    if error.errno == errno.EROFS and inside_client():
+        return "If Claude Code's sandbox is on, run this outside it; /afterword-setup makes that lasting."
+    if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        return "Check its permissions and run this again."
+    return "Check the path and run this again."

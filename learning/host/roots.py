@@ -1,0 +1,53 @@
+"""Which project a folder belongs to, read from `.git` directly because starting git is too slow for a hook."""
+
+from __future__ import annotations
+
+import os
+
+
+def worktree_root(folder: str | os.PathLike[str]) -> str:
+    """The top of the checkout that holds `folder`; outside git, the folder itself."""
+    start = current = os.path.realpath(folder)
+    while not os.path.exists(os.path.join(current, ".git")):
+        current, child = os.path.dirname(current), current
+        if current == child:
+            return start
+    return current
+
+
+def main_root(folder: str | os.PathLike[str]) -> str:
+    """The root that a project's subfolders and worktrees share. A submodule is its own project."""
+    root = worktree_root(folder)
+    git_dir = _pointer(os.path.join(root, ".git"), "gitdir:")
+    common = git_dir and _pointer(os.path.join(git_dir, "commondir"))
+    # Git links a worktree both ways. Without the link back, an archive could claim to be any project.
+    if not common or _pointer(os.path.join(git_dir, "gitdir")) != os.path.join(root, ".git"):
+        return root
+    return os.path.dirname(common) if os.path.basename(common) == ".git" else common
+
+
+def linked_worktrees(root: str | os.PathLike[str]) -> list[str]:
+    """The other checkouts that git knows for this main root. Some may have been deleted."""
+    git_dir = os.path.join(root, ".git")
+    registry = os.path.join(git_dir if os.path.isdir(git_dir) else root, "worktrees")
+    names = sorted(os.listdir(registry)) if os.path.isdir(registry) else []
+    links = (_pointer(os.path.join(registry, name, "gitdir")) for name in names)
+    return [os.path.dirname(link) for link in links if link]
+
+
+def is_within(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
+    """By name alone: resolve links first where they matter."""
+    inner, outer = os.path.normcase(path), os.path.normcase(folder).rstrip(os.sep)
+    return inner == outer or inner.startswith(outer + os.sep)
+
+
+def _pointer(file_path: str, prefix: str = "") -> str:
+    """The path that one of git's one-line files names, or ""."""
+    try:
+        with open(file_path, "rb") as file:
+            line = os.fsdecode(file.readline(4096)).strip()
+    except OSError:
+        return ""
+    if not line or not line.startswith(prefix):
+        return ""
+    return os.path.realpath(os.path.join(os.path.dirname(file_path), line[len(prefix) :].strip()))
