@@ -1,0 +1,79 @@
+"""The one redactor. Everything that afterword stores, prints or sends passes through it.
+
+Hooks call it on every command, so it looks for literal hints first, and imports `re` only when a rule could
+match. Rules find spans in the unchanged text, so their order does not matter.
+"""
+
+from __future__ import annotations
+
+from learning.base.secret_rules import MARK, RULES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from learning.base.secret_rules import Rule
+
+_MAX_PASSES = 4
+
+
+def redact(text: str) -> str:
+    """Return `text` with each secret replaced by `[REDACTED]`. Takes linear time, and is idempotent."""
+    # A replacement can uncover a secret that was glued to the one before it, hence the further passes.
+    for _ in range(_MAX_PASSES):
+        spans = sorted(_secret_spans(text))
+        if not spans:
+            break
+        text = _replace(text, spans)
+    return text
+
+
+def redact_all(value: Any) -> Any:
+    """Redact every string in JSON-like data: keys, values, and values that only their key gives away."""
+    if isinstance(value, str):
+        return redact(value)
+    if isinstance(value, (list, tuple)):
+        return [redact_all(item) for item in value]
+    if isinstance(value, dict):
+        return {redact_all(key): _redact_member(key, item) for key, item in value.items()}
+    return value
+
+
+def _redact_member(key: object, value: object) -> Any:
+    if isinstance(key, str) and isinstance(value, str) and "\n" not in value:
+        start = len(key) + len('"": "')
+        member = '"{}": "{}"'.format(key, value.replace('"', "'"))
+        spans = sorted(
+            (a - start, min(b - start, len(value))) for a, b in _secret_spans(member) if a >= start
+        )
+        value = _replace(value, spans)
+    return redact_all(value)
+
+
+def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
+    lowered = text.lower()
+    for rule in RULES:
+        if rule.could_match(text, lowered):
+            yield from _matches(rule, text)
+
+
+def _matches(rule: Rule, text: str) -> Iterator[tuple[int, int]]:
+    import re
+
+    from learning.base.secret_values import JUDGES
+
+    for match in re.finditer(rule.pattern, text):
+        if JUDGES[rule.judge](match):
+            yield match.span("value")
+
+
+def _replace(text: str, spans: list[tuple[int, int]]) -> str:
+    """Put one mark in place of each run of overlapping spans, which come sorted."""
+    pieces: list[str] = []
+    done = 0
+    for start, end in spans:
+        if start > done or not pieces:
+            pieces += text[done:start], MARK
+        done = max(done, end)
+    return "".join(pieces) + text[done:]

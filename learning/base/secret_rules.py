@@ -1,0 +1,192 @@
+"""What secrets look like: patterns as plain strings, each behind a cheap test for a literal hint.
+
+Each pattern starts at a literal, and each repeat that can be followed by a failure is bounded, which keeps
+matching linear. The group `value` is what gets replaced, if the rule's judge (`secret_values`) agrees.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Hint = Callable[[str, str], bool]
+
+MARK = "[REDACTED]"
+
+
+class Rule:
+    """A pattern, the name of its judge, and `could_match(text, lowered)`, false only if it cannot match."""
+
+    def __init__(self, could_match: Hint, pattern: str, judge: str) -> None:
+        self.could_match = could_match
+        self.pattern = pattern
+        self.judge = judge
+
+
+def _any_of(*words: str) -> Hint:
+    return lambda _, lowered: any(word in lowered for word in words)
+
+
+def _both(first: str, second: str) -> Hint:
+    return lambda _, lowered: first in lowered and second in lowered
+
+
+def _token(prefixes: str, rest: str) -> Rule:
+    """A token with one of these prefixes, which starts a word or follows an escape such as `\\n`."""
+    literals = prefixes.split()
+
+    def could_match(text: str, _: str) -> bool:
+        return any(literal in text and _begins_long_word(text, literal) for literal in literals)
+
+    starts = "|".join(
+        rf"{literal}(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal})|(?<=[0-9\[]m{literal})|(?<=%3D{literal}))"
+        for literal in (literal.replace(".", r"\.") for literal in literals)
+    )
+    return Rule(could_match, f"(?P<value>(?:{starts}){rest})", "token")
+
+
+def _begins_long_word(text: str, prefix: str) -> bool:
+    at = text.find(prefix)
+    while at >= 0:
+        before = text[max(at - 3, 0) : at]
+        glued = before[-1:].isascii() and before[-1:].isalnum()
+        escaped = (
+            before[-2:-1] == "\\" or before == "%3D" or (before[-1:] == "m" and not before[-2:].isalpha())
+        )
+        if (escaped or not glued) and " " not in text[at : at + 16]:
+            return True
+        at = text.find(prefix, at + 1)
+    return False
+
+
+_ALNUM = "[A-Za-z0-9]"
+_URL_SAFE = "[A-Za-z0-9_-]"
+
+_TOKENS = (
+    _token("ghp_ gho_ ghu_ ghs_ ghr_", _ALNUM + "{20,}"),  # GitHub
+    _token("github_pat_", "[A-Za-z0-9_]{20,}"),
+    _token("glpat- glrt- gldt- glptt- glcbt-", _URL_SAFE + "{18,}"),  # GitLab
+    _token("sk-", _URL_SAFE + "{20,}"),  # Anthropic, OpenAI, OpenRouter and others
+    _token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", _ALNUM + "{16,}"),  # Stripe
+    _token("AKIA ASIA ABIA ACCA", "[A-Z0-9]{16}(?![A-Z0-9])"),  # AWS
+    _token("AIza GOCSPX- ya29. 1//0", "[A-Za-z0-9_-][A-Za-z0-9_.-]{22,}[A-Za-z0-9_-]"),  # Google
+    _token("xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-", "[A-Za-z0-9-]{16,}"),  # Slack
+    _token("npm_ hf_ gsk_ r8_ xai- pplx- lin_api_ ntn_ secret_ sbp_ nfp_ rubygems_", _ALNUM + "{30,}"),
+    _token("pypi-AgE dckr_pat_ hvs. hvb. figd_ tskey- sb_secret_ pul- PMAK- NRAK-", _URL_SAFE + "{24,}"),
+    _token("dop_v1_ doo_v1_ shpat_ shpss_ shpca_ dapi key- SK", "[0-9a-f]{32,}"),
+    _token("sq0atp- sq0csp- glsa_ glc_ sntrys_ sntryu_ ATATT ATBB pscale_", "[A-Za-z0-9_=+/-]{22,}"),
+    _token("dp.pt. dp.st. SG.", "[A-Za-z0-9_-][A-Za-z0-9_.-]{38,}[A-Za-z0-9_-]"),  # Doppler, SendGrid
+    _token("AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
+    _token("eyJ", rf"{_URL_SAFE}{{10,}}(?:\.{_URL_SAFE}{{4,}}){{0,4}}"),  # JWT
+)
+
+_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig", "session")
+_NAME = (
+    r"(?P<name>(?i:pass(?:word|wd|phrase)?|pwd|secret(?:[_-]?key(?:_base)?)?|token|key|credentials?|auth"
+    r"|sig(?:nature)?|session(?:_?id)?)(?:_[A-Z0-9]{1,12})?)"
+)
+# An unquoted value ends at white space or a quote, or where the next `name=` or command starts.
+_BARE = r"""(?:[^\s"'`\\&;,]|\\(?![nrt"'\s])|[&;,](?![\s&"']|$|[\w.-]{1,40}(?: \w{1,20})?=))+"""
+_VALUE = (
+    r"""(?:(?P<double>")|(?P<single>')|(?P<escaped>\\"))?(?P<value>"""
+    r"""(?(double)(?:[^"\\\n]|\\.)*|(?(single)[^'\n]*|(?(escaped)(?:[^"\\\n]|\\(?!"))*|""" + _BARE + "))))"
+)
+
+
+def _names_a_value(_: str, lowered: str) -> bool:
+    """Whether one of `_NAMES` is soon followed by `=` or `:`."""
+    return ("=" in lowered or ":" in lowered) and any(_precedes_sign(lowered, name) for name in _NAMES)
+
+
+def _precedes_sign(lowered: str, name: str) -> bool:
+    at = lowered.find(name)
+    while at >= 0:
+        after = lowered[at : at + 80].lstrip("abcdefghijklmnopqrstuvwxyz0123456789_-").lstrip("\\\"'] \t")
+        if after.startswith(("=", ":")):
+            return True
+        at = lowered.find(name, at + 1)
+    return False
+
+
+def _flag(program: str, flag: str) -> Rule:
+    """The value of a short flag, which means a password only to this program."""
+    return Rule(
+        _both(program, " -"), rf"{program}\w{{0,8}}(?: [^\n|;&]{{0,200}}?)? {flag}{_VALUE}", "literal"
+    )
+
+
+RULES = (
+    *_TOKENS,
+    Rule(
+        _any_of("private key"),
+        r"(?P<value>-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:[\s\"',>+]|\\{1,4}[nr]|\d{1,6}[\t→]){0,80}"
+        r"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}|(?:[A-Za-z0-9+/=]|\\/){16,}"
+        r"|[A-Za-z0-9+/=]{1,15}(?=\s{0,4}\Z|(?:\s|\\{1,4}[nr]){1,40}(?:-----END|=))))+"
+        r"(?:(?:\s|\\{1,4}[nr]){0,80}-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?)",
+        "always",
+    ),
+    Rule(  # the tail of a key whose head was cut off
+        _any_of("private key"),
+        r"(?<![A-Za-z0-9+/=])(?P<value>(?:[A-Za-z0-9+/=]{16,}(?:\s|\\{1,4}[nr]){0,40})+"
+        r"(?:[A-Za-z0-9+/=]{1,15}(?:\s|\\{1,4}[nr]){1,40})?(?P<end>-----END [A-Z ]{0,20}PRIVATE KEY-----)?)",
+        "key_tail",
+    ),
+    Rule(
+        _both("://", "@"), r"""://[^\s/:@"']{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s/"'`]{1,400})@""", "literal"
+    ),
+    Rule(_both("://", "@"), r"://(?P<value>[A-Za-z0-9_-]{20,400})(?::[\w-]{0,20})?@", "random"),
+    Rule(
+        _any_of("hooks.slack.com/", "/api/webhooks/", "api.telegram.org/bot"),
+        r"(?:hooks\.slack\.com/\w{1,12}/|/api/webhooks/\d{1,30}/|telegram\.org/bot)(?P<value>[\w/:-]{20,})",
+        "random",
+    ),
+    Rule(_any_of(":aa"), r"(?<!\d)(?P<value>\d{8,10}:AA[A-Za-z0-9_-]{30,})", "token"),  # Telegram
+    Rule(
+        _any_of("authorization"),
+        r"""(?i:authorization)\\?["']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?["']?(?P<scheme>[A-Za-z-]{3,12} )?"""
+        r"(?P<value>[A-Za-z0-9._~+/=:|-]{6,})",
+        "header",
+    ),
+    Rule(_any_of("bearer "), r"(?i:bearer) (?P<value>[A-Za-z0-9._~+/=|-]{16,})", "random"),
+    Rule(
+        _any_of("cookie:", 'cookie":'),
+        r"""(?i:cookie)"?: ?"?[\w.-]{1,60}=(?P<value>[^\s"'\\]+(?: [\w.-]{1,60}=[^\s"'\\]+)*)""",
+        "literal",
+    ),
+    Rule(
+        _names_a_value,
+        _NAME
+        + r"""\\?["']?\]?(?P<sign>[ \t]{0,40}(?::=|=>|=(?!=)|:(?!:)(?: str(?:ing)? =)?)[ \t]{0,40})"""
+        + _VALUE,
+        "assigned",
+    ),
+    Rule(
+        _any_of(*(f"{dash}{name} " for dash in "-_" for name in (*_NAMES[:5], "password", "passphrase"))),
+        r"[-_]" + _NAME + r"(?P<sign> {1,8})(?!-)" + _VALUE,
+        "argument",
+    ),
+    Rule(
+        _any_of("password is ", "token is ", "key is ", "secret is ", " password "),
+        r"(?i:(?:password|token|key|secret) is| password) [`\"']?(?P<value>[^\s`\"']*[^\s`\"'.,;:)])",
+        "random",
+    ),
+    Rule(
+        _any_of("password>", "secret>", "token>", "key>"),
+        r"<\w{0,30}(?i:password|secret|token|apikey)>(?P<value>[^<\n]{1,400})</",
+        "literal",
+    ),
+    Rule(
+        _any_of("identified by '", "password '"),
+        r"(?:(?i:identified by)|PASSWORD) '(?P<value>[^'\n]+)",
+        "literal",
+    ),
+    _flag("curl", r"""(?:-u|--user|--proxy-user)[ =]?["']?[^\s:"']{0,100}:"""),
+    _flag("mysql", "-p"),
+    _flag("mariadb", "-p"),
+    _flag("sshpass", "-p ?"),
+    _flag("redis-cli", "-a "),
+    _flag("mongo", "-p "),
+    _flag(" login", "-p "),
+)
