@@ -1,0 +1,121 @@
+"""The log of what went wrong in hooks: one line for each fault, and never a payload's text.
+
+hooks/entry.py loads this file on its own when the package cannot be imported, so it imports nothing of ours.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+MAX_BYTES = 64_000
+_MAX_CAUSE = 300
+_TOLD = "told"
+
+
+class Fault:
+    """`step` is a hook step, "payload" or "start". `told` says whether the user has heard of it."""
+
+    def __init__(self, when: str, event: str, step: str, cause: str, told: bool = False) -> None:
+        self.when, self.event, self.step, self.cause, self.told = when, event, step, cause, told
+
+    def __str__(self) -> str:
+        return f"{self.event} ({self.step}): {self.cause}"
+
+
+def log_paths(home: str) -> list[str]:
+    """The log in our home, then the one that is used when the home cannot be written."""
+    temp = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
+    return [os.path.join(home, "faults.log"), os.path.join(temp, f"afterword-{_user()}-faults.log")]
+
+
+def log_fault(home: str, event: str, step: str, error: BaseException, *, use_home: bool = True) -> None:
+    _append(home, [event, step, describe(error)], use_home)
+
+
+def describe(error: BaseException) -> str:
+    """The kind of error and where it arose. Most messages are left out, since they may quote a payload."""
+    if isinstance(error, SyntaxError):
+        detail = f": {error.msg} in {error.filename}:{error.lineno}"
+    elif isinstance(error, OSError):
+        detail = f": {error.strerror}: {error.filename}" if error.filename else f": {error.strerror}"
+    elif isinstance(error, (ImportError, NameError)) or type(error).__module__.startswith("learning."):
+        detail = f": {error}"
+    else:
+        detail = ""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    place = f" [{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}]" if trace else ""
+    return " ".join(f"{type(error).__name__}{detail}".split())[:_MAX_CAUSE] + place
+
+
+def read_faults(home: str) -> list[Fault]:
+    """Every logged fault, oldest first."""
+    rows = [line.split("\t") for path in log_paths(home) for line in _lines(path)]
+    told = {row[2] for row in rows if len(row) == 3 and row[1] == _TOLD}
+    faults = [Fault(row[0], row[1], row[2], row[3], row[3] in told) for row in rows if len(row) == 4]
+    return sorted(faults, key=lambda fault: fault.when)
+
+
+def take_notice(home: str) -> str:
+    """A line about the faults that the user has not heard of, or nothing. Each cause is told once."""
+    new = {fault.cause: fault for fault in read_faults(home) if not fault.told}
+    if not new:
+        return ""
+    for cause in new:
+        _append(home, [_TOLD, cause], use_home=True)
+    more = f" (and {len(new) - 1} more)" if len(new) > 1 else ""
+    return f"afterword: a hook failed{more}. {[*new.values()][-1]}. Run `afterword doctor`."
+
+
+def last_resort(home: str, event: str, error: BaseException) -> None:
+    """Log a fault that kept the hook from starting, and say so if a conversation is beginning."""
+    import json
+
+    log_fault(home, event, "start", error)
+    if event == "SessionStart" and (notice := take_notice(home)):
+        os.write(1, json.dumps({"systemMessage": notice}).encode())
+
+
+def _append(home: str, fields: list[str], use_home: bool) -> None:
+    line = "\t".join([time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), *fields]) + "\n"
+    for path in log_paths(home)[0 if use_home else 1 :]:
+        try:
+            os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+            with open(path, "a", encoding="utf-8", errors="replace", opener=_open_own) as log:
+                if log.tell() > MAX_BYTES:
+                    _keep_newest(path)
+                log.write(line)
+            return
+        except OSError:
+            continue
+
+
+def _keep_newest(path: str) -> None:
+    lines = _lines(path)
+    older, newer = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+    told = [line for line in older if f"\t{_TOLD}\t" in line][-20:]
+    with open(path, "w", encoding="utf-8", opener=_open_own) as log:
+        log.writelines(line + "\n" for line in told + newer)
+
+
+def _lines(path: str) -> list[str]:
+    try:
+        with open(path, encoding="utf-8", errors="replace", opener=_open_own) as log:
+            return [line.rstrip("\n") for line in log]
+    except OSError:
+        return []
+
+
+def _open_own(path: str, flags: int) -> int:
+    """Open a private file. The temp folder is shared, so a link or another user's file is refused."""
+    descriptor = os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0), 0o600)
+    if os.fstat(descriptor).st_uid != _user():
+        os.close(descriptor)
+        raise PermissionError(path)
+    return descriptor
+
+
+def _user() -> int:
+    return os.geteuid() if hasattr(os, "geteuid") else 0

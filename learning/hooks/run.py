@@ -1,0 +1,76 @@
+"""Run the steps of one hook event. Whatever goes wrong is logged, and the conversation goes on."""
+
+from __future__ import annotations
+
+import sys
+
+from learning.base.errors import AfterwordError
+from learning.base.home import check_format
+from learning.host.hook import EDIT_TOOLS, BadPayload, HookCall, read_payload
+
+# Each step is "module.function" in this package. A module is imported only when its step runs.
+STEPS = {
+    "SessionStart": ("health.session_start", "markers.session_start", "recall.session_start"),
+    "UserPromptSubmit": ("signals.prompt", "guards.prompt", "recall.prompt"),
+    "PreToolUse": ("guards.before_tool",),
+    "PostToolUse": ("signals.after_tool", "prose.after_write"),
+    "PostToolUseFailure": ("signals.after_failure", "recall.after_failure"),
+    "Stop": ("signals.stop",),
+}
+ONLY_FOR_TOOLS = {"prose.after_write": EDIT_TOOLS}
+
+
+def main(event: str, home: str) -> None:
+    """Answer the payload on standard input. The caller leaves with `os._exit`, so output is flushed here."""
+    refusal = _refusal()
+    try:
+        call = HookCall(event, read_payload())
+    except BadPayload as error:
+        _log(home, event, [("payload", error)], use_home=not refusal)
+        return
+    if not refusal:
+        _log(home, event, run_steps(call), use_home=True)
+    if event == "SessionStart":
+        from learning.base.faults import take_notice
+
+        call.tell_user(f"afterword is idle: {refusal}" if refusal else take_notice(home))
+    if reply := call.reply():
+        sys.stdout.buffer.write(reply.encode("utf-8", "replace") + b"\n")
+        sys.stdout.buffer.flush()
+
+
+def run_steps(call: HookCall) -> list[tuple[str, Exception]]:
+    """Run each step that the event and its tool need. Returns those that failed."""
+    failed = []
+    for step in STEPS.get(call.event, ()):
+        if step in ONLY_FOR_TOOLS and call.text("tool_name") not in ONLY_FOR_TOOLS[step]:
+            continue
+        module, function = step.split(".")
+        try:
+            getattr(__import__(f"learning.hooks.{module}", fromlist=[function]), function)(call)
+        except Exception as error:
+            failed.append((step, error))
+    return failed
+
+
+def _refusal() -> str:
+    """Why our home must be left alone, if it must: a newer version may have written it."""
+    try:
+        check_format()
+    except AfterwordError as error:
+        return str(error)
+    return ""
+
+
+def _log(home: str, event: str, failed: list[tuple[str, Exception]], *, use_home: bool) -> None:
+    if not failed:
+        return
+    from learning.base.faults import log_fault
+
+    seen = set()
+    for step, error in failed:
+        # One full disk or read-only folder trips every step, and is still one fault.
+        cause = error.errno if isinstance(error, OSError) else str(error)
+        if cause not in seen:
+            seen.add(cause)
+            log_fault(home, event, step, error, use_home=use_home)
