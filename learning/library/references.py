@@ -1,0 +1,106 @@
+"""What a Markdown document says is in the repository: paths in code spans, and relative links.
+
+This module reads text only. It leaves out whatever cannot name one file of this repository: URLs, globs,
+placeholders, commands, and everything in a fence or a comment.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_FRONTMATTER = re.compile(r"\A---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+
+_LONGEST_SPAN = 400
+_POINTER = re.compile(
+    r"""(?P<path>[\w.][\w.+@/-]*)
+        (?: ::(?P<symbol>[~\w$][~\w$.:\#!?=-]*)(?:\(.*\)|\[.*\]|<.*>)?   # a.py::Cart.total(), a.py::test[1]
+          | :\d+(?:[-–:,]\d+)*                                          # a.py:10-20
+          | \#[\w-]+                                                    # a.py#L10, a.md#usage
+          | \ §.*                                                       # a.md §Usage
+        )?""",
+    re.VERBOSE,
+)
+_PLACEHOLDER = re.compile(
+    r"""\.\.\.|path/to/|YYYY|NNN|XXX|XYZ|
+        (?:^|[/_.-])(?i:foo|bar|baz|qux|xxx|xyz)(?:$|[/_.-])|
+        (?:^|/)(?:(?:my|your|some)(?:[_-]|[A-Z]|(?:app|file|dir|lib|module|package|project))|(?:My|Your)[A-Z])|
+        (?:^|/)(?i:name|file|filename|example|[xyn])\.\w+$""",
+    re.VERBOSE,
+)
+_NOT_A_FILE_LINK = re.compile(r"^[a-z][a-z0-9+.-]*:|^//|^www\.|^~|[{}<>*$|\\…]|\.\.\.", re.IGNORECASE)
+
+# A sentence with one of these words speaks of a file that need not exist.
+_HYPOTHETICAL = re.compile(
+    r"""\b(?:e\.g|for\ (?:example|instance)|such\ as|like|say|suppose|imagine|examples?|if|unless|optional(?:ly)?|
+        your?|would|will|never|not|no|don't|creat\w+|generat\w+|add(?:s|ing)?|new|writ(?:e|es|ten)|sav(?:e|es|ed)|
+        outputs?|produces?|emits?|named|called|becomes?|formerly|removed|deleted|renamed)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s")
+_LONGEST_SENTENCE = 200
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One mention of a file."""
+
+    written: str
+    path: str
+    line: int
+    is_link: bool = False
+    symbol: str = ""
+    is_hypothetical: bool = False  # the words before it make it an example, or a file yet to be made
+
+    @property
+    def is_placeholder(self) -> bool:
+        return bool(_PLACEHOLDER.search(self.path))
+
+
+def references(text: str) -> Iterator[Reference]:
+    """Each pointer and relative link in `text`, in order."""
+    body = _FRONTMATTER.sub(lambda match: "\n" * match[0].count("\n"), text)
+    line = 1
+    for block in _MARKDOWN.parse(body):
+        line = block.map[0] + 1 if block.map else line
+        yield from _in_paragraph(block.children or [], line)
+
+
+def _in_paragraph(tokens: list[Token], line: int) -> Iterator[Reference]:
+    sentence, in_link, struck = "", False, False
+    for token in tokens:
+        found = None
+        if token.type in ("softbreak", "hardbreak"):
+            line, sentence = line + 1, sentence + " "
+        elif token.type == "text":
+            sentence = _SENTENCE_END.split(sentence + token.content)[-1][-_LONGEST_SENTENCE:]
+        elif token.type in ("s_open", "s_close"):
+            struck = token.type == "s_open"
+        elif token.type in ("link_open", "link_close", "image"):
+            in_link = token.type == "link_open"
+            found = _link(str(token.attrGet("href") or token.attrGet("src") or ""), line)
+        elif token.type == "code_inline" and not in_link:  # a link's text is judged by its target
+            found = _pointer(token.content.strip(), line, sentence)
+        if found and not struck:
+            yield found
+
+
+def _pointer(span: str, line: int, sentence: str) -> Reference | None:
+    match = _POINTER.fullmatch(span) if len(span) <= _LONGEST_SPAN else None
+    if not match or "//" in match["path"]:
+        return None
+    hypothetical = bool(_HYPOTHETICAL.search(sentence))
+    return Reference(span, match["path"], line, symbol=match["symbol"] or "", is_hypothetical=hypothetical)
+
+
+def _link(href: str, line: int) -> Reference | None:
+    path = unquote(re.split(r"[#?]", href, maxsplit=1)[0])
+    if not path or len(path) > _LONGEST_SPAN or not path.isprintable() or _NOT_A_FILE_LINK.search(path):
+        return None
+    return Reference(unquote(href), path, line, is_link=True)
