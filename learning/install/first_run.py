@@ -1,0 +1,117 @@
+"""Install the pinned libraries into a folder of ours, with whichever installer the machine has."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from learning.base.errors import AfterwordError
+from learning.base.home import ensure_home
+from learning.base.redact import redact
+from learning.base.store import locked
+from learning.base.text import clip, short_path
+from learning.install.environment import COMPLETE
+
+KEEP_DAYS = 30
+_PARTIAL = "partial-"
+
+
+def build(folder: str, pins: str, command: list[str]) -> None:
+    """Build the environment once, however many commands start at once. `command` is what the user ran."""
+    target = Path(folder)
+    try:
+        ensure_home()
+        with locked(target.parent / "lock"):
+            if (target / COMPLETE).exists():
+                return
+            print("afterword: installing its libraries, which happens once ...", file=sys.stderr, flush=True)
+            _prune(target.parent)
+            # Built beside its place, so that the installer of a killed run cannot write into this one's.
+            with tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=target.parent) as work:
+                built = _install(Path(work), pins, command)
+                (built / COMPLETE).touch()
+                shutil.rmtree(target, ignore_errors=True)
+                built.rename(target)
+    except OSError as error:
+        remedy = "Free some space" if error.errno == errno.ENOSPC else "Check its permissions"
+        raise _outside_sandbox(command) or AfterwordError(
+            f"Cannot install its libraries in {short_path(target.parent)}: {error.strerror}",
+            f"{remedy}, or set AFTERWORD_HOME to another folder.",
+        ) from None
+
+
+def _install(work: Path, pins: str, command: list[str]) -> Path:
+    built, failure = work / "libraries", ""
+    for installer in _installers(work):
+        done = _run(work, *installer, "--no-deps", "--target", str(built), "-r", pins)
+        if done.returncode == 0:
+            return built
+        failure = _reason(done.stderr)
+        shutil.rmtree(built, ignore_errors=True)
+    if not failure:
+        raise AfterwordError(
+            f"Cannot install its libraries: {sys.executable} has no pip, and uv is not on PATH",
+            "Install either (on Debian and Ubuntu: `sudo apt install python3-pip`) and run this again.",
+        )
+    raise _outside_sandbox(command) or AfterwordError(
+        f"Cannot install its libraries: {failure}",
+        "Run this again when online, or fetch them elsewhere with "
+        f"`pip download -d DIR -r {shlex.quote(pins)}` and run this with PIP_NO_INDEX=1 PIP_FIND_LINKS=DIR.",
+    )
+
+
+def _installers(work: Path) -> Iterator[list[str]]:
+    """uv is fastest, but pip gets its turn after a failure: only pip reads a mirror named in pip.conf."""
+    if uv := shutil.which("uv"):
+        yield [os.path.abspath(uv), "pip", "install", "--python", sys.executable, "--compile-bytecode"]
+    pip = ["-m", "pip", "install", "--no-user", "--prefer-binary", "--retries", "1", "--no-input"]
+    if _run(work, sys.executable, "-c", "import pip").returncode == 0:
+        yield [sys.executable, *pip]
+    elif _run(work, sys.executable, "-m", "venv", "venv").returncode == 0:
+        yield [str(work / "venv" / ("Scripts" if os.name == "nt" else "bin") / "python"), *pip]
+
+
+def _run(work: Path, *command: str) -> subprocess.CompletedProcess[str]:
+    """Runs away from the user's project, whose `pip.py` or `uv.toml` must have no say in this."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    env.update(PIP_REQUIRE_VIRTUALENV="false", PIP_DISABLE_PIP_VERSION_CHECK="1", NO_COLOR="1")
+    if links := env.get("PIP_FIND_LINKS", ""):
+        env["PIP_FIND_LINKS"] = Path(links).resolve().as_uri() if os.path.exists(links) else links
+    return subprocess.run(
+        command, cwd=work, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+    )
+
+
+def _reason(stderr: str) -> str:
+    # Offline, pip ends by saying that no version exists, which sends people looking for the wrong thing.
+    if "Retrying (Retry(" in stderr:
+        return "the package index cannot be reached"
+    lines = stderr.strip().splitlines() or ["the installer failed without a message"]
+    return clip(redact(lines[-1].removeprefix("ERROR: ")), 200)
+
+
+def _outside_sandbox(command: list[str]) -> AfterwordError | None:
+    if not os.environ.get("SANDBOX_RUNTIME"):
+        return None
+    return AfterwordError(
+        "Claude Code's sandbox keeps this first run from installing its libraries",
+        "Run it once outside the sandbox, which asks the user first, or have them run "
+        f"`{shlex.quote(command[0])} setup` in a terminal. /afterword-setup makes the exception last.",
+    )
+
+
+def _prune(environments: Path) -> None:
+    """Delete what killed runs left, and environments that nothing has used for a while."""
+    for folder in environments.iterdir():
+        complete = folder / COMPLETE
+        in_use = complete.exists() and complete.stat().st_mtime > time.time() - KEEP_DAYS * 86400
+        if folder.is_dir() and not in_use:
+            shutil.rmtree(folder, ignore_errors=True)
