@@ -1,0 +1,103 @@
+"""Keep the last snapshot of a piece current, so that what the model writes is never learned as the user's."""
+
+from __future__ import annotations
+
+import os
+
+from learning.base.home import home_path
+from learning.base.store import append_record, locked, read_json, write_private
+from learning.host.hook import EDIT_TOOLS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from learning.host.hook import HookCall
+
+MAX_PIECE_BYTES = 1024 * 1024
+_MAX_ROUNDS_BYTES = 8 * MAX_PIECE_BYTES
+_HOOK_DELAY = 2.0  # seconds from the end of a command to this hook, on a slow machine
+_READERS = ("afterword", "cat", "cd", "diff", "echo", "grep", "head", "ls", "rg", "tail", "wc")
+
+
+def snapshot_path(*parts: str) -> str:
+    return home_path("prose", "learning", "snapshots", *parts)
+
+
+def snapshot_lock() -> locked:
+    return locked(home_path("prose", "snapshots.lock"))
+
+
+def companion(post_review: str, ending: str) -> str:
+    """The name of another file in the set of a post-review snapshot."""
+    return post_review.removesuffix("post-review.md") + ending
+
+
+def after_write(call: HookCall) -> None:
+    entries = read_json(snapshot_path("manifest.json"), {}).get("snapshots")
+    if not isinstance(entries, list):
+        return
+    latest = {entry["file"]: entry for entry in entries if _is_entry(entry)}
+    for path in _written(call, latest):
+        with snapshot_lock():
+            _follow(call, path, latest[path])
+
+
+def _is_entry(entry: Any) -> bool:
+    return isinstance(entry, dict) and all(isinstance(entry.get(key), str) for key in ("file", "postReview"))
+
+
+def _written(call: HookCall, pieces: dict[str, Any]) -> list[str]:
+    arguments = call.payload.get("tool_input") or {}
+    if call.text("tool_name") in EDIT_TOOLS:
+        path = os.path.realpath(os.path.join(call.cwd, str(arguments.get("file_path", ""))))
+        return [path] if path in pieces else []
+
+    import time
+
+    # A shell command wrote the piece if it names the file, and the file changed while it ran.
+    command, took = str(arguments.get("command", "")), call.payload.get("duration_ms")
+    started = time.time() - _HOOK_DELAY - (took / 1000 if isinstance(took, (int, float)) else 0)
+    named = (path for path in pieces if os.path.basename(path) in command and os.path.isfile(path))
+    changed = [path for path in named if os.path.getmtime(path) >= started]
+    return changed if changed and _may_write(command) else []
+
+
+def _may_write(script: str) -> bool:
+    from learning.base.shell import commands
+
+    return any(command.writes or command.program not in _READERS for command in commands(script))
+
+
+def _follow(call: HookCall, path: str, entry: dict[str, Any]) -> None:
+    from learning.base.encoding import decode, read_bytes, read_text
+    from learning.base.errors import AfterwordError
+
+    # The post-review snapshot stays as it is: it shows what the reviewers' advice changed.
+    name = os.path.basename(entry["postReview"])
+    current = snapshot_path(os.path.basename(entry.get("postFixes") or companion(name, "post-fixes.md")))
+    try:
+        data = read_bytes(path, MAX_PIECE_BYTES)
+        known = read_text(current if os.path.exists(current) else snapshot_path(name))
+        found = _text_before(call, decode(data, path))
+    except AfterwordError:
+        return  # `afterword prose diff` names the file and what is wrong with it
+    rounds = snapshot_path(companion(name, "hand-edits.jsonl"))
+    edited_by_hand = found is not None and found.split() != known.split()
+    if edited_by_hand and (not os.path.exists(rounds) or os.path.getsize(rounds) < _MAX_ROUNDS_BYTES):
+        # The new snapshot takes in the user's edits so far, so they are set aside first.
+        append_record(rounds, {"before": known, "after": found})
+    write_private(current, data)
+
+
+def _text_before(call: HookCall, now: str) -> str | None:
+    """What the file held just before this call, if that can be told."""
+    response = call.payload.get("tool_response")
+    original = response.get("originalFile") if isinstance(response, dict) else None
+    if isinstance(original, str) and original:
+        return original.lstrip("\ufeff")
+    arguments = call.payload.get("tool_input") or {}
+    old, new = arguments.get("old_string"), arguments.get("new_string")
+    if isinstance(old, str) and isinstance(new, str) and new and now.count(new) == 1:
+        return now.replace(new, old)
+    return None

@@ -1,0 +1,89 @@
+"""Shape the raw differences into the edits that a reader would mark."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from learning.prose.diff.align import Pair, gaps
+from learning.prose.diff.tokens import Tokens
+
+_ISLAND_WORDS = 2  # so few words between two changes are a coincidence, not text that the writer kept
+_SLIDE = 8
+
+
+def shape(old: Tokens, new: Tokens, runs: list[Pair], whole: Pair) -> list[Pair]:
+    """The changed stretches of `whole`, given its equal runs."""
+    changed = [*_slid(old, new, list(gaps(runs, whole)), whole), *_respaced(old, new, runs)]
+    hunks: list[Pair] = []
+    for hunk in sorted(changed, key=lambda hunk: (hunk.old.start, hunk.new.start, hunk.old.stop)):
+        hunk = _whole_words(old, new, hunk, whole)
+        while hunks and _belong_together(old, hunks[-1], hunk):
+            last = hunks.pop()
+            hunk = Pair(_union(last.old, hunk.old), _union(last.new, hunk.new))
+        hunks.append(hunk)
+    return hunks
+
+
+def _slid(old: Tokens, new: Tokens, hunks: list[Pair], whole: Pair) -> Iterator[Pair]:
+    """Where a cut or an addition can be read at several places, prefer the one that starts a sentence."""
+    floor = whole.old.start
+    for hunk, ceiling in zip(hunks, [*(hunk.old.start for hunk in hunks[1:]), whole.old.stop]):
+        if not (hunk.old and hunk.new):
+            text, span = (old, hunk.old) if hunk.old else (new, hunk.new)
+            room = range(max(floor - hunk.old.start, -_SLIDE), min(ceiling - hunk.old.stop, _SLIDE) + 1)
+            by = next((by for by in sorted(room, key=abs) if _is_sentences(text, span, by)), 0)
+            hunk = Pair(_grown(hunk.old, -by, by), _grown(hunk.new, -by, by))
+        floor = hunk.old.stop
+        yield hunk
+
+
+def _is_sentences(text: Tokens, span: range, by: int) -> bool:
+    """Whether the span, shifted, is the same change and is made of whole sentences."""
+    left, right = span.start + min(by, 0), span.stop + min(by, 0)
+    same = text.keys[left : left + abs(by)] == text.keys[right : right + abs(by)]
+    return same and text.starts_sentence(span.start + by) and text.starts_sentence(span.stop + by)
+
+
+def _respaced(old: Tokens, new: Tokens, runs: list[Pair]) -> Iterator[Pair]:
+    """Paragraphs split or joined, and spaces put in or taken out, as around a dash."""
+    for run in runs:
+        if old.quote(run.old) == new.quote(run.new):
+            continue
+        for i, j in zip(run.old[1:], run.new[1:]):
+            if _spacing_differs(old.space_before(i), new.space_before(j)):
+                before = 2 if i - 1 > run.old.start and not old.space_before(i - 1) else 1
+                yield Pair(range(i - before, i + 1), range(j - before, j + 1))
+
+
+def _spacing_differs(old: str, new: str) -> bool:
+    if "\n" in old or "\n" in new:
+        return (old.count("\n") > 1) != (new.count("\n") > 1)
+    return bool(old) != bool(new)
+
+
+def _whole_words(old: Tokens, new: Tokens, hunk: Pair, whole: Pair) -> Pair:
+    left = right = 0
+    room = min(hunk.old.start - whole.old.start, hunk.new.start - whole.new.start, _SLIDE)
+    while left < room and (old.splits_word(hunk.old.start - left) or new.splits_word(hunk.new.start - left)):
+        left += 1
+    room = min(whole.old.stop - hunk.old.stop, whole.new.stop - hunk.new.stop, _SLIDE)
+    while right < room and (old.splits_word(hunk.old.stop + right) or new.splits_word(hunk.new.stop + right)):
+        right += 1
+    return Pair(_grown(hunk.old, left, right), _grown(hunk.new, left, right))
+
+
+def _belong_together(old: Tokens, first: Pair, second: Pair) -> bool:
+    island = range(first.old.stop, second.old.start)
+    if not island:
+        return True
+    if len(island) > 2 * _ISLAND_WORDS + 1 or len(old.words(island)) > _ISLAND_WORDS:
+        return False
+    return all(old.space_before(position).count("\n") < 2 for position in _grown(island, 0, 1))
+
+
+def _grown(span: range, left: int, right: int) -> range:
+    return range(span.start - left, span.stop + right)
+
+
+def _union(first: range, second: range) -> range:
+    return range(min(first.start, second.start), max(first.stop, second.stop))

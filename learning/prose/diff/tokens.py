@@ -1,0 +1,87 @@
+"""A text as words and punctuation marks, so that its wrapping does not matter."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from bisect import bisect_left
+from functools import cached_property
+
+# Chinese and Japanese put no spaces between words, so each character stands alone.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+# `\w` leaves out combining marks, which Indic scripts, Thai, Hebrew and Arabic need inside a word.
+_MARKS = "".join(chr(code) for code in range(0x300, 0x1B00) if unicodedata.category(chr(code))[0] == "M")
+_WORD = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])+"
+_TOKEN = re.compile(rf"{_WORD}(?:['’.]{_WORD})*|\S")
+_QUOTE_PREFIX = re.compile(r" *(?:> ?)+")
+_ENDS = frozenset(".!?…。！？")
+_CLOSERS = frozenset("\"'”’)]*_»")
+_ITEM_MARKS = frozenset("-*+#|")
+
+
+class Tokens:
+    """The tokens of one version. Positions and ranges count tokens, not characters."""
+
+    def __init__(self, text: str) -> None:
+        self.text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+        self._plain = _blank_continued_quotes(self.text)
+        self._spans = [match.span() for match in _TOKEN.finditer(self._plain)]
+        self.keys = [unicodedata.normalize("NFC", self.text[start:end]) for start, end in self._spans]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def quote(self, span: range) -> str:
+        return self.text[self._spans[span[0]][0] : self._spans[span[-1]][1]] if span else ""
+
+    def words(self, span: range) -> list[str]:
+        return [key for key in self.keys[span.start : span.stop] if key[0].isalnum()]
+
+    def space_before(self, position: int) -> str:
+        if not 0 < position < len(self):
+            return "\n\n"
+        return self._plain[self._spans[position - 1][1] : self._spans[position][0]]
+
+    def splits_word(self, position: int) -> bool:
+        """Whether a cut before this token would fall inside a hyphenated word."""
+        if self.space_before(position):
+            return False
+        left, right = self.keys[position - 1], self.keys[position]
+        return (left == "-" and right[0].isalnum()) or (right == "-" and left[-1].isalnum())
+
+    def line(self, position: int) -> int:
+        if not self._spans:
+            return 1
+        return bisect_left(self._newlines, self._spans[min(position, len(self) - 1)][0]) + 1
+
+    def starts_sentence(self, position: int) -> bool:
+        space = self.space_before(position)
+        if space.count("\n") > 1 or ("\n" in space and self.keys[position] in _ITEM_MARKS):
+            return True
+        last = self.keys[position - 1]
+        if last in _CLOSERS and position > 1:
+            last = self.keys[position - 2]
+        return last in _ENDS and (bool(space) or last > "\u3000")
+
+    @cached_property
+    def sentences(self) -> list[range]:
+        starts = [position for position in range(len(self)) if self.starts_sentence(position)]
+        return [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(self)])]
+
+    @cached_property
+    def _newlines(self) -> list[int]:
+        return [match.start() for match in re.finditer("\n", self.text)]
+
+
+def _blank_continued_quotes(text: str) -> str:
+    """Blank the `>` that only continues a block quote: rewrapping moves those about."""
+    if ">" not in text:
+        return text
+    lines, depth_above = [], 0
+    for line in text.split("\n"):
+        match = _QUOTE_PREFIX.match(line)
+        prefix = match.group() if match else ""
+        depth = prefix.count(">")
+        lines.append(" " * len(prefix) + line[len(prefix) :] if depth == depth_above else line)
+        depth_above = depth
+    return "\n".join(lines)
