@@ -43,7 +43,7 @@ def redact_all(value: Any) -> Any:
 def _redact_member(key: object, value: object) -> Any:
     if isinstance(key, str) and isinstance(value, str) and "\n" not in value:
         start = len(key) + len('"": "')
-        member = '"{}": "{}"'.format(key, value.replace('"', "'"))
+        member = '"{}": "{}"'.format(key, value.replace('"', "'").replace("\\", "/"))
         spans = sorted(
             (a - start, min(b - start, len(value))) for a, b in _secret_spans(member) if a >= start
         )
@@ -63,9 +63,15 @@ def _matches(rule: Rule, text: str) -> Iterator[tuple[int, int]]:
 
     from learning.base.secret_values import JUDGES
 
-    for match in re.finditer(rule.pattern, text):
+    pattern, at, allowance = re.compile(rule.pattern), 0, 2 * len(text) + 4096
+    while match := pattern.search(text, at):
+        start, at = match.span("value")
         if JUDGES[rule.judge](match):
-            yield match.span("value")
+            yield start, at
+        elif match.start() < start and at - start < allowance:
+            # A harmless value can hold a secret: `"key": "x PASSWORD=y"`. The allowance keeps this linear.
+            allowance -= at - start
+            at = start
 
 
 def _replace(text: str, spans: list[tuple[int, int]]) -> str:

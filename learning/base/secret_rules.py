@@ -134,7 +134,9 @@ RULES = (
         "key_tail",
     ),
     Rule(
-        _both("://", "@"), r"""://[^\s/:@"']{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s/"'`]{1,400})@""", "literal"
+        _both("://", "@"),
+        r"""://[^\s/:@"'\[]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s/"'`]{1,400}|[\w+/=]{1,400})@""",
+        "literal",
     ),
     Rule(_both("://", "@"), r"://(?P<value>[A-Za-z0-9_-]{20,400})(?::[\w-]{0,20})?@", "random"),
     Rule(
@@ -152,7 +154,7 @@ RULES = (
     Rule(_any_of("bearer "), r"(?i:bearer) (?P<value>[A-Za-z0-9._~+/=|-]{16,})", "random"),
     Rule(
         _any_of("cookie:", 'cookie":'),
-        r"""(?i:cookie)"?: ?"?[\w.-]{1,60}=(?P<value>[^\s"'\\]+(?: [\w.-]{1,60}=[^\s"'\\]+)*)""",
+        r"""(?i:cookie)"?: ?"?[\w.-]{1,60}=(?P<value>[^\s"'`\\]{6,}(?: [\w.-]{1,60}=[^\s"'`\\]+)*)""",
         "literal",
     ),
     Rule(
@@ -169,7 +171,7 @@ RULES = (
     ),
     Rule(
         _any_of("password is ", "token is ", "key is ", "secret is ", " password "),
-        r"(?i:(?:password|token|key|secret) is| password) [`\"']?(?P<value>[^\s`\"']*[^\s`\"'.,;:)])",
+        r"(?i:(?:password|token|key|secret) is| password(?! is )) [`\"']?(?P<value>[^\s`\"']*[^\s`\"'.,;:)])",
         "random",
     ),
     Rule(

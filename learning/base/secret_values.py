@@ -5,19 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from learning.base.secret_rules import MARK
-
 _PLACEHOLDER = re.compile(
     r"\$[{(]|\$[A-Z_][A-Z0-9_]*(?![a-z])|\$[a-z_]+\b|\$\d$|[<{]|%[(s]|%\w+%|#\{|\[[A-Za-z _-]*\]|\W*$"
-    r"|(?i:your|<?my[-_]|x{3,}\b|(?:change|replace)[-_]?me|placeholder|redacted|example|dummy|todo\b)"
+    r"|(?i:your|x{3,}\b|(?:change|replace)[-_]?me|placeholder|redacted|example|dummy|todo\b)"
 )
 _ELIDED = re.compile(r"(?i)x{6}|\*{3}|\.{3}|…|your[-_]|[-_]here\b|EXAMPLE(?:KEY)?$")
 _NOT_A_VALUE = re.compile(
     r"(?i)(?:true|false|yes|no|on|off|null|none|nil|undefined|required|optional|str|string|text|bytes|int"
     r"|number|bool|boolean|any|unknown|object|await|new|pass|password|passwd|pwd|secret|token)\W*$"
 )
-_CODE = re.compile(r"[!&*(\[]*[A-Za-z_][\w.?:]*(?:[(\[<]|::)|[A-Za-z_]+(?:(?:\??\.|->)[A-Za-z_]\w*)+\W*$")
+_CODE = re.compile(r"[!&*(\[]*[A-Za-z_][\w.?:]*(?:[(\[<]|::)|[A-Za-z_]+\d?(?:(?:\??\.|->)[A-Za-z_]\w*)+\W*$")
 _PATH = re.compile(r"(?:~|\.{1,2})/|/[a-z_.-]+(?:/|$)|/[A-Z][a-z]+/|[A-Za-z]:\\|\w+://")
+_AFTER_A_STRING = re.compile(r"[ ),]|\+(?: |[\w.]+[ ,+)])")  # the quote closed a string: `"token=" + x`
 _VARIABLE_NAME = re.compile(r"[A-Z]+(?:_[A-Z0-9]+)+$")
 _RUNS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 _LAST_WORD = re.compile(r"[\w.-]*\Z")
@@ -34,7 +33,7 @@ def _is_literal(value: str) -> bool:
 
 
 def _is_random(value: str) -> bool:
-    """Whether this reads as generated: it switches between letters, capitals and digits more than names do."""
+    """Whether this reads as generated: it mixes letters, capitals and digits more than names do."""
     if len(value) < 8 or " " in value or not _is_literal(value) or _PATH.match(value):
         return False
     runs = _RUNS.findall(value)
@@ -67,7 +66,10 @@ def _is_quoted(match: re.Match[str]) -> bool:
 
 def _is_assigned_secret(match: re.Match[str]) -> bool:
     name, value = _full_name(match), match["value"]
-    if not _is_literal(value) or value.startswith((" ", ")", ",", MARK)) or _VARIABLE_NAME.match(value):
+    if not _is_literal(value) or _VARIABLE_NAME.match(value) or _AFTER_A_STRING.match(value):
+        return False
+    # A test's verdict, and a default in the shell's `${NAME:-...}`.
+    if (name, match["sign"]) == ("PASS", ": ") or (match["sign"] == ":" and value[0] in "-?+"):
         return False
     if _PATH.match(value) or re.search(r"_(?:FILE|PATH|DIR|URL|NAME|ID|ENV|TYPE|LENGTH|TTL)$", name):
         return False

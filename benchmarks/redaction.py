@@ -1,0 +1,47 @@
+"""The redactor takes linear time on the inputs that make patterns backtrack, and finds what is planted."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.measure import Figure
+from learning.base.redact import redact
+from tests.support.secrets import make_secrets, planted
+
+SMALL, LARGE = 100_000, 1_000_000
+KEY_HEAD = "-----BEGIN " + "PRIVATE KEY-----"
+# Each text opens with every kind of secret, so that no rule is skipped for want of its hint.
+REPEATED = [
+    *("password=", "key=", 'token="', "secret: ", "--token ", " ", "\n", "a", "A1", "\\n", "\\", "=", "-"),
+    *("://a:", "eyJ", "eyJa-", "sk-", "SG.", "AIza.", "curl -", "mysql ", "cookie: a=", "bearer ", "<token>"),
+    *(KEY_HEAD, KEY_HEAD + " " * 70, "A" * 20 + "\n", "password is .", "password=a.", "1"),
+]
+
+
+def seconds(text: str) -> float:
+    start = time.process_time()
+    redact(text)
+    return time.process_time() - start
+
+
+def growth(unit: str) -> tuple[float, float]:
+    """How many times longer ten times the text takes, and the seconds for the longer text."""
+    small, large = (f"{planted()}\npassword={unit * (size // len(unit))}" for size in (SMALL, LARGE))
+    shapes = [(small, large), (small.replace("\npassword=", "\n"), large.replace("\npassword=", "\n"))]
+    timed = [(min(seconds(short), seconds(short)), seconds(long)) for short, long in shapes]
+    return max((long / short, long) for short, long in timed)
+
+
+def run(corpus: Path | None) -> Iterator[Figure]:
+    results = {unit: growth(unit) for unit in REPEATED}
+    worst = max(results, key=lambda unit: results[unit][0])
+    slowest = max(results, key=lambda unit: results[unit][1])
+    note = f"worst of {len(REPEATED)} inputs: {worst[:20]!r}; quadratic would be 100"
+    yield Figure("1 MB over 100 KB of a hostile text", results[worst][0], at_most=20, unit="x", note=note)
+    yield Figure("the slowest 1 MB", results[slowest][1], unit="s", note=repr(slowest[:20]))
+
+    secrets = [secret for seed in range(100) for secret in make_secrets(seed)]
+    found = sum(secret.value[-10:] not in redact(secret.text) for secret in secrets)
+    yield Figure("made-up secrets removed", found / len(secrets), at_least=1, note=f"of {len(secrets):,}")

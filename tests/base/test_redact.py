@@ -1,0 +1,176 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from learning.base.redact import redact, redact_all
+from tests.support.secrets import SECRETS, leaks, make_secrets, planted
+
+VALUE = "q7Zk" + "2mXw9RtB4vNc"
+HASH = "3f786850e387550fdab836ed7e6dc881de23001b"
+each_secret = pytest.mark.parametrize("secret", SECRETS, ids=lambda secret: secret.kind)
+
+
+@each_secret
+@pytest.mark.parametrize("around", ["{}", "ran: {} and failed", "one\r\n  {}\r\ntwo", "`{}`", "İß\x1b[32m{}"])
+def test_a_secret_goes_and_its_surroundings_stay(secret, around):
+    result = redact(around.format(secret.text))
+    assert leaks(result) == []
+    assert result.startswith(around.split("{}")[0])
+    assert result.endswith(around.split("{}")[1])
+
+
+@each_secret
+def test_a_secret_in_encoded_json_goes_and_the_json_still_parses(secret):
+    result = redact(json.dumps({"output": f"first\n{secret.text}\nlast"}))
+    assert leaks(result) == []
+    assert json.loads(result)["output"].endswith("\nlast")
+
+
+def test_other_values_of_each_kind_go_too():
+    secrets = [secret for seed in range(1, 200) for secret in make_secrets(seed)]
+    assert [secret for secret in secrets if secret.value[-10:] in redact(secret.text)] == []
+
+
+@pytest.mark.parametrize(
+    ("shape", "value"),
+    [
+        ('PASSWORD="{}" make', "x y"),
+        ("PGPASSWORD={} psql", "postgres"),
+        ("DB_PASS={}", "a&b;c,d!"),
+        ("password={}&user=ana", "letmein"),
+        ("Server=db;Pwd={};User Id=ana", "letmein"),
+        ("  password: {}\n  user: ana", "letmein"),
+        ("password: '{}'", "two words"),
+        ("password = {}", VALUE),
+        ('password: str = "{}"', "letmein"),
+        ("'apiKey' => '{}',", VALUE),
+        ('env["API_KEY"] = "{}"', VALUE),
+        ('SECRET_KEY="{}', "cut off he"),
+        ("API_KEY={}", "123e4567-e89b-12d3-a456-426614174000"),
+        ("GITHUB_TOKEN_PROD={}", HASH),
+        ("//registry.example/:_authToken={}", VALUE),
+        ("redis://:{}@cache:6379/0", "p@ss:w0rd!"),
+        ("https://{}@git.example/a.git", HASH),
+        ("tool --api-key {} --verbose", VALUE),
+        ("tool --token={}", VALUE),
+        ("tool --password '{}' x", "two words"),
+        ("sshpass -p {} ssh box", "letmein"),
+        ("docker login -u ana -p {} host", "letmein"),
+        ("curl -s --user 'ana:{}' host", "letmein"),
+        ("aws configure set aws_secret_access_key {}", VALUE),
+        ("machine host login ana password {}", VALUE),
+        ('{{"key": "run PASSWORD={} make"}}', "letmein"),
+        ('grep "password=" a; TOKEN="{}"', VALUE),
+        ("amqp://app:{}@queue/main", "ab/Cd+9="),
+        ("my password is {}.", "hunter22"),
+        ("<password>{}</password>", "letmein"),
+        ("CREATE USER ana IDENTIFIED BY '{}';", "letmein"),
+        ('{{"Authorization": "Token {}"}}', HASH),
+    ],
+)
+def test_only_the_value_is_replaced(shape, value):
+    assert redact(shape.format(value)) == shape.format("[REDACTED]")
+
+
+@pytest.mark.parametrize("kept", [slice(None, 60), slice(None, 110), slice(40, None)])
+@pytest.mark.parametrize("kind", ["private-key", "escaped-private-key"])
+def test_a_private_key_that_was_cut_off(kind, kept):
+    (secret,) = (secret for secret in SECRETS if secret.kind == kind)
+    assert secret.value[12:24] not in redact(secret.text[kept])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"git show {HASH}",
+        f'"key": "{HASH}", "session_id": "123e4567-e89b-12d3-a456-426614174000"',
+        "export API_KEY=$API_KEY TOKEN=${GH_TOKEN} PASSWORD=$(pass show db)",
+        'password: "{{ vault_password }}"',
+        "token: ${{ secrets.GITHUB_TOKEN }}",
+        "API_KEY=<your key> TOKEN=your-token-here SECRET=xxxxxxxx PASSWORD=*** KEY=sk-ant-...",
+        "ghp_" + "x" * 36,
+        'password = os.environ["DB_PASSWORD"]',
+        "connect(user=user, password=password, token=self.token)",
+        "def login(password: str, token: Optional[str] = None):",
+        "const token = await getToken();",
+        "if password == other: pass",
+        'run("API_KEY="+key2, "${SECRET:-default}")',
+        "max_tokens=4096 input_tokens: 123456789",
+        "PWD=/home/ana/app OLDPWD=/tmp PASSWORD_FILE=secrets.txt",
+        "--- PASS: TestSync2Remotes (0.01s)",
+        "Forgot your password: click the link below.",
+        "The token is expired, and the password is wrong.",
+        '"password": "Enter your password"',
+        'grep "password=" config.ini "other file"',
+        "Authorization: Bearer $TOKEN",
+        "Authorization: required for every route",
+        "http://localhost:3000/@vite/client git@github.com:a/b.git ssh://git@host/a",
+        "postgres://user:${PASSWORD}@db/app",
+        "task-management-system-overview-2024 sk-learn-compatible-estimator-wrapper",
+        "mkdir -p build && mysql -u root -p app && docker login --password-stdin host",
+        "A key starts with -----BEGIN " + "PRIVATE KEY----- and goes on from there.",
+    ],
+)
+def test_look_alikes_are_kept(text):
+    assert redact(text) == text
+
+
+def test_nested_data():
+    data = {
+        "a": [planted(), 3, None],
+        "password": "two words",
+        "api_key": VALUE,
+        SECRETS[0].text: {"id": HASH},
+    }
+    assert redact_all(data) == {
+        "a": [redact(planted()), 3, None],
+        "password": "[REDACTED]",
+        "api_key": "[REDACTED]",
+        "[REDACTED]": {"id": HASH},
+    }
+
+
+def test_ordinary_commands_do_not_import_re():
+    commands = [
+        "git commit -m 'fix: token parsing in the task-list'",
+        "pytest -k password",
+        "curl https://a.b",
+    ]
+    code = (
+        "import sys; sys.path.insert(0, sys.argv[1]); from learning.base.redact import redact;"
+        "[redact(text) for text in sys.argv[2:]]; print(sorted({'re', 'typing', 'enum'} & set(sys.modules)))"
+    )
+    root = str(Path(__file__).parents[2])
+    assert subprocess.check_output([sys.executable, "-I", "-S", "-c", code, root, *commands]).strip() == b"[]"
+
+
+WORDS = [
+    "password",
+    "TOKEN",
+    "--secret",
+    "://",
+    "Bearer ",
+    "[REDACTED]",
+    "curl -u ",
+    "mysql -p",
+    VALUE,
+    "\\n",
+]
+fragments = st.sampled_from([*WORDS, *"=:\"' \n@&;,\\a1", *(secret.text for secret in SECRETS)])
+
+
+@settings(max_examples=500, deadline=None)
+@given(st.lists(fragments | st.text(max_size=3), max_size=12).map("".join))
+def test_redacting_twice_changes_nothing(text):
+    assert redact(redact(text)) == redact(text)
+
+
+@settings(deadline=None)
+@given(st.text(), st.sampled_from(SECRETS), st.text())
+def test_a_secret_on_its_own_line_goes_whatever_is_around_it(before, secret, after):
+    assert leaks(redact(f"{before}\n{secret.text}\n{after}")) == []
