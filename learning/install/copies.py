@@ -1,0 +1,63 @@
+"""The copies of the plugin on this machine: the one that is running, and the one that the client loads."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from learning.base.home import ensure_home, home_path
+from learning.base.store import read_json
+from learning.hooks.health import remembered_root
+from learning.host.paths import config_path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+_CARRIED = PACKAGE / "_plugin"  # only in a wheel
+
+
+def is_wheel() -> bool:
+    return _CARRIED.is_dir()
+
+
+def plugin_files() -> Path:
+    """The folder that holds this version's skills, hooks and manifests."""
+    return _CARRIED if is_wheel() else PACKAGE.parent
+
+
+def own_root() -> Path:
+    """Where the client can load this version from. For a wheel, that is once `unpack` has run."""
+    return Path(home_path("plugin")) if is_wheel() else PACKAGE.parent
+
+
+def client_root() -> Path | None:
+    """The copy that the client last ran, or failing that the one that it installed."""
+    plugins = read_json(config_path("plugins", "installed_plugins.json"), {}).get("plugins")
+    installs = [
+        install.get("installPath")
+        for name, entries in (plugins.items() if isinstance(plugins, dict) else ())
+        if name.startswith("afterword@") and isinstance(entries, list)
+        for install in entries
+        if isinstance(install, dict)
+    ]
+    roots = (Path(root) for root in (remembered_root(), *installs) if root and isinstance(root, str))
+    return next((root.resolve() for root in roots if (root / "hooks").is_dir()), None)
+
+
+def version_of(root: Path) -> str:
+    return str(read_json(root / ".claude-plugin" / "plugin.json", {}).get("version", ""))
+
+
+def unpack() -> None:
+    """Lay the wheel's plugin out in our home as the client expects it, with the package beside its hooks."""
+    skipped = shutil.ignore_patterns("__pycache__", _CARRIED.name)
+    with tempfile.TemporaryDirectory(dir=ensure_home()) as work:
+        new = Path(work, "new")
+        shutil.copytree(_CARRIED, new, ignore=skipped)
+        shutil.copytree(PACKAGE, new / PACKAGE.name, ignore=skipped)
+        (new / "interpreter").write_bytes(Path(sys.executable).as_posix().encode() + b"\n")
+        for launcher in ("bin/afterword", "hooks/launch"):  # not every installer keeps a wheel's modes
+            (new / launcher).chmod(0o755)
+        if own_root().exists():
+            own_root().rename(Path(work, "old"))
+        new.rename(own_root())

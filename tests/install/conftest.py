@@ -1,0 +1,8 @@
+import pytest
+
+from tests.support.machine import Machine
+
+
+@pytest.fixture
+def machine(home):
+    return Machine(home)
