@@ -1,0 +1,113 @@
+"""Cue phrases by weight, written as `cues` spells a turn: lower case, with no accents or apostrophes.
+
+`|` is the edge of a clause, `^ |` the start of the turn and `| $` its end.
+"""
+
+from __future__ import annotations
+
+
+def _phrases(listing: str) -> tuple[str, ...]:
+    return tuple(f" {phrase.strip()} " for phrase in listing.split(","))
+
+
+def _anywhere(listing: str) -> tuple[str, ...]:
+    return tuple(listing.split())
+
+
+# These only look like cues, and are taken out first.
+HARMLESS = _phrases(
+    """no problem, no worries, no rush, no thanks, no idea, never mind, dont worry, dont know, not sure,
+    dont mind, dont understand, as always, why not, why dont we, why dont you, or not, if not, not yet,
+    nothing wrong, not bad, whats wrong, what is wrong, went wrong, try again, not only,
+    no hay problema, no pasa nada, no te preocupes, no se si, no importa, no entiendo, no gracias,
+    como siempre, por que no"""
+)
+
+CORRECTION = {
+    0.7: _phrases(
+        """i told you, i already told, i already said, i said, i asked you, i asked for, i didnt ask,
+        i did not ask, i never asked, not what i, thats wrong, that is wrong, this is wrong, youre wrong,
+        you are wrong, thats not right, thats not correct, thats incorrect, that is incorrect, thats not how,
+        you forgot, you missed, you broke, you ignored, you keep, you shouldnt, you should not,
+        you should have, you were supposed, stop doing, stop using, stop adding, stop making, stop changing,
+        stop trying, stop running, how many times, undo that, revert that, put it back, change it back,
+        te dije, te he dicho, ya te, te pedi, no te pedi, no es lo que, esta mal, eso no, asi no, no es asi,
+        te equivocas, te equivocaste, olvidaste, se te olvido, rompiste, deja de, cuantas veces, deshaz,
+        es incorrecto, esta errado, eu disse, cest faux, je tai dit, das ist falsch"""
+    ),
+    0.55: _phrases(
+        """^ | no |, ^ | no no, ^ | nope, ^ | nah, ^ | wrong, ^ | not that, ^ | not like, ^ | not quite,
+        ^ | no use, ^ | no i, ^ | no we, ^ | no you, ^ | no the, ^ | no this, ^ | no it, ^ | no dont,
+        ^ | dont, ^ | do not, ^ | please dont, ^ | please do not, ^ | stop |, i meant, i didnt mean,
+        you didnt, you did not, you havent, you removed, you deleted, why did you, why are you, why would you,
+        dont use, do not use, dont do, thats not, that is not, that isnt, i dont want, i dont like,
+        project uses, repo uses, we dont use,
+        no uses, no hagas, no pongas, no toques, no cambies, no agregues, no anadas, no borres, no quiero,
+        no me gusta, me referia, quise decir, no usamos, proyecto usa, repo usa, por que hiciste, no has,
+        ^ | no mejor, ^ | mal, ^ | nao |, nao use, ^ | non |, ^ | nein, ^ | нет"""
+    ),
+    0.4: _phrases(
+        """| not, instead, rather than, ^ | actually, ^ | wait, ^ | but, ^ | hold on, | dont, | do not,
+        no need, wrong, incorrect, revert, undo, shouldnt, should not, supposed to, we use, not needed,
+        unnecessary, is still, still not, still doesnt, still fails, still failing, still broken, still the,
+        still getting, didnt work, did not work, are you sure, this is not, too much, too many, too long,
+        too complex, too verbose, we dont need, i dont think,
+        en vez de, en lugar de, | mejor, ^ | espera, ^ | pero, en realidad, revierte, no hace falta,
+        no deberia, no deberias, usamos, sigue sin, sigue fallando, todavia no, aun no, no funciono,
+        incorrecto, demasiado, sino, em vez de, au lieu de, anstatt"""
+    ),
+    0.2: _phrases(
+        """| no, not, still, again, actually, but, should, should be, doesnt, isnt, dont, didnt, only, missing,
+        hmm, remove, | use, | usa, sigue, otra vez, de nuevo, pero, deberia, falta, quita, solo"""
+    ),
+}
+
+RULE = {
+    0.75: _phrases(
+        """from now on, going forward, | always, | never, please always, please never, should always,
+        should never, must always, must never, we always, we never, dont ever, do not ever, always use,
+        never use, | remember that, | remember to, | remember |, the convention, our convention, as a rule,
+        a partir de ahora, de ahora en adelante, en adelante, | siempre, | nunca, | jamas, siempre usa,
+        usa siempre, siempre usamos, | recuerda, la convencion, nuestra convencion, por regla, | sempre,
+        desormais, ab jetzt"""
+    ),
+    0.5: _phrases(
+        """i prefer, we prefer, | prefer, next time, for future, in future, keep in mind, every time you,
+        whenever you, prefiero, preferimos, la proxima vez, ten en cuenta, cada vez que hagas"""
+    ),
+    0.3: _phrases(
+        """always, never, in this repo, in this project, in this codebase, in the future, in general, avoid,
+        make sure, id rather, convention, siempre, nunca, en este repo, en este proyecto, evita, asegurate"""
+    ),
+}
+
+EXPLANATION = {
+    0.75: _phrases(
+        """the reason is, the reason we, the reason for, the reason why, the gotcha, the catch is,
+        the trick is, thats because, this is because, its because, the root cause is, la razon es,
+        el motivo es, el detalle es, la trampa es, el truco es, es porque, se debe a"""
+    ),
+    0.5: _phrases(
+        "because, the problem is, turns out, thats why, porque, el problema es, ya que, resulta que"
+    ),
+    0.25: _phrases("otherwise, since, note that, on purpose, de lo contrario, por eso, a proposito"),
+}
+
+# Chinese and Japanese have no spaces between words, so these match anywhere.
+UNSPACED_CORRECTION = {0.55: _anywhere("不对 不要 不是 错了 别用 違う 違いま ではなく しないで")}
+UNSPACED_RULE = {0.5: _anywhere("以后 总是 永远 记住 今後 必ず 常に")}
+
+SEQUENCE = _phrases(
+    "first, then, | next, after that, afterwards, finally, lastly, primero, luego, despues, por ultimo, finalmente"
+)
+
+# Too common, or too much a part of correcting as such, to say what a turn is about.
+COMMON = frozenset(
+    """a about actually again all already also always an and are as at be been but by can could did didnt do
+    does dont for from had has have here how i if im in instead into is it its just let lets like me more my
+    need never no nope not now of ok okay on one or our please project repo said should so still stop than that
+    thats the then there these they this to told too up us use used uses using want was we were what when which
+    why will with would wrong yes you your al aqui como con de del dije el en es esa ese eso esta este esto la
+    las le lo los lugar mas mejor mi nunca otra para pero por proyecto que se si siempre su te un una usa usamos
+    usar vez ya""".split()  # noqa: SIM905
+)

@@ -1,0 +1,77 @@
+"""Signals in a run of edits: one file changed over and over, or a change taken back at the user's word."""
+
+from __future__ import annotations
+
+from learning.capture.calls import argument
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.capture.memory import Edit, Memory
+    from learning.capture.signals import Signal
+    from learning.host.events import ToolCall
+
+REPEATS = 3
+_REMEMBERED = 30
+_RESTORES = ("git restore ", "git checkout ")
+
+
+def after_edit(memory: Memory, call: ToolCall, path: str) -> list[Signal]:
+    edits = memory["edits"]
+    edit: Edit = {
+        "path": _fingerprint(path),
+        "before": _fingerprint(argument(call, "old_string")),
+        "after": _fingerprint(argument(call, "new_string")),
+        "turn": memory["turn"],
+    }
+    memory["streak"] = memory["streak"] + 1 if edits and edits[-1]["path"] == edit["path"] else 1
+    undone = any(_undoes(edit, earlier) for earlier in edits)
+    memory["edits"] = [*edits[1 - _REMEMBERED :], edit]
+    signals = _taken_back(memory, call) if undone else []
+    if memory["streak"] == REPEATS:
+        from learning.base.redact import redact
+        from learning.capture.signals import MEDIUM, Attempt, Signal
+
+        path = redact(path)
+        signal = Signal(
+            "repeated-attempt", MEDIUM, call.id, f"{path} edited {REPEATS} times in a row", call.place
+        )
+        signal.call = Attempt(call.id, call.tool, path)
+        signals.append(signal)
+    return signals
+
+
+def after_restore(memory: Memory, call: ToolCall, command: str) -> list[Signal]:
+    """Notice git putting back a file that the model edited before the user's last turn."""
+    if not command.startswith(_RESTORES):
+        return []
+    import os
+
+    named = {_fingerprint(os.path.join(call.place.cwd, word.strip("'\""))) for word in command.split()[2:20]}
+    undone = any(edit["path"] in named and edit["turn"] == memory["turn"] - 1 for edit in memory["edits"])
+    return _taken_back(memory, call) if undone else []
+
+
+def _undoes(edit: Edit, earlier: Edit) -> bool:
+    # Within one turn, the model is only tidying up after itself.
+    return (
+        earlier["turn"] < edit["turn"]
+        and edit["before"] != edit["after"]
+        and (earlier["path"], earlier["before"], earlier["after"])
+        == (edit["path"], edit["after"], edit["before"])
+    )
+
+
+def _taken_back(memory: Memory, call: ToolCall) -> list[Signal]:
+    """Whatever its words or language, the turn that led to an undone edit was a correction."""
+    from learning.capture.signals import MEDIUM
+    from learning.capture.turns import recall_turn
+
+    if not memory["turns"] or memory["turns"][-1]["score"] >= MEDIUM:
+        return []
+    memory["turns"][-1]["score"] = MEDIUM
+    return [recall_turn(memory, "correction", call.place)]
+
+
+def _fingerprint(text: str) -> int:
+    """Enough to tell two texts apart. `hash` differs between processes, and `hashlib` is slow to import."""
+    return int.from_bytes(text.encode("utf-8", "replace"), "big") % 2_147_483_629

@@ -1,0 +1,120 @@
+"""A failed call: what went wrong, and what to remember so as to know its fix."""
+
+from __future__ import annotations
+
+from learning.base.redact import redact
+from learning.base.text import clip, clip_middle, one_line
+from learning.capture.calls import SHELL_TOOLS, subject_of
+from learning.capture.edits import REPEATS
+from learning.capture.scripts import Script, action
+from learning.capture.signals import MEDIUM, Attempt, Signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.capture.memory import Failure, Memory
+    from learning.host.events import Place, ToolCall, ToolResult
+
+MAX_SUBJECT, MAX_ERROR = 400, 240
+_MAX_OPEN = 12
+
+# The first cause with a phrase in the error is the one.
+_CAUSES = {
+    "denied": ("requires approval", "requested permissions", "was blocked", "permission to use", "hook error"),
+    "slip": (
+        "not been read yet", "string to replace", "modified since read", "no changes to make", "eisdir",
+        "exceeds maximum allowed", "inputvalidationerror", "failed to find expected lines", "invalid patch",
+        "parse error near", "syntax error near unexpected", "unexpected eof while looking", "was deleted; shell",
+    ),
+    "environment": (
+        "command not found", ": not found", "is not recognized as", "no module named", "cannot find module",
+        "missing script", "no rule to make target", "connection refused", "econnrefused", "permission denied",
+        "operation not permitted", "could not resolve host", "no such host", "address already in use",
+        "externally-managed", "is not set", "not installed", "is the docker daemon", "no matches found",
+    ),
+    "folder": ("is a directory",),
+    "missing": ("no such file", "does not exist", "cannot find the path"),
+}  # fmt: skip
+_TELLING = (
+    "error",
+    "fail",
+    "fatal",
+    "cannot",
+    "not found",
+    "no such",
+    "denied",
+    "unknown",
+    "invalid",
+    "missing",
+)
+
+
+def after_failure(memory: Memory, call: ToolCall, result: ToolResult, under_way: list[str]) -> list[Signal]:
+    if "afterword" in result.text[:200] and not result.text.startswith("Exit code"):
+        return []  # one of our own guards stopped it
+    subject, output = redact(subject_of(call)), redact(result.text)
+    error = _telling_lines(output)
+    script = Script(subject if call.tool in SHELL_TOOLS else "")
+    failure: Failure = {
+        "id": call.id,
+        "tool": call.tool,
+        "subject": clip_middle(subject, MAX_SUBJECT),
+        "error": error,
+        "cause": cause_of(error, only_looks=script.only_looks()),
+        "core": script.culprit(error),
+        "setting": script.setting,
+        "alongside": under_way[-20:],
+        "turn": memory["turn"],
+        "age": 0,
+        "edited": False,
+        "prepared": "",
+        "tries": 1,
+    }
+    signals = [failure_signal(failure, "failure", 0.2, call.place)]
+    if failure["cause"] == "probe":
+        return signals
+    attempt = action(failure["core"])
+    earlier = [other["tries"] for other in memory["failures"] if attempt and action(other["core"]) == attempt]
+    failure["tries"] += max(earlier, default=0)
+    memory["failures"] = [*memory["failures"][1 - _MAX_OPEN :], failure]
+    if failure["tries"] == REPEATS:
+        signals.append(failure_signal(failure, "repeated-attempt", MEDIUM, call.place))
+        signals[-1].text = f"{' '.join(attempt)} failed {REPEATS} times"
+    return signals
+
+
+def failure_signal(failure: Failure, kind: str, score: float, place: Place) -> Signal:
+    call = Attempt(failure["id"], failure["tool"], failure["subject"])
+    signal = Signal(kind, score, call.id, f"{describe(call)} failed: {failure['error']}", place)
+    signal.call, signal.error, signal.cause = call, failure["error"], failure["cause"]
+    return signal
+
+
+def describe(call: Attempt) -> str:
+    subject = clip_middle(one_line(call.subject), 200)
+    return f"`{subject}`" if call.tool in SHELL_TOOLS else f"{call.tool} {subject}".rstrip()
+
+
+def cause_of(error: str, *, only_looks: bool) -> str:
+    """denied, slip (a tool misused), environment, folder, missing, probe (nothing was found) or other."""
+    lowered = error.lower()
+    for cause, phrases in _CAUSES.items():
+        if any(phrase in lowered for phrase in phrases):
+            return cause
+    complains = any(word in lowered for word in (*_TELLING, "usage", "illegal", "unrecognized"))
+    return "probe" if only_looks and not complains else "other"
+
+
+def _telling_lines(output: str) -> str:
+    """The few lines that name the error; failing that, the last ones."""
+    lines = output.replace("<tool_use_error>", "").replace("</tool_use_error>", "").strip().split("\n")
+    status = lines.pop(0) if lines[0].startswith("Exit code") else ""
+    if not status and lines[0].startswith(("String to replace", "Found ")):
+        del lines[1:]  # the rest quotes the file
+    lines = [
+        line[:1000] for line in (lines if len(lines) <= 120 else lines[:60] + lines[-60:]) if line.strip()
+    ]
+    phrases = (*_TELLING, *_CAUSES["environment"], *_CAUSES["folder"], *_CAUSES["missing"])
+    telling = (
+        [line for line in lines if any(map(line.lower().__contains__, phrases))] if len(lines) > 3 else []
+    )
+    return clip(one_line(" ".join(telling[:3] or lines[-3:])), MAX_ERROR) or status or "no output"

@@ -1,0 +1,92 @@
+"""Rank a human turn by its words and by what surrounded it. Structure works in any language."""
+
+from __future__ import annotations
+
+from learning.base.redact import redact
+from learning.base.text import clip_middle
+from learning.capture import cues
+from learning.capture.calls import subject_of
+from learning.capture.signals import HIGH, MEDIUM, Attempt, Signal
+from learning.host.events import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.capture.memory import Memory, Turn
+    from learning.host.events import HumanTurn, ToolCall
+
+MAX_TEXT = 600
+WORKFLOW_CALLS = 4
+_REMEMBERED = 30
+_AFTER_REFUSAL, _AFTER_INTERRUPT, _MID_TURN, _SAID_BEFORE = 0.6, 0.35, 0.15, 0.3
+_REPLY_WORDS = (
+    "all", "none", "skip", "edit", "drop", "keep", "yes", "accept", "reject", "modify", "only", "just",
+    "todos", "todas", "todo", "ninguno", "ninguna", "nada", "si", "solo", "omite", "edita",
+)  # fmt: skip
+_ABOUT_THE_LIST = ("save", "candidate", "candidates", "guardes", "guarda", "candidato")
+_OWN_OUTPUT = (" candidate learning", " aprendizajes candidatos", "<!-- /aprende ", "<conversation-data>")
+
+
+def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> list[Signal]:
+    stopped, listed = memory["stopped"], memory["listed"]
+    memory["stopped"] = memory["listed"] = False
+    if (listed and _is_reply(turn)) or any(phrase in turn.text for phrase in _OWN_OUTPUT):
+        return []
+    text = redact(turn.text)
+    reading = cues.read(text)
+    kind, score = reading.kind, reading.score
+    context = _AFTER_REFUSAL if turn.via == "rejection" else _AFTER_INTERRUPT if stopped else 0.0
+    score = cues.either(score, context or (_MID_TURN if turn.via == "queued" else 0.0))
+    if turn.via == "rejection" and kind != "rule":
+        kind = "correction"
+
+    earlier = _said_before(memory["turns"], reading.words, resent=stopped and turn.via != "rejection")
+    repeated = earlier is not None and earlier["score"] >= MEDIUM and score > 0
+    if earlier is not None:
+        score = max(cues.either(score, _SAID_BEFORE), HIGH if repeated else 0.0)
+
+    text = clip_middle(text, MAX_TEXT)
+    entry: Turn = {
+        "ref": turn.place.uuid,
+        "text": text,
+        "via": turn.via,
+        "words": reading.words,
+        "score": score,
+    }
+    memory["turns"] = [*memory["turns"][1 - _REMEMBERED :], entry]
+    memory["turn"] += 1
+    memory["steps_due"] = WORKFLOW_CALLS if reading.has_steps else 0
+
+    signal = Signal(kind if score >= MEDIUM else "remark", score, turn.place.uuid, text, turn.place)
+    signal.via, signal.repeated = turn.via, repeated
+    if refused:
+        signal.call = Attempt(refused.id, refused.tool, clip_middle(redact(subject_of(refused)), MAX_TEXT))
+    return [signal]
+
+
+def recall_turn(memory: Memory, kind: str, now: Place) -> Signal:
+    """A signal for the latest turn, which only the calls after it showed to be one."""
+    turn = memory["turns"][-1]
+    place = Place(turn["ref"], now.time, now.session, now.cwd)
+    signal = Signal(kind, MEDIUM, turn["ref"], turn["text"], place)
+    signal.via = turn["via"]
+    return signal
+
+
+def _is_reply(turn: HumanTurn) -> bool:
+    words = cues.words_of(turn.text[:200])
+    if turn.via == "answer" or len(words) <= 2:
+        return True
+    return words[0] in _REPLY_WORDS or any(w in _ABOUT_THE_LIST or w.isdigit() for w in words[:4])
+
+
+def _said_before(turns: list[Turn], words: list[str], *, resent: bool) -> Turn | None:
+    """The strongest earlier turn with much the same words. A prompt sent again after Escape is not one."""
+    now = set(words)
+    alike = (turn for turn in (turns[:-1] if resent else turns) if _alike(now, turn["words"]))
+    return max(alike, key=lambda turn: turn["score"], default=None)
+
+
+def _alike(now: set[str], before: list[str]) -> bool:
+    shared = len(now.intersection(before))
+    fewer, more = sorted((len(now), len(before)))
+    return shared >= min(2, more) > 0 and shared >= 0.6 * fewer and shared >= 0.25 * more
