@@ -76,12 +76,12 @@ def _assistant_events(record: Json) -> list[Event]:
         return []
     place = _place(record)
     events: list[Event] = []
-    for block in _blocks(_field(record.get("message"), "content")):
-        if block.get("type") == "text" and (text := _string(block.get("text"))):
+    for block in _blocks(field(record.get("message"), "content")):
+        if block.get("type") == "text" and (text := string(block.get("text"))):
             events.append(AssistantText(place, text))
         elif block.get("type") == "tool_use":
             arguments = block["input"] if isinstance(block.get("input"), dict) else {}
-            events.append(ToolCall(place, _string(block.get("id")), _string(block.get("name")), arguments))
+            events.append(ToolCall(place, string(block.get("id")), string(block.get("name")), arguments))
     return events
 
 
@@ -91,8 +91,8 @@ def _user_events(record: Json) -> list[Event]:
     place = _place(record)
     events: list[Event] = []
     words = []
-    for block in _blocks(_field(record.get("message"), "content")):
-        text = _string(block.get("text"))
+    for block in _blocks(field(record.get("message"), "content")):
+        text = string(block.get("text"))
         if block.get("type") == "tool_result":
             events += _result_events(block, record, place)
         elif text.startswith("[Request interrupted"):
@@ -114,15 +114,15 @@ def _queued_events(record: Json) -> list[Event]:
         return []
     if attachment.get("isMeta") or record.get("isSidechain") or not _from_a_person(attachment):
         return []
-    text = typed_words(_text_of(attachment.get("prompt")))
+    text = typed_words(text_of(attachment.get("prompt")))
     return [HumanTurn(_place(record), text, "queued")] if text else []
 
 
 def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
-    text, details = _text_of(block.get("content")), record.get("toolUseResult")
-    result = ToolResult(place, _string(block.get("tool_use_id")), text, "ok", details)
+    text, details = text_of(block.get("content")), record.get("toolUseResult")
+    result = ToolResult(place, string(block.get("tool_use_id")), text, "ok", details)
     if not block.get("is_error"):
-        answers = _field(details, "answers")
+        answers = field(details, "answers")
         if not answers or not isinstance(answers, dict):
             return [result]
         answers = {question: str(answer) for question, answer in answers.items()}
@@ -134,14 +134,14 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
 
 def _feedback(text: str, record: Json) -> str | None:
     """What the user said when refusing a call: "" for nothing, None if it was not refused."""
-    if said := _string(record.get("userFeedback")).strip():
+    if said := string(record.get("userFeedback")).strip():
         return said
     if text.startswith(_REJECTIONS):
         lead = min((lead for lead in _FEEDBACK_LEADS if lead in text), key=text.find, default="")
         return text.partition(lead)[2].partition("\n\nNote: The user's next")[0].strip() if lead else ""
     if record.get("toolDenialKind") == "user-rejected":
         return ""
-    return text.strip() if _is_bare_feedback(text, _string(record.get("version"))) else None
+    return text.strip() if _is_bare_feedback(text, string(record.get("version"))) else None
 
 
 def _is_bare_feedback(text: str, version: str) -> bool:
@@ -154,16 +154,16 @@ def _is_bare_feedback(text: str, version: str) -> bool:
 
 def _from_a_person(record: Json) -> bool:
     machine_made = record.get("commandMode") == "task-notification"
-    return not machine_made and _field(record.get("origin"), "kind") in (None, "human")
+    return not machine_made and field(record.get("origin"), "kind") in (None, "human")
 
 
 def _place(record: Json) -> Place:
     get = record.get
     return Place(
-        _string(get("uuid")),
-        _string(get("timestamp")),
-        _string(get("sessionId")),
-        _string(get("cwd")),
+        string(get("uuid")),
+        string(get("timestamp")),
+        string(get("sessionId")),
+        string(get("cwd")),
         get("isSidechain") is True,
     )
 
@@ -174,19 +174,19 @@ def _blocks(content: object) -> list[Json]:
     return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
 
 
-def _text_of(content: object) -> str:
+def text_of(content: object) -> str:
     if isinstance(content, str):
         return content
-    return "\n".join(filter(None, (_string(block.get("text")) for block in _blocks(content))))
+    return "\n".join(filter(None, (string(block.get("text")) for block in _blocks(content))))
 
 
 def _between(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
-def _field(value: object, key: str) -> object:
+def field(value: object, key: str) -> object:
     return value.get(key) if isinstance(value, dict) else None
 
 
-def _string(value: object) -> str:
+def string(value: object) -> str:
     return value if isinstance(value, str) else ""

@@ -4,55 +4,103 @@ from __future__ import annotations
 
 import os
 
-from learning.base.store import parse_json_at
+from learning.base.store import parse_json, parse_json_at
 from learning.host.records import events_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+    from collections.abc import Callable, Iterator
+    from typing import Any, BinaryIO
 
+    from learning.host.codex import Rollout
     from learning.host.events import Event
 
 MAX_LINE = 32 * 1024 * 1024
+_BUFFER = 128 * 1024
+_REMEMBERED = 200_000  # records, after which a transcript's own `seen` starts again, to bound its memory
 _RECORD_START = '{"parentUuid"'
 
 
 class Transcript:
     """Iterate over it for the events after byte `start`; the counts are right once that has ended.
 
-    A record is given once. Share `seen` between transcripts to leave out what a fork copied.
+    It reads Claude Code's transcripts and Codex's rollouts. A record is given once. Share `seen` between
+    transcripts to leave out what a fork copied. `loads` is a faster JSON parser, for callers that have one.
     """
 
-    def __init__(self, path: str | os.PathLike[str], start: int = 0, seen: set[str] | None = None) -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        start: int = 0,
+        seen: set[str] | None = None,
+        *,
+        loads: Callable[[bytes], Any] = parse_json,
+    ) -> None:
         self.path = path
         self.offset = start  # where to go on later: a last line that is still being written is not passed
         self.records = 0
         self.skipped_lines = 0
         self._seen = set() if seen is None else seen
+        self._owns_seen = seen is None
+        self._loads = loads
 
     def __iter__(self) -> Iterator[Event]:
-        with open(self.path, "rb") as file:
+        seen, rollout = self._seen, None
+        for record in self._records():
+            if "payload" in record and "uuid" not in record:
+                rollout = rollout or _new_rollout()
+                events = rollout.events_of(record)
+            else:
+                events = events_of(record)
+            if not events or (uuid := events[0].place.uuid) in seen:
+                continue
+            if self._owns_seen and len(seen) == _REMEMBERED:
+                seen.clear()
+            if uuid:
+                seen.add(uuid)
+            yield from events
+
+    def _records(self) -> Iterator[dict[str, Any]]:
+        with open(self.path, "rb", _BUFFER) as file:
             file.seek(self.offset)
             while line := file.readline(MAX_LINE):
+                size = len(line)
+                if size == MAX_LINE and not line.endswith(b"\n"):
+                    self.skipped_lines += 1
+                    self.offset += size + _skip_line(file)
+                    continue
+                try:
+                    record = self._loads(line)
+                except ValueError:
+                    record = None
+                if isinstance(record, dict):
+                    self.records += 1
+                    self.offset += size
+                    yield record
+                    continue
                 records, whole = records_in(line)
-                while len(line) == MAX_LINE and not line.endswith(b"\n"):
-                    line = file.readline(MAX_LINE)
                 self.records += len(records)
                 self.skipped_lines += not whole
-                if whole or line.endswith(b"\n"):
-                    self.offset = file.tell()
-                for record in records:
-                    yield from self._new_events(record)
+                if not (whole or line.endswith(b"\n")):
+                    yield from records
+                    return
+                self.offset += size
+                yield from records
 
-    def _new_events(self, record: dict[str, Any]) -> list[Event]:
-        events = events_of(record)
-        uuid = events[0].place.uuid if events else ""
-        if uuid in self._seen:
-            return []
-        if uuid:
-            self._seen.add(uuid)
-        return events
+
+def _new_rollout() -> Rollout:
+    from learning.host.codex import Rollout  # hooks never meet one
+
+    return Rollout()
+
+
+def _skip_line(file: BinaryIO) -> int:
+    size = 0
+    while piece := file.readline(_BUFFER):
+        size += len(piece)
+        if piece.endswith(b"\n"):
+            break
+    return size
 
 
 def records_in(line: bytes) -> tuple[list[dict[str, Any]], bool]:
