@@ -1,4 +1,4 @@
-"""Where a project's markers are. It remembers how far each transcript was read, and holds none of their text."""
+"""Where a project's markers are, and how far each transcript was read. It holds none of their text."""
 
 from __future__ import annotations
 

@@ -88,7 +88,7 @@ def _closing(text: str, start: int) -> int | None:
     for token in _EDGE.finditer(text, start):
         if token["edge"] == "<!--":
             return None
-        if token["edge"] or "\n" in token[0] and "-->" in token[0]:
+        if token["edge"] or ("\n" in token[0] and "-->" in token[0]):
             first = text.index("-->", token.start())
             # An arrow in mid-sentence belongs to the body when the real closing follows on its own line.
             later = _LONE_CLOSE.match(text, first + 3, first + MAX_BODY)

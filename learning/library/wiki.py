@@ -1,0 +1,93 @@
+"""Where a project's wiki and journal are, and what a wiki page says."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
+from learning.base.text import one_line
+
+MAX_PAGE_BYTES = 2 * 1024 * 1024
+LAST_UPDATED = re.compile(
+    r"^[>*_ \t]*last[ -]updated[*_]*[ \t]*:[*_]*[ \t]*(?P<date>.*?)[*_ \t]*$", re.I | re.M
+)
+TRUTH_HEADINGS = ("current state", "current truth")
+
+_NOT_PAGES = ("index.md", "readme.md")
+_FRONTMATTER = re.compile(r"\A---[ \t]*\n.*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
+_MARKDOWN = MarkdownIt("commonmark").disable("inline")
+
+
+@dataclass(frozen=True)
+class Page:
+    path: Path
+    title: str
+    summary: str  # the first paragraph of its current state, on one line
+    updated: str  # as the page spells it, or ""
+    text: str
+
+    @property
+    def topic(self) -> str:
+        return self.path.stem
+
+
+def wiki_folder(worktree: Path) -> Path:
+    return _knowledge_home(worktree) / "wiki"
+
+
+def journal_folder(worktree: Path) -> Path:
+    return _knowledge_home(worktree) / "journal"
+
+
+def markdown_files(folder: Path) -> list[Path]:
+    """The pages in a folder, by file name. A table of contents is not a page."""
+    if not folder.is_dir():
+        return []
+    names = (path for path in folder.iterdir() if path.suffix.lower() == ".md" and path.is_file())
+    return sorted(
+        path for path in names if not path.name.startswith(".") and path.name.lower() not in _NOT_PAGES
+    )
+
+
+def read_pages(worktree: Path, problems: list[str] | None = None) -> list[Page]:
+    """The wiki's pages. One that cannot be read is left out, and explained in `problems`."""
+    pages = []
+    for path in markdown_files(wiki_folder(worktree)):
+        try:
+            pages.append(parse_page(path, read_text(path, MAX_PAGE_BYTES)))
+        except AfterwordError as error:
+            if problems is not None:
+                problems.append(str(error))
+    return pages
+
+
+def parse_page(path: Path, text: str) -> Page:
+    """Also reads an agent's or a skill's pages, and one that has no title, date or sections."""
+    title, heading = "", ""
+    opening: dict[str, str] = {}  # each section's first paragraph
+    tokens = _MARKDOWN.parse(_FRONTMATTER.sub("", text))
+    for before, token in zip(tokens, tokens[1:]):
+        if before.type == "heading_open":
+            heading = token.content.lower().rstrip(":")
+            title = title or (token.content if before.tag == "h1" else "")
+        elif before.type == "paragraph_open" and (words := one_line(LAST_UPDATED.sub("", token.content))):
+            opening.setdefault(heading, words)
+    preferred = [opening[name] for name in (*TRUTH_HEADINGS, "summary") if name in opening]
+    updated = LAST_UPDATED.search(text)
+    summary = next(iter([*preferred, *opening.values()]), "")
+    return Page(path, title or path.stem, summary, updated["date"] if updated else "", text)
+
+
+def _knowledge_home(worktree: Path) -> Path:
+    """`.claude`, unless the project keeps them only in `.atl`, as later releases of atl do."""
+    in_use = (
+        worktree / name
+        for name in (".claude", ".atl")
+        if (worktree / name / "wiki").is_dir() or (worktree / name / "journal").is_dir()
+    )
+    return next(in_use, worktree / ".claude")
