@@ -1,2 +1,186 @@
-def recover_if_needed() -> list[str]:
-    return []
+"""Make a set of edits all at once, or not at all, even if the process dies or the disk fills.
+
+The order is: record the old bytes; name the record in `pending`; write each new file beside its
+target; rename them all; remove `pending`. Whoever finds `pending` under the lock rolls that change back.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from learning.base.clock import timestamp
+from learning.base.errors import AfterwordError
+from learning.base.home import ensure_home, home_path
+from learning.base.redact import redact
+from learning.base.store import make_private_folder
+from learning.base.text import short_path
+from learning.changes.records import FileRecord, Record, fingerprint, fingerprint_now, read_record
+
+if TYPE_CHECKING:
+    from learning.changes.workspace import Edit
+    from learning.host.project import Project
+
+_LOCK_WAIT = 120
+
+
+@contextmanager
+def exclusive() -> Iterator[None]:
+    """The lock under which files change. A change that died half-way is rolled back first."""
+    from filelock import FileLock, Timeout
+
+    ensure_home()
+    lock = FileLock(home_path("change.lock"), timeout=_LOCK_WAIT, mode=0o600)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise AfterwordError("Another afterword command is changing files", "Wait for it to end.") from None
+    try:
+        if note := _roll_back_pending():
+            print(f"afterword: {note}", file=sys.stderr)
+        yield
+    finally:
+        lock.release()
+
+
+def recover() -> None:
+    if _pending().exists():
+        with exclusive():
+            pass
+
+
+def commit(label: str, project: Project, edits: list[Edit], undoes: str = "") -> Record:
+    """Call it under `exclusive`."""
+    record = _describe(label, project, edits, undoes)
+    try:
+        _store(record, edits)
+        _write_durably(_pending(), record.id.encode(), 0o600)
+        _carry_out(record, edits)
+    except BaseException:
+        _roll_back_pending()
+        shutil.rmtree(record.folder, ignore_errors=True)
+        raise
+    _pending().unlink()
+    if not record.written and not undoes:
+        shutil.rmtree(record.folder, ignore_errors=True)
+    return record
+
+
+def remove_empty(folders: list[str]) -> None:
+    for folder in reversed(folders):
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
+def _describe(label: str, project: Project, edits: list[Edit], undoes: str) -> Record:
+    missing = {
+        str(p) for edit in edits if edit.after is not None for p in edit.path.parents if not p.exists()
+    }
+    return Record(
+        id=datetime.now(timezone.utc).strftime("%Y%m%d-%H%M%S-%f"),
+        time=timestamp(),
+        label=redact(label),
+        root=str(project.root),
+        worktree=str(project.worktree),
+        files=[
+            FileRecord(str(e.path), fingerprint(e.before), fingerprint(e.after), e.mode, e.undo)
+            for e in edits
+        ],
+        new_folders=sorted(missing),
+        undoes=undoes,
+    )
+
+
+def _store(record: Record, edits: list[Edit]) -> None:
+    make_private_folder(record.folder)
+    for file, edit in zip(record.files, edits):
+        if edit.before is not None:
+            _write_durably(record.copy_of(file), edit.before, 0o600)
+    _write_durably(record.folder / "record.json", record.to_bytes(), 0o600)
+
+
+def _carry_out(record: Record, edits: list[Edit]) -> None:
+    home = os.path.realpath(home_path())
+    for folder in map(Path, record.new_folders):
+        folder.mkdir(mode=0o700 if folder.is_relative_to(home) else 0o777, exist_ok=True)
+    for edit in edits:
+        if edit.after is not None:
+            _write_beside(edit.path, edit.after, edit.mode)
+    for file, edit in zip(record.files, edits):
+        # Our lock does not bind an editor, or the client.
+        if fingerprint_now(file) != file.before:
+            raise AfterwordError(
+                f"{short_path(file.path)} changed just now, so nothing was written", "Try again."
+            )
+        if edit.after is None:
+            edit.path.unlink()
+        else:
+            os.replace(_beside(edit.path), edit.path)
+
+
+def _roll_back_pending() -> str:
+    if not _pending().exists():
+        return ""
+    record = read_record(_pending().read_text(errors="replace").strip())
+    kept = [file.path for file in reversed(record.files) if not _restore(record, file)] if record else []
+    if record:
+        remove_empty(record.new_folders)
+        if not kept:
+            shutil.rmtree(record.folder, ignore_errors=True)
+    _pending().unlink()
+    if not record:
+        return ""
+    rest = f" Edited since, and left alone: {', '.join(map(short_path, kept))}." if kept else ""
+    return f'"{record.label}" was interrupted, so it has been rolled back. Run it again.{rest}'
+
+
+def _restore(record: Record, file: FileRecord) -> bool:
+    """Put a file back as it was, unless someone has edited it since."""
+    path = Path(file.path)
+    if os.path.lexists(_beside(path)):
+        _beside(path).unlink()
+    now = fingerprint_now(file)
+    if now != file.after:
+        return now == file.before
+    if file.before is None:
+        path.unlink()
+    else:
+        _write_beside(path, record.copy_of(file).read_bytes(), file.mode)
+        os.replace(_beside(path), path)
+    return True
+
+
+def _write_beside(path: Path, data: bytes, mode: int | None) -> None:
+    try:
+        _write_durably(_beside(path), data, mode)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    if path.exists() and sys.platform != "win32":
+        with suppress(OSError):  # only root may, and only root would otherwise take the file over
+            os.chown(_beside(path), path.stat().st_uid, path.stat().st_gid)
+
+
+def _write_durably(path: Path, data: bytes, mode: int | None) -> None:
+    path.unlink(missing_ok=True)  # with "x" below, a link left at this name is never followed
+    with open(
+        path, "xb", opener=lambda name, flags: os.open(name, flags, 0o666 if mode is None else 0o600)
+    ) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    if mode is not None:
+        path.chmod(mode)
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:200]}.afterword-new")
+
+
+def _pending() -> Path:
+    return Path(home_path("pending-change"))

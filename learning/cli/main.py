@@ -18,7 +18,7 @@ from learning.base.home import check_format, home_path
 from learning.base.redact import redact
 from learning.base.store import write_private
 from learning.base.text import one_line, short_path
-from learning.changes.journal import recover_if_needed
+from learning.changes.journal import recover
 from learning.cli import commands
 from learning.host.paths import inside_client
 
@@ -51,8 +51,7 @@ class Commands(click.Group):
 def cli() -> None:
     """Turn corrections, failures and your own edits into lessons that Claude Code keeps."""
     check_format()
-    for note in recover_if_needed():
-        click.echo(f"afterword: {note}", err=True)
+    recover()
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Which project a folder belongs to, read from `.git` directly because starting git is too slow for a hook."""
+"""Which project a folder belongs to. It reads `.git` itself: starting git is too slow for a hook."""
 
 from __future__ import annotations
 

@@ -1,0 +1,117 @@
+"""A conversation as the user saw it: what was put to them, and what they replied."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from learning.base.text import fold
+from learning.changes.plans import Item
+from learning.host.events import AssistantText, Command, Event, HumanTurn, ToolCall
+
+
+@dataclass(frozen=True)
+class Question:
+    """One question of an AskUserQuestion call."""
+
+    text: str
+    options: dict[str, str]  # label to description
+    answer: str
+
+    @property
+    def shown(self) -> str:
+        return "\n".join([self.text, *(f"{label} {about}" for label, about in self.options.items())])
+
+    def picked(self) -> list[str] | None:
+        """The labels in the answer, or None if the user typed words of their own."""
+        rest, labels = f", {self.answer}, ", []
+        for label in sorted(self.options, key=len, reverse=True):
+            for spelled in (label, f'"{label}"', '"{}"'.format(label.replace('"', '\\"'))):
+                if f", {spelled}, " in rest:
+                    rest = rest.replace(f", {spelled}, ", ", ", 1)
+                    labels.append(label)
+        return None if rest.strip(", ") else labels
+
+
+@dataclass(frozen=True)
+class Exchange:
+    said: (
+        str  # the model's text since the user last spoke. Tool output is not in it: the user never sees that.
+    )
+    reply: str
+    reply_id: str
+    answers_it: bool  # False for words typed mid-turn or at a permission prompt, and for a slash command
+    questions: list[Question] = field(default_factory=list)
+
+    @property
+    def shown(self) -> str:
+        return "\n".join([self.said, *(question.shown for question in self.questions)])
+
+
+def exchanges(events: Iterable[Event]) -> Iterator[Exchange]:
+    said: list[str] = []
+    asked: list[dict[str, Any]] = []
+    for event in events:
+        if event.place.subagent:
+            continue
+        if isinstance(event, AssistantText):
+            said.append(event.text)
+        elif isinstance(event, ToolCall) and event.tool == "AskUserQuestion":
+            asked = _objects(event.input.get("questions"))
+        elif isinstance(event, Command):
+            yield Exchange("\n".join(said), f"/{event.name}", event.place.uuid, answers_it=False)
+        elif isinstance(event, HumanTurn):
+            answers_it = event.via in ("prompt", "answer")
+            yield Exchange(
+                "\n".join(said), event.text, event.place.uuid, answers_it, _questions(asked, event.answers)
+            )
+            if answers_it:
+                said = []
+
+
+def plain(text: str) -> str:
+    """Just the words, so that bold type, escapes and rewrapping do not hide a title."""
+    words = re.findall(r"[^\W_]+", fold(text.replace("&lt;", "<").replace("&gt;", ">")))
+    return f" {' '.join(words) or text.strip()} "
+
+
+def shows(text: str, items: list[Item]) -> bool:
+    """Every title, in order: a list that was reordered would give the user's numbers another meaning."""
+    words, position = plain(text), 0
+    for item in items:
+        position = words.find(plain(item.title), position)
+        if position < 0:
+            return False
+        position += len(plain(item.title)) - 1
+    return all(plain(phrase) in words for item in items for phrase in item.must_show)
+
+
+def items_in(text: str, items: list[Item]) -> list[int]:
+    """The indexes of the items that `text` names, leaving out a title seen only as part of a longer one."""
+    words, found = plain(text), []
+    for title in sorted({plain(item.title) for item in items}, key=len, reverse=True):
+        if title in words:
+            words = words.replace(title, " | ")
+            found += [index for index, item in enumerate(items) if plain(item.title) == title]
+    return sorted(found)
+
+
+def _questions(asked: list[dict[str, Any]], answers: dict[str, str]) -> list[Question]:
+    options = {
+        str(question.get("question")): {
+            str(option.get("label", "")): str(option.get("description", ""))
+            for option in _objects(question.get("options"))
+        }
+        for question in asked
+    }
+    return [
+        Question(text, options.get(text, {}), answers.get(text, ""))
+        for text in {**options, **answers}
+        if answers
+    ]
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []

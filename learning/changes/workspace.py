@@ -1,0 +1,140 @@
+"""Files as they will be once a change is made. Nothing here touches the disk."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import re
+import stat
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from learning.base.encoding import decode, encode_like, read_bytes
+from learning.base.errors import AfterwordError
+from learning.base.home import home_path
+from learning.base.redact import redact
+from learning.base.text import split_lines
+from learning.changes.links import real_target
+from learning.host.project import Project
+
+# "exact": undo restores the file, or refuses. The others are for bookkeeping, which never blocks an undo.
+Undo = Literal["exact", "if-untouched", "never"]
+
+_FENCE = re.compile(r" {0,3}(```|~~~)")
+
+
+@dataclass
+class Edit:
+    path: Path  # with links resolved, so that a link stays a link
+    before: bytes | None
+    after: bytes | None
+    mode: int | None  # None for a new file of the user's, which takes their umask
+    undo: Undo = "exact"
+
+
+class Workspace:
+    """Reads see earlier writes. Text is plain, with `\\n`; each file keeps its encoding and line ends."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.locks = ExitStack()
+        self._files: dict[Path, Edit] = {}
+
+    def exists(self, path: Path) -> bool:
+        staged = self._files.get(_resolve(path))
+        return staged.after is not None if staged else os.path.lexists(path)
+
+    def glob(self, folder: Path, pattern: str) -> list[Path]:
+        """The files directly in `folder` that match, sorted."""
+        real = _resolve(folder)
+        staged = {folder / path.name for path in self._files if path.parent == real and path.match(pattern)}
+        on_disk = {path for path in folder.glob(pattern) if path.is_file()}
+        return sorted(path for path in staged | on_disk if self.exists(path))
+
+    def read(self, path: Path) -> str | None:
+        data = self.read_bytes(path)
+        return None if data is None else decode(data, path)
+
+    def read_bytes(self, path: Path) -> bytes | None:
+        return self._open(path).after
+
+    def write(self, path: Path, text: str, *, undo: Undo = "exact") -> None:
+        old = self.read_bytes(path)
+        if old is not None and (current := decode(old, path)) == text:
+            return
+        if old is not None and _has_conflict(current):
+            raise AfterwordError(
+                f"{self.project.show(path)} has merge-conflict markers", "Resolve them first."
+            )
+        self.write_bytes(path, text.encode() if old is None else encode_like(text, old, path), undo=undo)
+
+    def write_bytes(self, path: Path, data: bytes, *, mode: int | None = None, undo: Undo = "exact") -> None:
+        edit = self._open_to_change(path)
+        edit.after, edit.undo = data, undo
+        if edit.before is None and mode is not None:
+            edit.mode = mode
+
+    def delete(self, path: Path, *, undo: Undo = "exact") -> None:
+        if path.is_symlink():
+            raise AfterwordError(f"{self.project.show(path)} is a link", "Remove it yourself.")
+        edit = self._open_to_change(path)
+        edit.after, edit.undo = None, undo
+
+    def hold(self, lock: AbstractContextManager[object]) -> None:
+        """Keep a lock until the change is made, for a file that hooks write too."""
+        self.locks.enter_context(lock)
+
+    def edits(self) -> list[Edit]:
+        """What would really change, in the order in which the files were last written."""
+        return [edit for edit in self._files.values() if edit.before != edit.after]
+
+    def diff(self) -> str:
+        return redact("".join(self._diff(edit) for edit in self.edits() if edit.undo == "exact"))
+
+    def _diff(self, edit: Edit) -> str:
+        name = self.project.show(edit.path)
+        old, new = (split_lines(decode(data or b"", edit.path)) for data in (edit.before, edit.after))
+        names = ["/dev/null" if data is None else name for data in (edit.before, edit.after)]
+        return "".join(
+            line.rstrip("\n") + "\n" for line in difflib.unified_diff(old, new, names[0], names[1], n=2)
+        )
+
+    def _open(self, path: Path) -> Edit:
+        real = _resolve(path)
+        if real not in self._files:
+            if os.path.lexists(real):
+                data = read_bytes(real)
+                self._files[real] = Edit(real, data, data, stat.S_IMODE(real.stat().st_mode))
+            else:
+                ours = real.is_relative_to(_resolve(Path(home_path())))
+                self._files[real] = Edit(real, None, None, 0o600 if ours else None)
+        return self._files[real]
+
+    def _open_to_change(self, path: Path) -> Edit:
+        real = real_target(path, self.project)
+        edit = self._open(path)
+        # Renaming over a read-only file would succeed, and overrule whoever protected it.
+        if edit.before is not None and not (edit.mode or 0) & 0o222:
+            raise AfterwordError(f"{self.project.show(path)} is read-only", "Make it writable and try again.")
+        self._files[real] = self._files.pop(real)
+        return edit
+
+
+def _resolve(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _has_conflict(text: str) -> bool:
+    """A conflict shown inside a code fence is an example."""
+    fence, opened = "", False
+    for line in text.split("\n") if "<<<<<<<" in text else ():
+        if opened:
+            if line.startswith(">>>>>>>"):
+                return True
+        elif match := _FENCE.match(line):
+            fence = "" if fence == match[1] else fence or match[1]
+        else:
+            opened = not fence and line.startswith("<<<<<<<")
+    return False

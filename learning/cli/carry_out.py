@@ -1,0 +1,90 @@
+"""Get the user's choice on a plan, from the conversation or a terminal, and carry it out."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import TypeVar
+
+import click
+
+from learning.base.errors import AfterwordError
+from learning.changes.apply import Change, apply_change
+from learning.changes.consent import Consent, NoConsent, consent_in_conversation
+from learning.changes.plans import Plan, used_mark
+from learning.changes.workspace import Workspace
+from learning.cli.output import emit
+from learning.cli.terminal import choose
+from learning.host.paths import inside_client
+from learning.library.index import refresh_index
+
+# For each kind of plan, the module with `stage(plan, choice, files)` and, if it needs one,
+# `finish(plan, choice, change)`. Both return lines to print.
+_HANDLERS = {
+    "lessons": "learning.lessons.apply",
+    "review": "learning.lessons.review_apply",
+    "knowledge": "learning.knowledge.apply",
+    "prose": "learning.prose.apply",
+    "analyst": "learning.analyst.apply",
+    "install": "learning.install.apply",
+    "trust": "learning.library.trust",
+}
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def choice_options(function: Function) -> Function:
+    """Adds `selects` and `yes`, to pass on to `carry_out`."""
+    select = click.option(
+        "--select",
+        "selects",
+        multiple=True,
+        metavar="REPLY",
+        help='Your reply, such as "1,3" or "all"; once for each item where they are decided one at a time. '
+        "Ignored inside Claude Code.",
+    )
+    yes = click.option(
+        "--yes", is_flag=True, help="Give the second yes, where one is needed. Ignored inside Claude Code."
+    )
+    return select(yes(function))
+
+
+def handler_of(plan: Plan) -> ModuleType:
+    if plan.kind not in _HANDLERS:
+        raise AfterwordError(
+            f"Plan {plan.id} is of a kind that this version does not know", "Make a new one."
+        )
+    return importlib.import_module(_HANDLERS[plan.kind])
+
+
+def carry_out(plan: Plan, selects: Sequence[str], yes: bool, as_json: bool) -> Change:
+    if used_mark(plan.id).exists():
+        change, lines = Change(None, []), [f"Plan {plan.id} was already answered, so nothing changed."]
+    else:
+        consent = consent_in_conversation(plan) if inside_client() else Consent(choose(plan, selects, yes))
+        change, lines = _apply(plan, consent)
+    if change.id:
+        lines.append(f"To take this back: afterword undo {change.id}")
+    emit(as_json, {"change": change.id, "written": change.written, "summary": lines}, lines)
+    return change
+
+
+def _apply(plan: Plan, consent: Consent) -> tuple[Change, list[str]]:
+    if not plan.editable and any(decision.verdict == "edit" for decision in consent.choice):
+        raise NoConsent("these items cannot be reworded", "Show the list again, and ask for a plain choice.")
+    handler, lines = handler_of(plan), []
+
+    def stage(files: Workspace) -> None:
+        marks = [used_mark(name) for name in (plan.id, *consent.reply_ids) if name]
+        if any(map(files.exists, marks)):
+            raise NoConsent("another command has just acted on this reply", "See `afterword log`.")
+        lines.extend(handler.stage(plan, consent.choice, files))
+        for mark in marks:
+            files.write_bytes(mark, b"", undo="never")
+
+    change = apply_change(plan.label, plan.project, stage)
+    refresh_index(plan.project)
+    if hasattr(handler, "finish"):
+        lines.extend(handler.finish(plan, consent.choice, change))
+    return change, lines or ["Nothing was chosen, so nothing changed."]

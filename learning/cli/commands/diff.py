@@ -1,0 +1,28 @@
+from __future__ import annotations
+
+import click
+
+from learning.base.errors import AfterwordError
+from learning.changes.apply import preview
+from learning.changes.plans import Decision, load_plan
+from learning.cli.carry_out import handler_of
+from learning.cli.output import emit, json_option
+
+
+@click.command()
+@click.argument("plan_id", metavar="PLAN")
+@click.argument("numbers", nargs=-1, type=int)
+@json_option
+def command(plan_id: str, numbers: tuple[int, ...], as_json: bool) -> None:
+    """Show exactly what a plan's items would change. With no NUMBERS, all of them."""
+    plan = load_plan(plan_id)
+    if unknown := [number for number in numbers if not 1 <= number <= len(plan.items)]:
+        raise AfterwordError(
+            f"Plan {plan.id} has no number {unknown[0]}", f"Choose from 1 to {len(plan.items)}."
+        )
+    choice = [
+        Decision(item, "accept" if not numbers or number in numbers else "skip")
+        for number, item in enumerate(plan.items, 1)
+    ]
+    diff = preview(plan.project, lambda files: handler_of(plan).stage(plan, choice, files)).diff()
+    emit(as_json, {"plan": plan.id, "diff": diff}, diff.rstrip("\n") or "This would change nothing.")

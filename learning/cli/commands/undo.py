@@ -1,0 +1,27 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from learning.changes.undo import undo
+from learning.cli.output import emit, json_option
+from learning.host.project import Project
+from learning.library.index import refresh_index
+
+
+@click.command()
+@click.argument("change", required=False)
+@json_option
+def command(change: str | None, as_json: bool) -> None:
+    """Take back a change, to the byte. By default, this project's latest.
+
+    A change can be undone for 30 days. If a file has been edited since, nothing is undone.
+    """
+    record, reversal = undo(Project.here(), change)
+    project = Project(Path(record.root), Path(record.worktree))
+    refresh_index(project)
+    written = reversal.written if reversal else []
+    lines = [f"Undid {record.id}: {record.label}" if reversal else f"Change {record.id} was already undone."]
+    lines += [f"  {'restored' if path.exists() else 'removed '} {project.show(path)}" for path in written]
+    emit(as_json, {"undone": record.id, "change": reversal and reversal.id, "written": written}, lines)
