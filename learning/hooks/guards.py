@@ -1,0 +1,55 @@
+"""Hook steps that apply guards, and that keep them in step with the lesson files."""
+
+from __future__ import annotations
+
+import os
+
+from learning.recall.index import GUARDED_TOOLS, likely_guards
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.host.hook import HookCall
+
+_MAX_NOTICES = 5
+
+
+def before_tool(call: HookCall) -> None:
+    arguments = call.payload.get("tool_input")
+    if not arguments or call.text("tool_name") not in GUARDED_TOOLS:
+        return
+    if candidates := likely_guards(call.root, arguments, call.cwd):
+        from learning.recall.enforce import enforce
+
+        enforce(call, candidates)
+
+
+def prompt(call: HookCall) -> None:
+    """Have outside edits to lessons compiled, and tell the user what they did to guards."""
+    from learning.base.switches import is_on
+    from learning.host.roots import worktree_root
+    from learning.recall.refresh import needs_compiling, take_notices
+
+    if not (is_on("guards", call.root) or is_on("recall", call.root)):
+        return
+    worktree = worktree_root(os.environ.get("CLAUDE_PROJECT_DIR") or call.cwd)
+    if needs_compiling(call.root, worktree):
+        _compile(call, worktree)
+    notices = take_notices(call.root)
+    for notice in notices[-_MAX_NOTICES:]:
+        call.tell_user(f"afterword: {notice}")
+    if len(notices) > _MAX_NOTICES:
+        call.tell_user(f"afterword: and {len(notices) - _MAX_NOTICES} more; see `afterword guard list`.")
+
+
+def _compile(call: HookCall, worktree: str) -> None:
+    """A failure is reported, and then not tried again in this conversation."""
+    from learning.recall.conversation import Conversation
+    from learning.recall.refresh import run_compiler
+
+    with Conversation(call) as conversation:
+        if conversation.times("compile-failed") or run_compiler(worktree):
+            return
+        conversation.note("compile-failed")
+    call.tell_user(
+        "afterword: edited lessons are not in effect yet. Run `afterword guard list` to load them."
+    )

@@ -1,0 +1,95 @@
+"""Hook steps that bring a lesson back when it applies."""
+
+from __future__ import annotations
+
+from learning.base.store import read_json, write_json
+from learning.base.switches import is_on
+from learning.base.text import clip, count
+from learning.recall.index import RECALL, SOURCES, index_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.host.hook import HookCall
+    from learning.recall.relevance import Match, RecallIndex
+
+MAX_LESSONS = 3
+MAX_CHARACTERS = 1200
+
+
+def session_start(call: HookCall) -> None:
+    from learning.hooks import guards
+
+    if call.text("source") == "compact":
+        from learning.recall.conversation import Conversation
+
+        with Conversation(call) as conversation:
+            conversation.note("compacted")
+    guards.prompt(call)
+    if is_on("guards", call.root) or is_on("recall", call.root):
+        _mention_waiting(call)
+
+
+def prompt(call: HookCall) -> None:
+    if not (indexes := _indexes(call)):
+        return
+    from learning.host.records import typed_words
+    from learning.recall.relevance import about_prompt
+
+    text = typed_words(call.text("prompt"))
+    command, _, rest = text.partition(" ")
+    if command.startswith("/") and command.count("/") == 1:
+        text = rest
+    _recall(call, "this request", [match for index in indexes for match in about_prompt(index, text)])
+
+
+def after_failure(call: HookCall) -> None:
+    if call.payload.get("is_interrupt") or not (indexes := _indexes(call)):
+        return
+    from learning.recall.relevance import about_failure
+
+    _recall(call, "this failure", [match for index in indexes for match in about_failure(index, call)])
+
+
+def _indexes(call: HookCall) -> list[RecallIndex]:
+    if not is_on("recall", call.root):
+        return []
+    return [index for scope in (call.root, None) if (index := read_json(index_path(scope, RECALL), {}))]
+
+
+def _recall(call: HookCall, occasion: str, matches: list[Match]) -> None:
+    if not matches:
+        return
+    from learning.recall.conversation import Conversation
+    from learning.recall.ledger import EVENTS
+
+    cards: dict[str, str] = {}
+    with Conversation(call) as conversation:
+        told = conversation.in_context(*EVENTS)
+        for _, lesson, card in sorted(matches, key=lambda match: -match[0]):
+            if lesson not in told and lesson not in cards and len(cards) < MAX_LESSONS:
+                cards[lesson] = card
+                conversation.note("recalled", lesson)
+    if cards:
+        heading = f"afterword: {count(len(cards), 'lesson')} that the user saved may apply to {occasion}."
+        call.tell_model("\n".join([heading, *_fitted(list(cards.values()), MAX_CHARACTERS - len(heading))]))
+
+
+def _fitted(cards: list[str], room: int) -> list[str]:
+    """List items within `room`. A short card leaves what it does not need to the longer ones."""
+    fitted = {}
+    for left, card in zip(range(len(cards), 0, -1), sorted(cards, key=len)):
+        fitted[card] = clip(f"- {card}", room // left - 1)
+        room -= len(fitted[card]) + 1
+    return [fitted[card] for card in cards]
+
+
+def _mention_waiting(call: HookCall) -> None:
+    """Say once that the repository has lessons to accept. None of their text is shown: it is a stranger's."""
+    waiting = read_json(index_path(call.root, SOURCES), {}).get("waiting", [])
+    mentioned = index_path(call.root, "mentioned.json")
+    if set(waiting) - set(read_json(mentioned, [])):
+        write_json(mentioned, waiting)
+        call.tell_user(
+            f"afterword: this repository has {count(len(waiting), 'new or changed lesson')} that you have "
+            "not accepted. Nothing takes effect until you do: run `afterword trust`, or ask Claude to."
+        )

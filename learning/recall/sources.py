@@ -1,0 +1,71 @@
+"""Where lessons are kept, and whether an index still reflects them. No lesson is parsed here."""
+
+from __future__ import annotations
+
+import os
+
+from learning.base.home import home_path, project_state
+from learning.base.store import read_json
+from learning.host.paths import config_path, old_slug
+from learning.host.settings import memory_folder
+from learning.recall.index import SOURCES, index_path
+
+_INDEXES = ("memory.md", "index.md")
+
+
+def own_folders(root: str | os.PathLike[str]) -> list[str]:
+    """The project's memory, then the folder that the original tools used, if that is another."""
+    return list(dict.fromkeys([memory_folder(root), config_path("projects", old_slug(root), "memory")]))
+
+
+def team_folder(worktree: str | os.PathLike[str]) -> str:
+    return os.path.join(worktree, ".aprende", "lessons")
+
+
+def global_folder() -> str:
+    return home_path("lessons")
+
+
+def accepted_path(root: str | os.PathLike[str]) -> str:
+    """The record of which of the repository's lessons the user has accepted."""
+    return project_state(root, "accepted.json")
+
+
+def stamps(paths: list[str]) -> dict[str, int]:
+    """For each of these folders or files that is there, a number that any edit to it changes."""
+    return {path: stamp for path in paths if (stamp := _stamp(path))}
+
+
+def is_stale(root: str | None, paths: list[str]) -> bool:
+    """Whether the index was compiled from anything but what `paths`, and its other sources, now hold."""
+    sources = read_json(index_path(root, SOURCES), {})
+    if "stamps" not in sources:
+        return any(_may_be_lesson(entry.path) for path in paths for entry in _pages(path))
+    return bool(stamps(list({*paths, *sources["stamps"]})) != sources["stamps"])
+
+
+def _stamp(path: str) -> int:
+    total = 0
+    for page in [path] if os.path.isfile(path) else [entry.path for entry in _pages(path)]:
+        try:
+            status = os.stat(page)
+        except OSError:
+            continue
+        total += status.st_mtime_ns + 3 * status.st_ctime_ns + 5 * status.st_size + len(page)
+    return total
+
+
+def _pages(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return [e for e in entries if (name := e.name.lower()).endswith(".md") and name not in _INDEXES]
+    except OSError:
+        return []
+
+
+def _may_be_lesson(path: str) -> bool:
+    """Spares a project that only has the client's own memories from ever being compiled."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with open(path, "rb") as file:
+        return b"lesson" in file.read(16_000).replace(b"\0", b"").lower()
