@@ -10,7 +10,7 @@ def _phrases(listing: str) -> tuple[str, ...]:
     return tuple(f" {phrase.strip()} " for phrase in listing.split(","))
 
 
-def _anywhere(listing: str) -> tuple[str, ...]:
+def _words(listing: str) -> tuple[str, ...]:
     return tuple(listing.split())
 
 
@@ -57,8 +57,8 @@ CORRECTION = {
         incorrecto, demasiado, sino, em vez de, au lieu de, anstatt"""
     ),
     0.2: _phrases(
-        """| no, not, still, again, actually, but, should, should be, doesnt, isnt, dont, didnt, only, missing,
-        hmm, remove, | use, | usa, sigue, otra vez, de nuevo, pero, deberia, falta, quita, solo"""
+        """| no, not, still, again, actually, but, should, should be, doesnt, isnt, dont, didnt, only,
+        missing, hmm, remove, | use, | usa, sigue, otra vez, de nuevo, pero, deberia, falta, quita, solo"""
     ),
 }
 
@@ -94,20 +94,23 @@ EXPLANATION = {
 }
 
 # Chinese and Japanese have no spaces between words, so these match anywhere.
-UNSPACED_CORRECTION = {0.55: _anywhere("不对 不要 不是 错了 别用 違う 違いま ではなく しないで")}
-UNSPACED_RULE = {0.5: _anywhere("以后 总是 永远 记住 今後 必ず 常に")}
+UNSPACED_CORRECTION = {0.55: _words("不对 不要 不是 错了 别用 違う 違いま ではなく しないで")}
+UNSPACED_RULE = {0.5: _words("以后 总是 永远 记住 今後 必ず 常に")}
 
 SEQUENCE = _phrases(
-    "first, then, | next, after that, afterwards, finally, lastly, primero, luego, despues, por ultimo, finalmente"
+    """first, then, | next, after that, afterwards, finally, lastly,
+    primero, luego, despues, por ultimo, finalmente"""
 )
 
 # Too common, or too much a part of correcting as such, to say what a turn is about.
 COMMON = frozenset(
-    """a about actually again all already also always an and are as at be been but by can could did didnt do
-    does dont for from had has have here how i if im in instead into is it its just let lets like me more my
-    need never no nope not now of ok okay on one or our please project repo said should so still stop than that
-    thats the then there these they this to told too up us use used uses using want was we were what when which
-    why will with would wrong yes you your al aqui como con de del dije el en es esa ese eso esta este esto la
-    las le lo los lugar mas mejor mi nunca otra para pero por proyecto que se si siempre su te un una usa usamos
-    usar vez ya""".split()  # noqa: SIM905
+    _words(
+        """a about actually again all already also always an and are as at be been but by can could did
+        didnt do does dont for from had has have here how i if im in instead into is it its just let lets
+        like me more my need never no nope not now of ok okay on one or our please project repo said should
+        so still stop than that thats the then there these they this to told too up us use used uses using
+        want was we were what when which why will with would wrong yes you your al aqui como con de del dije
+        el en es esa ese eso esta este esto la las le lo los lugar mas mejor mi nunca otra para pero por
+        proyecto que se si siempre su te un una usa usamos usar vez ya"""
+    )
 )

@@ -6,8 +6,8 @@ from learning.base.redact import redact
 from learning.base.text import clip, clip_middle, one_line
 from learning.capture.calls import SHELL_TOOLS, subject_of
 from learning.capture.edits import REPEATS
-from learning.capture.scripts import Script, action
-from learning.capture.signals import MEDIUM, Attempt, Signal
+from learning.capture.scripts import MAX_SCRIPT, Script, action
+from learning.capture.signals import KEY_BLOCK, MEDIUM, Attempt, Signal, excerpt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ _MAX_OPEN = 12
 
 # The first cause with a phrase in the error is the one.
 _CAUSES = {
-    "denied": ("requires approval", "requested permissions", "was blocked", "permission to use", "hook error"),
+    "denied": ("requires approval", "requested permissions", "was blocked", "permission to use"),
     "slip": (
         "not been read yet", "string to replace", "modified since read", "no changes to make", "eisdir",
         "exceeds maximum allowed", "inputvalidationerror", "failed to find expected lines", "invalid patch",
-        "parse error near", "syntax error near unexpected", "unexpected eof while looking", "was deleted; shell",
+        "parse error near", "syntax error near unexpected", "unexpected eof while", "was deleted; shell",
     ),
     "environment": (
         "command not found", ": not found", "is not recognized as", "no module named", "cannot find module",
@@ -46,13 +46,13 @@ _TELLING = (
     "invalid",
     "missing",
 )
+_TELLING_OR_CAUSE = (*_TELLING, *_CAUSES["environment"], *_CAUSES["folder"], *_CAUSES["missing"])
 
 
 def after_failure(memory: Memory, call: ToolCall, result: ToolResult, under_way: list[str]) -> list[Signal]:
     if "afterword" in result.text[:200] and not result.text.startswith("Exit code"):
         return []  # one of our own guards stopped it
-    subject, output = redact(subject_of(call)), redact(result.text)
-    error = _telling_lines(output)
+    subject, error = excerpt(subject_of(call), MAX_SCRIPT), _telling_lines(result.text)
     script = Script(subject if call.tool in SHELL_TOOLS else "")
     failure: Failure = {
         "id": call.id,
@@ -105,16 +105,16 @@ def cause_of(error: str, *, only_looks: bool) -> str:
 
 
 def _telling_lines(output: str) -> str:
-    """The few lines that name the error; failing that, the last ones."""
+    """The few lines that name the error, or else the last ones, redacted."""
+    output = redact(output) if KEY_BLOCK in output else output
     lines = output.replace("<tool_use_error>", "").replace("</tool_use_error>", "").strip().split("\n")
-    status = lines.pop(0) if lines[0].startswith("Exit code") else ""
+    status = lines.pop(0)[:20] if lines[0].startswith("Exit code") else ""
     if not status and lines[0].startswith(("String to replace", "Found ")):
         del lines[1:]  # the rest quotes the file
-    lines = [
-        line[:1000] for line in (lines if len(lines) <= 120 else lines[:60] + lines[-60:]) if line.strip()
-    ]
-    phrases = (*_TELLING, *_CAUSES["environment"], *_CAUSES["folder"], *_CAUSES["missing"])
-    telling = (
-        [line for line in lines if any(map(line.lower().__contains__, phrases))] if len(lines) > 3 else []
-    )
-    return clip(one_line(" ".join(telling[:3] or lines[-3:])), MAX_ERROR) or status or "no output"
+    lines = [line for line in (lines if len(lines) <= 80 else lines[:40] + lines[-40:]) if line.strip()]
+    if len(lines) > 3:
+        whole = "\n".join(lines).lower()
+        phrases = [phrase for phrase in _TELLING_OR_CAUSE if phrase in whole]
+        telling = [line for line in lines if phrases and any(map(line.lower().__contains__, phrases))]
+        lines = telling[:3] or lines[-3:]
+    return clip(one_line(excerpt("\n".join(lines), 2 * MAX_ERROR)), MAX_ERROR) or status or "no output"

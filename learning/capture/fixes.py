@@ -17,6 +17,7 @@ TEACHES, UNCLEAR, ROUTINE = 0.85, 0.5, 0.25
 _RERUN_WITHIN, _REWORK_WITHIN, _TURNS_WITHIN = 30, 5, 2  # calls, calls and human turns
 _STILL_FAILING = ("FAIL", " failed", "error:", "ERROR", "Error:", "fatal:", "Traceback", "command not found")
 _USAGE = ("usage", "unknown", "unrecognized", "invalid", "illegal", "required", "--")
+_NO_SCRIPT = Script("")
 _RIVALS = (
     ("npm", "pnpm", "yarn", "bun", "npx", "bunx", "deno"),
     ("pip", "pip3", "uv", "poetry", "pipenv", "conda", "pdm", "python", "python3", "py"),
@@ -28,22 +29,31 @@ _RIVALS = (
 
 def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Signal]:
     subject = subject_of(call)
-    script = Script(subject if call.tool in SHELL_TOOLS else "")
+    failures = [
+        failure
+        for failure in memory["failures"]
+        if failure["age"] < _RERUN_WITHIN and memory["turn"] - failure["turn"] <= _TURNS_WITHIN
+    ]
+    # Parsing is most of the detector's time, so a command that can concern no failure is spared it.
+    concerned = call.tool in SHELL_TOOLS and any(_may_concern(failure, subject) for failure in failures)
+    script = Script(subject) if concerned else _NO_SCRIPT
     # A pipe hides the exit code, so the output has to say whether the command worked.
     hidden = script.is_piped and not script.only_looks() and _reports_failure(result.text)
-    signals, still_open = [], []
-    for failure in memory["failures"]:
-        if memory["turn"] - failure["turn"] > _TURNS_WITHIN or failure["age"] >= _RERUN_WITHIN:
-            continue
-        if call.id in failure["alongside"]:
-            still_open.append(failure)
-        elif not hidden and (score := _as_fix(failure, call.tool, subject, script)):
-            signals.append(_signal(failure, call, subject, score))
-        else:
+    signals, memory["failures"] = [], []
+    for failure in failures:
+        if call.id not in failure["alongside"]:
+            if not hidden and (score := _as_fix(failure, call.tool, subject, script)):
+                signals.append(_signal(failure, call, subject, score))
+                continue
             _pass_by(failure, call.tool, script)
-            still_open.append(failure)
-    memory["failures"] = still_open
+        memory["failures"].append(failure)
     return signals
+
+
+def _may_concern(failure: Failure, command: str) -> bool:
+    if failure["age"] < _REWORK_WITHIN:
+        return failure["tool"] in SHELL_TOOLS or failure["tool"] == "Read"
+    return bool(failure["core"]) and all(word in command for word in action(failure["core"]))
 
 
 def _as_fix(failure: Failure, tool: str, subject: str, script: Script) -> float:
@@ -149,20 +159,19 @@ def _as_found_file(failure: Failure, wanted: str, tool: str, subject: str, scrip
 def _pass_by(failure: Failure, tool: str, script: Script) -> None:
     failure["age"] += 1
     failure["edited"] = failure["edited"] or tool in EDIT_TOOLS
-    if working := [step for step in script.steps if not looks(step)]:
+    working = [step for step in script.steps if not looks(step)]
+    if working and failure["core"] and not failure["prepared"]:
         from learning.base.redact import redact
 
-        failure["prepared"] = redact(" ".join(action(working[-1])))
+        failure["prepared"] = redact(" ".join(action(working[0])))
 
 
 def _signal(failure: Failure, call: ToolCall, subject: str, score: float) -> Signal:
-    from learning.base.redact import redact
-    from learning.base.text import clip_middle
     from learning.capture.failures import MAX_SUBJECT, describe, failure_signal
-    from learning.capture.signals import Attempt
+    from learning.capture.signals import Attempt, excerpt
 
     signal = failure_signal(failure, "error-fix", score, call.place)
-    signal.fix = Attempt(call.id, call.tool, clip_middle(redact(subject), MAX_SUBJECT))
+    signal.fix = Attempt(call.id, call.tool, excerpt(subject, MAX_SUBJECT))
     if signal.fix.subject != failure["subject"]:
         signal.text += f" → {describe(signal.fix)} worked"
     elif failure["edited"]:

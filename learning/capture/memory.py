@@ -32,7 +32,7 @@ class Failure(TypedDict):
     turn: int
     age: int  # how many calls have been made since
     edited: bool  # whether a file has been edited since
-    prepared: str  # the last command since then that changed something
+    prepared: str  # the first command since then that changed something
     tries: int
 
 

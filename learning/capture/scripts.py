@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from learning.base.shell_syntax import simple_commands
 
-_MAX_SCRIPT, _MAX_WORDS, _MAX_WORD = 4000, 30, 200
+MAX_SCRIPT = 2000
+_MAX_WORDS, _MAX_WORD = 30, 200
 _GLUE = frozenset(("cd", "pushd", "popd", "echo", "printf", "true", "false", "sleep", "set", "export", "pwd"))
 _SETUP = frozenset(("cd", "pushd", "export", "source", "."))
 _WRAPPERS = frozenset(("time", "sudo", "env", "timeout", "nice", "command", "exec"))
 _RUNNERS = frozenset(("run", "exec", "-m", "x", "compose"))
 READERS = frozenset(("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "jq"))
 _LOOKERS = READERS | {
-    "ls", "tree", "find", "fd", "grep", "egrep", "rg", "which", "type", "test", "[", "[[", "stat", "file", "diff",
-    "cmp", "sort", "uniq", "cut", "tr", "tee", "xargs", "ps", "pgrep", "lsof", "du", "printenv",
+    "ls", "tree", "find", "fd", "grep", "egrep", "rg", "which", "type", "test", "[", "[[", "stat", "file",
+    "diff", "cmp", "sort", "uniq", "cut", "tr", "tee", "xargs", "ps", "pgrep", "lsof", "du", "printenv",
 }  # fmt: skip
 _GIT_LOOKS = frozenset(
     ("status", "log", "diff", "show", "config", "remote", "grep", "ls-files", "check-ignore")
@@ -28,7 +29,7 @@ class Script:
         self.steps: list[list[str]] = []
         self.setting: list[str] = []
         self.is_piped = False
-        for command in simple_commands(text[:_MAX_SCRIPT]):
+        for command in simple_commands(text[:MAX_SCRIPT]):
             words = [word[:_MAX_WORD] for word in command.words[:_MAX_WORDS]]
             if command.upstream and command.program in _LOOKERS:
                 self.is_piped = True
@@ -36,7 +37,8 @@ class Script:
                 self.setting.append(" ".join(words))
             elif words and command.program not in _GLUE:
                 self.steps.append(_unwrapped(words))
-        self.setting += [word[:_MAX_WORD] for word in text[:_MAX_SCRIPT].split() if _sets_variable(word)]
+        assignments = (word for word in text[:MAX_SCRIPT].split() if "=" in word and _sets_variable(word))
+        self.setting += [word[:_MAX_WORD] for word in assignments]
         del self.setting[_MAX_WORDS:]
 
     def only_looks(self) -> bool:

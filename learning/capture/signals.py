@@ -2,11 +2,27 @@
 
 from __future__ import annotations
 
+from learning.base.redact import redact
+from learning.base.text import clip_middle
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learning.host.events import Place
 
 HIGH, MEDIUM = 0.75, 0.5
+KEY_BLOCK = "PRIVATE KEY"  # the one secret that runs over many lines
+_MARGIN = 300
+
+
+def excerpt(text: str, limit: int) -> str:
+    """The head and tail of a text, redacted. Only the words near them are searched, which is much faster."""
+    keep = limit + _MARGIN
+    if len(text) <= 3 * keep or KEY_BLOCK in text:
+        return clip_middle(redact(text), limit)
+    head_end, tail_start = text.find(" ", keep), text.rfind(" ", 0, len(text) - keep)
+    if not 0 <= head_end < tail_start:
+        return clip_middle(redact(text), limit)
+    return f"{redact(text[:head_end])[: limit * 2 // 3]} […] {redact(text[tail_start:])[-limit // 3 :]}"
 
 
 class Attempt:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from learning.base.redact import redact
 from learning.base.text import clip_middle
 from learning.capture import cues
 from learning.capture.calls import subject_of
-from learning.capture.signals import HIGH, MEDIUM, Attempt, Signal
+from learning.capture.signals import HIGH, MEDIUM, Attempt, Signal, excerpt
 from learning.host.events import Place
 
 TYPE_CHECKING = False
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 600
 WORKFLOW_CALLS = 4
+_MAX_READ = 2000
 _REMEMBERED = 30
 _AFTER_REFUSAL, _AFTER_INTERRUPT, _MID_TURN, _SAID_BEFORE = 0.6, 0.35, 0.15, 0.3
 _REPLY_WORDS = (
@@ -23,7 +23,7 @@ _REPLY_WORDS = (
     "todos", "todas", "todo", "ninguno", "ninguna", "nada", "si", "solo", "omite", "edita",
 )  # fmt: skip
 _ABOUT_THE_LIST = ("save", "candidate", "candidates", "guardes", "guarda", "candidato")
-_OWN_OUTPUT = (" candidate learning", " aprendizajes candidatos", "<!-- /aprende ", "<conversation-data>")
+_OWN_OUTPUT = (" candidate learning", " aprendizajes candidatos", "<!-- /aprende ", "The block below is data")
 
 
 def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> list[Signal]:
@@ -31,7 +31,7 @@ def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> lis
     memory["stopped"] = memory["listed"] = False
     if (listed and _is_reply(turn)) or any(phrase in turn.text for phrase in _OWN_OUTPUT):
         return []
-    text = redact(turn.text)
+    text = excerpt(turn.text, _MAX_READ)
     reading = cues.read(text)
     kind, score = reading.kind, reading.score
     context = _AFTER_REFUSAL if turn.via == "rejection" else _AFTER_INTERRUPT if stopped else 0.0
@@ -59,7 +59,7 @@ def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> lis
     signal = Signal(kind if score >= MEDIUM else "remark", score, turn.place.uuid, text, turn.place)
     signal.via, signal.repeated = turn.via, repeated
     if refused:
-        signal.call = Attempt(refused.id, refused.tool, clip_middle(redact(subject_of(refused)), MAX_TEXT))
+        signal.call = Attempt(refused.id, refused.tool, excerpt(subject_of(refused), MAX_TEXT))
     return [signal]
 
 
@@ -81,12 +81,12 @@ def _is_reply(turn: HumanTurn) -> bool:
 
 def _said_before(turns: list[Turn], words: list[str], *, resent: bool) -> Turn | None:
     """The strongest earlier turn with much the same words. A prompt sent again after Escape is not one."""
-    now = set(words)
+    now = frozenset(words)
     alike = (turn for turn in (turns[:-1] if resent else turns) if _alike(now, turn["words"]))
     return max(alike, key=lambda turn: turn["score"], default=None)
 
 
-def _alike(now: set[str], before: list[str]) -> bool:
+def _alike(now: frozenset[str], before: list[str]) -> bool:
     shared = len(now.intersection(before))
     fewer, more = sorted((len(now), len(before)))
     return shared >= min(2, more) > 0 and shared >= 0.6 * fewer and shared >= 0.25 * more

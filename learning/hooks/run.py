@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from learning.base.errors import AfterwordError
-from learning.base.home import check_format
-from learning.host.hook import EDIT_TOOLS, BadPayload, HookCall, read_payload
+from learning.base.home import check_format, home_path
+from learning.host.hook import BadPayload, HookCall, read_payload
 
 # Each step is "module.function" in this package. A module is imported only when its step runs.
 STEPS = {
@@ -17,7 +18,8 @@ STEPS = {
     "PostToolUseFailure": ("signals.after_failure", "recall.after_failure"),
     "Stop": ("signals.stop",),
 }
-ONLY_FOR_TOOLS = {"prose.after_write": EDIT_TOOLS}
+# A step that has nothing to do until this file exists in our home is not even imported before then.
+NEEDS_FILE = {"prose.after_write": ("prose", "learning", "snapshots", "manifest.json")}
 
 
 def main(event: str, home: str) -> None:
@@ -40,10 +42,10 @@ def main(event: str, home: str) -> None:
 
 
 def run_steps(call: HookCall) -> list[tuple[str, Exception]]:
-    """Run each step that the event and its tool need. Returns those that failed."""
+    """Run each step of the event. Returns those that failed."""
     failed = []
     for step in STEPS.get(call.event, ()):
-        if step in ONLY_FOR_TOOLS and call.text("tool_name") not in ONLY_FOR_TOOLS[step]:
+        if step in NEEDS_FILE and not os.path.exists(home_path(*NEEDS_FILE[step])):
             continue
         module, function = step.split(".")
         try:

@@ -1,21 +1,97 @@
-"""Hook steps that capture signals, and the one reminder."""
+"""The steps that capture signals. Each turns its payload into events for the detector."""
 
 from __future__ import annotations
 
-from learning.host.hook import HookCall
+from learning.base.switches import is_on
+from learning.capture import session
+from learning.capture.detect import Detector
+from learning.host.events import Command, HumanTurn, Interrupt, Place, ToolCall, ToolResult
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.capture.signals import Signal
+    from learning.host.events import Event
+    from learning.host.hook import HookCall
+
+_REVIEWS = ("aprende", "learn")
 
 
 def prompt(call: HookCall) -> None:
-    pass
+    from learning.host.records import typed_words
+
+    text = typed_words(call.text("prompt"))
+    if not text or not is_on("capture", call.root):
+        return
+    place = _place(call, call.text("prompt_id"))
+    first_word = text.split(None, 1)[0]
+    if first_word.startswith("/") and first_word.count("/") == 1:
+        if first_word[1:].rpartition(":")[2] in _REVIEWS:
+            session.mark_reviewed(call.session)
+        _observe(call, [Command(place, first_word[1:])], catch_up=True)
+    elif any(signal.repeated for signal in _observe(call, [HumanTurn(place, text)], catch_up=True)):
+        from learning.hooks.reminder import suggest
+
+        suggest(call)
 
 
 def after_tool(call: HookCall) -> None:
-    pass
+    if is_on("capture", call.root):
+        response = call.payload.get("tool_response")
+        streams = (response.get("stdout"), response.get("stderr")) if isinstance(response, dict) else ()
+        _observe(call, _call_events(call, "\n".join(text for text in streams if isinstance(text, str)), "ok"))
 
 
 def after_failure(call: HookCall) -> None:
-    pass
+    if not is_on("capture", call.root):
+        return
+    if call.payload.get("is_interrupt"):
+        _observe(call, [Interrupt(_place(call, ""))])
+    else:
+        _observe(call, _call_events(call, call.text("error"), "failed"))
 
 
 def stop(call: HookCall) -> None:
-    pass
+    if call.payload.get("stop_hook_active") or not is_on("capture", call.root):
+        return
+    _observe(call, [], catch_up=True)
+    if worth := session.read_state(call.session).get("worth"):
+        from learning.hooks.reminder import remind
+
+        remind(call, worth)
+
+
+def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> list[Signal]:
+    """Resume the conversation's detector, feed it, and record what it finds."""
+    with session.state_lock(call.session):
+        state = session.read_state(call.session)
+        before = repr(state)
+        if catch_up:
+            from learning.capture.refusals import refusals_since
+
+            refusals, state["cursor"] = refusals_since(call.text("transcript_path"), state.get("cursor", 0))
+            events = [*refusals, *events]
+        detector = Detector(state.get("memory"))
+        signals = [signal for event in events for signal in detector.feed(event) if signal.kind != "remark"]
+        state["memory"] = detector.memory
+        if signals:
+            from learning.capture.signal_file import append
+            from learning.hooks.reminder import reason_to_remind
+
+            append(call.root, call.session, signals)
+            state["worth"] = state.get("worth") or reason_to_remind(signals)
+        if repr(state) != before:
+            session.write_state(call.session, state)
+    return signals
+
+
+def _call_events(call: HookCall, output: str, status: str) -> list[Event]:
+    place, call_id = _place(call, ""), call.text("tool_use_id")
+    arguments = call.payload.get("tool_input") or {}
+    return [
+        ToolCall(place, call_id, call.text("tool_name"), arguments),
+        ToolResult(place, call_id, output, status),
+    ]
+
+
+def _place(call: HookCall, ref: str) -> Place:
+    return Place(ref, "", call.session, call.cwd)

@@ -1,0 +1,58 @@
+"""Point to /aprende when a conversation holds something worth keeping. Rarely, and at no model cost."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from learning.base.clock import DAY
+from learning.base.home import project_state
+from learning.base.store import locked, write_private
+from learning.base.switches import is_on
+from learning.capture.session import is_reviewed, session_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.capture.signals import Signal
+    from learning.host.hook import HookCall
+
+
+def reason_to_remind(signals: list[Signal]) -> str:
+    """What makes these signals worth a reminder, or "". A failure, a green test or one correction is not."""
+    for signal in signals:
+        if signal.repeated:
+            return "you had to repeat a correction"
+        if signal.teaches:
+            return "a call failed and another way worked"
+        if signal.kind == "rule" and signal.confidence == "high":
+            return "you stated a rule"
+    return ""
+
+
+def remind(call: HookCall, reason: str) -> None:
+    """Tell the user once in a conversation, and at most once a day in a project."""
+    told, today = session_file(call.session, "reminded"), project_state(call.root, "reminded")
+    if os.path.exists(told) or not _is_wanted(call):
+        return
+    with locked(today + ".lock"):
+        if os.path.exists(today) and abs(time.time() - os.path.getmtime(today)) < DAY:
+            return
+        write_private(today, b"")
+        write_private(told, b"")
+    if "/aprende" not in call.text("last_assistant_message"):
+        call.tell_user(f"afterword: {reason}. Run /aprende to keep it for the next conversation.")
+
+
+def suggest(call: HookCall) -> None:
+    """After a repeated correction, have the model mention /aprende, once in a conversation."""
+    told = session_file(call.session, "suggested")
+    if not os.path.exists(told) and _is_wanted(call):
+        write_private(told, b"")
+        call.tell_model(
+            "afterword: the user has given this correction before. Do what they ask, then end with one line "
+            "saying that /aprende can save it for future conversations. Do not run it yourself."
+        )
+
+
+def _is_wanted(call: HookCall) -> bool:
+    return is_on("reminders", call.root) and not is_reviewed(call.session)
