@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning.changes.journal import commit, exclusive
@@ -18,6 +18,7 @@ Stage = Callable[[Workspace], object]
 class Change:
     id: str | None  # None if everything was already as asked
     written: list[Path]
+    before: dict[Path, bytes | None] = field(default_factory=dict)
 
 
 def apply_change(label: str, project: Project, stage: Stage) -> Change:
@@ -29,7 +30,9 @@ def apply_change(label: str, project: Project, stage: Stage) -> Change:
             edits = files.edits()
             record = commit(label, project, edits) if edits else None
         sweep()
-    return Change(record.id, record.written) if record and record.written else Change(None, [])
+    if not record or not record.written:
+        return Change(None, [])
+    return Change(record.id, record.written, {edit.path: edit.before for edit in edits})
 
 
 def preview(project: Project, stage: Stage) -> Workspace:

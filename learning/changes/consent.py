@@ -77,6 +77,7 @@ class _ListTalk:
         self.unconfirmed: list[str] = []
         self.reply_ids: list[str] = []
         self.tries_left = 0
+        self.listing = ""
         self.refusal = self._show_it("the user has not yet seen the list and replied")
 
     def hear(self, exchange: Exchange) -> None:
@@ -87,7 +88,7 @@ class _ListTalk:
             self.choice, self.tries_left = None, 0
             self.refusal = self._show_it("the user has said more since they chose")
         if listed:
-            self.tries_left = 2
+            self.tries_left, self.listing = 2, plain(exchange.shown)
         if self.tries_left and exchange.answers_it:
             self._select(exchange, listed)
 
@@ -98,7 +99,8 @@ class _ListTalk:
             raise NoConsent(
                 "this needs a second yes", f'Ask the user "{self.unconfirmed[0]}", wait, and run this again.'
             )
-        return Consent(self.choice, self.reply_ids)
+        seen = (not d.item.if_shown or plain(d.item.if_shown) in self.listing for d in self.choice)
+        return Consent([replace(d, saw_it=saw) for d, saw in zip(self.choice, seen)], self.reply_ids)
 
     def _select(self, exchange: Exchange, listed: bool) -> None:
         try:
@@ -182,7 +184,7 @@ class _OneByOneTalk:
             if index not in self.decided:
                 raise NoConsent(
                     f'the user has not decided on number {index + 1}, "{item.title}"',
-                    'Show it by itself, with its title; wait for yes, no, skip, "edit: wording" or "stop"; then run this again.',
+                    'Show it by itself, with its title, and wait for yes, no, skip, an edit or "stop".',
                 )
         return Consent([self.decided[index] for index in range(len(self.items))], self.reply_ids)
 

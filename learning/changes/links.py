@@ -15,7 +15,7 @@ from learning.host.project import Project
 
 
 def real_target(path: Path, project: Project) -> Path:
-    """Where a write to `path` lands. Links in the user's own folders, such as dotfiles, are theirs to make."""
+    """Where a write to `path` lands. Links in the user's own folders, as for dotfiles, are theirs."""
     named, real = Path(os.path.abspath(path)), Path(os.path.realpath(path))
     if named == real or _under(named, Path(home_path()), Path(config_path())):
         return real

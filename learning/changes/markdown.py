@@ -1,4 +1,4 @@
-"""Find places in Markdown with a real parser, then splice the original lines, so that the rest stays as it is."""
+"""Find places in Markdown with a real parser, then splice the original lines: the rest stays as it is."""
 
 from __future__ import annotations
 

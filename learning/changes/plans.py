@@ -29,6 +29,7 @@ class Item:
     data: dict[str, Any] = field(default_factory=dict)  # the entrance's own
     confidence: str = ""  # for "drop low"
     must_show: list[str] = field(default_factory=list)  # other words that they must have seen
+    if_shown: str = ""  # words about an optional part, such as a guard; see `Decision.saw_it`
     second_yes: str = ""  # a further question, asked only if the item is chosen; name the files in it
     detail: str = ""  # printed under the title when a terminal asks
 
@@ -38,6 +39,7 @@ class Decision:
     item: Item
     verdict: Verdict  # an item left out of a list is rejected; skip means "not now"
     text: str = ""  # the user's wording, redacted, for edit
+    saw_it: bool = True  # False if the list was shown without the item's `if_shown` words
 
     @property
     def accepted(self) -> bool:

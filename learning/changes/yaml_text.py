@@ -1,4 +1,4 @@
-"""YAML as people and models write it: every scalar is a string, so `no` stays "no" and dates keep their spelling."""
+"""YAML as people and models write it: every scalar is a string, so `no` stays "no"."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _LOOSE_LINE = re.compile(r"^([ \t]*(?:- )?[\w-]+:[ \t]+)([^\s|>].*?)[ \t]*$", re.MULTILINE)
 _PLAIN = re.compile(
-    r"[^\W\d_][\w .,;()/'+=!?—–-]*(?<! )|\d{4}-\d\d-\d\d|\d+\.\d+\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"[^\W\d_][\w .,;()/'+=!?—–-]*(?<! )"
+    r"|\d{4}-\d\d-\d\d|\d+\.\d+\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 )
 _OTHER_TYPES = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 

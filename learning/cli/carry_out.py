@@ -84,7 +84,7 @@ def _apply(plan: Plan, consent: Consent) -> tuple[Change, list[str]]:
             files.write_bytes(mark, b"", undo="never")
 
     change = apply_change(plan.label, plan.project, stage)
-    refresh_index(plan.project)
+    refresh_index(plan.project, written=change.written)
     if hasattr(handler, "finish"):
         lines.extend(handler.finish(plan, consent.choice, change))
     return change, lines or ["Nothing was chosen, so nothing changed."]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 
 import click
@@ -66,7 +67,7 @@ def _describe(number: int, item: Item) -> str:
 
 def _ask(question: str, otherwise: str = "Run this in a terminal, or add --select.") -> str:
     click.echo(f"{question} ", err=True, nl=False)
-    if reply := click.get_text_stream("stdin").readline():
+    if reply := sys.stdin.readline():
         return reply.strip()
     click.echo(err=True)
     raise NoConsent("there was no reply", otherwise)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learning.base.home import home_path, project_state
+from learning.base.home import project_state
 from learning.base.store import read_json
 from learning.host.paths import config_path, old_slug
 from learning.host.settings import memory_folder
@@ -23,7 +23,7 @@ def team_folder(worktree: str | os.PathLike[str]) -> str:
 
 
 def global_folder() -> str:
-    return home_path("lessons")
+    return config_path("aprende", "memory")
 
 
 def accepted_path(root: str | os.PathLike[str]) -> str:

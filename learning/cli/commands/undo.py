@@ -20,8 +20,8 @@ def command(change: str | None, as_json: bool) -> None:
     """
     record, reversal = undo(Project.here(), change)
     project = Project(Path(record.root), Path(record.worktree))
-    refresh_index(project)
     written = reversal.written if reversal else []
+    refresh_index(project, written=written)
     lines = [f"Undid {record.id}: {record.label}" if reversal else f"Change {record.id} was already undone."]
     lines += [f"  {'restored' if path.exists() else 'removed '} {project.show(path)}" for path in written]
     emit(as_json, {"undone": record.id, "change": reversal and reversal.id, "written": written}, lines)
