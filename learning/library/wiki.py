@@ -6,11 +6,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.text import one_line
+from learning.changes.markdown import parse
 
 MAX_PAGE_BYTES = 2 * 1024 * 1024
 LAST_UPDATED = re.compile(
@@ -19,8 +18,6 @@ LAST_UPDATED = re.compile(
 TRUTH_HEADINGS = ("current state", "current truth")
 
 _NOT_PAGES = ("index.md", "readme.md")
-_FRONTMATTER = re.compile(r"\A---[ \t]*\n.*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
-_MARKDOWN = MarkdownIt("commonmark").disable("inline")
 
 
 @dataclass(frozen=True)
@@ -44,14 +41,15 @@ def journal_folder(worktree: Path) -> Path:
     return _knowledge_home(worktree) / "journal"
 
 
+def is_page(path: Path) -> bool:
+    """A table of contents is not a page."""
+    name = path.name.lower()
+    return name.endswith(".md") and not name.startswith(".") and name not in _NOT_PAGES
+
+
 def markdown_files(folder: Path) -> list[Path]:
-    """The pages in a folder, by file name. A table of contents is not a page."""
-    if not folder.is_dir():
-        return []
-    names = (path for path in folder.iterdir() if path.suffix.lower() == ".md" and path.is_file())
-    return sorted(
-        path for path in names if not path.name.startswith(".") and path.name.lower() not in _NOT_PAGES
-    )
+    """The pages in a folder, by file name."""
+    return sorted(path for path in folder.glob("*") if is_page(path) and path.is_file())
 
 
 def read_pages(worktree: Path, problems: list[str] | None = None) -> list[Page]:
@@ -70,7 +68,7 @@ def parse_page(path: Path, text: str) -> Page:
     """Also reads an agent's or a skill's pages, and one that has no title, date or sections."""
     title, heading = "", ""
     opening: dict[str, str] = {}  # each section's first paragraph
-    tokens = _MARKDOWN.parse(_FRONTMATTER.sub("", text))
+    tokens = parse(text)
     for before, token in zip(tokens, tokens[1:]):
         if before.type == "heading_open":
             heading = token.content.lower().rstrip(":")

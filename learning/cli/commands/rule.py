@@ -1,0 +1,57 @@
+"""`afterword rule`: list the project's rules, or propose one."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from learning.base.errors import AfterwordError
+from learning.base.inert import visible
+from learning.base.text import short_path
+from learning.changes.drafts import discard_draft, load_draft, new_draft_path
+from learning.changes.workspace import Workspace
+from learning.cli.output import emit, json_option
+from learning.host.paths import inside_client
+from learning.host.project import Project
+from learning.knowledge.draft import NewRule
+from learning.knowledge.proposals import how_to_ask, make_plan, questions_for
+from learning.knowledge.routing import MAIN_AGENT
+from learning.knowledge.rules import read_rules, stage_rule
+from learning.knowledge.thresholds import why_not_a_rule
+
+
+@click.command()
+@click.argument("draft", required=False, type=click.Path(path_type=Path))
+@json_option
+def command(draft: Path | None, as_json: bool) -> None:
+    """List the rules in .claude/rules, or propose the one in DRAFT.
+
+    The draft has name, rule and why, and may have apply-when and paths. `afterword apply` writes it.
+    """
+    project = Project.here()
+    if draft is None:
+        _list(project, as_json)
+        return
+    rule = load_draft(draft, NewRule)
+    if reason := why_not_a_rule(rule.rule):
+        raise AfterwordError(
+            f"That is not firm enough for a rule: {reason}",
+            "If it has no exceptions, say so with always or never; if it has, it belongs in the wiki.",
+        )
+    plan = make_plan(project, [rule], MAIN_AGENT) if stage_rule(Workspace(project), rule) else None
+    discard_draft(draft)
+    data = {"plan": plan.id if plan else None, "questions": questions_for(plan) if plan else []}
+    emit(as_json, data, how_to_ask(plan) if plan else "A rule already says this, so there is nothing to add.")
+
+
+def _list(project: Project, as_json: bool) -> None:
+    rules = read_rules(Workspace(project))
+    lines = [visible(f"{rule.name}: {rule.wording} ({project.show(rule.path)})") for rule in rules]
+    lines = lines or ["This project has no rules yet."]
+    if inside_client():
+        lines.append(f"Draft: {short_path(new_draft_path())}")
+    records = [
+        {"name": visible(rule.name), "rule": visible(rule.wording), "path": rule.path} for rule in rules
+    ]
+    emit(as_json, {"rules": records}, lines)

@@ -1,0 +1,37 @@
+"""Carry out a plan of structural changes, and journal each answer."""
+
+from __future__ import annotations
+
+from learning.base.inert import inert_line
+from learning.changes.apply import Change
+from learning.changes.plans import Choice, Plan
+from learning.changes.workspace import Workspace
+from learning.knowledge import team
+from learning.knowledge.journal import STRUCTURAL, Journal
+from learning.knowledge.proposals import PROPOSALS, keys_of, substance_of
+from learning.knowledge.structure import stage_proposal
+
+
+def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+    journal, agent, lines, owned = Journal(files), plan.data["agent"], [], []
+    for decision, proposal in zip(choice, PROPOSALS.validate_python([each.item.data for each in choice])):
+        title = decision.item.title
+        described = inert_line(f"{title} — {substance_of(proposal)}")
+        if decision.verdict == "reject":
+            journal.add_refusal(agent, described, keys_of(proposal))
+            lines.append(f"{title}: declined, and not to be asked again")
+        elif not decision.accepted:
+            lines.append(f"{title}: left undecided")
+        elif path := stage_proposal(files, proposal):
+            journal.add(agent, STRUCTURAL, f"Approved: {described} ({journal.link(agent, path)})")
+            lines.append(f"{title}: written to {files.project.show(path)}")
+            owned += [] if proposal.change == "new-rule" else [path]
+        else:
+            lines.append(f"{title}: already there")
+    journal.stage()
+    team.expect(files, owned)
+    return lines
+
+
+def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
+    return team.share()

@@ -1,0 +1,98 @@
+"""The list of wiki pages in CLAUDE.md, which is how a conversation comes to know of them."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from learning.base.errors import AfterwordError
+from learning.base.inert import inert_line
+from learning.base.text import split_lines
+from learning.changes.markdown import add_entry, blocks, replace_lines
+from learning.changes.workspace import Workspace
+from learning.host.paths import config_path
+from learning.knowledge.text import gist, link_to, pages_in
+from learning.library.git import git
+from learning.library.wiki import parse_page, wiki_folder
+
+_EDGE = re.compile(r"\s*<!--\s*wiki:index:(start|end)\s*-->", re.IGNORECASE)
+_OPENING = """<!-- wiki:index:start -->
+## Wiki
+
+What is true now, by topic. Read a page before working on its topic.
+
+"""
+_CLOSING = "<!-- wiki:index:end -->\n"
+_SUMMARY_LENGTH = 120
+
+
+def rebuild_index(files: Workspace) -> Path:
+    """Returns the file that holds the index."""
+    worktree = files.project.worktree
+    path = index_file(files)
+    text = files.read(path)
+    span = _span(text or "", files.project.show(path))
+    entries = "".join(_entry(files, page, path) for page in pages_in(files, wiki_folder(worktree)))
+    index = _OPENING + entries + _CLOSING
+    if span:
+        files.write(path, replace_lines(text or "", *span, index))
+    elif entries:
+        # The client reads AGENTS.md by itself only while there is no CLAUDE.md of any kind.
+        is_first = not any(map(files.exists, _candidates(worktree)))
+        opening = "@AGENTS.md\n" if is_first and files.exists(worktree / "AGENTS.md") else ""
+        files.write(path, add_entry(text or opening, index))
+    return path
+
+
+def index_file(files: Workspace) -> Path:
+    """The file that has the index; else CLAUDE.local.md if git ignores it and the wiki; else CLAUDE.md."""
+    worktree = files.project.worktree
+    usual, nested, local = candidates = _candidates(worktree)
+    for path in candidates:
+        if _span(files.read(path) or "", files.project.show(path)):
+            return path
+    shared = nested if files.exists(nested) and not files.exists(usual) else usual
+    is_private = _is_ignored(worktree, wiki_folder(worktree) / "page.md") and not _is_ignored(
+        worktree, shared
+    )
+    return local if is_private and _is_ignored(worktree, local) else shared
+
+
+def _candidates(worktree: Path) -> tuple[Path, Path, Path]:
+    usual, nested = worktree / "CLAUDE.md", worktree / ".claude" / "CLAUDE.md"
+    is_global = nested == Path(config_path("CLAUDE.md"))  # the project is the user's home folder
+    return usual, usual if is_global else nested, worktree / "CLAUDE.local.md"
+
+
+def _is_ignored(worktree: Path, path: Path) -> bool:
+    try:
+        return bool(git(worktree, "check-ignore", "--", str(path)))
+    except AfterwordError:
+        return False
+
+
+def _span(text: str, name: str) -> tuple[int, int] | None:
+    if "wiki:index" not in text.lower():
+        return None
+    lines = split_lines(text)
+    outside_code = (block for block in blocks(text) if block.kind not in ("fence", "code_block"))
+    rows = (row for block in outside_code for row in range(block.start, block.end))
+    edges = [(edge[1].lower(), row) for row in rows if (edge := _EDGE.match(lines[row]))]
+    if not edges:
+        return None
+    if [kind for kind, _ in edges] != ["start", "end"]:
+        raise AfterwordError(
+            f"{name} does not have one wiki:index:start comment and then one wiki:index:end",
+            f"Mend or delete the index near line {edges[0][1] + 1}, and run this again.",
+        )
+    return edges[0][1], edges[1][1] + 1
+
+
+def _entry(files: Workspace, page: Path, index: Path) -> str:
+    try:
+        parsed = parse_page(page, files.read(page) or "")
+        summary = gist(parsed.summary or parsed.title, _SUMMARY_LENGTH)
+    except AfterwordError:
+        summary = "(not readable as text)"
+    label = re.sub(r"[\[\]]", "", inert_line(page.stem))
+    return f"- [{label}]({link_to(page, index)}) — {summary}\n"

@@ -1,0 +1,87 @@
+"""Bring a wiki page up to date. What it said before goes to the journal."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from learning.base.clock import today
+from learning.base.inert import inert_block
+from learning.base.text import one_line, split_lines
+from learning.changes.frontmatter import body_start
+from learning.changes.markdown import add_entry, add_section, blocks, sections
+from learning.changes.workspace import Workspace
+from learning.knowledge.journal import CREATED, Journal
+from learning.knowledge.routing import Learning
+from learning.knowledge.text import content_lines, link_to, put_block, section_named, title_of
+from learning.library.wiki import LAST_UPDATED, TRUTH_HEADINGS
+
+_SOURCE_TIME = re.compile(r"^[-*+] \[journal\]\(.*\): \S+ of (\d{4}-\d\d-\d\dT[\d:]+Z)", re.MULTILINE)
+
+
+def update_page(files: Workspace, path: Path, learnings: list[Learning], journal: Journal) -> str:
+    """The latest of `learnings` becomes the page's truth. Returns "new", "replaced", "kept" or ""."""
+    latest = next((each for each in reversed(learnings) if each.page), learnings[-1])
+    truth, text = inert_block(latest.text), files.read(path) or ""
+    sources = "\n".join(_source(each, link_to(journal.path(each.agent), path)) for each in learnings)
+    link = journal.link(latest.agent, path)
+    if not text.strip():
+        header = f"# {title_of(latest.topic)}\n\n> Last updated: {today()}"
+        files.write(path, f"{header}\n\n## Current state\n\n{truth}\n\n## Sources\n\n{sources}\n")
+        journal.add(latest.agent, CREATED, f"Created {link}.")
+        return "new"
+    old = current_truth(text)
+    if one_line(old) == one_line(truth):
+        return ""
+    if not latest.page and latest.time < max(_SOURCE_TIME.findall(text), default=""):
+        return "kept"  # an older conversation, saved after a newer one
+    files.write(path, _with_sources(_dated(_with_truth(text, truth)), sources))
+    journal.add(latest.agent, CREATED, f"Replaced {link}{', which said:' if old else '.'}", quote=old)
+    return "replaced"
+
+
+def current_truth(text: str) -> str:
+    start, end, _ = _truth_lines(text)
+    return "".join(split_lines(text)[start:end]).strip()
+
+
+def _truth_lines(text: str) -> tuple[int, int, bool]:
+    """Where the truth is, and whether it has a heading. Without one, it follows the title and date."""
+    if section := section_named(text, *TRUTH_HEADINGS):
+        return (*content_lines(text, section.body, section.end), True)
+    start = text.count("\n", 0, body_start(text))
+    for block in blocks(text):
+        if block.markup != "h1" and not LAST_UPDATED.match(block.text):
+            break
+        has_only_a_date = block.kind in ("heading", "blockquote")
+        start = block.end if has_only_a_date else block.start + 1
+    end = next((s.start for s in sections(text) if s.start >= start and s.level <= 2), len(split_lines(text)))
+    first, last = content_lines(text, start, end)
+    if start < end and split_lines(text)[start].strip():  # the rest of the date's paragraph
+        first, last = start, max(last, next(block.end for block in blocks(text) if block.end > start))
+    return first, min(last, end), False
+
+
+def _with_truth(text: str, truth: str) -> str:
+    start, end, has_heading = _truth_lines(text)
+    return put_block(text, start, end, truth if has_heading else f"## Current state\n\n{truth}")
+
+
+def _dated(text: str) -> str:
+    heading = section_named(text, *TRUTH_HEADINGS)
+    header = "".join(split_lines(text)[: heading.start if heading else 0])
+    if found := LAST_UPDATED.search(header, body_start(text)):
+        return text[: found.start("date")] + today() + text[found.end("date") :]
+    title = next((section for section in sections(text) if section.level == 1), None)
+    line = title.body if title else text.count("\n", 0, body_start(text))
+    return put_block(text, line, line, f"> Last updated: {today()}")
+
+
+def _with_sources(text: str, sources: str) -> str:
+    section = section_named(text, "Sources")
+    return add_entry(text, sources, section) if section else add_section(text, "## Sources", sources)
+
+
+def _source(learning: Learning, link: str) -> str:
+    conversation = f", conversation {learning.conversation}" if learning.conversation else ""
+    return f"- [journal]({link}): {learning.kind} of {learning.time}{conversation}"
