@@ -136,9 +136,8 @@ def test_a_named_interpreter_is_used_as_it_is(machine, home):
     [("", "no Python 3.9"), ("/gone/python", "cannot be run"), ("bare", "No module named 'click'")],
 )
 def test_an_unusable_interpreter_gets_one_line(machine, python, cause):
-    machine.add("bare", f'exec "{REAL_PYTHON}" -I -m venv --without-pip "$HOME/bare"')
     if python == "bare":
-        machine.run("bare")
+        machine.run(REAL_PYTHON, "-m", "venv", "--without-pip", "bare")
         python = Path.home() / "bare" / "bin" / "python"
     done = machine.run(LAUNCHER, "scan", AFTERWORD_PYTHON=str(python))
     assert done.code == 1

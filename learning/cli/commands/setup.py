@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+import click
+
+from learning.base.errors import AfterwordError
+from learning.changes.plans import Plan, load_plan
+from learning.cli.carry_out import carry_out, choice_options
+from learning.cli.output import emit, json_option
+from learning.host.paths import inside_client
+from learning.host.project import Project
+from learning.install.plan import APPLY, plan_removal, plan_setup
+
+
+@click.command()
+@click.option("--remove", is_flag=True, help="Offer to take back what setup added. Learnings stay.")
+@click.option("--purge", is_flag=True, help="As --remove, and offer to delete afterword's own folder too.")
+@click.option("--apply", "plan_id", metavar="PLAN", help="Carry out a list that was printed earlier.")
+@choice_options
+@json_option
+def command(
+    remove: bool, purge: bool, plan_id: str | None, selects: tuple[str, ...], yes: bool, as_json: bool
+) -> None:
+    """Fit afterword into Claude Code, or take it out again.
+
+    It lists what is not in place yet, and does only what you choose: permission rules, the sandbox
+    exclusion, a command on your PATH, the rule that asks for learning markers, keeping the journal and wiki
+    out of git, and registering the plugin. With --json and no --select, it only lists.
+    """
+    if plan_id and (remove or purge):
+        raise click.UsageError("--apply takes a plan as it is, without --remove or --purge.")
+    if plan_id:
+        plan = load_plan(plan_id)
+        if plan.command != APPLY:
+            raise AfterwordError(
+                f"Plan {plan.id} is not from setup", f"Run: {plan.command or 'afterword apply'} {plan.id}"
+            )
+        carry_out(plan, selects, yes, as_json)
+        return
+
+    new = plan_removal(Project.here(), purge) if remove or purge else plan_setup(Project.here())
+    if not new:
+        nothing = "Nothing that setup added is left." if remove or purge else "Everything is set up."
+        emit(as_json, {"plan": None, "offers": []}, nothing)
+    elif inside_client() or (as_json and not selects):
+        _show(new, as_json)
+    else:
+        carry_out(new, selects, yes, as_json)
+
+
+def _show(plan: Plan, as_json: bool) -> None:
+    offers = [
+        {"number": number, "name": item.data["name"], "title": item.title, "detail": item.detail}
+        for number, item in enumerate(plan.items, 1)
+    ]
+    next_step = f"Show the user the list above, wait for their reply, then run: {APPLY} {plan.id}"
+    emit(as_json, {"plan": plan.id, "offers": offers}, [plan.listing, "", next_step])

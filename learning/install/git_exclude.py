@@ -1,0 +1,51 @@
+"""Keeping a project's journal and wiki out of git, in a way that is not itself committed."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from learning.host.project import Project
+from learning.library.git import GitError, git
+from learning.library.wiki import journal_folder, wiki_folder
+
+_BEGIN, _END = "# afterword: begin\n", "# afterword: end\n"
+_BLOCK = re.compile(f"^{_BEGIN}.*?^{_END}", re.DOTALL | re.MULTILINE)
+
+
+def exclude_file(project: Project) -> Path | None:
+    """The list of private patterns that all of a repository's worktrees share; None outside git."""
+    try:
+        named = git(project.worktree, "rev-parse", "--git-path", "info/exclude").rstrip("\n")
+    except GitError:
+        return None
+    return project.worktree / named
+
+
+def would_be_shared(project: Project) -> bool:
+    try:
+        ignored = git(project.worktree, "check-ignore", "--no-index", "--", *_folders(project))
+    except GitError:  # none of them is ignored, or this is no repository
+        return exclude_file(project) is not None
+    return ignored.count("\n") < len(_folders(project))
+
+
+def already_tracked(project: Project) -> list[str]:
+    """The folders with committed files, on which an exclusion has no effect."""
+    return [folder for folder in _folders(project) if git(project.worktree, "ls-files", "--", folder)]
+
+
+def with_block(text: str, project: Project) -> str:
+    """The block goes first, so that the user's last line needs no new ending and their `!` patterns win."""
+    # With the wiki private, its index goes to CLAUDE.local.md.
+    patterns = "".join(f"/{name}\n" for name in (*_folders(project), "CLAUDE.local.md"))
+    return _BEGIN + patterns + _END + without_block(text)
+
+
+def without_block(text: str) -> str:
+    return _BLOCK.sub("", text)
+
+
+def _folders(project: Project) -> list[str]:
+    folders = (journal_folder(project.worktree), wiki_folder(project.worktree))
+    return [f"{folder.relative_to(project.worktree).as_posix()}/" for folder in folders]
