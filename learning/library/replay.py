@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import orjson
+
 from learning.base.inert import visible
 from learning.base.text import clip, count, one_line
 from learning.capture.cues import read
@@ -72,7 +74,7 @@ class Replay:
         """The newest of each outcome come first, so that a call that went well is never hidden."""
         newest = {(hit.example, hit.outcome): hit for hit in self.hits}.values()
         seen: Counter[str] = Counter()
-        ranked = []
+        ranked: list[tuple[int, bool, int, Hit]] = []
         for hit in sorted(newest, key=lambda hit: hit.time, reverse=True):
             seen[hit.outcome] += 1
             ranked.append((seen[hit.outcome], not hit.went_well, len(ranked), hit))
@@ -89,7 +91,7 @@ def replay(guards: list[Guard], project: Project) -> list[Replay]:
     seen: set[str] = set()
     for path, start in reversed(starts.items()):
         try:
-            reader.read(Transcript(path, start, seen), path)
+            reader.read(Transcript(path, start, seen, loads=orjson.loads), path)
         except OSError:
             complete = False
     for result in replays:

@@ -6,6 +6,7 @@ A lesson applies when enough of that weight occurs close together.
 
 from __future__ import annotations
 
+from learning.recall.index import paused_lessons
 from learning.recall.words import words_of
 
 TYPE_CHECKING = False
@@ -22,25 +23,23 @@ if TYPE_CHECKING:
 
 ENOUGH = 0.6
 _ENOUGH_IN_A_PASTE = 0.85  # a long text touches on many things that it is not about
+_CERTAIN = 10.0
 _LEAST_SUBJECT = 0.3
 _MOST_DETAIL = 0.35
-_WINDOW = 24  # words
-_PASTE = 60  # words
+_RARE_DETAIL, _SEVERAL = 0.2, 3
+_SENTENCE, _WINDOW, _PASTE = 12, 24, 60  # words
 _EDGE = 2000  # characters; of a long text only the head and the tail are read
 
 
 def about_prompt(index: RecallIndex, prompt: str) -> list[Match]:
     words = words_of(_edges(prompt))
-    enough = _ENOUGH_IN_A_PASTE if len(words) > _PASTE else ENOUGH
+    length = min(max(len(words) - _SENTENCE, 0) / (_PASTE - _SENTENCE), 1)
+    enough = ENOUGH + length * (_ENOUGH_IN_A_PASTE - ENOUGH)
     scores: dict[int, float] = {}
     for window in _windows(words):
-        details = _weights(index["detail"], window)
-        for lesson, subject in _weights(index["subject"], window).items():
-            detail = details.get(lesson, [])
-            score = sum(subject) + min(sum(detail), _MOST_DETAIL)
-            # One shared word is a coincidence, unless it is the lesson's whole subject.
-            clear = len(subject) + len(detail) > 1 or score >= 1
-            if clear and sum(subject) >= _LEAST_SUBJECT and score >= enough:
+        subjects, details = _weights(index["subject"], window), _weights(index["detail"], window)
+        for lesson in {*subjects, *details}:
+            if (score := _score(subjects.get(lesson, []), details.get(lesson, []))) >= enough:
                 scores[lesson] = max(score, scores.get(lesson, 0))
     return _matches(index, scores)
 
@@ -59,8 +58,21 @@ def about_failure(index: RecallIndex, call: HookCall) -> list[Match]:
         from learning.recall.matching import ToolUse
 
         use = ToolUse(call.text("tool_name"), arguments, call.cwd, call.root, error=error)
-        scores.update((guard["lesson"], 10.0) for guard in index["errors"] if use.meets(guard))
+        met = [guard["lesson"] for guard in index["errors"] if use.meets(guard)]
+        paused = paused_lessons(call.root) if met else []
+        scores.update((n, _CERTAIN) for n in met if index["lessons"][n][0] not in paused)
     return _matches(index, scores)
+
+
+def _score(subject: list[float], detail: list[float]) -> float:
+    """Detail only backs up the subject, unless several of its rare words come together."""
+    rare = [weight for weight in detail if weight >= _RARE_DETAIL]
+    if len(rare) >= _SEVERAL:
+        return sum(subject) + sum(rare)
+    # One shared word is a coincidence, unless it is the lesson's whole subject.
+    if sum(subject) < (_LEAST_SUBJECT if len(subject) + len(detail) > 1 else 1):
+        return 0
+    return sum(subject) + min(sum(detail), _MOST_DETAIL)
 
 
 def _edges(text: str) -> str:

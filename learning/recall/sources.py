@@ -10,6 +10,7 @@ from learning.host.paths import config_path, old_slug
 from learning.host.settings import memory_folder
 from learning.recall.index import SOURCES, index_path
 
+ACCEPTED = "accepted.json"
 _INDEXES = ("memory.md", "index.md")
 
 
@@ -28,7 +29,7 @@ def global_folder() -> str:
 
 def accepted_path(root: str | os.PathLike[str]) -> str:
     """The record of which of the repository's lessons the user has accepted."""
-    return project_state(root, "accepted.json")
+    return project_state(root, ACCEPTED)
 
 
 def stamps(paths: list[str]) -> dict[str, int]:

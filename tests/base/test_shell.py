@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.shell_reference import our_programs, reference_programs
 from learning.base.shell import commands, programs
 
 
@@ -80,3 +81,16 @@ def test_no_rubbish_hides_the_command_before_it(pieces):
 @pytest.mark.parametrize("piece", ["$(", "(", '"$(', "${", "$((", "sudo ", "eval ", "cat|", "a <<E\n$("])
 def test_nesting_has_a_limit(piece):
     assert programs("first; " + piece * 3000)[0] == "first"
+
+
+def _scripts(inner):
+    forms = ["{} && {}", "{} | {}", "{}\n{}", "( {} ); {}", 'a "$( {} )" <( {} )', "if {}; then {}; fi"]
+    return st.builds(str.format, st.sampled_from(forms), inner, inner)
+
+
+SIMPLE = ["b", "c 'x; y'", 'd "x | y" > z', "A=1 e -x", "f x\\;y", "./g 2>&1"]
+
+
+@given(st.recursive(st.sampled_from(SIMPLE), _scripts, max_leaves=8))
+def test_agrees_with_a_real_parser(script):
+    assert our_programs(script) == reference_programs(script)

@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+import sys
+
+import click
+
+from learning.base.errors import AfterwordError
+from learning.changes.plans import load_plan
+from learning.cli.carry_out import carry_out, choice_options
+from learning.cli.output import emit, json_option
+from learning.host.paths import inside_client
+from learning.host.project import Project
+from learning.library.index import refresh_index
+from learning.library.roster import project_roster
+from learning.library.trust import COMMAND, propose_trust, revoke
+
+
+@click.command()
+@click.option("--apply", "plan_id", metavar="PLAN", help="Accept what you chose from an earlier list.")
+@click.option("--revoke", "revoked", metavar="LESSON", help="Stop following a lesson that you accepted.")
+@choice_options
+@json_option
+def command(
+    plan_id: str | None, revoked: str | None, selects: tuple[str, ...], yes: bool, as_json: bool
+) -> None:
+    """Review and accept the lessons that came with this repository.
+
+    They are in .aprende/lessons/ and do nothing until you accept them. One that changes needs accepting
+    again.
+    """
+    if plan_id and revoked:
+        raise click.UsageError("Give --apply or --revoke, not both.")
+    if plan_id:
+        plan = load_plan(plan_id)
+        if plan.kind != "trust":
+            raise AfterwordError(f"Plan {plan.id} is not about trust", "Run `afterword trust` for a list.")
+        carry_out(plan, selects, yes, as_json)
+    elif revoked:
+        project = Project.here()
+        change = revoke(project, revoked)
+        refresh_index(project, change.written)
+        emit(as_json, {"change": change.id, "written": change.written}, f"{revoked} no longer acts here.")
+    else:
+        _review(Project.here(), selects, as_json)
+
+
+def _review(project: Project, selects: tuple[str, ...], as_json: bool) -> None:
+    roster = project_roster(project)
+    plan = propose_trust(project, roster.waiting) if roster.waiting else None
+    if plan and not inside_client() and (selects or (sys.stdin.isatty() and not as_json)):
+        carry_out(plan, selects, False, as_json)
+        return
+    accepted = [entry.lesson.name for entry in roster.entries if entry.origin == "team"]
+    if not plan:
+        lines = ["No lesson is waiting to be accepted.", *(f"  accepted: {name}" for name in accepted)]
+    elif inside_client():
+        next_step = f"Show the user this whole list, wait for their reply, then run: {COMMAND} {plan.id}"
+        lines = [plan.listing, "", next_step]
+    else:
+        lines = [plan.listing, "", f"To answer: {COMMAND} {plan.id} --select REPLY"]
+    waiting = [entry.lesson.name for entry in roster.waiting]
+    report = {"plan": plan and plan.id, "waiting": waiting, "accepted": accepted}
+    emit(as_json, report, [*(f"Skipped: {problem}" for problem in roster.unreadable.values()), *lines])

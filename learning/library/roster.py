@@ -1,0 +1,108 @@
+"""The lessons that may act: the user's own, and those of the repository's that they have accepted."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from learning.base.errors import AfterwordError
+from learning.base.inert import inert_line, visible
+from learning.base.store import read_json
+from learning.base.text import clip, one_line
+from learning.host.paths import config_path
+from learning.host.project import Project
+from learning.host.roots import is_within, linked_worktrees
+from learning.library.guards import Guard, parse_guard
+from learning.library.lessons import Lesson, read_folder
+from learning.recall import sources
+
+_MAX_CARD = 1000
+
+
+@dataclass(frozen=True)
+class Entry:
+    lesson: Lesson
+    origin: str  # project, team or global
+    guard: Guard | None
+    problem: str  # why its guard cannot be used, if it has a malformed one
+
+    @classmethod
+    def of(cls, lesson: Lesson, origin: str) -> Entry:
+        try:
+            return cls(lesson, origin, None if lesson.guard is None else parse_guard(lesson.guard), "")
+        except AfterwordError as error:
+            return cls(lesson, origin, None, str(error))
+
+    @property
+    def card(self) -> str:
+        """What the model is told. The remedy comes early, since a card may be cut short."""
+        lesson = self.lesson
+        parts = [f"{lesson.title.rstrip('.')} ({lesson.path.name})."]
+        if lesson.avoid:
+            parts += [lesson.avoid, *([f"Why: {lesson.why}"] if lesson.why else [])]
+        else:
+            parts += [lesson.description.removeprefix(lesson.title).lstrip(" —"), lesson.body]
+        return clip(inert_line(" ".join(parts)), _MAX_CARD)
+
+
+@dataclass
+class Roster:
+    entries: list[Entry] = field(default_factory=list)  # active, and trusted
+    waiting: list[Entry] = field(default_factory=list)  # the repository's, not accepted as they now are
+    unreadable: dict[Path, str] = field(default_factory=dict)
+    stamps: dict[str, int] = field(default_factory=dict)  # taken before reading, so no edit is missed
+
+    def read(self, folder: str) -> list[Lesson]:
+        shelf = read_folder(Path(folder))
+        self.unreadable.update({path: one_line(visible(str(why))) for path, why in shelf.problems.items()})
+        return shelf.lessons
+
+
+def project_roster(project: Project) -> Roster:
+    own, shared = folders(project)
+    accepted_path = sources.accepted_path(project.root)
+    roster = Roster(stamps=sources.stamps([*own, *shared, accepted_path]))
+    mine = [lesson for folder in own for lesson in roster.read(folder)]
+    roster.entries = [Entry.of(lesson, "project") for lesson in mine if lesson.active]
+    accepted = read_json(accepted_path, {})
+    # A mirror of the user's own lesson needs no accepting. Its title may differ: theirs is in MEMORY.md.
+    known = {digest(replace(lesson, title="")) for lesson in mine}
+    for lesson in (lesson for folder in shared for lesson in roster.read(folder)):
+        version = digest(lesson)
+        if lesson.active and known.isdisjoint((version, digest(replace(lesson, title="")))):
+            known.add(version)
+            trusted = version in accepted.get(lesson.name, ())
+            (roster.entries if trusted else roster.waiting).append(Entry.of(lesson, "team"))
+    return roster
+
+
+def global_roster() -> Roster:
+    roster = Roster(stamps=sources.stamps([sources.global_folder()]))
+    lessons = roster.read(sources.global_folder())
+    roster.entries = [Entry.of(lesson, "global") for lesson in lessons if lesson.active]
+    return roster
+
+
+def folders(project: Project) -> tuple[list[str], list[str]]:
+    """The user's own folders of lessons, and those that came with the repository.
+
+    A repository's settings can move memory into the checkout. What lies there is not the user's own.
+    """
+    checkouts = list(
+        dict.fromkeys([str(project.worktree), str(project.root), *linked_worktrees(project.root)])
+    )
+    own: list[str] = []
+    shared = [sources.team_folder(checkout) for checkout in checkouts]
+    for folder in sources.own_folders(project.root):
+        inside = any(is_within(os.path.realpath(folder), checkout) for checkout in checkouts)
+        (shared if inside and not is_within(folder, config_path("projects")) else own).append(folder)
+    return own, shared
+
+
+def digest(lesson: Lesson) -> str:
+    """Names all that a lesson says and does, but not its dates or line ends."""
+    substance = [lesson.name, lesson.title, lesson.description, lesson.body.split(), lesson.guard]
+    return hashlib.sha256(json.dumps(substance, sort_keys=True).encode()).hexdigest()
