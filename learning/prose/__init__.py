@@ -1,1 +1,1 @@
-"""/prose-craft-learn: from a writer's own edits to writing rules."""
+"""A writer's own edits become rules for the next piece."""

@@ -21,7 +21,7 @@ def shape(old: Tokens, new: Tokens, runs: list[Pair], whole: Pair) -> list[Pair]
             last = hunks.pop()
             hunk = Pair(_union(last.old, hunk.old), _union(last.new, hunk.new))
         hunks.append(hunk)
-    return hunks
+    return [part for hunk in hunks for part in _peeled(old, new, hunk, whole)]
 
 
 def _slid(old: Tokens, new: Tokens, hunks: list[Pair], whole: Pair) -> Iterator[Pair]:
@@ -79,6 +79,38 @@ def _belong_together(old: Tokens, first: Pair, second: Pair) -> bool:
     if len(island) > 2 * _ISLAND_WORDS + 1 or len(old.words(island)) > _ISLAND_WORDS:
         return False
     return all(old.space_before(position).count("\n") < 2 for position in _grown(island, 0, 1))
+
+
+def _peeled(old: Tokens, new: Tokens, hunk: Pair, whole: Pair) -> list[Pair]:
+    """A changed sentence ending and the sentences cut or added after it are two edits.
+
+    They come as one because the last full stop of either side matched that of the other.
+    """
+    if hunk.old.stop < whole.old.stop and hunk.new.stop < whole.new.stop:
+        if parts := _split_off(old, new, hunk.old, hunk.new):
+            return [Pair(long, short) for long, short in parts]
+        if parts := _split_off(new, old, hunk.new, hunk.old):
+            return [Pair(short, long) for long, short in parts]
+    return [hunk]
+
+
+def _split_off(text: Tokens, other: Tokens, long: range, short: range) -> list[tuple[range, range]]:
+    ends_here = text.starts_sentence(long.stop + 1) and other.starts_sentence(short.stop + 1)
+    if (
+        not ends_here
+        or text.keys[long.stop].isalnum()
+        or any(map(other.starts_sentence, _grown(short, 0, 1)))
+    ):
+        return []
+    # Within a paragraph, new wording may stand for all of the old sentences.
+    starts = (at for at in long[1:] if text.starts_sentence(at))
+    start = next((at for at in starts if not short or text.space_before(at).count("\n") > 1), None)
+    if start is None:
+        return []
+    kept_mark = text.keys[start - 1] == other.keys[short.stop]
+    ending = range(long.start, start - kept_mark), range(short.start, short.stop + 1 - kept_mark)
+    rest = range(start, long.stop + 1), range(short.stop + 1, short.stop + 1)
+    return [ending, rest] if any(ending) else [rest]
 
 
 def _grown(span: range, left: int, right: int) -> range:

@@ -1,0 +1,99 @@
+"""Carry out the user's decisions: the rules, then the accumulator, then the cleanup, as one change."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from learning.base.clock import today
+from learning.base.errors import AfterwordError
+from learning.base.redact import redact
+from learning.base.text import count, short_path
+from learning.changes.plans import Choice, Decision, Plan
+from learning.changes.workspace import Workspace
+from learning.prose import findings, ledger, tables
+from learning.prose.accumulator import Sighting, update
+from learning.prose.manifest import load_manifest
+from learning.prose.observations import read_accumulator
+from learning.prose.places import accumulator_path, data_path
+from learning.prose.proposal import Lesson, Recommendation, defused
+from learning.prose.rules import Override, change_rule
+from learning.prose.snapshots import clear_away, findings_text
+
+_VERDICTS = {"accept": "approved", "edit": "modified", "reject": "rejected", "skip": "deferred"}
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+\.) ")
+
+
+def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+    return learn(Lesson.model_validate(plan.data), choice, files)
+
+
+def learn(lesson: Lesson, choice: Choice, files: Workspace) -> list[str]:
+    earlier = ledger.earlier_analysis(lesson.analysis)
+    if earlier and set(lesson.analysis.edits) <= set(earlier.edits):
+        raise AfterwordError(
+            f"These edits were already learned from, on {earlier.date}", "Nothing was changed."
+        )
+    decided = [_decide(decision, files) for decision in choice]
+    sightings = [*lesson.sightings, *(sighting for sighting, _ in decided)]
+    tally = _accumulate(files, sightings, earlier.patterns if earlier else None)
+    patterns = [sighting.name for sighting in sightings]
+    ledger.record(files, lesson.analysis.model_copy(update={"date": today(), "patterns": patterns}))
+    _keep_summary(files, lesson, choice)
+    clear_away(files, lesson.sets)
+    cleared = ["Cleared the piece's snapshots, and kept a summary of the decisions."] if lesson.sets else []
+    return [*(line for _, line in decided), tally, *cleared]
+
+
+def _decide(decision: Decision, files: Workspace) -> tuple[Sighting, str]:
+    proposed = Recommendation.model_validate(decision.item.data)
+    sighting, line = proposed.sighting, f"{_VERDICTS[decision.verdict].capitalize()}: {decision.item.title}"
+    if not decision.accepted:
+        return replace(sighting, outcome="rejected" if decision.verdict == "reject" else "hold"), line
+    new = (
+        _reworded(proposed, decision.text)
+        if decision.text
+        else proposed.head + proposed.wording + proposed.tail
+    )
+    written = change_rule(
+        files, Override(target=sighting.target, pattern=sighting.name, old=proposed.old, new=new)
+    )
+    places = " and ".join(map(files.project.show, written))
+    return replace(sighting, outcome="graduated"), f"{line} → {places}"
+
+
+def _reworded(proposed: Recommendation, text: str) -> str:
+    """People type a rule without its bullet, and without the neighbour that it was to follow."""
+    text = defused(text, proposed.sighting.target)
+    if (bullet := _BULLET.match(proposed.wording)) and not _BULLET.match(text):
+        text = bullet[0] + text
+    if proposed.old.strip() in text:
+        return text + proposed.old[len(proposed.old.rstrip("\n")) :]
+    return proposed.head + text + proposed.wording[len(proposed.wording.rstrip("\n")) :] + proposed.tail
+
+
+def _accumulate(files: Workspace, sightings: list[Sighting], counted: list[str] | None) -> str:
+    old = files.read(accumulator_path()) or ""
+    new = update(old, sightings, counted)
+    files.write(accumulator_path(), new)
+    before, after = read_accumulator(old), read_accumulator(new)
+    graduated = [before.find(sighting.name) for sighting in sightings]
+    expired = [o.name for o in before.observations if not after.find(o.name) and o not in graduated]
+    rejected = sum(observation.rejected for observation in after.observations)
+    tally = (
+        f"Accumulator: {count(len(after.observations) - rejected, 'observation')} held, {rejected} rejected"
+    )
+    return redact(tally + (f"; expired: {', '.join(expired)}." if expired else "."))
+
+
+def _keep_summary(files: Workspace, lesson: Lesson, choice: Choice) -> None:
+    entries = [entry for entry in load_manifest().snapshots if entry.post_review in lesson.sets]
+    lines = [line for entry in entries for line in findings.summary(redact(findings_text(entry)))]
+    lines += [f'- Rule "{decision.item.title}": {_VERDICTS[decision.verdict]}' for decision in choice]
+    if lines:
+        path = data_path("learning", "decisions.md")
+        title = f"## {today()} {tables.escape(short_path(Path(lesson.analysis.file)))}"
+        files.write(
+            path, "\n".join([(files.read(path) or "# Decisions").rstrip(), "", title, "", *lines, ""])
+        )

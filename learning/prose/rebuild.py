@@ -1,0 +1,93 @@
+"""Claude's last version of a file, from the Write and Edit calls in the transcripts."""
+
+from __future__ import annotations
+
+import json
+import mmap
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from learning.base.errors import AfterwordError
+from learning.host.events import ToolCall, ToolResult
+from learning.host.paths import config_path, transcripts_in
+from learning.host.transcript import Transcript
+
+
+@dataclass(frozen=True)
+class Version:
+    text: str
+    time: str
+    whole: bool  # False if Claude only edited a file that somebody else wrote
+
+
+def last_version(file: Path) -> Version | None:
+    """None if no transcript shows Claude writing the file."""
+    seen: set[str] = set()
+    writes = [write for path in _transcripts_naming(file) for write in _writes(path, file, seen)]
+    if not writes:
+        return None
+    text = None
+    for call, result in sorted(writes, key=lambda write: write[1].place.time):
+        text = _replay(call, result, text)
+    if text is None:
+        raise AfterwordError(
+            f"Claude edited {file.name}, but the transcripts do not hold enough to rebuild its version",
+            "Write the next piece with /prose-craft, which keeps snapshots.",
+        )
+    time = max(result.place.time for _, result in writes)
+    return Version(text, time, whole=any(call.tool == "Write" for call, _ in writes))
+
+
+def _transcripts_naming(file: Path) -> Iterator[str]:
+    """Any project's conversation may have written the file. A byte search spares parsing the rest."""
+    names = {json.dumps(file.name, ensure_ascii=escaped)[1:].encode() for escaped in (True, False)}
+    for folder in sorted(Path(config_path("projects")).glob("*")):
+        for path in transcripts_in(folder, subagents=True):
+            try:
+                with open(path, "rb") as raw, mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                    if any(data.find(name) >= 0 for name in names):
+                        yield path
+            except (OSError, ValueError):  # unreadable or empty
+                continue
+
+
+def _writes(transcript: str, file: Path, seen: set[str]) -> Iterator[tuple[ToolCall, ToolResult]]:
+    calls = {}
+    for event in Transcript(transcript, seen=seen):
+        if isinstance(event, ToolCall) and event.tool in ("Write", "Edit", "MultiEdit"):
+            path = os.path.join(event.place.cwd, str(event.input.get("file_path", "")))
+            if os.path.basename(path) == file.name and Path(os.path.realpath(path)) == file:
+                calls[event.id] = event
+        elif isinstance(event, ToolResult) and event.status == "ok" and event.id in calls:
+            yield calls.pop(event.id), event
+
+
+def _replay(call: ToolCall, result: ToolResult, text: str | None) -> str | None:
+    """The file after this call, or None if that cannot be known."""
+    if call.tool == "Write":
+        return _text(call.input.get("content"))
+    details = result.details if isinstance(result.details, dict) else {}
+    # The client's copy of the file is the better start: it has what happened between two calls.
+    text = _text(details.get("originalFile") or details.get("originalFileContents")) or text
+    edits = call.input.get("edits")
+    for edit in edits if isinstance(edits, list) else [call.input]:
+        text = _edited(text, edit if isinstance(edit, dict) else {}, details)
+    return text
+
+
+def _edited(text: str | None, edit: dict[str, Any], details: dict[str, Any]) -> str | None:
+    old, new = _text(edit.get("old_string")), _text(edit.get("new_string"))
+    if old == "":
+        return new
+    if text is not None and old is not None and old not in text:
+        old = _text(details.get("oldString"))  # the client matches curly quotes to straight ones
+    if text is None or old is None or new is None or old not in text:
+        return None
+    return text.replace(old, new, -1 if edit.get("replace_all") else 1)
+
+
+def _text(value: object) -> str | None:
+    return value.replace("\r\n", "\n") if isinstance(value, str) else None

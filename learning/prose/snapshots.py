@@ -1,0 +1,101 @@
+"""Save a piece at the two stages of the review gate, and clear its snapshots away afterwards."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from learning.base.encoding import decode, read_bytes, read_text
+from learning.base.errors import AfterwordError
+from learning.base.home import ensure_home
+from learning.base.store import write_private
+from learning.base.text import short_path
+from learning.changes.workspace import Workspace
+from learning.hooks.prose import MAX_PIECE_BYTES, companion, snapshot_lock
+from learning.prose.findings import Findings, with_decisions
+from learning.prose.manifest import OUR_FILES, Entry, load_manifest, manifest_path, snapshot_file
+
+MAX_SETS = 200
+
+
+def save_post_review(file: Path, register: str, findings: Findings) -> Entry:
+    data = _piece_bytes(file)
+    ensure_home()
+    with snapshot_lock():
+        manifest = load_manifest()
+        timestamp = time.strftime("%Y-%m-%d-%H%M")
+        name = _free_name(f"{file.stem.encode()[:150].decode(errors='ignore')}-{timestamp}")
+        findings_name = companion(name, "review-findings.md")
+        entry = Entry(
+            piece=file.stem,
+            timestamp=timestamp,
+            register=register,
+            postReview=name,
+            reviewFindings=findings_name,
+            file=str(file),
+        )
+        write_private(snapshot_file(name), data)
+        write_private(snapshot_file(findings_name), findings.text().encode())
+        # The manifest comes last: until it names them, the files above are orphans that cleanup removes.
+        everything = [*manifest.snapshots, entry]
+        manifest.snapshots = everything[-MAX_SETS:]
+        write_private(manifest_path(), manifest.text().encode())
+        for old in everything[:-MAX_SETS]:
+            for leftover in filter(OUR_FILES.fullmatch, old.names()):
+                snapshot_file(leftover).unlink(missing_ok=True)
+    return entry
+
+
+def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> Entry:
+    data = _piece_bytes(file)
+    ensure_home()
+    with snapshot_lock():
+        manifest = load_manifest()
+        if not (entries := manifest.entries_for(file)):
+            raise AfterwordError(
+                f"{short_path(file)} has no post-review snapshot",
+                "Run `afterword prose snapshot post-review FILE` first.",
+            )
+        entry = entries[-1]
+        findings = with_decisions(findings_text(entry), decisions)
+        entry.post_fixes, entry.file = entry.last_snapshot, str(file)
+        write_private(snapshot_file(entry.last_snapshot), data)
+        if decisions and entry.findings:
+            write_private(snapshot_file(entry.findings), findings.encode())
+        write_private(manifest_path(), manifest.text().encode())
+    return entry
+
+
+def findings_text(entry: Entry) -> str:
+    path = snapshot_file(entry.findings) if entry.findings else None
+    return read_text(path) if path and path.exists() else ""
+
+
+def clear_away(files: Workspace, sets: Collection[str]) -> None:
+    """Remove the sets with these post-review names, and any orphan that is named as we name files."""
+    files.hold(snapshot_lock())
+    if not manifest_path().exists():
+        return  # it may have been moved away for repair, and then nothing is known to be an orphan
+    manifest = load_manifest()
+    manifest.snapshots = [entry for entry in manifest.snapshots if entry.post_review not in sets]
+    needed = {name for entry in manifest.snapshots for name in entry.names()}
+    for path in files.glob(manifest_path().parent, "*"):
+        if OUR_FILES.fullmatch(path.name) and path.name not in needed and not path.is_symlink():
+            files.delete(path)
+    if not (manifest.snapshots or manifest.model_extra):
+        files.delete(manifest_path())
+    elif sets:
+        files.write(manifest_path(), manifest.text())
+
+
+def _piece_bytes(file: Path) -> bytes:
+    data = read_bytes(file, MAX_PIECE_BYTES)
+    decode(data, file)  # refuses a binary file
+    return data
+
+
+def _free_name(stem: str) -> str:
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}-post-review.md" for number in itertools.count(1))
+    return next(name for name in names if not snapshot_file(name).exists())

@@ -1,0 +1,87 @@
+import os
+
+import pytest
+
+from tests.support.plugin import run_hook
+
+TEXT = "Cats purr all day long. Then the dogs bark at night.\n"
+
+
+@pytest.fixture
+def piece(afterword, project):
+    path = project / "post.md"
+    path.write_text(TEXT)
+    afterword("prose", "snapshot", "post-review", path)
+    return path
+
+
+def hook(tool, arguments, **more):
+    done = run_hook("PostToolUse", {"tool_name": tool, "tool_input": arguments, "tool_use_id": "t", **more})
+    assert (done.code, done.out, done.err) == (0, "", "")
+
+
+def change(path, old, new):
+    before = path.read_text()
+    path.write_text(before.replace(old, new))
+    return before
+
+
+def model_edits(path, old, new, *, with_original=True):
+    before = change(path, old, new)
+    response = {"originalFile": before if with_original else None}
+    hook("Edit", {"file_path": str(path), "old_string": old, "new_string": new}, tool_response=response)
+
+
+def learned(afterword):
+    return [(edit["before"], edit["after"]) for edit in afterword("prose", "diff", "--json").json["edits"]]
+
+
+@pytest.mark.parametrize("fixed", [False, True])
+def test_the_models_edit_is_not_the_users(afterword, piece, home, fixed):
+    if fixed:
+        afterword("prose", "snapshot", "post-fixes", piece)
+    model_edits(piece, "purr", "sleep")
+    change(piece, "bark", "howl")
+    assert learned(afterword) == [("bark", "howl")]
+    assert next((home / ".afterword").rglob("*-post-review.md")).read_text() == TEXT
+
+
+@pytest.mark.parametrize("with_original", [True, False])
+def test_hand_edits_survive_a_later_edit_by_the_model(afterword, piece, with_original):
+    change(piece, "bark", "howl")
+    model_edits(piece, "purr", "sleep", with_original=with_original)
+    change(piece, "night", "dawn")
+    assert learned(afterword) == [("bark", "howl"), ("night", "dawn")]
+
+
+def test_a_write_through_a_link_is_followed(afterword, piece, project):
+    (project / "link.md").symlink_to(piece)
+    piece.write_text("All new.")
+    hook("Write", {"file_path": "link.md", "content": "All new."})
+    assert learned(afterword) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "age", "is_models"),
+    [
+        ("sed -i s/purr/sleep/ post.md", 0, True),
+        ("echo more >> post.md", 0, True),
+        ("cat post.md | wc -w", 0, False),
+        ("afterword prose diff post.md", 0, False),
+        ("make test", 0, False),
+        ("git add post.md", 600, False),
+    ],
+)
+def test_a_shell_command_counts_only_if_it_can_have_written_the_piece(
+    afterword, piece, command, age, is_models
+):
+    change(piece, "purr", "sleep")
+    os.utime(piece, (0, piece.stat().st_mtime - age))
+    hook("Bash", {"command": command}, duration_ms=60_000, tool_response={"stdout": ""})
+    assert learned(afterword) == ([] if is_models else [("purr", "sleep")])
+
+
+def test_another_file_leaves_the_snapshots_alone(piece, project, home):
+    (project / "other.md").write_text("Other.")
+    hook("Write", {"file_path": str(project / "other.md"), "content": "Other."})
+    assert not list((home / ".afterword").rglob("*-post-fixes.md"))
