@@ -33,6 +33,9 @@ class Item:
     second_yes: str = ""  # a further question, asked only if the item is chosen; name the files in it
     detail: str = ""  # printed under the title when a terminal asks
 
+    def describe(self, number: int) -> str:
+        return "\n    ".join([f"{number:2}. {self.title}", *filter(None, self.detail.split("\n"))])
+
 
 @dataclass(frozen=True)
 class Decision:

@@ -63,6 +63,8 @@ def parse_selection(reply: str, items: list[Item]) -> Choice:
         raise Unclear(f"there is no number {min(unknown)}")
     if selection.nothing and (selection.taken or selection.left_out or selection.everything or edits):
         raise Unclear("it says both to save and not to")
+    if selection.everything and selection.taken:
+        raise Unclear("it says both all and some")
     if both := edits.keys() & selection.left_out:
         raise Unclear(f"it both edits and leaves out number {min(both)}")
     if not (selection.nothing or selection.taken or selection.left_out or selection.everything or edits):
@@ -82,14 +84,15 @@ def parse_verdict(reply: str) -> tuple[Verdict, str] | None:
     if edit := _PLAIN_EDIT.fullmatch(reply.strip()):
         return "edit", visible(edit[1] or "").strip()
     words = {match[0] for match in _TOKEN.finditer(fold(reply))}
+    if words & {"ahead", "hazlo", "adelante"} or words - {"please"} in ({"do", "it"}, {"save", "it"}):
+        words = words - {"save"} | {"yes"}
     meanings: tuple[tuple[Verdict, frozenset[str]], ...] = (
         ("accept", _YES),
         ("reject", _NO),
         ("skip", _LATER),
     )
     for verdict, vocabulary in meanings:
-        # "No, go ahead" is no refusal, so only thanks may follow a no.
-        padding = _FILLER if verdict == "accept" else _FILLER - {"go", "ahead", "do", "hazlo", "adelante"}
+        padding = _FILLER if verdict == "accept" else _FILLER - {"do"}  # "no, do it" is no refusal
         if words & vocabulary and words <= vocabulary | padding:
             return verdict, ""
     return None

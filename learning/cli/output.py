@@ -14,6 +14,6 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON f
 def emit(as_json: bool, data: object, text: str | Iterable[str]) -> None:
     """Print `data` for scripts, or `text` for people."""
     if as_json:
-        click.echo(json.dumps(data, ensure_ascii=False, indent=2, default=os.fspath))
+        click.echo(json.dumps(data, ensure_ascii=False, default=os.fspath))
     elif shown := text if isinstance(text, str) else "\n".join(text):
         click.echo(shown)

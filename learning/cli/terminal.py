@@ -28,7 +28,7 @@ def _from_list(plan: Plan, selects: Sequence[str]) -> Choice:
     try:
         if selects:
             return parse_selection("\n".join(selects), plan.items)
-        described = (_describe(number, item) for number, item in enumerate(plan.items, 1))
+        described = (item.describe(number) for number, item in enumerate(plan.items, 1))
         click.echo(plan.listing.removesuffix(">") or "\n".join(described), err=True)
         try:
             return parse_selection(_ask("Which?"), plan.items)
@@ -54,15 +54,11 @@ def _one_by_one(items: list[Item], selects: Sequence[str]) -> Choice:
 
 
 def _ask_about(number: int, item: Item) -> str:
-    click.echo(f"\n{_describe(number, item)}", err=True)
+    click.echo(f"\n{item.describe(number)}", err=True)
     reply = _ask("[y/n/edit/skip]")
     if not parse_verdict(reply) and not wants_to_stop(reply):
         reply = _ask(f"That is unclear. Give {_ONE_ITEM}:")
     return f"edit: {_ask('New wording:')}" if parse_verdict(reply) == ("edit", "") else reply
-
-
-def _describe(number: int, item: Item) -> str:
-    return "\n    ".join([f"{number:2}. {item.title}", *filter(None, item.detail.split("\n"))])
 
 
 def _ask(question: str, otherwise: str = "Run this in a terminal, or add --select.") -> str:

@@ -13,12 +13,19 @@ if TYPE_CHECKING:
 class Place:
     """The record that an event came from. A fork copies `uuid` and `time`, and changes `session`."""
 
-    __slots__ = ("cwd", "session", "subagent", "time", "uuid")
+    __slots__ = ("branch", "cwd", "session", "subagent", "time", "uuid")
 
     def __init__(
-        self, uuid: str = "", time: str = "", session: str = "", cwd: str = "", subagent: bool = False
+        self,
+        uuid: str = "",
+        time: str = "",
+        session: str = "",
+        cwd: str = "",
+        subagent: bool = False,
+        branch: str = "",
     ) -> None:
         self.uuid, self.time, self.session, self.cwd, self.subagent = uuid, time, session, cwd, subagent
+        self.branch = branch
 
 
 class Event:

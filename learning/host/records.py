@@ -165,6 +165,7 @@ def _place(record: Json) -> Place:
         string(get("sessionId")),
         string(get("cwd")),
         get("isSidechain") is True,
+        string(get("gitBranch")),
     )
 
 

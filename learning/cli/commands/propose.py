@@ -1,0 +1,47 @@
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from learning.changes.drafts import discard_draft, load_draft
+from learning.cli.output import emit, json_option
+from learning.host.paths import inside_client
+from learning.host.project import Project
+from learning.lessons.draft import Draft
+from learning.lessons.propose import Proposal, propose
+
+
+@click.command()
+@click.argument("draft", type=click.Path(path_type=Path, readable=False))
+@click.option("--portable", is_flag=True, help="Also copy lessons into the repository's .aprende/ folder.")
+@click.option("--dry-run", is_flag=True, help="Show the list and the changes, and make no plan.")
+@json_option
+def command(draft: Path, portable: bool, dry_run: bool, as_json: bool) -> None:
+    """Check a draft of learnings, and list them for you to choose from. Nothing is saved yet."""
+    proposal = propose(load_draft(draft, Draft), Project.here(), portable=portable, dry_run=dry_run)
+    if not dry_run:
+        discard_draft(draft)
+    candidates = [
+        {"number": number, **asdict(row.candidate), "overlaps": row.overlaps or None, "creates": row.creates}
+        for number, row in enumerate(proposal.rows, 1)
+    ]
+    data = {
+        "plan": proposal.plan and proposal.plan.id,
+        "candidates": candidates,
+        "left_out": proposal.left_out,
+        "listing": proposal.listing,
+    }
+    emit(as_json, data, "\n\n".join(filter(None, [proposal.listing, proposal.diff, _next_step(proposal)])))
+
+
+def _next_step(proposal: Proposal) -> str:
+    if not proposal.plan:
+        return "Dry run: nothing will be saved." if proposal.rows else ""
+    apply = f"afterword apply {proposal.plan.id}"
+    if inside_client():
+        return (
+            f"Plan {proposal.plan.id}. Show the list above, whole, and wait for the reply. Then run: {apply}"
+        )
+    return f"Plan {proposal.plan.id}. To choose, run: {apply}"

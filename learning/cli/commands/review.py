@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+import click
+
+from learning.cli.output import emit, json_option
+from learning.host.paths import inside_client
+from learning.host.project import Project
+from learning.lessons.review import Finding, review
+
+
+@click.command()
+@click.option("--all", "retired_too", is_flag=True, help="Include retired lessons; a yes brings one back.")
+@json_option
+def command(retired_too: bool, as_json: bool) -> None:
+    """List lessons to keep, retire or reword, those that need it most first. Nothing changes yet."""
+    result = review(Project.here(), retired_too=retired_too)
+    plan = result.plan
+    paragraphs = [item.describe(number) for number, item in enumerate(plan.items if plan else (), 1)]
+    paragraphs += result.notes
+    if not plan:
+        paragraphs.append("There are no lessons to review. /aprende saves some.")
+    elif inside_client():
+        paragraphs.append(
+            f"Plan {plan.id}. Put these to the user one at a time. Then run: afterword apply {plan.id}"
+        )
+    else:
+        paragraphs.append(f"Plan {plan.id}. To answer them, run: afterword apply {plan.id}")
+    data = {"plan": plan and plan.id, "lessons": list(map(_as_data, result.findings)), "notes": result.notes}
+    emit(as_json, data, "\n\n".join(paragraphs))
+
+
+def _as_data(finding: Finding) -> dict[str, object]:
+    lesson = finding.lesson
+    return {
+        "name": lesson.name,
+        "title": lesson.title,
+        "path": lesson.path,
+        "confidence": lesson.confidence,
+        "status": lesson.status,
+        "last_validated": lesson.validated or None,
+        "concerns": finding.concerns(),
+    }

@@ -1,0 +1,131 @@
+"""From a draft to a plan, and the list that the user chooses from."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from learning.base.errors import AfterwordError
+from learning.base.text import short_path
+from learning.capture.session import mark_reviewed
+from learning.capture.signal_file import seen_lines
+from learning.changes.apply import preview
+from learning.changes.plans import Item, Plan, save_plan
+from learning.changes.workspace import Workspace
+from learning.host.paths import config_path, project_folder, session_id
+from learning.host.project import Project
+from learning.lessons.apply import memory_warnings, save_all
+from learning.lessons.candidates import Candidate
+from learning.lessons.draft import Draft
+from learning.lessons.listing import Row, render_listing
+from learning.lessons.memory import index_of, lesson_named
+from learning.lessons.overlaps import Overlaps
+from learning.library.declined import read_declined
+from learning.library.guards import parse_guard
+from learning.library.replay import replay
+from learning.recall.sources import global_folder
+
+CAP = 15
+_RANK = ("high", "medium", "low")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    plan: Plan | None  # None for a dry run, or when there is nothing to choose from
+    listing: str
+    rows: list[Row] = field(default_factory=list)
+    left_out: int = 0
+    diff: str = ""
+
+
+def propose(draft: Draft, project: Project, *, portable: bool = False, dry_run: bool = False) -> Proposal:
+    offered = [Candidate(**candidate.model_dump()) for candidate in draft.candidates]
+    mark_reviewed(session_id())
+    if not offered:
+        return Proposal(None, "Found no candidate learnings. / No encontré aprendizajes candidatos.")
+    candidates = _strongest(offered)
+    rows = _rows(candidates, project, portable)
+    writable = [row.candidate for row in rows if not row.obstacle]
+    files = _staged(writable, project, portable)
+    notes = memory_warnings(writable, files) + _memory_moved(writable, project)
+    left_out = len(offered) - len(candidates)
+    if left_out:
+        notes.append(
+            f"A run holds {CAP}: {left_out} of lower confidence were left out. Re-run /aprende for them."
+        )
+    listing = render_listing(rows, notes)
+    if dry_run:
+        return Proposal(None, listing, rows, left_out, files.diff())
+    data = {"portable": portable, "signals": seen_lines(project.root, session_id())}
+    plan = save_plan(
+        "lessons", project, list(map(_item, candidates)), label="/aprende", data=data, listing=listing
+    )
+    return Proposal(plan, listing, rows, left_out)
+
+
+def _strongest(candidates: list[Candidate]) -> list[Candidate]:
+    """At most `CAP`, in the draft's own order."""
+    ranked = sorted(range(len(candidates)), key=lambda index: _RANK.index(candidates[index].confidence))
+    return [candidates[index] for index in sorted(ranked[:CAP])]
+
+
+def _rows(candidates: list[Candidate], project: Project, portable: bool) -> list[Row]:
+    overlaps, declined = Overlaps(project), read_declined(project).titles
+    replays = iter(replay([parse_guard(c.guard) for c in candidates if c.guard], project))
+    rows = []
+    for candidate in candidates:
+        row = Row(candidate, overlaps.of(candidate), declined_before=candidate.title in declined)
+        if candidate.guard:
+            tried = next(replays)
+            row.details += [f"Guard: {tried.guard.describe()}", *tried.lines()]
+        if candidate.supersedes:
+            row.details.append(f"Supersedes {lesson_named(candidate.supersedes, project).name}.")
+        if candidate.is_global:
+            row.details.append("For all projects.")
+        try:
+            row.creates = _new_instruction_files(_staged([candidate], project, portable))
+        except AfterwordError as error:
+            row.obstacle = str(error)
+        rows.append(row)
+    return rows
+
+
+def _staged(candidates: list[Candidate], project: Project, portable: bool) -> Workspace:
+    return preview(project, lambda files: save_all(candidates, files, session_id(), portable=portable))
+
+
+def _new_instruction_files(files: Workspace) -> list[str]:
+    names = ("CLAUDE.md", "AGENTS.md", index_of(Path(global_folder())).name)
+    return [files.project.show(e.path) for e in files.edits() if e.before is None and e.path.name in names]
+
+
+def _memory_moved(candidates: list[Candidate], project: Project) -> list[str]:
+    """A repository's own settings can move it, so the user hears where it is."""
+    moved = project.memory.parent != Path(project_folder(project.root))
+    uses_it = any(c.category in ("memory", "lesson") and not c.is_global for c in candidates)
+    return (
+        [f"Memory is in {short_path(project.memory)}, set by autoMemoryDirectory."]
+        if moved and uses_it
+        else []
+    )
+
+
+def _item(candidate: Candidate) -> Item:
+    return Item(
+        candidate.title,
+        asdict(candidate),
+        candidate.confidence,
+        if_shown=f"Guard: {parse_guard(candidate.guard).action}" if candidate.guard else "",
+        second_yes=_second_question(candidate),
+    )
+
+
+def _second_question(candidate: Candidate) -> str:
+    """A skill stub needs none: it does nothing until it is finished."""
+    if not candidate.is_global or candidate.category == "skill":
+        return ""
+    if candidate.category == "project-doc":
+        names = f"{short_path(config_path('CLAUDE.md'))} and {short_path(config_path('AGENTS.md'))}"
+    else:
+        names = short_path(index_of(Path(global_folder())))
+    return f"Write to the global {names}? That affects every project on this machine."

@@ -1,0 +1,60 @@
+"""Carry out the answers to a review."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+
+from learning.base.clock import today
+from learning.base.inert import inert_block
+from learning.changes.frontmatter import body_start, set_key
+from learning.changes.plans import Choice, Decision, Plan
+from learning.changes.workspace import Workspace
+from learning.lessons.memory import add_to_index, current_text, set_status
+from learning.lessons.portable import mirror_follows
+from learning.lessons.room import make_room
+from learning.library.lessons import SUBHEADS, parse_lesson, part_spans
+
+
+def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+    about_lessons = [decision for decision in choice if "path" in decision.item.data]
+    for decision in about_lessons:
+        if decision.verdict != "skip":
+            page = Path(decision.item.data["path"])
+            with mirror_follows(files, page):
+                _carry_out(decision, page, files)
+    total = Counter(decision.verdict for decision in about_lessons)
+    lines = [
+        f"{total['accept']} validated, {total['reject']} retired, {total['edit']} edited, {total['skip']} skipped"
+    ]
+    if any(decision.verdict == "accept" and decision not in about_lessons for decision in choice):
+        lines.append(f"Made room in MEMORY.md: {make_room(files) or 'nothing was left to move'}.")
+    return lines
+
+
+def _carry_out(decision: Decision, page: Path, files: Workspace) -> None:
+    if decision.verdict == "reject":
+        set_status(files, page, "retired")
+        return
+    text = current_text(files, page)
+    lesson = parse_lesson(page, text)
+    if decision.verdict == "edit":
+        text = _reworded(text, decision.text)
+    if lesson and not lesson.active:
+        text = set_key(text, ("metadata", "status"), "active")
+        add_to_index(files, page, lesson.title, lesson.description.partition(" — ")[2], is_lesson=True)
+    files.write(page, set_key(text, ("metadata", "lastValidated"), today()))
+
+
+def _reworded(text: str, wording: str) -> str:
+    """Each part that the user pasted replaces that part. Words without a subhead are the new advice."""
+    wording = wording[body_start(wording) :]
+    pasted = {part: wording[start:end] for part, (start, end) in part_spans(wording).items()}
+    for part, words in (pasted or {"avoid": wording}).items():
+        new = inert_block(words)
+        if span := part_spans(text).get(part):
+            old = text[span[0] : span[1]]
+            text = text[: span[0]] + old.replace(old.strip(), new, 1) + text[span[1] :]
+        else:
+            text = f"{text.rstrip()}\n\n**{SUBHEADS[part]}:** {new}\n"
+    return text

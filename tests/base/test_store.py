@@ -1,0 +1,62 @@
+import json
+import stat
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learning.base.clock import parse_day, parse_time
+from learning.base.home import project_key
+from learning.base.store import append_record, dump_json, parse_json, read_records
+from learning.base.switches import is_on, set_switch
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+    max_leaves=8,
+)
+
+
+@given(values)
+def test_json_agrees_with_the_standard_library(value):
+    assert json.loads(dump_json(value)) == parse_json(json.dumps(value, indent=1)) == value
+
+
+@pytest.mark.parametrize("text", ["", "{", '{"a":}', '"x', "{} x", "[" * 100_000, b"\xff"], ids=range(7))
+def test_bad_json_is_a_value_error(text):
+    with pytest.raises(ValueError):
+        parse_json(text)
+
+
+def test_a_log_is_private_and_survives_a_damaged_line(tmp_path):
+    log = tmp_path / "a" / "b" / "log"
+    append_record(log, {"n": 1})
+    log.write_bytes(log.read_bytes() + b'{"n"\n')
+    append_record(log, {"n": 2})
+    assert read_records(log) == [{"n": 1}, {"n": 2}]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (log, tmp_path / "a")] == [0o600, 0o700]
+
+
+def test_namesakes_have_their_own_state():
+    assert project_key("/a/api") != project_key("/b/api")
+
+
+def test_a_projects_switch_wins():
+    set_switch("recall", False)
+    set_switch("recall", True, "/a")
+    assert [is_on("recall", "/a"), is_on("recall", "/b"), is_on("guards", "/b")] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    "text", ["2026-05-11", "2026/5/11", "2026-05-11T09:00:00Z", "11 May 2026", "May 11, 2026"]
+)
+def test_date_spellings(text):
+    assert str(parse_day(text)) == "2026-05-11"
+
+
+def test_a_date_with_two_readings_is_not_guessed():
+    assert parse_day("05/11/2026") is None
+
+
+def test_times_with_and_without_a_zone():
+    assert parse_time("1970-01-01T00:01:00.123Z") == parse_time("1970-01-01T01:01:00+01:00") == 60

@@ -1,0 +1,93 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learning.changes.plans import Item
+from learning.changes.replies import Unclear, parse_selection, parse_verdict
+
+ITEMS = [Item(f"Item {n}", confidence=c) for n, c in enumerate(["high", "medium", "low", "high", "low"], 1)]
+
+
+def chosen(reply, items=ITEMS):
+    return "".join(str(n) for n, decision in enumerate(parse_selection(reply, items), 1) if decision.accepted)
+
+
+@pytest.mark.parametrize(
+    ("expected", "replies"),
+    [
+        ("13", ["1,3", "1, 3", "1 3", " 3,1,1 ", "1 and 3", "1 y 3", "#1, #3.", "yes, 1 & 3 please", "only 1 and 3", "１，３"]),
+        ("1235", ["1-3,5", "1 - 3, 5", "1–3 5", "1 to 3 and 5", "1 a 3 y 5", "skip 4", "all but 4", "todos menos el 4", "1-5 except 4"]),
+        ("12345", ["all", "ALL", "All.", "todos", "Todas", '"all"', "save all of them", "yes, all", "sí, todos"]),
+        ("", ["none", "NONE", "ninguno", "no", "no thanks", "nada", "skip all"]),
+        ("134", ["skip 2,5", "skip 2 and 5", "drop 2, 5"]),
+        ("124", ["drop low", "Drop Low", "drop the low ones", "all except low confidence"]),
+        ("14", ["drop medium", "drop low, skip 2", "drop low and medium"]),
+        ("12", ["1-3, drop low"]),
+    ],
+)  # fmt: skip
+def test_clear_replies(expected, replies):
+    assert {reply: chosen(reply) for reply in replies} == dict.fromkeys(replies, expected)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "", "yes", "maybe 1", "1?", "6", "0", "3-1", "1-", "-1", "1.5", "no 2", "not 2", "don't save 1", "all none",
+        "the first two", "skip", "drop high", "low", "drop low, 2", "edit 2:", "edit 9: x", "edit 2", "99999",
+        "skip 2\nedit 2: x", "1 or 2", "fix the 2 failing tests", "2 all",
+    ],
+)  # fmt: skip
+def test_unclear_replies(reply):
+    with pytest.raises(Unclear):
+        parse_selection(reply, ITEMS)
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected", "edits"),
+    [
+        ("edit 2: Use 4 spaces, all of them", "2", {2: "Use 4 spaces, all of them"}),
+        ("1, 3, EDIT 2: New", "123", {2: "New"}),
+        ("all; editar 5: Nuevo; skip 1", "2345", {5: "Nuevo"}),
+        ("edit 1: A; b\nedit 2: C\n4", "124", {1: "A; b", 2: "C"}),
+    ],
+)
+def test_edits(reply, expected, edits):
+    assert chosen(reply) == expected
+    assert {n: d.text for n, d in enumerate(parse_selection(reply, ITEMS), 1) if d.text} == edits
+
+
+def test_yes_is_clear_when_there_is_one_item():
+    assert [chosen(reply, ITEMS[:1]) for reply in ("yes", "Sí", "no", "1")] == ["1", "1", "", "1"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("Yes, go ahead!", ("accept", "")),
+        ("go ahead", ("accept", "")),
+        ("n", ("reject", "")),
+        ("no, go ahead", None),
+        ("yes but shorter", None),
+        ("skip", ("skip", "")),
+        ("Modify: Say less.", ("edit", "Say less.")),
+        ("editorial", None),
+    ],
+)
+def test_verdicts(reply, verdict):
+    assert parse_verdict(reply) == verdict
+
+
+@given(st.lists(st.integers(1, 5), min_size=1), st.sampled_from([",", ", ", " ", " and ", " y ", "\n"]))
+def test_skipping_is_the_opposite_of_choosing(numbers, separator):
+    listed = separator.join(map(str, numbers))
+    assert set(chosen(listed)) == set(map(str, numbers)) == set("12345") - set(chosen(f"skip {listed}"))
+
+
+@given(st.text() | st.text("0123456789-,; \nedit:skpaldrow"))
+def test_any_text_is_a_choice_or_unclear(reply):
+    try:
+        choice = parse_selection(reply, ITEMS)
+    except Unclear as why:
+        assert str(why)
+    else:
+        assert [decision.item for decision in choice] == ITEMS
