@@ -1,7 +1,11 @@
 """entry.py EVENT HOME. Python compiles this file on every run, so it stays short."""
 
-import os
-import sys
+import gc
+
+gc.disable()  # the process ends in milliseconds
+
+import os  # noqa: E402
+import sys  # noqa: E402
 
 root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 sys.path.append(root)

@@ -26,7 +26,11 @@ class Fault:
 def log_paths(home: str) -> list[str]:
     """The log in our home, then the one that is used when the home cannot be written."""
     temp = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
-    return [os.path.join(home, "faults.log"), os.path.join(temp, f"afterword-{_user()}-faults.log")]
+    which_home = int.from_bytes(os.fsencode(os.path.abspath(home)), "big") % 999_983
+    return [
+        os.path.join(home, "faults.log"),
+        os.path.join(temp, f"afterword-{_user()}-{which_home}-faults.log"),
+    ]
 
 
 def log_fault(home: str, event: str, step: str, error: BaseException, *, use_home: bool = True) -> None:

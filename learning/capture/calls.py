@@ -20,8 +20,8 @@ def argument(call: ToolCall, key: str) -> str:
 def subject_of(call: ToolCall) -> str:
     """The call's command, path or address; for a tool that we do not know, its short arguments."""
     for key in _SUBJECT_KEYS:
-        if subject := argument(call, key):
-            return subject + UNSANDBOXED if _leaves_sandbox(call) else subject
+        if key in call.input and (subject := argument(call, key)):
+            return subject + UNSANDBOXED if call.input.get("dangerouslyDisableSandbox") else subject
     plain = (item for item in call.input.items() if isinstance(item[1], (str, int, float)))
     return " ".join(f"{key}={value}" for key, value in plain if len(str(value)) <= 200)
 
@@ -35,12 +35,3 @@ def is_own(tool: str, subject: str) -> bool:
     from learning.base.shell import programs
 
     return tool in SHELL_TOOLS and "afterword" in programs(subject)
-
-
-def _leaves_sandbox(call: ToolCall) -> bool:
-    get = call.input.get
-    return bool(
-        get("dangerouslyDisableSandbox")
-        or get("with_escalated_permissions")
-        or get("sandbox_permissions") == "require_escalated"
-    )

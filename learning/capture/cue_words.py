@@ -1,6 +1,6 @@
 """Cue phrases by weight, written as `cues` spells a turn: lower case, with no accents or apostrophes.
 
-`|` is the edge of a clause, `^ |` the start of the turn and `| $` its end.
+`|` is the edge of a clause, and `^ |` the start of the turn.
 """
 
 from __future__ import annotations
@@ -94,8 +94,11 @@ EXPLANATION = {
 }
 
 # Chinese and Japanese have no spaces between words, so these match anywhere.
-UNSPACED_CORRECTION = {0.55: _words("不对 不要 不是 错了 别用 違う 違いま ではなく しないで")}
-UNSPACED_RULE = {0.5: _words("以后 总是 永远 记住 今後 必ず 常に")}
+UNSPACED_CORRECTION = _words("不对 不要 不是 错了 别用 違う 違いま ではなく しないで")
+UNSPACED_RULE = _words("以后 总是 永远 记住 今後 必ず 常に")
+
+CHOOSE = frozenset(_words("use uses using usa usar usamos utiliza"))
+CONTRAST = frozenset(_words("not instead rather no vez lugar"))
 
 SEQUENCE = _phrases(
     """first, then, | next, after that, afterwards, finally, lastly,

@@ -11,9 +11,23 @@ _LONG = 1500  # characters of prose past which a turn is a brief, where "never" 
 _CLAUSE_ENDS = ",.;:!?\n()—–¡¿。，、！？；："
 _MARKS = {
     **dict.fromkeys(map(ord, '"*#[]{}<>=+&^|~“”«»'), " "),
-    **dict.fromkeys(map(ord, "'’`"), ""),
-    **dict.fromkeys(map(ord, _CLAUSE_ENDS), " | "),
+    **dict.fromkeys(map(ord, "'’`")),
+    **dict.fromkeys(map(ord, _CLAUSE_ENDS), "|"),
 }
+_TABLES = {"correction": cue_words.CORRECTION, "rule": cue_words.RULE, "explanation": cue_words.EXPLANATION}
+
+
+def _by_longest_word() -> dict[str, list[tuple[str, str, float]]]:
+    """An index, so that a turn is searched only for the few phrases that it could hold."""
+    index: dict[str, list[tuple[str, str, float]]] = {}
+    for kind, table in _TABLES.items():
+        for weight, phrases in table.items():
+            for phrase in phrases:
+                index.setdefault(max(phrase.split(), key=len), []).append((phrase, kind, weight))
+    return index
+
+
+_INDEX = _by_longest_word()
 
 
 class Reading:
@@ -29,14 +43,17 @@ def read(text: str) -> Reading:
     prose = _without_pastes(text)
     # People make their point at the start or the end; the middle of a long turn is mostly pasted.
     tokens = _tokens(prose if len(prose) <= _HEAD + _TAIL else f"{prose[:_HEAD]}\n{prose[-_TAIL:]}")
-    line = f" ^ | {' '.join(tokens)} | $ "
+    line = f" ^ | {' '.join(tokens)} | "
     for phrase in cue_words.HARMLESS:
         line = line.replace(phrase, " _ ")
-    correction, rule = _weigh(line, cue_words.CORRECTION), _weigh(line, cue_words.RULE)
-    reason = _weigh(line, cue_words.EXPLANATION)
+    found = _cues_in(line)
+    correction, rule, reason = (_together(found[kind]) for kind in _TABLES)
+    if _has_contrast(tokens):
+        correction = max(correction, 0.55)
     if not prose.isascii():
-        correction = either(correction, _weigh(prose[:_HEAD], cue_words.UNSPACED_CORRECTION))
-        rule = either(rule, _weigh(prose[:_HEAD], cue_words.UNSPACED_RULE))
+        start = prose[:_HEAD]
+        correction = either(correction, 0.55 * any(cue in start for cue in cue_words.UNSPACED_CORRECTION))
+        rule = either(rule, 0.5 * any(cue in start for cue in cue_words.UNSPACED_RULE))
     if rule >= 0.5 or rule > max(correction, reason):
         kind = "rule"
     else:
@@ -56,19 +73,39 @@ def words_of(text: str) -> list[str]:
 
 def _tokens(text: str) -> list[str]:
     """Lower-case words without accents or apostrophes, and `|` where a clause ends."""
-    return fold(text).replace(" - ", ",").translate(_MARKS).split()
+    return fold(text.replace(" - ", ",").translate(_MARKS)).replace("|", " | ").split()
 
 
-def _weigh(line: str, table: dict[float, tuple[str, ...]]) -> float:
+def _cues_in(line: str) -> dict[str, list[float]]:
+    """The weights of the cues that a turn holds, by kind."""
+    found: dict[str, list[float]] = {kind: [] for kind in _TABLES}
+    for word in _INDEX.keys() & line.split():
+        for phrase, kind, weight in _INDEX[word]:
+            if phrase in line:
+                found[kind].append(weight)
+    return found
+
+
+def _together(weights: list[float]) -> float:
     """The strongest cue counts in full and the next in half, so that length alone does not score."""
-    found = [weight for weight, phrases in table.items() for phrase in phrases if phrase in line]
-    first, second, *_ = [*sorted(found, reverse=True), 0.0, 0.0]
+    first, second, *_ = [*sorted(weights, reverse=True), 0.0, 0.0]
     return either(first, second / 2)
 
 
+def _has_contrast(tokens: list[str]) -> bool:
+    """As in "use this, not that", which needs no other cue."""
+    choices = (at for at, token in enumerate(tokens) if token in cue_words.CHOOSE)
+    return any(not cue_words.CONTRAST.isdisjoint(tokens[at + 2 : at + 7]) for at in choices)
+
+
 def _without_pastes(text: str) -> str:
-    outside_fences = "\n".join(text.split("```")[::2])
-    return "\n".join(line for line in outside_fences.split("\n") if not line.startswith((">", "    ", "\t")))
+    first, *rest = "\n".join(text.split("```")[::2]).split("\n")
+    return "\n".join([first, *(line for line in rest if not _is_pasted(line))])
+
+
+def _is_pasted(line: str) -> bool:
+    """Quoted, indented, or with the timestamps and error labels of a log."""
+    return line.startswith((">", "    ", "\t", "[")) or line[:4].replace(":", "").isdigit() or "rror:" in line
 
 
 def _topic(tokens: list[str]) -> list[str]:

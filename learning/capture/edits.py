@@ -24,7 +24,7 @@ def after_edit(memory: Memory, call: ToolCall, path: str) -> list[Signal]:
         "turn": memory["turn"],
     }
     memory["streak"] = memory["streak"] + 1 if edits and edits[-1]["path"] == edit["path"] else 1
-    undone = any(_undoes(edit, earlier) for earlier in edits)
+    undone = any(_undoes(edit, earlier) for earlier in edits if earlier["after"] == edit["before"])
     memory["edits"] = [*edits[1 - _REMEMBERED :], edit]
     signals = _taken_back(memory, call) if undone else []
     if memory["streak"] == REPEATS:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MAX_SUBJECT, MAX_ERROR = 400, 240
 _MAX_OPEN = 12
+_SCORES = {"environment": 0.4, "slip": 0.1, "probe": 0.05}
 
 # The first cause with a phrase in the error is the one.
 _CAUSES = {
@@ -69,7 +70,7 @@ def after_failure(memory: Memory, call: ToolCall, result: ToolResult, under_way:
         "prepared": "",
         "tries": 1,
     }
-    signals = [failure_signal(failure, "failure", 0.2, call.place)]
+    signals = [failure_signal(failure, "failure", _SCORES.get(failure["cause"], 0.2), call.place)]
     if failure["cause"] == "probe":
         return signals
     attempt = action(failure["core"])

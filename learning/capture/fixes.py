@@ -1,8 +1,17 @@
-"""Which later call did the job of a failed one, and whether the difference is worth knowing."""
+"""Which later call did the job of a failed one."""
 
 from __future__ import annotations
 
-from learning.capture.calls import SHELL_TOOLS, UNSANDBOXED, subject_of
+from learning.capture.calls import SHELL_TOOLS, subject_of
+from learning.capture.command_fixes import (
+    REWORK_WITHIN,
+    ROUTINE,
+    TEACHES,
+    UNCLEAR,
+    as_command_fix,
+    overlap,
+    parts,
+)
 from learning.capture.scripts import READERS, Script, action, looks
 from learning.host.hook import EDIT_TOOLS
 
@@ -12,19 +21,9 @@ if TYPE_CHECKING:
     from learning.capture.signals import Signal
     from learning.host.events import ToolCall, ToolResult
 
-# A fix that says something lasting; one that might; and a mended slip or a check that went green.
-TEACHES, UNCLEAR, ROUTINE = 0.85, 0.5, 0.25
-_RERUN_WITHIN, _REWORK_WITHIN, _TURNS_WITHIN = 30, 5, 2  # calls, calls and human turns
+_CALLS_WITHIN, _TURNS_WITHIN = 30, 2
 _STILL_FAILING = ("FAIL", " failed", "error:", "ERROR", "Error:", "fatal:", "Traceback", "command not found")
-_USAGE = ("usage", "unknown", "unrecognized", "invalid", "illegal", "required", "--")
 _NO_SCRIPT = Script("")
-_RIVALS = (
-    ("npm", "pnpm", "yarn", "bun", "npx", "bunx", "deno"),
-    ("pip", "pip3", "uv", "poetry", "pipenv", "conda", "pdm", "python", "python3", "py"),
-    ("make", "just", "task", "mise", "gmake"),
-    ("docker", "docker-compose", "podman"),
-    ("mvn", "./mvnw", "gradle", "./gradlew"),
-)
 
 
 def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Signal]:
@@ -32,7 +31,7 @@ def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Si
     failures = [
         failure
         for failure in memory["failures"]
-        if failure["age"] < _RERUN_WITHIN and memory["turn"] - failure["turn"] <= _TURNS_WITHIN
+        if failure["age"] < _CALLS_WITHIN and memory["turn"] - failure["turn"] <= _TURNS_WITHIN
     ]
     # Parsing is most of the detector's time, so a command that can concern no failure is spared it.
     concerned = call.tool in SHELL_TOOLS and any(_may_concern(failure, subject) for failure in failures)
@@ -42,7 +41,8 @@ def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Si
     signals, memory["failures"] = [], []
     for failure in failures:
         if call.id not in failure["alongside"]:
-            if not hidden and (score := _as_fix(failure, call.tool, subject, script)):
+            advice = memory["turns"][-1]["text"] if memory["turn"] > failure["turn"] else ""
+            if not hidden and (score := _as_fix(failure, call.tool, subject, script, advice)):
                 signals.append(_signal(failure, call, subject, score))
                 continue
             _pass_by(failure, call.tool, script)
@@ -51,14 +51,14 @@ def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Si
 
 
 def _may_concern(failure: Failure, command: str) -> bool:
-    if failure["age"] < _REWORK_WITHIN:
+    if failure["age"] < REWORK_WITHIN:
         return failure["tool"] in SHELL_TOOLS or failure["tool"] == "Read"
     return bool(failure["core"]) and all(word in command for word in action(failure["core"]))
 
 
-def _as_fix(failure: Failure, tool: str, subject: str, script: Script) -> float:
+def _as_fix(failure: Failure, tool: str, subject: str, script: Script, advice: str) -> float:
     """How much this call teaches as the failure's fix; 0 if it is not the fix."""
-    is_recent = failure["age"] < _REWORK_WITHIN
+    is_recent = failure["age"] < REWORK_WITHIN
     if failure["tool"] in EDIT_TOOLS:
         return ROUTINE if tool in EDIT_TOOLS and is_recent and subject == failure["subject"] else 0
     if wanted := _wanted_path(failure):
@@ -66,65 +66,10 @@ def _as_fix(failure: Failure, tool: str, subject: str, script: Script) -> float:
     if tool != failure["tool"]:
         return 0
     if tool in SHELL_TOOLS:
-        return _as_command(failure, subject, script)
+        return as_command_fix(failure, subject, script, advice)
     if subject == failure["subject"]:
         return ROUTINE if is_recent else 0
-    return (
-        UNCLEAR if failure["age"] < 2 and _overlap(_parts(subject), _parts(failure["subject"])) >= 0.5 else 0
-    )
-
-
-def _as_command(failure: Failure, subject: str, script: Script) -> float:
-    core = failure["core"]
-    if not core:
-        return 0
-    if any(_essence(step) == _essence(core) for step in script.steps):
-        return _worth(failure, subject, script, core)
-    reworks = (step for step in script.steps if failure["age"] < _REWORK_WITHIN and _is_rework(failure, step))
-    step = next(reworks, None)
-    return _worth(failure, subject, script, step) if step else 0
-
-
-def _is_rework(failure: Failure, step: list[str]) -> bool:
-    """Whether `step` goes for the same end as the failed command, in another way."""
-    core = failure["core"]
-    if looks(step) != looks(core):
-        return False
-    before, after = _operands(core), _operands(step)
-    if action(core) == action(step):
-        # After an edit, a run on fewer tests does not show that the whole run passes.
-        narrower = failure["edited"] and not set(after) <= set(before)
-        return not narrower and (not looks(core) or _overlap(before[1:], after[1:]) >= 0.5)
-    if failure["edited"] and failure["cause"] != "environment":
-        return False
-    if step[0] == core[0]:  # `npm test`, then `npm run test:unit`
-        return not looks(core) and _overlap(_parts(action(core)[-1]), _parts(" ".join(after[1:]))) >= 0.5
-    if _installs(step) and not _installs(core):
-        return False
-    if any(core[0] in rivals and step[0] in rivals for rivals in _RIVALS):
-        return bool(set(before[1:]) & set(after[1:]) - {"run"}) or (_installs(step) and _installs(core))
-    # `pytest`, then `uv run pytest`; or one program in another's place, with the same arguments.
-    names = [word.rpartition("/")[2] for word in after]
-    return before[0].rpartition("/")[2] in names or (len(before) > 1 and before[1:] == after[1:])
-
-
-def _worth(failure: Failure, subject: str, script: Script, step: list[str]) -> float:
-    cause, core = failure["cause"], failure["core"]
-    if cause in ("slip", "denied"):
-        return ROUTINE
-    if subject.endswith(UNSANDBOXED) != failure["subject"].endswith(UNSANDBOXED):
-        return TEACHES
-    moved = sorted(script.setting) != sorted(failure["setting"])
-    if cause == "environment" and (moved or step != core or failure["prepared"]):
-        return TEACHES
-    if failure["edited"] or not (moved or step != core or failure["prepared"]):
-        return ROUTINE
-    if "/tmp/" in failure["error"]:
-        return UNCLEAR  # trouble with a scratch file
-    # Other arguments alone may just dodge the failing test, unless the error was about them.
-    blamed = any(len(word) > 2 and word.lstrip("-") in failure["error"] for word in set(core) ^ set(step))
-    about_usage = any(word in failure["error"].lower() for word in _USAGE)
-    return TEACHES if moved or action(step) != action(core) or (blamed and about_usage) else UNCLEAR
+    return UNCLEAR if failure["age"] < 2 and overlap(parts(subject), parts(failure["subject"])) >= 0.5 else 0
 
 
 def _wanted_path(failure: Failure) -> str:
@@ -188,28 +133,5 @@ def _reports_failure(output: str) -> bool:
     return any(sign in ending for sign in _STILL_FAILING)
 
 
-def _essence(step: list[str]) -> list[str]:
-    """A command without the options that only change how much it prints."""
-    return [word for word in step if word not in ("-v", "-vv", "-q", "--verbose", "--quiet", "--short")]
-
-
-def _operands(step: list[str]) -> list[str]:
-    return [step[0], *(word for word in step[1:] if not word.startswith("-"))]
-
-
-def _installs(step: list[str]) -> bool:
-    return any(word in ("install", "add", "i", "ci", "sync") for word in step[1:4])
-
-
 def _path_parts(path: str) -> list[str]:
     return path.replace("\\", "/").rstrip("/").split("/")
-
-
-def _parts(text: str) -> list[str]:
-    return "".join(c if c.isalnum() else " " for c in text[:400].lower()).split()
-
-
-def _overlap(first: list[str], second: list[str]) -> float:
-    """The share of the smaller list that is also in the other."""
-    one, other = set(first), set(second)
-    return len(one & other) / min(len(one), len(other)) if one and other else 0

@@ -48,7 +48,7 @@ class Script:
         """The step that most likely failed: one that does work, that the error names, and the last such."""
         mentioned = set(error.replace(":", " ").replace("[", " ").replace("]", " ").split())
         steps = [step for step in self.steps if not looks(step)] or self.steps
-        return max(reversed(steps), key=lambda step: len(mentioned.intersection(action(step))), default=[])
+        return max(reversed(steps), key=lambda step: len(mentioned.intersection(step)), default=[])
 
 
 def action(step: list[str]) -> list[str]:

@@ -53,12 +53,9 @@ def append(main_root: Folder, session: str, signals: Iterable[Signal]) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with signals_lock(main_root):
         with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            size = file.tell()
             file.seek(0)
-            head = file.readline(4000)
-            file.seek(max(size - 1, 0))
-            # Rewriting also mends a file that was saved as UTF-16, or without its last line end.
-            if not size or (size < MAX_BYTES and file.read() == b"\n" and not _is_due(head)):
+            if _can_grow(file.read(MAX_BYTES)):
+                file.seek(0, os.SEEK_END)
                 file.write(lines)
                 return
         write_private(path, _pruned(_read(path)).encode("utf-8", "replace") + lines)
@@ -140,10 +137,16 @@ def _time_of(line: str) -> str:
     return fields[1] if is_signal else ""
 
 
-def _is_due(head: bytes) -> bool:
-    """Whether the file's first line has expired. A day of slack keeps the rewrites rare."""
-    first = head.decode("utf-8", "replace")
-    return _OWNER in first and _time_of(first) < timestamp(time.time() - (KEPT_DAYS + 1) * DAY)
+def _can_grow(data: bytes) -> bool:
+    """False if the file is full, has lines to expire, or was saved in another encoding or unfinished."""
+    try:
+        text = data.decode("utf-8")
+    except UnicodeDecodeError:
+        return False
+    oldest = text.partition(_OWNER)[0].rpartition("\n")[2] if _OWNER in text else ""
+    # A day of slack keeps the rewrites rare.
+    has_expired = "" < _time_of(oldest) < timestamp(time.time() - (KEPT_DAYS + 1) * DAY)
+    return len(data) < MAX_BYTES and "\0" not in text and text[-1:] in ("", "\n") and not has_expired
 
 
 def _pruned(lines: list[str]) -> str:

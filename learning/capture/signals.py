@@ -16,6 +16,10 @@ _MARGIN = 300
 
 def excerpt(text: str, limit: int) -> str:
     """The head and tail of a text, redacted. Only the words near them are searched, which is much faster."""
+    if "\x1b" in text:  # a terminal's escape codes can split a secret, or be glued to it
+        from learning.base.inert import visible
+
+        return clip_middle(visible(text), limit)
     keep = limit + _MARGIN
     if len(text) <= 3 * keep or KEY_BLOCK in text:
         return clip_middle(redact(text), limit)

@@ -39,8 +39,10 @@ def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> lis
     if turn.via == "rejection" and kind != "rule":
         kind = "correction"
 
-    earlier = _said_before(memory["turns"], reading.words, resent=stopped and turn.via != "rejection")
-    repeated = earlier is not None and earlier["score"] >= MEDIUM and score > 0
+    # A prompt that is sent again after Escape has been reworded, not repeated.
+    resent = stopped and turn.via != "rejection"
+    earlier = _said_before(memory["turns"][: -1 if resent else None], reading.words, score)
+    repeated = earlier is not None and earlier["score"] >= MEDIUM and score > 0 and kind != "explanation"
     if earlier is not None:
         score = max(cues.either(score, _SAID_BEFORE), HIGH if repeated else 0.0)
 
@@ -76,17 +78,17 @@ def _is_reply(turn: HumanTurn) -> bool:
     words = cues.words_of(turn.text[:200])
     if turn.via == "answer" or len(words) <= 2:
         return True
-    return words[0] in _REPLY_WORDS or any(w in _ABOUT_THE_LIST or w.isdigit() for w in words[:4])
+    return words[0] in _REPLY_WORDS or words[0][0].isdigit() or any(w in _ABOUT_THE_LIST for w in words[:4])
 
 
-def _said_before(turns: list[Turn], words: list[str], *, resent: bool) -> Turn | None:
-    """The strongest earlier turn with much the same words. A prompt sent again after Escape is not one."""
+def _said_before(turns: list[Turn], words: list[str], score: float) -> Turn | None:
+    """The strongest earlier turn with much the same words. One word will do between two corrections."""
     now = frozenset(words)
-    alike = (turn for turn in (turns[:-1] if resent else turns) if _alike(now, turn["words"]))
-    return max(alike, key=lambda turn: turn["score"], default=None)
-
-
-def _alike(now: frozenset[str], before: list[str]) -> bool:
-    shared = len(now.intersection(before))
-    fewer, more = sorted((len(now), len(before)))
-    return shared >= min(2, more) > 0 and shared >= 0.6 * fewer and shared >= 0.25 * more
+    best = None
+    for turn in turns:
+        if shared := len(now.intersection(turn["words"])):
+            fewer, more = sorted((len(now), len(turn["words"])))
+            enough = shared >= min(2, more) or min(score, turn["score"]) >= MEDIUM
+            if enough and shared >= 0.6 * fewer and shared >= 0.25 * more:
+                best = turn if best is None or turn["score"] > best["score"] else best
+    return best

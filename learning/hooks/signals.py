@@ -54,7 +54,9 @@ def stop(call: HookCall) -> None:
     if call.payload.get("stop_hook_active") or not is_on("capture", call.root):
         return
     _observe(call, [], catch_up=True)
-    if worth := session.read_state(call.session).get("worth"):
+    with session.saved_state(call.session) as state:
+        worth = state.get("worth")
+    if worth:
         from learning.hooks.reminder import remind
 
         remind(call, worth)
@@ -62,9 +64,7 @@ def stop(call: HookCall) -> None:
 
 def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> list[Signal]:
     """Resume the conversation's detector, feed it, and record what it finds."""
-    with session.state_lock(call.session):
-        state = session.read_state(call.session)
-        before = repr(state)
+    with session.saved_state(call.session) as state:
         if catch_up:
             from learning.capture.refusals import refusals_since
 
@@ -79,8 +79,6 @@ def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> 
 
             append(call.root, call.session, signals)
             state["worth"] = state.get("worth") or reason_to_remind(signals)
-        if repr(state) != before:
-            session.write_state(call.session, state)
     return signals
 
 

@@ -63,7 +63,7 @@ def read_digest(path: Path) -> Digest:
         raise AfterwordError(f"{short_path(path)} {cause}", "Give the path of a conversation's .jsonl file.")
     digest, transcript = Digest(path), Transcript(path)
     _follow(transcript, digest)
-    if transcript.skipped_lines and not transcript.records:
+    if not (digest.turns or digest.signals) and _is_foreign(transcript):
         raise AfterwordError(
             f"{short_path(path)} is not a transcript, which is JSON Lines in UTF-8",
             "Give the path of a conversation's .jsonl file, as the client wrote it.",
@@ -88,6 +88,13 @@ def review(digest: Digest, root: Path, session: str) -> None:
     with suppress(OSError):
         mark_reviewed(session)
         signal_file.remember_seen(session, leftovers + own)
+
+
+def _is_foreign(transcript: Transcript) -> bool:
+    """An empty file is a conversation not yet begun. Otherwise there must be records, which have a type."""
+    with open(transcript.path, "rb") as file:
+        start = file.read(1 << 20)
+    return bool(start.strip()) and not (transcript.records and b'"type"' in start)
 
 
 def _follow(transcript: Transcript, digest: Digest) -> None:

@@ -88,8 +88,9 @@ def _call_lines(digest: Digest) -> tuple[list[str], list[str]]:
     fixes = [signal.text for signal in ranked if signal.fix and signal.score >= MEDIUM]
     routine = [signal.text for signal in ranked if signal.fix and signal.score < MEDIUM]
     repeats = [signal.text for signal in ranked if signal.kind == "repeated-attempt"]
-    unmended = [s.text for s in ranked if s.kind == "failure" and s.ref not in mended and s.cause != "probe"]
-    lines, notes = [], []
+    unmended = [signal.text for signal in ranked if signal.kind == "failure" and signal.ref not in mended]
+    lines: list[str] = []
+    notes = []
     for title, texts, most in (
         ("Failures and their fixes, likeliest to teach first", fixes, _MAX_FIXES),
         ("Failures with no fix seen", unmended, _MAX_ROUTINE),

@@ -1,0 +1,154 @@
+"""Whatever goes wrong, a hook exits 0, prints nothing and leaves one line in the log."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from learning.base.faults import read_faults
+from learning.capture.signal_file import signals_path
+from learning.hooks.run import STEPS
+from tests.support.plugin import REPO, Result, run_hook
+
+SILENT = Result(0, "", "")
+FAILURE = {"tool_name": "Bash", "tool_input": {"command": "npm test"}, "error": "Exit code 1\nno script"}
+BAD_PAYLOADS = {
+    "empty": b"",
+    "cut off": b'{"session_id": "a", "prompt": "private wor',
+    "not UTF-8": b'{"session_id": "a", "prompt": "private \xff"}',
+    "a list": b'["private"]',
+    "wrong type": b'{"session_id": "a", "tool_input": "private"}',
+    "wrong id": b'{"session_id": 7}',
+    "deep": b"[" * 100_000,
+    "10 MB": b'{"session_id": "a", "prompt": "' + b"private " * 1_250_000 + b'"}',
+}
+
+
+@pytest.fixture(autouse=True)
+def ours(home, project, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(home))
+    return home / ".afterword"
+
+
+def install(folder):
+    for part in ("hooks", "learning"):
+        shutil.copytree(REPO / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+    return folder
+
+
+def program(path, script):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+
+
+def test_every_registered_event_has_steps():
+    assert json.loads((REPO / "hooks" / "hooks.json").read_text())["hooks"].keys() == STEPS.keys()
+
+
+@pytest.mark.parametrize("name", BAD_PAYLOADS)
+@pytest.mark.parametrize("event", ["UserPromptSubmit", "PostToolUse", "SessionStart"])
+def test_a_bad_payload(ours, event, name):
+    assert run_hook(event, BAD_PAYLOADS[name]) == SILENT
+    (line,) = (ours / "faults.log").read_text().splitlines()
+    assert "payload" in line and "private" not in line
+
+
+def test_an_unwritable_home_is_logged_in_the_temp_folder(ours):
+    ours.write_text("a file, which not even root can write into as a folder")
+    assert run_hook("PostToolUseFailure", FAILURE) == SILENT
+    (fault,) = read_faults(str(ours))
+    assert ".afterword" in fault.cause
+
+
+def test_a_newer_home_is_left_untouched(ours):
+    ours.mkdir()
+    (ours / "format").write_text("2\n")
+    assert run_hook("PostToolUseFailure", FAILURE, AFTERWORD_PYTHON="") == SILENT
+    assert run_hook("Stop", b"") == SILENT
+    assert "Update afterword" in run_hook("SessionStart", {}).json["systemMessage"]
+    assert os.listdir(ours) == ["format"]
+
+
+@pytest.mark.parametrize("module", ["__init__.py", "base/store.py", "hooks/signals.py"])
+def test_an_import_error_is_said_once(tmp_path, module):
+    root = install(tmp_path / "plugin")
+    (root / "learning" / module).write_text("import a_lost_module\n")
+    assert run_hook("PostToolUseFailure", FAILURE, root) == SILENT
+    assert "a_lost_module" in run_hook("SessionStart", {}, root).json["systemMessage"]
+    assert run_hook("PostToolUseFailure", FAILURE, root) == SILENT
+    assert run_hook("SessionStart", {}, root) == SILENT
+
+
+def test_a_damaged_state_file_costs_one_fault_at_most(ours, project):
+    (ours / "sessions").mkdir(parents=True)
+    (ours / "sessions" / "test-session.capture.json").write_text('{"memory": {"turns": 3}}')
+    assert [run_hook("PostToolUseFailure", FAILURE) for _ in range(2)] == [SILENT] * 2
+    assert len(read_faults(str(ours))) == 1
+    assert "npm test" in Path(signals_path(project)).read_text()
+
+
+def test_an_odd_root_an_ascii_locale_and_an_emoji(tmp_path, project):
+    root = install(tmp_path / "Ana María" / "my plugins" / "x")
+    payload = json.dumps({"session_id": "a", "prompt": "no, usa pnpm 🙏"}, ensure_ascii=False).encode()
+    assert run_hook("UserPromptSubmit", payload, root, LC_ALL="C") == SILENT
+    assert "no, usa pnpm 🙏" in Path(signals_path(project)).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("working", ["python", "py"])
+def test_a_working_python_is_found_once(ours, tmp_path, project, working):
+    folder = tmp_path / "bin"
+    for stub in ("python3", "python"):
+        program(folder / stub, f"echo tried >>'{tmp_path}/tries'; echo 'Get it from the Store'; exit 49")
+    program(folder / working, f'[ "$1" = -3 ] && shift; exec "{sys.executable}" "$@"')
+    for tool in ("mkdir", "mv"):
+        (folder / tool).symlink_to(shutil.which(tool))
+    assert run_hook("PostToolUseFailure", FAILURE, PATH=str(folder), AFTERWORD_PYTHON="") == SILENT
+    (tmp_path / "tries").unlink()
+    assert run_hook("PostToolUseFailure", FAILURE, PATH=str(folder), AFTERWORD_PYTHON="") == SILENT
+    assert not (tmp_path / "tries").exists()
+    assert (ours / "python").read_text() == os.path.realpath(sys.executable) + "\n"
+    assert Path(signals_path(project)).read_text().count("npm test") == 2
+
+
+def test_a_remembered_python_that_is_gone_is_looked_for_again(ours, tmp_path):
+    ours.mkdir()
+    (ours / "python").write_text("/gone/python3\n")
+    program(tmp_path / "bin" / "python3", f'exec "{sys.executable}" "$@"')
+    assert run_hook("Stop", {}, PATH=f"{tmp_path}/bin:/usr/bin:/bin", AFTERWORD_PYTHON="") == SILENT
+    assert (ours / "python").read_text() == os.path.realpath(sys.executable) + "\n"
+
+
+def test_no_python_is_said_once():
+    missing = {"AFTERWORD_PYTHON": "/gone/python3"}
+    assert run_hook("Stop", {}, **missing) == SILENT
+    assert "no Python" in run_hook("SessionStart", {}, **missing).json["systemMessage"]
+    assert run_hook("SessionStart", {}, **missing) == SILENT
+
+
+def test_a_tilde_in_the_home_setting_is_the_users_home(home, project):
+    assert run_hook("Stop", b"", AFTERWORD_HOME="~/state", AFTERWORD_PYTHON="") == SILENT
+    assert (home / "state" / "faults.log").exists() and not (project / "~").exists()
+
+
+@pytest.mark.parametrize(
+    ("event", "fields"),
+    [
+        ("PostToolUse", {"tool_name": "Bash", "tool_input": {"command": "git status"}}),
+        ("PostToolUse", {"tool_name": "Edit", "tool_input": {"file_path": "a.py", "old_string": "x"}}),
+        ("UserPromptSubmit", {"prompt": "Add a search box"}),
+        ("Stop", {}),
+    ],
+)
+def test_an_ordinary_event_imports_nothing_slow(ours, event, fields):
+    command = [sys.executable, "-I", "-S", "-X", "importtime", REPO / "hooks" / "entry.py", event, ours]
+    done = subprocess.run(
+        command, input=json.dumps({"session_id": "a", **fields}), text=True, capture_output=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "learning.capture.detect" in imported
+    assert not imported & {"typing", "pathlib", "dataclasses", "json", "re", "collections", "enum"}
