@@ -22,7 +22,8 @@ def allow_rules() -> list[str]:
         fields = yaml.safe_load(page.read_text(encoding="utf-8").split("---\n")[1])
         rules.update(_OURS.findall(str(fields.get("allowed-tools", ""))))
         if not fields.get("disable-model-invocation"):
-            rules.update((f"Skill({fields['name']})", f"Skill(afterword:{fields['name']})"))
+            rules.add(f"Skill(afterword:{fields['name']})")
+    rules -= {rule.replace(" *)", ")") for rule in rules if rule.endswith(" *)")}  # `x *` covers a bare `x`
     return sorted(rule.replace(_USUAL_HOME, rule_path(Path(home_path()), Path.home())) for rule in rules)
 
 

@@ -157,8 +157,8 @@ def test_rules_follow_the_skills_from_version_to_version(choose, settings, tmp_p
     monkeypatch.setattr(permissions, "plugin_files", lambda: tmp_path)
     page = tmp_path / "skills" / "one" / "SKILL.md"
     page.parent.mkdir(parents=True)
-    for subcommand in ("old", "new"):
-        tools = f"Read, Bash(git *), Bash(afterword *), Bash(afterword {subcommand} *)"
+    for name in ("old", "new"):
+        tools = f"Read, Bash(git *), Bash(afterword *), Bash(afterword {name}), Bash(afterword {name} *)"
         page.write_text(f"---\nname: one\nallowed-tools: {tools}\n---\n")
         choose("permissions")
     assert sorted(json.loads(settings.read_text())["permissions"]["allow"]) == [
@@ -166,7 +166,6 @@ def test_rules_follow_the_skills_from_version_to_version(choose, settings, tmp_p
         "Edit(~/.afterword/drafts/**)",
         "Read(~/.afterword/bundles/**)",
         "Skill(afterword:one)",
-        "Skill(one)",
     ]
 
 

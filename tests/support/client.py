@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tests.support.fake_api import FakeApi, Json, Reply
+from tests.support.needs import need_programs
 from tests.support.plugin import GIT_IDENTITY, REPO, publish
 
 CLIENT = REPO / ".dev" / "claude"
@@ -119,6 +120,14 @@ class Host:
         path = self.config / "settings.json"
         current = json.loads(path.read_text()) if path.exists() else {}
         path.write_text(json.dumps({**current, **settings}, indent=2) + "\n")
+
+    def set_up(self, sandbox: bool = False) -> None:
+        """After `install`: say yes to setup's permission rules and sandbox exclusion, in a terminal."""
+        if sandbox:
+            need_programs("bwrap", "socat")
+            self.configure(sandbox={"enabled": True, "failIfUnavailable": True})
+        command = [self.plugin_root() / "bin" / "afterword", "setup", "--select", "1,2"]
+        subprocess.run(command, cwd=self.project, env=self.env, capture_output=True, check=True)
 
     def transcripts(self) -> list[Path]:
         return sorted((self.config / "projects").rglob("*.jsonl"))
