@@ -1,24 +1,16 @@
-"""What hooks know of one conversation, kept in `<home>/sessions/` from one hook to the next."""
+"""What capture keeps of one conversation from one hook to the next."""
 
 from __future__ import annotations
 
 import os
 
-from learning.base.home import ensure_home, home_path
+from learning.base.home import ensure_home
+from learning.base.sessions import session_file
 from learning.base.store import dump_json, locked, parse_json, write_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-
-def session_name(session: str) -> str:
-    """The conversation's id, made safe as a file name and as one word of a line."""
-    return "".join(c if c.isascii() and c.isalnum() else "-" for c in session[:80]) or "unknown"
-
-
-def session_file(session: str, ending: str) -> str:
-    return home_path("sessions", f"{session_name(session)}.{ending}")
 
 
 class saved_state:

@@ -12,9 +12,9 @@ import time
 
 from learning.base.clock import DAY, timestamp
 from learning.base.home import project_state
+from learning.base.sessions import session_file, session_name
 from learning.base.store import locked, read_json, write_json, write_private
 from learning.base.text import split_lines
-from learning.capture.session import session_file, session_name
 from learning.host.paths import config_path, old_slug, project_folder
 
 TYPE_CHECKING = False

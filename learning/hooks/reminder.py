@@ -7,9 +7,11 @@ import time
 
 from learning.base.clock import DAY
 from learning.base.home import project_state
+from learning.base.sessions import session_file
 from learning.base.store import locked, write_private
 from learning.base.switches import is_on
-from learning.capture.session import is_reviewed, session_file
+from learning.capture.calls import SHELL_TOOLS
+from learning.capture.session import is_reviewed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +24,8 @@ def reason_to_remind(signals: list[Signal]) -> str:
     for signal in signals:
         if signal.repeated:
             return "you had to repeat a correction"
-        if signal.teaches:
-            return "a call failed and another way worked"
+        if signal.teaches and signal.call and signal.call.tool in SHELL_TOOLS:
+            return "a command failed and another way worked"
         if signal.kind == "rule" and signal.confidence == "high":
             return "you stated a rule"
     return ""

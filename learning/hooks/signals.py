@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from learning.host.events import Event
     from learning.host.hook import HookCall
 
-_REVIEWS = ("aprende", "learn")
+_REVIEW_SKILLS = ("aprende", "learn")
+_REVIEW_COMMANDS = ("afterword digest", "afterword propose")
 
 
 def prompt(call: HookCall) -> None:
@@ -25,7 +26,7 @@ def prompt(call: HookCall) -> None:
     place = _place(call, call.text("prompt_id"))
     first_word = text.split(None, 1)[0]
     if first_word.startswith("/") and first_word.count("/") == 1:
-        if first_word[1:].rpartition(":")[2] in _REVIEWS:
+        if first_word[1:].rpartition(":")[2] in _REVIEW_SKILLS:
             session.mark_reviewed(call.session)
         _observe(call, [Command(place, first_word[1:])], catch_up=True)
     elif any(signal.repeated for signal in _observe(call, [HumanTurn(place, text)], catch_up=True)):
@@ -35,10 +36,14 @@ def prompt(call: HookCall) -> None:
 
 
 def after_tool(call: HookCall) -> None:
-    if is_on("capture", call.root):
-        response = call.payload.get("tool_response")
-        streams = (response.get("stdout"), response.get("stderr")) if isinstance(response, dict) else ()
-        _observe(call, _call_events(call, "\n".join(text for text in streams if isinstance(text, str)), "ok"))
+    if not is_on("capture", call.root):
+        return
+    # These commands record the review themselves, except when the sandbox keeps them out of our home.
+    if str(_arguments(call).get("command")).startswith(_REVIEW_COMMANDS):
+        session.mark_reviewed(call.session)
+    response = call.payload.get("tool_response")
+    streams = (response.get("stdout"), response.get("stderr")) if isinstance(response, dict) else ()
+    _observe(call, _call_events(call, "\n".join(text for text in streams if isinstance(text, str)), "ok"))
 
 
 def after_failure(call: HookCall) -> None:
@@ -84,11 +89,14 @@ def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> 
 
 def _call_events(call: HookCall, output: str, status: str) -> list[Event]:
     place, call_id = _place(call, ""), call.text("tool_use_id")
-    arguments = call.payload.get("tool_input") or {}
     return [
-        ToolCall(place, call_id, call.text("tool_name"), arguments),
+        ToolCall(place, call_id, call.text("tool_name"), _arguments(call)),
         ToolResult(place, call_id, output, status),
     ]
+
+
+def _arguments(call: HookCall) -> dict[str, object]:
+    return call.payload.get("tool_input") or {}
 
 
 def _place(call: HookCall, ref: str) -> Place:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.redact import redact
+from learning.base.sessions import session_name
 from learning.base.text import short_path
 from learning.capture import signal_file
 from learning.capture.detect import Detector, detect
-from learning.capture.session import mark_reviewed, session_name
+from learning.capture.session import mark_reviewed
 from learning.capture.signals import Signal, excerpt
 from learning.host.events import AssistantText, Compaction, HumanTurn
 from learning.host.paths import transcripts_in

@@ -144,6 +144,12 @@ def test_there_is_no_reminder_after_a_review(talk, prompt):
     assert talk.hook("Stop") == SILENT
 
 
+def test_there_is_no_reminder_after_the_model_ran_the_digest(talk):
+    talk.finds_a_fix()
+    talk.runs("afterword digest")
+    assert talk.hook("Stop") == SILENT
+
+
 @pytest.mark.parametrize(("switch", "lines"), [("capture", 0), ("reminders", 2)])
 def test_switches(talk, project, switch, lines):
     set_switch(switch, False, project)

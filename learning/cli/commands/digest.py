@@ -7,8 +7,8 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
+from learning.base.sessions import session_name
 from learning.base.text import short_path
-from learning.capture.session import session_name
 from learning.changes.drafts import new_draft_path
 from learning.cli.output import emit, json_option
 from learning.host import paths
