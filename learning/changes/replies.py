@@ -29,7 +29,7 @@ _EXCEPT = _words(
 _TAKE = _words("save keep only just take apply accept approve guarda guardar solo")
 _FILLER = _words(
     "and y e the el la los las of them it do go ahead please pls thanks thank you por favor gracias "
-    "hazlo adelante number numbers numero numeros item items ones confidence"
+    "hazlo adelante number numbers numero numeros item items ones these those confidence"
 )
 _BELOW = {"low": {"low"}, "baja": {"low"}, "medium": {"low", "medium"}, "media": {"low", "medium"}}
 

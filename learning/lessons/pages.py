@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
 from learning.base.inert import inert_block, inert_line
 from learning.base.text import clip
@@ -51,7 +52,7 @@ def skill_page(candidate: Candidate, name: str, day: str) -> str:
     }
     paragraphs = [
         f"# {inert_line(candidate.title, skill=True)}",
-        "This is a stub. Once it is finished, remove `disable-model-invocation` and the note in its description.",
+        "This is a stub. When it is done, remove `disable-model-invocation` and its description's note.",
         "## When to invoke",
         filled(candidate.when, "the requests that call for this"),
         "## Workflow",
@@ -68,7 +69,7 @@ def sentence(text: str) -> str:
     return text if text.endswith((".", "!", "?", ":", "。", "…")) else text + "."
 
 
-def _page(candidate: Candidate, fields: dict[str, object], paragraphs: list[str]) -> str:
+def _page(candidate: Candidate, fields: Mapping[str, object], paragraphs: list[str]) -> str:
     head = {"name": fields["name"], "description": inert_line(clip(candidate.summary, 400)), **fields}
     if candidate.source_excerpt:
         paragraphs.append(f"Source: “{inert_line(clip(candidate.source_excerpt, 300))}”")

@@ -94,7 +94,7 @@ def _item(finding: Finding) -> Item:
     if lesson.validated and not parse_day(lesson.validated):
         validated += " (not read as a date; write it as YYYY-MM-DD)"
     detail = [
-        f"confidence: {lesson.confidence or 'not given'} · status: {lesson.status} · lastValidated: {validated}",
+        f"confidence: {lesson.confidence or 'none'} · status: {lesson.status} · lastValidated: {validated}",
         clip(lesson.description, 300),
         *finding.concerns(),
         short_path(lesson.path),

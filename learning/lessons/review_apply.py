@@ -23,10 +23,9 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
             page = Path(decision.item.data["path"])
             with mirror_follows(files, page):
                 _carry_out(decision, page, files)
-    total = Counter(decision.verdict for decision in about_lessons)
-    lines = [
-        f"{total['accept']} validated, {total['reject']} retired, {total['edit']} edited, {total['skip']} skipped"
-    ]
+    total: Counter[str] = Counter(decision.verdict for decision in about_lessons)
+    outcomes = {"accept": "validated", "reject": "retired", "edit": "edited", "skip": "skipped"}
+    lines = [", ".join(f"{total[verdict]} {outcome}" for verdict, outcome in outcomes.items())]
     if any(decision.verdict == "accept" and decision not in about_lessons for decision in choice):
         lines.append(f"Made room in MEMORY.md: {make_room(files) or 'nothing was left to move'}.")
     return lines

@@ -41,7 +41,9 @@ def entry_line(title: str, target: str, hook: str) -> str:
 
 def without_entry(index: str, name: str) -> str:
     gone = {entry.line for entry in entries(index) if entry.name == name}
-    return "".join(line for number, line in enumerate(split_lines(index)) if number not in gone)
+    lines = split_lines(index)
+    rest = "".join(line for number, line in enumerate(lines) if number not in gone)
+    return rest.removesuffix("\n") if len(lines) - 1 in gone and rest.endswith("\n\n") else rest
 
 
 def fullness(index: str) -> float:

@@ -15,9 +15,12 @@ def chosen(reply, items=ITEMS):
 @pytest.mark.parametrize(
     ("expected", "replies"),
     [
-        ("13", ["1,3", "1, 3", "1 3", " 3,1,1 ", "1 and 3", "1 y 3", "#1, #3.", "yes, 1 & 3 please", "only 1 and 3", "１，３"]),
-        ("1235", ["1-3,5", "1 - 3, 5", "1–3 5", "1 to 3 and 5", "1 a 3 y 5", "skip 4", "all but 4", "todos menos el 4", "1-5 except 4"]),
-        ("12345", ["all", "ALL", "All.", "todos", "Todas", '"all"', "save all of them", "yes, all", "sí, todos"]),
+        ("13", ["1,3", "1, 3", "1 3", " 3,1,1 ", "1 and 3", "1 y 3"]),
+        ("13", ["#1, #3.", "yes, 1 & 3 please", "only 1 and 3", "１，３"]),
+        ("1235", ["1-3,5", "1 - 3, 5", "1–3 5", "1 to 3 and 5", "1 a 3 y 5"]),
+        ("1235", ["skip 4", "all but 4", "todos menos el 4", "1-5 except 4"]),
+        ("12345", ["all", "ALL", "All.", "todos", "Todas", '"all"']),
+        ("12345", ["save all of them", "yes, all", "sí, todos"]),
         ("", ["none", "NONE", "ninguno", "no", "no thanks", "nada", "skip all"]),
         ("134", ["skip 2,5", "skip 2 and 5", "drop 2, 5"]),
         ("124", ["drop low", "Drop Low", "drop the low ones", "all except low confidence"]),
@@ -32,9 +35,9 @@ def test_clear_replies(expected, replies):
 @pytest.mark.parametrize(
     "reply",
     [
-        "", "yes", "maybe 1", "1?", "6", "0", "3-1", "1-", "-1", "1.5", "no 2", "not 2", "don't save 1", "all none",
-        "the first two", "skip", "drop high", "low", "drop low, 2", "edit 2:", "edit 9: x", "edit 2", "99999",
-        "skip 2\nedit 2: x", "1 or 2", "fix the 2 failing tests", "2 all",
+        "", "yes", "maybe 1", "1?", "6", "0", "3-1", "1-", "-1", "1.5", "no 2", "not 2",
+        "don't save 1", "all none", "the first two", "skip", "drop high", "low", "drop low, 2",
+        "edit 2:", "edit 9: x", "edit 2", "99999", "skip 2\nedit 2: x", "1 or 2", "fix the 2 failing tests", "2 all",
     ],
 )  # fmt: skip
 def test_unclear_replies(reply):

@@ -8,8 +8,8 @@ from learning.changes.frontmatter import render_frontmatter, set_key, split_fron
 from learning.changes.markdown import add_entry, add_section, find_section, sections
 from learning.changes.yaml_text import BadYaml, load_yaml
 
-BLOCKS = ["# A", "## B", "C\n---", "text", "- x", "* y\n  more", "1. z", "```\n## no\n```", "```", "<!-- c -->",
-          "<!--", "---", "| a |\n|---|", "    code", "> q", "", "a\u2028b"]  # fmt: skip
+BLOCKS = ["# A", "## B", "C\n---", "text", "- x", "* y\n  more", "1. z", "```\n## no\n```", "```",
+          "<!-- c -->", "<!--", "---", "| a |\n|---|", "    code", "> q", "", "a\u2028b"]  # fmt: skip
 documents = st.lists(st.sampled_from(BLOCKS), max_size=8).flatmap(
     lambda blocks: st.sampled_from(["\n".join(blocks), "\n\n".join(blocks) + "\n"])
 )

@@ -18,8 +18,9 @@ def memory(project):
 def by_hand(memory, name, validated="2026-01-01", avoid=""):
     checked = f"  lastValidated: {validated}\n" if validated else ""
     (memory / f"lesson_{name}.md").write_text(
-        f"---\nname: lesson_{name}\ndescription: About {name}: a rule\nmetadata:\n  type: lesson\n  confidence: low\n"
-        f"  status: active  # mine\n  createdAt: 2025-01-01\n{checked}  node_type: memory\n---\n\n"
+        f"---\nname: lesson_{name}\ndescription: About {name}: a rule\nmetadata:\n  type: lesson\n"
+        f"  confidence: low\n  status: active  # mine\n"
+        f"  createdAt: 2025-01-01\n{checked}  node_type: memory\n---\n\n"
         f"**What happened / Qué pasó:** Something.\n\n**How to avoid / Cómo evitar:** {avoid or name}\n"
     )
     with (memory / "MEMORY.md").open("a") as index:

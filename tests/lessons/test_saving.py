@@ -31,6 +31,7 @@ def test_the_list_and_that_it_writes_nothing(project, home, afterword):
         " 1. [memory]      Keep commit subjects short — The log viewer cuts them.  (medium)\n"
         " 2. [lesson]      Use pnpm in this repo — npm ignores the lockfile here.  (high)\n"
         " 3. [skill]       Check a release — The user walked through it.  (low)\n"
+        "      For all projects.\n"
         " 4. [project-doc] Run tests with `pnpm test` — npm test starts the slow suite.  (high)\n"
         "      Creates ./CLAUDE.md and ./AGENTS.md.\n"
     ) in out
@@ -47,7 +48,8 @@ def test_all_four_kinds(project, home, memory, afterword):
     ]
     assert (memory / "MEMORY.md").read_text() == (
         "# Memory Index\n\n"
-        "- [Keep commit subjects short](feedback_keep-commit-subjects-short.md) — The log viewer cuts them.\n\n"
+        "- [Keep commit subjects short](feedback_keep-commit-subjects-short.md) "
+        "— The log viewer cuts them.\n\n"
         "## Lessons / Lecciones\n\n"
         "- [Use pnpm in this repo](lesson_use-pnpm-in-this-repo.md) — npm ignores the lockfile here.\n"
     )
