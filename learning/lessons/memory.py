@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -37,7 +38,8 @@ def save_page(candidate: Candidate, files: Workspace, session: str) -> tuple[Pat
     """Write the page and index it. Returns its path, and whether it is new."""
     is_lesson = candidate.category == "lesson"
     render = lesson_page if is_lesson else memory_page
-    stem = f"{'lesson' if is_lesson else candidate.type}_{slugify(candidate.title)}"
+    own_script = "-".join(re.findall(r"[^\W_]+", candidate.title.lower()))[:40] or "untitled"
+    stem = f"{'lesson' if is_lesson else candidate.type}_{slugify(candidate.title, fallback=own_script)}"
     for name in numbered(stem):
         path = folder_for(candidate, files.project) / f"{name}.md"
         page = render(candidate, name, today(), session)

@@ -37,7 +37,8 @@ def test_clear_replies(expected, replies):
     [
         "", "yes", "maybe 1", "1?", "6", "0", "3-1", "1-", "-1", "1.5", "no 2", "not 2",
         "don't save 1", "all none", "the first two", "skip", "drop high", "low", "drop low, 2",
-        "edit 2:", "edit 9: x", "edit 2", "99999", "skip 2\nedit 2: x", "1 or 2", "fix the 2 failing tests", "2 all",
+        "edit 2:", "edit 9: x", "edit 2", "99999", "skip 2\nedit 2: x",
+        "1 or 2", "fix the 2 failing tests", "2 all",
     ],
 )  # fmt: skip
 def test_unclear_replies(reply):

@@ -242,3 +242,8 @@ def test_an_unclear_select_loses_nothing(project, afterword):
     plan = propose(afterword, DOC, MEMORY)["plan"]
     assert "there is no number 7" in afterword("apply", plan, "--select", "7").err
     assert afterword("apply", plan, input="hmm\n1\n").out.startswith("✓ project")
+
+
+def test_a_title_in_another_script_still_names_its_file(memory, afterword):
+    save(afterword, {**MEMORY, "title": "Пиши тесты"})
+    assert (memory / "feedback_пиши-тесты.md").exists()
