@@ -44,7 +44,7 @@ def scan_references(root: Path, docs: Iterable[Path]) -> list[Broken]:
 
 def scan_texts(tree: Tree, docs: Iterable[tuple[Path, str]]) -> list[Broken]:
     """The same, for documents that are already read. Each is parsed once, and so is each file named."""
-    absent: list[tuple[Broken, list[str]]] = []
+    absent: list[tuple[Broken, list[str], str]] = []
     symbols: list[tuple[Broken, str, list[str]]] = []
     for doc, text in docs:
         place = _Place(tree, doc)
@@ -55,7 +55,7 @@ def scan_texts(tree: Tree, docs: Iterable[tuple[Path, str]]) -> list[Broken]:
             elif place.should_exist(reference):
                 is_page = reference.is_link or reference.path.lower().endswith(MARKDOWN_SUFFIXES)
                 finding = _broken(doc, reference, "broken-link" if is_page else "missing-file")
-                absent.append((finding, place.readings(reference)))
+                absent.append((finding, place.readings(reference), place.folder))
     found = [*_not_generated(tree, absent), *_missing_symbols(tree.root, symbols)]
     return sorted(found, key=lambda broken: (broken.doc, broken.line, broken.target))
 
@@ -69,14 +69,14 @@ class _Place:
         self._outside = ""
         real = doc.resolve().parent
         try:
-            self._folder = real.relative_to(tree.root.resolve()).as_posix()
+            self.folder = real.relative_to(tree.root.resolve()).as_posix()
         except ValueError:
-            self._folder, self._outside = ".", real.as_posix()
+            self.folder, self._outside = ".", real.as_posix()
 
     def readings(self, reference: Reference) -> list[str]:
         """The paths in the repository that it could mean: from the document's folder, or from the root."""
         path = reference.path.lstrip("/")
-        joined = (posixpath.normpath(posixpath.join(start, path)) for start in (self._folder, "."))
+        joined = (posixpath.normpath(posixpath.join(start, path)) for start in (self.folder, "."))
         return [path for path in dict.fromkeys(joined) if path.partition("/")[0] != ".."]
 
     def resolve(self, reference: Reference) -> list[str]:
@@ -119,11 +119,11 @@ class _Place:
     def _written(self, path: str) -> Iterator[str]:
         """The first folder of a path, from the document's folder and from the root."""
         if path.startswith("../"):
-            yield posixpath.normpath(posixpath.join(self._folder, posixpath.dirname(path)))
+            yield posixpath.normpath(posixpath.join(self.folder, posixpath.dirname(path)))
             return
         first, slash, _ = path.removeprefix("./").partition("/")
         if slash:
-            yield from (first, f"{self._folder}/{first}")
+            yield from (first, f"{self.folder}/{first}")
 
     def _is_ours(self, folder: str) -> bool:
         if folder.startswith(("..", ".git/")) or folder == ".git":
@@ -148,12 +148,18 @@ def _page_sources(paths: list[str]) -> list[str]:
     return [path.removesuffix(".html") + ending for path in paths for ending in _PAGE_ENDINGS]
 
 
-def _not_generated(tree: Tree, absent: list[tuple[Broken, list[str]]]) -> list[Broken]:
-    """A path that git ignores is made by a build or by each user, so it is not expected to be here."""
-    ignored = tree.ignored(path for _, readings in absent for path in readings)
+def _not_generated(tree: Tree, absent: list[tuple[Broken, list[str], str]]) -> list[Broken]:
+    """A path that git ignores is made by a build or by each user, so it is not expected to be here.
+
+    That says nothing where the document's own folder is ignored as a whole, as a private wiki is.
+    """
+    ignored = tree.ignored(path for _, readings, folder in absent for path in (*readings, f"{folder}/any"))
     kept: dict[tuple[Path, str], Broken] = {}
-    for finding, readings in absent:
-        if ignored.isdisjoint(readings):
+    for finding, readings, folder in absent:
+        is_private = f"{folder}/any" in ignored
+        if ignored.isdisjoint(
+            path for path in readings if not (is_private and path.startswith(f"{folder}/"))
+        ):
             kept.setdefault((finding.doc, finding.target), finding)
     return list(kept.values())
 

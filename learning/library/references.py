@@ -14,8 +14,9 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from learning.changes.frontmatter import body_start
+
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-_FRONTMATTER = re.compile(r"\A---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 
 _LONGEST_SPAN = 400
 _POINTER = re.compile(
@@ -38,9 +39,10 @@ _NOT_A_FILE_LINK = re.compile(r"^[a-z][a-z0-9+.-]*:|^//|^www\.|^~|[{}<>*$|\\…]
 
 # A sentence with one of these words speaks of a file that need not exist.
 _HYPOTHETICAL = re.compile(
-    r"""\b(?:e\.g|for\ (?:example|instance)|such\ as|like|say|suppose|imagine|examples?|if|unless|optional(?:ly)?|
-        your?|would|will|never|not|no|don't|creat\w+|generat\w+|add(?:s|ing)?|new|writ(?:e|es|ten)|sav(?:e|es|ed)|
-        outputs?|produces?|emits?|named|called|becomes?|formerly|removed|deleted|renamed)\b""",
+    r"""\b(?:e\.g|for\ (?:example|instance)|such\ as|like|say|suppose|imagine|examples?|
+        if|unless|optional(?:ly)?|your|would|will|never|don't|do\ not|there\ is\ no|
+        creat\w+|generat\w+|add(?:ing)?\ an?|a\ new|writ(?:e|es|ten)\ to|sav(?:e|es|ed)\ (?:as|to)|
+        outputs?\ to|produces?|emits?|named|becomes?|formerly|removed|deleted|renamed)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s")
@@ -65,7 +67,8 @@ class Reference:
 
 def references(text: str) -> Iterator[Reference]:
     """Each pointer and relative link in `text`, in order."""
-    body = _FRONTMATTER.sub(lambda match: "\n" * match[0].count("\n"), text)
+    start = body_start(text)
+    body = "\n" * text.count("\n", 0, start) + text[start:].replace("\r", " ")
     line = 1
     for block in _MARKDOWN.parse(body):
         line = block.map[0] + 1 if block.map else line

@@ -57,7 +57,8 @@ class Tree:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of `paths` that git ignores, whether or not they exist."""
-        asked, found = sorted(set(paths)), set()
+        asked = sorted(set(paths))
+        found: set[str] = set()
         for start in range(0, len(asked), _PATHS_PER_CALL):
             batch = [f"./{path}" for path in asked[start : start + _PATHS_PER_CALL]]
             with suppress(GitError):  # git also fails to say "none of them"

@@ -1,0 +1,180 @@
+"""The one decision that the model drafts from the learnings, checked and turned into a plan."""
+
+# ruff: noqa: UP007, UP045 - pydantic evaluates these annotations, also on Python 3.9
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Optional, Union
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from learning.analyst import reconcile
+from learning.analyst.apply import stage_item
+from learning.analyst.manifest import Manifest, load_manifest
+from learning.analyst.reconcile import WRITES_A_DOC, Decision, Learning, Note, Reconciled
+from learning.analyst.targets import doc_to_write, in_repository
+from learning.base.errors import AfterwordError
+from learning.base.inert import visible
+from learning.base.text import one_line
+from learning.changes.plans import Item, save_plan
+from learning.changes.workspace import Workspace
+from learning.host.project import Project
+
+FILE_NAME = "decision.json"
+
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Replacement(_Strict):
+    old: Words
+    new: str
+
+
+class Doc(_Strict):
+    title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
+    read_when: Union[str, list[str], None] = None
+    body: Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000)] = ""
+    target: Optional[str] = None
+    section: Optional[str] = None
+    replace: list[Replacement] = []
+
+
+class Draft(_Strict):
+    bundle: Words
+    decision: Decision
+    rationale: Words
+    drop: list[int] = []
+    docs: list[Doc] = []
+
+
+class Decided(BaseModel):
+    """Kept in the bundle, for `afterword issue`."""
+
+    decision: Decision
+    rationale: str
+    skipped: list[Note]
+    learnings: list[Learning]
+    follow_ups: list[str]
+    plan: Optional[str] = None  # None when there is nothing to write
+    listing: str = ""
+
+
+def decide(draft: Draft) -> Decided:
+    manifest = load_manifest(draft.bundle)
+    merged = manifest.load(reconcile.FILE_NAME, Reconciled, "afterword reconcile")
+    learnings = _kept(draft, merged)
+    project = Project.at(manifest.root)
+    items = [_doc_item(manifest, doc) for doc in draft.docs]
+    items += [item for learning in learnings for item in _stale_items(manifest, learning)]
+    _check(draft, learnings, items)
+    files = Workspace(project)
+    for item in items:  # a fault is for the model to mend now, not for the user to meet after a yes
+        stage_item(item, files)
+    decided = Decided(
+        decision=draft.decision,
+        rationale=one_line(visible(draft.rationale)),
+        skipped=merged.skipped,
+        learnings=learnings,
+        follow_ups=[text for learning in learnings if (text := _follow_up(manifest, learning))],
+    )
+    decided.listing = "\n".join(_listing(decided, items))
+    if items:
+        items[0].must_show.extend(note.angle for note in merged.skipped)
+        decided.plan = save_plan(
+            "analyst",
+            project,
+            items,
+            label=f"learn-plan: {manifest.title}",
+            data={"follow_ups": decided.follow_ups},
+            listing=decided.listing,
+            editable=False,
+        ).id
+    manifest.store(FILE_NAME, decided)
+    return decided
+
+
+def _kept(draft: Draft, merged: Reconciled) -> list[Learning]:
+    if unknown := set(draft.drop) - {learning.number for learning in merged.learnings}:
+        raise _fault(f"it drops learning {min(unknown)}, and there is none with that number")
+    if draft.decision == "SKIP":
+        return []
+    return [each for each in merged.learnings if each.decision != "SKIP" and each.number not in draft.drop]
+
+
+def _check(draft: Draft, learnings: list[Learning], items: list[Item]) -> None:
+    """The decision must rest on something that an analyst found, and come with what it needs."""
+    if draft.decision == "SKIP":
+        if draft.docs:
+            raise _fault("the decision is SKIP, yet it has docs")
+    elif not learnings:
+        raise _fault("no learning is left, so the decision can only be SKIP")
+    elif draft.decision not in WRITES_A_DOC:
+        if all(learning.decision != draft.decision for learning in learnings):
+            raise _fault(f"the decision is {draft.decision}, and no learning that it keeps is")
+    elif not draft.docs:
+        raise _fault(f"{draft.decision} needs an entry under `docs`")
+    elif draft.decision == "UPDATE_EXISTING_DOC" and all(item.data["action"] != "update" for item in items):
+        raise _fault("UPDATE_EXISTING_DOC needs a doc whose `target` exists")
+    written = {item.data["path"] for item in items if item.data["action"] == "update"}
+    if both := [
+        item.data["path"] for item in items if item.data["action"] == "flag" and item.data["path"] in written
+    ]:
+        raise _fault(f"it updates {both[0]}, which a learning calls stale; drop that learning, or the update")
+
+
+def _doc_item(manifest: Manifest, doc: Doc) -> Item:
+    title = one_line(visible(doc.title))
+    path = doc_to_write(manifest, title, doc.target)
+    is_new = not Path(manifest.root, path).exists()
+    cue = "; ".join(doc.read_when) if isinstance(doc.read_when, list) else doc.read_when or ""
+    if is_new and not (cue.strip() and doc.body):
+        raise _fault(f"{path} does not exist, and a new doc needs `read_when` and `body`")
+    if not (doc.body or doc.replace):
+        raise _fault(f"{path} has neither `body` nor `replace`")
+    data = {**doc.model_dump(), "action": "write" if is_new else "update", "path": path, "read_when": cue}
+    detail = [f"Read when: {one_line(cue)}"] if is_new else []
+    detail += [f'Replace "{one_line(each.old)}" with "{one_line(each.new)}"' for each in doc.replace]
+    heading = f"{'Write' if is_new else 'Update'} {path}: {title}"
+    return Item(heading, data, detail=visible("\n".join([*detail, doc.body])))
+
+
+def _stale_items(manifest: Manifest, learning: Learning) -> list[Item]:
+    path = in_repository(manifest, learning.target or "") if learning.decision == "STALE_DOC" else None
+    if not path:
+        return []
+    return [
+        Item(
+            f"Flag {path} as stale",
+            {"action": "flag", "path": path, "why": learning.summary},
+            detail=learning.summary,
+        ),
+        Item(f"Remove {path}", {"action": "remove", "path": path}, second_yes=f"Delete {path}?"),
+    ]
+
+
+def _follow_up(manifest: Manifest, learning: Learning) -> str:
+    if learning.decision == "SHOULD_BE_CODE":
+        return learning.summary + (f" ({learning.target})" if learning.target else "")
+    if learning.decision == "STALE_DOC" and not in_repository(manifest, learning.target or ""):
+        return f"Retire {Path(learning.target or '').name} with /aprende --review: {learning.summary}"
+    return ""
+
+
+def _listing(decided: Decided, items: list[Item]) -> Iterator[str]:
+    yield f"Decision: {decided.decision}. {decided.rationale}"
+    yield from (f"Skipped angle: {note.angle} ({note.text})" for note in decided.skipped)
+    if items:
+        yield ""
+        yield from (item.describe(number) for number, item in enumerate(items, 1))
+    if decided.follow_ups:
+        yield "\nFollow-ups:"
+        yield from (f"  - {text}" for text in decided.follow_ups)
+
+
+def _fault(cause: str) -> AfterwordError:
+    return AfterwordError(f"The draft cannot be used: {cause}", "Correct it and run this again.")

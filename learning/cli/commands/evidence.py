@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from learning.analyst.evidence import gather
+from learning.analyst.manifest import ANGLES, Manifest
+from learning.base.text import short_path
+from learning.cli.output import emit, json_option
+from learning.host.paths import inside_client
+from learning.host.project import Project
+
+
+@click.command()
+@click.argument("work", required=False)
+@click.option("--base", metavar="REF", help="Where the work started.")
+@click.option("--plan", metavar="FILE", type=click.Path(path_type=Path), help="The plan, if it is a file.")
+@click.option("--session", "sessions", metavar="ID", multiple=True, help="Add a conversation, by its id.")
+@json_option
+def command(
+    work: str | None, base: str | None, plan: Path | None, sessions: tuple[str, ...], as_json: bool
+) -> None:
+    """Gather the plan, diff, conversations and docs of a piece of work, for /learn-plan.
+
+    WORK is a branch, a range such as v1..v2, a merge or a squash. Without it, this takes the current
+    branch; on the main branch, the last commit if that is a merge or a squash.
+    """
+    manifest = gather(Project.here(), work, base, plan and plan.expanduser(), sessions)
+    emit(as_json, manifest.model_dump(), _lines(manifest))
+
+
+def _lines(manifest: Manifest) -> Iterator[str]:
+    yield f"Evidence for: {manifest.title}"
+    for source in manifest.sources:
+        yield f"  {source.category:<24}{source.status:<11}{source.detail}"
+    if manifest.skip_reason:
+        yield manifest.skip_reason
+    elif inside_client():
+        yield f"Bundle: {manifest.folder.name}\nOne task for each analyst:"
+        yield from (f"  {manifest.task(angle)}" for angle in ANGLES)
+    else:
+        yield f"Bundle: {short_path(manifest.folder)}"
