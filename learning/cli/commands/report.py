@@ -1,0 +1,39 @@
+"""`afterword report`"""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+from learning.cli.output import emit, json_option
+from learning.host.project import Project
+from learning.outcomes.report import build_report
+from learning.outcomes.wording import headline, report_lines
+
+
+@click.command()
+@click.option(
+    "--html",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write a page with a timeline for each lesson.",
+)
+@json_option
+def command(html: Path | None, as_json: bool) -> None:
+    """Show whether each lesson worked.
+
+    Compares how often its mistake happened before and after it was saved, and counts blocks and recalls.
+    """
+    project = Project.here()
+    report = build_report(project)
+    lines = list(report_lines(report))
+    if html:
+        from learning.outcomes.page import write_page
+
+        html = Path(os.path.abspath(html.expanduser()))
+        write_page(report, project, html)
+        lines = [headline(report), f"Wrote {project.show(html)}"]
+    lessons = [outcome.as_json() for outcome in report.outcomes]
+    emit(as_json, {"lessons": lessons, "notes": report.notes, "html": html}, lines)
