@@ -15,17 +15,20 @@ MAX_TOPIC = 80
 MAX_BODY = 10_000
 
 _TOPIC = re.compile(r"[a-z0-9]+(?:[-.][a-z0-9]+)*")
+# Every alternative opens with a literal, which lets the regex engine skip over plain text.
 _CODE_SPAN = (
-    r"(?<!`)(?P<ticks>`{1,8})(?!`)(?:[^\n]|\n(?![ \t]*(?:\n|<!--|```|~~~))){1,2000}?(?<!`)(?P=ticks)(?!`)"
+    r"`(?<!``)(?P<ticks>`{0,7})(?!`)"
+    r"(?:[^\n]|\n(?![ \t]*(?:\n|<!--|```|~~~))){1,2000}?"
+    r"(?<!`)`(?P=ticks)(?!`)"
 )
 _TOKEN = re.compile(
-    r"^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
-    r"|^[ \t]*>.*"
+    r"\n[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
+    r"|\n[ \t]*>.*"
     rf"|{_CODE_SPAN}"
-    r"|(?P<opening><!--\s{0,20}learning(?=[\s:]))",
-    re.IGNORECASE | re.MULTILINE,
+    r"|<!--\s{0,20}(?P<opening>(?i:learning))(?=[\s:])",
+    re.MULTILINE,
 )
-_EDGE = re.compile(rf"{_CODE_SPAN}|(?P<edge><!--|-->)")
+_EDGE = re.compile(rf"{_CODE_SPAN}|<!--|-->")
 _LONE_CLOSE = re.compile(r"(?:(?!<!--)[^\n])+(?:\n(?:(?!<!--)[^\n])+)*?\n[ \t]*(?=-->)")
 _KEY = r"(topic|kind|doc[-_]impact|body)[ \t]*:"
 _FIELD = re.compile(rf"[ \t]*{_KEY}(.*)", re.IGNORECASE)
@@ -62,7 +65,7 @@ def is_topic(name: str) -> bool:
 
 def parse_markers(text: str) -> Iterator[Marker | Malformed]:
     """Each marker in order. One that is shown as code or quoted is an example, and is passed over."""
-    text = text.replace("\r\n", "\n")
+    text = "\n" + text.replace("\r\n", "\n")
     position = 0
     while token := _TOKEN.search(text, position):
         position = token.end()
@@ -86,9 +89,9 @@ def _fence_end(text: str, start: int, fence: str) -> int:
 def _closing(text: str, start: int) -> int | None:
     """Where the comment ends, or None if another one opens first."""
     for token in _EDGE.finditer(text, start):
-        if token["edge"] == "<!--":
+        if token[0] == "<!--":
             return None
-        if token["edge"] or ("\n" in token[0] and "-->" in token[0]):
+        if token[0] == "-->" or ("\n" in token[0] and "-->" in token[0]):
             first = text.index("-->", token.start())
             # An arrow in mid-sentence belongs to the body when the real closing follows on its own line.
             later = _LONE_CLOSE.match(text, first + 3, first + MAX_BODY)

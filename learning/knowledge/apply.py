@@ -9,26 +9,30 @@ from learning.changes.workspace import Workspace
 from learning.knowledge import team
 from learning.knowledge.journal import STRUCTURAL, Journal
 from learning.knowledge.proposals import PROPOSALS, keys_of, substance_of
+from learning.knowledge.question import stage_unanswered, unanswered
 from learning.knowledge.structure import stage_proposal
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     journal, agent, lines, owned = Journal(files), plan.data["agent"], [], []
-    for decision, proposal in zip(choice, PROPOSALS.validate_python([each.item.data for each in choice])):
+    decided = list(zip(choice, PROPOSALS.validate_python([each.item.data for each in choice])))
+    for decision, proposal in decided:
         title = decision.item.title
         described = inert_line(f"{title} — {substance_of(proposal)}")
         if decision.verdict == "reject":
             journal.add_refusal(agent, described, keys_of(proposal))
-            lines.append(f"{title}: declined, and not to be asked again")
+            lines.append(f"{title} — declined, and not to be asked again")
         elif not decision.accepted:
-            lines.append(f"{title}: left undecided")
+            lines.append(f"{title} — left for the next save")
         elif path := stage_proposal(files, proposal):
             journal.add(agent, STRUCTURAL, f"Approved: {described} ({journal.link(agent, path)})")
-            lines.append(f"{title}: written to {files.project.show(path)}")
+            lines.append(f"{title} — written to {files.project.show(path)}")
             owned += [] if proposal.change == "new-rule" else [path]
         else:
-            lines.append(f"{title}: already there")
+            lines.append(f"{title} — already there")
     journal.stage()
+    answered = [proposal for decision, proposal in decided if decision.verdict != "skip"]
+    stage_unanswered(files, [proposal for proposal in unanswered(plan.project) if proposal not in answered])
     team.expect(files, owned)
     return lines
 

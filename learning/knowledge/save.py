@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning.base.inert import inert_line
-from learning.base.store import read_json
 from learning.base.text import count
 from learning.capture.marker_state import MarkerState
 from learning.changes.workspace import Workspace
@@ -17,7 +16,8 @@ from learning.knowledge.inbox import Inbox, mark_done
 from learning.knowledge.journal import CREATED, NOTES, SUMMARY, Journal
 from learning.knowledge.owner_pages import add_to_page, rebuild_section
 from learning.knowledge.owners import Owner, Owners
-from learning.knowledge.proposals import OPTIONS, PROPOSALS, QUESTIONS, rules_from, screen, shortfall
+from learning.knowledge.proposals import rules_from, screen, shortfall
+from learning.knowledge.question import AT_ONCE, stage_unanswered, unanswered
 from learning.knowledge.routing import Learning, route, stated
 from learning.knowledge.text import page_paths
 from learning.knowledge.wiki_index import rebuild_index
@@ -123,14 +123,9 @@ def _stage_journal(journal: Journal, draft: SaveDraft, agent: str, saved: Saved)
 
 
 def _stage_proposals(files: Workspace, proposals: list[Proposal], journal: Journal, saved: Saved) -> None:
-    """Those that do not fit in one question wait for the next save."""
-    queue = files.project.state("proposals.json")
-    earlier = PROPOSALS.validate_python(read_json(queue, []))
-    screening = screen(files.project, proposals, journal, earlier)
-    saved.to_ask, later = screening.ask[: QUESTIONS * OPTIONS], screening.ask[QUESTIONS * OPTIONS :]
-    saved.not_asked, saved.declined = screening.dropped, list(dict.fromkeys(journal.declined.values()))
-    if later:
-        saved.notes.append(f"The next save will ask about {count(len(later), 'more structural change')}.")
-        files.write_bytes(queue, PROPOSALS.dump_json(later[:1000], exclude_none=True), undo="if-untouched")
-    elif earlier:
-        files.delete(queue, undo="if-untouched")
+    screening = screen(files.project, proposals, journal, unanswered(files.project))
+    saved.to_ask, saved.not_asked = screening.ask, screening.dropped
+    saved.declined = list(dict.fromkeys(journal.declined.values()))
+    stage_unanswered(files, screening.ask)
+    if (later := len(screening.ask) - AT_ONCE) > 0:
+        saved.notes.append(f"The next save will ask about {count(later, 'more structural change')}.")

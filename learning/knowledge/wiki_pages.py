@@ -23,7 +23,9 @@ def update_page(files: Workspace, path: Path, learnings: list[Learning], journal
     """The latest of `learnings` becomes the page's truth. Returns "new", "replaced", "kept" or ""."""
     latest = next((each for each in reversed(learnings) if each.page), learnings[-1])
     truth, text = inert_block(latest.text), files.read(path) or ""
-    sources = "\n".join(_source(each, link_to(journal.path(each.agent), path)) for each in learnings)
+    sources = "\n".join(
+        dict.fromkeys(_source(each, link_to(journal.path(each.agent), path)) for each in learnings)
+    )
     link = journal.link(latest.agent, path)
     if not text.strip():
         header = f"# {title_of(latest.topic)}\n\n> Last updated: {today()}"
@@ -49,17 +51,18 @@ def _truth_lines(text: str) -> tuple[int, int, bool]:
     """Where the truth is, and whether it has a heading. Without one, it follows the title and date."""
     if section := section_named(text, *TRUTH_HEADINGS):
         return (*content_lines(text, section.body, section.end), True)
-    start = text.count("\n", 0, body_start(text))
-    for block in blocks(text):
-        if block.markup != "h1" and not LAST_UPDATED.match(block.text):
-            break
-        has_only_a_date = block.kind in ("heading", "blockquote")
-        start = block.end if has_only_a_date else block.start + 1
-    end = next((s.start for s in sections(text) if s.start >= start and s.level <= 2), len(split_lines(text)))
-    first, last = content_lines(text, start, end)
-    if start < end and split_lines(text)[start].strip():  # the rest of the date's paragraph
-        first, last = start, max(last, next(block.end for block in blocks(text) if block.end > start))
-    return first, min(last, end), False
+    lines, start = split_lines(text), text.count("\n", 0, body_start(text))
+    first = next(iter(blocks(text)), None)
+    start = first.end if first and first.markup == "h1" else start
+    start = _next_filled(lines, start)
+    if start < len(lines) and LAST_UPDATED.match(lines[start]):
+        start = _next_filled(lines, start + 1)
+    end = next((s.start for s in sections(text) if s.start >= start and s.level <= 2), len(lines))
+    return start, max(start, content_lines(text, 0, end)[1]), False
+
+
+def _next_filled(lines: list[str], start: int) -> int:
+    return next((row for row in range(start, len(lines)) if lines[row].strip()), len(lines))
 
 
 def _with_truth(text: str, truth: str) -> str:

@@ -15,7 +15,7 @@ from learning.cli.output import emit, json_option
 from learning.host.paths import inside_client
 from learning.host.project import Project
 from learning.knowledge.draft import NewRule
-from learning.knowledge.proposals import how_to_ask, make_plan, questions_for
+from learning.knowledge.question import how_to_ask, make_plan, questions_for
 from learning.knowledge.routing import MAIN_AGENT
 from learning.knowledge.rules import read_rules, stage_rule
 from learning.knowledge.thresholds import why_not_a_rule

@@ -15,7 +15,7 @@ from learning.host.project import Project
 from learning.knowledge import team
 from learning.knowledge.draft import AGENT_NAME, SaveDraft
 from learning.knowledge.inbox import Inbox, current_transcripts, named_transcripts
-from learning.knowledge.proposals import how_to_ask, make_plan, questions_for
+from learning.knowledge.question import how_to_ask, make_plan, questions_for
 from learning.knowledge.routing import MAIN_AGENT
 from learning.knowledge.save import Saved, stage_save
 from learning.knowledge.summary import briefing, docs_to_update, summary

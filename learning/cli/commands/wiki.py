@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import click
 
@@ -52,6 +52,8 @@ def query(words: tuple[str, ...], as_json: bool) -> None:
     project, problems = Project.here(), list[str]()
     matches = search(project, " ".join(words), _CANDIDATES, problems)
     found = [match for kind in ("wiki", "journal") for match in matches if match.kind == kind][:_RESULTS]
+    summaries = {page.path: clip(visible(page.summary), 300) for page in read_pages(project.worktree)}
+    found = [replace(match, excerpt=summaries.get(match.path) or match.excerpt) for match in found]
     lines = [f"{project.show(match.path)}\n    {match.excerpt}" for match in found]
     nothing = "Nothing matches. `afterword wiki list` shows every page."
     emit(
