@@ -24,7 +24,7 @@ _TABLE = """create table if not exists entries (
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(orjson.dumps(value)).hexdigest()
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
 class Cache:
@@ -45,11 +45,11 @@ class Cache:
 
     def put(self, entries: Iterable[tuple[str, str, object]]) -> None:
         """Store (key, stamp, value) triples, all at once."""
-        now = time.time()
-        rows = [
-            (os.fsencode(key), __version__ + stamp, now, orjson.dumps(value, default=list))
-            for key, stamp, value in entries
-        ]
+        rows = []
+        for key, stamp, value in entries:
+            with suppress(orjson.JSONEncodeError):  # as for a file name that is not UTF-8
+                data = orjson.dumps(value, default=list)
+                rows.append((os.fsencode(key), __version__ + stamp, time.time(), data))
         with suppress(sqlite3.Error), self._db:
             self._db.executemany("replace into entries values (?, ?, ?, ?)", rows)
 
@@ -63,10 +63,10 @@ class Cache:
 
 
 @contextmanager
-def open_cache() -> Iterator[Cache]:
+def open_cache(*, on_disk: bool = True) -> Iterator[Cache]:
     """The cache in our home, or one in memory where that cannot be written, as in the client's sandbox."""
     try:
-        db = _on_disk()
+        db = _on_disk() if on_disk else _connect(":memory:")
     except (OSError, sqlite3.Error, AfterwordError):
         db = _connect(":memory:")
     with closing(db):
@@ -90,5 +90,6 @@ def _on_disk() -> sqlite3.Connection:
 def _connect(path: str) -> sqlite3.Connection:
     db = sqlite3.connect(path)
     db.execute("pragma synchronous = off")
+    db.execute("pragma secure_delete = on")  # what a deleted transcript held must not linger
     db.execute(_TABLE)
     return db

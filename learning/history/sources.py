@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 
-from learning.base.clock import parse_day, timestamp
+from learning.base.clock import parse_day
 from learning.base.errors import AfterwordError
 from learning.host.codex import rollout_folders
 from learning.host.paths import config_path, transcripts_in
@@ -32,13 +32,13 @@ def find_transcripts(project: Project, paths: Sequence[str] = (), everywhere: bo
     return sorted(set(found))
 
 
-def parse_since(text: str) -> str:
-    """The time at which a day began here, from a date or a span such as 30d. Raises ValueError."""
+def parse_since(text: str) -> date:
+    """A day, from a date or a span such as 30d. Raises ValueError."""
     span = _SPAN.fullmatch(text.strip().lower())
     day = date.today() - timedelta(min(int(span[1]) * _DAYS[span[2][0]], 18_000)) if span else parse_day(text)
     if day is None:
         raise ValueError(f"{text!r} is neither a date such as 2026-03-31 nor a span such as 30d, 6w or 3m.")
-    return timestamp(datetime.combine(max(day, date(1971, 1, 1)), time()).timestamp())
+    return min(max(day, date(1971, 1, 1)), date(2999, 1, 1))  # what every system's clock can hold
 
 
 def _named(path: str) -> list[str]:

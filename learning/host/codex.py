@@ -72,7 +72,7 @@ class Rollout:
         if kind == "item_completed":
             item = payload.get("item")
             kind, text = field(item, "type"), text_of(field(item, "content")).strip()
-        if kind == "task_started" and (turn := string(payload.get("turn_id"))):
+        if kind == "task_started" and len(turn := string(payload.get("turn_id"))) > 16:  # not a mere count
             self._turn, self._messages = turn, 0
         elif kind == "turn_aborted" and payload.get("reason") == "interrupted":
             return [Interrupt(self._place(time))]

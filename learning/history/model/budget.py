@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+DEFAULT_BUDGET = 200_000
+
 # What the API adds around a request: role markers and its own wording for the output schema.
 _FRAMING_TOKENS = 1_000
 _BYTES_PER_TOKEN = 3

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from time import sleep
 from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+import orjson
 
 from learning.base.errors import AfterwordError
-from learning.base.redact import redact
+from learning.base.redact import redact, redact_all
 from learning.base.text import clip, one_line
 from learning.history.model.budget import Budget
 from learning.history.model.question import INSTRUCTIONS, PREAMBLE, SCHEMA, Answer, Excerpt, Finding, message
@@ -75,8 +75,8 @@ class Client:
         if reply.stop_reason == "max_tokens":
             raise BadAnswer("the reply was cut at max_tokens")
         try:
-            return Answer.model_validate_json(text).findings
-        except ValidationError:
+            return Answer.model_validate(redact_all(orjson.loads(text))).findings
+        except (ValueError, RecursionError):
             raise BadAnswer("the reply did not fit the schema") from None
 
     def _send(self, content: str, room: int) -> Message:

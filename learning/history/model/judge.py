@@ -45,9 +45,9 @@ class Judging:
         sent = sum(likely_tokens(PREAMBLE + message(batch)) for batch in _batches(self.waiting))
         return sent + _LIKELY_REPLY_TOKENS * len(self.waiting)
 
-    def run(self, client: Client, advance: Callable[[int], None] = lambda done: None) -> None:
+    def run(self, client: Client, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
         """Judge until nothing waits or the budget ends. A batch that fails is halved, to find the cause."""
-        stack, failures = _batches(self.waiting)[::-1], 0
+        stack, done, failures = _batches(self.waiting)[::-1], 0, 0
         while stack:
             batch = stack.pop()
             try:
@@ -66,7 +66,9 @@ class Judging:
                         f"{failures} excerpts in a row failed, the last because {problem}.",
                         "Check the account, or name another model: afterword config model NAME",
                     ) from None
-            advance(len(batch))
+            done += len(batch)
+            progress(done, len(self.waiting))
+        progress(done, done)
         self.waiting = [e for e in self.waiting if e not in self.found and e not in self.skipped]
 
     def _record(self, batch: Sequence[Excerpt], findings: list[Finding]) -> None:

@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+import shlex
+from datetime import date
+
+import click
+
+from learning.cli.commands.digest import _draft_path
+from learning.cli.history_scope import ProgressLine, scope_options, scope_words
+from learning.cli.output import emit, json_option
+from learning.history import pages, report
+from learning.history.cache import open_cache
+from learning.history.known import Known
+from learning.history.scan import scan
+from learning.history.sources import find_transcripts
+from learning.host.paths import inside_client
+from learning.host.project import Project
+
+
+@click.command()
+@scope_options
+@click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Show a later page.")
+@json_option
+def command(paths: list[str], everywhere: bool, since: date | None, page: int, as_json: bool) -> None:
+    """Page through what past conversations can teach, turns with no cue word included.
+
+    This is what /aprende --history reads. It covers what `afterword scan` does, and sends nothing.
+    """
+    project = Project.here()
+    transcripts = find_transcripts(project, paths, everywhere)
+    with open_cache() as cache:
+        found = scan(transcripts, cache, since=since, remarks=True, progress=ProgressLine("Reading"))
+    known = Known(project, adopt=bool(paths))
+    shown = pages.page_of(found, known, page)
+    draft = _draft_path() if inside_client() and shown.items else None
+    lines = pages.as_text(
+        shown, known, shlex.join(["afterword", "history", *scope_words(paths, everywhere, since)])
+    )
+    lines = [*report.skipped_files(found), *lines, *([f"Write the draft to {draft}"] if draft else [])]
+    emit(as_json, {**pages.as_json(shown, known), "draft": draft}, lines)

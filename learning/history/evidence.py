@@ -1,0 +1,135 @@
+"""What one transcript holds that is worth keeping: its signals and human turns, redacted."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import orjson
+
+from learning.base.inert import visible
+from learning.base.text import clip, one_line
+from learning.capture.detect import Detector
+from learning.capture.failures import describe
+from learning.capture.signals import Signal
+from learning.history.failures import failure_keys, within_project
+from learning.history.wording import topic
+from learning.host.events import AssistantText, HumanTurn, Place
+from learning.host.transcript import Transcript
+
+SPOKEN = ("correction", "rule", "explanation", "workflow")
+_BEFORE = 200
+_CLIENT_KEYS = (b'"sessionId"', b'"leafUuid"', b'"messageId"', b'"parentUuid"', b'"session_meta"')
+
+
+class Evidence(NamedTuple):
+    """A signal, or a human turn that is none, whose kind is then remark."""
+
+    kind: str
+    score: float
+    confidence: str
+    ref: str
+    record: str  # the uuid of the record that showed it, which a fork copies
+    text: str
+    time: str
+    keys: list[str]  # what it is grouped by: a turn's topic, or the names for a failure and its fix
+    before: str = ""  # what the model had just said or tried
+    failed: str = ""
+    error: str = ""
+    fix: str = ""
+    fixed_by: str = ""
+
+
+class Reading(NamedTuple):
+    session: str = ""
+    cwd: str = ""  # where it began
+    subagent: bool = False
+    first_record: str = ""
+    last_time: str = ""
+    skipped_lines: int = 0
+    problem: str = ""  # why the file was skipped
+    evidence: tuple[Evidence, ...] = ()
+
+
+def read_transcript(path: str) -> Reading:
+    """Raises OSError."""
+    transcript, detector = Transcript(path, loads=orjson.loads), Detector()
+    evidence, said, answered = [], "", False
+    first = last = None
+    for event in transcript:
+        last = event.place
+        first = first or last
+        if isinstance(event, AssistantText):
+            said, answered = event.text, True
+        elif isinstance(event, HumanTurn):
+            evidence += [_of_turn(signal, said, answered) for signal in detector.feed(event)]
+            said, answered = "", True
+        elif signals := detector.feed(event):
+            evidence += [_of_turn(signal, "", True) if signal.via else _of_call(signal) for signal in signals]
+    if first is None or last is None:
+        return Reading(problem=_why_foreign(path))
+    return Reading(
+        first.session,
+        first.cwd,
+        first.subagent,
+        first.uuid,
+        last.time,
+        transcript.skipped_lines,
+        "",
+        tuple(evidence),
+    )
+
+
+def _of_turn(signal: Signal, said: str, is_reply: bool) -> Evidence:
+    """A conversation's opening, if it has no cue, is a task: many begin with the same one."""
+    cued, refused = signal.kind in SPOKEN, signal.call
+    keys = topic(signal.text, cued=cued) if cued or is_reply else []
+    if refused:
+        before = clip(f"[refused] {refused.tool} {_local(refused.subject, signal.place)}", _BEFORE)
+    else:
+        before = ending(said)
+    return _evidence(signal, _plain(signal.text), keys, before)
+
+
+def _of_call(signal: Signal) -> Evidence:
+    place, call, fix = signal.place, signal.call, signal.fix
+    text = _local(signal.text, place)
+    if not (call and fix):
+        return _evidence(signal, text, [])
+    # A call that worked unchanged has its story in the signal's text alone.
+    mended = _local(describe(fix), place) if fix.subject != call.subject else text.rpartition(" → ")[2]
+    failed, error = _local(describe(call), place), _local(signal.error, place)
+    return _evidence(signal, text, failure_keys(signal), "", failed, error, mended, fix.id)
+
+
+def _evidence(signal: Signal, text: str, keys: list[str], *details: str) -> Evidence:
+    place = signal.place
+    return Evidence(
+        signal.kind, signal.score, signal.confidence, signal.ref, place.uuid, text, place.time, keys, *details
+    )
+
+
+def _plain(redacted: str) -> str:
+    line = one_line(redacted)
+    return line if line.isprintable() else one_line(visible(line))
+
+
+def _local(redacted: str, place: Place) -> str:
+    return _plain(within_project(redacted, place.cwd))
+
+
+def ending(text: str) -> str:
+    """The last words of a reply. It is redacted from a blank line on, which only a key block can span."""
+    start = 0 if "-----" in text else max(text.rfind("\n\n", 0, -_BEFORE), 0)
+    line = one_line(visible(text[start:]))
+    return line if len(line) <= _BEFORE else "…" + line[1 - _BEFORE :]
+
+
+def _why_foreign(path: str) -> str:
+    """A file without events may still be a client's: empty, or all bookkeeping."""
+    with open(path, "rb") as file:
+        head = file.read(64 * 1024)
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "it is in UTF-16, and transcripts are in UTF-8"
+    if not head.strip() or (any(key in head for key in _CLIENT_KEYS) and head.lstrip()[:2] == b'{"'):
+        return ""
+    return "it is not a Claude Code transcript or a Codex rollout"
