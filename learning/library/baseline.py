@@ -10,6 +10,6 @@ from learning.library.occurrences import count_occurrences
 
 
 def record_baseline(project: Project, lessons: Sequence[Lesson]) -> None:
-    """Note that these lessons were saved just now, with each earlier mistake and the conversations searched."""
+    """Note that these lessons were saved just now, with each earlier mistake and the conversations read."""
     if lessons:
         count_occurrences(project, lessons, just_saved=True)

@@ -33,6 +33,7 @@ _SOURCE = re.compile(r"^Source: *[“\"]?(.*?)[”\"]? *$", re.MULTILINE)
 class Search:
     conversations: dict[str, float] = field(default_factory=dict)  # those that were read, and when each began
     mistakes: dict[str, dict[str, Mark]] = field(default_factory=dict)  # by lesson, then by call or record
+    examples: dict[str, str] = field(default_factory=dict)  # for every call that matched, even if blocked
     complete: bool = True  # False if older transcripts were left out
 
 
@@ -58,6 +59,7 @@ def search(project: Project, entries: list[Entry]) -> Search:
     matchers = {entry.lesson.name: matcher for entry in entries if (matcher := _matcher_of(entry))}
     for name, result in zip(matchers, replay(list(matchers.values()), project)):
         for hit in result.hits:
+            found.examples[hit.tool_use_id] = hit.example
             if hit.outcome not in ("blocked", "unknown") and (at := parse_time(hit.time)):
                 found.mistakes[name][hit.tool_use_id] = Mark(at, hit.conversation, hit.example)
 

@@ -117,7 +117,7 @@ def _add_acts(track: Track, entry: Entry, acts: Iterable[ledger.Entry], found: S
         # The ledger is exact to the second. What it holds from earlier belongs to an undone namesake.
         if not at or at + 1 <= track.saved:
             continue
-        mark = Mark(max(at, track.saved), act.conversation)
+        mark = Mark(max(at, track.saved), act.conversation, found.examples.get(act.tool_use_id, ""))
         track.tallies[act.event].add(act.tool_use_id or f"{act.conversation} {act.time}", mark)
         if act.event == proof and act.tool_use_id and act.conversation not in found.conversations:
             track.tallies["after"].add(act.tool_use_id, mark)

@@ -28,11 +28,18 @@ def report_lines(report: Report) -> Iterator[str]:
         yield f"{outcome.title}: {outcome.label}"
         yield f"  {outcome.reason} {outcome.advice}".rstrip()
         yield f"  {' · '.join(numbers)}"
+        yield from _latest(outcome)
         yield f"  Counts {outcome.counted_by}."
         yield f"  {origin(outcome)}"
     if report.notes:
         yield ""
         yield from report.notes
+
+
+def _latest(outcome: Outcome) -> Iterator[str]:
+    for kind, name in (("after", "mistake"), ("blocked", "block")):
+        if mark := max(outcome.track.tallies[kind].marks.values(), default=None):
+            yield f"  Latest {name}: {day(mark.time)}  {mark.example}".rstrip()
 
 
 def headline(report: Report) -> str:

@@ -35,11 +35,11 @@ def test_six_weeks_in_words(afterword, project):
         == "4 lessons in shop: 1 still happening, 1 held by its guard, 1 working, 1 too early to tell."
     )
     at = lines.index("Use pnpm in this repo: held by its guard")
-    assert lines[at + 2 : at + 4] == [
-        "  before 11 in 15 conversations · after 0 in 16 · blocked 4 · recalled 0",
-        "  Counts calls that match its guard: the command `npm`.",
-    ]
-    assert lines[at + 4].endswith("as lesson_use-pnpm, from “no, this project uses pnpm”.")
+    numbers, latest, method, origin = lines[at + 2 : at + 6]
+    assert numbers == "  before 11 in 15 conversations · after 0 in 16 · blocked 4 · recalled 0"
+    assert latest.split()[:2] + latest.split()[3:] == ["Latest", "block:", "npm", "install"]
+    assert method == "  Counts calls that match its guard: the command `npm`."
+    assert origin.endswith("as lesson_use-pnpm, from “no, this project uses pnpm”.")
 
 
 def test_counts_outlive_the_transcripts_and_the_ledger(project, counts):
