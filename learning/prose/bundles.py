@@ -106,8 +106,8 @@ def describe_edits(edits: list[Edit]) -> Iterator[str]:
 def _new_edits(piece: Piece, analysis: Analysis) -> list[Edit]:
     if not piece.edits:
         raise AfterwordError(
-            f"{short_path(piece.file)} has not been edited since Claude last wrote it (rewrapping does not count)",
-            "Edit it, save it and run this again.",
+            f"{short_path(piece.file)} has not been edited since Claude last wrote it",
+            "Change some words, save it and run this again.",
         )
     earlier = earlier_analysis(analysis)
     learned = set(earlier.edits if earlier else ())

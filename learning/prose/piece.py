@@ -84,7 +84,8 @@ def _from_snapshots(file: Path, live: str, entries: list[Entry]) -> Piece:
     stages = [_read(path) for path in (first, last) if path.exists()]
     rounds = [
         (redact(str(record.get("before", ""))), redact(str(record.get("after", ""))))
-        for record in read_records(snapshot_file(entry.hand_edits))
+        for earlier in entries
+        for record in read_records(snapshot_file(earlier.hand_edits))
     ]
     return Piece(file, stages[0], stages[-1], live, redact(findings_text(entry)), entries, rounds)
 
@@ -94,7 +95,7 @@ def _from_transcripts(file: Path, live: str) -> Piece:
     if version is None:
         raise AfterwordError(
             f"{short_path(file)} has no snapshot, and no transcript shows Claude writing it",
-            "Name a file that Claude wrote with Write or Edit, or write one with /prose-craft.",
+            "Name a file that Claude wrote, or write one with /prose-craft.",
         )
     text = redact(version.text)
     note = f"No review took place. Both snapshots are Claude's version of {version.time[:10]}."

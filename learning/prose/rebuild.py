@@ -1,19 +1,23 @@
-"""Claude's last version of a file, from the Write and Edit calls in the transcripts."""
+"""Claude's last version of a file, from the tool calls in the transcripts."""
 
 from __future__ import annotations
 
 import json
 import mmap
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from learning.base.errors import AfterwordError
+from learning.base.shell import commands
 from learning.host.events import ToolCall, ToolResult
 from learning.host.paths import config_path, transcripts_in
 from learning.host.transcript import Transcript
+
+_IN_PLACE = re.compile(r"-[a-zA-Z]*i|--in-place")
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ def last_version(file: Path) -> Version | None:
 
 def _transcripts_naming(file: Path) -> Iterator[str]:
     """Any project's conversation may have written the file. A byte search spares parsing the rest."""
-    names = {json.dumps(file.name, ensure_ascii=escaped)[1:].encode() for escaped in (True, False)}
+    names = {json.dumps(file.name, ensure_ascii=escaped)[1:-1].encode() for escaped in (True, False)}
     for folder in sorted(Path(config_path("projects")).glob("*")):
         for path in transcripts_in(folder, subagents=True):
             try:
@@ -58,11 +62,33 @@ def _writes(transcript: str, file: Path, seen: set[str]) -> Iterator[tuple[ToolC
     calls = {}
     for event in Transcript(transcript, seen=seen):
         if isinstance(event, ToolCall) and event.tool in ("Write", "Edit", "MultiEdit"):
-            path = os.path.join(event.place.cwd, str(event.input.get("file_path", "")))
-            if os.path.basename(path) == file.name and Path(os.path.realpath(path)) == file:
+            if _names(str(event.input.get("file_path", "")), event.place.cwd, file):
                 calls[event.id] = event
+        elif isinstance(event, ToolCall) and event.tool == "Bash":
+            if write := _shell_write(event, file):
+                calls[event.id] = write
         elif isinstance(event, ToolResult) and event.status == "ok" and event.id in calls:
             yield calls.pop(event.id), event
+
+
+def _names(path: str, cwd: str, file: Path) -> bool:
+    if os.path.basename(path) != file.name:
+        return False
+    return Path(os.path.realpath(os.path.join(cwd, os.path.expanduser(path)))) == file
+
+
+def _shell_write(call: ToolCall, file: Path) -> ToolCall | None:
+    """A command that wrote the file, as a Write. Its content is known only for a plain here-document."""
+    script, cwd, write = str(call.input.get("command", "")), call.place.cwd, None
+    for command in commands(script) if file.name in script else ():
+        if command.program == "cd":
+            cwd = os.path.join(cwd, os.path.expanduser(command.words[-1]))
+        in_place = command.program in ("sed", "perl") and any(map(_IN_PLACE.match, command.words))
+        targets = [*command.writes, *(command.words if in_place or command.program == "tee" else ())]
+        if any(_names(target, cwd, file) for target in targets):
+            plain = command.words == ["cat"] and ">>" not in script
+            write = ToolCall(call.place, call.id, "Write", {"content": command.here if plain else None})
+    return write
 
 
 def _replay(call: ToolCall, result: ToolResult, text: str | None) -> str | None:

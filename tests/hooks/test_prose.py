@@ -54,6 +54,13 @@ def test_hand_edits_survive_a_later_edit_by_the_model(afterword, piece, with_ori
     assert learned(afterword) == [("bark", "howl"), ("night", "dawn")]
 
 
+def test_hand_edits_survive_a_second_review(afterword, piece):
+    change(piece, "bark", "howl")
+    model_edits(piece, "purr", "sleep")
+    afterword("prose", "snapshot", "post-review", piece)
+    assert learned(afterword) == [("bark", "howl")]
+
+
 def test_a_write_through_a_link_is_followed(afterword, piece, project):
     (project / "link.md").symlink_to(piece)
     piece.write_text("All new.")

@@ -1,3 +1,4 @@
+import re
 import textwrap
 
 import pytest
@@ -94,16 +95,20 @@ def test_one_edit_in_a_long_piece_is_found(paragraph):
     assert changes("\n\n".join(parts), "\n\n".join(edited)) == [("add", "", "Suddenly")]
 
 
+def words(*texts):
+    return sorted(re.findall(r"\w+", " ".join(texts).lower()))
+
+
 pieces = st.lists(
     st.sampled_from([ONE, TWO, THREE, FOUR, "the", "a", "x-ray", "-", ".", "\n\n", "so,"]), max_size=25
 )
 
 
 @given(pieces.map(" ".join), pieces.map(" ".join))
-def test_edits_quote_their_texts_and_miss_no_word(before, after):
+def test_edits_quote_their_texts_and_account_for_every_word(before, after):
     edits = find_edits(before, after)
     assert all(e.before in e.context and e.context in before and e.after in after for e in edits)
     assert all(e.before or e.after for e in edits)
     assert edits or before.split() == after.split()
-    for word in set(before.split()) - set(after.split()) - {"-", "."}:
-        assert any(word.strip(".,") in edit.before for edit in edits)
+    changed = [edit for edit in edits if edit.kind != "move"]
+    assert words(before, *(e.after for e in changed)) == words(after, *(e.before for e in changed))

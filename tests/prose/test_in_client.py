@@ -3,7 +3,9 @@
 import json
 import re
 
-from tests.prose.story import DRAFT, EDITED, FLAT, NO_ENDING, PLAIN, REPORT
+import pytest
+
+from tests.prose.story import ANCHOR, DRAFT, EDITED, FLAT, NO_ENDING, PLAIN, REPORT
 from tests.support.client import Session
 from tests.support.fake_api import bash, call, say, then, write
 from tests.support.plugin import skill_command
@@ -77,13 +79,14 @@ def learn_from_it(session, piece):
     return session.turn("reject", bash(run("apply", PLAN=output["Plan"])), then(say))["result"]
 
 
-def test_edits_become_rules_that_survive_an_update(host, project, home):
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_edits_become_rules_that_survive_an_update(host, project, home, sandbox):
     piece, snapshots = project / "bread.md", home / ".afterword/prose/learning/snapshots"
     old_root = host.install()
+    host.set_up(sandbox=sandbox)
     with Session(host) as session:
         write_the_piece(session, piece)
-    # Only the piece itself, and the command after the user's reply, are outside the skill's own grant.
-    assert [prompt["tool_name"] for prompt in session.prompts] == ["Write", "Edit", "Bash"]
+    assert {prompt["input"].get("file_path") for prompt in session.prompts} == {str(piece)}
     (entry,) = json.loads((snapshots / "manifest.json").read_text())["snapshots"]
     assert (snapshots / entry["postReview"]).read_text().startswith("# On bread")
     assert (snapshots / entry["postFixes"]).read_text() == DRAFT
@@ -92,7 +95,7 @@ def test_edits_become_rules_that_survive_an_update(host, project, home):
     piece.write_text(EDITED)
     with Session(host) as session:
         result = learn_from_it(session, piece)
-    assert [prompt["tool_name"] for prompt in session.prompts] == ["Bash"]
+    assert session.prompts == []
     assert re.match(r"Approved: .*\nModified: .*\nRejected: ", result), result
     request = host.api.turns[host.api.turns_with("Before:  utilise")[0]]
     assert "opus" in request["model"] and [tool["name"] for tool in request["tools"]] == ["Read"]
@@ -102,3 +105,9 @@ def test_edits_become_rules_that_survive_an_update(host, project, home):
     host.api.turns.clear()
     host.ask("/prose-craft a post about soup", say("Writing."))
     assert [host.api.turns_with(rule) for rule in (FLAT, MINE, PLAIN, NO_ENDING)] == [[0], [0], [], []]
+
+
+def test_the_rules_reach_the_model_before_setup_has_run(host):
+    host.install()
+    host.ask("/prose-craft a note that doesn't cost $5; ok", say("Writing."))
+    assert host.api.turns_with(ANCHOR) == host.api.turns_with("doesn't cost $5; ok") == [0]

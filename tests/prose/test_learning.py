@@ -24,6 +24,7 @@ from tests.prose.story import (
     report,
 )
 from tests.support.plugin import REPO
+from tests.support.secrets import leaks, leaks_under, planted
 from tests.support.transcripts import Conversation
 
 
@@ -70,14 +71,13 @@ def test_a_long_piece_comes_in_parts_that_can_each_be_read_at_once(afterword, re
     assert "\n".join(parts).split().count("word12345") == 3
 
 
-def test_secrets_stay_in_the_snapshots(afterword, reviewed, home, propose, decide):
-    secret = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
-    reviewed(text=DRAFT.replace("hot oven", secret)).write_text(EDITED.replace("hot oven", secret) + secret)
+def test_secrets_are_neither_stored_nor_printed(afterword, reviewed, home, propose, decide):
+    reviewed(text=DRAFT).write_text(f"{planted()}\n\n{EDITED}")
     printed = afterword("prose", "diff").out + afterword("prose", "review", "post.md").out
-    printed += decide(propose(report(apply=[VERBS])), f"modify: use {secret}").out
-    assert "Modified" in printed and secret not in printed
-    holders = [path for path, data in files_in(home / ".afterword").items() if secret.encode() in data]
-    assert all("changes" in path.parts for path in holders)
+    proposed = propose(report(apply=[{**VERBS, "reason": planted()}]))
+    printed += proposed.out + decide(proposed, f"modify: {planted()}").out + afterword("prose", "rules").out
+    assert "Modified" in printed and leaks(printed) == []
+    assert leaks_under(home / ".afterword") == {}
 
 
 def test_the_agents_own_example_fits_the_schema(reviewed, propose):

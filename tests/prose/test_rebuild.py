@@ -52,6 +52,26 @@ def test_a_version_that_cannot_be_known_is_not_guessed(afterword, project, readm
     assert "do not hold enough" in afterword("prose", "diff", readme).err
 
 
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("cat > README.md <<'EOF'\nCats growl.\nEOF", "growl"),
+        ("cd docs && cat > README.md <<'EOF'\nCats growl.\nEOF", "purr"),
+        ("sed -n 1p README.md > copy.md", "purr"),
+        ("sed -i s/purr/hiss/ README.md", None),
+        ("cat >> README.md <<'EOF'\nMore.\nEOF", None),
+    ],
+)
+def test_what_claude_wrote_through_the_shell_is_not_the_users(afterword, project, readme, command, expected):
+    Conversation(project, days_ago=1).call("Write", {"file_path": str(readme), "content": "Cats purr."})
+    Conversation(project).bash(command)
+    if expected:
+        assert changes(afterword, readme, "Cats hiss.") == [(expected, "hiss")]
+    else:
+        readme.write_text("Cats hiss.")
+        assert "do not hold enough" in afterword("prose", "diff", readme).err
+
+
 def test_a_subagent_and_a_name_outside_ascii(afterword, project):
     file, parent = project / "año.txt", Conversation(project)
     agent = Conversation(project, path=parent.path.with_suffix("") / "subagents" / "agent-1.jsonl")

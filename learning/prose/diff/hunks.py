@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from learning.prose.diff.align import Pair, gaps
 from learning.prose.diff.tokens import Tokens
@@ -13,21 +13,24 @@ _SLIDE = 8
 
 def shape(old: Tokens, new: Tokens, runs: list[Pair], whole: Pair) -> list[Pair]:
     """The changed stretches of `whole`, given its equal runs."""
-    changed = [*_slid(old, new, list(gaps(runs, whole)), whole), *_respaced(old, new, runs)]
-    hunks: list[Pair] = []
-    for hunk in sorted(changed, key=lambda hunk: (hunk.old.start, hunk.new.start, hunk.old.stop)):
-        hunk = _whole_words(old, new, hunk, whole)
-        while hunks and _belong_together(old, hunks[-1], hunk):
-            last = hunks.pop()
-            hunk = Pair(_union(last.old, hunk.old), _union(last.new, hunk.new))
-        hunks.append(hunk)
+    changed = list(_slid(old, new, list(gaps(runs, whole)), whole))
+    changed += _respaced(old, new, list(gaps(changed, whole)))
+    changed.sort(key=lambda hunk: (hunk.old.start, hunk.new.start, hunk.old.stop))
+    hunks = _merged(old, _whole_words(old, new, _merged(old, changed), whole))
     return [part for hunk in hunks for part in _peeled(old, new, hunk, whole)]
+
+
+def _merged(old: Tokens, changed: Iterable[Pair]) -> list[Pair]:
+    hunks: list[Pair] = []
+    for hunk in changed:
+        hunks.append(hunks.pop().through(hunk) if hunks and _belong_together(old, hunks[-1], hunk) else hunk)
+    return hunks
 
 
 def _slid(old: Tokens, new: Tokens, hunks: list[Pair], whole: Pair) -> Iterator[Pair]:
     """Where a cut or an addition can be read at several places, prefer the one that starts a sentence."""
     floor = whole.old.start
-    for hunk, ceiling in zip(hunks, [*(hunk.old.start for hunk in hunks[1:]), whole.old.stop]):
+    for hunk, ceiling in zip(hunks, _ceilings(hunks, whole)):
         if not (hunk.old and hunk.new):
             text, span = (old, hunk.old) if hunk.old else (new, hunk.new)
             room = range(max(floor - hunk.old.start, -_SLIDE), min(ceiling - hunk.old.stop, _SLIDE) + 1)
@@ -61,15 +64,23 @@ def _spacing_differs(old: str, new: str) -> bool:
     return bool(old) != bool(new)
 
 
-def _whole_words(old: Tokens, new: Tokens, hunk: Pair, whole: Pair) -> Pair:
-    left = right = 0
-    room = min(hunk.old.start - whole.old.start, hunk.new.start - whole.new.start, _SLIDE)
-    while left < room and (old.splits_word(hunk.old.start - left) or new.splits_word(hunk.new.start - left)):
-        left += 1
-    room = min(whole.old.stop - hunk.old.stop, whole.new.stop - hunk.new.stop, _SLIDE)
-    while right < room and (old.splits_word(hunk.old.stop + right) or new.splits_word(hunk.new.stop + right)):
-        right += 1
-    return Pair(_grown(hunk.old, left, right), _grown(hunk.new, left, right))
+def _whole_words(old: Tokens, new: Tokens, hunks: list[Pair], whole: Pair) -> Iterator[Pair]:
+    def inside_word(in_old: int, in_new: int) -> bool:
+        return old.splits_word(in_old) or new.splits_word(in_new)
+
+    floor = whole.old.start
+    for hunk, ceiling in zip(hunks, _ceilings(hunks, whole)):
+        left = right = 0
+        while hunk.old.start - left > floor and inside_word(hunk.old.start - left, hunk.new.start - left):
+            left += 1
+        while hunk.old.stop + right < ceiling and inside_word(hunk.old.stop + right, hunk.new.stop + right):
+            right += 1
+        floor = hunk.old.stop + right
+        yield Pair(_grown(hunk.old, left, right), _grown(hunk.new, left, right))
+
+
+def _ceilings(hunks: list[Pair], whole: Pair) -> list[int]:
+    return [*(hunk.old.start for hunk in hunks[1:]), whole.old.stop]
 
 
 def _belong_together(old: Tokens, first: Pair, second: Pair) -> bool:
@@ -115,7 +126,3 @@ def _split_off(text: Tokens, other: Tokens, long: range, short: range) -> list[t
 
 def _grown(span: range, left: int, right: int) -> range:
     return range(span.start - left, span.stop + right)
-
-
-def _union(first: range, second: range) -> range:
-    return range(min(first.start, second.start), max(first.stop, second.stop))
