@@ -43,8 +43,10 @@ def _with_inner(outer: list[Command], allowance: int) -> list[Command]:
     found = []
     for command in outer:
         found.append(command)
-        if allowance:
-            found += _with_inner(_inner(command), allowance - 1)
+        inner = _inner(command) if allowance else []
+        for child in inner:
+            child.scope = (*command.scope, -len(found), *child.scope)
+        found += _with_inner(inner, allowance - 1)
     return found
 
 

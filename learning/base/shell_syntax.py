@@ -10,19 +10,21 @@ from learning.base.shell_words import WORD_ENDS, TooDeep, WordReader
 
 _GRAMMAR = frozenset(("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"))
 _REDIRECTS = ("<<<", "<<-", "<<", "&>>", "&>", ">>", ">|", ">&", "<&", "<>", ">", "<")
+_MAX_PIPE = 16
 _WRITING = frozenset(("&>>", "&>", ">>", ">|", ">"))
 
 
 class Command:
     """One simple command: its words less assignments, and where its input and output go."""
 
-    __slots__ = ("here", "upstream", "words", "writes")
+    __slots__ = ("here", "scope", "upstream", "words", "writes")
 
     def __init__(self, words: list[str], upstream: Command | None = None) -> None:
         self.words = words
         self.upstream = upstream  # the command that is piped into this one
         self.here: str | None = None  # its here-document or here-string
         self.writes: list[str] = []  # the files that its output is redirected to
+        self.scope: tuple[int, ...] = ()  # names the subshells that it is in, outermost first
 
     @property
     def program(self) -> str:
@@ -33,9 +35,11 @@ class Command:
         if self.here is not None:
             return self.here
         source = self.upstream
-        while source and source.here is None and source.program in ("cat", "tee"):
+        for _ in range(_MAX_PIPE):
+            if not source or source.here is not None or source.program not in ("cat", "tee"):
+                return source.output() if source else ""
             source = source.upstream
-        return source.output() if source else ""
+        return ""
 
     def output(self) -> str:
         """What it prints, as far as the script spells that out."""
@@ -55,9 +59,9 @@ def is_assignment(word: str) -> bool:
     return bool(equals) and name.rstrip("+").partition("[")[0].isidentifier()
 
 
-def simple_commands(script: str, depth: int = 0) -> list[Command]:
+def simple_commands(script: str) -> list[Command]:
     """The simple commands of `script`, each after those that are substituted into it."""
-    parser = _Parser(script, depth, [])
+    parser = _Parser(script, 0, [], ())
     try:
         parser.read_commands(closed=False)
     except TooDeep:
@@ -66,19 +70,20 @@ def simple_commands(script: str, depth: int = 0) -> list[Command]:
 
 
 class _Parser(WordReader):
-    def __init__(self, text: str, depth: int, found: list[Command]) -> None:
+    def __init__(self, text: str, depth: int, found: list[Command], scope: tuple[int, ...]) -> None:
         super().__init__(text, depth)
-        self.found = found
+        self.found, self.scope = found, scope
         self.command = Command([])
         self.heredocs: list[tuple[Command, str, bool]] = []  # whose, its last line, whether it expands
 
     def read_until_paren(self) -> None:
         outer, self.command = self.command, Command([])
+        self.scope += (self.at,)
         self.read_commands(closed=True)
-        self.command = outer
+        self.command, self.scope = outer, self.scope[:-1]
 
     def read_script(self, script: str) -> None:
-        _Parser(script, self.depth, self.found).read_commands(closed=False)
+        _Parser(script, self.depth, self.found, (*self.scope, self.at)).read_commands(closed=False)
 
     def read_commands(self, closed: bool) -> None:
         self.descend()
@@ -101,6 +106,7 @@ class _Parser(WordReader):
     def finish(self, piped: bool = False) -> None:
         done = self.command
         if done.words or done.writes:
+            done.scope = self.scope
             self.found.append(done)
             self.command = Command([], done if piped else None)
 
@@ -157,7 +163,7 @@ class _Parser(WordReader):
                 lines.append(self.until("\n"))
             command.here = "\n".join(lines)
             if expands:
-                _Parser(command.here, self.depth, self.found).quoted("")
+                _Parser(command.here, self.depth, self.found, (*self.scope, self.at)).quoted("")
 
     def _at_heredoc_end(self, last_line: str) -> bool:
         start = self.at

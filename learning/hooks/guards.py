@@ -42,14 +42,18 @@ def prompt(call: HookCall) -> None:
 
 
 def _compile(call: HookCall, worktree: str) -> None:
-    """A failure is reported, and then not tried again in this conversation."""
+    """A failure is reported, and then not tried again in this conversation until the command has run."""
     from learning.recall.conversation import Conversation
-    from learning.recall.refresh import run_compiler
+    from learning.recall.refresh import compiler_path, run_compiler
+    from learning.recall.sources import stamps
+
+    def failure() -> str:
+        return f"compile-failed {sum(stamps([compiler_path()]).values())}"
 
     with Conversation(call) as conversation:
-        if conversation.times("compile-failed") or run_compiler(worktree):
+        if conversation.times(failure()) or run_compiler(worktree):
             return
-        conversation.note("compile-failed")
+        conversation.note(failure())
     call.tell_user(
         "afterword: edited lessons are not in effect yet. Run `afterword guard list` to load them."
     )

@@ -86,7 +86,7 @@ def replay(guards: list[Guard], project: Project) -> list[Replay]:
     replays = [Replay(guard) for guard in guards]
     if not guards:
         return replays
-    starts, complete = _newest(project.transcripts(subagents=True))
+    starts, complete = newest_transcripts(project.transcripts(subagents=True))
     reader = _Reader(replays, project)
     seen: set[str] = set()
     for path, start in reversed(starts.items()):
@@ -100,7 +100,7 @@ def replay(guards: list[Guard], project: Project) -> list[Replay]:
     return replays
 
 
-def _newest(paths: list[Path]) -> tuple[dict[Path, int], bool]:
+def newest_transcripts(paths: list[Path]) -> tuple[dict[Path, int], bool]:
     """The transcripts that fit in `MAX_BYTES`, newest first, each with the byte to start at."""
     sizes = {path: path.stat() for path in paths if path.is_file()}
     starts, room = {}, MAX_BYTES

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,13 +45,15 @@ class _Page:
     body: str
 
 
-def search(project: Project, query: str, limit: int, skipped: list[str]) -> list[Found]:
+def search(
+    project: Project, query: str, limit: int, skipped: list[str], kinds: Collection[str] = ()
+) -> list[Found]:
     """The best pages that hold every word or, failing that, some. Unreadable ones are noted in `skipped`."""
     words = re.findall(r"[^\W_]+", query)
     if not words:
         raise AfterwordError("The query has no word in it", "Give a word or two to look for.")
     words = ([word for word in words if words_of(word)] or words)[:_MAX_WORDS]
-    pages = list(_pages(project, skipped))
+    pages = [page for page in _pages(project, skipped) if not kinds or page.kind in kinds]
     ranked = _ranked(pages, words, limit) or _containing(pages, words)[:limit]
     return [
         Found(pages[n].kind, pages[n].title, pages[n].path, clip(one_line(text), 240)) for n, text in ranked

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from learning.base.home import home_path
+from learning.base.sessions import session_file
 from learning.base.store import append_record, locked, read_records
-from learning.base.text import slugify
 from learning.recall import ledger
 
 TYPE_CHECKING = False
@@ -18,7 +17,7 @@ class Conversation:
     def __init__(self, call: HookCall) -> None:
         self._call = call
         self._agent = call.text("agent_id")  # a subagent shares the conversation, but not its context
-        self._path = home_path("sessions", slugify(call.session, 80) + ".lessons.jsonl")
+        self._path = session_file(call.session, "lessons.jsonl")
         self._lock = locked(self._path + ".lock")
 
     def __enter__(self) -> Conversation:

@@ -39,6 +39,7 @@ class ToolUse:
     ) -> None:
         self._tool, self._arguments, self._cwd, self._root = tool, arguments, cwd, root
         self._error = _loose(error)
+        self._names: dict[str, tuple[set[str], list[str]]] = {}  # a path in full, and within the project
         self._old_text = old_text or _current_text
         self._commands = _with_folders(_text(arguments, "command"), cwd) if tool in SHELL_TOOLS else []
 
@@ -83,8 +84,10 @@ class ToolUse:
 
     def _covers(self, guard: Matchers, path: str) -> bool:
         """Only a glob that starts at `/` or `~/` reaches outside the project."""
-        spellings = {path, os.path.realpath(path)}
-        inside = [name for spelling in spellings for name in self._names_in_project(spelling)]
+        if path not in self._names:
+            both = {path, os.path.realpath(path)}
+            self._names[path] = both, [name for one in both for name in self._names_in_project(one)]
+        spellings, inside = self._names[path]
         if not guard["path"]:
             return bool(inside)
         for pattern in guard["path"]:
@@ -108,10 +111,14 @@ class ToolUse:
 def _with_folders(script: str, cwd: str) -> list[tuple[Command, str]]:
     """Each command with the folder that the `cd` commands before it lead to."""
     placed = []
+    folders: dict[tuple[int, ...], str] = {(): cwd}  # a subshell's `cd` ends with it
     for command in commands(script):
-        placed.append((command, cwd))
-        if command.program in ("cd", "pushd") and len(cwd) < 4096:
-            cwd = _absolute([*_operands(command), "~"][0], cwd)
+        scope = command.scope
+        while scope not in folders:
+            scope = scope[:-1]
+        placed.append((command, folder := folders[scope]))
+        if command.program in ("cd", "pushd") and len(folder) < 4096:
+            folders[command.scope] = _absolute([*_operands(command), "~"][0], folder)
     return placed
 
 

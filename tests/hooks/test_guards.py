@@ -155,6 +155,8 @@ def test_without_a_working_compiler_the_old_guard_holds_and_the_user_hears_once(
     Path(compiler_path()).write_text(json.dumps({"python": "/bin/false", "libraries": str(tmp_path)}))
     assert "Run `afterword guard list`" in prompt().message
     assert (prompt().message, before("npm i").decision) == ("", "deny")
+    write_lesson(save().parent, guard="{command: bun, action: deny}")
+    assert "`bun`" in prompt().message
 
 
 def test_a_guard_acts_when_nothing_can_be_recorded(save):

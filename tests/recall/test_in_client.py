@@ -9,18 +9,8 @@ from learning.recall.ledger import read_ledger
 from tests.support.client import Session, deny
 from tests.support.fake_api import bash, call, say, then, tool_results
 from tests.support.guards import REMEDY, write_lesson
-
-CANDIDATE = {
-    "category": "lesson",
-    "title": "Use pnpm in this repo",
-    "rationale": "npm has no lockfile here.",
-    "confidence": "high",
-    "what": "Ran npm install.",
-    "why": "Assumed npm without looking.",
-    "avoid": REMEDY,
-    "detect": "A command that starts with npm.",
-    "guard": {"command": "npm", "action": "deny"},
-}
+from tests.support.lessons import LESSON, save
+from tests.support.terminal import Terminal
 
 
 @pytest.fixture
@@ -41,11 +31,8 @@ def ran(host, home, project):
 
 
 @pytest.fixture
-def saved(afterword, project, tmp_path):
-    draft = tmp_path / "draft.json"
-    draft.write_text(json.dumps({"candidates": [CANDIDATE]}))
-    plan = afterword("propose", draft, "--json").json["plan"]
-    assert afterword("apply", plan, "--select", "all").code == 0
+def saved(afterword, project):
+    save(afterword, {**LESSON, "avoid": REMEDY, "guard": {"command": "npm", "action": "deny"}})
 
 
 def test_a_saved_guard_stops_the_mistake_and_nothing_else(host, afterword, ran, saved):
@@ -98,3 +85,12 @@ def test_a_teammates_guard_acts_once_the_user_has_accepted_it(host, project, ran
         session.turn("all", bash(accept), bash("npm run after"), say("Done."))
     assert ran() == ["npm run before"]
     assert REMEDY in tool_results(host.api.turns[-1])[-1]
+
+
+def test_the_user_sees_what_an_outside_edit_did_and_the_model_does_not(host, project, ran):
+    with Terminal(host, "--permission-mode", "manual") as terminal:
+        terminal.wait_for("afterword is installed")
+        write_lesson(Project.at(project).memory)
+        terminal.submit("go on")
+        assert "now says: deny the command" in terminal.wait_for("(unscripted)")
+    assert not host.api.turns_with("now says")

@@ -128,6 +128,9 @@ def test_a_name_matches_as_in_fnmatch(pattern, name):
     [
         ({"path": "gen/**"}, "echo x >> gen/a.py", True),
         ({"path": "src/gen/**"}, "cd src && echo x | sudo tee gen/a.py", True),
+        ({"path": "gen/**"}, "(cd web); bash -c 'cd a'; (touch gen/a.py)", True),
+        ({"path": "gen/**"}, "(cd gen && ls); touch a.py", False),
+        ({"path": "gen/**"}, "cd gen; bash -c 'touch a.py'", True),
         ({"path": "gen/**"}, "sed -i s/a/b/ gen/a.py", True),
         ({"path": "gen/**"}, "sed -n 1p gen/a.py; cat gen/a.py > x; cp gen/a.py y", False),
         ({"text": "print("}, "cat > a.py <<'EOF'\nprint(1)\nEOF", True),
