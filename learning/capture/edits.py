@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from learning.capture.calls import argument
 
 TYPE_CHECKING = False
@@ -44,9 +46,12 @@ def after_restore(memory: Memory, call: ToolCall, command: str) -> list[Signal]:
     """Notice git putting back a file that the model edited before the user's last turn."""
     if not command.startswith(_RESTORES):
         return []
-    import os
+    from learning.base.shell_syntax import simple_commands
 
-    named = {_fingerprint(os.path.join(call.place.cwd, word.strip("'\""))) for word in command.split()[2:20]}
+    words = simple_commands(command)[0].words[2:]
+    if "--staged" in words:
+        return []
+    named = {_fingerprint(os.path.join(call.place.cwd, word)) for word in words}
     undone = any(edit["path"] in named and edit["turn"] == memory["turn"] - 1 for edit in memory["edits"])
     return _taken_back(memory, call) if undone else []
 

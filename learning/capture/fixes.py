@@ -12,7 +12,7 @@ from learning.capture.command_fixes import (
     overlap,
     parts,
 )
-from learning.capture.scripts import READERS, Script, action, looks
+from learning.capture.scripts import MAX_SCRIPT, READERS, Script, action, looks
 from learning.host.hook import EDIT_TOOLS
 
 TYPE_CHECKING = False
@@ -45,7 +45,7 @@ def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Si
             if not hidden and (score := _as_fix(failure, call.tool, subject, script, advice)):
                 signals.append(_signal(failure, call, subject, score))
                 continue
-            _pass_by(failure, call.tool, script)
+            _pass_by(failure, call.tool, subject, script)
         memory["failures"].append(failure)
     return signals
 
@@ -101,14 +101,16 @@ def _as_found_file(failure: Failure, wanted: str, tool: str, subject: str, scrip
     return 0
 
 
-def _pass_by(failure: Failure, tool: str, script: Script) -> None:
+def _pass_by(failure: Failure, tool: str, subject: str, script: Script) -> None:
     failure["age"] += 1
     failure["edited"] = failure["edited"] or tool in EDIT_TOOLS
     working = [step for step in script.steps if not looks(step)]
     if working and failure["core"] and not failure["prepared"]:
         from learning.base.redact import redact
 
-        failure["prepared"] = redact(" ".join(action(working[0])))
+        # Out of its command a password looks like any word, so the whole command is what is checked.
+        cleared = redact(subject[: 2 * MAX_SCRIPT])
+        failure["prepared"] = " ".join(word for word in action(working[0]) if word in cleared)
 
 
 def _signal(failure: Failure, call: ToolCall, subject: str, score: float) -> Signal:

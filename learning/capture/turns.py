@@ -41,7 +41,10 @@ def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> lis
 
     # A prompt that is sent again after Escape has been reworded, not repeated.
     resent = stopped and turn.via != "rejection"
-    earlier = _said_before(memory["turns"][: -1 if resent else None], reading.words, score)
+    says_little = len(reading.words) < 2 and not reading.score and turn.via != "rejection"  # "continue"
+    earlier = _said_before(
+        memory["turns"][: -1 if resent else None], [] if says_little else reading.words, score
+    )
     repeated = earlier is not None and earlier["score"] >= MEDIUM and score > 0 and kind != "explanation"
     if earlier is not None:
         score = max(cues.either(score, _SAID_BEFORE), HIGH if repeated else 0.0)

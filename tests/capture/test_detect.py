@@ -92,7 +92,7 @@ def test_no_secret_is_in_a_signal_or_in_memory(secret):
     events = [
         HumanTurn(Place(), f"no, use {secret.text}"),
         *call("Bash", {"command": f"npm test {secret.text}"}, f"a\nb\nc\nerror: {secret.text}", "failed"),
-        *call("Bash", {"command": f"login {secret.text}"}),
+        *call("Bash", {"command": secret.text}),
         *call("Edit", {"file_path": ".env", "old_string": secret.text, "new_string": secret.text}),
         *call("Bash", {"command": f"npm test {secret.text}"}),
     ]

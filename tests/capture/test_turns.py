@@ -104,6 +104,14 @@ def test_the_turn_before_an_undone_edit_is_a_correction(talk, undo):
     assert [(signal.kind, signal.ref) for signal in found(talk)] == [("correction", ref)]
 
 
+@pytest.mark.parametrize("command", ["git checkout -b topic && git add a.py", "git restore --staged a.py"])
+def test_git_commands_that_undo_no_edit(talk, command):
+    talk.edit(f"{talk.cwd}/a.py", "old", "new")
+    talk.user("commit it")
+    talk.bash(command)
+    assert found(talk) == []
+
+
 def test_the_model_tidying_up_after_itself_is_no_correction(talk):
     talk.user("find the bug")
     talk.edit("a.py", "x", "print(x)")
@@ -126,6 +134,13 @@ def test_the_same_correction_again(talk, first, second, repeated):
     talk.user(first)
     talk.user(second)
     assert found(talk, every_turn=True)[1].repeated is repeated
+
+
+def test_saying_continue_after_each_escape_is_no_correction(talk):
+    for _ in range(4):
+        talk.interrupt()
+        talk.user("continue")
+    assert found(talk) == []
 
 
 def test_a_prompt_sent_again_after_escape_is_not_a_repeat(talk):

@@ -58,6 +58,7 @@ def test_the_skills_turn_capture_off_and_on(host, project):
 def test_feedback_typed_at_a_permission_prompt_is_a_correction(host, project):
     with Terminal(host, *PLUGIN, "--permission-mode", "manual") as terminal:
         host.api.script[:] = [bash("pip install rich"), say("I will use uv.")]
+        terminal.wait_for("manual mode on")
         terminal.submit("Add rich")
         terminal.wait_for("Do you want to proceed")
         terminal.keys("Up", "Tab")
