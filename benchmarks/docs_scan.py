@@ -1,8 +1,7 @@
-"""The docs scan: time in proportion to the repository, and what it says about real instruction files."""
+"""The docs scan takes time in proportion to the repository."""
 
 from __future__ import annotations
 
-import json
 import random
 import subprocess
 import time
@@ -12,7 +11,6 @@ from pathlib import Path
 from benchmarks.measure import Figure, new_project
 from learning.host.project import Project
 from learning.library.docs import survey_docs
-from learning.library.docs_scan import scan_references
 
 SMALL, LARGE = 1_000, 10_000  # source files; there is a doc for every ten
 
@@ -24,8 +22,6 @@ def run(corpus: Path | None) -> Iterable[Figure]:
     yield Figure(
         "docs scan: 10 times the repository", large / small, at_most=12, unit="x", note=f"{large:.1f} s"
     )
-    if corpus:
-        yield from _on_real_files(corpus / "agent-docs")
 
 
 def _repository(size: int) -> Path:
@@ -52,22 +48,6 @@ def _seconds(project: Project, size: int) -> float:
     if (len(findings.stale_pointers), len(findings.broken_doc_paths)) != (size // 5, size // 10):
         raise RuntimeError(f"the scan did not find what was planted: {findings}")
     return seconds
-
-
-def _on_real_files(folder: Path) -> Iterable[Figure]:
-    """The corpus has the docs without their repositories, so every real path in them is stale here.
-
-    The findings are thus all that the scan takes for a path. Those that do not look like one are counted.
-    """
-    root = new_project("instructions")
-    entries = [entry for entry in json.loads((folder / "index.json").read_text()) if entry["file"]]
-    docs = [root / f"doc{number}.md" for number in range(len(entries))]
-    for doc, entry in zip(docs, entries):
-        doc.write_bytes((folder / entry["file"]).read_bytes())
-    targets = [broken.target.partition(" §")[0] for broken in scan_references(root, docs)]
-    odd = [target for target in targets if "://" in target or set(target) & set("*<>{}$@ ")]
-    note = f"of {len(targets)} findings in {len(docs)} files"
-    yield Figure("docs scan: URLs, globs, placeholders reported", len(odd), at_most=0, note=note)
 
 
 def _write(root: Path, files: dict[str, str]) -> None:

@@ -1,6 +1,5 @@
 """The one decision that the model drafts from the learnings, checked and turned into a plan."""
 
-# ruff: noqa: UP007, UP045 - pydantic evaluates these annotations, also on Python 3.9
 from __future__ import annotations
 
 from collections.abc import Iterator

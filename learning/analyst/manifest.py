@@ -1,6 +1,5 @@
 """The manifest of an evidence bundle: what was found, and where it is."""
 
-# ruff: noqa: UP045 - pydantic evaluates these annotations, also on Python 3.9
 from __future__ import annotations
 
 from pathlib import Path
@@ -44,13 +43,13 @@ class Render(BaseModel):
 
 
 class Manifest(BaseModel):
-    # A failure exits 1 with no manifest, so these keep their defaults unless there was nothing to gather.
+    # A run that fails has no manifest, and prints only these three keys.
     success: bool = True
     error_type: Optional[str] = None
     message: Optional[str] = None
+
     skipped: bool = False
     skip_reason: Optional[str] = None
-
     plan_id: str
     title: str
     root: str

@@ -1,6 +1,5 @@
 """Merge the analysts' reports into one numbered list of learnings. The model then picks the decision."""
 
-# ruff: noqa: UP045 - pydantic evaluates these annotations, also on Python 3.9
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator

@@ -28,9 +28,11 @@ LEARNED_FOLDER = "docs/learned"
 _OPENING = 4000  # characters in which the title and first paragraph are looked for
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
 _FRONT_PAGE = re.compile(r"\b(?:readme|claude|agents)(?=[^/]*$)")
-# Records of the past name files that are gone, and should. Other people's docs are not ours to mend.
+# Records of the past name files that are gone, and should. Other people's docs are not ours to mend,
+# and the links of a translation or a frozen version resolve only once the site is built.
 _NOT_CURRENT = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third[_-]party|testdata|fixtures|journal|plans|archive|\.changeset)/"
+    r"|(?:^|/)(?:i18n|locales|translations|versioned_docs)/"
     r"|(?:^|/)(?:change(?:log|s)|history|news|release[-_]?notes)(?:/|\.[^/]*$)",
     re.IGNORECASE,
 )
@@ -202,4 +204,4 @@ def _collide(key: str, docs: list[ExistingDoc]) -> bool:
     paths = [PurePosixPath(_FRONT_PAGE.sub("index", doc.path.lower())) for doc in docs]
     namesakes = {re.sub(r"[._-][a-z]{2}(?:[_-][a-z]{2,4})?$", "", path.stem): path for path in paths}
     share_a_folder = len({path.parent for path in namesakes.values()}) < len(namesakes)
-    return len(namesakes) > 1 and (share_a_folder or " " in key)
+    return share_a_folder or (" " in key and len(namesakes.keys() - {"index"}) > 1)

@@ -99,7 +99,13 @@ def _pointer(span: str, line: int, sentence: str) -> Reference | None:
     if not match or "//" in match["path"]:
         return None
     hypothetical = bool(_HYPOTHETICAL.search(sentence))
-    return Reference(span, match["path"], line, symbol=match["symbol"] or "", is_hypothetical=hypothetical)
+    return Reference(
+        span.partition(" §")[0],
+        match["path"],
+        line,
+        symbol=match["symbol"] or "",
+        is_hypothetical=hypothetical,
+    )
 
 
 def _link(href: str, line: int) -> Reference | None:

@@ -2,6 +2,7 @@ import pytest
 
 from learning.changes.frontmatter import split_frontmatter
 from learning.changes.markdown import sections
+from learning.host.project import Project
 from tests.analyst.landed import DOC, GHOST, PAYMENTS, candidate, report
 from tests.support.plugin import git
 from tests.support.secrets import leaks, leaks_under, planted
@@ -112,8 +113,6 @@ def test_a_bad_draft_is_refused(decide, merged, home, fields, cause):
 
 
 def test_a_stale_lesson_is_left_to_the_review(decide, afterword, merged):
-    from learning.host.project import Project
-
     lesson = Project.at(merged).memory / "lesson_old.md"
     lesson.parent.mkdir(parents=True)
     lesson.write_text("---\nmetadata: {type: lesson}\n---\nSee `src/gone.py`.")

@@ -1,19 +1,24 @@
 import json
 import re
+from pathlib import Path
 
-from learning.analyst.manifest import ANGLES
-from tests.analyst.landed import DOC, REPORTS, work_on_it
-from tests.support.client import Session
+import pytest
+
+from learning.analyst.manifest import ANGLES, load_manifest
+from tests.analyst.landed import DOC, PLAN, REPORTS, work_on_it
+from tests.support.client import Session, deny
 from tests.support.fake_api import Reply, bash, call, say, then, write
 from tests.support.plugin import git, skill_command
 
 ANALYST = "you have no stake in the choices"
 
 
-def test_from_a_merged_branch_to_a_learned_doc(host, merged, home):
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_from_a_merged_branch_to_a_learned_doc(host, merged, home, sandbox):
     work_on_it(merged)
     (merged / "CLAUDE.md").write_text("PROJECT-CONTEXT " * 20 + "ONLY-IN-CLAUDE-MD")
     host.install()
+    host.set_up(sandbox=sandbox)
     before, seen = git(merged, "status", "--porcelain"), {}
 
     def command(start, **names):
@@ -44,7 +49,7 @@ def test_from_a_merged_branch_to_a_learned_doc(host, merged, home):
         seen["listing"], seen["plan"] = output, re.search(r"afterword apply (\w+)", output)[1]
         return command("apply", PLAN=seen["plan"])
 
-    with Session(host) as session:
+    with Session(host, decide=deny) as session:
         session.turn("PARENT-HISTORY", say("Noted."))
         session.turn(
             "/learn-plan",
@@ -57,15 +62,15 @@ def test_from_a_merged_branch_to_a_learned_doc(host, merged, home):
             then(apply_too_soon),
             then(lambda _: say(seen["listing"])),
         )
-        assert session.prompts == []
         assert "Nothing was written" in host.api.results[-1]
         assert git(merged, "status", "--porcelain") == before
 
-        session.turn("yes", command("apply", PLAN=seen["plan"]), then(say))
+        session.turn("all", command("apply", PLAN=seen["plan"]), then(say))
         assert "Delete docs/learned/coupons.md?" in host.api.results[-1]
         assert git(merged, "status", "--porcelain") == before
         summary = session.turn("no", command("apply", PLAN=seen["plan"]), then(say))["result"]
 
+    assert session.prompts == []
     assert len(list((home / ".afterword" / "bundles").iterdir())) == 1
     assert "Skipped: validation-risk (it is not one JSON object)" in seen["reconciled"]
     assert "Skipped angle: validation-risk" in seen["listing"]
@@ -83,3 +88,29 @@ def test_from_a_merged_branch_to_a_learned_doc(host, merged, home):
     for private in ("PARENT-HISTORY", "ONLY-IN-CLAUDE-MD"):
         assert host.api.turns_with(private)
         assert not any(private in text for text in texts)
+
+
+def test_a_plan_approved_in_plan_mode_is_found(host, branch, evidence):
+    def write_plan(_):
+        return write(re.search(r"/[\w/.-]+/plans/[\w-]+\.md", json.dumps(host.api.turns[-1]))[0], PLAN)
+
+    with Session(host, "--permission-mode", "plan") as session:
+        session.turn("Plan it", then(write_plan), call("ExitPlanMode", {}), bash("git status"), say("Done."))
+    manifest = evidence()
+    assert [source["status"] for source in manifest["sources"]] == ["found"] * 5
+    assert Path(manifest["plan"]["artifact"]).read_text().strip() == PLAN
+
+
+def test_an_analyst_that_ran_in_the_background_is_heard(host, bundle):
+    host.install()
+    task = load_manifest(bundle).task(ANGLES[0])
+    agent = {"subagent_type": "afterword:learn-analyst", "description": "Analyse", "prompt": task}
+    with Session(host) as session:
+        session.turn(
+            "Go",
+            call("Agent", {**agent, "run_in_background": True}),
+            say(REPORTS[ANGLES[0]], when=ANALYST),
+            bash(skill_command("learn-plan", "reconcile", BUNDLE=bundle)),
+            say("Done."),
+        )
+    assert host.api.turns_with(f"Reports from: {ANGLES[0]}")

@@ -125,6 +125,6 @@ def test_bad_input_gets_one_line(branch, afterword, home, arguments, cause):
 
 
 def test_outside_a_repository(afterword):
-    result = afterword("evidence")
-    assert result.code == 1
+    result = afterword("evidence", "--json")
+    assert (result.code, result.json["success"], result.json["error_type"]) == (1, False, "input")
     assert "is not a git repository" in result.err

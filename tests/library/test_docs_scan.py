@@ -50,7 +50,7 @@ def scan(project):
         ("src/web/page.tsx::legacyPrice", "missing-symbol"),
         ("core/pay.go::Refund", "missing-symbol"),
         ("docs/gone.md", "broken-link"),
-        ("docs/gone.mdx §Usage", "broken-link"),
+        ("docs/gone.mdx", "broken-link"),
     ],
 )
 def test_a_stale_pointer_is_found(scan, span, reason):
@@ -106,6 +106,7 @@ def test_examples_and_working_links_are_not_findings(scan, text):
         ("[`src/gone.py`](../src/gone.py)", "../src/gone.py"),
         ("[a][b]\n\n[b]: /docs/gone.md", "/docs/gone.md"),
         ("| a |\n|---|\n| [b](gone.md) |", "gone.md"),
+        ("`docs/gone.md §Usage` and `docs/gone.md §Limits`", "docs/gone.md"),
         ("[a](gone.md) and again [b](gone.md)", "gone.md"),
     ],
 )

@@ -7,10 +7,13 @@ import click
 
 from learning.analyst.evidence import gather
 from learning.analyst.manifest import ANGLES, Manifest
+from learning.base.errors import AfterwordError
+from learning.base.redact import redact
 from learning.base.text import short_path
 from learning.cli.output import emit, json_option
 from learning.host.paths import inside_client
 from learning.host.project import Project
+from learning.library.git import GitError
 
 
 @click.command()
@@ -27,7 +30,12 @@ def command(
     WORK is a branch, a range such as v1..v2, a merge or a squash. Without it, this takes the current
     branch; on the main branch, the last commit if that is a merge or a squash.
     """
-    manifest = gather(Project.here(), work, base, plan and plan.expanduser(), sessions)
+    try:
+        manifest = gather(Project.here(), work, base, plan and plan.expanduser(), sessions)
+    except AfterwordError as error:
+        kind = "git" if isinstance(error, GitError) else "input"
+        emit(as_json, {"success": False, "error_type": kind, "message": redact(str(error))}, "")
+        raise
     emit(as_json, manifest.model_dump(), _lines(manifest))
 
 
