@@ -107,7 +107,7 @@ def _speed() -> Iterator[Figure]:
         printed = process.run()[1].stdout.decode()
         if expected is not None and (expected not in printed or bool(printed) != bool(expected)):
             raise RuntimeError(f"{name}: the hook printed {printed!r}")
-    for name, ratio in ratios({name: case[0] for name, case in cases.items()}).items():
+    for name, ratio in ratios({name: case[0] for name, case in cases.items()}, rounds=100).items():
         yield Figure(name, ratio, at_most=cases[name][1], unit="x")
     started = time.perf_counter()
     refresh_index(large)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from learning.base.store import parse_json
-from learning.base.switches import is_on
 from learning.recall.index import paused_lessons
 from learning.recall.matching import ToolUse
 
@@ -17,7 +16,7 @@ MAX_AT_ONCE = 3
 BLOCKED = "Not run: a lesson that the user saved"
 
 
-def guards_met(use: ToolUse, candidates: list[str], root: str) -> list[ArmedGuard]:
+def _guards_met(use: ToolUse, candidates: list[str], root: str) -> list[ArmedGuard]:
     """Those of the index's `candidates` that match and are not paused, strictest first."""
     met: list[ArmedGuard] = [guard for guard in map(parse_json, candidates) if use.meets(guard)]
     paused = paused_lessons(root) if met else []
@@ -31,14 +30,16 @@ def guards_met(use: ToolUse, candidates: list[str], root: str) -> list[ArmedGuar
 
 def enforce(call: HookCall, candidates: list[str]) -> None:
     use = ToolUse(call.text("tool_name"), call.payload["tool_input"], call.cwd, call.root)
-    met = guards_met(use, candidates, call.root)
-    if met and is_on("guards", call.root):
+    if met := _guards_met(use, candidates, call.root):
         _act(call, met)
 
 
 def _act(call: HookCall, met: list[ArmedGuard]) -> None:
+    from learning.base.switches import is_on
     from learning.recall.conversation import Conversation
 
+    if not is_on("guards", call.root):
+        return
     denying = [guard for guard in met if guard["action"] == "deny"]
     try:
         with Conversation(call) as conversation:

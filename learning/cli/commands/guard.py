@@ -79,7 +79,7 @@ def test(shell_command: str | None, path: str | None, text: str, error: str, as_
 @click.argument("lesson", required=False)
 @_project_option
 def off(lesson: str | None, only_here: bool) -> None:
-    """Turn all guards off or, in this project, pause the guard of one lesson."""
+    """Turn all guards off, or pause one lesson's guard in this project."""
     click.echo(_switch(lesson, only_here, on=False))
 
 
