@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+import timeit
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,16 +22,14 @@ REPEATED = [
 
 
 def seconds(text: str) -> float:
-    start = time.process_time()
-    redact(text)
-    return time.process_time() - start
+    return min(timeit.repeat(lambda: redact(text), timer=time.process_time, number=1, repeat=2))
 
 
 def growth(unit: str) -> tuple[float, float]:
     """How many times longer ten times the text takes, and the seconds for the longer text."""
     small, large = (f"{planted()}\npassword={unit * (size // len(unit))}" for size in (SMALL, LARGE))
     shapes = [(small, large), (small.replace("\npassword=", "\n"), large.replace("\npassword=", "\n"))]
-    timed = [(min(seconds(short), seconds(short)), seconds(long)) for short, long in shapes]
+    timed = [(seconds(short), seconds(long)) for short, long in shapes]
     return max((long / short, long) for short, long in timed)
 
 

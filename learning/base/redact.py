@@ -6,7 +6,7 @@ match. Rules find spans in the unchanged text, so their order does not matter.
 
 from __future__ import annotations
 
-from learning.base.secret_rules import MARK, RULES
+from learning.base.secret_rules import HINTS, MARK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,9 +52,10 @@ def _redact_member(key: object, value: object) -> Any:
 
 
 def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
-    lowered = text.lower()
-    for rule in RULES:
-        if rule.could_match(text, lowered):
+    lowered, tried = text.lower(), None
+    for hint, rule in HINTS:
+        if hint in lowered and rule is not tried and (not rule.confirm or rule.confirm(text, hint)):
+            tried = rule
             yield from _matches(rule, text)
 
 

@@ -8,42 +8,41 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Hint = Callable[[str, str], bool]
+    from collections.abc import Callable, Iterable
 
 MARK = "[REDACTED]"
 
 
 class Rule:
-    """A pattern, the name of its judge, and `could_match(text, lowered)`, false only if it cannot match."""
+    """A pattern and the name of its judge. It can match only where one of the lower-case `hints` occurs.
 
-    def __init__(self, could_match: Hint, pattern: str, judge: str) -> None:
-        self.could_match = could_match
-        self.pattern = pattern
-        self.judge = judge
+    `confirm(text, hint)` is a second look, for hints that are common in ordinary text.
+    """
 
-
-def _any_of(*words: str) -> Hint:
-    return lambda _, lowered: any(word in lowered for word in words)
-
-
-def _both(first: str, second: str) -> Hint:
-    return lambda _, lowered: first in lowered and second in lowered
+    def __init__(
+        self,
+        hints: Iterable[str],
+        pattern: str,
+        judge: str,
+        confirm: Callable[[str, str], bool] | None = None,
+    ) -> None:
+        self.hints, self.pattern, self.judge, self.confirm = hints, pattern, judge, confirm
 
 
 def _token(prefixes: str, rest: str) -> Rule:
     """A token with one of these prefixes, which starts a word or follows an escape such as `\\n`."""
     literals = prefixes.split()
-
-    def could_match(text: str, _: str) -> bool:
-        return any(literal in text and _begins_long_word(text, literal) for literal in literals)
-
+    spelled = {literal.lower(): literal for literal in literals}
     starts = "|".join(
         rf"{literal}(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal})|(?<=[0-9\[]m{literal})|(?<=%3D{literal}))"
         for literal in (literal.replace(".", r"\.") for literal in literals)
     )
-    return Rule(could_match, f"(?P<value>(?:{starts}){rest})", "token")
+    return Rule(
+        spelled,
+        f"(?P<value>(?:{starts}){rest})",
+        "token",
+        lambda text, hint: _begins_long_word(text, spelled[hint]),
+    )
 
 
 def _begins_long_word(text: str, prefix: str) -> bool:
@@ -94,12 +93,13 @@ _VALUE = (
 )
 
 
-def _names_a_value(_: str, lowered: str) -> bool:
-    """Whether one of `_NAMES` is soon followed by `=` or `:`."""
-    return ("=" in lowered or ":" in lowered) and any(_precedes_sign(lowered, name) for name in _NAMES)
+def _has_user(text: str, _: str) -> bool:
+    return "@" in text
 
 
-def _precedes_sign(lowered: str, name: str) -> bool:
+def _precedes_sign(text: str, name: str) -> bool:
+    """Whether the name is anywhere followed by `=` or `:`."""
+    lowered = text.lower()
     at = lowered.find(name)
     while at >= 0:
         after = lowered[at : at + 80].lstrip("abcdefghijklmnopqrstuvwxyz0123456789_-").lstrip("\\\"'] \t")
@@ -112,14 +112,17 @@ def _precedes_sign(lowered: str, name: str) -> bool:
 def _flag(program: str, flag: str) -> Rule:
     """The value of a short flag, which means a password only to this program."""
     return Rule(
-        _both(program, " -"), rf"{program}\w{{0,8}}(?: [^\n|;&]{{0,200}}?)? {flag}{_VALUE}", "literal"
+        [program],
+        rf"{program}\w{{0,8}}(?: [^\n|;&]{{0,200}}?)? {flag}{_VALUE}",
+        "literal",
+        lambda text, _: " -" in text,
     )
 
 
 RULES = (
     *_TOKENS,
     Rule(
-        _any_of("private key"),
+        ["private key"],
         r"(?P<value>-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
         r"(?:(?:[\s\"',>+]|\\{1,4}[nr]|\d{1,6}[\t→]){0,80}"
         r"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}|(?:[A-Za-z0-9+/=]|\\/){16,}"
@@ -128,59 +131,61 @@ RULES = (
         "always",
     ),
     Rule(  # the tail of a key whose head was cut off
-        _any_of("private key"),
+        ["private key"],
         r"(?<![A-Za-z0-9+/=])(?P<value>(?:[A-Za-z0-9+/=]{16,}(?:\s|\\{1,4}[nr]){0,40})+"
         r"(?:[A-Za-z0-9+/=]{1,15}(?:\s|\\{1,4}[nr]){1,40})?(?P<end>-----END [A-Z ]{0,20}PRIVATE KEY-----)?)",
         "key_tail",
     ),
     Rule(
-        _both("://", "@"),
+        ["://"],
         r"""://[^\s/:@"'\[]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s/"'`]{1,400}|[\w+/=]{1,400})@""",
         "literal",
+        _has_user,
     ),
-    Rule(_both("://", "@"), r"://(?P<value>[A-Za-z0-9_-]{20,400})(?::[\w-]{0,20})?@", "random"),
+    Rule(["://"], r"://(?P<value>[A-Za-z0-9_-]{20,400})(?::[\w-]{0,20})?@", "random", _has_user),
     Rule(
-        _any_of("hooks.slack.com/", "/api/webhooks/", "api.telegram.org/bot"),
+        ["hooks.slack.com/", "/api/webhooks/", "api.telegram.org/bot"],
         r"(?:hooks\.slack\.com/\w{1,12}/|/api/webhooks/\d{1,30}/|telegram\.org/bot)(?P<value>[\w/:-]{20,})",
         "random",
     ),
-    Rule(_any_of(":aa"), r"(?<!\d)(?P<value>\d{8,10}:AA[A-Za-z0-9_-]{30,})", "token"),  # Telegram
+    Rule([":aa"], r"(?<!\d)(?P<value>\d{8,10}:AA[A-Za-z0-9_-]{30,})", "token"),  # Telegram
     Rule(
-        _any_of("authorization"),
+        ["authorization"],
         r"""(?i:authorization)\\?["']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?["']?(?P<scheme>[A-Za-z-]{3,12} )?"""
         r"(?P<value>[A-Za-z0-9._~+/=:|-]{6,})",
         "header",
     ),
-    Rule(_any_of("bearer "), r"(?i:bearer) (?P<value>[A-Za-z0-9._~+/=|-]{16,})", "random"),
+    Rule(["bearer "], r"(?i:bearer) (?P<value>[A-Za-z0-9._~+/=|-]{16,})", "random"),
     Rule(
-        _any_of("cookie:", 'cookie":'),
+        ["cookie:", 'cookie":'],
         r"""(?i:cookie)"?: ?"?[\w.-]{1,60}=(?P<value>[^\s"'`\\]{6,}(?: [\w.-]{1,60}=[^\s"'`\\]+)*)""",
         "literal",
     ),
     Rule(
-        _names_a_value,
+        _NAMES,
         _NAME
         + r"""\\?["']?\]?(?P<sign>[ \t]{0,40}(?::=|=>|=(?!=)|:(?!:)(?: str(?:ing)? =)?)[ \t]{0,40})"""
         + _VALUE,
         "assigned",
+        _precedes_sign,
     ),
     Rule(
-        _any_of(*(f"{dash}{name} " for dash in "-_" for name in (*_NAMES[:5], "password", "passphrase"))),
+        [f"{dash}{name} " for dash in "-_" for name in (*_NAMES[:5], "password", "passwd", "passphrase")],
         r"[-_]" + _NAME + r"(?P<sign> {1,8})(?!-)" + _VALUE,
         "argument",
     ),
     Rule(
-        _any_of("password is ", "token is ", "key is ", "secret is ", " password "),
+        ["password is ", "token is ", "key is ", "secret is ", " password "],
         r"(?i:(?:password|token|key|secret) is| password(?! is )) [`\"']?(?P<value>[^\s`\"']*[^\s`\"'.,;:)])",
         "random",
     ),
     Rule(
-        _any_of("password>", "secret>", "token>", "key>"),
+        ["password>", "secret>", "token>", "key>"],
         r"<\w{0,30}(?i:password|secret|token|apikey)>(?P<value>[^<\n]{1,400})</",
         "literal",
     ),
     Rule(
-        _any_of("identified by '", "password '"),
+        ["identified by '", "password '"],
         r"(?:(?i:identified by)|PASSWORD) '(?P<value>[^'\n]+)",
         "literal",
     ),
@@ -192,3 +197,5 @@ RULES = (
     _flag("mongo", "-p "),
     _flag(" login", "-p "),
 )
+
+HINTS = tuple((hint, rule) for rule in RULES for hint in rule.hints)

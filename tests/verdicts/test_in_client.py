@@ -1,14 +1,18 @@
 import re
 
+import pytest
+
 from tests.support.client import Session, deny
 from tests.support.fake_api import bash, call, say, then, write
 from tests.support.plugin import skill_commands
 from tests.support.verdicts import finding
 
 
-def test_the_skill_runs_from_records_to_a_saved_report_without_a_prompt(host, verdicts, project):
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_the_skill_runs_from_records_to_a_saved_report_without_a_prompt(host, verdicts, project, sandbox):
     digests = [verdicts.add("FAIL", finding("No test.", f"r{hour}.no-test"), hour=hour) for hour in range(2)]
     host.install()
+    host.set_up(sandbox=sandbox)
     commands = skill_commands("learn-verdicts")
     drafts = []
 
