@@ -7,16 +7,18 @@ from typing import NamedTuple
 import orjson
 
 from learning.base.inert import visible
-from learning.base.text import clip, one_line
+from learning.base.text import clip, clip_middle, one_line
 from learning.capture.detect import Detector
 from learning.capture.failures import describe
 from learning.capture.signals import Signal
 from learning.history.failures import failure_keys, within_project
 from learning.history.wording import topic
-from learning.host.events import AssistantText, HumanTurn, Place
+from learning.host.events import AssistantText, HumanTurn, Place, ToolResult
 from learning.host.transcript import Transcript
 
 SPOKEN = ("correction", "rule", "explanation", "workflow")
+LONGEST_LINE = 16 * 1024 * 1024  # parsing one can take seven times its size in memory
+_LONGEST_OUTPUT = 1_000_000
 _BEFORE = 200
 _CLIENT_KEYS = (b'"sessionId"', b'"leafUuid"', b'"messageId"', b'"parentUuid"', b'"session_meta"')
 
@@ -52,12 +54,14 @@ class Reading(NamedTuple):
 
 def read_transcript(path: str) -> Reading:
     """Raises OSError."""
-    transcript, detector = Transcript(path, loads=orjson.loads), Detector()
+    transcript, detector = Transcript(path, loads=orjson.loads, longest_line=LONGEST_LINE), Detector()
     evidence, said, answered = [], "", False
     first = last = None
     for event in transcript:
         last = event.place
         first = first or last
+        if isinstance(event, ToolResult) and len(event.text) > _LONGEST_OUTPUT:
+            event.text = clip_middle(event.text, _LONGEST_OUTPUT)
         if isinstance(event, AssistantText):
             said, answered = event.text, True
         elif isinstance(event, HumanTurn):

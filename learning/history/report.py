@@ -26,6 +26,8 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
     singles = singles[: min(limit - len(shown), max(SHOWN_ONCE, limit - SHOWN))]
 
     totals = f"Scanned {count(found.conversations, 'conversation')}: {count(len(found.signals), 'signal')}."
+    if found.skipped_lines:
+        totals += f" Skipped {count(found.skipped_lines, 'damaged or overlong line')}."
     lines = [totals, "", "What keeps coming back" if shown else "Nothing came back in a second conversation."]
     for number, item in enumerate([*shown, *singles], 1):
         if number == len(shown) + 1:

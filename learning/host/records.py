@@ -74,14 +74,16 @@ def typed_words(text: str) -> str:
 def _assistant_events(record: Json) -> list[Event]:
     if record.get("isApiErrorMessage"):
         return []
-    place = _place(record)
     events: list[Event] = []
     for block in _blocks(field(record.get("message"), "content")):
-        if block.get("type") == "text" and (text := string(block.get("text"))):
-            events.append(AssistantText(place, text))
-        elif block.get("type") == "tool_use":
+        kind = block.get("type")
+        if kind == "tool_use":
             arguments = block["input"] if isinstance(block.get("input"), dict) else {}
-            events.append(ToolCall(place, string(block.get("id")), string(block.get("name")), arguments))
+            events.append(
+                ToolCall(_place(record), string(block.get("id")), string(block.get("name")), arguments)
+            )
+        elif kind == "text" and (text := string(block.get("text"))):
+            events.append(AssistantText(_place(record), text))
     return events
 
 
@@ -92,10 +94,9 @@ def _user_events(record: Json) -> list[Event]:
     events: list[Event] = []
     words = []
     for block in _blocks(field(record.get("message"), "content")):
-        text = string(block.get("text"))
         if block.get("type") == "tool_result":
             events += _result_events(block, record, place)
-        elif text.startswith("[Request interrupted"):
+        elif (text := string(block.get("text"))).startswith("[Request interrupted"):
             events.append(Interrupt(place))
         elif text.lstrip().startswith("<command-"):
             name = _between(text, "command-name").lstrip("/")
@@ -159,14 +160,11 @@ def _from_a_person(record: Json) -> bool:
 
 def _place(record: Json) -> Place:
     get = record.get
-    return Place(
-        string(get("uuid")),
-        string(get("timestamp")),
-        string(get("sessionId")),
-        string(get("cwd")),
-        get("isSidechain") is True,
-        string(get("gitBranch")),
-    )
+    uuid, time, session, cwd = get("uuid"), get("timestamp"), get("sessionId"), get("cwd")
+    branch, subagent = get("gitBranch", ""), get("isSidechain") is True
+    if type(uuid) is type(time) is type(session) is type(cwd) is type(branch) is str:  # spares five calls
+        return Place(uuid, time, session, cwd, subagent, branch)
+    return Place(string(uuid), string(time), string(session), string(cwd), subagent, string(branch))
 
 
 def _blocks(content: object) -> list[Json]:

@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 MAX_LINE = 32 * 1024 * 1024
 _BUFFER = 128 * 1024
 _REMEMBERED = 200_000  # records, after which a transcript's own `seen` starts again, to bound its memory
+# Most of the bytes that recent clients write are in these. A record with an event has a uuid; they have none.
+_BOOKKEEPING = (
+    b'{"type":"api-request',
+    b'{"type":"file-history-',
+    b'{"type":"cost-state"',
+    b'{"type":"last-prompt"',
+)
 _RECORD_START = '{"parentUuid"'
 
 
@@ -35,6 +42,7 @@ class Transcript:
         seen: set[str] | None = None,
         *,
         loads: Callable[[bytes], Any] = parse_json,
+        longest_line: int = 0,
     ) -> None:
         self.path = path
         self.offset = start  # where to go on later: a last line that is still being written is not passed
@@ -43,6 +51,7 @@ class Transcript:
         self._seen = set() if seen is None else seen
         self._owns_seen = seen is None
         self._loads = loads
+        self._longest = longest_line or MAX_LINE
 
     def __iter__(self) -> Iterator[Event]:
         seen, rollout = self._seen, None
@@ -63,11 +72,15 @@ class Transcript:
     def _records(self) -> Iterator[dict[str, Any]]:
         with open(self.path, "rb", _BUFFER) as file:
             file.seek(self.offset)
-            while line := file.readline(MAX_LINE):
+            while line := file.readline(self._longest):
                 size = len(line)
-                if size == MAX_LINE and not line.endswith(b"\n"):
+                if size == self._longest and not line.endswith(b"\n"):
                     self.skipped_lines += 1
                     self.offset += size + _skip_line(file)
+                    continue
+                if line.startswith(_BOOKKEEPING) and line.endswith(b"}\n") and b'"uuid"' not in line:
+                    self.records += 1
+                    self.offset += size
                     continue
                 try:
                     record = self._loads(line)
@@ -108,6 +121,9 @@ def records_in(line: bytes) -> tuple[list[dict[str, Any]], bool]:
     text = line.decode("utf-8", "replace").strip("\ufeff \t\r\n\0")
     records, position, whole = [], 0, True
     while 0 <= position < len(text):
+        if text[position] in " \r":  # as between the records of a file with CR line ends
+            position += 1
+            continue
         try:
             record, position = parse_json_at(text, position)
         except ValueError:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from learning.cli.history_scope import ProgressLine
-from learning.history import reading
+from learning.history import evidence, reading
 from learning.history.evidence import read_transcript
 from learning.host import transcript
 from tests.history.talks import mended, said
@@ -220,6 +220,20 @@ def test_several_cores_give_the_same_result_and_show_progress(afterword, project
     assert again.err.startswith("Reading: ")
 
 
+@pytest.mark.parametrize(("start", "end"), [("", "\r\n"), ("", "\r"), ("\ufeff", "\n\n")])
+def test_a_transcript_that_an_editor_saved_reads_the_same(afterword, project, start, end):
+    talk = said(project, "no, use pnpm")
+    expected = afterword("scan").out
+    talk.path.write_bytes((start + talk.path.read_text().strip().replace("\n", end)).encode())
+    assert afterword("scan").out == expected
+
+
+def test_a_damaged_line_is_counted(afterword, project):
+    talk = said(project, "no, use pnpm")
+    talk.path.write_text('{"parentUuid": nu\n' + talk.path.read_text())
+    assert "1 signal. Skipped 1 damaged" in afterword("scan").out
+
+
 BAD_FILES = {
     "not a Claude Code transcript": lambda path: path.write_text('{"name": "Ana", "age": 3}\n'),
     "not a Claude Code": lambda path: path.write_bytes(bytes(range(256)) * 9),
@@ -282,7 +296,7 @@ def test_text_cannot_drive_the_terminal(afterword, project):
 
 
 def test_memory_does_not_grow_with_a_transcript(project, monkeypatch):
-    monkeypatch.setattr(transcript, "MAX_LINE", 100_000)
+    monkeypatch.setattr(evidence, "LONGEST_LINE", 100_000)
     monkeypatch.setattr(transcript, "_REMEMBERED", 100)
 
     def peak(calls):

@@ -65,7 +65,7 @@ class Finding(_Closed):
     id: int
     label: Literal["correction", "rule", "fix"]
     quote: str
-    learning: Optional[Learning]  # noqa: UP045 - pydantic evaluates this on Python 3.9
+    learning: Optional[Learning]
 
 
 class Answer(_Closed):
