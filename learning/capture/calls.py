@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 UNSANDBOXED = "  # outside the sandbox"
+_MAX_COMMAND = 4000
 _SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "pattern", "query", "path", "skill")
 _OWN_PATHS = (".afterword/", ".afterword\\", ".aprende-signals")
 
@@ -34,4 +35,4 @@ def is_own(tool: str, subject: str) -> bool:
         return True
     from learning.base.shell import programs
 
-    return tool in SHELL_TOOLS and "afterword" in programs(subject)
+    return tool in SHELL_TOOLS and "afterword" in programs(subject[:_MAX_COMMAND])

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 REPEATS = 3
 _REMEMBERED = 30
+_MAX_COMMAND = 2000
 _RESTORES = ("git restore ", "git checkout ")
 
 
@@ -48,7 +49,7 @@ def after_restore(memory: Memory, call: ToolCall, command: str) -> list[Signal]:
         return []
     from learning.base.shell_syntax import simple_commands
 
-    words = simple_commands(command)[0].words[2:]
+    words = [word for first in simple_commands(command[:_MAX_COMMAND])[:1] for word in first.words[2:]]
     if "--staged" in words:
         return []
     named = {_fingerprint(os.path.join(call.place.cwd, word)) for word in words}

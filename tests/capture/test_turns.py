@@ -104,7 +104,10 @@ def test_the_turn_before_an_undone_edit_is_a_correction(talk, undo):
     assert [(signal.kind, signal.ref) for signal in found(talk)] == [("correction", ref)]
 
 
-@pytest.mark.parametrize("command", ["git checkout -b topic && git add a.py", "git restore --staged a.py"])
+@pytest.mark.parametrize(
+    "command",
+    ["git checkout -b topic && git add a.py", "git restore --staged a.py", "git restore " + "$(" * 500],
+)
 def test_git_commands_that_undo_no_edit(talk, command):
     talk.edit(f"{talk.cwd}/a.py", "old", "new")
     talk.user("commit it")
