@@ -29,11 +29,13 @@ def parse_time(text: str) -> float | None:
     from datetime import datetime, timezone
 
     whole, _, rest = text.strip().upper().replace("Z", "+00:00").partition(".")
+    zone = rest.lstrip("0123456789")  # before 3.11, Python reads only some lengths of fraction
     try:
-        moment = datetime.fromisoformat(whole + rest.lstrip("0123456789"))
+        moment = datetime.fromisoformat(whole + zone)
     except ValueError:
         return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp()
+    fraction = float("0." + rest.removesuffix(zone))
+    return (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp() + fraction
 
 
 def parse_day(text: str) -> date | None:

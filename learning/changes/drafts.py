@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -25,8 +26,9 @@ Model = TypeVar("Model", bound="BaseModel")
 
 def new_draft_path(suffix: str = ".yaml") -> Path:
     """A free name in the one folder where the model can write without a prompt."""
-    ensure_home()
-    make_private_folder(home_path("drafts"))
+    with suppress(OSError):  # the sandbox keeps a command out of our home, but not the model's Write tool
+        ensure_home()
+        make_private_folder(home_path("drafts"))
     return Path(home_path("drafts", secrets.token_hex(4) + suffix))
 
 

@@ -30,6 +30,7 @@ class Item:
     confidence: str = ""  # for "drop low"
     must_show: list[str] = field(default_factory=list)  # other words that they must have seen
     if_shown: str = ""  # words about an optional part, such as a guard; see `Decision.saw_it`
+    on_yes: bool = False  # the list is put as one question, and a bare yes takes this item
     second_yes: str = ""  # a further question, asked only if the item is chosen; name the files in it
     detail: str = ""  # printed under the title when a terminal asks
 

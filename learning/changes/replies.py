@@ -57,6 +57,12 @@ def parse_selection(reply: str, items: list[Item]) -> Choice:
     """A reply to a numbered list: numbers, ranges, all, none, skip N, drop low, edit N: text."""
     if len(items) == 1 and (answer := parse_verdict(reply)) and answer != ("edit", ""):
         return [Decision(items[0], *answer)]
+    if any(item.on_yes for item in items) and parse_verdict(reply) == ("accept", ""):
+        return [Decision(item, "accept" if item.on_yes else "reject") for item in items]
+    return _parse_numbers(reply, items)
+
+
+def _parse_numbers(reply: str, items: list[Item]) -> Choice:
     rest, edits = _split_edits(reply, items)
     selection = _read(rest, items)
     if unknown := edits.keys() - range(1, len(items) + 1):

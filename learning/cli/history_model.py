@@ -9,7 +9,7 @@ import click
 from learning.base.config import load_config
 from learning.base.errors import AfterwordError
 from learning.base.text import clip, count
-from learning.cli.commands.propose import _next_step
+from learning.cli.commands.propose import next_step
 from learning.cli.history_scope import ProgressLine
 from learning.cli.output import emit
 from learning.history.cache import Cache
@@ -59,7 +59,7 @@ def mine(
         "unjudged": len(judging.waiting),
         "failed": [{"ref": item.refs[0], "reason": why} for item, why in skipped],
     }
-    emit(as_json, data, "\n\n".join(filter(None, ["\n".join(notes), proposal.listing, _next_step(proposal)])))
+    emit(as_json, data, "\n\n".join(filter(None, ["\n".join(notes), proposal.listing, next_step(proposal)])))
 
 
 def _ask(judging: Judging, client: Client, yes: bool) -> None:

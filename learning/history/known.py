@@ -13,8 +13,8 @@ from learning.history.items import Item
 from learning.history.wording import Topic, topic, weight
 from learning.host.project import Project
 from learning.library.declined import read_declined
-from learning.library.lessons import read_lessons
 from learning.library.similarity import ALIKE, similarity
+from learning.library.statements import instruction_statements, memory_statements
 
 
 class Known:
@@ -88,8 +88,7 @@ class _Statements:
 
 
 def _saved(project: Project) -> list[tuple[str, str]]:
-    lessons = [lesson for lesson in read_lessons(project) if lesson.active]
-    return [(x.name, text) for x in lessons for text in (x.title, x.description, x.what, x.avoid)]
+    return memory_statements(project) + instruction_statements(project)
 
 
 def _gist(item: Item) -> str:

@@ -14,6 +14,7 @@ from learning.host.paths import config_path
 from learning.lessons.candidates import Candidate
 from learning.lessons.pages import sentence
 from learning.library.similarity import topic
+from learning.library.statements import instruction_files
 
 OWN_HEADING = "Learnings (added by /aprende)"
 
@@ -26,15 +27,6 @@ _SUBJECTS = (
     ("indent naming format style convention prefer estilo", "conventions convenciones style estilo"),
     ("gotcha pitfall trap caveat", "gotchas pitfalls caveats"),
 )
-
-
-def instruction_files(folder: Path) -> tuple[Path, Path]:
-    """CLAUDE.md, wherever this project keeps it, and AGENTS.md."""
-    top, nested = folder / "CLAUDE.md", folder / ".claude" / "CLAUDE.md"
-    is_users = os.path.realpath(nested) == os.path.realpath(config_path("CLAUDE.md"))
-    return nested if nested.is_file() and not is_users and not os.path.lexists(
-        top
-    ) else top, folder / "AGENTS.md"
 
 
 def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path], str]:

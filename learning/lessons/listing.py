@@ -24,11 +24,16 @@ class Row:
     obstacle: str = ""  # why it could not be saved as things stand
 
 
-def render_listing(rows: list[Row], notes: list[str]) -> str:
+def render_listing(rows: list[Row], notes: list[str], *, from_history: bool) -> str:
+    source, fuente = (
+        ("past conversations", "conversaciones anteriores")
+        if from_history
+        else ("this conversation", "esta conversación")
+    )
     s = "" if len(rows) == 1 else "s"
     paragraphs = [
-        f"Found {len(rows)} candidate learning{s} from this conversation.\n"
-        f"Encontré {len(rows)} aprendizaje{s} candidato{s} en esta conversación.",
+        f"Found {len(rows)} candidate learning{s} from {source}.\n"
+        f"Encontré {len(rows)} aprendizaje{s} candidato{s} en {fuente}.",
         _HOW_TO_REPLY,
         "\n".join(_row(number, row) for number, row in enumerate(rows, 1)),
         "\n".join(

@@ -14,20 +14,14 @@ from learning.base.text import clip, short_path, slugify, split_lines
 from learning.changes.frontmatter import body_start, set_key
 from learning.changes.markdown import add_entry, add_section, find_section
 from learning.changes.workspace import Workspace
-from learning.host.paths import config_path
 from learning.host.project import Project
 from learning.lessons.candidates import Candidate
 from learning.lessons.pages import lesson_page, memory_page
 from learning.library.lessons import Lesson, parse_lesson, read_lessons
-from learning.library.memory_index import INDEX, entries, entry_line, without_entry
+from learning.library.memory_index import entries, entry_line, index_of, without_entry
 from learning.recall.sources import global_folder
 
 LESSONS_HEADING = "Lessons / Lecciones"
-
-
-def index_of(folder: Path) -> Path:
-    """The client has no memory for all projects, but it loads the user's rules in each."""
-    return Path(config_path("rules", "aprende.md")) if folder == Path(global_folder()) else folder / INDEX
 
 
 def folder_for(candidate: Candidate, project: Project) -> Path:

@@ -18,10 +18,11 @@ from learning.lessons.apply import memory_warnings, save_all
 from learning.lessons.candidates import Candidate
 from learning.lessons.draft import Draft
 from learning.lessons.listing import Row, render_listing
-from learning.lessons.memory import index_of, lesson_named
-from learning.lessons.overlaps import Overlaps
+from learning.lessons.memory import lesson_named
+from learning.lessons.overlaps import overlaps
 from learning.library.declined import read_declined
 from learning.library.guards import parse_guard
+from learning.library.memory_index import index_of
 from learning.library.replay import replay
 from learning.recall.sources import global_folder
 
@@ -53,7 +54,7 @@ def propose(draft: Draft, project: Project, *, portable: bool = False, dry_run: 
         notes.append(
             f"A run holds {CAP}: {left_out} of lower confidence were left out. Re-run /aprende for them."
         )
-    listing = render_listing(rows, notes)
+    listing = render_listing(rows, notes, from_history=any(c.refs for c in candidates))
     if dry_run:
         return Proposal(None, listing, rows, left_out, files.diff())
     data = {"portable": portable, "signals": seen_lines(project.root, session_id())}
@@ -70,11 +71,11 @@ def _strongest(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _rows(candidates: list[Candidate], project: Project, portable: bool) -> list[Row]:
-    overlaps, declined = Overlaps(project), read_declined(project).titles
+    declined = read_declined(project).titles
     replays = iter(replay([parse_guard(c.guard) for c in candidates if c.guard], project))
     rows = []
-    for candidate in candidates:
-        row = Row(candidate, overlaps.of(candidate), declined_before=candidate.title in declined)
+    for candidate, overlap in zip(candidates, overlaps(candidates, project)):
+        row = Row(candidate, overlap, declined_before=candidate.title in declined)
         if candidate.guard:
             tried = next(replays)
             row.details += [f"Guard: {tried.guard.describe()}", *tried.lines()]

@@ -13,7 +13,7 @@ from learning.base.text import one_line, short_path
 from learning.changes.frontmatter import split_frontmatter
 from learning.changes.yaml_text import BadYaml
 from learning.host.project import Project
-from learning.library.memory_index import INDEX, entries
+from learning.library.memory_index import entries, index_of
 from learning.recall.sources import global_folder, own_folders
 
 MAX_LESSON = 256 * 1024
@@ -79,7 +79,7 @@ def read_shelf(project: Project) -> Shelf:
 
 
 def read_folder(folder: Path) -> Shelf:
-    shelf, titles = Shelf(), _titles(folder / INDEX)
+    shelf, titles = Shelf(), _titles(index_of(folder))
     for path in sorted(folder.glob("*.[mM][dD]")):
         text = ""
         try:

@@ -8,6 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from learning.base.text import split_lines
+from learning.host.paths import config_path
+from learning.recall.sources import global_folder
 
 INDEX = "MEMORY.md"
 LOADED_LINES = 200
@@ -26,6 +28,11 @@ class Entry:
     @property
     def name(self) -> str:
         return Path(self.target).stem
+
+
+def index_of(folder: Path) -> Path:
+    """The client has no memory for all projects, but it loads the user's rules in each."""
+    return Path(config_path("rules", "aprende.md")) if folder == Path(global_folder()) else folder / INDEX
 
 
 def entries(index: str) -> list[Entry]:

@@ -59,4 +59,4 @@ def test_a_date_with_two_readings_is_not_guessed():
 
 
 def test_times_with_and_without_a_zone():
-    assert parse_time("1970-01-01T00:01:00.123Z") == parse_time("1970-01-01T01:01:00+01:00") == 60
+    assert parse_time("1970-01-01T00:01:00.5Z") - 0.5 == parse_time("1970-01-01T01:01:00+01:00") == 60

@@ -6,8 +6,6 @@ from pathlib import Path
 import click
 
 from learning.base.errors import AfterwordError
-from learning.base.home import home_path
-from learning.base.sessions import session_name
 from learning.base.text import short_path
 from learning.changes.drafts import new_draft_path
 from learning.cli.output import emit, json_option
@@ -32,7 +30,7 @@ def command(transcript: Path | None, page: int, turn: int | None, as_json: bool)
     digest = read_digest(path) if path else Digest()
     if session and (path is None or path.stem == session):
         review(digest, project.root, session)
-    draft = _draft_path() if paths.inside_client() else None
+    draft = new_draft_path() if paths.inside_client() else None
     if as_json:
         emit(True, {**digest.as_json(), "draft": draft}, "")
         return
@@ -52,10 +50,3 @@ def _default(project: Project) -> Path | None:
             "Run this in a project where you use Claude Code, or give the path of a transcript.",
         )
     return latest
-
-
-def _draft_path() -> Path:
-    try:
-        return new_draft_path()
-    except OSError:  # the sandbox keeps this command out of our home, but not the model's Write tool
-        return Path(home_path("drafts", f"{session_name(paths.session_id())}.yaml"))

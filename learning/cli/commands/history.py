@@ -5,7 +5,7 @@ from datetime import date
 
 import click
 
-from learning.cli.commands.digest import _draft_path
+from learning.changes.drafts import new_draft_path
 from learning.cli.history_scope import ProgressLine, scope_options, scope_words
 from learning.cli.output import emit, json_option
 from learning.history import pages, report
@@ -32,7 +32,7 @@ def command(paths: list[str], everywhere: bool, since: date | None, page: int, a
         found = scan(transcripts, cache, since=since, remarks=True, progress=ProgressLine("Reading"))
     known = Known(project, adopt=bool(paths))
     shown = pages.page_of(found, known, page)
-    draft = _draft_path() if inside_client() and shown.items else None
+    draft = new_draft_path() if inside_client() and shown.items else None
     lines = pages.as_text(
         shown, known, shlex.join(["afterword", "history", *scope_words(paths, everywhere, since)])
     )

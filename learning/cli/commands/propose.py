@@ -33,10 +33,10 @@ def command(draft: Path, portable: bool, dry_run: bool, as_json: bool) -> None:
         "left_out": proposal.left_out,
         "listing": proposal.listing,
     }
-    emit(as_json, data, "\n\n".join(filter(None, [proposal.listing, proposal.diff, _next_step(proposal)])))
+    emit(as_json, data, "\n\n".join(filter(None, [proposal.listing, proposal.diff, next_step(proposal)])))
 
 
-def _next_step(proposal: Proposal) -> str:
+def next_step(proposal: Proposal) -> str:
     if not proposal.plan:
         return "Dry run: nothing will be saved." if proposal.rows else ""
     apply = f"afterword apply {proposal.plan.id}"

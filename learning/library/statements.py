@@ -1,0 +1,53 @@
+"""What the user's memory and instruction files already say, one statement at a time."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
+from learning.host.paths import config_path
+from learning.host.project import Project
+from learning.library.lessons import read_lessons
+from learning.library.memory_index import INDEX, entries, index_of
+from learning.recall.sources import global_folder, own_folders
+
+Statements = list[tuple[str, str]]  # a name or path, and one thing that it says
+
+
+def instruction_files(folder: Path) -> tuple[Path, Path]:
+    """CLAUDE.md, wherever this project keeps it, and AGENTS.md."""
+    top, nested = folder / "CLAUDE.md", folder / ".claude" / "CLAUDE.md"
+    is_users = os.path.realpath(nested) == os.path.realpath(config_path("CLAUDE.md"))
+    keeps_it_nested = nested.is_file() and not is_users and not os.path.lexists(top)
+    return nested if keeps_it_nested else top, folder / "AGENTS.md"
+
+
+def memory_statements(project: Project) -> Statements:
+    lessons = (lesson for lesson in read_lessons(project) if lesson.active)
+    found = [(x.name, text) for x in lessons for text in (x.title, x.description, x.what, x.avoid)]
+    for folder in (*own_folders(project.root), global_folder()):
+        index = text_or_nothing(index_of(Path(folder)))
+        linked = entries(index)
+        found += [(e.name, text) for e in linked for text in (e.title, f"{e.title} {e.hook}")]
+        numbers = {entry.line for entry in linked}
+        found += [(INDEX, line) for n, line in enumerate(index.split("\n")) if n not in numbers]
+    return found
+
+
+def instruction_statements(project: Project) -> Statements:
+    return [
+        (project.show(path), statement)
+        for path in (*instruction_files(project.worktree), Path(config_path("CLAUDE.md")))
+        for statement in re.split(r"\n|(?<=\.) |<!-- /aprende [\d-]+ -->", text_or_nothing(path))
+        if not statement.startswith("#")
+    ]
+
+
+def text_or_nothing(path: Path) -> str:
+    try:
+        return read_text(path)
+    except AfterwordError:
+        return ""
