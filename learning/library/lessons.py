@@ -125,7 +125,7 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
 
 def part_spans(text: str) -> dict[str, tuple[int, int]]:
     """Where the text under each of the four subheads is."""
-    marks = list(_SUBHEAD.finditer(text))
+    marks = list(_SUBHEAD.finditer(text.replace("\xa0", " ")))
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
     spans = {mark.lastgroup or "": (mark.end(), end) for mark, end in reversed(list(zip(marks, ends)))}
     return {part: span for part, span in spans.items() if part in SUBHEADS}
