@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Generic, TypeVar
 
-from learning.history.wording import Topic, weight
+from learning.history.wording import VAGUE, Topic, weight
 
 T = TypeVar("T")
 
@@ -41,16 +41,16 @@ def linked(named: Iterable[tuple[T, Iterable[str]]]) -> list[list[T]]:
 
 def alike(
     leaders: Iterable[tuple[T, Sequence[str]]],
-    followers: Iterable[tuple[T, Sequence[str]]] = (),
+    followers: Iterable[tuple[T, Sequence[str], float]] = (),
     at_least: float = CUED,
 ) -> tuple[list[list[T]], list[T]]:
-    """Groups by topic, and the followers that fit none. Those start no group, and must be more alike."""
+    """Groups by topic, and the followers that fit none. Those start none, and each has its own bar."""
     index: _Index[T] = _Index()
     for thing, signed in leaders:
         index.add(thing, signed, at_least)
     left: list[T] = []
-    for thing, signed in followers:
-        group = index.best(Topic(signed), UNCUED) if len(signed) > 1 else None
+    for thing, signed, bar in followers:
+        group = index.best(Topic(signed), bar) if signed else None
         (left if group is None else group).append(thing)
     return index.groups, left
 
@@ -73,7 +73,7 @@ class _Index(Generic[T]):
                 self._exact[frozenset(signed)] = group
             # Only the first few stand for a group, or it would drift from one topic to the next.
             for stem in topic.stems if len(group) < _WORDINGS else ():
-                if weight(stem) > 0.5:
+                if weight(stem) > VAGUE:
                     self._by_stem[stem].append((topic, group))
         group.append(thing)
 

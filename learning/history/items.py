@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from learning.history.conversations import Sighting, distinct_projects
-from learning.history.evidence import SPOKEN
-from learning.history.grouping import UNCUED, alike, linked
+from learning.history.evidence import SPOKEN, Evidence
+from learning.history.grouping import CUED, UNCUED, alike, linked
 from learning.history.wording import is_rare
 
 PLACES = 5
+_FAINT_CUE = 0.25
 
 
 class Item(NamedTuple):
@@ -58,9 +60,16 @@ def rank(sightings: Sequence[Sighting], *, remarks: bool) -> list[Item]:
             turns.setdefault(sighting.evidence.ref or sighting.evidence.text, sighting)
     spoken, left = alike(
         ((s, s.evidence.keys) for s in turns.values() if s.evidence.kind != "remark"),
-        ((s, s.evidence.keys) for s in turns.values() if s.evidence.kind == "remark"),
+        ((s, s.evidence.keys, _bar(s.evidence)) for s in turns.values() if s.evidence.kind == "remark"),
     )
     return sorted(map(_item, [*fixes, *spoken, *_uncued(left, remarks)]), key=_standing, reverse=True)
+
+
+def _bar(remark: Evidence) -> float:
+    """How like a correction a turn must be to count as that again. A mere mention of its subject does not."""
+    if remark.score >= _FAINT_CUE:
+        return CUED
+    return UNCUED if len(remark.keys) > 1 else math.inf
 
 
 def _uncued(turns: list[Sighting], keep_all: bool) -> list[list[Sighting]]:

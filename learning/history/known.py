@@ -10,7 +10,7 @@ from learning.base.inert import visible
 from learning.base.text import one_line
 from learning.history.grouping import UNCUED
 from learning.history.items import Item
-from learning.history.wording import Topic, topic, weight
+from learning.history.wording import VAGUE, Topic, topic, weight
 from learning.host.project import Project
 from learning.library.declined import read_declined
 from learning.library.similarity import ALIKE, similarity
@@ -70,7 +70,7 @@ class _Statements:
         for name, text in named:
             about = Topic(topic(text))
             for stem in about.stems:
-                if weight(stem) > 0.5:
+                if weight(stem) > VAGUE:
                     self._by_stem[stem].append((name, text, about))
 
     def match(self, text: str) -> str:

@@ -10,6 +10,7 @@ from learning.base.text import fold
 from learning.library.weights import common_words
 from learning.recall.words import words_of
 
+VAGUE, EVERYDAY, RARE = 0.1, 0.45, 1.0
 _LONGEST_CUED, _LONGEST_PLAIN = 400, 160  # characters; a longer turn with no cue is a request or a paste
 _CLAUSE = re.compile(
     r"[,;:!?()]|\.\s|\s[-–—]+\s|\b(?:but|pero|sino)\b"
@@ -59,10 +60,10 @@ class Topic:
     def likeness(self, other: Topic) -> float:
         """From 0 to 1. It is 0 for opposites, and for too little in common."""
         common = sum(map(weight, self.stems & other.stems))
-        if common < 0.5 or self.opposes(other):
+        if common < EVERYDAY or self.opposes(other):
             return 0.0
         cosine = common / math.sqrt(self.weight * other.weight)
-        return cosine if common >= 1 or cosine >= 0.75 else 0.0
+        return cosine if common >= 2 * EVERYDAY or cosine >= 0.75 else 0.0
 
     def opposes(self, other: Topic) -> bool:
         """As "a, not b" does "b, not a"."""
@@ -73,11 +74,11 @@ class Topic:
 
 def weight(stem: str) -> float:
     """Fixed, not learned from the history: there, the words that the user repeats would count least."""
-    return 0.2 if stem in _VAGUE else 0.6 if stem in common_words() else 1.0
+    return VAGUE if stem in _VAGUE else EVERYDAY if stem in common_words() else RARE
 
 
 def is_rare(signed: str) -> bool:
-    return weight(signed.lstrip("-")) == 1
+    return weight(signed.lstrip("-")) == RARE
 
 
 def _stems(text: str) -> list[str]:

@@ -103,6 +103,15 @@ def test_words_with_no_cue_count_once_they_come_back(afterword, project):
     assert [(item["kind"], item["conversations"]) for item in recurring(afterword)] == [("remark", 2)]
 
 
+def test_a_faint_cue_joins_a_correction_and_a_mere_mention_does_not(afterword, project):
+    said(project, "no, use pnpm, not npm")
+    for mention in ("run pnpm install", "pnpm", "which version of pnpm do we have"):
+        said(project, mention)
+    assert recurring(afterword) == []
+    said(project, "we use pnpm here")
+    assert [item["conversations"] for item in recurring(afterword)] == [2]
+
+
 def test_a_fork_and_a_subagent_count_with_their_conversation(afterword, project):
     parent = said(project, "no, use pnpm, not npm")
     fork = Conversation(project)
