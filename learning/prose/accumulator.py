@@ -120,7 +120,7 @@ def _set(lines: list[str], known: Observation, name: str, value: int | str) -> S
     number = known.field_lines.get(name.lower())
     if number is None:
         return known.lines.start + 1, known.lines.start + 1, [f"- **{name}:** {value}"]
-    match = FIELD.match(lines[number])
+    match = FIELD.match(lines[number].replace("\xa0", " "))
     assert match
     old = r"[0-9]+" if isinstance(value, int) else r"[^\W_]+|$"
     changed = re.sub(old, str(value), match["value"], count=1)

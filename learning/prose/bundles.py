@@ -104,6 +104,8 @@ def describe_edits(edits: list[Edit]) -> Iterator[str]:
 
 
 def _new_edits(piece: Piece, analysis: Analysis) -> list[Edit]:
+    if not piece.live.strip():
+        raise AfterwordError(f"{short_path(piece.file)} is empty", "Save your edits and run this again.")
     if not piece.edits:
         raise AfterwordError(
             f"{short_path(piece.file)} has not been edited since Claude last wrote it",

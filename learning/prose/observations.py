@@ -65,7 +65,7 @@ def name_key(name: str) -> str:
 
 def read_accumulator(text: str, source: Path | None = None) -> Accumulator:
     try:
-        return _read(text)
+        return _read(text.replace("\xa0", " "))
     except ValueError as error:
         where = short_path(source or accumulator_path())
         raise AfterwordError(f"{where} {error}", "Write a whole number there.") from None

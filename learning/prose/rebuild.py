@@ -30,19 +30,22 @@ class Version:
 def last_version(file: Path) -> Version | None:
     """None if no transcript shows Claude writing the file."""
     seen: set[str] = set()
-    writes = [write for path in _transcripts_naming(file) for write in _writes(path, file, seen)]
-    if not writes:
+    uses = [use for path in _transcripts_naming(file) for use in _uses(path, file, seen)]
+    uses.sort(key=lambda use: use[1].place.time)
+    # A Read after the last write may show the user's edits, which are no part of Claude's version.
+    while uses and uses[-1][0].tool == "Read":
+        uses.pop()
+    if not uses:
         return None
     text = None
-    for call, result in sorted(writes, key=lambda write: write[1].place.time):
+    for call, result in uses:
         text = _replay(call, result, text)
     if text is None:
         raise AfterwordError(
             f"Claude edited {file.name}, but the transcripts do not hold enough to rebuild its version",
             "Write the next piece with /prose-craft, which keeps snapshots.",
         )
-    time = max(result.place.time for _, result in writes)
-    return Version(text, time, whole=any(call.tool == "Write" for call, _ in writes))
+    return Version(text, uses[-1][1].place.time, whole=any(call.tool == "Write" for call, _ in uses))
 
 
 def _transcripts_naming(file: Path) -> Iterator[str]:
@@ -58,10 +61,10 @@ def _transcripts_naming(file: Path) -> Iterator[str]:
                 continue
 
 
-def _writes(transcript: str, file: Path, seen: set[str]) -> Iterator[tuple[ToolCall, ToolResult]]:
+def _uses(transcript: str, file: Path, seen: set[str]) -> Iterator[tuple[ToolCall, ToolResult]]:
     calls = {}
     for event in Transcript(transcript, seen=seen):
-        if isinstance(event, ToolCall) and event.tool in ("Write", "Edit", "MultiEdit"):
+        if isinstance(event, ToolCall) and event.tool in ("Read", "Write", "Edit", "MultiEdit"):
             if _names(str(event.input.get("file_path", "")), event.place.cwd, file):
                 calls[event.id] = event
         elif isinstance(event, ToolCall) and event.tool == "Bash":
@@ -96,12 +99,25 @@ def _replay(call: ToolCall, result: ToolResult, text: str | None) -> str | None:
     if call.tool == "Write":
         return _text(call.input.get("content"))
     details = result.details if isinstance(result.details, dict) else {}
+    if call.tool == "Read":
+        return _whole_read(details.get("file")) or text
     # The client's copy of the file is the better start: it has what happened between two calls.
     text = _text(details.get("originalFile") or details.get("originalFileContents")) or text
     edits = call.input.get("edits")
     for edit in edits if isinstance(edits, list) else [call.input]:
         text = _edited(text, edit if isinstance(edit, dict) else {}, details)
     return text
+
+
+def _whole_read(read: object) -> str | None:
+    """The client keeps no copy with an edit to a large file, but it does with the Read before it."""
+    if (
+        isinstance(read, dict)
+        and read.get("startLine") == 1
+        and read.get("numLines") == read.get("totalLines")
+    ):
+        return _text(read.get("content"))
+    return None
 
 
 def _edited(text: str | None, edit: dict[str, Any], details: dict[str, Any]) -> str | None:

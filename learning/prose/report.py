@@ -13,13 +13,12 @@ from learning.prose.bundles import Case
 from learning.prose.diff import Edit
 from learning.prose.diff.tokens import Tokens
 from learning.prose.observations import name_key
-from learning.prose.rules import REVIEW, WRITING, register_target, resolve_target, target_text
+from learning.prose.rules import REVIEW, WRITING, Text, register_target, resolve_target, target_text
 
 Category = Literal[
     "hedging", "register shift", "structural rework", "redundancy", "tone", "formatting",
     "attribution", "concession", "emphasis", "specificity", "cut", "addition",
 ]  # fmt: skip
-Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 
 
 class Quote(BaseModel):

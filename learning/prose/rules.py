@@ -6,8 +6,9 @@ An update replaces the shipped rules, so the user's changes are kept apart and m
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
@@ -25,12 +26,14 @@ WRITING, REVIEW = "rules/writing.md", "rules/review.md"
 _EARLIER_NAMES = {"skill.md": WRITING, "prose-review.md": REVIEW, "writing.md": WRITING, "review.md": REVIEW}
 _LAYER_HEADER = "# Your changes to the shipped prose rules, made in this order. Edit or delete them freely.\n"
 
+Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]  # YAML's empty value
+
 
 class Override(BaseModel):
     target: str
-    pattern: str = ""
-    old: str
-    new: str
+    pattern: Text = ""
+    old: Text
+    new: Text
 
 
 def register_target(name: str) -> str:

@@ -90,6 +90,7 @@ def test_the_same_piece_again_adds_no_session_and_ages_nothing():
         ("- **Sessions seen:** 1", "Sessions seen: **1**"),
         ("- **Status:** hold", "- **Status:** Hold\n- **My note:** only in essays"),
         ("\n---\n", "\nA note right above the rule\n---\n"),
+        ("- **Sessions seen:** 1", "-\xa0**Sessions\xa0seen:**\xa01"),
         ("\n---\n", "\n"),
         ("|---|---|---|---|---|", "| :-- | --- | --- | --- | --: |"),
         ("staleness_threshold: 5", "**Staleness threshold:** 5  <!-- pieces -->"),

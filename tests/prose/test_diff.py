@@ -35,6 +35,7 @@ def changes(before, after):
         ("I sat, sad. We left. So.", "I sat. So.", [("cut", ", sad", ""), ("cut", "We left.", "")]),
         ("It rained.\n\nWe left.", "It rained hard.", [("add", "", "hard"), ("cut", "We left.", "")]),
         ("It rained hard.", "It rained.\n\nWe left.", [("cut", "hard", ""), ("add", "", "We left.")]),
+        ("# Rain\n\nSo it fell.", "# Rain today\n\nit fell.", [("add", "", "today"), ("cut", "So", "")]),
         ("今天天气很好。", "今天天气不好。", [("replace", "很", "不")]),
         ("यह किताब अच्छी है", "यह किताबें अच्छी है", [("replace", "किताब", "किताबें")]),
         ("", "Hello there.", [("add", "", "Hello there.")]),

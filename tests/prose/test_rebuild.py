@@ -44,6 +44,20 @@ def test_an_edit_to_the_users_file_starts_from_the_clients_copy(afterword, proje
     assert changes(afterword, readme, "Title\n\nMine. Cats hiss.") == [("purr", "hiss")]
 
 
+def test_a_read_gives_the_start_but_never_the_end(afterword, project, readme):
+    talk = Conversation(project)
+
+    def read(content, total=1):
+        file = {"content": content, "startLine": 1, "numLines": 1, "totalLines": total}
+        talk.call("Read", {"file_path": str(readme)}, toolUseResult={"file": file})
+
+    read("Mine. Cats nap.")
+    read("Only a part.", total=9)
+    talk.edit(readme, "nap", "purr")
+    read("Mine. Cats hiss.")
+    assert changes(afterword, readme, "Mine. Cats hiss.") == [("purr", "hiss")]
+
+
 def test_a_version_that_cannot_be_known_is_not_guessed(afterword, project, readme):
     talk = Conversation(project)
     talk.call("Write", {"file_path": str(readme), "content": "Cats purr."})

@@ -141,6 +141,11 @@ def test_bad_input_gets_one_line_and_changes_nothing(afterword, reviewed, projec
     assert files_in(data) == before
 
 
+def test_an_emptied_file_teaches_nothing(afterword, edited):
+    edited.write_text("")
+    assert "is empty" in afterword("prose", "prepare").err
+
+
 def test_no_piece_at_all(afterword):
     assert "no snapshot of any piece" in afterword("prose", "prepare").err
 

@@ -91,8 +91,10 @@ def _edit(old: Tokens, new: Tokens, pair: Pair, moved: bool) -> Edit:
 
 
 def _surroundings(text: Tokens, span: range) -> range:
-    """The span and the rest of its sentence, or the neighbouring one where it has no rest."""
-    start, stop = max(span.start - 1, 0), min(span.stop + 1, len(text))
+    """The span and the rest of its sentence, or the neighbouring ones where it has no rest."""
+    start, stop = span.start, span.stop
+    if text.starts_sentence(start) and text.starts_sentence(stop):
+        start, stop = max(start - 1, 0), min(stop + 1, len(text))
     while span.start - start < _CONTEXT and not text.starts_sentence(start):
         start -= 1
     while stop - span.stop < _CONTEXT and not text.starts_sentence(stop):

@@ -17,6 +17,7 @@ def shape(old: Tokens, new: Tokens, runs: list[Pair], whole: Pair) -> list[Pair]
     changed += _respaced(old, new, list(gaps(changed, whole)))
     changed.sort(key=lambda hunk: (hunk.old.start, hunk.new.start, hunk.old.stop))
     hunks = _merged(old, _whole_words(old, new, _merged(old, changed), whole))
+    hunks = [part for hunk in hunks for part in _by_paragraph(old, new, hunk)]
     return [part for hunk in hunks for part in _peeled(old, new, hunk, whole)]
 
 
@@ -89,7 +90,18 @@ def _belong_together(old: Tokens, first: Pair, second: Pair) -> bool:
         return True
     if len(island) > 2 * _ISLAND_WORDS + 1 or len(old.words(island)) > _ISLAND_WORDS:
         return False
-    return all(old.space_before(position).count("\n") < 2 for position in _grown(island, 0, 1))
+    return not any(map(old.starts_paragraph, _grown(island, 0, 1)))
+
+
+def _by_paragraph(old: Tokens, new: Tokens, hunk: Pair) -> list[Pair]:
+    """Where both sides cross the same paragraph breaks, each paragraph has its own edit."""
+    olds, news = _paragraphs(old, hunk.old), _paragraphs(new, hunk.new)
+    return [Pair(*sides) for sides in zip(olds, news) if any(sides)] if len(olds) == len(news) else [hunk]
+
+
+def _paragraphs(text: Tokens, span: range) -> list[range]:
+    breaks = [at for at in _grown(span, 0, 1) if text.starts_paragraph(at)]
+    return [range(start, stop) for start, stop in zip([span.start, *breaks], [*breaks, span.stop])]
 
 
 def _peeled(old: Tokens, new: Tokens, hunk: Pair, whole: Pair) -> list[Pair]:
@@ -115,7 +127,7 @@ def _split_off(text: Tokens, other: Tokens, long: range, short: range) -> list[t
         return []
     # Within a paragraph, new wording may stand for all of the old sentences.
     starts = (at for at in long[1:] if text.starts_sentence(at))
-    start = next((at for at in starts if not short or text.space_before(at).count("\n") > 1), None)
+    start = next((at for at in starts if not short or text.starts_paragraph(at)), None)
     if start is None:
         return []
     kept_mark = text.keys[start - 1] == other.keys[short.stop]

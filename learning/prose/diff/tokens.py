@@ -54,6 +54,9 @@ class Tokens:
             return 1
         return bisect_left(self._newlines, self._spans[min(position, len(self) - 1)][0]) + 1
 
+    def starts_paragraph(self, position: int) -> bool:
+        return self.space_before(position).count("\n") > 1
+
     def starts_sentence(self, position: int) -> bool:
         space = self.space_before(position)
         if space.count("\n") > 1 or ("\n" in space and self.keys[position] in _ITEM_MARKS):

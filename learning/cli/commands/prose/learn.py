@@ -53,7 +53,7 @@ def prepare(file: Path | None, register: str | None, as_json: bool) -> None:
 @click.argument("draft", type=PATH)
 @json_option
 def propose(case_id: str, draft: Path, as_json: bool) -> None:
-    """Check the learning agent's report, and make a plan of its recommendations.
+    """Check the learning agent's report, and make a plan of it.
 
     If it recommends no change to a rule, its observations are recorded at once.
     """

@@ -24,7 +24,7 @@ from learning.prose.samples import measure
 @register_option
 @json_option
 def rules(register: str | None, as_json: bool) -> None:
-    """Print the writing and review rules with your changes, and one register."""
+    """Print the rules with your changes, and one register."""
     name = choose_register(register)
     page = rules_page(name)
     emit(as_json, {"register": name, "registers": list(registers()), "text": page}, page)
@@ -33,7 +33,7 @@ def rules(register: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=PATH)
 def samples(files: tuple[Path, ...]) -> None:
-    """Measure samples of your writing, and print the template for a register."""
+    """Measure your writing, and print the register template."""
     if files:
         click.echo(
             "\n".join([*measure([read_text(file.expanduser(), MAX_PIECE_BYTES) for file in files]), ""])
@@ -56,7 +56,7 @@ def register(name: str, draft: Path, as_json: bool) -> None:
 @click.argument("folders", metavar="[FOLDER]...", nargs=-1, type=PATH)
 @json_option
 def import_earlier(folders: tuple[Path, ...], as_json: bool) -> None:
-    """Copy in the data of the original prose-craft plugin, which stays as it is."""
+    """Copy in the data of the original prose-craft plugin."""
     job = Import(find_folders(tuple(folder.expanduser() for folder in folders)))
     change = apply_change("import prose-craft data", Project.here(), job.stage)
     _report(change, job.summary(), as_json)
