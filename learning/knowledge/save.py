@@ -9,6 +9,7 @@ from pathlib import Path
 from learning.base.inert import inert_line
 from learning.base.text import count
 from learning.capture.marker_state import MarkerState
+from learning.changes.links import real_target
 from learning.changes.workspace import Workspace
 from learning.knowledge import team
 from learning.knowledge.draft import NewOwner, NewRule, Proposal, SaveDraft
@@ -97,6 +98,7 @@ def _stage_owned(files: Workspace, learnings: list[Learning], journal: Journal, 
     for learning in learnings:
         assert owners
         owner = owners.get(learning.to, learning.skill if learning.to == "skill" else learning.agent)
+        real_target(owner.path, files.project)  # its pages go wherever a link to it leads
         (path,) = page_paths(files, owner.folder, [learning.topic])
         pages = saved.owned.setdefault(owner, {})
         if outcome := add_to_page(files, path, learning):

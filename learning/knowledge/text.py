@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from learning.base.inert import inert_block, inert_line, visible
 from learning.base.text import clip, one_line, split_lines
-from learning.changes.markdown import Section, blocks, replace_lines, sections
+from learning.changes.markdown import Block, Section, blocks, replace_lines, sections
 from learning.changes.workspace import Workspace
 from learning.library.wiki import is_page
 
@@ -61,9 +61,14 @@ def section_named(text: str, *titles: str) -> Section | None:
 def content_lines(text: str, start: int, end: int) -> tuple[int, int]:
     """The lines that blocks fill between two others, less a divider or comment that leads to what follows."""
     content = [block for block in blocks(text) if start <= block.start < end]
-    while content and (content[-1].kind == "hr" or content[-1].text.lstrip().startswith("<!--")):
+    while content and _is_not_content(content[-1]):
         content.pop()
     return (content[0].start, content[-1].end) if content else (start, start)
+
+
+def _is_not_content(block: Block) -> bool:
+    never_closes = block.kind == "fence" and not block.text.partition("\n")[2].rstrip().endswith(block.markup)
+    return never_closes or block.kind == "hr" or block.text.lstrip().startswith("<!--")
 
 
 def put_block(text: str, start: int, end: int, new: str) -> str:

@@ -51,7 +51,7 @@ def _truth_lines(text: str) -> tuple[int, int, bool]:
     """Where the truth is, and whether it has a heading. Without one, it follows the title and date."""
     if section := section_named(text, *TRUTH_HEADINGS):
         return (*content_lines(text, section.body, section.end), True)
-    lines, start = split_lines(text), text.count("\n", 0, body_start(text))
+    lines, start = split_lines(text), _first_line(text)
     first = next(iter(blocks(text)), None)
     start = first.end if first and first.markup == "h1" else start
     start = _next_filled(lines, start)
@@ -59,6 +59,10 @@ def _truth_lines(text: str) -> tuple[int, int, bool]:
         start = _next_filled(lines, start + 1)
     end = next((s.start for s in sections(text) if s.start >= start and s.level <= 2), len(lines))
     return start, max(start, content_lines(text, 0, end)[1]), False
+
+
+def _first_line(text: str) -> int:
+    return len(split_lines(text[: body_start(text)]))
 
 
 def _next_filled(lines: list[str], start: int) -> int:
@@ -76,7 +80,7 @@ def _dated(text: str) -> str:
     if found := LAST_UPDATED.search(header, body_start(text)):
         return text[: found.start("date")] + today() + text[found.end("date") :]
     title = next((section for section in sections(text) if section.level == 1), None)
-    line = title.body if title else text.count("\n", 0, body_start(text))
+    line = title.body if title else _first_line(text)
     return put_block(text, line, line, f"> Last updated: {today()}")
 
 

@@ -13,7 +13,7 @@ from learning.changes.markdown import parse
 
 MAX_PAGE_BYTES = 2 * 1024 * 1024
 LAST_UPDATED = re.compile(
-    r"^[>*_ \t]*last[ -]updated[*_]*[ \t]*:[*_]*[ \t]*(?P<date>.*?)[*_ \t]*$", re.I | re.M
+    r"^[>*_ \t]*last[ -]updated[*_]*[ \t]*:[*_]*[ \t]*(?P<date>(?:.*[^*_ \t\n])?).*", re.I | re.M
 )
 TRUTH_HEADINGS = ("current state", "current truth")
 

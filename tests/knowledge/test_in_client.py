@@ -6,12 +6,11 @@ import textwrap
 
 import pytest
 
-from tests.support.client import Session, allow
+from tests.support.client import Session, allow, deny
 from tests.support.fake_api import bash, call, say, then, write
 from tests.support.markers import definition, journal, leave, marker, put, snapshot
 from tests.support.plugin import REPO, skill_command, skill_commands
 
-PLUGIN = ("--plugin-dir", str(REPO))
 FIVE = [
     marker("auth-refresh", "decision", "Refresh weekly, because logins annoy.", "readme"),
     marker("imports", "convention", "Imports are absolute, so that files can move."),
@@ -65,10 +64,13 @@ def choosing(*unwanted):
     return decide
 
 
-def test_five_markers_are_reported_saved_once_and_then_forgotten(host, project, home):
-    host.ask("Build it", say("Done.\n\n" + "\n\n".join(FIVE)), args=PLUGIN)
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_five_markers_are_reported_saved_once_and_then_forgotten(host, project, home, sandbox):
+    host.install()
+    host.set_up(sandbox=sandbox)
+    host.ask("Build it", say("Done.\n\n" + "\n\n".join(FIVE)))
 
-    with Session(host, *PLUGIN) as second:
+    with Session(host, decide=deny) as second:
         second.turn("Something else", say("Done."))
         told = json.dumps(host.api.turns[-1], ensure_ascii=False)
         assert "5 unprocessed markers across 1 transcript" in told
@@ -82,7 +84,7 @@ def test_five_markers_are_reported_saved_once_and_then_forgotten(host, project, 
     assert len(list(project.glob(".claude/wiki/*.md"))) == journal(project).count("\n- **") == 5
 
     before = snapshot(project, home / ".claude/state")
-    with Session(host, *PLUGIN) as third:
+    with Session(host, decide=deny) as third:
         third.turn("Hello", say("Hello."))
         assert "learning-capture" not in json.dumps(host.api.turns[-1])
         assert len(host.api.turns) - 1 in host.api.turns_with("[proxy](.claude/wiki/proxy.md)")
@@ -94,15 +96,20 @@ def test_five_markers_are_reported_saved_once_and_then_forgotten(host, project, 
 
 def test_the_model_can_start_the_save_for_the_current_conversation(host, project):
     leave(project, marker("elsewhere"))
-    with Session(host, *PLUGIN) as talk:
+    host.install()
+    host.set_up()
+    with Session(host, decide=deny) as talk:
         talk.turn("Build it", say(marker("here")))
         invoke = call("Skill", {"skill": "afterword:save-learnings", "args": "--from-markers"})
         talk.turn("Go on", invoke, bash(save_commands("--from-markers")[2]), then(say))
+    assert talk.prompts == []
     assert [path.stem for path in project.glob(".claude/wiki/*")] == ["here"]
 
 
-@pytest.mark.parametrize("layout", ["api-agent.md", "api-agent/agent.md"])
-def test_what_one_question_creates_loads_and_a_child_page_is_no_agent(host, project, layout):
+@pytest.mark.parametrize(("layout", "sandbox"), [("api-agent.md", False), ("api-agent/agent.md", True)])
+def test_what_one_question_creates_loads_and_a_child_page_is_no_agent(host, project, layout, sandbox):
+    host.install()
+    host.set_up(sandbox=sandbox)
     put(project / ".claude/agents" / layout, definition("api-agent", "You own the endpoints.\n"))
     learnings, proposals = examples("save-learnings")
     content = re.sub(r"  - marker:.*?(?=  - topic)", "", learnings, flags=re.S) + proposals
@@ -111,7 +118,7 @@ def test_what_one_question_creates_loads_and_a_child_page_is_no_agent(host, proj
     )
     content += "  - {change: new-rule, name: rest, rule: Never work on Sunday., why: Rest.}\n"
     look, save, _ = save_commands("api-agent")
-    with Session(host, *PLUGIN, decide=choosing("New rule: rest")) as talk:
+    with Session(host, decide=choosing("New rule: rest")) as talk:
         steps = (bash(look), *draft_then(host, content, save), *ask_then_apply("save-learnings"), then(say))
         result = talk.turn("/save-learnings api-agent", *steps)["result"]
     assert [prompt["tool_name"] for prompt in talk.prompts] == ["AskUserQuestion"]
@@ -131,12 +138,15 @@ def test_what_one_question_creates_loads_and_a_child_page_is_no_agent(host, proj
     assert "Why long queries fail" in subagent
 
 
-def test_rule_and_wiki(host, project):
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_rule_and_wiki(host, project, sandbox):
+    host.install()
+    host.set_up(sandbox=sandbox)
     put(
         project / ".claude/wiki/proxy.md", "# Proxy\n\n> Last updated: 2020-01-01\n\nIt drops idle sockets.\n"
     )
     listing, propose = [command for command in skill_commands("rule") if command.startswith("afterword rule")]
-    with Session(host, *PLUGIN, decide=choosing()) as talk:
+    with Session(host, decide=choosing()) as talk:
         steps = (
             bash(listing),
             *draft_then(host, examples("rule")[0], propose),

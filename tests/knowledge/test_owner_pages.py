@@ -1,7 +1,7 @@
 import pytest
 
 from learning.changes.frontmatter import split_frontmatter
-from tests.support.markers import definition, draft, put
+from tests.support.markers import definition, draft, put, snapshot
 
 
 @pytest.fixture
@@ -74,3 +74,15 @@ def test_the_section_is_rebuilt_from_every_page_and_nothing_else_changes(project
     ]
     rebuilt = "\n".join("### {}\n{}\n-> [Details](children/{}.md)\n".format(*entry) for entry in entries)
     assert agent.read_bytes().decode() == (above + rebuilt + below).replace("\n", "\r\n")
+
+
+def test_a_link_to_an_agent_elsewhere_is_refused_until_allowed(project, home, afterword):
+    elsewhere = put(home / "elsewhere/agent.md", definition("api"))
+    (project / ".claude/agents").mkdir(parents=True)
+    (project / ".claude/agents/api.md").symlink_to(elsewhere)
+    path = draft(learnings=[{"topic": "a", "kind": "pattern", "body": "So.", "agent": "api"}])
+    assert "allowed-link" in afterword("save", "--draft", path).err
+    assert list(snapshot(elsewhere.parent)) == [elsewhere]
+    afterword("config", "allowed-link", elsewhere)
+    assert afterword("save", "--draft", path).code == 0
+    assert (elsewhere.parent / "children/a.md").exists()

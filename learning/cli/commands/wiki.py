@@ -19,6 +19,7 @@ from learning.library.wiki import read_pages
 _EMPTY = "The wiki has no pages yet. /save-learnings writes them."
 _CANDIDATES = 200
 _RESULTS = 8
+_KINDS = ("wiki", "journal")
 
 
 @click.group()
@@ -50,8 +51,8 @@ def list_pages(as_json: bool) -> None:
 def query(words: tuple[str, ...], as_json: bool) -> None:
     """Find the pages about WORDS, and then the journal entries."""
     project, problems = Project.here(), list[str]()
-    matches = search(project, " ".join(words), _CANDIDATES, problems)
-    found = [match for kind in ("wiki", "journal") for match in matches if match.kind == kind][:_RESULTS]
+    matches = search(project, " ".join(words), _CANDIDATES, problems, _KINDS)
+    found = [match for kind in _KINDS for match in matches if match.kind == kind][:_RESULTS]
     summaries = {page.path: clip(visible(page.summary), 300) for page in read_pages(project.worktree)}
     found = [replace(match, excerpt=summaries.get(match.path) or match.excerpt) for match in found]
     lines = [f"{project.show(match.path)}\n    {match.excerpt}" for match in found]
