@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Optional, Union
 
@@ -87,7 +88,7 @@ def decide(draft: Draft) -> Decided:
         decided.plan = save_plan(
             "analyst",
             project,
-            items,
+            [replace(item, on_yes=True) for item in items],
             label=f"learn-plan: {manifest.title}",
             data={"follow_ups": decided.follow_ups},
             listing=decided.listing,

@@ -92,8 +92,8 @@ def describe(result: Reconciled) -> Iterator[str]:
         yield f"{learning.number:2}. {learning.decision}{target}: {learning.summary}"
         for each in learning.sightings:
             differs = (each.decision, each.summary) != (learning.decision, learning.summary)
-            own_words = f"{each.decision}: {each.summary} " if differs else ""
-            yield f"    {each.angle}: {own_words}(seen in: {each.evidence})"
+            own_words = f": {each.decision}, {each.summary}" if differs else ""
+            yield f"    {each.angle} (from {each.evidence}){own_words}"
     yield from (f"FYI, {note.angle}: {note.text}" for note in result.fyi)
 
 

@@ -65,7 +65,7 @@ def test_from_a_merged_branch_to_a_learned_doc(host, merged, home, sandbox):
         assert "Nothing was written" in host.api.results[-1]
         assert git(merged, "status", "--porcelain") == before
 
-        session.turn("all", command("apply", PLAN=seen["plan"]), then(say))
+        session.turn("yes", command("apply", PLAN=seen["plan"]), then(say))
         assert "Delete docs/learned/coupons.md?" in host.api.results[-1]
         assert git(merged, "status", "--porcelain") == before
         summary = session.turn("no", command("apply", PLAN=seen["plan"]), then(say))["result"]
