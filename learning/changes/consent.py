@@ -19,7 +19,8 @@ from learning.host.transcript import Transcript
 
 # The client writes the user's reply up to about 60 ms after the command starts.
 _POLLS = (0.05, 0.1, 0.25)
-_DIFF_REQUEST = re.compile(r"\b(diffs?|show|see|preview|muestra|muestrame|ver)\b", re.IGNORECASE)
+_WANTS_MORE = re.compile(r"\?\s*$|^.{0,40}\b(diffs?|show|see|preview|muestra|muéstrame|ver)\b", re.IGNORECASE)
+_QUESTIONS = 5  # that the user may ask about a list before it has to be shown again
 _GRAMMAR = 'numbers (1,3), a range (1-4), "all", "none", "skip N", "drop low" or "edit N: wording"'
 
 
@@ -76,7 +77,7 @@ class _ListTalk:
         self.choice: Choice | None = None
         self.unconfirmed: list[str] = []
         self.reply_ids: list[str] = []
-        self.tries_left = 0
+        self.tries_left = self.questions_left = 0
         self.listing = ""
         self.refusal = self._show_it("the user has not yet seen the list and replied")
 
@@ -88,7 +89,7 @@ class _ListTalk:
             self.choice, self.tries_left = None, 0
             self.refusal = self._show_it("the user has said more since they chose")
         if listed:
-            self.tries_left, self.listing = 2, plain(exchange.shown)
+            self.tries_left, self.questions_left, self.listing = 2, _QUESTIONS, plain(exchange.shown)
         if self.tries_left and exchange.answers_it:
             self._select(exchange, listed)
 
@@ -105,7 +106,7 @@ class _ListTalk:
     def _select(self, exchange: Exchange, listed: bool) -> None:
         try:
             # Away from the list, a bare yes may answer some other question.
-            if not listed and parse_verdict(exchange.reply) == ("accept", "") and self.tries_left < 2:
+            if not listed and parse_verdict(exchange.reply) == ("accept", ""):
                 raise Unclear("it names no item")
             items = self.plan.items
             self.choice = (
@@ -119,11 +120,12 @@ class _ListTalk:
             self.unconfirmed, self.reply_ids = second_questions(self.choice), [exchange.reply_id]
 
     def _puzzle_over(self, reply: str, why: Unclear) -> None:
-        if _DIFF_REQUEST.search(reply) and len(reply) < 80:
-            next_step = (
-                f"Show them the output of `afterword diff {self.plan.id} N`, and wait for their choice."
+        if self.questions_left and _WANTS_MORE.search(reply):
+            self.questions_left -= 1
+            self.refusal = NoConsent(
+                "the user wants to know more first",
+                f"Answer them (`afterword diff {self.plan.id} N` shows a change), and ask for {_GRAMMAR}.",
             )
-            self.refusal = NoConsent("the user wants to see more first", next_step)
             return
         self.tries_left -= 1
         if self.tries_left:
@@ -132,8 +134,8 @@ class _ListTalk:
             )
         else:
             self.refusal = NoConsent(
-                f"the reply is still unclear, as {why}",
-                "Stop here. If they want to go on, show the list again.",
+                "two replies were unclear, so later ones do not count until the list is shown again",
+                "Say so, and leave it. If they want to go on, send the same list; the plan still stands.",
             )
 
     def _confirm(self, choice: Choice, exchange: Exchange) -> bool:

@@ -21,6 +21,7 @@ class Row:
     declined_before: bool = False
     details: list[str] = field(default_factory=list)
     creates: list[str] = field(default_factory=list)  # instruction files that are not there yet
+    changes: list[str] = field(default_factory=list)
     obstacle: str = ""  # why it could not be saved as things stand
 
 
@@ -53,7 +54,8 @@ def _row(number: int, row: Row) -> str:
         line += "  [declined before]"
     details = list(row.details)
     if row.creates:
-        details.append(f"Creates {' and '.join(row.creates)}.")
+        also = f", and changes {' and '.join(row.changes)}" if row.changes else ""
+        details.append(f"Creates {' and '.join(row.creates)}{also}.")
     if row.obstacle:
         details.append(f"Cannot be saved yet: {row.obstacle}")
     return "\n      ".join([line, *details])

@@ -84,7 +84,7 @@ def _rows(candidates: list[Candidate], project: Project, portable: bool) -> list
         if candidate.is_global:
             row.details.append("For all projects.")
         try:
-            row.creates = _new_instruction_files(_staged([candidate], project, portable))
+            row.creates, row.changes = _instruction_files(_staged([candidate], project, portable))
         except AfterwordError as error:
             row.obstacle = str(error)
         rows.append(row)
@@ -95,9 +95,11 @@ def _staged(candidates: list[Candidate], project: Project, portable: bool) -> Wo
     return preview(project, lambda files: save_all(candidates, files, session_id(), portable=portable))
 
 
-def _new_instruction_files(files: Workspace) -> list[str]:
+def _instruction_files(files: Workspace) -> tuple[list[str], list[str]]:
+    """Those that would be created, and those that would be changed."""
     names = ("CLAUDE.md", "AGENTS.md", index_of(Path(global_folder())).name)
-    return [files.project.show(e.path) for e in files.edits() if e.before is None and e.path.name in names]
+    is_new = {files.project.show(e.path): e.before is None for e in files.edits() if e.path.name in names}
+    return [name for name in is_new if is_new[name]], [name for name in is_new if not is_new[name]]
 
 
 def _memory_moved(candidates: list[Candidate], project: Project) -> list[str]:

@@ -86,13 +86,15 @@ def test_an_unclear_reply_gets_one_question(talk):
 def test_and_only_one(talk):
     plan = plan_of()
     chat(talk, LIST, "hmm", "Which?", "whatever", "How many workers?", "2")
-    with pytest.raises(NoConsent, match="still unclear"):
+    with pytest.raises(NoConsent, match="until the list is shown again"):
         verdicts(plan)
 
 
-def test_asking_for_diffs_uses_up_nothing(talk):
+def test_asking_about_the_list_does_not_use_up_the_one_question(talk):
     plan = plan_of()
-    chat(talk, LIST, "diff 1", "+ a line", "show me 2", "+ another", "1")
+    chat(
+        talk, LIST, "diff 1", "+ a line", "what would 2 change?", "+ another", "the top one", "Number 1?", "1"
+    )
     assert verdicts(plan) == ["accept", "reject", "reject"]
 
 
