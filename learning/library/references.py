@@ -29,7 +29,7 @@ _POINTER = re.compile(
     re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(
-    r"""\.\.\.|path/to/|YYYY|NNN|XXX|XYZ|
+    r"""\.\.\.|path/to/|YYYY|NNN|XXX|XYZ|(?<![A-Za-z])(?:NAME|SLUG|TOPIC|DATE|TIME|HASH|ID)(?![A-Za-z])|
         (?:^|[/_.-])(?i:foo|bar|baz|qux|xxx|xyz)(?:$|[/_.-])|
         (?:^|/)(?:(?:my|your|some)(?:[_-]|[A-Z]|(?:app|file|dir|lib|module|package|project))|(?:My|Your)[A-Z])|
         (?:^|/)(?i:name|file|filename|example|[xyn])\.\w+$""",

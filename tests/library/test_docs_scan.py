@@ -69,6 +69,7 @@ def test_a_stale_pointer_is_found(scan, span, reason):
         *("@scope/pkg/index.js", "lodash/fp.js", "github.com/a/b/c.go", "sys/types.h", "Node.js", "os.path"),
         *("core/cli.Run", "std::vec::Vec", "shop.cart::total", "origin/main", "text/html", "and/or", "1.2.3"),
         *("~/.config/gone.toml", "/etc/gone.toml", "../../other/gone.py", ".git/hooks/gone.sh", "setup.py"),
+        *("src/NAME/main.py", "docs/DATE-notes.md"),
         *("python src/gone.py", "build/out.js", "src/dev.local.json", "node_modules/a/index.js"),
     ],
 )

@@ -21,5 +21,5 @@ def command(draft: Path, as_json: bool) -> None:
     discard_draft(draft)
     ending = "There is nothing to write."
     if decided.plan:
-        ending = f'Capture this? Reply "yes", "no", or the numbers that you want.\nThen: afterword apply {decided.plan}'
+        ending = f'Capture this? Reply "yes", "no" or with numbers.\nThen: afterword apply {decided.plan}'
     emit(as_json, decided.model_dump(exclude={"listing"}), f"{decided.listing}\n\n{ending}")
