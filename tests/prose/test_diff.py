@@ -2,7 +2,7 @@ import re
 import textwrap
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from learning.prose.diff import find_edits
@@ -105,6 +105,10 @@ pieces = st.lists(
 )
 
 
+@example(
+    'The cat sat down. x y z w. ""-bc-d x y z w.\n\n-\n\nThe cat sat down.',
+    'The cat sat down. c-d .a The cat sat down. x y z w. Dogs run far away now. x y z w. a " .',
+)
 @given(pieces.map(" ".join), pieces.map(" ".join))
 def test_edits_quote_their_texts_and_account_for_every_word(before, after):
     edits = find_edits(before, after)

@@ -47,10 +47,9 @@ def _around(moves: list[Pair], old: Tokens, new: Tokens, runs: list[Pair], whole
     """The changes outside the moved sentences, which may no longer match anything by chance."""
     left = {position for move in moves for position in move.old}
     arrived = {position for move in moves for position in move.new}
-    old_keys = ["<left>" if position in left else key for position, key in enumerate(old.keys)]
-    new_keys = ["<arrived>" if position in arrived else key for position, key in enumerate(new.keys)]
+    old, new = old.masked(left, "<left>"), new.masked(arrived, "<arrived>")
     kept = [run for run in runs if left.isdisjoint(run.old) and arrived.isdisjoint(run.new)]
-    runs = joined(kept + match(old_keys, new_keys, gaps(kept, whole)))
+    runs = joined(kept + match(old.keys, new.keys, gaps(kept, whole)))
     hunks = []
     for hunk in shape(old, new, runs, whole):
         for cut, added in zip_longest(_outside(hunk.old, left), _outside(hunk.new, arrived)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 import unicodedata
 from bisect import bisect_left
@@ -30,6 +31,12 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    def masked(self, positions: set[int], mask: str) -> Tokens:
+        """A copy in which these tokens equal no real one."""
+        other = copy.copy(self)
+        other.keys = [mask if position in positions else key for position, key in enumerate(self.keys)]
+        return other
 
     def quote(self, span: range) -> str:
         return self.text[self._spans[span[0]][0] : self._spans[span[-1]][1]] if span else ""
