@@ -107,9 +107,9 @@ class _Place:
             is_page = path.lower().endswith(MARKDOWN_SUFFIXES)
             # The rest are routes of a web site, or of the host that shows the repository.
             return is_page if path.startswith("/") else is_file and bool(readings or self._outside)
-        if reference.symbol:
-            return is_file
-        return is_file and not reference.is_hypothetical and any(map(self._is_ours, self._written(path)))
+        if not is_file or reference.is_hypothetical:
+            return False
+        return bool(reference.symbol) or any(map(self._is_ours, self._written(path)))
 
     def _was_removed(self, reference: Reference) -> bool:
         if any(map(self._tree.was_removed, self.readings(reference))):

@@ -88,6 +88,7 @@ def test_a_sound_pointer_or_a_look_alike_is_not(scan, span):
         "~~`src/gone.py`~~",
         "Write `[a](gone.md)` to link.",
         "Name it after the feature, e.g. `src/gone.py`.",
+        "Give a pointer such as `src/gone.py::total`.",
         "Create `src/gone.py` first.",
         "[`src/gone.py`](https://example.com/old)",
         "[a](guide.md) [b](guide.md#top) [c](../src) [d](two%20words.md) [e](<two words.md>) [f](#top)",
