@@ -17,7 +17,7 @@ KEY_HEAD = "-----BEGIN " + "PRIVATE KEY-----"
 REPEATED = [
     *("password=", "key=", 'token="', "secret: ", "--token ", " ", "\n", "a", "A1", "\\n", "\\", "=", "-"),
     *("://a:", "eyJ", "eyJa-", "sk-", "SG.", "AIza.", "curl -", "mysql ", "cookie: a=", "bearer ", "<token>"),
-    *(KEY_HEAD, KEY_HEAD + " " * 70, "A" * 20 + "\n", "password is .", "password=a.", "1"),
+    *(KEY_HEAD, KEY_HEAD + " " * 70, "A" * 20 + "\n", "password is .", "password=a.", "token:\n a", "1"),
 ]
 
 

@@ -86,10 +86,11 @@ _NAME = (
     r"|sig(?:nature)?|session(?:_?id)?)(?:_[A-Z0-9]{1,12})?)"
 )
 # An unquoted value ends at white space or a quote, or where the next `name=` or command starts.
-_BARE = r"""(?:[^\s"'`\\&;,]|\\(?![nrt"'\s])|[&;,](?![\s&"']|$|[\w.-]{1,40}(?: \w{1,20})?=))+"""
+# Nothing may be put after a value in a pattern: its nested repeats are safe because they never backtrack.
+_BARE = r"""(?:[^\s"'`\\&;,]+|\\(?![nrt"'\s])|[&;,](?![\s&"']|$|[\w.-]{1,40}(?: \w{1,20})?=))+"""
 _VALUE = (
     r"""(?:(?P<double>")|(?P<single>')|(?P<escaped>\\"))?(?P<value>"""
-    r"""(?(double)(?:[^"\\\n]|\\.)*|(?(single)[^'\n]*|(?(escaped)(?:[^"\\\n]|\\(?!"))*|""" + _BARE + "))))"
+    r"""(?(double)(?:[^"\\\n]+|\\.)*|(?(single)[^'\n]*|(?(escaped)(?:[^"\\\n]+|\\(?!"))*|""" + _BARE + "))))"
 )
 
 
@@ -188,6 +189,13 @@ RULES = (
         ["identified by '", "password '"],
         r"(?:(?i:identified by)|PASSWORD) '(?P<value>[^'\n]+)",
         "literal",
+    ),
+    Rule(  # YAML that puts the value on the next line, or names it in one key and gives it in another
+        [f"{name}{end}" for name in ("password", "secret", "token", "_key") for end in (":", "\n")],
+        r"(?i:password|secret|token|_key)(?::(?: [|>]-?)?\r?\n {1,40}|\r?\n {1,40}value: [\"']?)"
+        r"(?P<value>[^\s\"':]+)(?![^\s\"'])",
+        "random",
+        lambda text, _: "\n " in text,
     ),
     _flag("curl", r"""(?:-u|--user|--proxy-user)[ =]?["']?[^\s:"']{0,100}:"""),
     _flag("mysql", "-p"),

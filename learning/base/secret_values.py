@@ -19,11 +19,11 @@ _PATH = re.compile(r"(?:~|\.{1,2})/|/[a-z_.-]+(?:/|$)|/[A-Z][a-z]+/|[A-Za-z]:\\|
 _AFTER_A_STRING = re.compile(r"[ ),]|\+(?: |[\w.]+[ ,+)])")  # the quote closed a string: `"token=" + x`
 _VARIABLE_NAME = re.compile(r"[A-Z]+(?:_[A-Z0-9]+)+$")
 _RUNS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
-_LAST_WORD = re.compile(r"[\w.-]*\Z")
+_LAST_WORD = re.compile(r"(?i)(?:\bapi |[\w.-]*)\Z")
 _PASSWORD = re.compile(r"(?i)pass(?:word|wd|phrase)|secret|(?:[_.-]|^db)(?:pass|pwd)$")
 _CREDENTIAL = re.compile(
     r"(?i)(?:token|credentials?|auth|pwd|pass|(?:api|access|private|account|auth|signing|encryption|master"
-    r"|license|app|admin|service|subscription|role|client|shared)[_.-]?key)(?:_[A-Z0-9]+)?$|(?-i:[A-Z]_KEY)"
+    r"|license|app|admin|service|subscription|role|client|shared)[ _.-]?key)(?:_[A-Z0-9]+)?$|(?-i:[A-Z]_KEY)"
 )
 
 
@@ -78,9 +78,23 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
     if _PASSWORD.search(name) or name == "Pwd":
         return _is_password(match, name)
     if _CREDENTIAL.search(name):
-        return _is_random(value) or (name.isupper() and match["sign"] == "=" and len(value) >= 12)
+        return _is_credential(match, name)
     # `key`, `sig` and `session` mostly name harmless things, except in the query of a URL.
     return _in_query(match, name) and len(value) >= 16 and _is_random(value)
+
+
+def _is_credential(match: re.Match[str], name: str) -> bool:
+    """Beyond what looks generated: a value that is plainly a literal, and too long to be a setting."""
+    value = match["value"]
+    if _is_random(value):
+        return True
+    if " " in value or re.search(r"(?i)token|key|auth|^[a-z]*(?:[_.][a-z]+)+$", value):
+        return False
+    if name.isupper() and match["sign"] == "=":
+        return len(value) >= 12 or (
+            len(value) >= 6 and value.isalnum() and not (value.isalpha() or value.isdigit())
+        )
+    return len(value) >= 16 and (_is_quoted(match) or (value.isalpha() and value.islower()))
 
 
 def _in_query(match: re.Match[str], name: str) -> bool:

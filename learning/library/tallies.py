@@ -97,7 +97,9 @@ def _read(path: Path) -> Book:
     except ValidationError:
         aside = path.replace(path.with_suffix(".damaged"))
         print(
-            f"afterword: the stored counts were damaged; they are now {short_path(aside)}.", file=sys.stderr
+            f"afterword: the stored counts were damaged; they are now {short_path(aside)}.",
+            file=sys.stderr,
+            flush=True,
         )
         return Book()
 
