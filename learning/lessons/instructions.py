@@ -30,12 +30,14 @@ _SUBJECTS = (
 
 
 def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path], str]:
-    """Returns the files that took the entry (none if it was there already), and the heading."""
+    """Returns the files that now carry the entry (none if it was there already), and the heading."""
     folder = Path(config_path()) if candidate.is_global else files.project.worktree
     words = _wording(candidate)
     entry = f"- {words} <!-- /aprende {today()} -->"
     written, heading = [], ""
-    for path in _targets(files, *instruction_files(folder)):
+    claude, agents = instruction_files(folder)
+    claude_is_new = files.read(claude) is None
+    for path in _targets(files, claude, agents):
         text = files.read(path) or ""
         if re.search(rf"^\s*[-*+] {re.escape(words)}\s*(<!--|$)", text, re.MULTILINE):
             continue
@@ -49,7 +51,7 @@ def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path]
             files.write(path, add_section(text, new_heading, entry))
             heading = heading or new_heading
         written.append(path)
-    return written, heading
+    return [claude, agents] if claude_is_new and written == [agents] else written, heading
 
 
 def _wording(candidate: Candidate) -> str:
