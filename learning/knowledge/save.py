@@ -61,7 +61,9 @@ def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: s
     _stage_wiki(files, [each for each in placed if each.to == "wiki"], journal, saved)
     _stage_owned(files, [each for each in placed if each.to in ("agent", "skill")], journal, saved)
     _stage_journal(journal, draft, agent, saved)
-    _stage_proposals(files, [*draft.proposals, *rules_from(saved.learnings)], journal, saved)
+    outdated = {path.stem.lower() for path, outcome in saved.wiki.items() if outcome == "kept"}
+    current = [each for each in saved.learnings if each.topic not in outdated]
+    _stage_proposals(files, [*draft.proposals, *rules_from(current)], journal, saved)
     if state and waiting:
         mark_done(files, state, [item.marker.hash for item in waiting], "if-untouched")
 

@@ -48,9 +48,11 @@ def test_a_page_is_replaced_and_its_old_truth_is_journalled(project, save, old):
 
 
 def test_an_older_marker_saved_later_does_not_undo_a_newer_truth(project, afterword):
-    leave(project, marker(body="Older."), days_ago=3)
+    leave(project, marker(kind="convention", body="Older. Never else."), days_ago=3)
     afterword("save", "--transcripts", leave(project, marker(body="Newer.")).path)
-    assert "kept, being newer: auth-refresh" in afterword("save", "--all").out
+    said = afterword("save", "--all").out
+    assert "kept, being newer: auth-refresh" in said
+    assert "New rule" not in said
     assert "Older." not in (project / ".claude/wiki/auth-refresh.md").read_text()
     assert "Older." in journal(project)
 
