@@ -35,7 +35,7 @@ def walk(command: click.Command, name: str, parent: click.Context | None = None)
 
 
 def section(context: click.Context) -> str:
-    # The usage line and the lists of subcommands differ between versions of click; these parts do not.
+    # Click's own usage line and list of subcommands differ between its versions, so they are left out.
     formatter = context.make_formatter()
     context.command.format_help_text(context, formatter)
     click.Command.format_options(context.command, context, formatter)
@@ -44,6 +44,7 @@ def section(context: click.Context) -> str:
         piece for parameter in context.command.params for piece in parameter.get_usage_pieces(context)
     ]
     usage = " ".join([context.command_path, *arguments])
+    usage = usage.replace("[[", "[").replace("]]", "]")  # click 8.1 brackets an optional choice twice
     return f"## {context.command_path}\n\n```text\n{usage}\n\n{formatter.getvalue().rstrip()}\n```\n"
 
 
