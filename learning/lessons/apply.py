@@ -39,6 +39,8 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
         for decision in chosen
         if not decision.saw_it
     ]
+    if any(decision.verdict == "reject" and decision.item.data["refs"] for decision in choice):
+        lines.append("Later scans will not offer the ones that were left out.")
     _consume_signals(files, plan.data["signals"])
     return lines + memory_warnings(candidates, files)
 

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
-from learning.base.text import short_path
+from learning.base.inert import visible
+from learning.base.text import one_line, short_path
 from learning.capture.session import mark_reviewed
 from learning.capture.signal_file import seen_lines
 from learning.changes.apply import preview
@@ -81,6 +82,8 @@ def _rows(candidates: list[Candidate], project: Project, portable: bool) -> list
             row.details += [f"Guard: {tried.guard.describe()}", *tried.lines()]
         if candidate.supersedes:
             row.details.append(f"Supersedes {lesson_named(candidate.supersedes, project).name}.")
+        if candidate.category == "project-doc" and candidate.body:
+            row.details.append(f"Also says: {one_line(visible(candidate.body))}")
         if candidate.is_global:
             row.details.append("For all projects.")
         try:

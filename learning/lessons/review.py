@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from learning.base.clock import parse_day
+from learning.base.errors import AfterwordError
 from learning.base.inert import visible
 from learning.base.text import clip, count, one_line, short_path
 from learning.changes.plans import Item, Plan, save_plan
@@ -14,6 +15,7 @@ from learning.changes.workspace import Workspace
 from learning.host.project import Project
 from learning.lessons.room import CROWDED, make_room
 from learning.library.docs_scan import scan_references
+from learning.library.guards import parse_guard
 from learning.library.lessons import Lesson, read_shelf
 from learning.library.memory_index import INDEX, fullness
 from learning.library.occurrences import times_broken
@@ -95,13 +97,22 @@ def _item(finding: Finding) -> Item:
         validated += " (not read as a date; write it as YYYY-MM-DD)"
     detail = [
         f"confidence: {lesson.confidence or 'none'} · status: {lesson.status} · lastValidated: {validated}",
-        clip(lesson.description, 300),
+        clip(lesson.description.removeprefix(f"{lesson.title} — "), 300),
+        lesson.avoid and f"How to avoid: {clip(one_line(visible(lesson.avoid)), 300)}",
+        _guard_line(lesson),
         *finding.concerns(),
         short_path(lesson.path),
         "Still valid? [y/n/edit/skip]",
     ]
     title = clip(one_line(visible(lesson.title)), 200)
     return Item(title, {"path": str(lesson.path)}, detail=visible("\n".join(filter(None, detail))))
+
+
+def _guard_line(lesson: Lesson) -> str:
+    try:
+        return f"Guard: {parse_guard(lesson.guard).describe()}" if lesson.guard else ""
+    except AfterwordError as problem:
+        return str(problem)
 
 
 def _room_offer(project: Project, notes: list[str]) -> list[Item]:
