@@ -52,8 +52,8 @@ class Reading(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
 
 
-def read_transcript(path: str) -> Reading:
-    """Raises OSError."""
+def read_transcript(path: str, context: bool = False) -> Reading:
+    """With `context`, a turn has the end of the reply before it, which only a model needs. Raises OSError."""
     transcript, detector = Transcript(path, loads=orjson.loads, longest_line=LONGEST_LINE), Detector()
     evidence, said, answered = [], "", False
     first = last = None
@@ -63,7 +63,7 @@ def read_transcript(path: str) -> Reading:
         if isinstance(event, ToolResult) and len(event.text) > _LONGEST_OUTPUT:
             event.text = clip_middle(event.text, _LONGEST_OUTPUT)
         if isinstance(event, AssistantText):
-            said, answered = event.text, True
+            said, answered = event.text if context else "", True
         elif isinstance(event, HumanTurn):
             evidence += [_of_turn(signal, said, answered) for signal in detector.feed(event)]
             said, answered = "", True
@@ -90,7 +90,7 @@ def _of_turn(signal: Signal, said: str, is_reply: bool) -> Evidence:
     if refused:
         before = clip(f"[refused] {refused.tool} {_local(refused.subject, signal.place)}", _BEFORE)
     else:
-        before = ending(said)
+        before = said and ending(said)
     return _evidence(signal, _plain(signal.text), keys, before)
 
 

@@ -6,6 +6,7 @@ import os
 import signal
 import stat
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from learning.history.cache import Cache
@@ -25,9 +26,8 @@ class File(NamedTuple):
     changed: int = 0  # in nanoseconds
     problem: str = ""
 
-    @property
-    def stamp(self) -> str:
-        return f" {self.size} {self.changed}"
+    def stamp(self, context: bool) -> str:
+        return f" {self.size} {self.changed} {context}"
 
 
 def look_at(path: str) -> File:
@@ -40,25 +40,33 @@ def look_at(path: str) -> File:
     return File(path, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
 
 
-def read_all(files: Iterable[File], cache: Cache, progress: Progress) -> dict[str, Reading]:
+def read_all(files: Iterable[File], cache: Cache, progress: Progress, *, context: bool) -> dict[str, Reading]:
     """By path. Each part is cached as it ends, so an interrupted scan goes on from there."""
     readings, unread = {}, []
     for file in files:
         if file.problem:
             readings[file.path] = Reading(problem=file.problem)
-        elif stored := cache.get(file.path, file.stamp):
+        elif stored := _stored(file, cache, context):
             readings[file.path] = _restore(stored)
         else:
             unread.append(file)
     done, total = 0, sum(file.size for file in unread)
     tasks = list(_tasks(unread))
     progress(done, total)
-    for task, results in zip(tasks, _run(tasks, total)):
+    for task, results in zip(tasks, _run(partial(_read_each, context=context), tasks, total)):
         readings.update((file.path, reading) for file, reading in zip(task, results))
-        cache.put((f.path, f.stamp, reading) for f, reading in zip(task, results) if not reading.problem)
+        cache.put(
+            (f.path, f.stamp(context), reading) for f, reading in zip(task, results) if not reading.problem
+        )
         done += sum(file.size for file in task)
         progress(done, total)
     return readings
+
+
+def _stored(file: File, cache: Cache, context: bool) -> Any:
+    """A reading with context also serves a scan that needs none."""
+    plain = None if context else cache.get(file.path, file.stamp(False))
+    return plain or cache.get(file.path, file.stamp(True))
 
 
 def _tasks(files: list[File]) -> Iterator[list[File]]:
@@ -74,7 +82,9 @@ def _tasks(files: list[File]) -> Iterator[list[File]]:
         yield task
 
 
-def _run(tasks: list[list[File]], size: int) -> Iterator[list[Reading]]:
+def _run(
+    read: Callable[[list[File]], list[Reading]], tasks: list[list[File]], size: int
+) -> Iterator[list[Reading]]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers, done = min(MAX_WORKERS, cores, len(tasks)), 0
     if workers > 1 and size >= WORTH_WORKERS:
@@ -83,7 +93,7 @@ def _run(tasks: list[list[File]], size: int) -> Iterator[list[Reading]]:
         pool = None
         try:
             pool = ProcessPoolExecutor(workers, initializer=_leave_interrupts_to_parent)
-            for results in pool.map(_read_each, tasks):
+            for results in pool.map(read, tasks):
                 done += 1
                 yield results
         except (OSError, NotImplementedError, BrokenExecutor):
@@ -91,18 +101,18 @@ def _run(tasks: list[list[File]], size: int) -> Iterator[list[Reading]]:
         finally:
             if pool:
                 pool.shutdown(cancel_futures=True)
-    yield from map(_read_each, tasks[done:])
+    yield from map(read, tasks[done:])
 
 
 def _leave_interrupts_to_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _read_each(files: list[File]) -> list[Reading]:
+def _read_each(files: list[File], context: bool) -> list[Reading]:
     readings = []
     for file in files:
         try:
-            readings.append(read_transcript(file.path))
+            readings.append(read_transcript(file.path, context))
         except OSError as error:
             readings.append(Reading(problem=_reason(error)))
     return readings

@@ -43,7 +43,7 @@ def scan(
 
 
 def _gather(files: list[File], cache: Cache, since: str, remarks: bool, progress: Progress) -> Scan:
-    readings = read_all(files, cache, progress)
+    readings = read_all(files, cache, progress, context=remarks)
     conversations = [
         conversation
         for conversation in conversations_of(readings)

@@ -75,7 +75,7 @@ def _assistant_events(record: Json) -> list[Event]:
     if record.get("isApiErrorMessage"):
         return []
     events: list[Event] = []
-    for block in _blocks(field(record.get("message"), "content")):
+    for block in _message_blocks(record):
         kind = block.get("type")
         if kind == "tool_use":
             arguments = block["input"] if isinstance(block.get("input"), dict) else {}
@@ -93,7 +93,7 @@ def _user_events(record: Json) -> list[Event]:
     place = _place(record)
     events: list[Event] = []
     words = []
-    for block in _blocks(field(record.get("message"), "content")):
+    for block in _message_blocks(record):
         if block.get("type") == "tool_result":
             events += _result_events(block, record, place)
         elif (text := string(block.get("text"))).startswith("[Request interrupted"):
@@ -165,6 +165,14 @@ def _place(record: Json) -> Place:
     if type(uuid) is type(time) is type(session) is type(cwd) is type(branch) is str:  # spares five calls
         return Place(uuid, time, session, cwd, subagent, branch)
     return Place(string(uuid), string(time), string(session), string(cwd), subagent, string(branch))
+
+
+def _message_blocks(record: Json) -> list[Json]:
+    message = record.get("message")
+    content = message.get("content") if type(message) is dict else None
+    if type(content) is list and len(content) == 1 and type(content[0]) is dict:  # as nearly all are
+        return content
+    return _blocks(content)
 
 
 def _blocks(content: object) -> list[Json]:

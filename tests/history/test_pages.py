@@ -18,6 +18,7 @@ def test_what_recurs_comes_first_and_turns_with_no_cue_follow_with_their_context
     plain = said(project, "the backend lives one folder up")
     said(project, "no, use pnpm, not npm", days_ago=2)
     latest = said(project, "stop using npm, we are on pnpm")
+    afterword("scan")  # what it caches has no context, and must not be served here
     page = afterword("history").out
     assert page.split("\n")[3].startswith(f"ref {latest.ref} [correction, 2 conversations")
     assert f"ref {plain.ref} [no cue]\n  agent: Done.\n  user: the backend lives one folder up\n" in page

@@ -195,7 +195,9 @@ def test_what_was_declined_stays_declined(afterword, project, tmp_path, by_ref):
 def test_only_what_changed_is_read_again(afterword, project, monkeypatch, home):
     first, second = said(project, "no, use pnpm"), said(project, "never use floats for money")
     read = []
-    monkeypatch.setattr(reading, "read_transcript", lambda path: read.append(path) or read_transcript(path))
+    monkeypatch.setattr(
+        reading, "read_transcript", lambda path, context: read.append(path) or read_transcript(path, context)
+    )
     cold = afterword("scan", "--json").json
     assert afterword("scan", "--json").json == cold
     second.user("no, use pnpm")
