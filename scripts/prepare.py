@@ -29,6 +29,10 @@ def run(*command: str | Path) -> None:
     subprocess.run(command, check=True, stdout=sys.stderr)
 
 
+def succeeds(*command: str | Path) -> bool:
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
 def pip(*arguments: str | Path) -> None:
     run(PYTHON, "-m", "pip", "--quiet", "--disable-pip-version-check", *arguments)
 
@@ -37,9 +41,9 @@ def build_venv() -> None:
     if not PYTHON.exists():
         run(sys.executable, "-m", "venv", "--without-pip", VENV)
     install = ("install", "--quiet", "-r", str(PINS / "dev.txt"))
-    if shutil.which("uv"):
-        run("uv", "pip", *install, "--python", PYTHON)
-    elif subprocess.run([PYTHON, "-m", "ensurepip"], capture_output=True, check=False).returncode == 0:
+    if shutil.which("uv") and succeeds("uv", "pip", *install, "--python", PYTHON):
+        return
+    if succeeds(PYTHON, "-m", "ensurepip"):  # also after uv has failed: only pip reads a mirror in pip.conf
         pip(*install)
     else:  # Debian packages ensurepip apart from Python
         run(sys.executable, "-m", "pip", "--python", PYTHON, *install)
