@@ -48,7 +48,7 @@ def run(corpus: Path | None) -> Iterator[Figure]:
         }
         if hasattr(os, "sched_setaffinity"):
             lineup["one core"] = Process([sys.executable, "-c", _ONE_CORE, *first.argv], before=forget)
-        ratio = ratios(lineup, 3, Process([sys.executable, "-c", _BARE_LOOP, whole]))
+        ratio = ratios(lineup, 5, Process([sys.executable, "-c", _BARE_LOOP, whole]))
         cores = f"{os.cpu_count()} cores"
         yield Figure("first scan of 1 GB / a json.loads loop", ratio["first"], at_most=0.8, note=cores)
         if "one core" in ratio:

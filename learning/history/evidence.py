@@ -54,19 +54,22 @@ class Reading(NamedTuple):
 
 def read_transcript(path: str, context: bool = False) -> Reading:
     """With `context`, a turn has the end of the reply before it, which only a model needs. Raises OSError."""
-    transcript, detector = Transcript(path, loads=orjson.loads, longest_line=LONGEST_LINE), Detector()
-    evidence, said, answered = [], "", False
+    transcript, detector = (
+        Transcript(path, loads=orjson.loads, longest_line=LONGEST_LINE),
+        Detector(),
+    )
+    evidence, said, begun = [], "", False
     first = last = None
     for event in transcript:
         last = event.place
         first = first or last
-        if isinstance(event, ToolResult) and len(event.text) > _LONGEST_OUTPUT:
+        if type(event) is ToolResult and len(event.text) > _LONGEST_OUTPUT:
             event.text = clip_middle(event.text, _LONGEST_OUTPUT)
-        if isinstance(event, AssistantText):
-            said, answered = event.text if context else "", True
-        elif isinstance(event, HumanTurn):
-            evidence += [_of_turn(signal, said, answered) for signal in detector.feed(event)]
-            said, answered = "", True
+        if type(event) is AssistantText:
+            said = event.text if context else ""
+        elif type(event) is HumanTurn:
+            evidence += [_of_turn(signal, said, begun) for signal in detector.feed(event)]
+            said, begun = "", True
         elif signals := detector.feed(event):
             evidence += [_of_turn(signal, "", True) if signal.via else _of_call(signal) for signal in signals]
     if first is None or last is None:

@@ -50,7 +50,7 @@ def alike(
         index.add(thing, signed, at_least)
     left: list[T] = []
     for thing, signed, bar in followers:
-        group = index.best(Topic(signed), bar) if signed else None
+        group = index.best(Topic(signed), bar) if index.knows_any(signed) else None
         (left if group is None else group).append(thing)
     return index.groups, left
 
@@ -76,6 +76,9 @@ class _Index(Generic[T]):
                 if weight(stem) > VAGUE:
                     self._by_stem[stem].append((topic, group))
         group.append(thing)
+
+    def knows_any(self, signed: Sequence[str]) -> bool:
+        return any(stem.lstrip("-") in self._by_stem for stem in signed)
 
     def best(self, topic: Topic, at_least: float) -> list[T] | None:
         rivals = {

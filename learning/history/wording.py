@@ -50,16 +50,17 @@ def topic(text: str, *, cued: bool = True) -> list[str]:
 
 
 class Topic:
-    __slots__ = ("refused", "stems", "weight")
+    __slots__ = ("_weights", "refused", "stems", "weight")
 
     def __init__(self, signed: Sequence[str]) -> None:
         self.stems = frozenset(stem.lstrip("-") for stem in signed)
         self.refused = frozenset(stem[1:] for stem in signed if stem[0] == "-")
-        self.weight = sum(map(weight, self.stems))
+        self._weights = {stem: weight(stem) for stem in self.stems}
+        self.weight = math.fsum(self._weights.values())
 
     def likeness(self, other: Topic) -> float:
         """From 0 to 1. It is 0 for opposites, and for too little in common."""
-        common = sum(map(weight, self.stems & other.stems))
+        common = math.fsum(map(self._weights.__getitem__, self.stems & other.stems))
         if common < EVERYDAY or self.opposes(other):
             return 0.0
         cosine = common / math.sqrt(self.weight * other.weight)
