@@ -12,7 +12,7 @@ from learning.changes.frontmatter import body_start, render_frontmatter
 from learning.changes.plans import Choice, Item, Plan
 from learning.changes.workspace import Workspace
 
-_STALE = "> **Stale:**"
+STALE = "> **Stale:**"
 _DONE = {"write": "Wrote", "update": "Updated", "flag": "Flagged as stale:", "remove": "Removed"}
 
 
@@ -23,6 +23,11 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
         stage_item(item, files)
         for item in chosen
         if item.data["action"] != "flag" or item.data["path"] not in removed
+    ]
+    lines += [
+        f"Kept {decision.item.data['path']}, since removing it was declined."
+        for decision in choice
+        if decision.item.data["action"] == "remove" and decision.verdict == "skip"
     ]
     if lines and plan.data["follow_ups"]:
         lines += ["Follow-ups:", *(f"  - {text}" for text in plan.data["follow_ups"])]
@@ -52,6 +57,11 @@ def stage_item(item: Item, files: Workspace) -> str:
     return f"{name} already says this." if new == old else f"{_DONE[action]} {name}"
 
 
+def section_to_add_to(text: str, title: str) -> markdown.Section | None:
+    section = markdown.find_section(text, title) or markdown.find_section(text, inert_line(title))
+    return section if section and not section.generated else None
+
+
 def _new_doc(doc: dict[str, Any], is_skill: bool) -> str:
     title = inert_line(doc["title"], skill=is_skill)
     head = render_frontmatter({"title": title, "read_when": inert_line(doc["read_when"], skill=is_skill)})
@@ -64,12 +74,9 @@ def _updated(text: str, doc: dict[str, Any], is_skill: bool) -> str:
     body = inert_block(doc["body"], skill=is_skill)
     if one_line(body) in one_line(text):
         return text
-    heading = (doc["section"] or doc["title"]).lstrip("# ")
-    title = inert_line(heading, skill=is_skill)
-    section = markdown.find_section(text, heading) or markdown.find_section(text, title)
-    if section and not section.generated:
+    if section := section_to_add_to(text, doc["title"]):
         return markdown.add_entry(text, body, section)
-    return markdown.add_section(text, f"## {title}", body)
+    return markdown.add_section(text, f"## {inert_line(doc['title'], skill=is_skill)}", body)
 
 
 def _replaced(text: str, old: str, new: str, name: str) -> str:
@@ -89,10 +96,10 @@ def _replaced(text: str, old: str, new: str, name: str) -> str:
 def _flagged(text: str, why: str) -> str:
     """The notice goes under the title, where a reader meets it first."""
     blocks = markdown.blocks(text)
-    if any(block.text.startswith(_STALE) for block in blocks):
+    if any(block.text.startswith(STALE) for block in blocks):
         return text
     has_title = blocks and blocks[0].kind == "heading"
     line = blocks[0].end if has_title else text.count("\n", 0, body_start(text))
     follows_closely = any(block.start == line for block in blocks)
-    notice = ("\n" if line else "") + f"{_STALE} {why}\n" + ("\n" if follows_closely else "")
+    notice = ("\n" if line else "") + f"{STALE} {why}\n" + ("\n" if follows_closely else "")
     return markdown.replace_lines(text, line, line, notice)

@@ -10,7 +10,7 @@ from typing import Annotated, Optional, Union
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from learning.analyst import reconcile
-from learning.analyst.apply import stage_item
+from learning.analyst.apply import STALE, section_to_add_to, stage_item
 from learning.analyst.manifest import Manifest, load_manifest
 from learning.analyst.reconcile import WRITES_A_DOC, Decision, Learning, Note, Reconciled
 from learning.analyst.targets import doc_to_write, in_repository
@@ -36,11 +36,12 @@ class Replacement(_Strict):
 
 
 class Doc(_Strict):
-    title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
+    """A new doc, or an update of `target`. In an update, `title` names the section that `body` goes in."""
+
+    title: Annotated[str, StringConstraints(strip_whitespace=True, max_length=120)] = ""
     read_when: Union[str, list[str], None] = None
     body: Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000)] = ""
     target: Optional[str] = None
-    section: Optional[str] = None
     replace: list[Replacement] = []
 
 
@@ -58,6 +59,7 @@ class Decided(BaseModel):
     decision: Decision
     rationale: str
     skipped: list[Note]
+    fyi: list[Note]
     learnings: list[Learning]
     follow_ups: list[str]
     plan: Optional[str] = None  # None when there is nothing to write
@@ -69,16 +71,17 @@ def decide(draft: Draft) -> Decided:
     merged = manifest.load(reconcile.FILE_NAME, Reconciled, "afterword reconcile")
     learnings = _kept(draft, merged)
     project = Project.at(manifest.root)
-    items = [_doc_item(manifest, doc) for doc in draft.docs]
+    files = Workspace(project)
+    items = [_doc_item(manifest, doc, files) for doc in draft.docs]
     items += [item for learning in learnings for item in _stale_items(manifest, learning)]
     _check(draft, learnings, items)
-    files = Workspace(project)
     for item in items:  # a fault is for the model to mend now, not for the user to meet after a yes
         stage_item(item, files)
     decided = Decided(
         decision=draft.decision,
         rationale=one_line(visible(draft.rationale)),
         skipped=merged.skipped,
+        fyi=merged.fyi,
         learnings=learnings,
         follow_ups=[text for learning in learnings if (text := _follow_up(manifest, learning))],
     )
@@ -108,6 +111,8 @@ def _kept(draft: Draft, merged: Reconciled) -> list[Learning]:
 
 def _check(draft: Draft, learnings: list[Learning], items: list[Item]) -> None:
     """The decision must rest on something that an analyst found, and come with what it needs."""
+    updated = {item.data["path"] for item in items if item.data["action"] == "update"}
+    flagged = {item.data["path"] for item in items if item.data["action"] == "flag"}
     if draft.decision == "SKIP":
         if draft.docs:
             raise _fault("the decision is SKIP, yet it has docs")
@@ -118,43 +123,57 @@ def _check(draft: Draft, learnings: list[Learning], items: list[Item]) -> None:
             raise _fault(f"the decision is {draft.decision}, and no learning that it keeps is")
     elif not draft.docs:
         raise _fault(f"{draft.decision} needs an entry under `docs`")
-    elif draft.decision == "UPDATE_EXISTING_DOC" and all(item.data["action"] != "update" for item in items):
+    elif draft.decision == "UPDATE_EXISTING_DOC" and not updated:
         raise _fault("UPDATE_EXISTING_DOC needs a doc whose `target` exists")
-    written = {item.data["path"] for item in items if item.data["action"] == "update"}
-    if both := [
-        item.data["path"] for item in items if item.data["action"] == "flag" and item.data["path"] in written
-    ]:
-        raise _fault(f"it updates {both[0]}, which a learning calls stale; drop that learning, or the update")
+    if both := updated & flagged:
+        raise _fault(
+            f"it updates {min(both)}, which a learning calls stale; drop that learning, or the update"
+        )
 
 
-def _doc_item(manifest: Manifest, doc: Doc) -> Item:
-    title = one_line(visible(doc.title))
+def _doc_item(manifest: Manifest, doc: Doc, files: Workspace) -> Item:
+    title = one_line(visible(doc.title)).lstrip("# ")
     path = doc_to_write(manifest, title, doc.target)
-    is_new = not Path(manifest.root, path).exists()
     cue = "; ".join(doc.read_when) if isinstance(doc.read_when, list) else doc.read_when or ""
-    if is_new and not (cue.strip() and doc.body):
-        raise _fault(f"{path} does not exist, and a new doc needs `read_when` and `body`")
+    data = {**doc.model_dump(), "title": title, "path": path, "read_when": cue}
+    text = files.read(files.project.worktree / path)
+    if text is None:
+        if not (title and cue.strip() and doc.body):
+            raise _fault(f"{path} does not exist, and a new doc needs `title`, `read_when` and `body`")
+        detail = visible(f"Read when: {one_line(cue)}\n{doc.body}")
+        return Item(f"Write {path}: {title}", {**data, "action": "write"}, detail=detail)
     if not (doc.body or doc.replace):
         raise _fault(f"{path} has neither `body` nor `replace`")
-    data = {**doc.model_dump(), "action": "write" if is_new else "update", "path": path, "read_when": cue}
-    detail = [f"Read when: {one_line(cue)}"] if is_new else []
-    detail += [f'Replace "{one_line(each.old)}" with "{one_line(each.new)}"' for each in doc.replace]
-    heading = f"{'Write' if is_new else 'Update'} {path}: {title}"
-    return Item(heading, data, detail=visible("\n".join([*detail, doc.body])))
+    if doc.body and not title:
+        raise _fault(f"the `body` for {path} needs a `title`, to name its section")
+    edits = [_replacement(each) for each in doc.replace]
+    if doc.body:
+        where = "Add to the section" if section_to_add_to(text, title) else "Add a new section"
+        edits += [f'{where} "{title}":', doc.body]
+    return Item(f"Update {path}", {**data, "action": "update"}, detail=visible("\n".join(edits)))
+
+
+def _replacement(each: Replacement) -> str:
+    old, new = one_line(each.old), one_line(each.new)
+    return f'Replace "{old}" with "{new}"' if new else f'Delete "{old}"'
 
 
 def _stale_items(manifest: Manifest, learning: Learning) -> list[Item]:
     path = in_repository(manifest, learning.target or "") if learning.decision == "STALE_DOC" else None
     if not path:
         return []
-    return [
-        Item(
-            f"Flag {path} as stale",
-            {"action": "flag", "path": path, "why": learning.summary},
-            detail=learning.summary,
-        ),
-        Item(f"Remove {path}", {"action": "remove", "path": path}, second_yes=f"Delete {path}?"),
-    ]
+    flag = Item(
+        f"Flag {path} as stale",
+        {"action": "flag", "path": path, "why": learning.summary},
+        detail=f"Add under its title: {STALE} {learning.summary}",
+    )
+    remove = Item(
+        f"Remove {path}",
+        {"action": "remove", "path": path},
+        detail="Only after a second yes. Otherwise the file stays.",
+        second_yes=f"Delete {path}?",
+    )
+    return [flag, remove]
 
 
 def _follow_up(manifest: Manifest, learning: Learning) -> str:
@@ -174,6 +193,10 @@ def _listing(decided: Decided, items: list[Item]) -> Iterator[str]:
     if decided.follow_ups:
         yield "\nFollow-ups:"
         yield from (f"  - {text}" for text in decided.follow_ups)
+    if decided.fyi:
+        yield "\nThe analysts' notes:"
+        yield from (f"  - {note.text} ({note.angle})" for note in decided.fyi)
+    yield '\nCapture this? Reply "yes", "no" or with numbers.' if items else "\nThere is nothing to write."
 
 
 def _fault(cause: str) -> AfterwordError:

@@ -58,7 +58,7 @@ def read_diff(root: Path, work: Work) -> Diff:
     shown = list(_within_limits(patches))
     return Diff(
         text="".join(text for text, _ in shown),
-        log=short_lines(visible(log)),
+        log=_short_lines(visible(log)),
         files=frozenset(filter(None, names.split("\0"))),
         added=dict(filter(None, map(_added_lines, patches))),
         commits=frozenset(commit[:7] for commit in hashes),
@@ -75,7 +75,7 @@ def telling_lines(text: str) -> set[str]:
     return {line for line in lines if len(line) >= 16 and not line.startswith(("import ", "from ", "#inc"))}
 
 
-def short_lines(text: str) -> str:
+def _short_lines(text: str) -> str:
     return "\n".join(clip_middle(line, MAX_LINE) for line in text.split("\n"))
 
 
@@ -83,12 +83,11 @@ def _within_limits(patches: list[str]) -> Iterator[tuple[str, bool]]:
     """Each file's patch, and whether it was cut. A lock file cannot crowd out the files after it."""
     room = MAX_DIFF
     for patch in patches:
-        text = short_lines(visible(patch)) if room > 0 else visible(patch.partition("\n")[0]) + "\n"
+        text = _short_lines(visible(patch)) if room > 0 else visible(patch.partition("\n")[0]) + "\n"
         was_cut = len(text) > MAX_PER_FILE or room <= 0
         if was_cut:
-            text = (
-                text[:MAX_PER_FILE].rpartition("\n")[0] + "\n[… the rest of this file's diff is left out …]\n"
-            )
+            whole_lines = text[:MAX_PER_FILE].rpartition("\n")[0]
+            text = f"{whole_lines}\n[… the rest of this file's diff is left out …]\n"
         room -= len(text)
         yield text, was_cut
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Literal, Optional
 
 from pydantic import BaseModel
@@ -89,7 +90,7 @@ def describe(result: Reconciled) -> Iterator[str]:
     yield from (f"Skipped: {note.angle} ({note.text})" for note in result.skipped)
     for learning in result.learnings:
         target = f" -> {learning.target}" if learning.target else ""
-        yield f"{learning.number:2}. {learning.decision}{target}: {learning.summary}"
+        yield f"Learning {learning.number}, {learning.decision}{target}: {learning.summary}"
         for each in learning.sightings:
             differs = (each.decision, each.summary) != (learning.decision, learning.summary)
             own_words = f": {each.decision}, {each.summary}" if differs else ""
@@ -117,21 +118,29 @@ def _merged(sightings: Iterable[Sighting]) -> list[Learning]:
         else:
             groups.append([sighting])
     groups.sort(key=lambda group: (group[0].decision == "SKIP", -len({each.angle for each in group})))
-    learnings = []
-    for number, group in enumerate(groups, 1):
-        lead = min(
-            group, key=lambda each: ((*WRITES_A_DOC, each.decision).index(each.decision), not each.target)
-        )
-        learnings.append(
-            Learning(
-                number=number,
-                decision=lead.decision,
-                summary=lead.summary,
-                target=lead.target,
-                sightings=group,
-            )
-        )
-    return learnings
+    # Learnings bound for one file are listed together, since one edit will cover them.
+    places: dict[object, list[list[Sighting]]] = {}
+    for index, group in enumerate(groups):
+        lead = _lead(group)
+        places.setdefault((lead.decision, lead.target or index), []).append(group)
+    return [_learning(number, group) for number, group in enumerate(chain(*places.values()), 1)]
+
+
+def _lead(group: list[Sighting]) -> Sighting:
+    """The sighting that says most about where the learning goes."""
+
+    def vagueness(sighting: Sighting) -> tuple[int, bool]:
+        rank = WRITES_A_DOC.index(sighting.decision) if sighting.decision in WRITES_A_DOC else 0
+        return rank, not sighting.target
+
+    return min(group, key=vagueness)
+
+
+def _learning(number: int, group: list[Sighting]) -> Learning:
+    lead = _lead(group)
+    return Learning(
+        number=number, decision=lead.decision, summary=lead.summary, target=lead.target, sightings=group
+    )
 
 
 def _same(one: Sighting, other: Sighting) -> bool:

@@ -122,10 +122,8 @@ def _answers(transcript: Path, manifest: Manifest) -> list[Answer]:
 
 def _assigned_angle(call: ToolCall, manifest: Manifest) -> str:
     prompt = str(call.input.get("prompt"))
-    if (
-        not str(call.input.get("subagent_type")).endswith("learn-analyst")
-        or manifest.folder.name not in prompt
-    ):
+    is_analyst = str(call.input.get("subagent_type")).endswith("learn-analyst")
+    if not is_analyst or manifest.folder.name not in prompt:
         return ""
     return _angle_in(prompt.replace(manifest.folder.name, ""))
 

@@ -18,9 +18,8 @@ def existing_doc(manifest: Manifest, target: str) -> str | None:
     name = target.partition("#")[0].strip()
     if not name.isprintable() or not name.lower().endswith(_DOC_SUFFIXES):
         return None
-    path = in_repository(manifest, name) or next(
-        (d.path for d in manifest.existing_docs if d.path == name), ""
-    )
+    is_listed = any(doc.path == name for doc in manifest.existing_docs)
+    path = in_repository(manifest, name) or (name if is_listed else None)
     try:
         return path if path and Path(manifest.root, path).is_file() else None
     except OSError:  # a name too long for the system

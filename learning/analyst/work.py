@@ -64,7 +64,8 @@ def _since(root: Path, base: str, name: str) -> Work | Unknown:
     if not fork:
         return Unknown(f"{base} and {name} share no history; a shallow clone needs `git fetch --unshallow`")
     if fork == tip:
-        return _landed(root, branch, tip, start) or Unknown(f"{name} has no commit that {base} lacks")
+        landed = _landed(root, branch, tip, start)
+        return landed or Unknown(f"{name} has no commit that {base} lacks; name the branch or its merge")
     if not branch and _parents(root, tip)[:-1] == [fork]:
         return _of_merge(root, tip)
     return Work(f"{base}..{branch or name}", fork, tip, branch)

@@ -26,7 +26,9 @@ def test_deciding_writes_nothing_and_shows_everything(decide, merged):
         "1. Write docs/learned/prices-are-cents.md: Prices are cents",
         DOC["body"],
         "2. Flag docs/learned/coupons.md as stale",
-        "3. Remove docs/learned/coupons.md",
+        "> **Stale:** Its code is gone",
+        "3. Remove docs/learned/coupons.md\n    Only after a second yes",
+        "- A note (session-deviations)",
         "- Reject a percent over 100 (src/cart.py)",
     ):
         assert words in out
@@ -47,11 +49,26 @@ def test_a_new_doc_is_written_once_and_can_be_undone(capture, merged, afterword)
 def test_an_update_leaves_every_other_byte(capture, merged, encoding, end):
     path = merged / "docs/payments.md"
     path.write_bytes(PAYMENTS.replace("\n", end).encode(encoding))
-    doc = {**UPDATE, "section": "rounding", "replace": [{"old": "src/pay.py", "new": "src/cart.py"}]}
+    doc = {**UPDATE, "title": "rounding", "replace": [{"old": "src/pay.py", "new": "src/cart.py"}]}
     expected = PAYMENTS.replace("pay.py", "cart.py").replace("down.\n", f"down.\n{UPDATE['body']}\n")
     for _ in range(2):
         assert capture("1", decision="UPDATE_EXISTING_DOC", docs=[doc]).code == 0
         assert path.read_bytes() == expected.replace("\n", end).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("title", "shown"),
+    [("Refunds", 'Add a new section "Refunds"'), ("## Rounding", 'Add to the section "Rounding"')],
+)
+def test_the_list_says_where_an_update_lands(decide, title, shown):
+    assert shown in decide(docs=[{**UPDATE, "title": title}]).out
+
+
+def test_a_sentence_whose_pointer_has_no_successor_can_be_deleted(capture, merged):
+    sentence = "Charges are made in `src/pay.py`."
+    doc = {"target": "docs/payments.md", "replace": [{"old": sentence, "new": ""}]}
+    capture("1", decision="UPDATE_EXISTING_DOC", docs=[doc])
+    assert (merged / "docs/payments.md").read_text() == PAYMENTS.replace(sentence, "")
 
 
 def test_an_update_is_made_on_the_text_as_it_is_by_then(decide, afterword, merged):
@@ -93,7 +110,9 @@ def test_a_decision_with_nothing_to_write_has_no_plan(decide, fields, follow_ups
         ({"decision": "STALE_DOC", "drop": [3]}, "no learning that it keeps"),
         ({"drop": [9]}, "drops learning 9"),
         ({"drop": [1, 2, 3]}, "can only be SKIP"),
-        ({"docs": [{**DOC, "read_when": None}]}, "needs `read_when`"),
+        ({"docs": [{**DOC, "read_when": None}]}, "needs `title`, `read_when`"),
+        ({"docs": [{**DOC, "title": ""}]}, "needs `title`, `read_when`"),
+        ({"docs": [{**UPDATE, "title": ""}]}, "to name its section"),
         ({"docs": [{**UPDATE, "body": ""}]}, "neither `body` nor `replace`"),
         ({"docs": [{**UPDATE, "replace": [{"old": "## ", "new": "x"}]}]}, "2 times"),
         ({"docs": [{**UPDATE, "replace": [{"old": "nowhere", "new": "else"}]}]}, "0 times"),

@@ -47,7 +47,7 @@ def test_from_a_merged_branch_to_a_learned_doc(host, merged, home, sandbox):
 
     def apply_too_soon(output):
         seen["listing"], seen["plan"] = output, re.search(r"afterword apply (\w+)", output)[1]
-        return command("apply", PLAN=seen["plan"])
+        return command("apply", ID=seen["plan"])
 
     with Session(host, decide=deny) as session:
         session.turn("PARENT-HISTORY", say("Noted."))
@@ -65,10 +65,10 @@ def test_from_a_merged_branch_to_a_learned_doc(host, merged, home, sandbox):
         assert "Nothing was written" in host.api.results[-1]
         assert git(merged, "status", "--porcelain") == before
 
-        session.turn("yes", command("apply", PLAN=seen["plan"]), then(say))
+        session.turn("yes", command("apply", ID=seen["plan"]), then(say))
         assert "Delete docs/learned/coupons.md?" in host.api.results[-1]
         assert git(merged, "status", "--porcelain") == before
-        summary = session.turn("no", command("apply", PLAN=seen["plan"]), then(say))["result"]
+        summary = session.turn("no", command("apply", ID=seen["plan"]), then(say))["result"]
 
     assert session.prompts == []
     assert len(list((home / ".afterword" / "bundles").iterdir())) == 1
@@ -76,6 +76,7 @@ def test_from_a_merged_branch_to_a_learned_doc(host, merged, home, sandbox):
     assert "Skipped angle: validation-risk" in seen["listing"]
     assert DOC["body"] in (merged / "docs/learned/prices-are-cents.md").read_text()
     assert "> **Stale:**" in (merged / "docs/learned/coupons.md").read_text()
+    assert "Kept docs/learned/coupons.md" in summary
     assert "Reject a percent over 100" in summary
 
     requests = [host.api.turns[number] for number in host.api.turns_with(ANALYST)]

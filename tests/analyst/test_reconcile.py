@@ -61,6 +61,14 @@ def test_words_around_a_report_do_not_spoil_it(reconcile, form):
     assert reconcile({"one": form.format(report(RISK, CENTS))}, "--json").json["angles"] == [RISK]
 
 
+def test_learnings_for_one_doc_are_listed_together(reconcile):
+    first = candidate("UPDATE_EXISTING_DOC", "Refunds round per line", "docs/payments.md")
+    second = candidate("UPDATE_EXISTING_DOC", "The charge module has moved", "docs/payments.md")
+    given = {"a": report(RISK, first, CENTS), "b": report("existing-docs", second)}
+    summaries = [each["summary"] for each in reconcile(given, "--json").json["learnings"]]
+    assert summaries == [first["summary"], second["summary"], CENTS["summary"]]
+
+
 def test_different_learnings_stay_apart(reconcile):
     update = candidate("UPDATE_EXISTING_DOC", CENTS["summary"], "./docs/payments.md#rounding")
     elsewhere = candidate("UPDATE_EXISTING_DOC", CENTS["summary"], "docs/learned/coupons.md")

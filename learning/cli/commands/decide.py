@@ -7,6 +7,7 @@ import click
 from learning.analyst.decision import Draft, decide
 from learning.changes.drafts import discard_draft, load_draft
 from learning.cli.output import emit, json_option
+from learning.host.paths import inside_client
 
 
 @click.command()
@@ -19,7 +20,12 @@ def command(draft: Path, as_json: bool) -> None:
     """
     decided = decide(load_draft(draft, Draft))
     discard_draft(draft)
-    ending = "There is nothing to write."
+    lines = [decided.listing]
     if decided.plan:
-        ending = f'Capture this? Reply "yes", "no" or with numbers.\nThen: afterword apply {decided.plan}'
-    emit(as_json, decided.model_dump(exclude={"listing"}), f"{decided.listing}\n\n{ending}")
+        lead = (
+            "Show the user all of the above, and wait for the reply. Then"
+            if inside_client()
+            else "To choose,"
+        )
+        lines += ["", f"{lead} run: afterword apply {decided.plan}"]
+    emit(as_json, decided.model_dump(exclude={"listing"}), lines)
