@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
-from learning.base.redact import redact_all
+from learning.base.redact import redact, redact_all
 from learning.base.store import make_private_folder
 from learning.base.text import clip, short_path
 
@@ -51,7 +51,7 @@ def read_draft(path: Path) -> Any:
     text = _unfenced(read_text(path.expanduser(), MAX_DRAFT))
     try:
         try:
-            data = json.loads(text, object_pairs_hook=_without_repeats)
+            data = json.loads(text, object_pairs_hook=without_repeats)
             json.dumps(data, ensure_ascii=False).encode()  # half an emoji could not be written later
         except json.JSONDecodeError:
             data = load_yaml(text)
@@ -93,10 +93,11 @@ def _unfenced(text: str) -> str:
     return "\n".join(["", *lines[1:-1]]) if lines[0].startswith("```") and lines[-1] == "```" else text
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook` that refuses a repeated key, since readers disagree on which one wins."""
     mapping: dict[str, Any] = {}
     for key, value in pairs:
         if key in mapping:
-            raise ValueError(f'"{key[:40]}" appears twice')
+            raise ValueError(f'"{clip(redact(key), 40)}" appears twice')
         mapping[key] = value
     return mapping

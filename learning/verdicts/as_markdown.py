@@ -13,6 +13,10 @@ from learning.verdicts.observations import CONFIDENCE, Analysis, Citation, Obser
 from learning.verdicts.schema import Record
 
 ADVISORY = "Advisory. This is not a source of record: it alters no verdict and sets no rule."
+_TERMS = (
+    "An objective is one set of acceptance criteria; each further record of it is a repeat review. "
+    "A citation is `VERDICT/FINDING`: the start of a record's digest, and the id of a finding in it."
+)
 _MAX_OBSERVATIONS, _MAX_CITATIONS, _MAX_LISTED = 20, 6, 20
 _PAIRS = {
     "repair": "the same objective, after the work was changed",
@@ -54,6 +58,7 @@ def _sample(analysis: Analysis) -> Iterator[str]:
     days = " to ".join(dict.fromkeys(record.validated_at[:10] for record in (sample[0], sample[-1])))
     objectives = len({record.acceptance_digest for record in sample})
     yield f"Sample: {size} {place}.\n{tally}; {_spread(objectives, len(sample) - objectives)}; {days}."
+    yield _TERMS
     if silent := sum(record.failed and not record.findings for record in sample):
         yield f"Nothing can be cited from the {count(silent, 'failure')} with no finding."
     for chain in analysis.chains[-3:]:
@@ -100,12 +105,8 @@ def _facts(found: Observation) -> Iterator[str]:
         yield f"Files: {_some(found.files)}."
     lost = [f"verdict {cited.verdict[:SHORT]}" for cited in found.pruned] + found.gone_files
     if lost:
-        since = (
-            "It has not recurred since, so confidence is lowered"
-            if found.decayed
-            else "It has recurred since"
-        )
-        yield f"Pruned, as no longer there: {_some(lost)}. {since}."
+        since = "not recurred since, so confidence is lowered" if found.decayed else "recurred since"
+        yield f"Pruned, as no longer there: {_some(lost)}. It has {since}."
     yield f"Confidence: {CONFIDENCE[found.confidence]}."
 
 
@@ -140,7 +141,7 @@ def _spread(objectives: int, repeats: int) -> str:
 
 def _citation(citation: Citation) -> str:
     record, finding = citation.record, citation.finding
-    about = f"{record.verdict}, {record.validated_at[:10]}, finding {finding.digest[:SHORT]}"
+    about = f"{record.verdict}, {record.validated_at[:10]}, finding digest {finding.digest[:SHORT]}"
     return f"{_handle(citation)} ({about}): {_line(finding.summary)}"
 
 

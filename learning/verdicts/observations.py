@@ -89,7 +89,7 @@ def analyse(store: Store, last: int) -> Analysis:
             observations.append(found)
         else:
             seen_once += found.citations
-    observations.sort(key=_rank)
+    observations.sort(key=_rank, reverse=True)
     seen_once.sort(key=lambda each: (not each.record.failed, -each.record.at))
 
     remember_citations(store.folder, [*earlier, *islice(_cited(observations, sample), MAX_REMEMBERED)])
@@ -124,9 +124,9 @@ def _candidates(
 
 
 def _rank(found: Observation) -> tuple[object, ...]:
-    recurs = len(found.records) > 1
-    strength = (found.failures > 1, bool(found.pairs), recurs, found.independent, found.failures)
-    return (not found.failures, [-part for part in strength], -found.citations[-1].record.at)
+    """Greater for an observation that teaches more."""
+    failures, recurs, newest = found.failures, len(found.records) > 1, found.citations[-1].record.at
+    return failures > 0, failures > 1, bool(found.pairs), recurs, found.independent, failures, newest
 
 
 def _cited(observations: list[Observation], sample: list[Record]) -> Iterator[Cited]:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from learning.base.clock import parse_time
 from learning.base.redact import redact
 from learning.base.text import clip
+from learning.changes.drafts import without_repeats
 
 VERSION = "verdict.v2"
 
@@ -111,23 +112,13 @@ def parse_record(text: str) -> Record:
 
 def _parse_object(text: str) -> dict[str, Any]:
     try:
-        data = json.loads(text, object_pairs_hook=_without_repeats)
+        data = json.loads(text, object_pairs_hook=without_repeats)
     except RecursionError:
         raise Invalid("its JSON is nested too deeply") from None
     except ValueError as error:
         raise Invalid(f"not valid JSON ({error})") from None
     if not isinstance(data, dict):
         raise Invalid("not a JSON object")
-    return data
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Readers disagree on which of two equal keys wins, so a digest could vouch for either."""
-    data: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in data:
-            raise Invalid(f"the key {_quote(key)} appears twice")
-        data[key] = value
     return data
 
 

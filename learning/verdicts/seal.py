@@ -55,10 +55,8 @@ def seal(project: Project, review: Review) -> Path:
     fields = _record(review, *_commit(project, review.commit))
     folder = project.worktree / FOLDER
     for earlier in read_records(folder).records if folder.is_dir() else []:
-        if (
-            digest_of({**fields, "validated_at": review.time or earlier.validated_at})
-            == earlier.artifact_digest
-        ):
+        as_of_then = {**fields, "validated_at": review.time or earlier.validated_at}
+        if digest_of(as_of_then) == earlier.artifact_digest:
             return folder / f"{earlier.artifact_digest}.json"
 
     digest = digest_of(fields)

@@ -59,7 +59,7 @@ def test_a_good_digest_does_not_excuse_a_broken_rule(fields, reason):
     ("text", "reason"),
     [
         (GOOD.replace("the change", "everything"), "does not match artifact_digest"),
-        (GOOD.replace('"source"', '"source": "caller", "source"'), "'source' appears twice"),
+        (GOOD.replace('"source"', '"source": "caller", "source"'), '"source" appears twice'),
         (GOOD.replace("+00:00", "\\ud800"), "Unicode"),
         (GOOD + "{}", "not valid JSON"),
         (GOOD[:-9], "not valid JSON"),

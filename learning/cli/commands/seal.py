@@ -1,5 +1,3 @@
-"""`afterword seal`"""
-
 from __future__ import annotations
 
 from pathlib import Path

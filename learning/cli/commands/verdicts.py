@@ -1,5 +1,3 @@
-"""`afterword verdicts`"""
-
 from __future__ import annotations
 
 from contextlib import suppress
