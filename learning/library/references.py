@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
@@ -18,6 +18,7 @@ from learning.changes.frontmatter import body_start
 
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
+_LISTINGS = ("table_open", "bullet_list_open", "ordered_list_open")
 _LONGEST_SPAN = 400
 _POINTER = re.compile(
     r"""(?P<path>[\w.][\w.+@/-]*)
@@ -39,12 +40,15 @@ _NOT_A_FILE_LINK = re.compile(r"^[a-z][a-z0-9+.-]*:|^//|^www\.|^~|[{}<>*$|\\…]
 
 # A sentence with one of these words speaks of a file that need not exist.
 _HYPOTHETICAL = re.compile(
-    r"""\b(?:e\.g|for\ (?:example|instance)|such\ as|like|say|suppose|imagine|examples?|
-        if|unless|optional(?:ly)?|your|would|will|never|don't|do\ not|there\ is\ no|
+    r"""\b(?:e\.g|for\ (?:example|instance)|such\ as|like|say|suppose|imagine|examples?|there\ is\ no|
         creat\w+|generat\w+|add(?:ing)?\ an?|a\ new|writ(?:e|es|ten)\ to|sav(?:e|es|ed)\ (?:as|to)|
         outputs?\ to|produces?|emits?|named|becomes?|formerly|removed|deleted|renamed)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+# These are weaker signs, and do not excuse a pointer so exact that it names a symbol.
+_CONDITIONAL = re.compile(r"\b(?:if|unless|optional(?:ly)?|your|would|will|never|don't|do not)\b", re.I)
+# "All are in `~/.tool/`": the paths in the table or list that follows start there.
+_OTHER_FOLDER = re.compile(r"\b(?:in|under|inside|relative to)\s+`(?:~/|/\w|\$|%)[^`]*`", re.I)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s")
 _LONGEST_SENTENCE = 200
 
@@ -69,10 +73,16 @@ def references(text: str) -> Iterator[Reference]:
     """Each pointer and relative link in `text`, in order."""
     start = body_start(text)
     body = "\n" * text.count("\n", 0, start) + text[start:].replace("\r", " ")
-    line = 1
+    line, lead_in, is_elsewhere = 1, "", False
     for block in _MARKDOWN.parse(body):
         line = block.map[0] + 1 if block.map else line
-        yield from _in_paragraph(block.children or [], line)
+        if block.level == 0 and block.nesting >= 0:
+            is_elsewhere = block.type in _LISTINGS and bool(_OTHER_FOLDER.search(lead_in))
+            lead_in = ""
+        elif block.level == 1 and block.type == "inline":
+            lead_in = block.content
+        for found in _in_paragraph(block.children or [], line):
+            yield replace(found, is_hypothetical=True) if is_elsewhere else found
 
 
 def _in_paragraph(tokens: list[Token], line: int) -> Iterator[Reference]:
@@ -98,14 +108,9 @@ def _pointer(span: str, line: int, sentence: str) -> Reference | None:
     match = _POINTER.fullmatch(span) if len(span) <= _LONGEST_SPAN else None
     if not match or "//" in match["path"]:
         return None
-    hypothetical = bool(_HYPOTHETICAL.search(sentence))
-    return Reference(
-        span.partition(" §")[0],
-        match["path"],
-        line,
-        symbol=match["symbol"] or "",
-        is_hypothetical=hypothetical,
-    )
+    written, symbol = span.partition(" §")[0], match["symbol"] or ""
+    excuse = _HYPOTHETICAL.search(sentence) or (not symbol and _CONDITIONAL.search(sentence))
+    return Reference(written, match["path"], line, symbol=symbol, is_hypothetical=bool(excuse))
 
 
 def _link(href: str, line: int) -> Reference | None:

@@ -90,6 +90,9 @@ def test_a_sound_pointer_or_a_look_alike_is_not(scan, span):
         "Name it after the feature, e.g. `src/gone.py`.",
         "Give a pointer such as `src/gone.py::total`.",
         "Create `src/gone.py` first.",
+        "If `src/gone.py` exists, it is loaded.",
+        "All are in `~/.shop/`.\n\n| Path | Holds |\n|---|---|\n| `core/state.py` | State |",
+        "Under `$SHOP_HOME`:\n\n- `core/state.py`\n- `docs/notes.md`",
         "[`src/gone.py`](https://example.com/old)",
         "[a](guide.md) [b](guide.md#top) [c](../src) [d](two%20words.md) [e](<two words.md>) [f](#top)",
         "[a](guide.html) [b](/docs/guide.md) [c](/pricing) [d](../../issues/1) [e](mailto:a@b.md) [f](url)",
@@ -98,6 +101,18 @@ def test_a_sound_pointer_or_a_look_alike_is_not(scan, span):
 )
 def test_examples_and_working_links_are_not_findings(scan, text):
     assert scan(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never call `src/gone.py::total` twice.",
+        "State is in `~/.shop/`.\n\n- `core/state.py`\n\nThe code:\n\n- `src/gone.py`",
+        "State is in `~/.shop/`. It is read by `src/gone.py`.",
+    ],
+)
+def test_an_excuse_reaches_no_further_than_it_should(scan, text):
+    assert [target.partition("::")[0] for target, _ in scan(text)] == ["src/gone.py"]
 
 
 @pytest.mark.parametrize(
