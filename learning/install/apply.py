@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
@@ -11,8 +12,13 @@ from learning.changes.apply import Change
 from learning.changes.plans import Choice, Plan
 from learning.changes.workspace import Workspace
 from learning.hooks.health import claim_welcome, remember_root
+from learning.host.paths import inside_client
+from learning.host.project import Project
 from learning.install import copies, git_exclude, offers, purge
+from learning.install.client_settings import enabled_state
 from learning.install.receipt import Receipt
+
+_PATH_LINE = 'export PATH="$HOME/.local/bin:$PATH"'
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
@@ -41,16 +47,18 @@ def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
         remember_root(str(copies.own_root()))
     elif "command" in chosen:
         remember_root(str(copies.client_root()))
+    return list(_next_steps(chosen, plan.project))
 
-    notes = []
-    folder = offers.launcher_path().parent
-    if "command" in chosen and folder not in map(Path, os.get_exec_path()):
-        notes.append(f"{short_path(folder)} is not on your PATH yet: add it in your shell's profile.")
-    if "private" in chosen and (tracked := git_exclude.already_tracked(plan.project)):
-        notes.append(f"Git keeps files that it already tracks, until: git rm -r --cached {' '.join(tracked)}")
-    if {"plugin", "permissions", "sandbox", "markers"} & set(chosen):
-        notes.append("Start a new conversation for all of this to take effect.")
-    return notes
+
+def _next_steps(chosen: list[str], project: Project) -> Iterator[str]:
+    if "command" in chosen and offers.launcher_path().parent not in map(Path, os.get_exec_path()):
+        yield f"~/.local/bin is not on your PATH yet. Add this line to your shell's profile: {_PATH_LINE}"
+    if "private" in chosen and (tracked := git_exclude.already_tracked(project)):
+        yield f"Git keeps files that it already tracks, until: git rm -r --cached {' '.join(tracked)}"
+    if chosen and enabled_state(project) is None and not inside_client():
+        yield "The plugin is not registered, so no skill or hook runs yet. Run setup again to register it."
+    elif {"plugin", "permissions", "sandbox", "markers"} & set(chosen):
+        yield "Start a new conversation for all of this to take effect."
 
 
 def _chosen(choice: Choice) -> list[str]:

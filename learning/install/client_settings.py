@@ -39,11 +39,10 @@ def enabled_state(project: Project) -> bool | None:
     local = (project.worktree / ".claude" / name for name in ("settings.local.json", "settings.json"))
     for settings in (*(read_json(path, {}) for path in local if path.is_file()), read_settings()):
         plugins = settings.get("enabledPlugins")
-        names = (
-            [name for name in plugins if name.startswith("afterword@")] if isinstance(plugins, dict) else []
-        )
-        if names:
-            return any(settings["enabledPlugins"][name] for name in names)
+        if not isinstance(plugins, dict):
+            continue
+        if states := [state for name, state in plugins.items() if name.startswith("afterword@")]:
+            return any(states)
     return None
 
 

@@ -72,9 +72,8 @@ def plugin(project: Project) -> Findings:
     elif enabled is None:
         yield "warn", "It is not registered with Claude Code. Run: afterword setup"
     elif root and (version := copies.version_of(root)) != __version__:
-        remedy = (
-            "afterword setup" if root == copies.own_root().resolve() else "claude plugin update afterword"
-        )
+        is_ours = root == copies.own_root().resolve()
+        remedy = "afterword setup" if is_ours else "claude plugin update afterword"
         yield "warn", f"Claude Code loads version {version}, and this command is {__version__}. Run: {remedy}"
     else:
         yield "ok", f"version {__version__} is registered with Claude Code"
@@ -89,10 +88,7 @@ def hooks(project: Project) -> Findings:
     for root in filter(None, roots):
         trial = try_hooks(root)
         if not trial.found_python:
-            yield (
-                "fail",
-                "They find no Python 3.9 or later. Install one, or set AFTERWORD_PYTHON to its path.",
-            )
+            yield "fail", "They find no Python 3.9 or later. Install one, or name it in AFTERWORD_PYTHON."
             return
         for cause, events in trial.problems.items():
             named = f"{', '.join(dict.fromkeys(events))} in " if events else ""
@@ -127,9 +123,8 @@ def folders(project: Project) -> Findings:
     home = Path(home_path())
     needed = (home, Path(project_folder(project.root)), project.memory, project.worktree)
     blocked = list(dict.fromkeys(filter(None, map(_obstacle, needed))))
-    remedy = (
-        "Run this outside the sandbox." if os.environ.get("SANDBOX_RUNTIME") else "Check its permissions."
-    )
+    in_sandbox = os.environ.get("SANDBOX_RUNTIME")
+    remedy = "Run this outside the sandbox." if in_sandbox else "Check its permissions."
     for path in blocked:
         yield "fail", f"{short_path(path)} is not a folder that can be written. {remedy}"
     if os.name == "posix" and home.is_dir() and home.stat().st_mode & 0o077:

@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from learning.base.clock import DAY
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home
 from learning.base.redact import redact
@@ -112,6 +113,6 @@ def _prune(environments: Path) -> None:
     """Delete what killed runs left, and environments that nothing has used for a while."""
     for folder in environments.iterdir():
         complete = folder / COMPLETE
-        in_use = complete.exists() and complete.stat().st_mtime > time.time() - KEEP_DAYS * 86400
+        in_use = complete.exists() and complete.stat().st_mtime > time.time() - KEEP_DAYS * DAY
         if folder.is_dir() and not in_use:
             shutil.rmtree(folder, ignore_errors=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -50,10 +49,11 @@ def _prose_learnings() -> list[Path]:
 
 
 def _refuge() -> Path:
-    suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    return next(
-        path for suffix in suffixes if not (path := Path.home() / f"afterword-prose{suffix}").exists()
-    )
+    path, number = Path.home() / "afterword-prose", 1
+    while path.exists():
+        number += 1
+        path = path.with_name(f"afterword-prose-{number}")
+    return path
 
 
 def _refuse_a_shared_folder(project: Project) -> None:

@@ -53,6 +53,12 @@ def test_only_what_is_chosen_is_done(afterword, home, settings):
     assert offered(afterword) == [name for name in EVERYTHING if name != "sandbox"]
 
 
+def test_the_last_word_says_whether_the_plugin_will_load(choose):
+    assert "not registered" in (first := choose("permissions").out)
+    assert "new conversation" not in first
+    assert "Start a new conversation" in choose("plugin").out
+
+
 @pytest.mark.parametrize("reply", ["none\n", "", "maybe\nperhaps\n"])
 def test_without_a_yes_nothing_changes(afterword, home, project, reply):
     before = user_files(home, project)
@@ -183,7 +189,7 @@ def test_rules_name_the_home_wherever_it_is(folder, user_home, spelled):
 
 
 def test_the_command_on_the_path_follows_the_plugin(choose, home, tmp_path):
-    assert "is not on your PATH yet" in choose("command").out
+    assert 'export PATH="$HOME/.local/bin:$PATH"' in choose("command").out
     command, env = home / ".local/bin/afterword", {**os.environ, "AFTERWORD_PYTHON": sys.executable}
     assert __version__ in run(command, "--version", env=env).out
 
