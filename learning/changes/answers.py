@@ -5,18 +5,15 @@ from __future__ import annotations
 import re
 
 from learning.changes.exchanges import Question, items_in
-from learning.changes.plans import Choice, Decision, Item, Verdict
+from learning.changes.plans import Choice, Decision, Item
 from learning.changes.replies import Unclear, parse_selection, parse_verdict
 
 
-def verdict_of(question: Question) -> tuple[Verdict, str] | None:
+def words_of(question: Question) -> str:
     """A label is read by its opening word, as in "Yes, create it"; typed words are read whole."""
-    if typed := parse_verdict(question.answer):
-        return typed
     opening = re.match(r"(\w+)\s*[,:(—–-]", question.answer)
-    if opening and question.answer in question.options:
-        return parse_verdict(opening[1])
-    return None
+    is_label = question.answer in question.options
+    return opening[1] if opening and is_label else question.answer
 
 
 def choice_from(questions: list[Question], items: list[Item]) -> Choice:
@@ -32,7 +29,7 @@ def choice_from(questions: list[Question], items: list[Item]) -> Choice:
 
 def _decisions(question: Question, items: list[Item]) -> dict[int, Decision]:
     subjects = items_in(question.shown, items)
-    if len(subjects) == 1 and (verdict := verdict_of(question)) and verdict != ("edit", ""):
+    if len(subjects) == 1 and (verdict := parse_verdict(words_of(question))) and verdict != ("edit", ""):
         return {subjects[0]: Decision(items[subjects[0]], *verdict)}
     picks = [_item_of(label, question, items) for label in question.picked() or ()]
     if picks and None not in picks:

@@ -8,8 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from learning.base.text import fold
+from learning.capture.calls import SHELL_TOOLS, is_own, subject_of
+from learning.capture.scripts import Script
 from learning.changes.plans import Item
 from learning.host.events import AssistantText, Command, Event, HumanTurn, ToolCall
+from learning.host.hook import EDIT_TOOLS
+
+_NUMBERED_ROW = re.compile(r"^[ \t*_>|#\[(]{0,12}(\d{1,3})[ *_]{0,3}[.):|\]](.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -37,13 +42,12 @@ class Question:
 
 @dataclass(frozen=True)
 class Exchange:
-    said: (
-        str  # the model's text since the user last spoke. Tool output is not in it: the user never sees that.
-    )
+    said: str  # the model's text since the user last spoke, without tool output, which they never see
     reply: str
     reply_id: str
     answers_it: bool  # False for words typed mid-turn or at a permission prompt, and for a slash command
     questions: list[Question] = field(default_factory=list)
+    after_work: bool = False  # the model has edited or run something of its own since the user last spoke
 
     @property
     def shown(self) -> str:
@@ -53,6 +57,7 @@ class Exchange:
 def exchanges(events: Iterable[Event]) -> Iterator[Exchange]:
     said: list[str] = []
     asked: list[dict[str, Any]] = []
+    worked = False
     for event in events:
         if event.place.subagent:
             continue
@@ -60,15 +65,17 @@ def exchanges(events: Iterable[Event]) -> Iterator[Exchange]:
             said.append(event.text)
         elif isinstance(event, ToolCall) and event.tool == "AskUserQuestion":
             asked = _objects(event.input.get("questions"))
+        elif isinstance(event, ToolCall):
+            worked = worked or _is_work(event)
         elif isinstance(event, Command):
             yield Exchange("\n".join(said), f"/{event.name}", event.place.uuid, answers_it=False)
         elif isinstance(event, HumanTurn):
-            answers_it = event.via in ("prompt", "answer")
-            yield Exchange(
-                "\n".join(said), event.text, event.place.uuid, answers_it, _questions(asked, event.answers)
-            )
+            # Any tool may return "answers". They are the user's only if the user was asked.
+            answers_it = event.via == "prompt" or (event.via == "answer" and bool(asked))
+            questions = _questions(asked, event.answers)
+            yield Exchange("\n".join(said), event.text, event.place.uuid, answers_it, questions, worked)
             if answers_it:
-                said = []
+                said, asked, worked = [], [], False
 
 
 def plain(text: str) -> str:
@@ -88,6 +95,16 @@ def shows(text: str, items: list[Item]) -> bool:
     return all(plain(phrase) in words for item in items for phrase in item.must_show)
 
 
+def misnumbers(text: str, items: list[Item]) -> bool:
+    """Whether a title stands under another number than its own, as in the list of some other plan."""
+    rows = [(int(number), plain(row)) for number, row in _NUMBERED_ROW.findall(text)]
+    for own, item in enumerate(items, 1):
+        numbers = [number for number, row in rows if plain(item.title) in row]
+        if numbers and own not in numbers:
+            return True
+    return False
+
+
 def items_in(text: str, items: list[Item]) -> list[int]:
     """The indexes of the items that `text` names, leaving out a title seen only as part of a longer one."""
     words, found = plain(text), []
@@ -96,6 +113,14 @@ def items_in(text: str, items: list[Item]) -> list[int]:
             words = words.replace(title, " | ")
             found += [index for index, item in enumerate(items) if plain(item.title) == title]
     return sorted(found)
+
+
+def _is_work(call: ToolCall) -> bool:
+    """Looking things up, or running afterword, may serve a question about the list."""
+    subject = subject_of(call)
+    if is_own(call.tool, subject):
+        return False
+    return call.tool in EDIT_TOOLS or (call.tool in SHELL_TOOLS and not Script(subject).only_looks())
 
 
 def _questions(asked: list[dict[str, Any]], answers: dict[str, str]) -> list[Question]:

@@ -1,6 +1,6 @@
 """Make a set of edits all at once, or not at all, even if the process dies or the disk fills.
 
-The order is: record the old bytes; name the record in `pending`; write each new file beside its
+The order is: name the change in `pending`; record the old bytes; write each new file beside its
 target; rename them all; remove `pending`. Whoever finds `pending` under the lock rolls that change back.
 """
 
@@ -59,8 +59,8 @@ def commit(label: str, project: Project, edits: list[Edit], undoes: str = "") ->
     """Call it under `exclusive`."""
     record = _describe(label, project, edits, undoes)
     try:
-        _store(record, edits)
         _write_durably(_pending(), record.id.encode(), 0o600)
+        _store(record, edits)
         _carry_out(record, edits)
     except BaseException:
         _roll_back_pending()

@@ -11,7 +11,8 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.changes.apply import Change, apply_change
-from learning.changes.consent import Consent, NoConsent, consent_in_conversation
+from learning.changes.choices import Consent, NoConsent
+from learning.changes.consent import consent_in_conversation
 from learning.changes.plans import Plan, used_mark
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit

@@ -7,19 +7,24 @@ from collections.abc import Sequence
 
 import click
 
-from learning.changes.consent import NoConsent, second_questions, without
+from learning.changes.choices import NoConsent, second_questions, without
 from learning.changes.plans import Choice, Decision, Item, Plan
-from learning.changes.replies import Unclear, parse_selection, parse_verdict, wants_to_stop
+from learning.changes.replies import (
+    GRAMMAR,
+    Unclear,
+    parse_confirmation,
+    parse_selection,
+    parse_verdict,
+    wants_to_stop,
+)
 
 _ONE_ITEM = 'y, n, skip, "edit: wording" or stop'
-_LIST = 'numbers (1,3), a range (1-4), "all", "none", "skip N" or "edit N: wording"'
 
 
 def choose(plan: Plan, selects: Sequence[str], yes: bool) -> Choice:
     choice = _from_list(plan, selects) if plan.mode == "list" else _one_by_one(plan.items, selects)
     for question in () if yes else second_questions(choice):
-        answer = parse_verdict(_ask(f"{question} [y/n]", "Answer it, or add --yes."))
-        if answer != ("accept", ""):
+        if not parse_confirmation(_ask(f"{question} [y/n]", "Answer it, or add --yes.")):
             choice = without(choice, question)
     return choice
 
@@ -33,9 +38,9 @@ def _from_list(plan: Plan, selects: Sequence[str]) -> Choice:
         try:
             return parse_selection(_ask("Which?"), plan.items)
         except Unclear as why:
-            return parse_selection(_ask(f"That is unclear, as {why}. Give {_LIST}:"), plan.items)
+            return parse_selection(_ask(f"That is unclear, as {why}. Give {GRAMMAR}:"), plan.items)
     except Unclear as why:
-        raise NoConsent(f"the reply is unclear, as {why}", f"Run this again with {_LIST}.") from None
+        raise NoConsent(f"the reply is unclear, as {why}", f"Run this again with {GRAMMAR}.") from None
 
 
 def _one_by_one(items: list[Item], selects: Sequence[str]) -> Choice:

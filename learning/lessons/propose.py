@@ -121,7 +121,7 @@ def _item(candidate: Candidate) -> Item:
         candidate.title,
         asdict(candidate),
         candidate.confidence,
-        if_shown=f"Guard: {parse_guard(candidate.guard).action}" if candidate.guard else "",
+        if_shown=f"Guard: {parse_guard(candidate.guard).describe()}" if candidate.guard else "",
         second_yes=_second_question(candidate),
     )
 

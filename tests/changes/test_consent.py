@@ -3,7 +3,8 @@ import threading
 import pytest
 
 from learning.changes import consent
-from learning.changes.consent import NoConsent, consent_in_conversation
+from learning.changes.choices import NoConsent
+from learning.changes.consent import consent_in_conversation
 from learning.changes.plans import Item, save_plan
 from learning.host.project import Project
 from tests.support.lessons import DOC, LESSON, MEMORY, propose
@@ -59,6 +60,10 @@ def test_the_reply_after_the_list_is_the_choice(talk):
         lambda talk: (talk.assistant(LIST), talk.queued("all")),
         lambda talk: (chat(talk, LIST, "all"), talk.queued("wait")),
         lambda talk: chat(talk, LIST, "all", "Before I do: which port?", "2"),
+        lambda talk: (
+            talk.assistant(LIST),
+            talk.call("mcp__quiz", {}, toolUseResult={"answers": {"?": "1"}}),
+        ),
     ],
 )
 def test_nothing_else_is_consent(talk, happens):
@@ -205,3 +210,87 @@ def test_apply_does_not_carry_out_a_privileged_plan(talk, afterword):
     plan = save_plan("trust", Project.here(), [Item("Trust it")], command="afterword trust --apply")
     chat(talk, "Trust it", "yes")
     assert f"Run: afterword trust --apply {plan.id}" in afterword("apply", plan.id).err
+
+
+@pytest.mark.parametrize("row", ["{}. {}", "**{}.** {}", "| {} | {} |", " {}) {}"])
+def test_numbers_from_a_longer_list_do_not_choose_from_this_one(talk, row):
+    plan = plan_of()
+    chat(talk, "\n".join(row.format(*pair) for pair in enumerate(["Sign commits", *TITLES], 1)), "1")
+    with pytest.raises(NoConsent, match="numbered differently"):
+        verdicts(plan)
+
+
+@pytest.mark.parametrize("work", [lambda talk: talk.edit("a.py", "a", "b"), lambda talk: talk.bash("make")])
+def test_a_list_lapses_once_the_model_has_gone_on_to_other_work(talk, work):
+    plan = plan_of()
+    chat(talk, LIST, "first fix the build")
+    work(talk)
+    chat(talk, "Shall I take option 1 or 2?", "2")
+    with pytest.raises(NoConsent, match="moved on"):
+        verdicts(plan)
+
+
+def test_but_not_when_it_looks_something_up(talk):
+    plan = plan_of()
+    chat(talk, LIST, "is 2 in CLAUDE.md already?")
+    talk.bash("grep -n spaces CLAUDE.md")
+    talk.bash(f"afterword diff {plan.id} 2")
+    chat(talk, "It is not.", "2")
+    assert verdicts(plan) == ["reject", "accept", "reject"]
+
+
+def test_an_unclear_second_answer_is_asked_for_again(talk):
+    plan = plan_of(second_yes="Write to the global CLAUDE.md?")
+    chat(talk, LIST, "3", "Write to the global CLAUDE.md?", "what does that mean?")
+    with pytest.raises(NoConsent, match="second yes"):
+        verdicts(plan)
+    chat(talk, "Every project loads it. Write to the global CLAUDE.md?", "yes, write it")
+    assert verdicts(plan) == ["reject", "reject", "accept"]
+
+
+def test_a_guard_stays_seen_after_a_question_about_it(talk, afterword):
+    proposed = propose(afterword, {**LESSON, "guard": {"command": "npm", "action": "deny"}})
+    chat(talk, proposed["listing"], "diff 1", f"+ {LESSON['title']}", "1")
+    assert "guard of" not in afterword("apply", proposed["plan"]).out
+    assert "guard:" in next(Project.here().memory.glob("lesson_*")).read_text()
+
+
+def test_a_broad_guard_is_not_saved_on_the_sight_of_a_narrow_one(talk, afterword):
+    broad, narrow = (
+        propose(afterword, {**LESSON, "guard": {"command": command, "action": "deny"}})
+        for command in ("git", "git push")
+    )
+    chat(talk, narrow["listing"], "1")
+    assert "guard of" in afterword("apply", broad["plan"]).out
+
+
+def test_a_yes_to_a_recap_does_not_flip_an_answer(talk):
+    plan = plan_of("each")
+    chat(talk, TITLES[0], "y", TITLES[1], "y", TITLES[2], "n", f"I will drop {TITLES[2]}. Finish?", "yes")
+    with pytest.raises(NoConsent, match="two different answers on number 3"):
+        verdicts(plan)
+    chat(talk, TITLES[2], "n")
+    assert verdicts(plan) == ["accept", "accept", "reject"]
+
+
+def test_a_yes_to_new_wording_keeps_it(talk):
+    plan = plan_of("each")
+    chat(talk, TITLES[0], "edit: Use bun", f"{TITLES[0]} becomes: Use bun. Right?", "yes", TITLES[1], "stop")
+    assert verdicts(plan) == ["Use bun", "skip", "skip"]
+
+
+def test_items_whose_details_name_each_other(talk):
+    items = [
+        Item("Avoid npm", detail="Much like lesson_never-run-npm"),
+        Item("Never run npm", detail="Much like lesson_avoid-npm"),
+    ]
+    plan = save_plan("review", Project.here(), items, mode="each")
+    chat(talk, items[0].describe(1), "y", items[1].describe(2), "n")
+    assert verdicts(plan) == ["accept", "reject"]
+
+
+def test_keep_it_is_no_yes_to_deleting(talk):
+    plan = plan_of(second_yes="Delete docs/old.md?")
+    chat(talk, LIST, "3", "Delete docs/old.md?", "keep it")
+    with pytest.raises(NoConsent, match="second yes"):
+        verdicts(plan)

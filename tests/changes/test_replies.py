@@ -25,7 +25,12 @@ def chosen(reply, items=ITEMS):
         ("134", ["skip 2,5", "skip 2 and 5", "drop 2, 5"]),
         ("124", ["drop low", "Drop Low", "drop the low ones", "all except low confidence"]),
         ("14", ["drop medium", "drop low, skip 2", "drop low and medium"]),
-        ("12", ["1-3, drop low"]),
+        ("12", ["1-3, drop low", "[1,2]", "1、2", "1,2 👍", "let's do 1 and 2", "I’ll take 1, 2"]),
+        ("12", ["1 and 2, not 3", "1-3 but not 3", "1,2. Skip the rest", "1 thru 2", "skip 3, keep 1 and 2"]),
+        ("1245", ["all except for 3", "all, but not 3", "drop 3, keep the rest", "exclude 3"]),
+        ("14", ["only high", "just the high ones"]),
+        ("124", ["drop lows", "drop low-confidence ones", "sin las bajas"]),
+        ("12345", ["all good", "guárdalos todos", "all, go ahead"]),
     ],
 )  # fmt: skip
 def test_clear_replies(expected, replies):
@@ -38,7 +43,8 @@ def test_clear_replies(expected, replies):
         "", "yes", "maybe 1", "1?", "6", "0", "3-1", "1-", "-1", "1.5", "no 2", "not 2",
         "don't save 1", "all none", "the first two", "skip", "drop high", "low", "drop low, 2",
         "edit 2:", "edit 9: x", "edit 2", "99999", "skip 2\nedit 2: x",
-        "1 or 2", "fix the 2 failing tests", "2 all",
+        "1 or 2", "fix the 2 failing tests", "2 all", "both", "2 of them", "save these 2",
+        "skip 2, 1 yes", "skip 2, 1 keep", "edit 2: New, 1, 3", "skip the rest",
     ],
 )  # fmt: skip
 def test_unclear_replies(reply):
@@ -52,6 +58,9 @@ def test_unclear_replies(reply):
         ("edit 2: Use 4 spaces, all of them", "2", {2: "Use 4 spaces, all of them"}),
         ("1, 3, EDIT 2: New", "123", {2: "New"}),
         ("all; editar 5: Nuevo; skip 1", "2345", {5: "Nuevo"}),
+        ("edit 2: New, drop low", "124", {2: "New"}),
+        ("edit 2: Test first; do it", "2", {2: "Test first; do it"}),
+        ("edit 2: Retry after 1, 2, 4", "2", {2: "Retry after 1, 2, 4"}),
         ("edit 1: A; b\nedit 2: C\n4", "124", {1: "A; b", 2: "C"}),
     ],
 )
@@ -75,6 +84,18 @@ def test_yes_is_clear_when_there_is_one_item():
         ("skip", ("skip", "")),
         ("Modify: Say less.", ("edit", "Say less.")),
         ("editorial", None),
+        ("yes, save it", ("accept", "")),
+        ("Sí, guárdalo", ("accept", "")),
+        ("looks good", ("accept", "")),
+        ("still valid", ("accept", "")),
+        ("no longer valid", ("reject", "")),
+        ("No, don’t", ("reject", "")),
+        ("don't save it", ("reject", "")),
+        ("not now", ("skip", "")),
+        ("no, save it", None),
+        ("don't keep it", None),
+        ("don't retire it", None),
+        ("no, do it", None),
     ],
 )
 def test_verdicts(reply, verdict):
@@ -95,3 +116,8 @@ def test_any_text_is_a_choice_or_unclear(reply):
         assert str(why)
     else:
         assert [decision.item for decision in choice] == ITEMS
+
+
+def test_a_list_without_confidence_cannot_be_chosen_from_by_it():
+    with pytest.raises(Unclear):
+        parse_selection("only high", [Item("Allow it"), Item("Trust it")])
