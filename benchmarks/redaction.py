@@ -18,6 +18,7 @@ REPEATED = [
     *("password=", "key=", 'token="', "secret: ", "--token ", " ", "\n", "a", "A1", "\\n", "\\", "=", "-"),
     *("://a:", "eyJ", "eyJa-", "sk-", "SG.", "AIza.", "curl -", "mysql ", "cookie: a=", "bearer ", "<token>"),
     *(KEY_HEAD, KEY_HEAD + " " * 70, "A" * 20 + "\n", "password is .", "password=a.", "token:\n a", "1"),
+    *("echo |", "password for ", "key: `", 'TOKEN","', ":a", "_PW="),
 ]
 
 

@@ -80,10 +80,11 @@ _TOKENS = (
     _token("eyJ", rf"{_URL_SAFE}{{10,}}(?:\.{_URL_SAFE}{{4,}}){{0,4}}"),  # JWT
 )
 
-_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig", "session")
+_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig", "session", "contrase")
 _NAME = (
-    r"(?P<name>(?i:pass(?:word|wd|phrase)?|pwd|secret(?:[_-]?key(?:_base)?)?|token|key|credentials?|auth"
-    r"|sig(?:nature)?|session(?:_?id)?)(?:_[A-Z0-9]{1,12})?)"
+    r"(?P<name>(?i:pass(?:word|wd|phrase|code)?|pwd|contrase[nñ]a|secret(?:[_-]?key(?:_base)?)?|token|key"
+    r"|credentials?|auth|sig(?:nature)?|session(?:_?id)?)"
+    r"(?:_[A-Z0-9]{1,12}|\d|_(?:prod|dev|test|live|staging)|-data|Value|String)?)"
 )
 # An unquoted value ends at white space or a quote, or where the next `name=` or command starts.
 # Nothing may be put after a value in a pattern: its nested repeats are safe because they never backtrack.
@@ -103,7 +104,7 @@ def _precedes_sign(text: str, name: str) -> bool:
     lowered = text.lower()
     at = lowered.find(name)
     while at >= 0:
-        after = lowered[at : at + 80].lstrip("abcdefghijklmnopqrstuvwxyz0123456789_-").lstrip("\\\"'] \t")
+        after = lowered[at : at + 80].lstrip("abcdefghijklmnopqrstuvwxyz0123456789_-ñ").lstrip("\\\"'] \t")
         if after.startswith(("=", ":")):
             return True
         at = lowered.find(name, at + 1)
@@ -112,11 +113,12 @@ def _precedes_sign(text: str, name: str) -> bool:
 
 def _flag(program: str, flag: str) -> Rule:
     """The value of a short flag, which means a password only to this program."""
+    sign = f" {flag[:2]}" if flag[1].isalpha() else " -"
     return Rule(
         [program],
-        rf"{program}\w{{0,8}}(?: [^\n|;&]{{0,200}}?)? {flag}{_VALUE}",
-        "literal",
-        lambda text, _: " -" in text,
+        rf"{program}[a-z]{{0,8}}(?: [^\n|;&]{{0,200}}?)? {flag}{_VALUE}",
+        "flag",
+        lambda text, _: sign in text,
     )
 
 
@@ -139,7 +141,7 @@ RULES = (
     ),
     Rule(
         ["://"],
-        r"""://[^\s/:@"'\[]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s/"'`]{1,400}|[\w+/=]{1,400})@""",
+        r"""://[^\s/:@"'\[]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s/"'`]{1,400}|[\w+/=]{1,400})@(?!sha256:)""",
         "literal",
         _has_user,
     ),
@@ -176,8 +178,16 @@ RULES = (
         "argument",
     ),
     Rule(
-        ["password is ", "token is ", "key is ", "secret is ", " password "],
-        r"(?i:(?:password|token|key|secret) is| password(?! is )) [`\"']?(?P<value>[^\s`\"']*[^\s`\"'.,;:)])",
+        [f"{name} is " for name in ("password", "token", "key", "secret")]
+        + ["contraseña es ", "clave es ", "token es ", "password for "],
+        r"(?P<name>(?i:password|contraseña|token|key|secret|clave))(?: for [\w -]{1,40}?)? (?:is|es) "
+        r"(?P<quote>[`\"']?)(?P<value>[^\s`\"']*[^\s`\"'.,;:)])",
+        "told",
+    ),
+    Rule([" password "], r" (?i:password) (?!is )[`\"']?(?P<value>[^\s`\"']*[^\s`\"'.,;:)])", "random"),
+    Rule(
+        ["this token ", "api key ", "my key: "],
+        r"(?i:this token|api key|my key:) [`\"']?(?P<value>[\w+/=-]{20,})",
         "random",
     ),
     Rule(
@@ -187,7 +197,7 @@ RULES = (
     ),
     Rule(
         ["identified by '", "password '"],
-        r"(?:(?i:identified by)|PASSWORD) '(?P<value>[^'\n]+)",
+        r"(?:(?i:identified by|with password)|PASSWORD) '(?P<value>[^'\n]+)",
         "literal",
     ),
     Rule(  # YAML that puts the value on the next line, or names it in one key and gives it in another
@@ -204,6 +214,44 @@ RULES = (
     _flag("redis-cli", "-a "),
     _flag("mongo", "-p "),
     _flag(" login", "-p "),
+    _flag("sqlcmd", "-P ?"),
+    _flag("ldap", "-w "),
+    _flag("zip", "-P "),
+    _flag("smbclient", r"-U ?[^\s%]{1,100}%"),
+    _flag("openssl", "-pass(?:in|out)? pass:"),
+    _flag("keytool", "-(?:store|key)pass "),
+    _flag("gh secret", "(?:-b|--body)[ =]"),
+    _flag("create secret", r"--from-literal=[\w.-]{1,60}="),
+    Rule(
+        ["requirepass ", "_authtoken ", "-securestring ", "--auth ", "setpassword("],
+        r"(?:requirepass |:_authToken |ConvertTo-SecureString (?!-)|--auth [\w.@-]{1,60}:"
+        r"|etPassword\((?=[\"']))" + _VALUE,
+        "literal",
+    ),
+    Rule(  # a secret that is piped to the program that wants it
+        ["sudo -s", "--password-stdin", "--with-token"],
+        r"""echo (?:-n )?["']?(?P<value>[^\n"'|]{1,400}?)["']? ?\| ?"""
+        r"(?:sudo -S|[^\n|;&]{1,200}--(?:password-stdin|with-token))",
+        "literal",
+    ),
+    Rule(["@tcp("], r":(?P<value>[^\s:/\"'`]{1,100})@tcp\(", "literal"),  # Go's MySQL driver
+    Rule(  # names that are too short, or too common, to look for without their sign
+        ["_pat=", "pw=", "pw: ", "psk=", "jwt=", "_salt=", "mnemonic="],
+        r"(?:_PAT=|_PW=|_SALT=|\bpw: |\bpsk=|JWT=|MNEMONIC=)" + _VALUE,
+        "literal",
+    ),
+    Rule(  # a name and its value as two arguments, fields or attributes
+        [f"{name}{quote}" for name in ("password", "secret", "token", "key") for quote in "\"'"],
+        r"""(?P<name>PASSWORD|SECRET|TOKEN|_KEY|(?i:password|apikey)(?=" value=))["']"""
+        r"""(?:, ?(?:"value": ?)?| value=)["'](?P<value>[^\s"']{1,400})["']""",
+        "paired",
+        lambda text, hint: hint.upper() in text or " value=" in text,
+    ),
+    Rule(  # Markdown: bold labels, code spans and table cells
+        [f"{name}{end}" for name in ("password", "token", "key") for end in (":**", "**:", ": `", " | ")],
+        r"(?P<name>(?i:password|token|api key))(?::\*\*|\*\*:|:(?= `)| \|) (?P<quote>`?)(?P<value>[^\s`|]+)",
+        "told",
+    ),
 )
 
 HINTS = tuple((hint, rule) for rule in RULES for hint in rule.hints)
