@@ -48,8 +48,7 @@ def read(text: str) -> Reading:
         line = line.replace(phrase, " _ ")
     found = _cues_in(line)
     correction, rule, reason = (_together(found[kind]) for kind in _TABLES)
-    if _has_contrast(tokens):
-        correction = max(correction, 0.55)
+    correction = max(correction, _by_shape(line.split()))
     if not prose.isascii():
         start = prose[:_HEAD]
         correction = either(correction, 0.55 * any(cue in start for cue in cue_words.UNSPACED_CORRECTION))
@@ -92,10 +91,21 @@ def _together(weights: list[float]) -> float:
     return either(first, second / 2)
 
 
-def _has_contrast(tokens: list[str]) -> bool:
-    """As in "use this, not that", which needs no other cue."""
-    choices = (at for at, token in enumerate(tokens) if token in cue_words.CHOOSE)
-    return any(not cue_words.CONTRAST.isdisjoint(tokens[at + 2 : at + 7]) for at in choices)
+def _by_shape(tokens: list[str]) -> float:
+    """Corrections that no fixed phrase catches: "use this, not that", "tabs, not spaces", "stop mocking"."""
+    for at, token in enumerate(tokens):
+        if token in cue_words.CHOOSE and not cue_words.CONTRAST.isdisjoint(tokens[at + 2 : at + 7]):
+            return 0.55
+        if token == "not" and tokens[at - 1] == "|" and 3 < at < 12 and "|" in tokens[at + 2 : at + 4]:
+            return 0.55
+        is_habit = token in cue_words.BEFORE_A_HABIT and _is_gerund(tokens[at + 1])
+        if is_habit and tokens[at - 1] in (("you",) if token == "keep" else ("|", "please", "and", "just")):
+            return 0.7
+    return 0.0
+
+
+def _is_gerund(word: str) -> bool:
+    return word.endswith("ing") and not word.endswith("thing")
 
 
 def _without_pastes(text: str) -> str:
