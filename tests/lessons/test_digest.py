@@ -141,3 +141,17 @@ def test_a_file_that_is_no_transcript_gets_one_line(project, afterword, content,
         Path("x.jsonl").write_bytes(content)
     result = afterword("digest", "x.jsonl")
     assert result.code == 1 and cause in result.err and result.err.count("\n") == 1
+
+
+def test_a_short_turn_or_an_answer_comes_with_what_the_model_had_just_said(talk, afterword):
+    for said, reply in [
+        ("I can squash these.", "yes please, and sign it"),
+        ("Shall I tag it?", "go on, " + "and push the tag " * 10),
+        ("It is tagged.", "write the release notes " * 10),
+    ]:
+        talk.assistant(said)
+        talk.user(reply)
+    assert re.findall(r"in reply to: …(.*)\)", afterword("digest").out) == [
+        "I can squash these.",
+        "Shall I tag it?",
+    ]
