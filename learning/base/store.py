@@ -114,9 +114,7 @@ class locked:
     def __enter__(self) -> None:
         self._descriptor = _open(self._path, os.O_RDWR)
         if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(self._descriptor, msvcrt.LK_LOCK, 1)
+            _lock_on_windows(self._descriptor)
         else:
             import fcntl
 
@@ -124,6 +122,19 @@ class locked:
 
     def __exit__(self, *_: object) -> None:
         os.close(self._descriptor)
+
+
+def _lock_on_windows(descriptor: int) -> None:
+    """Windows has no lock that waits: `LK_LOCK` sleeps a second between tries, and gives up after ten."""
+    import time
+
+    msvcrt = __import__("msvcrt")  # type checkers know its names only on Windows
+    while True:
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            return
+        except PermissionError:
+            time.sleep(0.005)
 
 
 def make_private_folder(path: str | os.PathLike[str]) -> None:

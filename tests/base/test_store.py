@@ -1,5 +1,7 @@
 import json
 import stat
+import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 
 from learning.base.clock import parse_day, parse_time
 from learning.base.home import project_key
-from learning.base.store import append_record, dump_json, parse_json, read_records
+from learning.base.store import append_record, dump_json, locked, parse_json, read_records
 from learning.base.switches import is_on, set_switch
 
 values = st.recursive(
@@ -35,6 +37,20 @@ def test_a_log_is_private_and_survives_a_damaged_line(tmp_path):
     append_record(log, {"n": 2})
     assert read_records(log) == [{"n": 1}, {"n": 2}]
     assert [stat.S_IMODE(path.stat().st_mode) for path in (log, tmp_path / "a")] == [0o600, 0o700]
+
+
+def test_on_windows_a_lock_is_waited_for(tmp_path, monkeypatch):
+    busy = [True] * 30
+
+    def locking(descriptor, mode, size):
+        if busy and busy.pop():
+            raise PermissionError
+
+    with monkeypatch.context() as windows:
+        windows.setitem(sys.modules, "msvcrt", SimpleNamespace(locking=locking, LK_NBLCK=2))
+        windows.setattr(sys, "platform", "win32")
+        with locked(tmp_path / "lock"):
+            assert not busy
 
 
 def test_namesakes_have_their_own_state():
