@@ -18,7 +18,8 @@ def test_the_two_skills_flip_every_switch(project, afterword):
 
 
 def test_one_switch_for_one_project(project, afterword, home, monkeypatch):
-    afterword("hooks", "OFF", "Reminders", "--project")
+    said = afterword("hooks", "OFF", "Reminders", "--project").out
+    assert said.startswith("Turned off reminders for this project.")
     assert off(afterword) == ["reminders"]
     monkeypatch.chdir(home)
     assert off(afterword) == []

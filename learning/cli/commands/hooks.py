@@ -9,10 +9,10 @@ from learning.cli.output import emit, json_option
 from learning.host.project import Project
 
 _PURPOSES = {
-    "capture": "notes corrections and failures for /aprende",
-    "reminders": "says when there is something worth saving",
-    "recall": "brings a lesson back when it applies",
-    "guards": "stops or questions a call that a lesson forbids",
+    "capture": "noting corrections and failures for /aprende",
+    "reminders": "saying when there is something worth saving",
+    "recall": "bringing a lesson back when it applies",
+    "guards": "stopping or questioning a call that a lesson forbids",
 }
 
 
@@ -35,6 +35,9 @@ def command(state: str | None, names: tuple[str, ...], only_here: bool, as_json:
         f"{name:<10} {'on' if switch['on'] else 'off':<4} {switch['scope']!s:<13} {_PURPOSES[name]}"
         for name, switch in switches.items()
     ]
+    if changed:
+        where = "this project" if only_here else "all projects"
+        lines.insert(0, f"Turned {state} {', '.join(changed)} for {where}. That applies at once.\n")
     if overruled := [name for name in changed if is_on(name, root) != (state == "on")]:
         again = f"afterword hooks {state} {' '.join(overruled)} --project"
         lines.append(f"This project has a setting of its own. To change that too, run `{again}`.")
