@@ -28,6 +28,12 @@ _MACHINE_TEXT = (
     "<bash-",
     "<task-notification>",
     "<teammate-message",
+    "<agent-message",
+    "<cross-session-message",
+    "<scheduled-task",
+    "<channel source=",
+    "<fork-boilerplate",
+    "<mcp-resource-update",
     "<user-prompt-submit-hook>",
     "<session-start-hook>",
     "<post-tool-use-hook>",
@@ -68,6 +74,8 @@ def typed_words(text: str) -> str:
         text = text.partition(f"</{tag}>")[2].lstrip()
     if text.endswith("</system-reminder>") and "\n<system-reminder>" in text:
         text = text.partition("\n<system-reminder>")[0].rstrip()
+    if text.startswith("<user-memory-input>"):  # a line that began with #, in older clients
+        return _between(text, "user-memory-input")
     return "" if text.startswith(_MACHINE_TEXT) else text
 
 
@@ -126,11 +134,18 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
         answers = field(details, "answers")
         if not answers or not isinstance(answers, dict):
             return [result]
-        answers = {question: str(answer) for question, answer in answers.items()}
+        answers = {question: _answer(details, question, answer) for question, answer in answers.items()}
         return [result, HumanTurn(place, "\n".join(answers.values()), "answer", answers)]
     feedback = _feedback(text, record)
     result.status = "failed" if feedback is None else "rejected"
     return [result, HumanTurn(place, feedback, "rejection")] if feedback else [result]
+
+
+def _answer(details: object, question: str, answer: object) -> str:
+    """What was picked, and any note that the user typed beside it."""
+    picked = ", ".join(map(str, answer)) if isinstance(answer, list) else str(answer)
+    note = string(field(field(field(details, "annotations"), question), "notes")).strip()
+    return f"{picked}\n{note}" if note and note != picked else picked
 
 
 def _feedback(text: str, record: Json) -> str | None:
@@ -154,7 +169,7 @@ def _is_bare_feedback(text: str, version: str) -> bool:
 
 
 def _from_a_person(record: Json) -> bool:
-    machine_made = record.get("commandMode") == "task-notification"
+    machine_made = record.get("commandMode") in ("task-notification", "bash")
     return not machine_made and field(record.get("origin"), "kind") in (None, "human")
 
 

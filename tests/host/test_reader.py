@@ -31,6 +31,7 @@ def test_a_persons_words_are_found_wherever_they_sit(talk):
         failed=True,
     )
     talk.ask([{"question": "Which?"}], {"Which?": "sixth"})
+    talk.user("<user-memory-input>seventh</user-memory-input>")
     assert turns(Transcript(talk.path)) == [
         ("prompt", "first"),
         ("prompt", "second"),
@@ -38,6 +39,7 @@ def test_a_persons_words_are_found_wherever_they_sit(talk):
         ("rejection", "fourth"),
         ("rejection", "fifth"),
         ("answer", "sixth"),
+        ("prompt", "seventh"),
     ]
 
 
@@ -45,6 +47,7 @@ def test_what_the_client_wrote_is_nobodys_words(talk):
     talk.user("A skill's page.", isMeta=True)
     talk.user("<task-notification>don't use x</task-notification>")
     talk.user("Finished.", origin={"kind": "task-notification"})
+    talk.user('<cross-session-message from="other">all</cross-session-message>')
     talk.user("<bash-input>ls</bash-input>")
     talk.user("Search the code.", isSidechain=True)
     talk.record("api-request-blob", message={"role": "user", "content": "a copy"})
@@ -99,3 +102,14 @@ def test_what_a_fork_copied_is_given_once(talk, project):
         "shared",
         "own",
     ]
+
+
+def test_a_note_beside_an_answer_is_part_of_it(talk):
+    details = {"answers": {"Which?": ["Red", "Blue"]}, "annotations": {"Which?": {"notes": "but darker"}}}
+    talk.call("AskUserQuestion", {}, toolUseResult=details)
+    assert turns(Transcript(talk.path)) == [("answer", "Red, Blue\nbut darker")]
+
+
+def test_a_shell_command_typed_mid_turn_is_no_turn(talk):
+    talk.record("attachment", attachment={"type": "queued_command", "prompt": "ls", "commandMode": "bash"})
+    assert turns(Transcript(talk.path)) == []
