@@ -14,20 +14,22 @@ from learning.knowledge.structure import stage_proposal
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
-    journal, agent, lines, owned = Journal(files), plan.data["agent"], [], []
+    journal, agent = Journal(files), plan.data["agent"]
+    lines, owned = [], []
     decided = list(zip(choice, PROPOSALS.validate_python([each.item.data for each in choice])))
     for decision, proposal in decided:
         title = decision.item.title
         described = inert_line(f"{title} — {substance_of(proposal)}")
         if decision.verdict == "reject":
             journal.add_refusal(agent, described, keys_of(proposal))
-            lines.append(f"{title} — declined, and not to be asked again")
+            lines.append(f"{title} — declined; /save-learnings will not propose it again")
         elif not decision.accepted:
             lines.append(f"{title} — left for the next save")
         elif path := stage_proposal(files, proposal):
             journal.add(agent, STRUCTURAL, f"Approved: {described} ({journal.link(agent, path)})")
             lines.append(f"{title} — written to {files.project.show(path)}")
-            owned += [] if proposal.change == "new-rule" else [path]
+            if proposal.change != "new-rule":
+                owned.append(path)
         else:
             lines.append(f"{title} — already there")
     journal.stage()

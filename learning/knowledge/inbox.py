@@ -61,12 +61,8 @@ def named_transcripts(project: Project, listed: Iterable[str]) -> list[str]:
     """The paths in comma-separated lists. A bare name may be that of one of the project's conversations."""
     names = [name.strip() for text in listed for name in _split(text) if name.strip()]
     own = {} if all(map(os.path.isfile, names)) else {path.stem: path for path in project.transcripts()}
-    paths = [
-        os.path.abspath(
-            os.path.expanduser(name if os.path.isfile(name) else own.get(name.removesuffix(".jsonl"), name))
-        )
-        for name in names
-    ]
+    found = (name if os.path.isfile(name) else own.get(name.removesuffix(".jsonl"), name) for name in names)
+    paths = [os.path.abspath(os.path.expanduser(path)) for path in found]
     if not any(map(os.path.isfile, paths)):
         raise AfterwordError(
             f"There is no transcript at {', '.join(names) or 'an empty path'}",
@@ -125,12 +121,11 @@ def _read(sightings: list[Sighting]) -> Iterator[Waiting]:
                 line = file.readline(MAX_LINE)
         except OSError:
             continue  # it went away since the survey, and is not marked as done
+        agent = _agent_of(path) if path != conversation else ""
         for found, place in markers_on(line):
             if isinstance(found, Marker) and found.hash in hashes:
                 hashes.remove(found.hash)
-                yield Waiting(
-                    found, conversation, place.time, _agent_of(path) if path != conversation else ""
-                )
+                yield Waiting(found, conversation, place.time, agent)
 
 
 def _agent_of(path: str) -> str:

@@ -60,9 +60,8 @@ class Journal:
     def add_learning(self, learning: Learning) -> bool:
         """False if the journal has its key already, or another tool wrote its words there today."""
         said = [f" {words(part)} " for part in (learning.topic, learning.body)]
-        if learning.key in self._keys or any(
-            all(part in bullet for part in said) for bullet in self._unkeyed
-        ):
+        written_by_another = any(all(part in bullet for part in said) for bullet in self._unkeyed)
+        if learning.key in self._keys or written_by_another:
             return False
         self._keys.add(learning.key)
         impact = "" if learning.doc_impact == "none" else f", doc-impact: {learning.doc_impact}"
@@ -75,9 +74,8 @@ class Journal:
 
     def add(self, agent: str, section: str, line: str, quote: str = "") -> None:
         """Add a line of finished Markdown, unless today has it. `quote` is raw text to keep beneath it."""
-        entry = f"- {line}" + "".join(
-            f"\n  > {row}".rstrip() for row in inert_block(quote).split("\n") if quote
-        )
+        rows = inert_block(quote).split("\n") if quote else []
+        entry = "\n".join([f"- {line}", *(f"  > {row}".rstrip() for row in rows)])
         if f"{entry}\n" not in self._todays:
             self._entries[agent][section].append(entry)
 

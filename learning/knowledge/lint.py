@@ -49,11 +49,8 @@ def lint(project: Project, days: int) -> tuple[int, list[Finding]]:
 
 def _age(page: Page, days: int) -> Iterator[Finding]:
     if not (day := parse_day(page.updated)):
-        cause = (
-            f'"{clip(visible(page.updated), 40)}" is not a date with one reading'
-            if page.updated
-            else "it has no date"
-        )
+        stated = clip(visible(page.updated), 40)
+        cause = f'"{stated}" is not a clear date' if stated else "it has no date"
         yield Finding("undated", page.path, None, f"{cause}; write `> Last updated: YYYY-MM-DD`")
     elif (age := (date.today() - day).days) > days:
         yield Finding("stale", page.path, None, f"last updated {age:,} days ago")
@@ -62,12 +59,8 @@ def _age(page: Page, days: int) -> Iterator[Finding]:
 def _dead_ends(project: Project, pages: list[Page]) -> Iterator[Finding]:
     for broken in scan_references(project.worktree, [page.path for page in pages]):
         kind = "stale" if broken.reason in _GONE else "broken-link"
-        yield Finding(
-            kind,
-            broken.doc,
-            broken.line,
-            f"{visible(broken.target)} {_GONE.get(broken.reason, 'leads nowhere')}",
-        )
+        message = f"{visible(broken.target)} {_GONE.get(broken.reason, 'leads nowhere')}"
+        yield Finding(kind, broken.doc, broken.line, message)
 
 
 def _links(pages: list[Page], index: Path, folder: Path) -> Iterator[Finding]:

@@ -9,14 +9,23 @@ from urllib.parse import unquote
 
 from learning.base.errors import AfterwordError
 from learning.base.inert import inert_block
-from learning.base.text import one_line, split_lines
+from learning.base.text import one_line
 from learning.changes.frontmatter import body_start, set_key, split_frontmatter
 from learning.changes.markdown import add_entry, add_section, blocks
 from learning.changes.workspace import Workspace
 from learning.changes.yaml_text import BadYaml
 from learning.knowledge.owners import Owner
 from learning.knowledge.routing import Learning
-from learning.knowledge.text import content_lines, gist, link_to, pages_in, put_block, section_named, title_of
+from learning.knowledge.text import (
+    content_lines,
+    gist,
+    link_to,
+    pages_in,
+    put_block,
+    section_named,
+    text_between,
+    title_of,
+)
 from learning.library.wiki import parse_page
 
 # The only key that we write: with `name` and `description`, the client would load the page as an agent.
@@ -45,13 +54,12 @@ def rebuild_section(files: Workspace, owner: Owner) -> None:
     text = files.read(owner.path) or ""
     section = section_named(text, owner.heading)
     start, end = content_lines(text, section.body, section.end) if section else (0, 0)
-    old = "".join(split_lines(text)[start:end])
+    old = text_between(text, start, end)
     listed = {Path(unquote(link)).name: summary for summary, link in _LISTED.findall(old)}
     entries = [_entry(files, owner, page, listed) for page in pages_in(files, owner.folder)]
-    first = next(iter(blocks(f"\n.\n\n{old}")[1:]), None)
-    opening = (
-        first.text.strip() if first and first.kind in ("paragraph", "blockquote") else _opening(files, owner)
-    )
+    prose = (block for block in blocks(text) if block.kind in ("paragraph", "blockquote"))
+    kept = next((block.text.strip() for block in prose if old and block.start == start), "")
+    opening = kept or _opening(files, owner)
     body = "\n\n".join([opening, *entries])
     if section:
         files.write(owner.path, put_block(text, start, end, body))

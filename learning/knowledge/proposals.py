@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from pydantic import TypeAdapter
 
@@ -61,7 +60,8 @@ def screen(
 ) -> Screening:
     """Try each on the files as they are. If a new one cannot be made, the draft has to be corrected."""
     screening, seen = Screening(), set[str]()
-    for proposal in (*proposals, *filter(partial(_is_still_possible, project), earlier)):
+    still_open = [proposal for proposal in earlier if _is_still_possible(project, proposal)]
+    for proposal in (*proposals, *still_open):
         keys = keys_of(proposal)
         if seen.intersection(keys):
             continue
@@ -90,15 +90,24 @@ def title_of(proposal: Proposal) -> str:
 
 
 def substance_of(proposal: Proposal) -> str:
+    """What the user has to have seen before their yes counts."""
     if isinstance(proposal, NewRule):
-        return one_line(proposal.rule)
+        when = f" Apply when: {proposal.apply_when}" if proposal.apply_when else ""
+        where = f" Only for: {', '.join(proposal.paths)}." if proposal.paths else ""
+        return one_line(proposal.rule + when + where)
     if isinstance(proposal, NewOwner):
         return clip(one_line(proposal.description), 300)
-    old = f"Replace “{clip(one_line(proposal.replace), 150)}” with" if proposal.replace else "Add"
-    described = (
-        f" Describe it as “{clip(one_line(proposal.description), 300)}”" if proposal.description else ""
-    )
-    return f"{old} “{clip(one_line(proposal.text), 300)}”{described}"
+    if proposal.replace:
+        edit = f"Replace {_quoted(proposal.replace)} with {_quoted(proposal.text)}."
+    elif proposal.section:
+        edit = f"Under {_quoted(proposal.section)}, add {_quoted(proposal.text)}."
+    else:
+        edit = f"Add {_quoted(proposal.text)}."
+    return edit + (f" Describe it as {_quoted(proposal.description)}." if proposal.description else "")
+
+
+def _quoted(text: str) -> str:
+    return f"“{clip(one_line(text), 300)}”"
 
 
 def _is_still_possible(project: Project, proposal: Proposal) -> bool:

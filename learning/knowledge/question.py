@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -21,6 +22,8 @@ from learning.knowledge.rules import rule_named
 
 _QUESTIONS = _OPTIONS = 4  # the most that AskUserQuestion takes
 AT_ONCE = _QUESTIONS * _OPTIONS
+_HEADER = "Structure"
+_FINAL = "/save-learnings will not propose"
 _QUEUE = "proposals.json"
 _MOST_QUEUED = 500
 
@@ -63,18 +66,23 @@ def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Pl
 def questions_for(plan: Plan) -> list[dict[str, Any]]:
     """The input of one AskUserQuestion call. Each question offers "none" too, while there is room."""
     total = len(plan.items)
-    parts = min(_QUESTIONS, -(-total // (_OPTIONS - 1)))
+    if total == 1:
+        options = [_option(plan.items[0]), {"label": "No", "description": f"Decline it. {_FINAL} it again."}]
+        return [
+            {"question": "Make this change?", "header": _HEADER, "multiSelect": False, "options": options}
+        ]
+    parts = min(_QUESTIONS, math.ceil(total / (_OPTIONS - 1)))
     questions = []
     for part in range(parts):
         items = plan.items[total * part // parts : total * (part + 1) // parts]
-        options = [{"label": item.title, "description": item.detail} for item in items]
-        none = {"label": "None", "description": "Decline them. You will not be asked again."}
+        options = list(map(_option, items))
+        none = {"label": "None", "description": f"Decline them. {_FINAL} them again."}
         numbering = f" ({part + 1} of {parts})" if parts > 1 else ""
         hint = " Type none to decline them all." if len(options) == _OPTIONS else ""
         questions.append(
             {
                 "question": f"Which of these changes should be made?{numbering}{hint}",
-                "header": "Structure",
+                "header": _HEADER,
                 "multiSelect": True,
                 "options": [*options, none][:_OPTIONS],
             }
@@ -89,7 +97,7 @@ def how_to_ask(plan: Plan) -> list[str]:
         return [
             f"{waiting} Call AskUserQuestion with this input:",
             question,
-            f"Then run: afterword apply {plan.id}",
+            f"Then run this, which reads the answer itself: afterword apply {plan.id}",
         ]
     listed = (f"  {number}. {item.title} — {item.detail}" for number, item in enumerate(plan.items, 1))
     return [
@@ -97,6 +105,10 @@ def how_to_ask(plan: Plan) -> list[str]:
         *listed,
         f"See the edits with `afterword diff {plan.id}`, and choose with `afterword apply {plan.id}`.",
     ]
+
+
+def _option(item: Item) -> dict[str, str]:
+    return {"label": item.title, "description": item.detail}
 
 
 def _item(project: Project, proposal: Proposal) -> Item:

@@ -17,7 +17,6 @@ from learning.knowledge.draft import AGENT_NAME, Entry
 from learning.knowledge.inbox import Waiting
 
 MAIN_AGENT = "main"
-_NARRATIVE_KINDS = ("bug-fix", NOTE)
 
 
 @dataclass(frozen=True)
@@ -57,9 +56,8 @@ def route(
     for item in waiting:
         learning = _by_kind(item.marker, item.time, Path(item.transcript).stem, item.subagent or agent)
         learning = replace(learning, marker=item.marker.hash)
-        learnings += [_refined(learning, entry) for entry in entries if entry.marker == learning.marker] or [
-            learning
-        ]
+        refined = [_refined(learning, entry) for entry in entries if entry.marker == learning.marker]
+        learnings += refined or [learning]
     for entry in entries:
         if entry.marker is None:
             learning = stated(entry.topic or "", entry.kind or "", entry.body or "", agent)
@@ -83,8 +81,12 @@ def _by_kind(marker: Marker, time: str, conversation: str, agent: str) -> Learni
         time=timestamp(parse_time(time)),
         conversation=re.sub(r"[^\w-]", "", conversation)[:8],
         agent=agent if re.fullmatch(AGENT_NAME, agent) else slugify(agent, fallback=MAIN_AGENT),
-        to="journal" if marker.kind in _NARRATIVE_KINDS else "wiki",
+        to=_default_place(marker.kind),
     )
+
+
+def _default_place(kind: str) -> str:
+    return "journal" if kind in ("bug-fix", NOTE) else "wiki"
 
 
 def _refined(learning: Learning, entry: Entry) -> Learning:
@@ -96,7 +98,7 @@ def _refined(learning: Learning, entry: Entry) -> Learning:
         kind=kind,
         doc_impact=entry.doc_impact or learning.doc_impact,
         agent=entry.agent or learning.agent,
-        to=to or ("journal" if kind in _NARRATIVE_KINDS else "wiki"),
+        to=to or _default_place(kind),
         routed=bool(to),
         skill=entry.skill or "",
         page=entry.page or "",

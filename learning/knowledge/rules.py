@@ -14,7 +14,7 @@ from learning.changes.frontmatter import render_frontmatter
 from learning.changes.markdown import Section, sections
 from learning.changes.workspace import Workspace
 from learning.knowledge.draft import RuleDraft
-from learning.knowledge.text import file_name, put_block, words
+from learning.knowledge.text import file_name, put_block, text_between, words
 
 _FIELD = r"^(?:[-*] )?\*\*{}(?::\*\*|\*\*:)(.*(?:\n(?![-*#]).+)*)"
 _WORDING = re.compile(_FIELD.format("Rule"), re.IGNORECASE | re.MULTILINE)
@@ -40,8 +40,6 @@ def rule_named(files: Workspace, name: str) -> Rule | None:
 
 def stage_rule(files: Workspace, draft: RuleDraft) -> Path | None:
     """Write a new rule, or reword the one of that name. None if some rule already says this."""
-    fields = {"Rule": draft.rule, "Why": draft.why, "Apply when": draft.apply_when or _everywhere(draft)}
-    body = "\n\n".join(f"**{label}:** {inert_line(value)}" for label, value in fields.items())
     if any(words(rule.wording) == words(inert_line(draft.rule)) for rule in read_rules(files)):
         return None
     if old := rule_named(files, draft.name):
@@ -53,6 +51,8 @@ def stage_rule(files: Workspace, draft: RuleDraft) -> Path | None:
         return old.path
     names = (file_name(draft.name), *(f"{draft.name}-{number}.md" for number in range(2, 100)))
     path = next(_folder(files) / name for name in names if not files.exists(_folder(files) / name))
+    fields = {"Rule": draft.rule, "Why": draft.why, "Apply when": draft.apply_when or _everywhere(draft)}
+    body = "\n\n".join(f"**{label}:** {inert_line(value)}" for label, value in fields.items())
     header = render_frontmatter({"paths": draft.paths}) + "\n" if draft.paths else ""
     files.write(path, f"{header}### {draft.name}\n\n{body}\n")
     return path
@@ -60,7 +60,7 @@ def stage_rule(files: Workspace, draft: RuleDraft) -> Path | None:
 
 def _reworded(text: str, section: Section, draft: RuleDraft) -> str:
     """Fields that the draft does not give, and anything else in the section, stay."""
-    body = "".join(split_lines(text)[section.body : section.own_end]).strip("\n")
+    body = text_between(text, section.body, section.own_end).strip("\n")
     for label, value in {"Rule": draft.rule, "Why": draft.why, "Apply when": draft.apply_when}.items():
         found = re.search(_FIELD.format(label), body, re.IGNORECASE | re.MULTILINE)
         if value and found:

@@ -22,7 +22,7 @@ from learning.knowledge.question import AT_ONCE, stage_unanswered, unanswered
 from learning.knowledge.routing import Learning, route, stated
 from learning.knowledge.text import page_paths
 from learning.knowledge.wiki_index import rebuild_index
-from learning.knowledge.wiki_pages import update_page
+from learning.knowledge.wiki_pages import other_sections, update_page
 from learning.library.wiki import wiki_folder
 
 
@@ -34,6 +34,7 @@ class Saved:
     repeats: int = 0
     journals: list[Path] = field(default_factory=list)
     wiki: dict[Path, str] = field(default_factory=dict)  # each page, and what became of it
+    unchecked: dict[Path, list[str]] = field(default_factory=dict)  # a replaced page's other sections
     index: Path | None = None
     owned: dict[Owner, dict[Path, str]] = field(default_factory=dict)
     to_ask: list[Proposal] = field(default_factory=list)
@@ -91,14 +92,17 @@ def _stage_wiki(files: Workspace, learnings: list[Learning], journal: Journal, s
     for path, group in pages.items():
         if outcome := update_page(files, path, group, journal):
             saved.wiki[path] = outcome
+        if outcome == "replaced" and (titles := other_sections(files.read(path) or "")):
+            saved.unchecked[path] = titles
     if pages:
         saved.index = rebuild_index(files)
 
 
 def _stage_owned(files: Workspace, learnings: list[Learning], journal: Journal, saved: Saved) -> None:
-    owners = Owners(files.project) if learnings else None
+    if not learnings:
+        return
+    owners = Owners(files.project)
     for learning in learnings:
-        assert owners
         owner = owners.get(learning.to, learning.skill if learning.to == "skill" else learning.agent)
         real_target(owner.path, files.project)  # its pages go wherever a link to it leads
         (path,) = page_paths(files, owner.folder, [learning.topic])
@@ -116,13 +120,10 @@ def _stage_journal(journal: Journal, draft: SaveDraft, agent: str, saved: Saved)
     for note in draft.notes:
         journal.add(agent, NOTES, inert_line(note))
     for writer, number in journal.agents().items():
-        topics = ", ".join(
-            list(dict.fromkeys(each.topic for each in saved.learnings if each.agent == writer))[:12]
-        )
+        topics = list(dict.fromkeys(each.topic for each in saved.learnings if each.agent == writer))
+        tally = f"Saved {count(number, 'learning')}: {', '.join(topics[:12])}."
         if draft.summary or number:
-            journal.add(
-                writer, SUMMARY, inert_line(draft.summary or f"Saved {count(number, 'learning')}: {topics}.")
-            )
+            journal.add(writer, SUMMARY, inert_line(draft.summary or tally))
     saved.journals = journal.stage()
 
 

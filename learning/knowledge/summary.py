@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -29,24 +30,28 @@ def docs_to_update(saved: Saved) -> list[dict[str, str]]:
     return [{"topic": topic, "doc_impact": impact} for topic, impact in impacts]
 
 
-def summary(project: Project, saved: Saved, verb: str = "Saved") -> Iterator[str]:
+def summary(project: Project, saved: Saved) -> Iterator[str]:
     repeats = f" {count(saved.repeats, 'was', 'were')} already in the journal." if saved.repeats else ""
-    yield (
-        f"{verb} {count(len(saved.learnings), 'learning')}." if saved.learnings else "No new learnings."
-    ) + repeats
+    headline = f"Saved {count(len(saved.learnings), 'learning')}." if saved.learnings else "No new learnings."
+    yield headline + repeats
     if saved.journals:
         yield f"  Journal: {_some(map(project.show, saved.journals))}"
     for outcome, label in _WIKI.items():
         if topics := [path.stem for path, became in saved.wiki.items() if became == outcome]:
             yield f"  Wiki, {label}: {_some(topics)}"
+    for path, titles in saved.unchecked.items():
+        yield f"  Left as it was in {path.stem}, so check that it still holds: {visible(_some(titles))}"
     if saved.index and set(saved.wiki.values()) - {"kept"}:
         yield f"  Wiki index: {project.show(saved.index)}"
     for owner, pages in saved.owned.items():
         if pages:
             yield f"  {owner.kind.capitalize()} {visible(owner.name)}: {_some(map(project.show, pages))}"
-    places = [(place, doc["topic"]) for doc in docs_to_update(saved) for place in _DOCS[doc["doc_impact"]]]
-    if places:
-        grouped = (f"{name} ({_some(t for p, t in places if p == name)})" for name in dict(places))
+    docs = defaultdict(list)
+    for learning in saved.learnings:
+        for place in _DOCS.get(learning.doc_impact, ()):
+            docs[place].append(learning.topic)
+    if docs:
+        grouped = (f"{place} ({_some(topics)})" for place, topics in docs.items())
         yield f"  Docs to update: {'; '.join(grouped)}"
     yield from (f"  Not asked — {reason}." for reason in saved.not_asked)
 
@@ -70,9 +75,8 @@ def briefing(project: Project, saved: Saved) -> Iterator[str]:
 
 
 def _place(learning: Learning) -> str:
-    return {"agent": f"agent {learning.agent}", "skill": f"skill {learning.skill}"}.get(
-        learning.to, learning.to
-    )
+    owner = {"agent": learning.agent, "skill": learning.skill}.get(learning.to, "")
+    return f"{learning.to} {owner}".rstrip()
 
 
 def _topics(folder: Path) -> str:

@@ -58,6 +58,11 @@ def section_named(text: str, *titles: str) -> Section | None:
     )
 
 
+def text_between(text: str, start: int, end: int) -> str:
+    """Lines count from 0, and `end` is left out."""
+    return "".join(split_lines(text)[start:end])
+
+
 def content_lines(text: str, start: int, end: int) -> tuple[int, int]:
     """The lines that blocks fill between two others, less a divider or comment that leads to what follows."""
     content = [block for block in blocks(text) if start <= block.start < end]

@@ -33,8 +33,8 @@ def split_reason(text: str) -> tuple[str, str]:
     reason = _REASON.search(masked, absolute.end() if absolute else 0)
     if not reason:
         return text, ""
-    why = text[reason.start() :].lstrip(" \n.!,;:—–-")
-    return text[: reason.start()] + ".", why[:1].upper() + why[1:]
+    why = re.sub(r"^[\s.!,;:—–-]*(?:(?:because|since)\s+(?!of\b))?", "", text[reason.start() :])
+    return text[: reason.start()] + ".", why
 
 
 def why_not_a_rule(text: str) -> str:
@@ -54,8 +54,6 @@ def why_not_a_rule(text: str) -> str:
 def why_not_a_skill(instances: Iterable[str]) -> str:
     """What keeps a workflow that was seen on these occasions from being a skill; '' if nothing does."""
     seen = len({words(instance) for instance in instances} - {""})
-    return (
-        ""
-        if seen >= SKILL_INSTANCES
-        else f"a skill needs {SKILL_INSTANCES} different instances, and it has {seen}"
-    )
+    if seen >= SKILL_INSTANCES:
+        return ""
+    return f"a skill needs {SKILL_INSTANCES} different instances, and it has {seen}"

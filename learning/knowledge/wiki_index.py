@@ -10,9 +10,9 @@ from learning.base.inert import inert_line
 from learning.base.text import split_lines
 from learning.changes.markdown import add_entry, blocks, replace_lines
 from learning.changes.workspace import Workspace
-from learning.host.paths import config_path
 from learning.knowledge.text import gist, link_to, pages_in
 from learning.library.git import git
+from learning.library.statements import instruction_files
 from learning.library.wiki import parse_page, wiki_folder
 
 _EDGE = re.compile(r"\s*<!--\s*wiki:index:(start|end)\s*-->", re.IGNORECASE)
@@ -24,6 +24,7 @@ What is true now, by topic. Read a page before working on its topic.
 """
 _CLOSING = "<!-- wiki:index:end -->\n"
 _SUMMARY_LENGTH = 120
+_LOCAL = "CLAUDE.local.md"
 
 
 def rebuild_index(files: Workspace) -> Path:
@@ -38,8 +39,9 @@ def rebuild_index(files: Workspace) -> Path:
         files.write(path, replace_lines(text or "", *span, index))
     elif entries:
         # The client reads AGENTS.md by itself only while there is no CLAUDE.md of any kind.
-        is_first = not any(map(files.exists, _candidates(worktree)))
-        opening = "@AGENTS.md\n" if is_first and files.exists(worktree / "AGENTS.md") else ""
+        shared, agents = instruction_files(worktree)
+        is_first = not (files.exists(shared) or files.exists(worktree / _LOCAL))
+        opening = "@AGENTS.md\n" if is_first and files.exists(agents) else ""
         files.write(path, add_entry(text or opening, index))
     return path
 
@@ -47,21 +49,12 @@ def rebuild_index(files: Workspace) -> Path:
 def index_file(files: Workspace) -> Path:
     """The file that has the index; else CLAUDE.local.md if git ignores it and the wiki; else CLAUDE.md."""
     worktree = files.project.worktree
-    usual, nested, local = candidates = _candidates(worktree)
-    for path in candidates:
+    shared, local = instruction_files(worktree)[0], worktree / _LOCAL
+    for path in (shared, worktree / ".claude" / "CLAUDE.md", local):
         if _span(files.read(path) or "", files.project.show(path)):
             return path
-    shared = nested if files.exists(nested) and not files.exists(usual) else usual
-    is_private = _is_ignored(worktree, wiki_folder(worktree) / "page.md") and not _is_ignored(
-        worktree, shared
-    )
-    return local if is_private and _is_ignored(worktree, local) else shared
-
-
-def _candidates(worktree: Path) -> tuple[Path, Path, Path]:
-    usual, nested = worktree / "CLAUDE.md", worktree / ".claude" / "CLAUDE.md"
-    is_global = nested == Path(config_path("CLAUDE.md"))  # the project is the user's home folder
-    return usual, usual if is_global else nested, worktree / "CLAUDE.local.md"
+    is_private = all(_is_ignored(worktree, path) for path in (wiki_folder(worktree) / "page.md", local))
+    return local if is_private and not _is_ignored(worktree, shared) else shared
 
 
 def _is_ignored(worktree: Path, path: Path) -> bool:

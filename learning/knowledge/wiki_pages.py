@@ -9,14 +9,24 @@ from learning.base.clock import today
 from learning.base.inert import inert_block
 from learning.base.text import one_line, split_lines
 from learning.changes.frontmatter import body_start
-from learning.changes.markdown import add_entry, add_section, blocks, sections
+from learning.changes.markdown import add_entry, add_section, blocks, replace_lines, sections
 from learning.changes.workspace import Workspace
 from learning.knowledge.journal import CREATED, Journal
 from learning.knowledge.routing import Learning
-from learning.knowledge.text import content_lines, link_to, put_block, section_named, title_of
+from learning.knowledge.text import (
+    content_lines,
+    link_to,
+    put_block,
+    section_named,
+    text_between,
+    title_of,
+    words,
+)
 from learning.library.wiki import LAST_UPDATED, TRUTH_HEADINGS
 
 _SOURCE_TIME = re.compile(r"^[-*+] \[journal\]\(.*\): \S+ of (\d{4}-\d\d-\d\dT[\d:]+Z)", re.MULTILINE)
+# These say nothing of what is true now, so a new truth cannot contradict them.
+_APPARATUS = {*TRUTH_HEADINGS, "sources", "related", "see also", "links", "references", "history"}
 
 
 def update_page(files: Workspace, path: Path, learnings: list[Learning], journal: Journal) -> str:
@@ -32,19 +42,33 @@ def update_page(files: Workspace, path: Path, learnings: list[Learning], journal
         files.write(path, f"{header}\n\n## Current state\n\n{truth}\n\n## Sources\n\n{sources}\n")
         journal.add(latest.agent, CREATED, f"Created {link}.")
         return "new"
-    old = current_truth(text)
-    if one_line(old) == one_line(truth):
+    start, end, _ = _truth_lines(text)
+    if one_line(text_between(text, start, end)) == one_line(truth):
         return ""
     if not latest.page and latest.time < max(_SOURCE_TIME.findall(text), default=""):
         return "kept"  # an older conversation, saved after a newer one
+    old = current_truth(text)
     files.write(path, _with_sources(_dated(_with_truth(text, truth)), sources))
     journal.add(latest.agent, CREATED, f"Replaced {link}{', which said:' if old else '.'}", quote=old)
     return "replaced"
 
 
 def current_truth(text: str) -> str:
-    start, end, _ = _truth_lines(text)
-    return "".join(split_lines(text)[start:end]).strip()
+    """What a new truth replaces: the page's current state, and a summary of that."""
+    spans = (_summary_lines(text)[1:], _truth_lines(text)[:2])
+    return "\n\n".join(filter(None, (text_between(text, start, end).strip() for start, end in spans)))
+
+
+def other_sections(text: str) -> list[str]:
+    """The titles of the sections that stay when the truth is replaced, and that may now be out of date."""
+    titles = (section.title for section in sections(text) if section.level == 2)
+    return [title for title in titles if words(title.partition("(")[0]) not in _APPARATUS]
+
+
+def _summary_lines(text: str) -> tuple[int, int, int]:
+    """Where a Summary section's heading is, and where its text starts and ends."""
+    section = section_named(text, "Summary")
+    return (section.start, *content_lines(text, section.body, section.end)) if section else (0, 0, 0)
 
 
 def _truth_lines(text: str) -> tuple[int, int, bool]:
@@ -71,12 +95,14 @@ def _next_filled(lines: list[str], start: int) -> int:
 
 def _with_truth(text: str, truth: str) -> str:
     start, end, has_heading = _truth_lines(text)
-    return put_block(text, start, end, truth if has_heading else f"## Current state\n\n{truth}")
+    text = put_block(text, start, end, truth if has_heading else f"## Current state\n\n{truth}")
+    heading, _, end = _summary_lines(text)
+    return replace_lines(text, heading, _next_filled(split_lines(text), end), "") if end else text
 
 
 def _dated(text: str) -> str:
     heading = section_named(text, *TRUTH_HEADINGS)
-    header = "".join(split_lines(text)[: heading.start if heading else 0])
+    header = text_between(text, 0, heading.start if heading else 0)
     if found := LAST_UPDATED.search(header, body_start(text)):
         return text[: found.start("date")] + today() + text[found.end("date") :]
     title = next((section for section in sections(text) if section.level == 1), None)

@@ -57,7 +57,7 @@ def choosing(*unwanted):
         answers = {}
         for question in request["input"].get("questions", ()):
             labels = [option["label"] for option in question["options"]]
-            wanted = [label for label in labels if label not in ("None", *unwanted)]
+            wanted = [label for label in labels if label not in ("None", "No", *unwanted)]
             answers[question["question"]] = ", ".join(wanted) or "None"
         return allow({"input": {**request["input"], **({"answers": answers} if answers else {})}})
 

@@ -107,7 +107,7 @@ def test_a_refusal_is_journalled_and_not_asked_again(project, propose, afterword
     again = propose(*FIVE, {**RULE, "name": "renamed"}, {**SKILL, "text": "Reworded."})
     assert again["plan"] is None
     assert "you declined it before" in "\n".join(again["summary"])
-    assert labels(propose({**CORE, "text": "Something else."})) == [["Skill core: ship", "None"]]
+    assert labels(propose({**CORE, "text": "Something else."})) == [["Skill core: ship", "No"]]
 
 
 @pytest.mark.parametrize("instances", [[], ["Monday"], ["On Monday", "on  monday."]])
@@ -127,9 +127,9 @@ def test_a_firm_convention_is_proposed_without_a_draft(project, afterword):
         project, firm, marker("tabs", "convention", "Maybe always tabs."), marker("x", "decision", "Never x.")
     )
     done = afterword("save", "--all", "--json").json
-    assert labels(done) == [["New rule: pnpm", "None"]]
+    assert labels(done) == [["New rule: pnpm", "No"]]
     afterword("apply", done["plan"], "--select", "1")
-    expected = "**Rule:** Always use pnpm.\n\n**Why:** Because npm has no lockfile."
+    expected = "**Rule:** Always use pnpm.\n\n**Why:** npm has no lockfile."
     assert expected in (project / ".claude/rules/pnpm.md").read_text()
 
 
@@ -149,7 +149,18 @@ def test_the_question_fits_the_client_and_its_answer_is_the_selection(
     assert afterword("apply", done["plan"]).code == 0
     assert [path.name for path in project.glob(".claude/rules/*")] == ["r0.md"]
     assert journal(project).count("Declined") == min(number, 16) - 1
-    assert labels(propose()) == ([["New rule: r16", "None"]] if number == 17 else [])
+    assert labels(propose()) == ([["New rule: r16", "No"]] if number == 17 else [])
+
+
+def test_one_rule_is_put_as_yes_or_no_with_its_scope(project, afterword, monkeypatch):
+    talk = Conversation(project).go_live(monkeypatch)
+    rule = draft(**RULE, paths=["src/**"], apply_when="Pushing.")
+    done = afterword("rule", rule, "--json").json
+    (question,) = done["questions"]
+    assert "Apply when: Pushing. Only for: src/**." in question["options"][0]["description"]
+    talk.ask([question], {question["question"]: "No"})
+    assert "declined" in afterword("apply", done["plan"]).out
+    assert not (project / ".claude/rules").exists()
 
 
 def test_an_unanswered_question_comes_back_with_the_next_save(propose):

@@ -30,6 +30,9 @@ def page(body, day=None):
         "# Auth\n\n> Last updated: 2025-01-01\n\nOld truth.\n\n## Related\n\nKeep.\n",
         "# Auth\n\nLast updated: 2025-01-01\nOld truth.\n\n## Related\n\nKeep.\n",
         "# Auth\n> Last updated: 2025-01-01\nOld truth.\n\n## Related\n\nKeep.\n",
+        "# Auth\n\n> Last updated: 2025-01-01\n\n## Summary\n\nOld truth.\n\n## Related\n\nKeep.\n",
+        "# Auth\n## Summary\nOld truth.\n## Current state\nOld truth. At length.\n## Related\nKeep.\n",
+        "# Keep.\n\n## Current state\n\nx\n\n## Summary\n\nOld truth.",
         "---\nowner: Keep.\n---\nOld truth.",
         "# Keep.\n\n```\n## Current state\nOld truth.\n```\n",
     ],
@@ -45,6 +48,18 @@ def test_a_page_is_replaced_and_its_old_truth_is_journalled(project, save, old):
     assert f"## Sources\n\n- [journal](../journal/{today()}_main.md)" in text
     assert "(.claude/wiki/Auth.md) — New truth." in (project / "CLAUDE.md").read_text()
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_page_that_says_so_already_keeps_its_summary(project, save):
+    old = page("New truth.") + "\n## Summary\n\nIn short.\n"
+    path = put(project / ".claude/wiki/auth.md", old)
+    save()
+    assert path.read_text() == old
+
+
+def test_sections_that_may_contradict_the_new_truth_are_named(project, save):
+    put(project / ".claude/wiki/auth.md", page("Old.") + "\n## Details\n\nOld too.\n\n## Related\n\nx\n")
+    assert "check that it still holds: Details\n" in save().out
 
 
 def test_an_older_marker_saved_later_does_not_undo_a_newer_truth(project, afterword):
@@ -101,6 +116,15 @@ def test_a_new_claude_md_keeps_agents_md_loaded(project, save):
     assert (project / "CLAUDE.md").read_text().startswith(f"@AGENTS.md\n\n{START}")
 
 
+def test_the_index_stays_in_a_nested_claude_md(project, save):
+    nested = put(project / ".claude/CLAUDE.md", "Mine.\n")
+    save("first")
+    top = put(project / "CLAUDE.md", "Added later.\n")
+    save()
+    assert "- [auth](wiki/auth.md)" in nested.read_text()
+    assert top.read_text() == "Added later.\n"
+
+
 def test_a_wiki_kept_out_of_git_is_not_summarised_in_a_tracked_file(project, save):
     put(project / ".git/info/exclude", "/.claude/wiki/\n/CLAUDE.local.md\n")
     save()
@@ -121,6 +145,8 @@ def test_query_puts_pages_before_the_journal(project, save, afterword):
     results = afterword("wiki", "query", "rotating tokens", "--json").json["results"]
     assert [result["kind"] for result in results] == ["wiki", "journal"]
     assert results[0]["excerpt"] == "Tokens rotate weekly."
+    assert results[0]["updated"] == today()
+    assert results[1]["excerpt"] == "**tokens** (decision): Tokens rotate weekly."
     assert "Nothing matches" in afterword("wiki", "query", "zebra").out
     assert (
         afterword("wiki", "list").out

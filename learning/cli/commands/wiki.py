@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import click
 
@@ -12,14 +12,11 @@ from learning.changes.apply import apply_change
 from learning.cli.output import emit, json_option
 from learning.host.project import Project
 from learning.knowledge.lint import STALE_DAYS, lint
+from learning.knowledge.query import query
 from learning.knowledge.wiki_index import rebuild_index
-from learning.library.search import search
 from learning.library.wiki import read_pages
 
 _EMPTY = "The wiki has no pages yet. /save-learnings writes them."
-_CANDIDATES = 200
-_RESULTS = 8
-_KINDS = ("wiki", "journal")
 
 
 @click.group()
@@ -45,17 +42,16 @@ def list_pages(as_json: bool) -> None:
     emit(as_json, {"pages": pages, "problems": problems}, [*lines, *problems])
 
 
-@command.command()
+@command.command("query")
 @click.argument("words", nargs=-1, required=True)
 @json_option
-def query(words: tuple[str, ...], as_json: bool) -> None:
+def query_pages(words: tuple[str, ...], as_json: bool) -> None:
     """Find the pages about WORDS, and then the journal entries."""
     project, problems = Project.here(), list[str]()
-    matches = search(project, " ".join(words), _CANDIDATES, problems, _KINDS)
-    found = [match for kind in _KINDS for match in matches if match.kind == kind][:_RESULTS]
-    summaries = {page.path: clip(visible(page.summary), 300) for page in read_pages(project.worktree)}
-    found = [replace(match, excerpt=summaries.get(match.path) or match.excerpt) for match in found]
-    lines = [f"{project.show(match.path)}\n    {match.excerpt}" for match in found]
+    found, lines = query(project, " ".join(words), problems), []
+    for result in found:
+        date = f" (last updated {result.updated})" if result.updated else ""
+        lines += [project.show(result.path) + date, f"    {result.excerpt}"]
     nothing = "Nothing matches. `afterword wiki list` shows every page."
     emit(
         as_json,
@@ -77,9 +73,10 @@ def lint_pages(days: int, as_json: bool) -> None:
     """Report stale pages, orphans and broken links. It changes nothing."""
     project = Project.here()
     pages, findings = lint(project, days)
-    lines = [
-        f"{project.show(f.path)}{f':{f.line}' if f.line else ''}: {f.kind}: {f.message}" for f in findings
-    ]
+    lines = []
+    for finding in findings:
+        line = f":{finding.line}" if finding.line else ""
+        lines.append(f"{project.show(finding.path)}{line}: {finding.kind}: {finding.message}")
     lines.append(
         f"{count(len(findings), 'finding')} in {count(pages, 'page')}." if pages or findings else _EMPTY
     )
