@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
+from learning.base.inert import visible
 from learning.base.redact import redact
-from learning.base.text import count, short_path
+from learning.base.text import short_path
 from learning.changes.plans import Choice, Decision, Plan
 from learning.changes.workspace import Workspace
 from learning.prose import findings, ledger, tables
@@ -43,7 +45,7 @@ def learn(lesson: Lesson, choice: Choice, files: Workspace) -> list[str]:
     _keep_summary(files, lesson, choice)
     clear_away(files, lesson.sets)
     cleared = ["Cleared the piece's snapshots, and kept a summary of the decisions."] if lesson.sets else []
-    return [*(line for _, line in decided), tally, *cleared]
+    return [*(line for _, line in decided), *tally, *cleared]
 
 
 def _decide(decision: Decision, files: Workspace) -> tuple[Sighting, str]:
@@ -51,16 +53,13 @@ def _decide(decision: Decision, files: Workspace) -> tuple[Sighting, str]:
     sighting, line = proposed.sighting, f"{_VERDICTS[decision.verdict].capitalize()}: {decision.item.title}"
     if not decision.accepted:
         return replace(sighting, outcome="rejected" if decision.verdict == "reject" else "hold"), line
-    new = (
-        _reworded(proposed, decision.text)
-        if decision.text
-        else proposed.head + proposed.wording + proposed.tail
-    )
-    written = change_rule(
-        files, Override(target=sighting.target, pattern=sighting.name, old=proposed.old, new=new)
-    )
-    places = " and ".join(map(files.project.show, written))
-    return replace(sighting, outcome="graduated"), f"{line} → {places}"
+    offered = proposed.head + proposed.wording + proposed.tail
+    new = _reworded(proposed, decision.text) if decision.text else offered
+    change = Override(target=sighting.target, pattern=sighting.name, old=proposed.old, new=new)
+    line += f" → {' and '.join(map(files.project.show, change_rule(files, change)))}"
+    if decision.text:
+        line += f", which now says:\n{textwrap.indent(visible(new).strip(), '    ')}"
+    return replace(sighting, outcome="graduated"), line
 
 
 def _reworded(proposed: Recommendation, text: str) -> str:
@@ -73,18 +72,19 @@ def _reworded(proposed: Recommendation, text: str) -> str:
     return proposed.head + text + proposed.wording[len(proposed.wording.rstrip("\n")) :] + proposed.tail
 
 
-def _accumulate(files: Workspace, sightings: list[Sighting], counted: list[str] | None) -> str:
+def _accumulate(files: Workspace, sightings: list[Sighting], counted: list[str] | None) -> list[str]:
     old = files.read(accumulator_path()) or ""
     new = update(old, sightings, counted)
     files.write(accumulator_path(), new)
     before, after = read_accumulator(old), read_accumulator(new)
-    graduated = [before.find(sighting.name) for sighting in sightings]
-    expired = [o.name for o in before.observations if not after.find(o.name) and o not in graduated]
-    rejected = sum(observation.rejected for observation in after.observations)
-    tally = (
-        f"Accumulator: {count(len(after.observations) - rejected, 'observation')} held, {rejected} rejected"
-    )
-    return redact(tally + (f"; expired: {', '.join(expired)}." if expired else "."))
+    seen = [before.find(sighting.name) for sighting in sightings]
+    groups = {
+        "Watched for in later pieces": [o.name for o in after.observations if not o.rejected],
+        "Forgotten, not having come up again": [
+            o.name for o in before.observations if not after.find(o.name) and o not in seen
+        ],
+    }
+    return [visible(f"{label}: {'; '.join(names)}.") for label, names in groups.items() if names]
 
 
 def _keep_summary(files: Workspace, lesson: Lesson, choice: Choice) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import secrets
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -99,8 +100,8 @@ def describe_edits(edits: list[Edit]) -> Iterator[str]:
         where = f"{edit.line_before} to line {edit.line_after}" if edit.kind == "move" else edit.line_after
         yield f"{number}. {edit.kind}, line {where}"
         context = clip_middle(edit.context, 400)
-        for label, text in (("Before: ", edit.before), ("After:  ", edit.after), ("Context:", context)):
-            yield f"   {label} {text}".replace("\n", "\n" + " " * 12).rstrip()
+        for label, text in (("Before:", edit.before), ("After:", edit.after), ("Context:", context)):
+            yield f"   {label:8} {textwrap.indent(text, ' ' * 12).lstrip()}".rstrip()
 
 
 def _new_edits(piece: Piece, analysis: Analysis) -> list[Edit]:

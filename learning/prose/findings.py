@@ -32,6 +32,16 @@ class Findings(BaseModel):
     hard_fails: Optional[list[Finding]] = None
     advisories: Optional[list[Finding]] = None
 
+    def renumber(self, piece: str) -> None:
+        """Point each advisory at the line that has its words now, since fixing hard fails moves lines."""
+        for finding in self.advisories or ():
+            quote = r"\s+".join(map(re.escape, finding.current.split()))
+            found = (
+                [piece.count("\n", 0, at.start()) + 1 for at in re.finditer(quote, piece)] if quote else []
+            )
+            stated = int(str(finding.line)[:9]) if str(finding.line).isdecimal() else 0
+            finding.line = min(found, key=lambda line: abs(line - stated), default=finding.line)
+
     def advisory_table(self) -> list[str]:
         return _table(self.advisories)
 
@@ -68,17 +78,8 @@ def summary(text: str) -> list[str]:
 
 def _table(findings: list[Finding] | None, **more: str) -> list[str]:
     rows = [
-        tables.row(
-            [
-                number,
-                finding.line or "",
-                finding.pattern,
-                finding.current,
-                finding.fix or "(cut)",
-                *more.values(),
-            ]
-        )
-        for number, finding in enumerate(findings or (), 1)
+        tables.row([number, each.line or "", each.pattern, each.current, each.fix or "(cut)", *more.values()])
+        for number, each in enumerate(findings or (), 1)
     ]
     return [*tables.header([*_COLUMNS, *more]), *rows] if rows else []
 

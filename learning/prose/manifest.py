@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Annotated, Any, Optional
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from rapidfuzz.distance import Indel
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.text import short_path
 from learning.changes.drafts import describe
-from learning.hooks.prose import companion, snapshot_path
+from learning.hooks.prose import MAX_PIECE_BYTES, companion, snapshot_path
 
+_WORDS_COMPARED = 5_000
+_LIKENESS = 0.3  # unrelated texts share fewer of their words than this, in order
 _NAME = r"^[^/\\\x00]*[^/\\\x00.]$"
 FileName = Annotated[str, Field(pattern=_NAME)]
 OUR_FILES = re.compile(
@@ -64,13 +67,22 @@ class Manifest(BaseModel):
     def entries_for(self, file: Path) -> list[Entry]:
         """The snapshot sets of a file, oldest first.
 
-        The piece's name decides only for a set whose own file is unknown or gone, as after a move.
+        The piece's name decides only for a set that names no file, or whose file has moved here.
         """
         if exact := [entry for entry in self.snapshots if entry.file == str(file)]:
             return exact
         namesakes = sorted((e for e in self.snapshots if e.piece == file.stem), key=lambda e: e.timestamp)
-        homeless = [entry for entry in namesakes if not (entry.file and Path(entry.file).exists())]
+        homeless = [entry for entry in namesakes if not entry.file or _has_moved(entry, file)]
         return [entry for entry in homeless if entry.file == homeless[-1].file]
+
+
+def _has_moved(entry: Entry, file: Path) -> bool:
+    """A namesake is not enough: the next README.md is not an edit of one that was deleted."""
+    snapshot = snapshot_file(entry.post_review)
+    if Path(entry.file or "").exists() or not snapshot.exists():
+        return False
+    old, new = (read_text(path, MAX_PIECE_BYTES).split()[:_WORDS_COMPARED] for path in (snapshot, file))
+    return Indel.normalized_similarity(old, new) >= _LIKENESS
 
 
 def snapshot_file(name: str) -> Path:

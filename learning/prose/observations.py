@@ -95,14 +95,12 @@ def _observation(lines: list[str], start: int, stop: int) -> Observation:
     name = tables.unescape(lines[start].strip().removeprefix("###").strip())
     observation = Observation(name, range(start, rule + 1))
     for number in observation.lines[1:]:
-        line = lines[number]
-        if tables.is_row(line):
-            _add_row(observation, line, number)
-        elif (match := FIELD.match(line)) and (
-            key := match["name"].strip().lower()
-        ) not in observation.fields:
-            observation.fields[key] = tables.unescape(match["value"].strip())
-            observation.field_lines[key] = number
+        if tables.is_row(lines[number]):
+            _add_row(observation, lines[number], number)
+        elif match := FIELD.match(lines[number]):
+            key = match["name"].strip().lower()
+            observation.fields.setdefault(key, tables.unescape(match["value"].strip()))
+            observation.field_lines.setdefault(key, number)
     observation.seen = _count(observation, SEEN, 1)
     observation.since = _count(observation, SINCE, 0)
     return observation

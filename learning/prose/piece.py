@@ -13,11 +13,14 @@ from learning.base.redact import redact
 from learning.base.store import read_records
 from learning.base.text import short_path
 from learning.hooks.prose import MAX_PIECE_BYTES
+from learning.host.paths import inside_client
+from learning.host.project import Project
 from learning.prose.diff import Edit, find_edits
 from learning.prose.manifest import Entry, load_manifest, snapshot_file
-from learning.prose.rebuild import last_version
+from learning.prose.rebuild import has_handled, last_version
 from learning.prose.snapshots import findings_text
 
+_PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org", ".tex")
 _PARTLY_CLAUDES = (
     " Claude only edited this file, so some of the text that the writer changed may be their own."
 )
@@ -47,6 +50,20 @@ class Piece:
 
 def real_path(file: Path) -> Path:
     return Path(os.path.realpath(file.expanduser()))
+
+
+def path_for_review(file: Path) -> Path:
+    """The review gate runs without a prompt, so it must not be a way to read what the client would refuse."""
+    file = real_path(file)
+    if not inside_client() or not file.exists():
+        return file
+    in_project = file.is_relative_to(real_path(Project.here().worktree))
+    if not (in_project and file.suffix.lower() in _PROSE_SUFFIXES) and not has_handled(file):
+        raise AfterwordError(
+            f"{short_path(file)} is not a prose file in this project, and Claude has not written or read it",
+            "Read it first, or run this in a terminal.",
+        )
+    return file
 
 
 def load_piece(file: Path | None) -> Piece:

@@ -21,6 +21,11 @@ from learning.prose.rules import checkout_copy, target_text
 
 ENOUGH_INSTANCES = 3
 _QUOTE_LENGTH = 300
+_MEANINGS = {
+    "Contradiction": "you went against a rule, which stays unless you change it",
+    "Hold": "noted, and watched for in later pieces",
+    "Reinforce": "a rule already says this",
+}
 
 
 class Recommendation(BaseModel):
@@ -107,7 +112,7 @@ def _change(instance: Instance) -> tuple[str, ...]:
 
 def _obstacle(group: str, pattern: Pattern, instances: list[Instance], known: Observation | None) -> str:
     if known and known.rejected:
-        return "you rejected it before, so it is not proposed again"
+        return "you rejected it before"
     total = len(instances) + len(known.instances if known else ())
     if group == "Apply" and total < ENOUGH_INSTANCES and not pattern.dramatic:
         return f"{count(total, 'instance')} so far, and a rule needs {ENOUGH_INSTANCES}"
@@ -129,7 +134,7 @@ def _item(
         f"Target: {pattern.target}" + (f", and its source {project.show(source)}" if source else ""),
         f"{why}: {inert_line(pattern.reason or pattern.category)}",
         "",
-        *tables.header(("Before", "After", "Session")),
+        *tables.header(("Before", "After", "Seen on")),
         *(tables.row((seen.before, seen.after, seen.session)) for seen in [*earlier, *sighting.instances]),
         "",
         "Add after:" if head else "Add before:" if tail else "Old text:",
@@ -143,12 +148,18 @@ def _item(
 
 
 def _note(group: str, pattern: Pattern, sighting: Sighting, obstacle: str) -> list[str]:
-    why = " ".join(filter(None, (pattern.reason, obstacle and f"Held back: {obstacle}.")))
-    examples = (f'"{seen.before}" → "{seen.after}"' for seen in sighting.instances[:3])
+    why = " ".join(filter(None, (pattern.reason, obstacle and f"Not proposed: {obstacle}.")))
+    examples = (_example(seen) for seen in sighting.instances[:3])
     return [
-        inert_line(f"{group}: {sighting.name} ({pattern.target}). {why}"),
+        inert_line(f"{group} ({_MEANINGS[group]}): {sighting.name}, in {pattern.target}. {why}"),
         *(f"- {inert_line(example)}" for example in examples),
     ]
+
+
+def _example(seen: Instance) -> str:
+    if not seen.before:
+        return f'added "{seen.after}"'
+    return f'"{seen.before}" → "{seen.after}"' if seen.after else f'cut "{seen.before}"'
 
 
 def _quoted(text: str) -> list[str]:

@@ -48,6 +48,11 @@ def last_version(file: Path) -> Version | None:
     return Version(text, uses[-1][1].place.time, whole=any(call.tool == "Write" for call, _ in uses))
 
 
+def has_handled(file: Path) -> bool:
+    """Whether the client has let Claude read or write the file."""
+    return any(next(_uses(path, file, set()), None) for path in _transcripts_naming(file))
+
+
 def _transcripts_naming(file: Path) -> Iterator[str]:
     """Any project's conversation may have written the file. A byte search spares parsing the rest."""
     names = {json.dumps(file.name, ensure_ascii=escaped)[1:-1].encode() for escaped in (True, False)}

@@ -21,7 +21,8 @@ MAX_SETS = 200
 
 
 def save_post_review(file: Path, register: str, findings: Findings) -> Entry:
-    data = _piece_bytes(file)
+    data = read_bytes(file, MAX_PIECE_BYTES)
+    findings.renumber(decode(data, file))
     ensure_home()
     with snapshot_lock():
         manifest = load_manifest()
@@ -49,7 +50,8 @@ def save_post_review(file: Path, register: str, findings: Findings) -> Entry:
 
 
 def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> Entry:
-    data = _piece_bytes(file)
+    data = read_bytes(file, MAX_PIECE_BYTES)
+    decode(data, file)  # refuses a binary file
     ensure_home()
     with snapshot_lock():
         manifest = load_manifest()
@@ -88,12 +90,6 @@ def clear_away(files: Workspace, sets: Collection[str]) -> None:
         files.delete(manifest_path())
     elif sets:
         files.write(manifest_path(), manifest.text())
-
-
-def _piece_bytes(file: Path) -> bytes:
-    data = read_bytes(file, MAX_PIECE_BYTES)
-    decode(data, file)  # refuses a binary file
-    return data
 
 
 def _free_name(stem: str) -> str:

@@ -27,6 +27,7 @@ def changes(before, after):
         ("A well-known fact.", "A little-known fact.", [("replace", "well-known", "little-known")]),
         ("It isn't so.", "It wasn't so.", [("replace", "isn't", "wasn't")]),
         ("Use v1.2 now.", "Use v1.3 now.", [("replace", "v1.2", "v1.3")]),
+        ("It cost 1,000.50 then.", "It cost 1,200.50 then.", [("replace", "1,000.50", "1,200.50")]),
         ("Wait; it works.", "Wait, it works.", [("replace", ";", ",")]),
         ("It ran—slowly—home.", "It ran — slowly—home.", [("replace", "ran—slowly", "ran — slowly")]),
         ("A big and ugly dog.", "A tiny and neat dog.", [("replace", "big and ugly", "tiny and neat")]),

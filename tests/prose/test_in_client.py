@@ -8,6 +8,7 @@ import pytest
 from tests.prose.story import ANCHOR, DRAFT, EDITED, FLAT, NO_ENDING, PLAIN, REPORT
 from tests.support.client import Session
 from tests.support.fake_api import bash, call, say, then, write
+from tests.support.markers import put
 from tests.support.plugin import skill_command
 
 FINDINGS = "advisories:\n  - {line: 1, pattern: Dull title, current: On bread, fix: Bread}\n"
@@ -96,7 +97,7 @@ def test_edits_become_rules_that_survive_an_update(host, project, home, sandbox)
     with Session(host) as session:
         result = learn_from_it(session, piece)
     assert session.prompts == []
-    assert re.match(r"Approved: .*\nModified: .*\nRejected: ", result), result
+    assert re.match(r"Approved: .*\nModified: .*\n(    .*\n)+Rejected: ", result), result
     request = host.api.turns[host.api.turns_with("Before:  utilise")[0]]
     assert "opus" in request["model"] and [tool["name"] for tool in request["tools"]] == ["Read"]
     assert not list(snapshots.iterdir())
@@ -105,6 +106,24 @@ def test_edits_become_rules_that_survive_an_update(host, project, home, sandbox)
     host.api.turns.clear()
     host.ask("/prose-craft a post about soup", say("Writing."))
     assert [host.api.turns_with(rule) for rule in (FLAT, MINE, PLAIN, NO_ENDING)] == [[0], [0], [], []]
+
+
+def test_a_piece_outside_the_project_passes_the_gate(host, home):
+    host.install()
+    host.set_up()
+    piece = home / "letter.md"
+    review = bash(skill_command("prose-craft", "prose review", FILE=piece, NAME="personal"))
+    with Session(host) as session:
+        result = session.turn("/prose-craft a letter", write(piece, DRAFT), review, then(say))["result"]
+    assert result.startswith("Read: "), result
+
+
+def test_damaged_rules_stop_the_skill_with_their_cause(host, home):
+    host.install()
+    host.set_up()
+    put(home / ".afterword/prose/overrides.yaml", ": [")
+    events = host.ask("/prose-craft a note", say("Writing."))
+    assert "overrides.yaml cannot be read" in json.dumps(events)
 
 
 def test_the_rules_reach_the_model_before_setup_has_run(host):

@@ -92,7 +92,8 @@ def test_approve_modify_and_reject(afterword, edited, data, propose, decide):
     proposed = propose()
     assert not (data / "learning" / "accumulator.md").exists()
     done = decide(proposed, "approve", "modify: Say use, never utilise.", "reject")
-    assert done.code == 0, done.err
+    assert "in the verb.\n    - Say use, never utilise.\n" in done.out
+    assert "Watched for in later pieces: Adds an aside.\n" in done.out
 
     rules = afterword("prose", "rules").out
     assert f"{ANCHOR}\n{FLAT}\n" in rules
@@ -115,9 +116,9 @@ def test_everything_is_shown(edited, propose):
     ).out
     for expected in (
         "The writer is blunter",
-        "Hold: No summary",
-        "Reinforce: Plain words (registers/personal.md). The register says so.",
-        "Contradiction: Likes a long ending",
+        'Hold (noted, and watched for in later pieces): No summary, in registers/personal.md.\n- cut "In',
+        "Reinforce (a rule already says this): Plain words, in registers/personal.md. The register says so.",
+        "unless you change it): Likes a long ending",
         "1 of 1: Drops softeners",
         "| Perhaps the | The |",
         f"Add after:\n> {ANCHOR}\n\nNew text:\n> {FLAT}\n",

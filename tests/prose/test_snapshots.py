@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tests.prose.story import DRAFT, EDITED, files_in
+from tests.support.transcripts import Conversation
 
 FINDINGS = """
 hard_fails:
@@ -63,6 +64,29 @@ def test_a_namesake_never_borrows_a_snapshot_but_a_moved_file_keeps_its_own(afte
     assert "has no snapshot" in afterword("prose", "diff", "index.md").err
     piece.unlink()
     assert changes(afterword, "index.md") == [("purr", "hiss")]
+    (project / "index.md").write_text("A new piece, on dogs.")
+    assert "has no snapshot" in afterword("prose", "diff", "index.md").err
+
+
+def test_an_advisory_names_the_line_that_has_its_words_now(afterword, project):
+    (project / "a.md").write_text("We utilise it.\n\nIn summary,\nbread. We\nutilise it.\n")
+    (project / "found.yaml").write_text(FINDINGS)
+    table = afterword("prose", "snapshot", "post-review", "a.md", "--findings", "found.yaml").out
+    assert re.findall(r"(?m)^\| \d \| (\d)", table) == ["3", "5", "3"]
+
+
+@pytest.mark.parametrize("command", [["review"], ["snapshot", "post-review"]])
+@pytest.mark.parametrize("name", [".env", "../notes.md"])
+def test_the_model_cannot_read_through_the_gate_what_it_has_not_seen(
+    afterword, project, monkeypatch, command, name
+):
+    file = (project / name).resolve()
+    file.write_text("Private.")
+    talk = Conversation(project).go_live(monkeypatch)
+    talk.call("Read", {"file_path": str(file)}, "Denied.", failed=True)
+    assert "has not written or read it" in afterword("prose", *command, name).err
+    talk.call("Write", {"file_path": str(file), "content": "Private."})
+    assert afterword("prose", *command, name).code == 0
 
 
 def test_the_post_review_snapshot_stands_in_for_a_skipped_stage(afterword, project):

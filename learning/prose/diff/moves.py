@@ -25,16 +25,20 @@ def find_moves(old: Tokens, new: Tokens, runs: list[Pair]) -> list[Pair]:
             holders.setdefault(phrase, []).append(sentence)
 
     old_stops, new_stops = [run.old.stop for run in runs], [run.new.stop for run in runs]
+
+    def has_crossed_a_run(source: range, target: range) -> bool:
+        went_down = bisect_right(old_stops, source.stop) < bisect_right(new_stops, target.start + 1)
+        went_up = bisect_right(new_stops, target.stop) < bisect_right(old_stops, source.start + 1)
+        return went_down or went_up
+
     free, moves = set(gained), []
     for sentence in _unmatched(old, (run.old for run in solid)):
         votes = Counter(
             other for phrase in _fingerprint(old, sentence) for other in holders.get(phrase, [])[:20]
         )
         for other, _ in votes.most_common(20):
-            crossed = bisect_right(old_stops, sentence.stop) < bisect_right(
-                new_stops, other.start + 1
-            ) or bisect_right(new_stops, other.stop) < bisect_right(old_stops, sentence.start + 1)
-            if other in free and crossed and _alike(_keys(old, sentence), _keys(new, other)):
+            elsewhere = other in free and has_crossed_a_run(sentence, other)
+            if elsewhere and _alike(_keys(old, sentence), _keys(new, other)):
                 free.remove(other)
                 moves.append(Pair(sentence, other))
                 break

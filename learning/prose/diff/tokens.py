@@ -13,7 +13,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 # `\w` leaves out combining marks, which Indic scripts, Thai, Hebrew and Arabic need inside a word.
 _MARKS = "".join(chr(code) for code in range(0x300, 0x1B00) if unicodedata.category(chr(code))[0] == "M")
 _WORD = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])+"
-_TOKEN = re.compile(rf"{_WORD}(?:['’.]{_WORD})*|\S")
+_TOKEN = re.compile(rf"{_WORD}(?:(?:['’.]|(?<=\d),(?=\d)){_WORD})*|\S")
 _QUOTE_PREFIX = re.compile(r" *(?:> ?)+")
 _ENDS = frozenset(".!?…。！？")
 _CLOSERS = frozenset("\"'”’)]*_»")

@@ -13,7 +13,7 @@ from learning.cli.commands.prose.options import PATH, register_option
 from learning.cli.output import emit, json_option
 from learning.prose.bundles import review_bundle
 from learning.prose.findings import Findings, undecided
-from learning.prose.piece import real_path
+from learning.prose.piece import path_for_review
 from learning.prose.registers import choose_register
 from learning.prose.snapshots import findings_text, save_post_fixes, save_post_review
 
@@ -24,10 +24,9 @@ from learning.prose.snapshots import findings_text, save_post_fixes, save_post_r
 @json_option
 def review(file: Path, register: str | None, as_json: bool) -> None:
     """Write out a draft and its rules for the two reviewers."""
-    parts, draft = review_bundle(real_path(file), choose_register(register)), new_draft_path()
-    emit(
-        as_json, {"bundle": parts, "draft": draft}, [*(f"Read: {part}" for part in parts), f"Draft: {draft}"]
-    )
+    parts, draft = review_bundle(path_for_review(file), choose_register(register)), new_draft_path()
+    lines = [*(f"Read: {part}" for part in parts), f"Draft: {draft}"]
+    emit(as_json, {"bundle": parts, "draft": draft}, lines)
 
 
 @click.group()
@@ -43,7 +42,7 @@ def snapshot() -> None:
 def post_review(file: Path, register: str | None, draft: Path | None, as_json: bool) -> None:
     """Save a piece once its hard fails are fixed, and print the advisory table."""
     findings = load_draft(draft, Findings) if draft else Findings()
-    entry = save_post_review(real_path(file), choose_register(register), findings)
+    entry = save_post_review(path_for_review(file), choose_register(register), findings)
     if draft:
         discard_draft(draft)
     table = findings.advisory_table() or ["There are no advisories."]
@@ -64,7 +63,7 @@ def post_review(file: Path, register: str | None, draft: Path | None, as_json: b
 @json_option
 def post_fixes(file: Path, as_json: bool, **rows: str) -> None:
     """Save a piece once the advisories are settled, and record the decision on each."""
-    entry = save_post_fixes(real_path(file), _decisions(rows))
+    entry = save_post_fixes(path_for_review(file), _decisions(rows))
     lines = [f"Saved the post-fixes snapshot of {short_path(file)}."]
     if open_rows := undecided(findings_text(entry)):
         lines.append(f"Rows with no decision: {', '.join(open_rows)}. Run this again to record them.")

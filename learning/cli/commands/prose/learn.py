@@ -29,9 +29,8 @@ def diff(file: Path | None, as_json: bool) -> None:
     """Show your edits to a file since Claude last wrote it. Default: the latest piece."""
     piece = load_piece(file)
     data = {"file": piece.file, "source": piece.source, "edits": [asdict(edit) for edit in piece.edits]}
-    emit(
-        as_json, data, visible("\n".join([_headline(piece, len(piece.edits)), *describe_edits(piece.edits)]))
-    )
+    lines = [_headline(piece, len(piece.edits)), *describe_edits(piece.edits)]
+    emit(as_json, data, visible("\n".join(lines)))
 
 
 @click.command()
@@ -69,9 +68,8 @@ def propose(case_id: str, draft: Path, as_json: bool) -> None:
         lines.append(f"Plan: {plan_id}")
     else:
         lines.append("No rule changes this time.")
-        change_id = apply_change(
-            label, project, lambda files: lines.extend(learn(offer.lesson, [], files))
-        ).id
+        change = apply_change(label, project, lambda files: lines.extend(learn(offer.lesson, [], files)))
+        change_id = change.id
         lines.append(f"To take this back: afterword undo {change_id}")
     discard_draft(draft)
     candidates = [{"title": item.title, "detail": item.detail} for item in offer.items]

@@ -35,9 +35,8 @@ def rules(register: str | None, as_json: bool) -> None:
 def samples(files: tuple[Path, ...]) -> None:
     """Measure your writing, and print the register template."""
     if files:
-        click.echo(
-            "\n".join([*measure([read_text(file.expanduser(), MAX_PIECE_BYTES) for file in files]), ""])
-        )
+        texts = [read_text(file.expanduser(), MAX_PIECE_BYTES) for file in files]
+        click.echo("\n".join([*measure(texts), ""]))
     click.echo(f"Template:\n\n{template()}\nDraft: {new_draft_path('.md')}")
 
 
