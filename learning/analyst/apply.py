@@ -90,7 +90,19 @@ def _replaced(text: str, old: str, new: str, name: str) -> str:
             f'{name} has "{clip(one_line(old), 60)}" {times} times in its body, not once',
             "Quote more of the doc as it is now in `old`, and decide again.",
         )
-    return text[:start] + body.replace(old, new)
+    before, _, after = body.partition(old)
+    return text[:start] + (before + new + after if new else _closed_up(before, after))
+
+
+def _closed_up(before: str, after: str) -> str:
+    """What is left around a deleted passage, with no stray space, empty line or empty list item."""
+    line_start = before.rpartition("\n")[2]
+    if line_start.strip() not in ("", "-", "*", "+"):
+        return before.removesuffix(" ") + after if after[:1] in ("", " ", "\n") else before + after
+    if after[:1] not in ("", "\n"):
+        return before + after.removeprefix(" ")
+    before, after = before.removesuffix(line_start), after[1:]
+    return before[:-1] + after if before.endswith("\n\n") and after[:1] in ("", "\n") else before + after
 
 
 def _flagged(text: str, why: str) -> str:

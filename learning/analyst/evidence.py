@@ -49,7 +49,7 @@ def gather(
     plan = given or approved_plan(conversations, clues)
     survey = survey_docs(project)
 
-    title, plan_id = _identity(plan, diff)
+    title, plan_id = _identity(plan, diff, conversations)
     ensure_home()
     bundle = Bundle(Path(home_path("bundles", f"{project_key(project.worktree)[-8:]}-{plan_id}")))
     with locked(home_path("locks", "bundles")):
@@ -104,10 +104,11 @@ def _ending(project: Project, plan_file: Path | None) -> str:
     return (real.relative_to(project.worktree) if inside else real).as_posix().lstrip("/")
 
 
-def _identity(plan: PlanChoice, diff: Diff | None) -> tuple[str, str]:
+def _identity(plan: PlanChoice, diff: Diff | None, conversations: list[Conversation]) -> tuple[str, str]:
     """A title, and an id that is the same for this plan on any day and in any clone."""
     named = _title(plan.text) or (_title(visible(diff.subject)) if diff else "") or "Untitled work"
-    key = one_line(plan.text) or (diff.first_commit if diff else "")
+    first_conversation = next((each.id for each in conversations if each.tie), "")
+    key = one_line(plan.text) or (diff.first_commit if diff else first_conversation)
     return named, f"{slugify(named, 32, 'plan')}-{hashlib.sha256(key.encode()).hexdigest()[:10]}"
 
 

@@ -64,11 +64,23 @@ def test_the_list_says_where_an_update_lands(decide, title, shown):
     assert shown in decide(docs=[{**UPDATE, "title": title}]).out
 
 
-def test_a_sentence_whose_pointer_has_no_successor_can_be_deleted(capture, merged):
-    sentence = "Charges are made in `src/pay.py`."
-    doc = {"target": "docs/payments.md", "replace": [{"old": sentence, "new": ""}]}
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("One. Gone. Two.\n", "One. Two.\n"),
+        ("One. Gone.\n", "One.\n"),
+        ("Gone. Two.\n", "Two.\n"),
+        ("One.\nGone.\nTwo.\n", "One.\nTwo.\n"),
+        ("One.\n\nGone.\n\nTwo.\n", "One.\n\nTwo.\n"),
+        ("One.\n\nGone.\n", "One.\n"),
+        ("- One.\n- Gone.\n- Two.\n", "- One.\n- Two.\n"),
+    ],
+)
+def test_a_deleted_sentence_leaves_no_gap(capture, merged, before, after):
+    (merged / "docs/payments.md").write_text(before)
+    doc = {"target": "docs/payments.md", "replace": [{"old": "Gone.", "new": ""}]}
     capture("1", decision="UPDATE_EXISTING_DOC", docs=[doc])
-    assert (merged / "docs/payments.md").read_text() == PAYMENTS.replace(sentence, "")
+    assert (merged / "docs/payments.md").read_text() == after
 
 
 def test_an_update_is_made_on_the_text_as_it_is_by_then(decide, afterword, merged):

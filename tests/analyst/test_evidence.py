@@ -72,6 +72,13 @@ def test_touching_the_same_file_is_only_a_suspicion(merged, evidence):
     assert "thrown away" in text_of(evidence("--session", talk.session[:8]), "implementation")
 
 
+def test_work_known_only_by_its_conversation_has_an_id_of_its_own(project, evidence):
+    talks = [OnBranch(project, "main"), OnBranch(project, "main")]
+    for talk in talks:
+        talk.user("Tidy up")
+    assert len({evidence("--session", talk.session)["plan_id"] for talk in talks}) == 2
+
+
 def test_two_approved_plans_are_listed_and_either_can_be_chosen(merged, evidence):
     work_on_it(merged)
     OnBranch(merged, "discounts").approve("# Another way")
