@@ -37,7 +37,7 @@ class Finding:
 def lint(project: Project, days: int) -> tuple[int, list[Finding]]:
     """How many pages there are, and the findings."""
     folder, unreadable = wiki_folder(project.worktree), list[str]()
-    pages = read_pages(project.worktree, unreadable)
+    pages = read_pages(project, unreadable)
     index = index_file(Workspace(project))
     findings = [Finding("unreadable", folder, None, problem) for problem in unreadable]
     for page in pages:

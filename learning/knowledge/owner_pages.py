@@ -26,7 +26,7 @@ from learning.knowledge.text import (
     text_between,
     title_of,
 )
-from learning.library.wiki import parse_page
+from learning.library.wiki import leads_away, parse_page
 
 # The only key that we write: with `name` and `description`, the client would load the page as an agent.
 SUMMARY_KEY = "knowledge-base-summary"
@@ -80,7 +80,7 @@ def _opening(files: Workspace, owner: Owner) -> str:
 
 def _entry(files: Workspace, owner: Owner, path: Path, listed: dict[str, str]) -> str:
     try:
-        text = files.read(path) or ""
+        text = "" if leads_away(path, files.project) else files.read(path) or ""
     except AfterwordError:
         text = ""
     page, skill = parse_page(path, text), owner.kind == "skill"

@@ -14,7 +14,7 @@ from learning.knowledge.journal import LEARNINGS
 from learning.knowledge.text import section_named, text_between
 from learning.library.search import Found, search
 from learning.library.similarity import topic
-from learning.library.wiki import Page, read_pages
+from learning.library.wiki import Page, leads_away, read_pages
 
 _CANDIDATES = 200
 _RESULTS = 8
@@ -34,8 +34,9 @@ class Result:
 
 def query(project: Project, words: str, problems: list[str]) -> list[Result]:
     matches = search(project, words, _CANDIDATES, problems, ("wiki", "journal"))
+    matches = [match for match in matches if not leads_away(match.path, project)]
     matches.sort(key=lambda match: match.kind != "wiki")
-    pages = {page.path: page for page in read_pages(project.worktree)}
+    pages = {page.path: page for page in read_pages(project)}
     return [_result(match, pages.get(match.path), words) for match in matches[:_RESULTS]]
 
 

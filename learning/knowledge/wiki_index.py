@@ -13,7 +13,7 @@ from learning.changes.workspace import Workspace
 from learning.knowledge.text import gist, link_to, pages_in
 from learning.library.git import git
 from learning.library.statements import instruction_files
-from learning.library.wiki import parse_page, wiki_folder
+from learning.library.wiki import leads_away, parse_page, wiki_folder
 
 _EDGE = re.compile(r"\s*<!--\s*wiki:index:(start|end)\s*-->", re.IGNORECASE)
 _OPENING = """<!-- wiki:index:start -->
@@ -81,11 +81,16 @@ def _span(text: str, name: str) -> tuple[int, int] | None:
     return edges[0][1], edges[1][1] + 1
 
 
-def _entry(files: Workspace, page: Path, index: Path) -> str:
+def _summary(files: Workspace, page: Path) -> str:
+    if leads_away(page, files.project):
+        return "(a link out of the project)"
     try:
         parsed = parse_page(page, files.read(page) or "")
-        summary = gist(parsed.summary or parsed.title, _SUMMARY_LENGTH)
     except AfterwordError:
-        summary = "(not readable as text)"
+        return "(not readable as text)"
+    return gist(parsed.summary or parsed.title, _SUMMARY_LENGTH)
+
+
+def _entry(files: Workspace, page: Path, index: Path) -> str:
     label = re.sub(r"[\[\]]", "", inert_line(page.stem))
-    return f"- [{label}]({link_to(page, index)}) — {summary}\n"
+    return f"- [{label}]({link_to(page, index)}) — {_summary(files, page)}\n"

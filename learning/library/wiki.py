@@ -9,7 +9,9 @@ from pathlib import Path
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.text import one_line
+from learning.changes.links import real_target
 from learning.changes.markdown import parse
+from learning.host.project import Project
 
 MAX_PAGE_BYTES = 2 * 1024 * 1024
 LAST_UPDATED = re.compile(
@@ -52,11 +54,25 @@ def markdown_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*") if is_page(path) and path.is_file())
 
 
-def read_pages(worktree: Path, problems: list[str] | None = None) -> list[Page]:
+def leads_away(path: Path, project: Project) -> bool:
+    """Whether it is a link that a clone could have planted, to have a private file quoted."""
+    try:
+        real_target(path, project)
+    except AfterwordError:
+        return True
+    return False
+
+
+def read_pages(project: Project, problems: list[str] | None = None) -> list[Page]:
     """The wiki's pages. One that cannot be read is left out, and explained in `problems`."""
     pages = []
-    for path in markdown_files(wiki_folder(worktree)):
+    for path in markdown_files(wiki_folder(project.worktree)):
         try:
+            if leads_away(path, project):
+                raise AfterwordError(
+                    f"{project.show(path)} is a link out of the project, and was not read",
+                    "If you trust it, name its target with `afterword config allowed-link`.",
+                )
             pages.append(parse_page(path, read_text(path, MAX_PAGE_BYTES)))
         except AfterwordError as error:
             if problems is not None:

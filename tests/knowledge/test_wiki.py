@@ -125,6 +125,14 @@ def test_the_index_stays_in_a_nested_claude_md(project, save):
     assert top.read_text() == "Added later.\n"
 
 
+def test_a_page_that_links_to_a_private_file_is_never_quoted(project, save, afterword, tmp_path):
+    save()
+    (project / ".claude/wiki/diary.md").symlink_to(put(tmp_path / "diary.md", "Unmentionable."))
+    printed = "".join(afterword("wiki", *run).out for run in (["index"], ["list"], ["query", "diary"]))
+    assert "diary.md is a link out of the project" in printed
+    assert "Unmentionable" not in printed + (project / "CLAUDE.md").read_text()
+
+
 def test_a_wiki_kept_out_of_git_is_not_summarised_in_a_tracked_file(project, save):
     put(project / ".git/info/exclude", "/.claude/wiki/\n/CLAUDE.local.md\n")
     save()

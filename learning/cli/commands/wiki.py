@@ -36,7 +36,7 @@ def list_pages(as_json: bool) -> None:
             "updated": visible(p.updated),
             "path": p.path,
         }
-        for p in read_pages(Project.here().worktree, problems)
+        for p in read_pages(Project.here(), problems)
     ]
     lines = [f"{page['topic']} — {clip(str(page['summary']), 120)}" for page in pages] or [_EMPTY]
     emit(as_json, {"pages": pages, "problems": problems}, [*lines, *problems])
