@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from learning.base.encoding import decode, read_bytes, read_text
 from learning.base.errors import AfterwordError
-from learning.base.home import ensure_home
-from learning.base.store import write_private
 from learning.base.text import short_path
+from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.hooks.prose import MAX_PIECE_BYTES, companion, snapshot_lock
+from learning.host.project import Project
 from learning.prose.findings import Findings, with_decisions
-from learning.prose.manifest import OUR_FILES, Entry, load_manifest, manifest_path, snapshot_file
+from learning.prose.manifest import OUR_FILES, Entry, Manifest, load_manifest, manifest_path, snapshot_file
 
 MAX_SETS = 200
 
@@ -23,9 +23,8 @@ MAX_SETS = 200
 def save_post_review(file: Path, register: str, findings: Findings) -> Entry:
     data = read_bytes(file, MAX_PIECE_BYTES)
     findings.renumber(decode(data, file))
-    ensure_home()
-    with snapshot_lock():
-        manifest = load_manifest()
+
+    def stage(files: Workspace, manifest: Manifest) -> Entry:
         timestamp = time.strftime("%Y-%m-%d-%H%M")
         name = _free_name(f"{file.stem.encode()[:150].decode(errors='ignore')}-{timestamp}")
         findings_name = companion(name, "review-findings.md")
@@ -37,24 +36,22 @@ def save_post_review(file: Path, register: str, findings: Findings) -> Entry:
             reviewFindings=findings_name,
             file=str(file),
         )
-        write_private(snapshot_file(name), data)
-        write_private(snapshot_file(findings_name), findings.text().encode())
-        # The manifest comes last: until it names them, the files above are orphans that cleanup removes.
-        everything = [*manifest.snapshots, entry]
-        manifest.snapshots = everything[-MAX_SETS:]
-        write_private(manifest_path(), manifest.text().encode())
-        for old in everything[:-MAX_SETS]:
-            for leftover in filter(OUR_FILES.fullmatch, old.names()):
-                snapshot_file(leftover).unlink(missing_ok=True)
-    return entry
+        files.write_bytes(snapshot_file(name), data, undo="never")
+        files.write(snapshot_file(findings_name), findings.text(), undo="never")
+        manifest.snapshots.append(entry)
+        while len(manifest.snapshots) > MAX_SETS:
+            for leftover in filter(OUR_FILES.fullmatch, manifest.snapshots.pop(0).names()):
+                files.delete(snapshot_file(leftover), undo="never")
+        return entry
+
+    return _save(stage)
 
 
 def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> Entry:
     data = read_bytes(file, MAX_PIECE_BYTES)
     decode(data, file)  # refuses a binary file
-    ensure_home()
-    with snapshot_lock():
-        manifest = load_manifest()
+
+    def stage(files: Workspace, manifest: Manifest) -> Entry:
         if not (entries := manifest.entries_for(file)):
             raise AfterwordError(
                 f"{short_path(file)} has no post-review snapshot",
@@ -63,11 +60,12 @@ def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> Entry:
         entry = entries[-1]
         findings = with_decisions(findings_text(entry), decisions)
         entry.post_fixes, entry.file = entry.last_snapshot, str(file)
-        write_private(snapshot_file(entry.last_snapshot), data)
+        files.write_bytes(snapshot_file(entry.last_snapshot), data, undo="never")
         if decisions and entry.findings:
-            write_private(snapshot_file(entry.findings), findings.encode())
-        write_private(manifest_path(), manifest.text().encode())
-    return entry
+            files.write(snapshot_file(entry.findings), findings, undo="never")
+        return entry
+
+    return _save(stage)
 
 
 def findings_text(entry: Entry) -> str:
@@ -90,6 +88,20 @@ def clear_away(files: Workspace, sets: Collection[str]) -> None:
         files.delete(manifest_path())
     elif sets:
         files.write(manifest_path(), manifest.text())
+
+
+def _save(stage_entry: Callable[[Workspace, Manifest], Entry]) -> Entry:
+    """Write an entry's files and the manifest as one change, while the hook waits."""
+    saved = []
+
+    def stage(files: Workspace) -> None:
+        files.hold(snapshot_lock())
+        manifest = load_manifest()
+        saved.append(stage_entry(files, manifest))
+        files.write(manifest_path(), manifest.text(), undo="never")
+
+    apply_change("save a snapshot", Project.here(), stage)
+    return saved[0]
 
 
 def _free_name(stem: str) -> str:
