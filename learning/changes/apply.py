@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from learning.base.retention import sweep
 from learning.changes.journal import commit, exclusive
-from learning.changes.retention import sweep
 from learning.changes.workspace import Workspace
 from learning.host.project import Project
 

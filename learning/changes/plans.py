@@ -15,8 +15,8 @@ from learning.base.clock import timestamp
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
 from learning.base.redact import redact_all
+from learning.base.retention import KEEP_DAYS
 from learning.base.store import read_json, write_json
-from learning.changes.retention import KEEP_DAYS
 from learning.host.paths import live_transcript, session_id
 from learning.host.project import Project
 

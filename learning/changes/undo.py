@@ -6,10 +6,10 @@ import os
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
+from learning.base.retention import KEEP_DAYS
 from learning.base.text import short_path
 from learning.changes.journal import commit, exclusive, remove_empty
 from learning.changes.records import FileRecord, Record, all_records, fingerprint_now, undone_ids
-from learning.changes.retention import KEEP_DAYS
 from learning.changes.workspace import Edit
 from learning.host.project import Project
 

@@ -34,7 +34,10 @@ def main(event: str, home: str) -> None:
         _log(home, event, run_steps(call), use_home=True)
     if event == "SessionStart":
         from learning.base.faults import take_notice
+        from learning.base.retention import sweep
 
+        if not refusal:
+            sweep()
         call.tell_user(f"afterword is idle: {refusal}" if refusal else take_notice(home))
     if reply := call.reply():
         sys.stdout.buffer.write(reply.encode("utf-8", "replace") + b"\n")

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 import click
 
+from learning.base.retention import KEEP_DAYS
 from learning.changes.records import all_records, undone_ids
-from learning.changes.retention import KEEP_DAYS
 from learning.cli.output import emit, json_option
 from learning.host.project import Project
 

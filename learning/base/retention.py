@@ -1,0 +1,59 @@
+"""Our working files do not stay for ever. A change sweeps them, and so does the start of a conversation."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from learning.base.clock import DAY
+from learning.base.home import home_path
+
+KEEP_DAYS = 30
+_WORKING = ("drafts", "plans", "changes", "sessions", "bundles", "cache")
+_LASTING = ("switches", "projects", "prose")
+
+
+def sweep() -> None:
+    """Delete what nothing has touched for `KEEP_DAYS`. It looks at most once a day, and never fails."""
+    stamp, now = home_path("last-sweep"), time.time()
+    try:
+        if os.path.exists(stamp) and abs(now - os.path.getmtime(stamp)) < DAY:
+            return
+        os.close(os.open(stamp, os.O_CREAT | os.O_WRONLY, 0o600))
+        os.utime(stamp)
+        _sweep_working_files(now - KEEP_DAYS * DAY)
+        _sweep_unfinished_writes(now - DAY)
+    except OSError:
+        pass
+
+
+def _sweep_working_files(before: float) -> None:
+    # An interrupted change still needs its record, to be rolled back.
+    is_pending = os.path.exists(home_path("pending-change"))
+    for name in _WORKING:
+        for entry in () if is_pending and name == "changes" else _children(home_path(name)):
+            tree = _tree(entry)
+            if all(os.lstat(path).st_mtime < before for path in tree):
+                for path in reversed(tree):
+                    (os.rmdir if _is_folder(path) else os.unlink)(path)
+
+
+def _sweep_unfinished_writes(before: float) -> None:
+    """What `write_private` leaves when it is killed."""
+    lasting = (path for name in _LASTING for path in _tree(home_path(name)))
+    for path in (*_children(home_path()), *lasting):
+        if path.endswith(".tmp") and os.lstat(path).st_mtime < before:
+            os.unlink(path)
+
+
+def _tree(path: str) -> list[str]:
+    """The path and all below it, each folder before its contents."""
+    return [path, *(inner for child in _children(path) for inner in _tree(child))]
+
+
+def _children(path: str) -> list[str]:
+    return [os.path.join(path, name) for name in os.listdir(path)] if _is_folder(path) else []
+
+
+def _is_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
