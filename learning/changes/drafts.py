@@ -54,7 +54,7 @@ def read_draft(path: Path) -> Any:
             data = json.loads(text, object_pairs_hook=without_repeats)
             json.dumps(data, ensure_ascii=False).encode()  # half an emoji could not be written later
         except json.JSONDecodeError:
-            data = load_yaml(text)
+            data = load_yaml(text, keep_hashes=True)
         if data is None:
             raise ValueError("it is empty")
         return redact_all(data)
@@ -70,7 +70,8 @@ def discard_draft(path: Path) -> None:
     """Delete an accepted draft, if it is in our folder. One kept elsewhere is the user's."""
     path = path.expanduser()
     if os.path.realpath(path.parent) == os.path.realpath(home_path("drafts")):
-        path.unlink(missing_ok=True)
+        with suppress(OSError):  # the command has done its work, and the sweep will try again
+            path.unlink()
 
 
 def describe(error: ValidationError) -> str:

@@ -42,7 +42,7 @@ def render_frontmatter(fields: Mapping[str, object]) -> str:
 
 def set_key(text: str, path: Sequence[str], value: object) -> str:
     """Set a key such as ("metadata", "status"), matched in any letter case. Raises BadYaml."""
-    split_frontmatter(text)
+    before, _ = split_frontmatter(text)
     span = _span(text)
     if not span:
         return render_frontmatter(_nest(path, value)) + text
@@ -50,7 +50,18 @@ def set_key(text: str, path: Sequence[str], value: object) -> str:
     lines = split_lines(text[start:end])
     # YAML would count these as line breaks, and its line numbers must be ours.
     _splice(lines, compose(re.sub("[\r\x85\u2028\u2029]", " ", text[start:end])), path, value)
-    return text[:start] + "".join(lines) + text[end:]
+    changed = text[:start] + "".join(lines) + text[end:]
+    if _other_keys(split_frontmatter(changed)[0], path) != _other_keys(before, path):
+        raise BadYaml(f'"{path[-1]}" cannot be set without disturbing another key')
+    return changed
+
+
+def _other_keys(fields: object, path: Sequence[str]) -> list[object]:
+    """Everything in the frontmatter but the key at `path`."""
+    others: list[object] = []
+    for key, value in fields.items() if path and isinstance(fields, dict) else ():
+        others += _other_keys(value, path[1:]) if key.lower() == path[0].lower() else [(key, value)]
+    return others
 
 
 def _span(text: str) -> tuple[int, int, int] | None:

@@ -130,9 +130,14 @@ def _belongs_below(block: Block, *, dividers: bool) -> bool:
     if block.kind == "fence":
         rows = block.text.rstrip().split("\n")
         return len(rows) < 2 or not re.fullmatch(rf" {{0,3}}{block.markup}{block.markup[0]}*\s*", rows[-1])
-    if block.kind == "html_block" and block.text.lstrip().startswith("<!--") and "-->" not in block.text:
+    if block.kind == "html_block" and _is_unclosed(block.text):
         return True
     return dividers and (block.kind == "hr" or bool(_OPENS_REGION.match(block.text)))
+
+
+def _is_unclosed(html: str) -> bool:
+    """A comment, `<pre>` and their like run on past blank lines until they are closed."""
+    return not any(token.type == "heading_open" for token in _PARSER.parse(f"{html}\n\n# After\n"))
 
 
 def _regions(everything: list[Block]) -> list[range]:

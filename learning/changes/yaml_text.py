@@ -18,6 +18,8 @@ _PLAIN = re.compile(
     r"[^\W\d_][\w .,;()/'+=!?—–-]*(?<! )"
     r"|\d{4}-\d\d-\d\d|\d+\.\d+\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 )
+_LINE_BREAK = re.compile("[\n\r\x85\u2028\u2029]")
+_HASH_TAIL = re.compile(r" #\w.*?(?=\s+# |$)")
 _OTHER_TYPES = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
 
@@ -25,9 +27,11 @@ class BadYaml(ValueError):
     """The message names the line and the cause."""
 
 
-def load_yaml(text: str) -> Any:
+def load_yaml(text: str, *, keep_hashes: bool = False) -> Any:
+    """With `keep_hashes`, `title: Fix #12 first` is read whole, and only `# ` starts a comment."""
     node = compose(text)
-    return None if node is None else _value(node, 0, [MAX_NODES])
+    lines = _LINE_BREAK.split(text) if keep_hashes and " #" in text else []
+    return None if node is None else _value(node, 0, [MAX_NODES], lines)
 
 
 def compose(text: str) -> yaml.Node | None:
@@ -76,14 +80,14 @@ def _quote_if_needed(line: re.Match[str]) -> str:
     return line[0]
 
 
-def _value(node: yaml.Node, depth: int, budget: list[int]) -> Any:
+def _value(node: yaml.Node, depth: int, budget: list[int], lines: list[str]) -> Any:
     budget[0] -= 1 + (len(node.value) // 100 if isinstance(node, yaml.ScalarNode) else 0)
     if budget[0] < 0 or depth > MAX_DEPTH:
         raise BadYaml(f"it expands to more than {MAX_NODES:,} values or {MAX_DEPTH} levels, aliases included")
     if isinstance(node, yaml.ScalarNode):
-        return None if not node.style and node.value in _NULLS else node.value
+        return None if not node.style and node.value in _NULLS else node.value + _hash_tail(node, lines)
     if isinstance(node, yaml.SequenceNode):
-        return [_value(child, depth + 1, budget) for child in node.value]
+        return [_value(child, depth + 1, budget, lines) for child in node.value]
     mapping = {}
     for key, child in node.value:
         if not isinstance(key, yaml.ScalarNode) or key.value in mapping:
@@ -93,5 +97,12 @@ def _value(node: yaml.Node, depth: int, budget: list[int]) -> Any:
                 else "a key is not a word"
             )
             raise BadYaml(f"line {key.start_mark.line + 1}: {problem}")
-        mapping[key.value] = _value(child, depth + 1, budget)
+        mapping[key.value] = _value(child, depth + 1, budget, lines)
     return mapping
+
+
+def _hash_tail(node: yaml.ScalarNode, lines: list[str]) -> str:
+    """The words after a bare value that YAML took for a comment."""
+    end = node.end_mark
+    tail = None if node.style or end.line >= len(lines) else _HASH_TAIL.match(lines[end.line], end.column)
+    return tail[0].rstrip() if tail else ""

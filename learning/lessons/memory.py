@@ -14,6 +14,7 @@ from learning.base.text import clip, short_path, slugify, split_lines
 from learning.changes.frontmatter import body_start, set_key
 from learning.changes.markdown import add_entry, add_section, find_section
 from learning.changes.workspace import Workspace
+from learning.changes.yaml_text import BadYaml
 from learning.host.project import Project
 from learning.lessons.candidates import Candidate
 from learning.lessons.pages import lesson_page, memory_page
@@ -73,9 +74,16 @@ def add_to_index(files: Workspace, page: Path, title: str, hook: str, *, is_less
 
 def set_status(files: Workspace, page: Path, status: str) -> None:
     """A lesson that is no longer active keeps its file and loses its index line."""
-    files.write(page, set_key(current_text(files, page), ("metadata", "status"), status))
+    files.write(page, with_metadata(page, current_text(files, page), "status", status))
     if index := files.read(index_of(page.parent)):
         files.write(index_of(page.parent), without_entry(index, page.stem))
+
+
+def with_metadata(page: Path, text: str, key: str, value: str) -> str:
+    try:
+        return set_key(text, ("metadata", key), value)
+    except BadYaml as error:
+        raise AfterwordError(f"{short_path(page)}: {error}", "Tidy its frontmatter by hand.") from None
 
 
 def current_text(files: Workspace, page: Path) -> str:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from learning.base.clock import today
 from learning.base.inert import inert_block
-from learning.changes.frontmatter import body_start, set_key
+from learning.changes.frontmatter import body_start
 from learning.changes.plans import Choice, Decision, Plan
 from learning.changes.workspace import Workspace
-from learning.lessons.memory import add_to_index, current_text, set_status
+from learning.lessons.memory import add_to_index, current_text, set_status, with_metadata
 from learning.lessons.portable import mirror_follows
 from learning.lessons.room import make_room
 from learning.library.lessons import SUBHEADS, parse_lesson, part_spans
@@ -40,9 +40,9 @@ def _carry_out(decision: Decision, page: Path, files: Workspace) -> None:
     if decision.verdict == "edit":
         text = _reworded(text, decision.text)
     if lesson and not lesson.active:
-        text = set_key(text, ("metadata", "status"), "active")
+        text = with_metadata(page, text, "status", "active")
         add_to_index(files, page, lesson.title, lesson.description.partition(" — ")[2], is_lesson=True)
-    files.write(page, set_key(text, ("metadata", "lastValidated"), today()))
+    files.write(page, with_metadata(page, text, "lastValidated", today()))
 
 
 def _reworded(text: str, wording: str) -> str:

@@ -9,7 +9,8 @@ from learning.changes.markdown import add_entry, add_section, find_section, sect
 from learning.changes.yaml_text import BadYaml, load_yaml
 
 BLOCKS = ["# A", "## B", "C\n---", "text", "- x", "* y\n  more", "1. z", "```\n## no\n```", "```",
-          "<!-- c -->", "<!--", "---", "| a |\n|---|", "    code", "> q", "", "a\u2028b"]  # fmt: skip
+          "<!-- c -->", "<!--", "---", "| a |\n|---|", "    code", "> q", "", "a\u2028b",
+          "<pre>", "<!r"]  # fmt: skip
 documents = st.lists(st.sampled_from(BLOCKS), max_size=8).flatmap(
     lambda blocks: st.sampled_from(["\n".join(blocks), "\n\n".join(blocks) + "\n"])
 )
@@ -101,3 +102,15 @@ def test_scalars_stay_text_and_missing_quotes_are_forgiven():
 def test_bad_yaml_names_its_cause(text, cause):
     with pytest.raises(BadYaml, match=cause):
         load_yaml(text)
+
+
+def test_a_draft_keeps_an_issue_number_but_not_a_comment():
+    text = "a: Fix é #12 first  # why\nb:\n  - See #4\nc: 'x' #note\nd: |\n  y #5\ne: z # note"
+    expected = {"a": "Fix é #12 first", "b": ["See #4"], "c": "x", "d": "y #5\n", "e": "z"}
+    assert load_yaml(text, keep_hashes=True) == expected
+
+
+@pytest.mark.parametrize("keys", ["e:\nmetadata:\n\u2028b: c\nz:", "metadata:\u2028t:"])
+def test_a_splice_that_would_disturb_another_key_is_refused(keys):
+    with pytest.raises(BadYaml):
+        set_key(f"---\n{keys}\n---", ("metadata", "status"), "retired")
