@@ -22,6 +22,12 @@ from learning.changes.journal import recover
 from learning.cli import commands
 from learning.host.paths import inside_client
 
+# For `--help`. A command that is not named here is listed among those that people type.
+_FOR_SKILLS = (
+    "apply", "decide", "diff", "digest", "evidence", "history", "issue", "markers", "propose", "reconcile",
+    "rule", "save",
+)  # fmt: skip
+
 
 class Commands(click.Group):
     """Imports a command only when it is used, so that none pays for another's libraries."""
@@ -35,6 +41,16 @@ class Commands(click.Group):
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         command.name = cmd_name
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {"Commands": [], "Commands that the skills run": []}
+        typed, for_skills = groups.values()
+        for name in self.list_commands(ctx):
+            if (command := self.get_command(ctx, name)) and not command.hidden:
+                (for_skills if name in _FOR_SKILLS else typed).append((name, command.get_short_help_str(200)))
+        for heading, rows in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
