@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from learning.host.hook import HookCall
 
 _MAX_NOTICES = 5
+_SECONDS_TO_COMPILE = 8  # the client gives the whole hook ten
 
 
 def before_tool(call: HookCall) -> None:
@@ -44,14 +45,14 @@ def prompt(call: HookCall) -> None:
 def _compile(call: HookCall, worktree: str) -> None:
     """A failure is reported, and then not tried again in this conversation until the command has run."""
     from learning.recall.conversation import Conversation
-    from learning.recall.refresh import compiler_path, run_compiler
+    from learning.recall.refresh import compiler_path, run_guard_command
     from learning.recall.sources import stamps
 
     def failure() -> str:
         return f"compile-failed {sum(stamps([compiler_path()]).values())}"
 
     with Conversation(call) as conversation:
-        if conversation.times(failure()) or run_compiler(worktree):
+        if conversation.times(failure()) or run_guard_command("compile", worktree, _SECONDS_TO_COMPILE):
             return
         conversation.note(failure())
     call.tell_user(

@@ -14,10 +14,12 @@ if TYPE_CHECKING:
 
 MAX_LESSONS = 3
 MAX_CHARACTERS = 1200
+_SECONDS_TO_COUNT = 4
 
 
 def session_start(call: HookCall) -> None:
     from learning.hooks import guards
+    from learning.recall.refresh import run_guard_command, take_turn_to_count
 
     if call.text("source") == "compact":
         from learning.recall.conversation import Conversation
@@ -27,6 +29,9 @@ def session_start(call: HookCall) -> None:
     guards.prompt(call)
     if is_on("guards", call.root) or is_on("recall", call.root):
         _mention_waiting(call)
+    # Transcripts expire, and with them the mistakes that no report has counted yet.
+    if is_on("capture", call.root) and take_turn_to_count(call.root):
+        run_guard_command("count", call.root, _SECONDS_TO_COUNT)
 
 
 def prompt(call: HookCall) -> None:

@@ -20,10 +20,10 @@ from learning.lessons.instructions import save_instruction
 from learning.lessons.memory import lesson_named, numbered, save_page, set_status
 from learning.lessons.pages import skill_page
 from learning.lessons.portable import mirror, mirror_follows
-from learning.library.baseline import record_baseline
 from learning.library.declined import stage_declined
 from learning.library.lessons import read_lessons
 from learning.library.memory_index import INDEX, LOADED_CHARACTERS, LOADED_LINES, fullness, index_of
+from learning.library.occurrences import record_baseline
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:

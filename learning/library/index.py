@@ -15,9 +15,8 @@ from learning.base.redact import redact
 from learning.base.store import dump_json, read_json, read_records, write_json, write_private
 from learning.base.text import clip, one_line
 from learning.host.project import Project
-from learning.library.guards import Guard
 from learning.library.roster import Entry, Roster, digest, global_roster, project_roster
-from learning.library.weights import Wording, postings, quoted_errors
+from learning.library.weights import Wording, postings
 from learning.recall.index import GUARDS, RECALL, SOURCES, index_path
 from learning.recall.refresh import NOTICES, compiler_path, index_lock
 from learning.recall.sources import ACCEPTED
@@ -84,12 +83,8 @@ def _guard_lines(entry: Entry) -> list[str]:
 
 
 def _recall_index(entries: list[Entry]) -> dict[str, object]:
-    errors = []
-    for number, entry in enumerate(entries):
-        if entry.guard and entry.guard.error:
-            errors.append({"lesson": number, **entry.guard.matchers()})
-        elif quoted := quoted_errors(redact(entry.lesson.detect)):
-            errors.append({"lesson": number, **Guard("remind", error=tuple(quoted)).matchers()})
+    detectors = enumerate(entry.error_detector for entry in entries)
+    errors = [{"lesson": number, **guard.matchers()} for number, guard in detectors if guard]
     lessons = [[entry.lesson.name, entry.card] for entry in entries]
     return {"lessons": lessons, "errors": errors, **postings([_wording(entry) for entry in entries])}
 
@@ -97,8 +92,11 @@ def _recall_index(entries: list[Entry]) -> dict[str, object]:
 def _wording(entry: Entry) -> Wording:
     lesson, guard = entry.lesson, entry.guard
     named = [*guard.command, *guard.path, *guard.text] if guard else []
-    detail = [lesson.description, lesson.avoid, lesson.detect, lesson.what or lesson.body]
-    signal = "" if guard and guard.error else lesson.detect
+    errors = guard.error if guard else ()
+    story = lesson.what or lesson.body.replace(lesson.detect, "")
+    detail = [lesson.description, lesson.avoid, *errors, story]
+    # A guard that says where its error counts is not overruled by a looser signal.
+    signal = "" if errors and named else lesson.detect
     return Wording(redact(" ".join([lesson.title, *named])), redact(" ".join(detail)), redact(signal))
 
 

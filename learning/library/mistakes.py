@@ -3,28 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-
-import orjson
 
 from learning.base.clock import parse_time
 from learning.base.inert import visible
-from learning.base.redact import redact
 from learning.base.text import clip, one_line
 from learning.capture.detect import detect
 from learning.capture.signals import Signal
-from learning.host.events import Event
 from learning.host.project import Project
-from learning.host.transcript import Transcript
-from learning.library.guards import Guard
 from learning.library.lessons import Lesson
-from learning.library.replay import newest_transcripts, replay
+from learning.library.replay import Replayer
 from learning.library.roster import Entry
 from learning.library.similarity import ALIKE, similarity, topic
 from learning.library.tallies import Mark
-from learning.library.weights import quoted_errors
 
 _SOURCE = re.compile(r"^Source: *[“\"]?(.*?)[”\"]? *$", re.MULTILINE)
 
@@ -46,7 +38,7 @@ def source_of(lesson: Lesson) -> str:
 def method_of(entry: Entry) -> str:
     """How a mistake is recognised, to follow the word "Counts"."""
     ways = [] if entry.guard else ["your corrections in like words"]
-    if matcher := _matcher_of(entry):
+    if matcher := entry.detector:
         # The action is left out: making a guard stricter does not change what it matches.
         described = replace(matcher, action="remind").describe()
         described = described.replace("remind when", "each time", 1)
@@ -54,17 +46,27 @@ def method_of(entry: Entry) -> str:
     return ", and ".join(ways)
 
 
-def search(project: Project, entries: list[Entry]) -> Search:
-    found = Search(mistakes={entry.lesson.name: {} for entry in entries})
-    matchers = {entry.lesson.name: matcher for entry in entries if (matcher := _matcher_of(entry))}
-    for name, result in zip(matchers, replay(list(matchers.values()), project)):
+def search(project: Project, entries: list[Entry], max_bytes: int | None = None) -> Search:
+    matchers = {entry.lesson.name: matcher for entry in entries if (matcher := entry.detector)}
+    unguarded = [entry.lesson for entry in entries if not entry.guard]
+    replayer = Replayer(list(matchers.values()), project)
+    corrections: list[Signal] = []
+    for events in replayer.transcripts(max_bytes):
+        if unguarded:
+            corrections += (each for each in detect(events) if each.kind in ("correction", "rule"))
+        for _ in events:  # the guards are tried as the events are read
+            pass
+
+    found = Search(
+        conversations={name: began for name, began in replayer.conversations.items() if began},
+        mistakes={entry.lesson.name: {} for entry in entries},
+        complete=replayer.complete,
+    )
+    for name, result in zip(matchers, replayer.replays()):
         for hit in result.hits:
             found.examples[hit.tool_use_id] = hit.example
             if hit.outcome not in ("blocked", "unknown") and (at := parse_time(hit.time)):
                 found.mistakes[name][hit.tool_use_id] = Mark(at, hit.conversation, hit.example)
-
-    unguarded = [entry.lesson for entry in entries if not entry.guard]
-    corrections = _read_conversations(project, found, with_corrections=bool(unguarded))
     for lesson in unguarded:
         marks = found.mistakes[lesson.name]
         failed_in = {mark.conversation for mark in marks.values()}  # a correction there is the same mistake
@@ -74,14 +76,6 @@ def search(project: Project, entries: list[Entry]) -> Search:
     return found
 
 
-def _matcher_of(entry: Entry) -> Guard | None:
-    """What recognises the mistake in a call: the guard, or the error that the detection signal quotes."""
-    if entry.guard:
-        return entry.guard
-    quoted = quoted_errors(redact(entry.lesson.detect))
-    return Guard("remind", error=tuple(quoted)) if quoted else None
-
-
 def _about(lesson: Lesson, corrections: list[Signal]) -> Iterator[Signal]:
     parts = [lesson.title, source_of(lesson), lesson.avoid]
     subject = topic(lesson.title) | topic(parts[1])
@@ -89,29 +83,3 @@ def _about(lesson: Lesson, corrections: list[Signal]) -> Iterator[Signal]:
     for signal in corrections:
         if subject & topic(signal.text) and any(similarity(signal.text, text) >= ALIKE for text in wordings):
             yield signal
-
-
-def _read_conversations(project: Project, found: Search, *, with_corrections: bool) -> list[Signal]:
-    """Note when each conversation began, and return what the user corrected in them."""
-    starts, found.complete = newest_transcripts(project.transcripts(subagents=True))
-    corrections: list[Signal] = []
-    seen: set[str] = set()
-    for path, start in reversed(starts.items()):
-        events = _noting_starts(Transcript(path, start, seen, loads=orjson.loads), path.stem, found)
-        with suppress(OSError):  # it expired just now, or is not ours to read
-            if with_corrections:
-                corrections += (each for each in detect(events) if each.kind in ("correction", "rule"))
-            else:
-                for _ in events:
-                    pass
-    return corrections
-
-
-def _noting_starts(events: Iterable[Event], stem: str, found: Search) -> Iterator[Event]:
-    noted = set()
-    for event in events:
-        session = event.place.session = event.place.session or stem
-        if session not in noted and (at := parse_time(event.place.time)):
-            noted.add(session)
-            found.conversations[session] = min(at, found.conversations.get(session, at))
-        yield event

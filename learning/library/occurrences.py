@@ -28,6 +28,12 @@ class Counts:
     complete: bool = True  # False if older transcripts were left out
 
 
+def record_baseline(project: Project, lessons: Sequence[Lesson]) -> None:
+    """Note that these lessons were saved just now, with each earlier mistake, since transcripts expire."""
+    if lessons:
+        count_occurrences(project, lessons, just_saved=True)
+
+
 def times_broken(project: Project, lessons: Sequence[Lesson]) -> dict[str, int]:
     """For each lesson's name, how often its mistake has happened since it was saved."""
     tracks = count_occurrences(project, lessons).book.lessons
@@ -35,7 +41,11 @@ def times_broken(project: Project, lessons: Sequence[Lesson]) -> dict[str, int]:
 
 
 def count_occurrences(
-    project: Project, lessons: Sequence[Lesson] = (), *, just_saved: bool = False
+    project: Project,
+    lessons: Sequence[Lesson] = (),
+    *,
+    just_saved: bool = False,
+    max_bytes: int | None = None,
 ) -> Counts:
     """Count for `lessons` and for every active one, since the transcripts may be gone by the next time."""
     now = time.time()
@@ -47,7 +57,7 @@ def count_occurrences(
     if not entries:
         return Counts([], Book(), unreadable, len(local.waiting))
 
-    found = search(project, list(entries.values()))
+    found = search(project, list(entries.values()), max_bytes)
     acts = ledger.read_ledger(project.root)
     # A call that a guard stopped did not happen, and one that it asked about was the user's to decide.
     excused = {act.tool_use_id for act in acts if act.event in ("blocked", "asked")}
@@ -62,9 +72,12 @@ def count_occurrences(
         for name, entry in entries.items():
             if name in fresh or name not in book.lessons:
                 saved = now if name in fresh else _estimate_saving(entry, project, acts_of[name])
-                book.lessons[name] = _new_track(entry, saved, found, estimated=name not in fresh)
+                book.lessons[name] = Track(
+                    saved=saved, estimated=name not in fresh, counted_from=saved, method=method_of(entry)
+                )
             track = book.lessons[name]
             track.seen = now
+            _widen(track, found)
             _adopt_method(track, method_of(entry), found)
             _add_acts(track, entry, acts_of[name], found)
             for ref, mark in found.mistakes[name].items():
@@ -73,14 +86,12 @@ def count_occurrences(
     return Counts(list(entries.values()), book, unreadable, len(local.waiting), found.complete)
 
 
-def _new_track(entry: Entry, saved: float, found: Search, *, estimated: bool) -> Track:
+def _widen(track: Track, found: Search) -> None:
+    """An earlier count may have read less of the past than this one."""
     starts = found.conversations.values()
-    return Track(
-        saved=saved,
-        estimated=estimated,
-        counted_from=min(starts, default=saved),
-        conversations_before=sum(start <= saved for start in starts),
-        method=method_of(entry),
+    track.counted_from = min([track.counted_from, *starts])
+    track.conversations_before = max(
+        track.conversations_before, sum(start <= track.saved for start in starts)
     )
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import orjson
 
+from learning.base.clock import parse_time
 from learning.base.inert import visible
 from learning.base.text import clip, count, one_line
 from learning.capture.cues import read
@@ -82,55 +84,66 @@ class Replay:
 
 
 def replay(guards: list[Guard], project: Project) -> list[Replay]:
-    """One `Replay` for each guard, from one pass. What a fork copied counts once."""
-    replays = [Replay(guard) for guard in guards]
+    """One `Replay` for each guard, from one pass."""
     if not guards:
-        return replays
-    starts, complete = newest_transcripts(project.transcripts(subagents=True))
-    reader = _Reader(replays, project)
-    seen: set[str] = set()
-    for path, start in reversed(starts.items()):
-        try:
-            reader.read(Transcript(path, start, seen, loads=orjson.loads), path)
-        except OSError:
-            complete = False
-    for result in replays:
-        result.hits.sort(key=lambda hit: hit.time)
-        result.conversations, result.complete = len(reader.conversations), complete
-    return replays
+        return []
+    replayer = Replayer(guards, project)
+    for _ in chain.from_iterable(replayer.transcripts()):
+        pass
+    return replayer.replays()
 
 
-def newest_transcripts(paths: list[Path]) -> tuple[dict[Path, int], bool]:
-    """The transcripts that fit in `MAX_BYTES`, newest first, each with the byte to start at."""
-    sizes = {path: path.stat() for path in paths if path.is_file()}
-    starts, room = {}, MAX_BYTES
-    for path in sorted(sizes, key=lambda path: sizes[path].st_mtime, reverse=True):
-        if room > 0:
-            starts[path] = max(sizes[path].st_size - room, 0)
-        room -= sizes[path].st_size
-    return starts, room >= 0
+class Replayer:
+    """Tries guards on the project's transcripts as a caller reads them. What a fork copied counts once."""
 
-
-class _Reader:
-    def __init__(self, replays: list[Replay], project: Project) -> None:
-        self._watched = [(result, result.guard.matchers(), result.guard.cues()) for result in replays]
+    def __init__(self, guards: list[Guard], project: Project) -> None:
+        self.conversations: dict[str, float | None] = {}  # those that were read, and when each began
+        self.complete = True  # False if some transcripts were left out
+        self._watched = [(Replay(guard), guard.matchers(), guard.cues()) for guard in guards]
         self._project = project
+        self._seen: set[str] = set()
         self._since_turn: list[tuple[Guard, Hit, int]] = []  # each with the number of its call
         self._calls = 0
-        self.conversations: set[str] = set()
 
-    def read(self, events: Iterable[Event], path: Path) -> None:
+    def transcripts(self, max_bytes: int | None = None) -> Iterator[Iterator[Event]]:
+        """The events of each of the newest transcripts that fit in `max_bytes`, oldest first."""
+        files = {path: path.stat() for path in self._project.transcripts(subagents=True) if path.is_file()}
+        starts, room = [], max_bytes or MAX_BYTES
+        for path in sorted(files, key=lambda path: files[path].st_mtime, reverse=True):
+            if room > 0:
+                starts.append((path, max(files[path].st_size - room, 0)))
+            room -= files[path].st_size
+        self.complete = room >= 0
+        return (self._read(path, start) for path, start in reversed(starts))
+
+    def replays(self) -> list[Replay]:
+        """What each guard hit in all that was read."""
+        for result, *_ in self._watched:
+            result.hits.sort(key=lambda hit: hit.time)
+            result.conversations, result.complete = len(self.conversations), self.complete
+        return [result for result, *_ in self._watched]
+
+    def _read(self, path: Path, start: int) -> Iterator[Event]:
         unanswered: dict[str, ToolCall] = {}
+        dated = set()
         self._since_turn = []
-        for event in events:
-            event.place.session = event.place.session or path.stem
-            self.conversations.add(event.place.session)
-            if isinstance(event, ToolCall) and len(unanswered) < _MAX_UNANSWERED:
-                unanswered[event.id] = event
-            elif isinstance(event, ToolResult) and event.id in unanswered:
-                self._try(unanswered.pop(event.id), event)
-            elif isinstance(event, HumanTurn):
-                self._judge(event)
+        try:
+            for event in Transcript(path, start, self._seen, loads=orjson.loads):
+                session = event.place.session = event.place.session or path.stem
+                if session not in dated:
+                    began = self.conversations.setdefault(session, None)
+                    if at := parse_time(event.place.time):
+                        self.conversations[session] = min(at, began or at)
+                        dated.add(session)
+                if isinstance(event, ToolCall) and len(unanswered) < _MAX_UNANSWERED:
+                    unanswered[event.id] = event
+                elif isinstance(event, ToolResult) and event.id in unanswered:
+                    self._try(unanswered.pop(event.id), event)
+                elif isinstance(event, HumanTurn):
+                    self._judge(event)
+                yield event
+        except OSError:  # it expired just now, or is not ours to read
+            self.complete = False
         for call in unanswered.values():
             self._try(call, None)
 
@@ -139,10 +152,10 @@ class _Reader:
         root = str(self._project.root)
         cwd, outcome = call.place.cwd or root, _outcome(result)
         error = result.text if result and outcome == "failed" else ""
-        text = searchable(call.input, cwd) if call.tool in GUARDED_TOOLS else None
+        text = searchable(call.input, cwd) if call.tool in GUARDED_TOOLS else ""
         use = None
         for found, matchers, cues in self._watched:
-            if not (error if found.guard.error else text and any(all(c in text for c in cs) for cs in cues)):
+            if not (error if found.guard.error else _has_cues(text, cues)):
                 continue
             use = use or ToolUse(
                 call.tool, call.input, cwd, root, error=error, old_text=lambda _: _old(result)
@@ -170,6 +183,10 @@ class _Reader:
         text = one_line(visible(command))
         at = min((text.find(cues[0]) for cues in guard.cues() if cues and cues[0] in text), default=0)
         return clip(text if at < 60 else "…" + text[at - 20 :], 100)
+
+
+def _has_cues(text: str, alternatives: list[list[str]]) -> bool:
+    return bool(text) and any(all(cue in text for cue in cues) for cues in alternatives)
 
 
 def _outcome(result: ToolResult | None) -> str:

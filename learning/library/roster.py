@@ -10,6 +10,7 @@ from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.inert import inert_line, visible
+from learning.base.redact import redact
 from learning.base.store import read_json
 from learning.base.text import clip, one_line
 from learning.host.paths import config_path
@@ -17,6 +18,7 @@ from learning.host.project import Project
 from learning.host.roots import is_within, linked_worktrees
 from learning.library.guards import Guard, parse_guard
 from learning.library.lessons import Lesson, read_folder
+from learning.library.weights import quoted_errors
 from learning.recall import sources
 
 _MAX_CARD = 1000
@@ -35,6 +37,19 @@ class Entry:
             return cls(lesson, origin, None if lesson.guard is None else parse_guard(lesson.guard), "")
         except AfterwordError as error:
             return cls(lesson, origin, None, str(error))
+
+    @property
+    def detector(self) -> Guard | None:
+        """What recognises the mistake in a call: the guard, or the error that the detection signal quotes."""
+        return self.guard or self.error_detector
+
+    @property
+    def error_detector(self) -> Guard | None:
+        """What recognises the mistake in a failure's output."""
+        if self.guard and self.guard.error:
+            return self.guard
+        quoted = quoted_errors(redact(self.lesson.detect))
+        return Guard("remind", error=tuple(quoted)) if quoted else None
 
     @property
     def card(self) -> str:

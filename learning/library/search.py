@@ -16,7 +16,7 @@ from learning.base.text import clip, one_line
 from learning.changes.frontmatter import body_start, split_frontmatter
 from learning.changes.yaml_text import BadYaml
 from learning.host.project import Project
-from learning.library.lessons import read_folder
+from learning.library.lessons import SUBHEADS, read_folder
 from learning.library.roster import folders, project_roster
 from learning.library.wiki import MAX_PAGE_BYTES, journal_folder, markdown_files, wiki_folder
 from learning.recall.sources import global_folder
@@ -24,6 +24,7 @@ from learning.recall.words import words_of
 
 _MAX_WORDS = 32
 _HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
+_SUBHEAD = re.compile(rf"\*\*(?:{'|'.join(SUBHEADS.values())}):\*\*")  # every lesson has these
 _TABLE = "CREATE VIRTUAL TABLE pages USING fts5(title, body, name, tokenize='porter unicode61')"
 _QUERY = """SELECT rowid, snippet(pages, 1, '', '', '…', 24) FROM pages WHERE pages MATCH ?
             ORDER BY bm25(pages, 4, 1, 2), rowid LIMIT ?"""
@@ -91,7 +92,8 @@ def _pages(project: Project, skipped: list[str]) -> Iterator[_Page]:
     lessons = {lesson.path: lesson for lesson in [*(x for f in own for x in read_folder(f).lessons), *team]}
     for lesson in lessons.values():
         kind = "lesson" if lesson.active else "retired lesson"
-        body = visible(f"{lesson.description}\n{lesson.body}")
+        reason = lesson.description.removeprefix(lesson.title).lstrip(" —")
+        body = visible(_SUBHEAD.sub("", f"{reason}\n{lesson.body}"))
         yield _Page(kind, one_line(visible(lesson.title)), lesson.path, body)
     places = [*(("memory", folder) for folder in own), ("wiki", wiki_folder(project.worktree))]
     for kind, folder in [*places, ("journal", journal_folder(project.worktree))]:

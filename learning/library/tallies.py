@@ -60,7 +60,7 @@ class Track(BaseModel):
     saved: float
     estimated: bool  # we did not see it saved, so `saved` comes from its file
     counted_from: float  # the start of the oldest conversation that was searched for it
-    conversations_before: int
+    conversations_before: int = 0
     method: str  # how a mistake is recognised, in words
     mixed: bool = False  # some marks were counted by an earlier method
     seen: float = 0

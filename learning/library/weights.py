@@ -9,43 +9,56 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from learning.recall.words import words_of
+from learning.recall.words import pairs_of, words_of
 
 _COMMON = 0.4  # the worth of an everyday word, where a rare one is worth 1
 _LEAST_TOTAL, _MOST_TOTAL = 1.4, 2.2  # so a short subject needs some rare word, and a long one not every word
+_MOST_SIGNAL = 3.5
+_EVERYDAY_SIGNAL = 0.5  # all that a signal's words weigh if none is rare; they must then stand side by side
 _DETAIL = 0.5
+_PAIR = 0.25  # added when two words stand side by side, as they do in a detection signal
+_SHARED_BY = 8  # a word that more lessons hold tells them apart less well
 _MAX_DETAIL_WORDS = 60
 _QUOTED = re.compile(r"`([^`\n]{4,200})`|[\"“]([^\"”\n]{4,200})[\"”]|(?<!\w)'([^'\n]{4,200})'(?!\w)")
 _ERROR_NAME = re.compile(r"\b(?:[A-Z]\w+(?:Error|Exception)|E[A-Z]{5,}|[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]+)\b")
+# These errors have so many causes that only the words after the name say which one is meant.
+_VAGUE_ERROR = re.compile(
+    r"\b(?:(?:Assertion|Attribute|Index|Key|Name|OS|Reference|Runtime|Syntax|Type|Value)Error|ENOENT)\b"
+    r"(?P<message>:(?: [^\s,;`]+){1,4})?"
+)
 # How a detection signal introduces what it detects.
-_FRAMING = (
-    "command starts begins contains output says shows prints error message fails failure see appears run"
+_FRAMING = frozenset(
+    words_of(
+        """command starts begins contains output says shows prints reports raises throws exits error message
+        fails failure see appears run"""
+    )
 )
 
 
 @dataclass(frozen=True)
 class Wording:
     subject: str  # the title, and what the guard names
-    detail: str
+    detail: str  # what happened, and the remedy
     signal: str  # the detection signal
 
 
 def postings(lessons: list[Wording]) -> dict[str, dict[str, str]]:
-    """For each part of `Wording`, every word with the lessons that hold it and its weight in each."""
-    subjects = [set(words_of(lesson.subject)) for lesson in lessons]
-    worth = _Worth(subjects)
-    in_detail = _Worth([set(words_of(f"{lesson.subject} {lesson.detail}")) for lesson in lessons])
-    framing = set(words_of(_FRAMING))
-    parts: dict[str, list[dict[str, float]]] = {"subject": [], "detail": [], "signal": []}
-    for lesson, subject in zip(lessons, subjects):
-        total = worth.total(subject)
-        detail = [word for word in dict.fromkeys(words_of(lesson.detail)) if word not in subject]
-        signal = set(words_of(lesson.signal)) - framing
-        whole_signal = max(sum(map(worth.of, signal)), _LEAST_TOTAL)
-        parts["subject"].append({word: worth.of(word) / total for word in subject})
-        parts["detail"].append({w: _DETAIL * in_detail.of(w) / total for w in detail[:_MAX_DETAIL_WORDS]})
-        parts["signal"].append({word: worth.of(word) / whole_signal for word in signal})
-    return {name: _inverted(weights) for name, weights in parts.items()}
+    """For each part of `Wording`, every term with the lessons that hold it and its weight in each."""
+    in_subjects = _Worth(lesson.subject for lesson in lessons)
+    anywhere = _Worth(f"{lesson.subject} {lesson.detail} {lesson.signal}" for lesson in lessons)
+    subjects, details = [], []
+    for lesson in lessons:
+        subject = words_of(lesson.subject)
+        total = in_subjects.total(subject, _MOST_TOTAL)
+        story, signal = words_of(lesson.detail), words_of(lesson.signal)
+        # A rare word that is both in what happened and in how to detect it names the mistake.
+        subject += set(story) & set(signal) - common_words() - _FRAMING
+        detail = [word for word in dict.fromkeys(signal + story) if word not in subject]
+        subjects.append({word: in_subjects.of(word) / total for word in subject})
+        details.append({word: _DETAIL * anywhere.of(word) / total for word in detail[:_MAX_DETAIL_WORDS]})
+    in_signals = _Worth(lesson.signal for lesson in lessons)
+    signals = [_signal_weights(lesson.signal, in_signals) for lesson in lessons]
+    return {"subject": _inverted(subjects), "detail": _inverted(details), "signal": _inverted(signals)}
 
 
 def quoted_errors(signal: str) -> list[str]:
@@ -53,21 +66,43 @@ def quoted_errors(signal: str) -> list[str]:
     quotes = ["".join(groups).strip(" .…:") for groups in _QUOTED.findall(signal)]
     phrases = [quote for quote in quotes if len(quote.split()) > 1 and len(quote) >= 12]
     rest = _QUOTED.sub(lambda quote: "" if len(quote[0].split()) > 1 else quote[0], signal)
-    return phrases + _ERROR_NAME.findall(rest)
+    phrases += [error[0].rstrip(".") for error in _VAGUE_ERROR.finditer(rest) if error["message"]]
+    return phrases + _ERROR_NAME.findall(_VAGUE_ERROR.sub("", rest))
+
+
+def _signal_weights(signal: str, worth: _Worth) -> dict[str, float]:
+    said = words_of(signal)[:_MAX_DETAIL_WORDS]
+    words = set(said) - _FRAMING
+    if "command not found" in signal.lower():
+        words.add("command")
+    total = worth.total(words, _MOST_SIGNAL)
+    if words <= common_words():
+        if quoted_errors(signal):
+            return {}  # scattered through an output, the everyday words of a quotation mean nothing
+        total = max(total, _COMMON * len(words) / _EVERYDAY_SIGNAL)
+    pairs = [pair for pair in pairs_of(said) if words.issuperset(pair.split())]
+    return {
+        **{word: worth.of(word) / total for word in words},
+        **{pair: _PAIR * worth.rarity(pair) for pair in pairs},
+    }
 
 
 class _Worth:
     """A word is worth less if it is an everyday one, or if many lessons hold it."""
 
-    def __init__(self, lessons: list[set[str]]) -> None:
-        self._lessons_with = Counter(word for words in lessons for word in words)
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._lessons_with: Counter[str] = Counter()
+        for words in map(words_of, texts):
+            self._lessons_with.update({*words, *pairs_of(words)})
+
+    def rarity(self, term: str) -> float:
+        return _SHARED_BY / max(self._lessons_with[term], _SHARED_BY)
 
     def of(self, word: str) -> float:
-        own = _COMMON if word in common_words() or word.isdigit() else 1.0
-        return own * min(1.0, 8 / max(self._lessons_with[word], 1))
+        return self.rarity(word) * (_COMMON if word in common_words() or word.isdigit() else 1.0)
 
-    def total(self, words: Iterable[str]) -> float:
-        return min(max(sum(map(self.of, words)), _LEAST_TOTAL), _MOST_TOTAL)
+    def total(self, words: Iterable[str], most: float) -> float:
+        return min(max(sum(map(self.of, set(words))), _LEAST_TOTAL), most)
 
 
 def _inverted(weights: list[dict[str, float]]) -> dict[str, str]:

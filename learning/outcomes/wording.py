@@ -46,7 +46,9 @@ def headline(report: Report) -> str:
     if not report.outcomes:
         return NO_LESSONS
     labels = Counter(outcome.label for outcome in report.outcomes)
-    tally = ", ".join(f"{number:,} {label}" for label, number in labels.items())
+    tally = ", ".join(
+        count(number, label, label.replace("its guard", "their guards")) for label, number in labels.items()
+    )
     return f"{count(len(report.outcomes), 'lesson')} in {report.project}: {tally}."
 
 

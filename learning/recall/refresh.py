@@ -1,17 +1,19 @@
-"""Keep the indexes current from a hook. Compiling needs the command's libraries, so the command does it."""
+"""Keep indexes and counts current from a hook. That needs the command's libraries, so the command does it."""
 
 from __future__ import annotations
 
 import os
 import sys
+import time
 
-from learning.base.home import home_path
-from learning.base.store import locked, read_json, read_records
-from learning.recall.index import index_path
+from learning.base.clock import DAY
+from learning.base.home import home_path, project_state
+from learning.base.store import locked, read_json, read_records, write_private
+from learning.recall.index import RECALL, index_path
 from learning.recall.sources import accepted_path, global_folder, is_stale, own_folders, team_folder
 
 NOTICES = "notices.jsonl"
-_TIME_LIMIT = 8  # seconds; the client gives the whole hook ten
+COUNT_EVERY = 7 * DAY
 _START = (
     "import sys; sys.path[:0] = sys.argv[1:3]; del sys.argv[1:3]; import learning.cli.main as m; m.main()"
 )
@@ -31,8 +33,20 @@ def needs_compiling(root: str, worktree: str) -> bool:
     return is_stale(root, sources) or is_stale(None, [global_folder()])
 
 
-def run_compiler(folder: str) -> bool:
-    """Run `afterword guard compile` in `folder`, never building an environment. Says whether it worked."""
+def take_turn_to_count(root: str) -> bool:
+    """Whether a week has passed since the last turn. One that fails is not tried again any sooner."""
+    if not any(os.path.exists(index_path(scope, RECALL)) for scope in (root, None)):
+        return False
+    stamp = project_state(root, "last-count")
+    last = os.path.getmtime(stamp) if os.path.exists(stamp) else None
+    if last is None or time.time() - last > COUNT_EVERY:
+        write_private(stamp, b"")
+        return last is not None
+    return False
+
+
+def run_guard_command(name: str, folder: str, seconds: float) -> bool:
+    """Run `afterword guard NAME` in `folder`, never building an environment. Says whether it worked."""
     import subprocess
 
     plugin = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
@@ -41,9 +55,9 @@ def run_compiler(folder: str) -> bool:
     if not (os.path.isfile(python) and os.path.isdir(libraries)):
         python, libraries = sys.executable, plugin
     # -I keeps the project's own files, which may be a stranger's, off the import path.
-    argv = [python, "-I", "-X", "utf8", "-c", _START, plugin, libraries, "guard", "compile"]
+    argv = [python, "-I", "-X", "utf8", "-c", _START, plugin, libraries, "guard", name]
     try:
-        done = subprocess.run(argv, cwd=folder, input=b"", capture_output=True, timeout=_TIME_LIMIT)
+        done = subprocess.run(argv, cwd=folder, input=b"", capture_output=True, timeout=seconds)
     except (OSError, subprocess.TimeoutExpired):
         return False
     return done.returncode == 0

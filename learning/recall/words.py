@@ -30,15 +30,19 @@ def words_of(text: str) -> list[str]:
     return [_stem(word) for word in words if 1 < len(word) <= 40 and word not in _FILLER]
 
 
+def pairs_of(words: list[str]) -> set[str]:
+    """Each two neighbouring words, as one term."""
+    return set(map(" ".join, zip(words, words[1:])))
+
+
 def _stem(word: str) -> str:
     """Crude, but the same on both sides: migrate, migrating and migrations all become `migr`."""
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
     if word.endswith(_ENDINGS) and not word.endswith("ss"):
         for ending in _ENDINGS:
-            if word.endswith(ending) and len(word) - len(ending) >= (
-                3 if len(ending) < 3 or ending == "ing" else 4
-            ):
+            shortest_stem = 3 if ending in ("ing", "ed", "es", "s", "e") else 4
+            if word.endswith(ending) and len(word) - len(ending) >= shortest_stem:
                 word = word[: -len(ending)]
                 break
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word

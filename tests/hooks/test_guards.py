@@ -10,7 +10,7 @@ import pytest
 from learning.base.faults import read_faults
 from learning.base.home import home_path
 from learning.host.project import Project
-from learning.library.index import guard_problems, refresh_index
+from learning.library.index import refresh_index
 from learning.recall import ledger
 from learning.recall.refresh import compiler_path
 from learning.recall.sources import global_folder
@@ -99,11 +99,13 @@ def test_a_guard_that_keeps_denying_asks_even_among_parallel_calls(project, save
     assert before("npm install", session_id="next").decision == "deny"
 
 
-def test_a_malformed_guard_is_named_and_the_others_work(project, save):
+def test_a_malformed_guard_is_named_and_the_others_work(afterword, save):
     save()
     save("lesson_odd", "{command: yarn, action: forbid}")
     save("lesson_torn", "{command: [bun")
-    odd, torn = guard_problems(Project.at(project))
+    doctor = afterword("doctor")
+    odd, torn = (line for line in doctor.out.split("\n") if "lesson_" in line)
+    assert doctor.code == 1
     assert "lesson_odd.md" in odd and "`forbid`" in odd and "lesson_torn.md" in torn
     assert (before("npm i").decision, before("yarn").decision) == ("deny", None)
 

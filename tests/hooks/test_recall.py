@@ -15,7 +15,8 @@ def memory(project):
     folder = Project.at(project).memory
     write_lesson(folder, detect="A command that starts with npm.")
     write_lesson(folder, "lesson_webview", None, title="localStorage fails in the WebView", avoid=WEBVIEW)
-    write_lesson(folder, "lesson_disk", "{error: no space left}", title="Prune images", avoid="Run prune.")
+    disk = {"title": "Prune images", "avoid": "Run prune.", "detect": "Disk quota exceeded"}
+    write_lesson(folder, "lesson_disk", "{error: no space left}", **disk)
     signal = 'pytest stops with "could not connect to server", or with psycopg OperationalError.'
     write_lesson(folder, "lesson_db", None, title="Start Postgres first", avoid="Run make db.", detect=signal)
     signal = "Hydration mismatch warning after rendering a date."
@@ -25,6 +26,19 @@ def memory(project):
     write_lesson(
         folder, "lesson_iva", None, title="Las facturas redondean el IVA por línea", avoid="Redondea."
     )
+    for name, title, avoid, signal in [
+        ("lesson_sqlite", "SQLite allows one writer", "Run the tests one by one.", "database is locked"),
+        ("lesson_python", "Spell out the version", "Call python3.", "command not found: python"),
+        (
+            "lesson_none",
+            "Settings may be unset",
+            "Pass a default.",
+            "TypeError: 'NoneType' object is not callable",
+        ),
+        ("lesson_uv", "Add packages with uv", "Never pip install.", "A command that starts with pip."),
+        ("lesson_tags", "Name the tag", "Pass -tags.", 'go test prints "no test files"'),
+    ]:
+        write_lesson(folder, name, None, title=title, avoid=avoid, detect=signal)
     write_lesson(folder, "lesson_old", None, title="Kafka offsets commit late", status="retired")
     refresh_index(Project.at(project))
     return folder
@@ -37,7 +51,12 @@ def memory(project):
         ("/plan " + ABOUT_WEBVIEW, WEBVIEW),
         ("Should I install this with npm or pnpm?", REMEDY),
         ("¿Cómo se calcula el iva de cada línea de la factura?", "Redondea."),
-        ("why the hydration mismatch in the postgres footer?", ""),
+        ("why the hydration mismatch in the footer?", "Use an effect."),
+        ("can we use localStorage here?", WEBVIEW),
+        ("install httpx with pip", "Never pip install."),
+        ("the suite says that the database is locked", "Run the tests one by one."),
+        ("is the row locked in the other database?", ""),
+        ("run the tests", ""),
         ("pytest says OperationalError, is psycopg broken?", "Run make db."),
         ("Add a column to this repo's table", ""),
         ("the webview is blank", ""),
@@ -61,6 +80,14 @@ def test_a_prompt_recalls_only_what_it_is_about(memory, text, remedy):
         ("make test", "sqlalchemy.exc.OperationalError", "Run make db."),
         ("make e2e", "Warning: hydration failed, text mismatch in <Date>", "Use an effect."),
         ("npm ci", "no lockfile", REMEDY),
+        ("docker pull x", "write /x: disk quota exceeded", "Run prune."),
+        ("make test", "database is locked (5)", "Run the tests one by one."),
+        ("python a.py", "bash: python: command not found", "Call python3."),
+        ("jq .", "bash: jq: command not found", ""),
+        ("make run", "TypeError: 'NoneType' object is not callable", "Pass a default."),
+        ("make run", "TypeError: unsupported operand type(s) for +", ""),
+        ("go test ./e2e", "? e2e [no test files]", "Pass -tags."),
+        ("go run a_test.go", "go: cannot run *_test.go files", ""),
         ("pytest", "1 failed: the server answered 500", ""),
         ("ls x", "No such file or directory", ""),
     ],

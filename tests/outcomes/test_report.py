@@ -1,11 +1,16 @@
+import os
 import shutil
+import time
 from datetime import date, timedelta
 
 import pytest
 
+from learning.base.clock import DAY
+from learning.base.switches import set_switch
 from learning.host.project import Project
 from learning.library import tallies
-from learning.library.occurrences import times_broken
+from learning.library.occurrences import count_occurrences, times_broken
+from tests.support.guards import start
 from tests.support.outcomes import NPM, block, note, save_lesson, six_weeks, write_lesson
 from tests.support.secrets import SECRETS, leaks, leaks_under
 from tests.support.transcripts import Conversation
@@ -56,6 +61,29 @@ def test_counts_outlive_the_transcripts_and_the_ledger(project, counts):
     assert counts() == (1, 2, 1)
     assert counts("conversations") == ({"before": 1, "after": 1},)
     assert times_broken(Project.at(project), [lesson]) == {NAME: 2}
+
+
+@pytest.mark.parametrize(("days", "capture", "after"), [(8, True, 1), (6, True, 0), (8, False, 0)])
+def test_a_conversation_stores_the_counts_once_a_week(afterword, project, counts, days, capture, after):
+    save_lesson(project, NAME, TITLE, guard=NPM, days_ago=10)
+    afterword("guard", "list")
+    start()
+    Conversation(project, days_ago=3).bash("npm ci")
+    os.utime(Project.at(project).state("last-count"), (time.time() - days * DAY,) * 2)
+    set_switch("capture", capture, project)
+    assert not start().context
+    expire(project)
+    assert counts("after") == (after,)
+
+
+def test_a_report_adds_the_past_that_a_weekly_count_left_out(project, counts):
+    for days in (9, 8, 7):
+        chat = Conversation(project, days_ago=days)
+        chat.bash("npm ci" if days == 9 else "ls")
+        os.utime(chat.path, (time.time() - days * DAY,) * 2)
+    write_lesson(project, NAME, TITLE, guard=NPM)
+    assert not count_occurrences(Project.at(project), max_bytes=chat.path.stat().st_size).complete
+    assert counts("before", "conversations") == (1, {"before": 3, "after": 0})
 
 
 def test_the_conversation_that_taught_a_lesson_is_split_at_the_saving(project, counts):

@@ -7,8 +7,8 @@ from unittest.mock import patch
 from learning.base.clock import DAY, timestamp
 from learning.changes.frontmatter import render_frontmatter
 from learning.host.project import Project
-from learning.library.baseline import record_baseline
 from learning.library.lessons import parse_lesson
+from learning.library.occurrences import record_baseline
 from learning.recall import ledger
 from learning.recall.enforce import BLOCKED
 from tests.support.transcripts import Conversation

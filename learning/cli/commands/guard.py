@@ -22,6 +22,7 @@ from learning.recall.refresh import index_lock
 
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."
 _OFF = "Guards are off in this project. `afterword guard on` turns them on."
+_WEEK_OF_TRANSCRIPTS = 100 * 1024 * 1024  # bytes; a conversation is waiting to start
 
 _project_option = click.option("--project", "only_here", is_flag=True, help="For this project alone.")
 
@@ -97,11 +98,17 @@ def compile_index() -> None:
     refresh_index(Project.here())
 
 
+@command.command("count", hidden=True)
+def store_counts() -> None:
+    """A hook runs this once a week, so that the report's counts outlive the transcripts."""
+    from learning.library.occurrences import count_occurrences
+
+    count_occurrences(Project.here(), max_bytes=_WEEK_OF_TRANSCRIPTS)
+
+
 def _guards(project: Project) -> list[tuple[dict[str, Any], Guard]]:
-    entries, paused = (
-        project_roster(project).entries + global_roster().entries,
-        paused_lessons(str(project.root)),
-    )
+    entries = project_roster(project).entries + global_roster().entries
+    paused = paused_lessons(str(project.root))
     return [(_row(entry, entry.guard, paused), entry.guard) for entry in entries if entry.guard]
 
 
@@ -117,9 +124,9 @@ def _row(entry: Entry, guard: Guard, paused: list[str]) -> dict[str, Any]:
 
 
 def _line(row: dict[str, Any]) -> str:
-    notes = [
-        note for note in (row["origin"], "paused" if row["paused"] else "") if note not in ("project", "")
-    ]
+    notes = [] if row["origin"] == "project" else [row["origin"]]
+    if row["paused"]:
+        notes.append("paused")
     return f"{row['lesson']}: {row['description']}" + (f" ({', '.join(notes)})" if notes else "")
 
 
