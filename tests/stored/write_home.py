@@ -1,0 +1,145 @@
+"""Write format-N.json, a complete home in this version's format: python -m tests.stored.write_home
+
+Run it once for each new format. The copy of a released format is never written again.
+"""
+
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from tests.faults import jobs
+from tests.faults.process import Hook, kill
+from tests.faults.user import SESSION, User
+from tests.prose import story
+from tests.stored.archive import pack
+from tests.support.guards import write_lesson
+from tests.support.lessons import LESSON, MEMORY
+from tests.support.markers import definition, leave, marker, put
+from tests.support.plugin import GIT_IDENTITY, git
+from tests.support.transcripts import Conversation
+
+
+class Settled(User):
+    """One job does not set the scene again over what another has written."""
+
+    def put(self, name, text):
+        keep = (self.project / name).exists() and name != "post.md"
+        return self.project / name if keep else super().put(name, text)
+
+
+def live_in(user):
+    """Do everything once. Returns the commands that carry out the plans which are left waiting."""
+    waiting = {"analyst": jobs.apply_analyst(user)}
+    user.do(*jobs.file_the_issue(user))
+    user.run(jobs.session_start(user))
+    user.do(*jobs.verdicts_write(user))
+    user.do(*jobs.seal(user))
+    waiting["prose"] = _second_piece(user)
+    for job in (jobs.apply_prose, jobs.prose_import, jobs.prose_register):
+        user.do(*job(user))
+    for job in (jobs.config, jobs.apply_lessons, jobs.trust, jobs.apply_rule, jobs.save, jobs.setup):
+        user.do(*job(user))
+    _save_to_a_team_repo(user)
+    everywhere = {
+        **LESSON,
+        "title": "Never use sudo",
+        "scope": "global",
+        "guard": {"command": "sudo", "action": "ask"},
+    }
+    user.do("apply", user.plan("propose", user.draft(candidates=[everywhere])), "--select=all", "--yes")
+    user.do("guard", "off", "lesson_theirs")
+    user.do("hooks", "off", "recall", "--project")
+    user.do("hooks", "on", "reminders")
+
+    _converse(user)
+    for command in ("scan", "digest", "report"):
+        user.do(command)
+    write_lesson(user.project / ".aprende" / "lessons", "lesson_no-yarn", "{command: yarn, action: deny}")
+    write_lesson(user.memory, "lesson_by-hand", "{command: bower, action: deny}", title="Shun bower")
+    user.do("guard", "list")
+    leave(user.project, marker("unsaved", body="This one waits."))
+    user.draft(candidates=[MEMORY])
+    return {
+        **waiting,
+        "lessons": ("apply", user.plan("propose", user.draft(candidates=[MEMORY])), "--select=all"),
+        "review": ("apply", user.plan("review"), "--select=retire", "--select=stop"),
+        "knowledge": jobs.apply_knowledge(user),
+        "trust": ("trust", "--apply", user.plan("trust"), "--select=all"),
+        "install": ("setup", "--apply", user.plan("setup", "--remove"), "--select=all", "--yes"),
+    }
+
+
+def die_half_way(user):
+    job, start = ("config", "model", "never-set"), user.files()
+    last_step = max(n for n, (_, path) in enumerate(user.run(job).steps) if path.endswith("pending-change"))
+    user.restore(start)
+    user.run(job, fault=kill, at=last_step)
+
+
+def _second_piece(user):
+    """One that has snapshots, edits before and after Claude's last write, and a plan."""
+    piece = put(user.project / "second.md", story.DRAFT.replace("Bread", "Rye"))
+    for stage in ("post-review", "post-fixes"):
+        user.do("prose", "snapshot", stage, piece)
+    put(piece, story.EDITED.replace("Bread", "Rye bread"))
+    edit = {"file_path": str(piece), "old_string": "# Rye", "new_string": "# Rye bread"}
+    user.run(user.hook("PostToolUse", tool_name="Edit", tool_input=edit, tool_use_id="t3", tool_response={}))
+    case = user.do("prose", "prepare", piece, "--json").json
+    draft = put(Path(case["draft"]), json.dumps(story.report(apply=[story.ENDING])))
+    return "apply", user.plan("prose", "propose", case["case"], draft), "--select=yes"
+
+
+def _save_to_a_team_repo(user):
+    """Git is busy, so the commit stays to be made."""
+    team = put(user.config / "agents" / "ops.md", definition("ops")).parent
+    for command in ("init -q", "add ops.md", "commit -qm Start"):
+        git(team, *command.split())
+    put(team / ".git" / "index.lock", "")
+    user.do("config", "team-repo", team)
+    learning = {"topic": "paging", "kind": "pattern", "body": "Page the on-call first.", "agent": "ops"}
+    to_skill = {"topic": "tags", "kind": "pattern", "body": "Sign each tag.", "skill": "ship"}
+    user.do("save", "--draft", user.draft(learnings=[learning, to_skill]))
+    shutil.rmtree(team / ".git")
+
+
+def _converse(user):
+    Conversation(user.project, session=SESSION).user("No, use uv here, not pip.")
+    for hook in (
+        user.hook("UserPromptSubmit", prompt="No, use uv here, not pip."),
+        user.hook("UserPromptSubmit", prompt="I told you, never use pip here."),
+        jobs.bash(user, "PreToolUse", "npm install"),
+        jobs.bash(user, "PostToolUseFailure", "pip install x", error="Exit code 127\npip: not found"),
+        user.hook("Stop", stop_hook_active=False),
+        Hook("Stop", ["not a payload"]),
+    ):
+        user.run(hook)
+
+
+def write_archive(user):
+    waiting = live_in(user)
+    die_half_way(user)
+    shutil.rmtree(user.home / "programs")
+    return pack(user, waiting={kind: list(map(str, command)) for kind, command in waiting.items()})
+
+
+def main():
+    with tempfile.TemporaryDirectory(suffix=".stored") as scratch:
+        home, project = (Path(scratch, name).resolve() for name in ("home", "shop"))
+        (home / ".claude").mkdir(parents=True)
+        project.mkdir()
+        path = f"{home / 'programs'}{os.pathsep}{os.environ['PATH']}"
+        os.environ.clear()
+        os.environ.update(GIT_IDENTITY, PATH=path, HOME=str(home), TMPDIR=scratch)
+        os.chdir(project)
+        git(project, "init", "-q", "-b", "main")
+        user = Settled(home, project)
+        archive = write_archive(user)
+        target = Path(__file__).with_name(f"format-{int((user.ours / 'format').read_text())}.json")
+    target.write_text(archive, encoding="utf-8")
+    print(f"Wrote {target}")
+
+
+if __name__ == "__main__":
+    main()
