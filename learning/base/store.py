@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_MAX_JSON = 64 * 1024 * 1024
 _BINARY = getattr(os, "O_BINARY", 0)
 
 
@@ -53,9 +54,11 @@ def dump_json(value: object) -> str:
 
 
 def read_json(path: str | os.PathLike[str], default: Any) -> Any:
-    """A cache or index, or `default` if the file is missing, damaged or of another type than `default`."""
+    """A cache or index, or `default` if the file is missing, damaged, huge or not of its type."""
     try:
         with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size > _MAX_JSON:
+                return default
             value = parse_json(file.read())
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return default

@@ -6,6 +6,7 @@ import hashlib
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
+from learning.base.encoding import MAX_BYTES
 from learning.base.home import home_path
 from learning.base.store import dump_json, read_json
 from learning.changes.workspace import Undo
@@ -58,7 +59,7 @@ def fingerprint(data: bytes | None) -> str | None:
 
 def fingerprint_now(file: FileRecord) -> str | None:
     path = Path(file.path)
-    if path.is_symlink() or path.is_dir():
+    if path.is_symlink() or (path.exists() and (not path.is_file() or path.stat().st_size > MAX_BYTES)):
         return "replaced"
     return fingerprint(path.read_bytes() if path.exists() else None)
 
