@@ -50,9 +50,11 @@ class ItemDialogue:
     def _without_details(self, text: str) -> str:
         """One item's details may name another, as in "Much like lesson_use-pnpm"."""
         words, titles = plain(text), [plain(item.title) for item in self.items]
-        for line in (plain(line) for item in self.items for line in item.detail.split("\n")):
-            if any(title in line for title in titles) and not any(line in title for title in titles):
-                words = words.replace(line, " ")
+        for item, own in zip(self.items, titles):
+            for line in map(plain, item.detail.split("\n")):
+                names_another = any(title in line for title in titles if title != own)
+                if names_another and not any(line in title for title in titles):
+                    words = words.replace(line, " ")
         return words
 
     def _decide(self, subject: int | None, reply: str) -> None:
