@@ -23,16 +23,10 @@ _MAX_PENDING = 200
 _OWN_SKILLS = ("aprende", "afterword", "learn-plan", "learn-verdicts", "save-learnings", "prose-craft")
 
 
-def detect(events: Iterable[Event], *, every_turn: bool = False) -> Iterator[Signal]:
-    """The signals of one conversation, in order. A failure that is mended later comes again as an error-fix.
-
-    With `every_turn`, the human turns that are no signal come too, as remarks with their score.
-    """
+def detect(events: Iterable[Event]) -> Iterator[Signal]:
+    """The signals of one conversation, in order. A mended failure comes again as an error-fix."""
     detector = Detector()
-    for event in events:
-        for signal in detector.feed(event):
-            if every_turn or signal.kind != "remark":
-                yield signal
+    return (signal for event in events for signal in detector.feed(event) if signal.kind != "remark")
 
 
 def new_memory() -> Memory:

@@ -42,7 +42,7 @@ class Signal:
     """A moment that may be worth learning from.
 
     `kind` is correction, rule, explanation or workflow for a person's words, and failure, error-fix or
-    repeated-attempt for tool calls. On request, a human turn that is none of these comes as a remark.
+    repeated-attempt for tool calls. A human turn that is none of these is a remark.
     """
 
     __slots__ = ("call", "cause", "error", "fix", "kind", "place", "ref", "repeated", "score", "text", "via")

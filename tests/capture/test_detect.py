@@ -58,7 +58,8 @@ def test_resuming_from_saved_memory_finds_what_one_pass_finds(conversation):
         resumed += [signal.as_json() for event in step for signal in detector.feed(event)]
         saved = json.dumps(detector.memory)
     events = [event for step in conversation for event in step]
-    assert resumed == [signal.as_json() for signal in detect(events, every_turn=True)]
+    one_pass = Detector()
+    assert resumed == [signal.as_json() for event in events for signal in one_pass.feed(event)]
 
 
 def test_three_edits_in_a_row_to_one_file_are_one_signal():

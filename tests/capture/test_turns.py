@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.capture import cues
-from learning.capture.detect import detect
+from learning.capture.detect import Detector, detect
 from learning.host.transcript import Transcript
 from tests.support.transcripts import Conversation
 
@@ -13,8 +13,10 @@ def talk(project):
     return Conversation(project)
 
 
-def found(talk, **options):
-    return list(detect(Transcript(talk.path), **options))
+def found(talk, every_turn=False):
+    detector = Detector()
+    signals = [signal for event in Transcript(talk.path) for signal in detector.feed(event)]
+    return signals if every_turn else list(detect(Transcript(talk.path)))
 
 
 @pytest.mark.parametrize(
