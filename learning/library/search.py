@@ -18,7 +18,7 @@ from learning.changes.yaml_text import BadYaml
 from learning.host.project import Project
 from learning.library.lessons import SUBHEADS, read_folder
 from learning.library.roster import folders, project_roster
-from learning.library.wiki import MAX_PAGE_BYTES, journal_folder, markdown_files, wiki_folder
+from learning.library.wiki import MAX_PAGE_BYTES, journal_folder, leads_away, markdown_files, wiki_folder
 from learning.recall.sources import global_folder
 from learning.recall.words import words_of
 
@@ -98,11 +98,13 @@ def _pages(project: Project, skipped: list[str]) -> Iterator[_Page]:
     places = [*(("memory", folder) for folder in own), ("wiki", wiki_folder(project.worktree))]
     for kind, folder in [*places, ("journal", journal_folder(project.worktree))]:
         for path in markdown_files(folder):
-            try:
-                if path not in lessons:
+            if kind != "memory" and leads_away(path, project):
+                skipped.append(f"{project.show(path)} is a link out of the project, and was not read.")
+            elif path not in lessons:
+                try:
                     yield _page(kind, path, read_text(path, MAX_PAGE_BYTES))
-            except AfterwordError as error:
-                skipped.append(str(error))
+                except AfterwordError as error:
+                    skipped.append(str(error))
 
 
 def _page(kind: str, path: Path, text: str) -> _Page:

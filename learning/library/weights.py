@@ -52,7 +52,9 @@ def postings(lessons: list[Wording]) -> dict[str, dict[str, str]]:
         total = in_subjects.total(subject, _MOST_TOTAL)
         story, signal = words_of(lesson.detail), words_of(lesson.signal)
         # A rare word that is both in what happened and in how to detect it names the mistake.
-        subject += set(story) & set(signal) - common_words() - _FRAMING
+        subject += [
+            word for word in signal if word in story and word not in _FRAMING and not _is_everyday(word)
+        ]
         detail = [word for word in dict.fromkeys(signal + story) if word not in subject]
         subjects.append({word: in_subjects.of(word) / total for word in subject})
         details.append({word: _DETAIL * anywhere.of(word) / total for word in detail[:_MAX_DETAIL_WORDS]})
@@ -75,16 +77,21 @@ def _signal_weights(signal: str, worth: _Worth) -> dict[str, float]:
     words = set(said) - _FRAMING
     if "command not found" in signal.lower():
         words.add("command")
-    total = worth.total(words, _MOST_SIGNAL)
-    if words <= common_words():
-        if quoted_errors(signal):
-            return {}  # scattered through an output, the everyday words of a quotation mean nothing
-        total = max(total, _COMMON * len(words) / _EVERYDAY_SIGNAL)
     pairs = [pair for pair in pairs_of(said) if words.issuperset(pair.split())]
-    return {
-        **{word: worth.of(word) / total for word in words},
-        **{pair: _PAIR * worth.rarity(pair) for pair in pairs},
-    }
+    total = worth.total(words, _MOST_SIGNAL)
+    if not all(map(_is_everyday, words)):
+        pairs = [pair for pair in pairs if not all(map(_is_everyday, pair.split()))]
+    elif quoted_errors(signal):
+        return {}  # scattered through an output, the everyday words of a quotation mean nothing
+    else:
+        total = max(total, _COMMON * len(words) / _EVERYDAY_SIGNAL)
+    weights = {word: worth.of(word) / total for word in words}
+    return weights | {pair: _PAIR * worth.rarity(pair) for pair in pairs}
+
+
+def _is_everyday(word: str) -> bool:
+    """A number of three digits or more may be a port or an error's code, unless it is a round one."""
+    return word in common_words() or (word.isdigit() and (len(word) < 3 or word.endswith("00")))
 
 
 class _Worth:
@@ -99,7 +106,7 @@ class _Worth:
         return _SHARED_BY / max(self._lessons_with[term], _SHARED_BY)
 
     def of(self, word: str) -> float:
-        return self.rarity(word) * (_COMMON if word in common_words() or word.isdigit() else 1.0)
+        return self.rarity(word) * (_COMMON if _is_everyday(word) else 1.0)
 
     def total(self, words: Iterable[str], most: float) -> float:
         return min(max(sum(map(self.of, set(words))), _LEAST_TOTAL), most)

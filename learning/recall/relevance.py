@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _ENOUGH = 0.6
 _ENOUGH_IN_A_PASTE = 0.85  # a long text touches on many things that it is not about
-_ENOUGH_OF_A_SIGNAL = 0.7
+_ENOUGH_OF_A_SIGNAL = 0.62
 _MOST_WORDS = 0.66  # a prompt that takes this share of its words from a lesson needs less weight
 _ONE_RARE_WORD, _SOME_WORDS = 0.45, 0.5
 _CERTAIN = 10.0

@@ -52,5 +52,17 @@ def test_results_are_redacted_and_an_unreadable_page_is_named(afterword, project
     assert "blob.md" in result.err
 
 
+def test_a_page_that_links_out_of_the_project_is_not_quoted(afterword, project, home):
+    (home / "diary.md").write_text("Redis and my private thoughts.")
+    (project / ".claude/journal/notes.md").symlink_to(home / "diary.md")
+    result = afterword("search", "redis")
+    assert "cache.md" in result.out and "private" not in result.out
+    assert "notes.md is a link out of the project" in result.err
+
+
+def test_the_subheads_that_every_lesson_has_are_not_searched(afterword):
+    assert afterword("search", "detection", "--json").json["results"] == []
+
+
 def test_a_query_needs_a_word(afterword):
     assert afterword("search", "?!").code == 1

@@ -36,6 +36,7 @@ def memory(project):
             "TypeError: 'NoneType' object is not callable",
         ),
         ("lesson_uv", "Add packages with uv", "Never pip install.", "A command that starts with pip."),
+        ("lesson_sms", "Add the country code", "Use E.164.", "Twilio error 21211, invalid To number"),
         ("lesson_tags", "Name the tag", "Pass -tags.", 'go test prints "no test files"'),
     ]:
         write_lesson(folder, name, None, title=title, avoid=avoid, detect=signal)
@@ -83,6 +84,7 @@ def test_a_prompt_recalls_only_what_it_is_about(memory, text, remedy):
         ("docker pull x", "write /x: disk quota exceeded", "Run prune."),
         ("make test", "database is locked (5)", "Run the tests one by one."),
         ("python a.py", "bash: python: command not found", "Call python3."),
+        ("node sms.js", "Invalid 'To' Phone Number: 555, code 21211", "Use E.164."),
         ("jq .", "bash: jq: command not found", ""),
         ("make run", "TypeError: 'NoneType' object is not callable", "Pass a default."),
         ("make run", "TypeError: unsupported operand type(s) for +", ""),
