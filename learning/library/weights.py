@@ -51,12 +51,13 @@ def postings(lessons: list[Wording]) -> dict[str, dict[str, str]]:
         subject = words_of(lesson.subject)
         total = in_subjects.total(subject, _MOST_TOTAL)
         story, signal = words_of(lesson.detail), words_of(lesson.signal)
-        # A rare word that is both in what happened and in how to detect it names the mistake.
-        subject += [
-            word for word in signal if word in story and word not in _FRAMING and not _is_everyday(word)
-        ]
-        detail = [word for word in dict.fromkeys(signal + story) if word not in subject]
-        subjects.append({word: in_subjects.of(word) / total for word in subject})
+        named = {word: in_subjects.of(word) for word in subject}
+        # A rare word that is both in what happened and in how to detect it names the mistake too.
+        for word in set(story) & set(signal) - _FRAMING:
+            if not _is_everyday(word):
+                named.setdefault(word, anywhere.of(word))
+        detail = [word for word in dict.fromkeys(signal + story) if word not in named]
+        subjects.append({word: worth / total for word, worth in named.items()})
         details.append({word: _DETAIL * anywhere.of(word) / total for word in detail[:_MAX_DETAIL_WORDS]})
     in_signals = _Worth(lesson.signal for lesson in lessons)
     signals = [_signal_weights(lesson.signal, in_signals) for lesson in lessons]

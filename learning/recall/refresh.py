@@ -7,7 +7,7 @@ import sys
 import time
 
 from learning.base.clock import DAY
-from learning.base.home import home_path, project_state
+from learning.base.home import home_path
 from learning.base.store import locked, read_json, read_records, write_private
 from learning.recall.index import RECALL, index_path
 from learning.recall.sources import accepted_path, global_folder, is_stale, own_folders, team_folder
@@ -37,7 +37,7 @@ def take_turn_to_count(root: str) -> bool:
     """Whether a week has passed since the last turn. One that fails is not tried again any sooner."""
     if not any(os.path.exists(index_path(scope, RECALL)) for scope in (root, None)):
         return False
-    stamp = project_state(root, "last-count")
+    stamp = index_path(root, "last-count")
     last = os.path.getmtime(stamp) if os.path.exists(stamp) else None
     if last is None or time.time() - last > COUNT_EVERY:
         write_private(stamp, b"")

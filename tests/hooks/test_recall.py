@@ -100,6 +100,14 @@ def test_a_failure_recalls_the_lesson_that_describes_it(memory, command, output,
     assert remedy in context
 
 
+def test_words_that_many_lessons_share_recall_none(project):
+    same = {"avoid": "Consult the runbook checklist.", "detect": "The runbook checklist was skipped."}
+    for number in range(30):
+        write_lesson(Project.at(project).memory, f"lesson_{number}", None, title=f"Mind x{number}", **same)
+    assert not prompt("where is the runbook checklist for onboarding new staff?").context
+    assert "lesson_7.md" in prompt("mind x7").context
+
+
 def test_once_a_conversation_and_again_after_compaction(project, memory):
     assert prompt(ABOUT_WEBVIEW).context
     start("resume")

@@ -69,7 +69,7 @@ def test_a_conversation_stores_the_counts_once_a_week(afterword, project, counts
     afterword("guard", "list")
     start()
     Conversation(project, days_ago=3).bash("npm ci")
-    os.utime(Project.at(project).state("last-count"), (time.time() - days * DAY,) * 2)
+    os.utime(Project.at(project).state("index", "last-count"), (time.time() - days * DAY,) * 2)
     set_switch("capture", capture, project)
     assert not start().context
     expire(project)
