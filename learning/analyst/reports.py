@@ -80,7 +80,11 @@ def check(answer: Answer, manifest: Manifest) -> Report:
     if not answer.text.strip():
         raise BadReportError(answer.fault or "the analyst failed, or has not finished")
     report: Report = _json_object(answer.text)
-    if error := best_match(_validator().iter_errors(report)):
+    try:
+        error = best_match(_validator().iter_errors(report))
+    except RecursionError:
+        raise BadReportError("it is nested too deeply") from None
+    if error:
         raise BadReportError(_explain(error))
     if answer.angle and report["angle"] != answer.angle:
         raise BadReportError(f"it reports on {report['angle']}")

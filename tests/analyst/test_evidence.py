@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -84,9 +85,9 @@ def test_two_approved_plans_are_listed_and_either_can_be_chosen(merged, evidence
     OnBranch(merged, "discounts").approve("# Another way")
     manifest = evidence()
     assert (manifest["plan"]["status"], manifest["plan"]["artifact"]) == ("ambiguous", None)
-    second = Path(manifest["bundle_dir"], "plan-candidates", "2.md")
-    assert str(second) in manifest["plan"]["detail"]
-    assert plan_of(evidence("--plan", second)) == "# Another way"
+    other = re.search(r'(\S+) \("Another way"\)', manifest["plan"]["detail"])[1]
+    assert '("Add discounts")' in manifest["plan"]["detail"]
+    assert plan_of(evidence("--plan", other)) == "# Another way"
 
 
 def test_rejected_plans_and_plans_for_other_work_do_not_count(merged, evidence):

@@ -29,7 +29,7 @@ def test_reports_are_merged_and_the_bad_one_is_named(reconcile):
         (b"\0\xff\0\0\xfe", "binary"),
         ("[]", "not one JSON object"),
         (report(RISK)[:-5], "not one JSON object"),
-        ('{"a":' * 5000 + "1" + "}" * 5000, "not one JSON object"),
+        ('{"a":' * 150_000 + "1" + "}" * 150_000, "not one JSON object"),
         (json.dumps({"angle": RISK, "verdict": "clean", "candidates": []}), "'fyi' is a required"),
         (report(RISK, confidence="high"), "does not allow"),
         (report(RISK, {**CENTS, "extra": 1}), "candidates[0] has a field"),
@@ -54,6 +54,14 @@ def test_a_bad_report_costs_only_its_angle(reconcile, merged, text, reason):
     assert skipped["angle"] == RISK
     assert reason in skipped["text"]
     assert len(result["learnings"]) == 3
+
+
+def test_a_report_that_is_only_just_shallow_enough_to_parse_is_refused(bundle):
+    manifest = load_manifest(bundle)
+    for depth in range(800, 1000):
+        deep = report(RISK, candidate("DEEP", "x")).replace('"DEEP"', "[" * depth + "]" * depth)
+        with pytest.raises(reports.BadReportError):
+            reports.check(reports.Answer(RISK, deep, RISK), manifest)
 
 
 @pytest.mark.parametrize("form", ["{}", "Here it is:\n\n```json\n{}\n```\n", "Report: {}", "\ufeff{}\r\n"])
