@@ -83,9 +83,12 @@ def write_private(path: str | os.PathLike[str], data: bytes) -> None:
 
 def append_record(path: str | os.PathLike[str], record: object) -> None:
     """Add a line to a log. It is one write in append mode, so parallel hooks do not mix their lines."""
-    descriptor = _open(path, os.O_WRONLY | os.O_APPEND)
+    line = dump_json(record).encode() + b"\n"
+    descriptor = _open(path, os.O_RDWR | os.O_APPEND)
     try:
-        os.write(descriptor, dump_json(record).encode() + b"\n")
+        os.lseek(descriptor, max(os.fstat(descriptor).st_size - 1, 0), os.SEEK_SET)
+        cut_short = os.read(descriptor, 1) not in (b"", b"\n")  # that line must not take this one with it
+        os.write(descriptor, b"\n" + line if cut_short else line)
     finally:
         os.close(descriptor)
 

@@ -24,7 +24,7 @@ from learning.recall.words import words_of
 
 _MAX_WORDS = 32
 _HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
-_SUBHEAD = re.compile(rf"\*\*(?:{'|'.join(SUBHEADS.values())}):\*\*")  # every lesson has these
+_SUBHEAD = re.compile(rf"\*\*(?:{'|'.join(SUBHEADS.values())}):\*\*", re.I)  # every lesson has these
 _TABLE = "CREATE VIRTUAL TABLE pages USING fts5(title, body, name, tokenize='porter unicode61')"
 _QUERY = """SELECT rowid, snippet(pages, 1, '', '', '…', 24) FROM pages WHERE pages MATCH ?
             ORDER BY bm25(pages, 4, 1, 2), rowid LIMIT ?"""
