@@ -108,7 +108,8 @@ def command(text: str) -> None:
 
 
 @target(
-    '{"type":"user","uuid":"a","cwd":"/p","timestamp":"2026-01-01T00:00:00Z","message":{"content":"No, uv"}}\n'
+    '{"type":"user","uuid":"a","cwd":"/p","timestamp":"2026-01-01T00:00:00Z",'
+    '"message":{"content":"No, uv"}}\n'
     '{"type":"assistant","uuid":"b","message":{"content":[{"type":"text","text":"x"},'
     '{"type":"tool_use","id":"t","name":"Bash","input":{"command":"npm i"}},'
     '{"type":"tool_use","id":"e","name":"MultiEdit","input":{"file_path":"a",'
@@ -120,8 +121,10 @@ def command(text: str) -> None:
     '"origin":{"kind":"human"}}}',
     '{"type":"session_meta","timestamp":"2026-01-01T00:00:00Z","payload":{"id":"s","cwd":"/p"}}\n'
     '{"type":"event_msg","payload":{"type":"user_message","message":"No, use uv"}}\n'
-    '{"type":"response_item","payload":{"type":"function_call","name":"shell","call_id":"c","arguments":"{}"}}\n'
-    '{"type":"response_item","payload":{"type":"function_call_output","call_id":"c","output":"Exit code: 1"}}',
+    '{"type":"response_item","payload":{"type":"function_call","name":"shell",'
+    '"call_id":"c","arguments":"{}"}}\n'
+    '{"type":"response_item","payload":{"type":"function_call_output","call_id":"c",'
+    '"output":"Exit code: 1"}}',
 )
 def transcript(text: str) -> None:
     """Each input is also read with some of its values swapped for ones of another type."""
@@ -131,7 +134,7 @@ def transcript(text: str) -> None:
             lines[number] = json.dumps(_retyped(json.loads(line), chance))
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         print(*lines, sep="\n", file=file, flush=True)
-        for found in detect(Transcript(file.name), every_turn=True):
+        for found in detect(Transcript(file.name)):
             assert isinstance(json.loads(json.dumps(found.as_json()))["text"], str)
 
 

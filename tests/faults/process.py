@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import functools
+import gc
 import importlib
 import json
 import os
@@ -49,6 +50,7 @@ def run(job, *, before=None, fault=None, at=None):
         stdin.seek(0)
         if (child := os.fork()) == 0:
             try:
+                gc.disable()  # a collection would copy every page of the parent
                 _connect(stdin.fileno(), out[1], err[1])
                 if before:
                     before()

@@ -1,5 +1,8 @@
 """The process dies, or the disk fills, at each write step of each job."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from tests.faults.jobs import HOOKS, WRITERS
@@ -53,7 +56,7 @@ def test_files_end_wholly_old_or_wholly_new(user, name, fault):
         left = user.kept()
         said = user.do("log").err
         now = user.kept()
-        assert now == (old if now == old else new)
+        assert now in (old, new)
         assert now == left or "rolled back" in said
         assert now == new or done.code != 0
         if left in seen and left == old:
@@ -64,13 +67,14 @@ def test_files_end_wholly_old_or_wholly_new(user, name, fault):
             assert user.kept() == new
 
 
+@each_fault
 @pytest.mark.parametrize("name", GUARDS)
-def test_guards_agree_with_the_lessons_by_the_next_prompt(user, name):
+def test_guards_agree_with_the_lessons_by_the_next_prompt(user, name, fault):
     job = WRITERS[name](user)
     assert user.decision_on("npm i") == GUARDS[name][0]
     _, new = outcomes(user, job)
     tried = []
-    for _ in struck(user, job, kill):
+    for _ in struck(user, job, fault):
         user.do("log")
         state = (user.kept(), {path: data for path, data in user.files().items() if "/index/" in path})
         if state not in tried:
@@ -87,5 +91,7 @@ def test_a_hook_leaves_nothing_that_trips_the_next_one(user, name, fault):
         for log in user.home.rglob("*faults.log"):
             log.unlink()
         again = user.run(hook)
+        for log in (Path(path) for _, path in again.steps if path.endswith(".jsonl")):
+            assert not log.exists() or json.loads(log.read_text().splitlines()[-1])
         assert (again.code, again.err) == (0, "")
         assert [log.read_text() for log in user.home.rglob("*faults.log")] == []
