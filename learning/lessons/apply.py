@@ -66,7 +66,9 @@ def save_all(candidates: list[Candidate], files: Workspace, session: str, *, por
             lessons += [path] if candidate.category == "lesson" else []
     # Last, so that an AGENTS.md made for the pointer is not taken for one that was there before.
     for path in lessons if portable else ():
-        lines.append(_tick("portable", files.project.show(mirror(files, path)), "+index.md"))
+        lines.append(
+            _tick("portable", files.project.show(mirror(files, path)), "+index.md, named in AGENTS.md")
+        )
     return lines
 
 

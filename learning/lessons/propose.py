@@ -84,6 +84,10 @@ def _rows(candidates: list[Candidate], project: Project, portable: bool) -> list
             row.details.append(f"Supersedes {lesson_named(candidate.supersedes, project).name}.")
         if candidate.category == "project-doc" and candidate.body:
             row.details.append(f"Also says: {one_line(visible(candidate.body))}")
+        if portable and candidate.category == "lesson":
+            row.details.append(
+                "Copied into the repository's .aprende/, with any words of yours that it quotes."
+            )
         if candidate.is_global:
             row.details.append("For all projects.")
         try:
