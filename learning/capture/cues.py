@@ -28,6 +28,9 @@ def _by_longest_word() -> dict[str, list[tuple[str, str, float]]]:
 
 
 _INDEX = _by_longest_word()
+_HARMLESS = [(phrase.split()[-1], phrase) for phrase in cue_words.HARMLESS]
+_SEQUENCE = [(phrase.split()[-1], phrase) for phrase in cue_words.SEQUENCE]
+_SHAPING = cue_words.CHOOSE | cue_words.BEFORE_A_HABIT | {"not"}
 
 
 class Reading:
@@ -43,12 +46,13 @@ def read(text: str) -> Reading:
     prose = _without_pastes(text)
     # People make their point at the start or the end; the middle of a long turn is mostly pasted.
     tokens = _tokens(prose if len(prose) <= _HEAD + _TAIL else f"{prose[:_HEAD]}\n{prose[-_TAIL:]}")
-    line = f" ^ | {' '.join(tokens)} | "
-    for phrase in cue_words.HARMLESS:
-        line = line.replace(phrase, " _ ")
-    found = _cues_in(line)
-    correction, rule, reason = (_together(found[kind]) for kind in _TABLES)
-    correction = max(correction, _by_shape(line.split()))
+    line, present = f" ^ | {' '.join(tokens)} | ", {"^", "|", *tokens}
+    for word, phrase in _HARMLESS:
+        if word in present:
+            line = line.replace(phrase, " _ ")
+    correction, rule, reason = map(_together, _cues_in(line, present).values())
+    if not _SHAPING.isdisjoint(present):
+        correction = max(correction, _by_shape(line.split()))
     if not prose.isascii():
         start = prose[:_HEAD]
         correction = either(correction, 0.55 * any(cue in start for cue in cue_words.UNSPACED_CORRECTION))
@@ -58,12 +62,12 @@ def read(text: str) -> Reading:
     else:
         kind = "explanation" if reason > correction else "correction"
     score = either(either(correction, rule), reason) * (0.6 if len(prose) > _LONG else 1)
-    return Reading(kind, score, _topic(tokens), _has_steps(prose, line))
+    return Reading(kind, score, _topic(tokens), _has_steps(prose, line, present))
 
 
 def either(first: float, second: float) -> float:
     """Two pieces of evidence together: more than each, and less than 1."""
-    return round(1 - (1 - first) * (1 - second), 3)
+    return round((1 - (1 - first) * (1 - second)) * 1000) / 1000
 
 
 def words_of(text: str) -> list[str]:
@@ -72,13 +76,18 @@ def words_of(text: str) -> list[str]:
 
 def _tokens(text: str) -> list[str]:
     """Lower-case words without accents or apostrophes, and `|` where a clause ends."""
-    return fold(text.replace(" - ", ",").translate(_MARKS)).replace("|", " | ").split()
+    text = text.replace(" - ", ",")
+    if text.isascii():
+        return text.translate(_MARKS).lower().replace("|", " | ").split()
+    # Only the words that need it take the slow way, which is a character at a time.
+    pieces = (word if word.isascii() else fold(word.translate(_MARKS)) for word in text.split(" "))
+    return " ".join(pieces).translate(_MARKS).lower().replace("|", " | ").split()
 
 
-def _cues_in(line: str) -> dict[str, list[float]]:
+def _cues_in(line: str, present: set[str]) -> dict[str, list[float]]:
     """The weights of the cues that a turn holds, by kind."""
     found: dict[str, list[float]] = {kind: [] for kind in _TABLES}
-    for word in _INDEX.keys() & line.split():
+    for word in _INDEX.keys() & present:
         for phrase, kind, weight in _INDEX[word]:
             if phrase in line:
                 found[kind].append(weight)
@@ -87,7 +96,9 @@ def _cues_in(line: str) -> dict[str, list[float]]:
 
 def _together(weights: list[float]) -> float:
     """The strongest cue counts in full and the next in half, so that length alone does not score."""
-    first, second, *_ = [*sorted(weights, reverse=True), 0.0, 0.0]
+    if len(weights) < 2:
+        return sum(weights)
+    *_, second, first = sorted(weights)
     return either(first, second / 2)
 
 
@@ -120,7 +131,7 @@ def _is_pasted(line: str) -> bool:
 
 def _topic(tokens: list[str]) -> list[str]:
     words = []
-    for token in tokens:
+    for token in dict.fromkeys(tokens):
         if token[0] >= "\u0e00":  # scripts without spaces are compared by pairs of characters
             words += [token[at : at + 2] for at in range(len(token) - 1)]
         elif len(token) > 1 and token not in cue_words.COMMON:
@@ -128,6 +139,9 @@ def _topic(tokens: list[str]) -> list[str]:
     return list(dict.fromkeys(words))[:_MAX_WORDS]
 
 
-def _has_steps(prose: str, line: str) -> bool:
-    numbers = {word[:-1] for word in prose[: 4 * _LONG].split() if len(word) == 2 and word[1] in ".)"}
-    return numbers >= {"1", "2", "3"} or sum(map(line.count, cue_words.SEQUENCE)) >= 3
+def _has_steps(prose: str, line: str, present: set[str]) -> bool:
+    if "3." in prose or "3)" in prose:
+        numbers = {word[0] for word in prose[: 4 * _LONG].split() if len(word) == 2 and word[1] in ".)"}
+        if numbers >= {"1", "2", "3"}:
+            return True
+    return sum(line.count(phrase) for word, phrase in _SEQUENCE if word in present) >= 3

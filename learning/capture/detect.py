@@ -92,12 +92,10 @@ class Detector:
             signals += after_edit(memory, call, subject)
         elif call.tool in SHELL_TOOLS:
             signals += after_restore(memory, call, subject)
-        return signals + self._follow_workflow(call)
+        return signals + self._follow_workflow(call) if memory["steps_due"] else signals
 
     def _follow_workflow(self, call: ToolCall) -> list[Signal]:
         """Steps that the user spelled out are a workflow once enough calls have carried them out."""
-        if not self.memory["steps_due"]:
-            return []
         self.memory["steps_due"] -= 1
         if self.memory["steps_due"]:
             return []

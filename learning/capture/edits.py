@@ -27,7 +27,13 @@ def after_edit(memory: Memory, call: ToolCall, path: str) -> list[Signal]:
         "turn": memory["turn"],
     }
     memory["streak"] = memory["streak"] + 1 if edits and edits[-1]["path"] == edit["path"] else 1
-    undone = any(_undoes(edit, earlier) for earlier in edits if earlier["after"] == edit["before"])
+    # Within one turn, the model is only tidying up after itself.
+    undone = edit["before"] != edit["after"] and any(
+        earlier["turn"] < edit["turn"]
+        and (earlier["path"], earlier["before"]) == (edit["path"], edit["after"])
+        for earlier in edits
+        if earlier["after"] == edit["before"]
+    )
     memory["edits"] = [*edits[1 - _REMEMBERED :], edit]
     signals = _taken_back(memory, call) if undone else []
     if memory["streak"] == REPEATS:
@@ -57,16 +63,6 @@ def after_restore(memory: Memory, call: ToolCall, command: str) -> list[Signal]:
     return _taken_back(memory, call) if undone else []
 
 
-def _undoes(edit: Edit, earlier: Edit) -> bool:
-    # Within one turn, the model is only tidying up after itself.
-    return (
-        earlier["turn"] < edit["turn"]
-        and edit["before"] != edit["after"]
-        and (earlier["path"], earlier["before"], earlier["after"])
-        == (edit["path"], edit["after"], edit["before"])
-    )
-
-
 def _taken_back(memory: Memory, call: ToolCall) -> list[Signal]:
     """Whatever its words or language, the turn that led to an undone edit was a correction."""
     from learning.capture.signals import MEDIUM
@@ -79,5 +75,5 @@ def _taken_back(memory: Memory, call: ToolCall) -> list[Signal]:
 
 
 def _fingerprint(text: str) -> int:
-    """Enough to tell two texts apart. `hash` differs between processes, and `hashlib` is slow to import."""
-    return int.from_bytes(text.encode("utf-8", "replace"), "big") % 2_147_483_629
+    """Enough to tell two texts apart. Unlike a string's, a number's hash is the same in every process."""
+    return hash(int.from_bytes(text.encode("utf-8", "replace"), "big"))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -20,6 +21,7 @@ SPOKEN = ("correction", "rule", "explanation", "workflow")
 LONGEST_LINE = 16 * 1024 * 1024  # parsing one can take seven times its size in memory
 _LONGEST_OUTPUT = 1_000_000
 _BEFORE = 200
+_TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
 _CLIENT_KEYS = (b'"sessionId"', b'"leafUuid"', b'"messageId"', b'"parentUuid"', b'"session_meta"')
 
 
@@ -54,10 +56,8 @@ class Reading(NamedTuple):
 
 def read_transcript(path: str, context: bool = False) -> Reading:
     """With `context`, a turn has the end of the reply before it, which only a model needs. Raises OSError."""
-    transcript, detector = (
-        Transcript(path, loads=orjson.loads, longest_line=LONGEST_LINE),
-        Detector(),
-    )
+    transcript = Transcript(path, loads=orjson.loads if context else _skim, longest_line=LONGEST_LINE)
+    detector = Detector()
     evidence, said, begun = [], "", False
     first = last = None
     for event in transcript:
@@ -84,6 +84,13 @@ def read_transcript(path: str, context: bool = False) -> Reading:
         "",
         tuple(evidence),
     )
+
+
+def _skim(line: bytes) -> Any:
+    """Parse only what the detector reads. Replies, thinking and progress are a third of the records."""
+    if _TURN_OR_CALL.search(line) or not (line.startswith(b'{"parentUuid"') and line.endswith(b"}\n")):
+        return orjson.loads(line)
+    return {}
 
 
 def _of_turn(signal: Signal, said: str, is_reply: bool) -> Evidence:

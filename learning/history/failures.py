@@ -25,7 +25,8 @@ def failure_keys(signal: Signal) -> list[str]:
     keys = [f"{signal.place.session} {signal.fix.id}"]  # several tries that one call put right
     if signal.cause in ("folder", "missing") and failed and (signal.call.tool == "Read" or looks(failed)):
         return keys + _path_keys(failed, signal.fix, signal)
-    before, after = action(failed), action(_step(signal.fix, signal))
+    mended = failed if signal.fix.subject == signal.call.subject else _step(signal.fix, signal)
+    before, after = action(failed), action(mended)
     change = [word for word in after if word not in failed]
     program = before[:1] if signal.call.tool in SHELL_TOOLS else failed
     keys.append(f"{program} {error} {change}")

@@ -90,9 +90,14 @@ def _assistant_events(record: Json) -> list[Event]:
             events.append(
                 ToolCall(_place(record), string(block.get("id")), string(block.get("name")), arguments)
             )
-        elif kind == "text" and (text := string(block.get("text"))):
+        elif kind == "text" and (text := string(block.get("text"))) and not _is_filler(record):
             events.append(AssistantText(_place(record), text))
     return events
+
+
+def _is_filler(record: Json) -> bool:
+    """The client writes some replies itself, such as "No response requested."."""
+    return field(record.get("message"), "model") == "<synthetic>"
 
 
 def _user_events(record: Json) -> list[Event]:
@@ -131,7 +136,7 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
     text, details = text_of(block.get("content")), record.get("toolUseResult")
     result = ToolResult(place, string(block.get("tool_use_id")), text, "ok", details)
     if not block.get("is_error"):
-        answers = field(details, "answers")
+        answers = details.get("answers") if type(details) is dict else None
         if not answers or not isinstance(answers, dict):
             return [result]
         answers = {question: _answer(details, question, answer) for question, answer in answers.items()}
