@@ -9,9 +9,11 @@ import orjson
 
 from learning.base.inert import visible
 from learning.base.text import clip, clip_middle, one_line
+from learning.capture.calls import SHELL_TOOLS
 from learning.capture.detect import Detector
 from learning.capture.failures import describe
-from learning.capture.signals import Signal
+from learning.capture.signals import MEDIUM, Attempt, Signal
+from learning.history.commands import telling_parts
 from learning.history.failures import failure_keys, within_project
 from learning.history.wording import topic
 from learning.host.events import AssistantText, HumanTurn, Place, ToolResult
@@ -41,6 +43,7 @@ class Evidence(NamedTuple):
     error: str = ""
     fix: str = ""
     fixed_by: str = ""
+    misstep: bool = False  # a wrong path or pattern, which says something only if it comes back
 
 
 class Reading(NamedTuple):
@@ -97,7 +100,7 @@ def _of_turn(signal: Signal, said: str, is_reply: bool) -> Evidence:
     """A conversation's opening, if it has no cue, is a task: many begin with the same one."""
     cued, refused = signal.kind in SPOKEN, signal.call
     keys = topic(signal.text, cued=cued) if cued or is_reply else []
-    if refused:
+    if refused and (refused.subject or not said):
         before = clip(f"[refused] {refused.tool} {_local(refused.subject, signal.place)}", _BEFORE)
     else:
         before = said and ending(said)
@@ -109,16 +112,23 @@ def _of_call(signal: Signal) -> Evidence:
     text = _local(signal.text, place)
     if not (call and fix):
         return _evidence(signal, text, [])
-    # A call that worked unchanged has its story in the signal's text alone.
-    mended = _local(describe(fix), place) if fix.subject != call.subject else text.rpartition(" → ")[2]
-    failed, error = _local(describe(call), place), _local(signal.error, place)
-    return _evidence(signal, text, failure_keys(signal), "", failed, error, mended, fix.id)
+    unchanged = fix.subject == call.subject  # then its story is in the signal's text alone
+    if signal.score >= MEDIUM and call.tool in SHELL_TOOLS and fix.tool in SHELL_TOOLS:
+        broken, working = telling_parts(call.subject, signal.error, fix.subject)
+        call, fix = Attempt(call.id, call.tool, broken), Attempt(fix.id, fix.tool, working)
+    return _evidence(signal, text, failure_keys(signal))._replace(
+        failed=_local(describe(call), place),
+        error=_local(signal.error, place),
+        fix=text.rpartition(" → ")[2] if unchanged else _local(describe(fix), place),
+        fixed_by=fix.id,
+        misstep=signal.cause in ("folder", "missing") or "no matches found" in signal.error,
+    )
 
 
-def _evidence(signal: Signal, text: str, keys: list[str], *details: str) -> Evidence:
+def _evidence(signal: Signal, text: str, keys: list[str], before: str = "") -> Evidence:
     place = signal.place
     return Evidence(
-        signal.kind, signal.score, signal.confidence, signal.ref, place.uuid, text, place.time, keys, *details
+        signal.kind, signal.score, signal.confidence, signal.ref, place.uuid, text, place.time, keys, before
     )
 
 

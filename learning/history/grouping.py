@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Generic, TypeVar
 
-from learning.history.wording import VAGUE, Topic, weight
+from learning.history.wording import CLOSE, VAGUE, Topic, unsigned, weight
 
 T = TypeVar("T")
 
-CUED, UNCUED = 0.5, 0.75  # the likeness at which a turn joins a group
+CUED, UNCUED = 0.5, CLOSE  # the likeness at which a turn joins a group
 _RIVALS = 12  # how many earlier wordings are tried for each word
 _WORDINGS = 4  # how many of a group's wordings stand for it
 
@@ -78,7 +78,7 @@ class _Index(Generic[T]):
         group.append(thing)
 
     def knows_any(self, signed: Sequence[str]) -> bool:
-        return any(stem.lstrip("-") in self._by_stem for stem in signed)
+        return any(unsigned(stem) in self._by_stem for stem in signed)
 
     def best(self, topic: Topic, at_least: float) -> list[T] | None:
         rivals = {

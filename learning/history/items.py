@@ -9,10 +9,12 @@ from typing import NamedTuple
 from learning.history.conversations import Sighting, distinct_projects
 from learning.history.evidence import SPOKEN, Evidence
 from learning.history.grouping import CUED, UNCUED, alike, linked
+from learning.history.troubles import troubles
 from learning.history.wording import is_rare
 
 PLACES = 5
 _FAINT_CUE = 0.25
+_LONGEST_STATEMENT = 300  # characters; in a longer turn, the cue is often part of a request or a paste
 
 
 class Item(NamedTuple):
@@ -33,6 +35,9 @@ class Item(NamedTuple):
     fix: str
     wordings: list[str]  # a few other ways in which it was said
     has_topic: bool
+    misstep: bool
+    troubles: int = 0  # for a turn with no cue: how many conversations report trouble with its subject
+    subject: str = ""
 
     @property
     def routine(self) -> bool:
@@ -45,12 +50,17 @@ class Item(NamedTuple):
         return self.conversations > 1 and self.has_topic
 
     @property
+    def is_minor(self) -> bool:
+        """A fix that was seen once, and was of a wrong path or of something that may not last."""
+        return bool(self.fix) and not self.recurs and (self.misstep or self.confidence != "high")
+
+    @property
     def scope(self) -> str:
         return "global" if len(self.projects) > 1 else "project"
 
 
 def rank(sightings: Sequence[Sighting], *, remarks: bool) -> list[Item]:
-    """What recurs, by conversations and then recency; what was seen once; any remarks; routine fixes."""
+    """Best first. Without `remarks`, a turn with no cue is an item only if it came back."""
     best_first = sorted(sightings, key=lambda s: (s.evidence.score, s.evidence.time), reverse=True)
     fixes = linked((s, s.evidence.keys) for s in best_first if s.evidence.kind == "error-fix")
     # A turn can come twice, when later calls show what it was. Its best reading stands for it.
@@ -62,7 +72,15 @@ def rank(sightings: Sequence[Sighting], *, remarks: bool) -> list[Item]:
         ((s, s.evidence.keys) for s in turns.values() if s.evidence.kind != "remark"),
         ((s, s.evidence.keys, _bar(s.evidence)) for s in turns.values() if s.evidence.kind == "remark"),
     )
-    return sorted(map(_item, [*fixes, *spoken, *_uncued(left, remarks)]), key=_standing, reverse=True)
+    items = list(map(_item, [*fixes, *spoken, *_uncued(left, remarks)]))
+    if remarks:
+        items = _with_troubles(items, troubles(left))
+    return sorted(items, key=_standing, reverse=True)
+
+
+def _with_troubles(items: list[Item], by_ref: dict[str, tuple[int, str]]) -> list[Item]:
+    marks = (by_ref.get(item.refs[0], (0, "")) for item in items)
+    return [item._replace(troubles=number, subject=subject) for item, (number, subject) in zip(items, marks)]
 
 
 def _bar(remark: Evidence) -> float:
@@ -89,13 +107,20 @@ def _uncued(turns: list[Sighting], keep_all: bool) -> list[list[Sighting]]:
 
 
 def _standing(item: Item) -> tuple[object, ...]:
+    """Of what was seen once, what the user stated outright leads, and what cost the agent a call trails."""
     if item.routine:
         return (0, item.conversations, item.last_seen)
     if item.recurs:
-        return (3 if item.kind == "remark" else 4, item.conversations, item.last_seen)
+        return (7 if item.kind == "remark" else 8, item.conversations, item.last_seen)
+    if item.troubles:
+        return (5, item.troubles, item.subject, item.last_seen)
     if item.kind == "remark":
         return (1, item.score, item.last_seen)
-    return (2, item.confidence == "high", item.kind == "rule", item.last_seen)
+    if item.fix:
+        return (2 if item.is_minor else 4, item.score, item.last_seen)
+    stated = "?" not in item.text and len(item.text) <= _LONGEST_STATEMENT
+    outright = item.kind == "rule" or (stated and item.confidence == "high")
+    return (6 if outright else 3, item.kind == "rule", stated, item.score, item.last_seen)
 
 
 def _item(group: list[Sighting]) -> Item:
@@ -114,11 +139,17 @@ def _item(group: list[Sighting]) -> Item:
         last_seen=latest_first[0].evidence.time,
         projects=distinct_projects(sighting.project for sighting in group),
         transcripts=list(transcripts.values())[:PLACES],
-        text=best.text,
+        text=_story(best) if best.fix else best.text,
         before=best.before,
         failed=best.failed,
         error=best.error,
         fix=best.fix,
         wordings=wordings,
         has_topic=bool(best.keys),
+        misstep=best.misstep,
     )
+
+
+def _story(fixed: Evidence) -> str:
+    outcome = fixed.fix if fixed.fix.startswith("worked ") else f"{fixed.fix} worked"
+    return f"{fixed.failed} failed: {fixed.error} → {outcome}"

@@ -22,7 +22,7 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
     recurring = [item for item in wanted if item.recurs]
     once = [item for item in wanted if not item.recurs]
     shown = recurring[:limit]
-    singles = [item for item in once if item.confidence == "high" or item.kind == "rule"] or once
+    singles = once if limit > SHOWN else [item for item in once if not item.is_minor] or once
     singles = singles[: min(limit - len(shown), max(SHOWN_ONCE, limit - SHOWN))]
 
     totals = f"Scanned {count(found.conversations, 'conversation')}: {count(len(found.signals), 'signal')}."
@@ -68,14 +68,14 @@ def skipped_files(found: Scan) -> list[str]:
     return lines
 
 
-def heading(item: Item) -> str:
+def heading(item: Item, *, hour: bool = False) -> str:
     """Such as "correction, 3 conversations, last on 2026-03-16"."""
-    parts = [_KINDS.get(item.kind, item.kind)]
+    parts = ["no cue" if item.kind == "remark" and not item.recurs else _KINDS.get(item.kind, item.kind)]
     if item.conversations > 1:
         parts.append(count(item.conversations, "conversation"))
     if len(item.refs) > item.conversations:
         parts.append(count(len(item.refs), "time"))
-    if day := one_line(visible(item.last_seen))[:10]:
+    if day := one_line(visible(item.last_seen))[: 16 if hour else 10].replace("T", " "):
         parts.append(f"last on {day}" if len(item.refs) > 1 else day)
     return ", ".join(parts)
 

@@ -28,6 +28,12 @@ def together(*texts):
         ("use spaces, not tabs", "no, indent with spaces instead of tabs", "never use tabs, we use spaces"),
         ("never push to main", "no, don't push directly to main, open a PR"),
         ("no, timestamps must be in UTC", "I said UTC for all timestamps, not local time"),
+        ("don't write docstrings for private functions", "private helpers don't need a docstring"),
+        ("always run the linter before committing", "you didn't lint before the commit"),
+        ("stop adding comments", "you keep adding comments"),
+        ("siempre escribe los commits en inglés", "los mensajes de commit van en inglés, no en español"),
+        ("nunca hagas push a main", "no pushees directo a main"),
+        ("no modifiques las migraciones antiguas", "nunca modificar una migración antigua"),
         ("不要使用分号", "我说过不要使用分号"),
     ],
 )
@@ -47,6 +53,18 @@ def test_the_same_correction_in_other_words(texts):
         ("don't add comments", "don't add dependencies"),
         ("no, use uv, not pip", "no, use pnpm, not npm"),
         ("never commit secrets", "never commit to main"),
+        ("always squash commits", "never squash commits"),
+        ("use semicolons", "don't use semicolons"),
+        ("siempre usa punto y coma", "nunca uses punto y coma"),
+        ("use Python 3.9, not 3.12", "use Python 3.12, not 3.9"),
+        ("no hagas commit", "no hagas push"),
+        ("no borres los tests", "no borres las migraciones"),
+        ("no toques el README", "no toques el Makefile"),
+        ("siempre ejecuta el linter", "siempre ejecuta las migraciones"),
+        (
+            "no, see https://example.com/acme/shop/wiki/taxes",
+            "no, see https://example.com/acme/shop/wiki/fonts",
+        ),
     ],
 )
 def test_different_corrections(texts):

@@ -21,7 +21,38 @@ def test_what_recurs_comes_first_and_turns_with_no_cue_follow_with_their_context
     afterword("scan")  # what it caches has no context, and must not be served here
     page = afterword("history").out
     assert page.split("\n")[3].startswith(f"ref {latest.ref} [correction, 2 conversations")
-    assert f"ref {plain.ref} [no cue]\n  agent: Done.\n  user: the backend lives one folder up\n" in page
+    labels = rf"\[no cue, [\d-]{{10}} \d\d:\d\d; conversation {plain.session[-6:]}\]"
+    assert re.search(
+        rf"ref {plain.ref} {labels}\n  agent: Done.\n  user: the backend lives one folder up\n", page
+    )
+
+
+def test_reports_of_trouble_with_one_thing_come_together_and_before_the_agents_slips(afterword, project):
+    mended(project, "cat lib/a.go", "lib/a.go: No such file", "cat src/a.go")
+    reports = ["the migration is failing", "fix the migration for invoices", "migration errors on staging"]
+    for age, text in enumerate(reports):
+        said(project, text, days_ago=10 * age + 5)
+        said(project, f"now show table t{age}", days_ago=10 * age)
+    texts = [item["summary"] for item in afterword("history", "--json").json["items"]]
+    assert texts[:3] == reports
+    assert texts[3].startswith("`cat lib/a.go` failed")
+    assert afterword("history").out.count('trouble with "migration" in 3 conversations') == 3
+
+
+def test_a_reply_that_the_client_made_up_is_not_what_the_agent_said(afterword, project):
+    talk = said(project, "go on")
+    talk.assistant("I moved the cart.")
+    talk.record("assistant", message={"model": "<synthetic>", "content": "No response requested."})
+    talk.user("it was fine where it was")
+    assert "agent: I moved the cart.\n  user: it was fine" in afterword("history").out
+
+
+def test_only_the_first_page_names_a_draft(afterword, project, monkeypatch):
+    monkeypatch.setenv("CLAUDECODE", "1")
+    talk = said(project, "go on")
+    for number in range(40):
+        talk.user(f"part {number} " + "x" * 500)
+    assert ["Write the draft" in afterword("history", "--page", n).out for n in (1, 2)] == [True, False]
 
 
 def test_pages_are_bounded_and_together_hold_every_turn_once(afterword, project):
@@ -59,7 +90,7 @@ def test_aprende_history_saves_a_lesson_through_the_usual_consent(host, project,
     host.set_up(sandbox=sandbox)
 
     def draft(page):
-        lint, floats = re.findall(r"^ref (\S+) \[.* conversations", page, re.M)
+        lint, floats = re.findall(r"^ref (\S+) \[(?!no cue).* conversations", page, re.M)
         common = {"category": "lesson", "confidence": "high", "rationale": "It came back."}
         common |= dict.fromkeys(("what", "why", "avoid", "detect"), "As the title says.")
         candidates = [

@@ -103,6 +103,24 @@ def test_words_with_no_cue_count_once_they_come_back(afterword, project):
     assert [(item["kind"], item["conversations"]) for item in recurring(afterword)] == [("remark", 2)]
 
 
+def test_full_sentences_with_no_cue_come_back_in_other_words(afterword, project):
+    said(project, "Make the invoice specs independent of the machine's locale and timezone")
+    said(project, "Update the invoice specs so they pass under any timezone or locale on a laptop")
+    said(project, "Add a timezone column to the customers table")
+    assert [item["conversations"] for item in recurring(afterword)] == [2]
+
+
+def test_of_what_was_seen_once_the_users_words_lead_and_a_wrong_path_is_only_counted(afterword, project):
+    mended(project, "cat lib/a.go", "lib/a.go: No such file", "cat src/a.go")
+    mended(project, "pytest", "No module named shop", "uv run pytest")
+    said(project, "never use floats for money", days_ago=9)
+    shown = afterword("scan").out
+    assert shown.index("floats") < shown.index("uv run pytest")
+    assert "a.go" not in shown
+    assert "1 more seen in one conversation" in shown
+    assert "a.go" in afterword("scan", "--limit", "20").out
+
+
 def test_a_faint_cue_joins_a_correction_and_a_mere_mention_does_not(afterword, project):
     said(project, "no, use pnpm, not npm")
     for mention in ("run pnpm install", "pnpm", "which version of pnpm do we have"):

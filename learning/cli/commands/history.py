@@ -32,7 +32,7 @@ def command(paths: list[str], everywhere: bool, since: date | None, page: int, a
         found = scan(transcripts, cache, since=since, remarks=True, progress=ProgressLine("Reading"))
     known = Known(project, adopt=bool(paths))
     shown = pages.page_of(found, known, page)
-    draft = new_draft_path() if inside_client() and shown.items else None
+    draft = new_draft_path() if inside_client() and shown.items and page == 1 else None
     lines = pages.as_text(
         shown, known, shlex.join(["afterword", "history", *scope_words(paths, everywhere, since)])
     )
