@@ -30,12 +30,12 @@ class Script:
         self.setting: list[str] = []
         self.is_piped = False
         for command in simple_commands(text[:MAX_SCRIPT]):
-            words = [word[:_MAX_WORD] for word in command.words[:_MAX_WORDS]]
-            if command.upstream and command.program in _LOOKERS:
+            program, words = command.program, [word[:_MAX_WORD] for word in command.words[:_MAX_WORDS]]
+            if command.upstream and program in _LOOKERS:
                 self.is_piped = True
-            elif command.program in _SETUP:
+            elif program in _SETUP:
                 self.setting.append(" ".join(words))
-            elif words and command.program not in _GLUE:
+            elif words and program not in _GLUE:
                 self.steps.append(_unwrapped(words))
         assignments = (word for word in text[:MAX_SCRIPT].split() if "=" in word and _sets_variable(word))
         self.setting += [word[:_MAX_WORD] for word in assignments]

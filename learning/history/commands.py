@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from learning.capture.calls import UNSANDBOXED
 from learning.capture.scripts import Script
 
 _SHORT = 80
@@ -28,11 +29,12 @@ def telling_parts(failed: str, error: str, fix: str) -> tuple[str, str]:
     dropped = [
         at for at, part in enumerate(before[:culprit]) if part.startswith(_SETS_UP) and part not in after
     ]
-    return _only(failed, before, [*dropped, culprit]), _only(fix, after, [*added, mended])
+    shown = _only(failed, before, [*dropped, culprit]), _only(fix, after, [*added, mended])
+    return (failed, fix) if shown[0] == shown[1] and failed != fix else shown
 
 
 def _parts(command: str) -> list[str]:
-    return [part.strip() for part in _PART.findall(command) if part.strip()]
+    return [part.strip() for part in _PART.findall(command.removesuffix(UNSANDBOXED)) if part.strip()]
 
 
 def _closest(parts: list[str], wanted: str) -> int:
@@ -52,4 +54,4 @@ def _only(command: str, parts: list[str], kept: list[int]) -> str:
     shown = ""
     for last, at in zip([-1, *kept], kept):
         shown += (" … " if at > last + 1 else "; " if shown else "") + parts[at]
-    return shown.strip() + " …" * (kept[-1] < len(parts) - 1)
+    return shown.strip() + " …" * (kept[-1] < len(parts) - 1) + UNSANDBOXED * command.endswith(UNSANDBOXED)

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from learning.capture.calls import UNSANDBOXED
 from learning.history.commands import telling_parts
 
 REST = "echo '--- a; b ---'; git log --oneline --decorate --graph --all -n 20 2>&1 | head -5"
@@ -24,6 +25,8 @@ REST = "echo '--- a; b ---'; git log --oneline --decorate --graph --all -n 20 2>
             ("npm test …", "cd web; npm test …"),
         ),
         (f"cd web\nnpm test; {REST}", "npm: no script", "npm test", ("cd web; npm test …", "npm test")),
+        (f"make; {REST}", "make: denied", f"make; {REST}{UNSANDBOXED}", ("make …", f"make …{UNSANDBOXED}")),
+        (f"make; {REST}", "make: no", f"make; {REST}; date", (f"make; {REST}", f"make; {REST}; date")),
     ],
 )
 def test_a_long_command_is_cut_to_what_failed_and_what_changed(failed, error, fix, shown):
