@@ -19,7 +19,7 @@ def events(session, kind=Event):
 
 
 def test_a_conversation_gives_the_same_events_as_one_in_claude_code():
-    session = CodexSession("/work/shop")
+    session = CodexSession("/srv/shop")
     session.record("response_item", type="message", role="user", content=[{"text": "<environment_context>"}])
     session.user("run the tests")
     session.shell("npm test", "no such script", code=1)
@@ -31,7 +31,7 @@ def test_a_conversation_gives_the_same_events_as_one_in_claude_code():
     assert [type(event).__name__ for event in found] == [
         "HumanTurn", "ToolCall", "ToolResult", "AssistantText", "Interrupt", "Compaction", "Command",
     ]  # fmt: skip
-    assert {(event.place.session, event.place.cwd) for event in found} == {(session.session, "/work/shop")}
+    assert {(event.place.session, event.place.cwd) for event in found} == {(session.session, "/srv/shop")}
 
 
 @pytest.mark.parametrize(
@@ -43,13 +43,13 @@ def test_a_conversation_gives_the_same_events_as_one_in_claude_code():
     ],
 )
 def test_what_the_person_typed(payload, words):
-    session = CodexSession("/work/shop")
+    session = CodexSession("/srv/shop")
     session.record("event_msg", **payload)
     assert [turn.text for turn in events(session, HumanTurn)] == [words]
 
 
 def test_a_subagent_has_no_human_turn_and_belongs_to_its_parent():
-    session = CodexSession("/work/shop", source={"subagent": "review"}, parent_thread_id="parent")
+    session = CodexSession("/srv/shop", source={"subagent": "review"}, parent_thread_id="parent")
     session.user("Review this. Never guess.")
     session.shell("git diff")
     assert [(type(event), event.place.session) for event in events(session)] == [
@@ -80,7 +80,7 @@ def test_a_subagent_has_no_human_turn_and_belongs_to_its_parent():
     ],
 )
 def test_tools_take_the_names_that_claude_code_gives_them(name, arguments, tool, expected):
-    session = CodexSession("/work/shop")
+    session = CodexSession("/srv/shop")
     session.call(name, arguments, "")
     assert [(call.tool, call.input) for call in events(session, ToolCall)] == [(tool, expected)]
 
@@ -98,14 +98,14 @@ def test_tools_take_the_names_that_claude_code_gives_them(name, arguments, tool,
     ],
 )
 def test_how_a_call_ended(output, status, text):
-    session = CodexSession("/work/shop")
+    session = CodexSession("/srv/shop")
     session.call("exec_command", {"cmd": "make"}, output)
     assert [(result.status, result.text) for result in events(session, ToolResult)] == [(status, text)]
 
 
 @pytest.mark.parametrize(("code", "status"), [(0, "ok"), (1, "failed")])
 def test_a_slow_command_ends_when_a_poll_sees_it_exit(code, status):
-    session = CodexSession("/work/shop")
+    session = CodexSession("/srv/shop")
     session.call("exec_command", {"cmd": "make"}, RUNNING)
     session.call("write_stdin", {"session_id": 7}, RUNNING)
     assert events(session, ToolResult) == []
@@ -115,7 +115,7 @@ def test_a_slow_command_ends_when_a_poll_sees_it_exit(code, status):
 
 
 def test_a_fork_repeats_nothing():
-    parent, fork = CodexSession("/work/shop"), CodexSession("/work/shop")
+    parent, fork = CodexSession("/srv/shop"), CodexSession("/srv/shop")
     parent.user("use tabs")
     parent.shell("ls")
     fork.path.write_text(fork.path.read_text() + parent.path.read_text())
@@ -128,7 +128,7 @@ def test_a_fork_repeats_nothing():
 
 
 def test_a_faster_parser_changes_nothing():
-    session = CodexSession("/work/shop")
+    session = CodexSession("/srv/shop")
     session.user("half a pair \ud83d, which orjson refuses")
     session.path.write_text(session.path.read_text() + '{"cut\n')
     session.user("the end")

@@ -12,7 +12,7 @@ from learning.recall.matching import ToolUse
 from tests.support.plugin import git
 
 
-def meets(raw, tool, arguments, root="/work/shop", cwd=None, error=""):
+def meets(raw, tool, arguments, root="/srv/shop", cwd=None, error=""):
     """Whether the call meets the guard. Any call that does must also get past the cue words."""
     guard, cwd = parse_guard(raw), str(cwd or root)
     met = ToolUse(tool, arguments, cwd, str(root), error=error).meets(guard.matchers())
