@@ -16,7 +16,6 @@ from learning.changes.workspace import Workspace
 from learning.host.project import Project
 from learning.prose.places import SHIPPED, data_path
 
-STARTER = "personal"
 MAX_BYTES = 256 * 1024
 _HEADINGS = ("Vocabulary", "Sentence Structure", "Rhetorical Techniques", "Voice Qualities")
 
