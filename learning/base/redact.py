@@ -18,6 +18,20 @@ if TYPE_CHECKING:
 _MAX_PASSES = 4
 
 
+def _by_part(*parts: str) -> dict[str, list[tuple[str, Rule]]]:
+    """Hints under a part that they share, so that one look rules out many."""
+    groups: dict[str, list[tuple[str, Rule]]] = {part: [] for part in parts}
+    for entry in HINTS:
+        for part in parts:
+            if part in entry[0]:
+                groups[part].append(entry)
+                break
+    return groups
+
+
+_HINTS_BY_PART = _by_part("pass", "token", "key", "secret", "_", "-", ".", ":", "=", "")
+
+
 def redact(text: str) -> str:
     """Return `text` with each secret replaced by `[REDACTED]`. Takes linear time, and is idempotent."""
     # A replacement can uncover a secret that was glued to the one before it, hence the further passes.
@@ -52,11 +66,13 @@ def _redact_member(key: object, value: object) -> Any:
 
 
 def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
-    lowered, tried = text.lower(), None
-    for hint, rule in HINTS:
-        if hint in lowered and rule is not tried and (not rule.confirm or rule.confirm(text, hint)):
-            tried = rule
-            yield from _matches(rule, text)
+    lowered, tried = text.lower(), set()
+    for shared, hints in _HINTS_BY_PART.items():
+        if shared in lowered:
+            for hint, rule in hints:
+                if hint in lowered and rule not in tried and (not rule.confirm or rule.confirm(text, hint)):
+                    tried.add(rule)
+                    yield from _matches(rule, text)
 
 
 def _matches(rule: Rule, text: str) -> Iterator[tuple[int, int]]:

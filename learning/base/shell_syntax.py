@@ -98,7 +98,9 @@ class _Parser(WordReader):
                 self._skip_comment()
             elif char == "(":
                 self._parenthesis()
-            elif not self._redirect() and not self._separator():
+            elif (char not in WORD_ENDS and not char.isdigit()) or not (
+                self._redirect() or self._separator()
+            ):
                 self._word()
         self.finish()
         self.depth -= 1

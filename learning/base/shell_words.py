@@ -33,10 +33,11 @@ class WordReader:
 
     def take(self, *tokens: str) -> str:
         """Step over the first of `tokens` that is at the cursor, and return it."""
-        for token in tokens:
-            if self.text.startswith(token, self.at):
-                self.at += len(token)
-                return token
+        if self.text.startswith(tokens, self.at):  # it seldom does, and one look is much faster than many
+            for token in tokens:
+                if self.text.startswith(token, self.at):
+                    self.at += len(token)
+                    return token
         return ""
 
     def until(self, end: str) -> str:
