@@ -68,9 +68,11 @@ def _inner(command: Command) -> list[Command]:
     return [inner] if inner.words else []
 
 
-def _after_options(arguments: list[str], with_value: list[str]) -> list[str]:
+def _after_options(arguments: list[str], with_value: list[str], *, assignments: bool = True) -> list[str]:
     at = 0
-    while at < len(arguments) and (arguments[at].startswith("-") or is_assignment(arguments[at])):
+    while at < len(arguments) and (
+        arguments[at].startswith("-") or (assignments and is_assignment(arguments[at]))
+    ):
         word = arguments[at]
         grouped = word[0] == "-" and word[1:].isalpha() and _first_of(word, with_value) == len(word) - 1
         at += 2 if word in with_value or grouped else 1
@@ -88,7 +90,7 @@ def _shell_script(command: Command) -> str:
     for at, word in enumerate(arguments):
         if word.startswith("-") and word[1:].isalpha():
             if "c" in word:
-                return "".join(_after_options(arguments[at:], ["-o", "-O"])[:1])
+                return "".join(_after_options(arguments[at:], ["-o", "-O"], assignments=False)[:1])
             if "n" in word:
                 return ""
         elif not word.startswith(("-", "+")) and command.program != "su" and not _is_value(arguments, at):

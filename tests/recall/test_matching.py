@@ -32,6 +32,7 @@ def runs(raw, command, **where):
         ("rm -rf", "rm -r -f x", True),
         ("rm -rf", "cd a && sudo rm -rf x", True),
         ("rm -rf", "rm x -vfR", True),
+        ("rm -rf", "bash -c 'A=1 rm -rf x'", True),
         ("rm -rf", "/bin/rm --recursive --force x", True),
         ("rm -r -f", "find . -name x | xargs rm -rf", True),
         ("rm -rf", 'grep "rm -rf" README.md', False),
