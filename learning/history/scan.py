@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
@@ -36,10 +38,22 @@ def scan(
     if stored := cache.get(key, stamp):
         conversations, items, signals, skipped, lines = stored
         return Scan(conversations, list(map(Item._make, items)), signals, list(map(tuple, skipped)), lines)
-    result = _gather(files, cache, timestamp(start), remarks, progress)
-    cache.prune()
-    cache.put([(key, stamp, result)])
+    with _collecting_seldom():
+        result = _gather(files, cache, timestamp(start), remarks, progress)
+        cache.prune()
+        cache.put([(key, stamp, result)])
     return result
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A scan keeps most of what it makes, so the garbage collector would go over it again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _gather(files: list[File], cache: Cache, since: str, remarks: bool, progress: Progress) -> Scan:
