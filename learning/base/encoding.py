@@ -40,6 +40,14 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
 
 
+def text_or_nothing(path: str | os.PathLike[str]) -> str:
+    """For a file that only adds context, where a missing or unreadable one should stop nothing."""
+    try:
+        return read_text(path)
+    except AfterwordError:
+        return ""
+
+
 def decode(data: bytes, path: str | os.PathLike[str]) -> str:
     """Text without a byte-order mark, its lines ending in `\\n`. `path` is for the error message."""
     return _with_lf(_sniff(data, path)[2])

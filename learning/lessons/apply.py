@@ -74,7 +74,7 @@ def save_all(candidates: list[Candidate], files: Workspace, session: str, *, por
 
 def memory_warnings(candidates: list[Candidate], files: Workspace) -> list[str]:
     """Why the client might not load what is saved to this project's memory."""
-    if not any(c.category in ("memory", "lesson") and not c.is_global for c in candidates):
+    if not any(c.goes_to_project_memory for c in candidates):
         return []
     if not memory_is_loaded(files.project.root):
         return [

@@ -43,6 +43,10 @@ class Candidate:
         return self.scope == "global"
 
     @property
+    def goes_to_project_memory(self) -> bool:
+        return self.category in ("memory", "lesson") and not self.is_global
+
+    @property
     def summary(self) -> str:
         return f"{self.title} — {self.rationale}" if self.rationale else self.title
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from learning.base.encoding import text_or_nothing
 from learning.host.paths import config_path
 from learning.host.project import Project
 from learning.lessons.candidates import Candidate
 from learning.library.similarity import closest
-from learning.library.statements import Statements, instruction_statements, memory_statements, text_or_nothing
+from learning.library.statements import Statements, instruction_statements, memory_statements
 
 
 def overlaps(candidates: list[Candidate], project: Project) -> list[str]:

@@ -112,7 +112,7 @@ def _instruction_files(files: Workspace) -> tuple[list[str], list[str]]:
 def _memory_moved(candidates: list[Candidate], project: Project) -> list[str]:
     """A repository's own settings can move it, so the user hears where it is."""
     moved = project.memory.parent != Path(project_folder(project.root))
-    uses_it = any(c.category in ("memory", "lesson") and not c.is_global for c in candidates)
+    uses_it = any(c.goes_to_project_memory for c in candidates)
     return (
         [f"Memory is in {short_path(project.memory)}, set by autoMemoryDirectory."]
         if moved and uses_it

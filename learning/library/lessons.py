@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from learning.base.encoding import read_text
+from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.text import one_line, short_path
 from learning.changes.frontmatter import split_frontmatter
@@ -79,7 +79,8 @@ def read_shelf(project: Project) -> Shelf:
 
 
 def read_folder(folder: Path) -> Shelf:
-    shelf, titles = Shelf(), _titles(index_of(folder))
+    shelf = Shelf()
+    titles = {entry.name: entry.title for entry in entries(text_or_nothing(index_of(folder)))}
     for path in sorted(folder.glob("*.[mM][dD]")):
         text = ""
         try:
@@ -133,10 +134,3 @@ def part_spans(text: str) -> dict[str, tuple[int, int]]:
 
 def _lower_keys(mapping: object) -> dict[str, Any]:
     return {key.lower(): value for key, value in mapping.items()} if isinstance(mapping, dict) else {}
-
-
-def _titles(index: Path) -> dict[str, str]:
-    try:
-        return {entry.name: entry.title for entry in entries(read_text(index))}
-    except AfterwordError:
-        return {}

@@ -6,8 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from learning.base.encoding import read_text
-from learning.base.errors import AfterwordError
+from learning.base.encoding import text_or_nothing
 from learning.host.paths import config_path
 from learning.host.project import Project
 from learning.library.lessons import read_lessons
@@ -44,10 +43,3 @@ def instruction_statements(project: Project) -> Statements:
         for statement in re.split(r"\n|(?<=\.) |<!-- /aprende [\d-]+ -->", text_or_nothing(path))
         if not statement.startswith("#")
     ]
-
-
-def text_or_nothing(path: Path) -> str:
-    try:
-        return read_text(path)
-    except AfterwordError:
-        return ""
