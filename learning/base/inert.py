@@ -19,12 +19,15 @@ _UNSEEN = re.compile(
 )
 _LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
 _INLINE = re.compile(
-    r"(?P<escaped>\\[\\`@\[])"
+    r"(?P<escaped>\\[\\`@\[]|(?<=\w)\\<(?=[A-Za-z?]))"
     r"|(?P<code>(?P<ticks>`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`))"
     r"|(?P<active>`+|(?<![^\W_])@(?=\S)|(?<=!)\[)"
+    r"|(?P<generic>(?<=\w)<(?=[A-Za-z?][\w ,.<?*&:|'\[\]]{0,80}>))"
     r"|(?P<tag><(?=[A-Za-z/!?]))"
     r"|(?P<bang>!(?=`))"
 )
+# Comments and closing tags stay escaped, since the text may yet be put inside one for the model.
+_ESCAPE = re.compile(r"(?P<code>(?<!\\)`[^`]{1,2000}`)|\\(?P<character>[<@`])|&lt;(?=[A-Za-z?])")
 _BLOCK_START = re.compile(r"^((?:[\s>]|[-*+]\s|\d{1,9}[.)]\s)*?)(#{1,6}(?:\s|$)|~~~|[-=_*]+\s*$|\[[^]]*\]:)")
 _FENCE_OPENER = re.compile(r"```[\w+#.-]*")
 _ANY_FENCE = re.compile(r"\s*```")
@@ -33,6 +36,11 @@ _ANY_FENCE = re.compile(r"\s*```")
 def visible(text: str) -> str:
     """Redacted, and without characters that could hide or rewrite what a terminal shows."""
     return redact("\n".join(_LINE_BREAK.split(_UNSEEN.sub("", text))))
+
+
+def as_typed(text: str) -> str:
+    """Inert text for a place that is not Markdown, such as a terminal: the escapes are taken out again."""
+    return _ESCAPE.sub(lambda match: match["code"] or match["character"] or "<", text)
 
 
 def inert_line(text: str, *, skill: bool = False) -> str:
@@ -67,7 +75,9 @@ def _prose(line: str, skill: bool) -> str:
 def _defuse(match: re.Match[str]) -> str:
     if match["active"]:
         return "".join("\\" + character for character in match["active"])
-    if match["tag"]:
+    if match["generic"] and "</" not in match.string:
+        return "\\<"  # reads better than an entity to whoever opens the file
+    if match["generic"] or match["tag"]:
         return "&lt;"
     return "! " if match["bang"] else match[0]
 

@@ -16,7 +16,7 @@ from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.redact import redact
 from learning.base.text import split_lines
-from learning.changes.links import real_target
+from learning.changes.links import real_target, resolve
 from learning.host.project import Project
 
 # "exact": undo restores the file, or refuses. The others are for bookkeeping, which never blocks an undo.
@@ -43,12 +43,12 @@ class Workspace:
         self._files: dict[Path, Edit] = {}
 
     def exists(self, path: Path) -> bool:
-        staged = self._files.get(_resolve(path))
-        return staged.after is not None if staged else os.path.lexists(path)
+        staged = self._files.get(resolve(path))
+        return staged.after is not None if staged else os.path.lexists(path) or resolve(path).exists()
 
     def glob(self, folder: Path, pattern: str) -> list[Path]:
         """The files directly in `folder` that match, sorted."""
-        real = _resolve(folder)
+        real = resolve(folder)
         staged = {folder / path.name for path in self._files if path.parent == real and path.match(pattern)}
         on_disk = {path for path in folder.glob(pattern) if path.is_file()}
         return sorted(path for path in staged | on_disk if self.exists(path))
@@ -77,7 +77,7 @@ class Workspace:
             edit.mode = mode
 
     def delete(self, path: Path, *, undo: Undo = "exact") -> None:
-        if path.is_symlink():
+        if path.is_symlink() or resolve(path) != resolve(path.parent) / path.name:
             raise AfterwordError(f"{self.project.show(path)} is a link", "Remove it yourself.")
         edit = self._open_to_change(path)
         edit.after, edit.undo = None, undo
@@ -102,13 +102,13 @@ class Workspace:
         )
 
     def _open(self, path: Path) -> Edit:
-        real = _resolve(path)
+        real = resolve(path)
         if real not in self._files:
             if os.path.lexists(real):
                 data = read_bytes(real)
                 self._files[real] = Edit(real, data, data, stat.S_IMODE(real.stat().st_mode))
             else:
-                ours = real.is_relative_to(_resolve(Path(home_path())))
+                ours = real.is_relative_to(resolve(Path(home_path())))
                 self._files[real] = Edit(real, None, None, 0o600 if ours else None)
         return self._files[real]
 
@@ -120,10 +120,6 @@ class Workspace:
             raise AfterwordError(f"{self.project.show(path)} is read-only", "Make it writable and try again.")
         self._files[real] = self._files.pop(real)
         return edit
-
-
-def _resolve(path: Path) -> Path:
-    return Path(os.path.realpath(path))
 
 
 def _has_conflict(text: str) -> bool:

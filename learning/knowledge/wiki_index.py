@@ -12,7 +12,7 @@ from learning.changes.markdown import add_entry, blocks, replace_lines
 from learning.changes.workspace import Workspace
 from learning.knowledge.text import gist, link_to, pages_in
 from learning.library.git import git
-from learning.library.statements import instruction_files
+from learning.library.statements import instruction_files, is_generated
 from learning.library.wiki import leads_away, parse_page, wiki_folder
 
 _EDGE = re.compile(r"\s*<!--\s*wiki:index:(start|end)\s*-->", re.IGNORECASE)
@@ -47,10 +47,16 @@ def rebuild_index(files: Workspace) -> Path:
 
 
 def index_file(files: Workspace) -> Path:
-    """The file that has the index; else CLAUDE.local.md if git ignores it and the wiki; else CLAUDE.md."""
+    """The file that has the index; else CLAUDE.local.md if git ignores it and the wiki; else CLAUDE.md.
+
+    A generated CLAUDE.md would lose it at the next sync, so then it goes among the rules.
+    """
     worktree = files.project.worktree
     shared, local = instruction_files(worktree)[0], worktree / _LOCAL
-    for path in (shared, worktree / ".claude" / "CLAUDE.md", local):
+    among_rules = worktree / ".claude" / "rules" / "wiki-index.md"
+    if is_generated(files.read(shared) or ""):
+        shared = among_rules
+    for path in (shared, worktree / ".claude" / "CLAUDE.md", local, among_rules):
         if _span(files.read(path) or "", files.project.show(path)):
             return path
     is_private = all(_is_ignored(worktree, path) for path in (wiki_folder(worktree) / "page.md", local))

@@ -19,7 +19,8 @@ from learning.lessons.candidates import Candidate
 from learning.lessons.instructions import save_instruction
 from learning.lessons.memory import lesson_named, numbered, save_page, set_status
 from learning.lessons.pages import skill_page
-from learning.lessons.portable import mirror, mirror_follows
+from learning.lessons.phrases import Phrases
+from learning.lessons.portable import mirror, mirror_follows, name_in_agents
 from learning.library.declined import stage_declined
 from learning.library.lessons import read_lessons
 from learning.library.memory_index import INDEX, LOADED_CHARACTERS, LOADED_LINES, fullness, index_of
@@ -42,7 +43,7 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     if any(decision.verdict == "reject" and decision.item.data["refs"] for decision in choice):
         lines.append("Later scans will not offer the ones that were left out.")
     _consume_signals(files, plan.data["signals"])
-    return lines + memory_warnings(candidates, files)
+    return lines + memory_warnings(candidates, files, Phrases())
 
 
 def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
@@ -66,25 +67,24 @@ def save_all(candidates: list[Candidate], files: Workspace, session: str, *, por
             lessons += [path] if candidate.category == "lesson" else []
     # Last, so that an AGENTS.md made for the pointer is not taken for one that was there before.
     for path in lessons if portable else ():
-        lines.append(
-            _tick("portable", files.project.show(mirror(files, path)), "+index.md, named in AGENTS.md")
-        )
+        copy = files.project.show(mirror(files, path))
+        if name_in_agents(files):
+            lines.append(_tick("portable", copy, "+index.md, named in AGENTS.md"))
+        else:
+            lines.append(
+                _tick("portable", copy, "+index.md; AGENTS.md is generated, so name it in the source")
+            )
     return lines
 
 
-def memory_warnings(candidates: list[Candidate], files: Workspace) -> list[str]:
+def memory_warnings(candidates: list[Candidate], files: Workspace, say: Phrases) -> list[str]:
     """Why the client might not load what is saved to this project's memory."""
     if not any(c.goes_to_project_memory for c in candidates):
         return []
     if not memory_is_loaded(files.project.root):
-        return [
-            "Note: auto memory is off, so Claude Code will not load MEMORY.md. Guards and recall still work."
-        ]
+        return [say("memory off")]
     if fullness(files.read(files.project.memory / INDEX) or "") > 1:
-        return [
-            f"Warning: MEMORY.md runs past the {LOADED_LINES} lines or {LOADED_CHARACTERS:,} characters that "
-            "Claude Code loads, so its newest entries are not loaded. /aprende --review offers to make room."
-        ]
+        return [say("memory full", LOADED_LINES, LOADED_CHARACTERS)]
     return []
 
 

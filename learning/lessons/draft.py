@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 
 from learning.base.errors import AfterwordError
 from learning.base.inert import visible
-from learning.base.text import one_line
+from learning.base.text import fold, one_line
 from learning.library.guards import parse_guard
 
 
@@ -18,6 +18,12 @@ def _word(value: object) -> object:
 
 def _line(value: object) -> object:
     return one_line(visible(value)) if isinstance(value, str) else value
+
+
+def _language(value: object) -> object:
+    """The list has English and Spanish. For any other language its frame is English."""
+    name = fold(str(_word(value))).partition("-")[0]
+    return "es" if name in ("es", "espanol", "spanish") else "en"
 
 
 def _list(value: object) -> object:
@@ -87,6 +93,7 @@ class Draft(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     candidates: Annotated[list[DraftCandidate], Field(max_length=500)]
+    language: Annotated[Literal["en", "es"], BeforeValidator(_language)] = "en"
 
     @model_validator(mode="before")
     @classmethod

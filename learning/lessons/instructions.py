@@ -8,15 +8,18 @@ from pathlib import Path
 
 from learning.base.clock import today
 from learning.base.inert import inert_line
+from learning.changes.links import resolve
 from learning.changes.markdown import Section, add_entry, add_section, find_section, parse, sections
 from learning.changes.workspace import Workspace
 from learning.host.paths import config_path
+from learning.host.project import Project
 from learning.lessons.candidates import Candidate
 from learning.lessons.pages import sentence
 from learning.library.similarity import topic
-from learning.library.statements import instruction_files
+from learning.library.statements import instruction_files, is_generated
 
 OWN_HEADING = "Learnings (added by /aprende)"
+INSTEAD = "learnings.md"  # among the rules, which the client loads as it does CLAUDE.md
 
 # Where an entry goes when the draft names no heading, or one that the file words differently:
 # the words that suggest a subject, and the headings that hold it, best first.
@@ -31,13 +34,12 @@ _SUBJECTS = (
 
 def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path], str]:
     """Returns the files that now carry the entry (none if it was there already), and the heading."""
-    folder = Path(config_path()) if candidate.is_global else files.project.worktree
     words = _wording(candidate)
     entry = f"- {words} <!-- /aprende {today()} -->"
     written, heading = [], ""
-    claude, agents = instruction_files(folder)
+    claude, agents = _pair(candidate, files.project)
     claude_is_new = files.read(claude) is None
-    for path in _targets(files, claude, agents):
+    for path in _lasting_targets(files, candidate):
         text = files.read(path) or ""
         if re.search(rf"^\s*[-*+] {re.escape(words)}\s*(<!--|$)", text, re.MULTILINE):
             continue
@@ -54,6 +56,34 @@ def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path]
     return [claude, agents] if claude_is_new and written == [agents] else written, heading
 
 
+def generated_files(candidate: Candidate, project: Project) -> list[Path]:
+    """The instruction files that would have taken the entry, if some tool did not overwrite them."""
+    files = Workspace(project)
+    return [path for path in _targets(files, *_pair(candidate, project)) if _is_generated(files, path)]
+
+
+def _pair(candidate: Candidate, project: Project) -> tuple[Path, Path]:
+    return instruction_files(Path(config_path()) if candidate.is_global else project.worktree)
+
+
+def _is_generated(files: Workspace, path: Path) -> bool:
+    return is_generated(files.read(path) or "")
+
+
+def _lasting_targets(files: Workspace, candidate: Candidate) -> list[Path]:
+    claude, agents = _pair(candidate, files.project)
+    if not generated_files(candidate, files.project):
+        return _targets(files, claude, agents)
+    # The tool may come to own a file that is not there yet, so neither is created.
+    kept = [path for path in (claude, agents) if files.exists(path) and not _is_generated(files, path)]
+    if claude in kept:
+        return [claude]
+    rules = (
+        Path(config_path("rules")) if candidate.is_global else files.project.worktree / ".claude" / "rules"
+    )
+    return [rules / INSTEAD, *kept]
+
+
 def _wording(candidate: Candidate) -> str:
     title, body = inert_line(candidate.title), inert_line(candidate.body)
     return sentence(body) if body.startswith(title.rstrip("…")) else f"{sentence(title)} {body}".rstrip()
@@ -61,8 +91,8 @@ def _wording(candidate: Candidate) -> str:
 
 def _targets(files: Workspace, claude: Path, agents: Path) -> list[Path]:
     """Both files, or just the one that the other links to or imports."""
-    if os.path.realpath(claude) == os.path.realpath(agents):
-        return [agents if claude.is_symlink() else claude]
+    if resolve(claude) == resolve(agents):
+        return [agents if resolve(claude).name == agents.name else claude]
     if files.read(claude) is None and files.read(agents) is not None:
         # Any CLAUDE.md stops the client from loading AGENTS.md, so the new one imports it.
         files.write(claude, "@AGENTS.md\n")
@@ -75,10 +105,7 @@ def _imports(files: Workspace, source: Path, other: Path) -> bool:
     text = files.read(source) or ""
     prose = (re.sub(r"`[^`]*`", "", token.content) for token in parse(text) if token.type == "inline")
     names = re.findall(r"(?:^|\s)@(\S{1,300}\.md)\b", "\n".join(prose)) if "@" in text else []
-    return any(
-        os.path.realpath(source.parent / os.path.expanduser(name)) == os.path.realpath(other)
-        for name in names
-    )
+    return any(resolve(source.parent / os.path.expanduser(name)) == resolve(other) for name in names)
 
 
 def _choose_section(text: str, candidate: Candidate) -> Section | None:

@@ -1,17 +1,13 @@
-"""The bilingual candidate list. Its wording is an interface that users of /aprende know."""
+"""The candidate list, in the user's language. Its shape is an interface that users of /aprende know."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from learning.base.inert import visible
+from learning.base.text import one_line
 from learning.lessons.candidates import Candidate
-
-_HOW_TO_REPLY = """\
-Reply with: numbers (e.g. 1,3,5), ranges (1-4), "all", "none", or
-"edit N: <new wording>" / "drop low" / "skip N".
-
-Responde con: números (ej. 1,3,5), rangos (1-4), "all", "none", o
-"edit N: <nueva descripción>" / "drop low" / "skip N"."""
+from learning.lessons.phrases import Phrases
 
 
 @dataclass
@@ -19,43 +15,55 @@ class Row:
     candidate: Candidate
     overlaps: str = ""
     declined_before: bool = False
-    details: list[str] = field(default_factory=list)
+    guard_lines: list[str] = field(default_factory=list)  # the guard in words, and its replay
+    supersedes: str = ""
+    is_copied: bool = False  # into the repository
+    generated: list[str] = field(default_factory=list)  # instruction files that a tool would overwrite
     creates: list[str] = field(default_factory=list)  # instruction files that are not there yet
     changes: list[str] = field(default_factory=list)
     obstacle: str = ""  # why it could not be saved as things stand
 
 
-def render_listing(rows: list[Row], notes: list[str], *, from_history: bool) -> str:
-    source, fuente = (
-        ("past conversations", "conversaciones anteriores")
-        if from_history
-        else ("this conversation", "esta conversación")
-    )
-    s = "" if len(rows) == 1 else "s"
+def render_listing(rows: list[Row], notes: list[str], say: Phrases, *, from_history: bool) -> str:
+    found = say("found one" if len(rows) == 1 else "found", len(rows))
     paragraphs = [
-        f"Found {len(rows)} candidate learning{s} from {source}.\n"
-        f"Encontré {len(rows)} aprendizaje{s} candidato{s} en {fuente}.",
-        _HOW_TO_REPLY,
-        "\n".join(_row(number, row) for number, row in enumerate(rows, 1)),
-        "\n".join(
-            [*notes, '"diff N" shows the exact change first. / "diff N" muestra antes el cambio exacto.']
-        ),
+        f"{found} {say('in history' if from_history else 'in conversation')}",
+        say("how to reply"),
+        "\n".join(render_row(number, row, say) for number, row in enumerate(rows, 1)),
+        "\n".join([*notes, say("diff")]),
         ">",
     ]
     return "\n\n".join(paragraphs)
 
 
-def _row(number: int, row: Row) -> str:
+def render_row(number: int, row: Row, say: Phrases) -> str:
     candidate = row.candidate
-    line = f"{number:2}. {f'[{candidate.category}]':13} {candidate.summary}  ({candidate.confidence})"
+    line = f"{number:2}. {f'[{candidate.category}]':13} {candidate.summary}  ({say(candidate.confidence)})"
     if row.overlaps:
-        line += f"  [overlaps with: {row.overlaps}]"
+        line += f"  [{say('overlaps', row.overlaps)}]"
     if row.declined_before:
-        line += "  [declined before]"
-    details = list(row.details)
-    if row.creates:
-        also = f", and changes {' and '.join(row.changes)}" if row.changes else ""
-        details.append(f"Creates {' and '.join(row.creates)}{also}.")
+        line += f"  [{say('declined')}]"
+    return "\n      ".join([line, *row.guard_lines, *_details(row, say)])
+
+
+def _details(row: Row, say: Phrases) -> list[str]:
+    candidate, details = row.candidate, []
+    if row.supersedes:
+        details.append(say("supersedes", row.supersedes))
+    if candidate.category == "project-doc" and candidate.body:
+        details.append(say("also says", one_line(visible(candidate.body))))
+    if row.is_copied:
+        details.append(say("copied"))
+    if candidate.is_global:
+        details.append(say("global"))
+    details += [say("generated", name) for name in row.generated]
+    creates, changes = (say("and").join(names) for names in (row.creates, row.changes))
+    if creates and changes:
+        details.append(say("creates and changes", creates, changes))
+    elif creates:
+        details.append(say("creates", creates))
+    elif changes and row.generated:
+        details.append(say("changes", changes))
     if row.obstacle:
-        details.append(f"Cannot be saved yet: {row.obstacle}")
-    return "\n      ".join([line, *details])
+        details.append(say("obstacle", row.obstacle))
+    return details

@@ -70,7 +70,8 @@ def sentence(text: str) -> str:
 
 
 def _page(candidate: Candidate, fields: Mapping[str, object], paragraphs: list[str]) -> str:
-    head = {"name": fields["name"], "description": inert_line(clip(candidate.summary, 400)), **fields}
+    description = inert_line(clip(candidate.summary, 400)).replace("\\<", "<")  # YAML, not Markdown
+    head = {"name": fields["name"], "description": description, **fields}
     if candidate.source_excerpt:
         paragraphs.append(f"Source: “{inert_line(clip(candidate.source_excerpt, 300))}”")
     names = (re.sub(r"[^\w.-]+", "-", name.strip("[]").removesuffix(".md")) for name in candidate.related)

@@ -13,6 +13,7 @@ from learning.changes.workspace import Workspace
 from learning.lessons.memory import current_text, numbered
 from learning.library.lessons import parse_lesson
 from learning.library.memory_index import entries, entry_line, without_entry
+from learning.library.statements import is_generated
 from learning.recall.sources import team_folder
 
 POINTER = (
@@ -26,10 +27,19 @@ def mirror(files: Workspace, page: Path) -> Path:
     copies = (folder / f"{name}.md" for name in numbered(page.stem))
     copy = next(path for path in copies if not files.exists(path) or files.read(path) == text)
     _write_copy(files, copy, text)
-    agents = files.project.worktree / "AGENTS.md"
-    if ".aprende/index.md" not in (instructions := files.read(agents) or ""):
-        files.write(agents, add_entry(instructions, POINTER))
     return copy
+
+
+def name_in_agents(files: Workspace) -> bool:
+    """Point other tools at the copies. False if AGENTS.md is generated, and would lose the pointer."""
+    agents = files.project.worktree / "AGENTS.md"
+    instructions = files.read(agents) or ""
+    if ".aprende/index.md" in instructions:
+        return True
+    if is_generated(instructions):
+        return False
+    files.write(agents, add_entry(instructions, POINTER))
+    return True
 
 
 @contextmanager

@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
-from learning.base.inert import visible
-from learning.base.text import one_line, short_path
+from learning.base.text import short_path
 from learning.capture.session import mark_reviewed
 from learning.capture.signal_file import seen_lines
 from learning.changes.apply import preview
@@ -18,9 +17,11 @@ from learning.host.project import Project
 from learning.lessons.apply import memory_warnings, save_all
 from learning.lessons.candidates import Candidate
 from learning.lessons.draft import Draft
+from learning.lessons.instructions import INSTEAD, generated_files
 from learning.lessons.listing import Row, render_listing
 from learning.lessons.memory import lesson_named
 from learning.lessons.overlaps import overlaps
+from learning.lessons.phrases import Phrases
 from learning.library.declined import read_declined
 from learning.library.guards import parse_guard
 from learning.library.memory_index import index_of
@@ -42,23 +43,26 @@ class Proposal:
 
 def propose(draft: Draft, project: Project, *, portable: bool = False, dry_run: bool = False) -> Proposal:
     offered = [Candidate(**candidate.model_dump()) for candidate in draft.candidates]
+    say = Phrases(draft.language)
     mark_reviewed(session_id())
     if not offered:
-        return Proposal(None, "Found no candidate learnings. / No encontré aprendizajes candidatos.")
+        return Proposal(None, say("found none"))
     candidates = _strongest(offered)
     rows = _rows(candidates, project, portable)
     writable = [row.candidate for row in rows if not row.obstacle]
     files = _staged(writable, project, portable)
-    notes = memory_warnings(writable, files) + _memory_moved(writable, project)
+    notes = memory_warnings(writable, files, say) + _memory_moved(writable, project, say)
     left_out = len(offered) - len(candidates)
     if left_out:
-        notes.append(
-            f"A run holds {CAP}: {left_out} of lower confidence were left out. Re-run /aprende for them."
-        )
-    listing = render_listing(rows, notes, from_history=any(c.refs for c in candidates))
+        notes.append(say("left out", CAP, left_out))
+    listing = render_listing(rows, notes, say, from_history=any(c.refs for c in candidates))
     if dry_run:
         return Proposal(None, listing, rows, left_out, files.diff())
-    data = {"portable": portable, "signals": seen_lines(project.root, session_id())}
+    data = {
+        "portable": portable,
+        "language": draft.language,
+        "signals": seen_lines(project.root, session_id()),
+    }
     plan = save_plan(
         "lessons", project, list(map(_item, candidates)), label="/aprende", data=data, listing=listing
     )
@@ -79,18 +83,13 @@ def _rows(candidates: list[Candidate], project: Project, portable: bool) -> list
         row = Row(candidate, overlap, declined_before=candidate.title in declined)
         if candidate.guard:
             tried = next(replays)
-            row.details += [f"Guard: {tried.guard.describe()}", *tried.lines()]
+            row.guard_lines = [f"Guard: {tried.guard.describe()}", *tried.lines()]
         if candidate.supersedes:
-            row.details.append(f"Supersedes {lesson_named(candidate.supersedes, project).name}.")
-        if candidate.category == "project-doc" and candidate.body:
-            row.details.append(f"Also says: {one_line(visible(candidate.body))}")
-        if portable and candidate.category == "lesson":
-            row.details.append(
-                "Copied into the repository's .aprende/, with any words of yours that it quotes."
-            )
-        if candidate.is_global:
-            row.details.append("For all projects.")
+            row.supersedes = lesson_named(candidate.supersedes, project).name
+        row.is_copied = portable and candidate.category == "lesson"
         try:
+            if candidate.category == "project-doc":
+                row.generated = [project.show(path) for path in generated_files(candidate, project)]
             row.creates, row.changes = _instruction_files(_staged([candidate], project, portable))
         except AfterwordError as error:
             row.obstacle = str(error)
@@ -104,20 +103,16 @@ def _staged(candidates: list[Candidate], project: Project, portable: bool) -> Wo
 
 def _instruction_files(files: Workspace) -> tuple[list[str], list[str]]:
     """Those that would be created, and those that would be changed."""
-    names = ("CLAUDE.md", "AGENTS.md", index_of(Path(global_folder())).name)
+    names = ("CLAUDE.md", "AGENTS.md", INSTEAD, index_of(Path(global_folder())).name)
     is_new = {files.project.show(e.path): e.before is None for e in files.edits() if e.path.name in names}
     return [name for name in is_new if is_new[name]], [name for name in is_new if not is_new[name]]
 
 
-def _memory_moved(candidates: list[Candidate], project: Project) -> list[str]:
+def _memory_moved(candidates: list[Candidate], project: Project, say: Phrases) -> list[str]:
     """A repository's own settings can move it, so the user hears where it is."""
     moved = project.memory.parent != Path(project_folder(project.root))
     uses_it = any(c.goes_to_project_memory for c in candidates)
-    return (
-        [f"Memory is in {short_path(project.memory)}, set by autoMemoryDirectory."]
-        if moved and uses_it
-        else []
-    )
+    return [say("memory moved", short_path(project.memory))] if moved and uses_it else []
 
 
 def _item(candidate: Candidate) -> Item:

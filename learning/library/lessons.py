@@ -9,6 +9,7 @@ from typing import Any
 
 from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
+from learning.base.inert import as_typed
 from learning.base.text import one_line, short_path
 from learning.changes.frontmatter import split_frontmatter
 from learning.changes.yaml_text import BadYaml
@@ -49,6 +50,7 @@ class Lesson:
     why: str = ""
     avoid: str = ""
     detect: str = ""
+    spelled: tuple[str, str] = ("", "")  # the title and description with their Markdown escapes
 
     @property
     def name(self) -> str:
@@ -109,10 +111,12 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
 
     if value("type").lower() != "lesson":
         return None
+    title = title or value("title") or value("description").partition(" — ")[0] or path.stem
     return Lesson(
         path=path,
-        title=title or value("title") or value("description").partition(" — ")[0] or path.stem,
-        description=value("description"),
+        title=as_typed(title),
+        description=as_typed(value("description")),
+        spelled=(title, value("description")),
         confidence=value("confidence").lower(),
         status=value("status").lower() or "active",
         created=value("createdat"),
@@ -120,7 +124,7 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         session=value("originsessionid"),
         guard=top.get("guard", fields.get("guard")),
         body=body.strip(),
-        **{part: body[start:end].strip() for part, (start, end) in part_spans(body).items()},
+        **{part: as_typed(body[start:end].strip()) for part, (start, end) in part_spans(body).items()},
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
-from learning.base.inert import visible
+from learning.base.inert import as_typed, visible
 from learning.base.text import clip, one_line
 from learning.changes.frontmatter import body_start, split_frontmatter
 from learning.changes.yaml_text import BadYaml
@@ -57,7 +57,8 @@ def search(
     pages = [page for page in _pages(project, skipped) if not kinds or page.kind in kinds]
     ranked = _ranked(pages, words, limit) or _containing(pages, words)[:limit]
     return [
-        Found(pages[n].kind, pages[n].title, pages[n].path, clip(one_line(text), 240)) for n, text in ranked
+        Found(pages[n].kind, as_typed(pages[n].title), pages[n].path, clip(one_line(as_typed(text)), 240))
+        for n, text in ranked
     ]
 
 

@@ -7,6 +7,8 @@ import re
 from pathlib import Path
 
 from learning.base.encoding import text_or_nothing
+from learning.changes.frontmatter import body_start
+from learning.changes.links import resolve
 from learning.host.paths import config_path
 from learning.host.project import Project
 from learning.library.lessons import read_lessons
@@ -14,6 +16,27 @@ from learning.library.memory_index import INDEX, entries, index_of
 from learning.recall.sources import global_folder, own_folders
 
 Statements = list[tuple[str, str]]  # a name or path, and one thing that it says
+
+_GENERATED = re.compile(
+    r"^[\W_]*(?:(?:note|warning|important)\W+)?(?:this (?:file|document) (?:is|was|has been) )?"
+    r"(?:auto(?:matically)?[- ]?)?generated\W*(?:$|(?:by|from|with|using|file|automatically)\b|do not)"
+    r"|^[\W_]*(?:do not|don't) (?:edit|modify)"
+    r"(?: this file| directly| manually| by hand|\W*$| ?[.:,—–-].*generated)"
+    r"|@generated\b",
+    re.IGNORECASE,
+)
+_HEAD_LINES = 8
+
+
+def is_generated(text: str) -> bool:
+    """Whether the file opens by saying that a tool writes all of it, as Ruler and rulesync do."""
+    head = [line for line in text[body_start(text) :].split("\n") if line.strip()][:_HEAD_LINES]
+    for line in head:
+        if line.startswith(("## ", "- ", "* ")):  # from here on, it is talking about other files
+            break
+        if _GENERATED.search(line[:300]) and not re.search(r"\b(section|block)\b", line, re.IGNORECASE):
+            return True
+    return False
 
 
 def instruction_files(folder: Path) -> tuple[Path, Path]:
@@ -40,6 +63,6 @@ def instruction_statements(project: Project) -> Statements:
     return [
         (project.show(path), statement)
         for path in (*instruction_files(project.worktree), Path(config_path("CLAUDE.md")))
-        for statement in re.split(r"\n|(?<=\.) |<!-- /aprende [\d-]+ -->", text_or_nothing(path))
+        for statement in re.split(r"\n|(?<=\.) |<!-- /aprende [\d-]+ -->", text_or_nothing(resolve(path)))
         if not statement.startswith("#")
     ]

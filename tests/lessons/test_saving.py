@@ -26,7 +26,7 @@ def frontmatter(path):
 def test_the_list_and_that_it_writes_nothing(project, home, afterword):
     before, path = snapshot(project, home), draft(MEMORY, LESSON, SKILL, DOC)
     out = afterword("propose", path).out
-    assert out.startswith("Found 4 candidate learnings from this conversation.\nEncontré 4 aprendizajes")
+    assert out.startswith("Found 4 candidate learnings from this conversation.\n\nReply with")
     assert (
         " 1. [memory]      Keep commit subjects short — The log viewer cuts them.  (medium)\n"
         " 2. [lesson]      Use pnpm in this repo — npm ignores the lockfile here.  (high)\n"

@@ -1,0 +1,69 @@
+"""The words of the candidate list, in English and in Spanish."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+_PHRASES = {
+    "found none": ("Found no candidate learnings.", "No encontré aprendizajes candidatos."),
+    "found one": ("Found {} candidate learning", "Encontré {} aprendizaje candidato"),
+    "found": ("Found {} candidate learnings", "Encontré {} aprendizajes candidatos"),
+    "in conversation": ("from this conversation.", "en esta conversación."),
+    "in history": ("from past conversations.", "en conversaciones anteriores."),
+    "how to reply": (
+        'Reply with: numbers (e.g. 1,3,5), ranges (1-4), "all", "none", or\n'
+        '"edit N: <new wording>" / "drop low" / "skip N". Or say it in your own words.',
+        'Responde con: números (ej. 1,3,5), rangos (1-4), "todos", "ninguno", o\n'
+        '"edit N: <nueva descripción>" / "todos menos N". O dilo con tus palabras.',
+    ),
+    "diff": ('"diff N" shows the exact change first.', '"diff N" muestra antes el cambio exacto.'),
+    "high": ("high", "alta"),
+    "medium": ("medium", "media"),
+    "low": ("low", "baja"),
+    "and": (" and ", " y "),
+    "overlaps": ("overlaps with: {}", "se solapa con: {}"),
+    "declined": ("declined before", "ya descartado"),
+    "supersedes": ("Supersedes {}.", "Sustituye a {}."),
+    "also says": ("Also says: {}", "También dice: {}"),
+    "copied": (
+        "Copied into the repository's .aprende/, with any words of yours that it quotes.",
+        "Se copia a .aprende/ en el repositorio, con las palabras tuyas que cite.",
+    ),
+    "global": ("For all projects.", "Para todos los proyectos."),
+    "generated": (
+        "{} is generated, so a line added there would be lost. It is left as it is.",
+        "{} es un archivo generado: una línea añadida ahí se perdería. Se queda como está.",
+    ),
+    "creates": ("Creates {}.", "Crea {}."),
+    "changes": ("Changes {}.", "Cambia {}."),
+    "creates and changes": ("Creates {}, and changes {}.", "Crea {}, y cambia {}."),
+    "obstacle": ("Cannot be saved yet: {}", "Aún no se puede guardar: {}"),
+    "left out": (
+        "A run holds {}: {} of lower confidence were left out. Re-run /aprende for them.",
+        "Caben {} por vez: quedaron fuera {} de menor confianza. Repite /aprende para verlos.",
+    ),
+    "memory moved": (
+        "Memory is in {}, set by autoMemoryDirectory.",
+        "La memoria está en {}, según autoMemoryDirectory.",
+    ),
+    "memory off": (
+        "Note: auto memory is off, so Claude Code will not load MEMORY.md. Guards and recall still work.",
+        "Nota: la memoria automática está apagada, así que Claude Code no cargará MEMORY.md. "
+        "Las guardas y los recordatorios siguen funcionando.",
+    ),
+    "memory full": (
+        "Warning: MEMORY.md runs past the {} lines or {:,} characters that Claude Code loads, so its "
+        "newest entries are not loaded. /aprende --review offers to make room.",
+        "Aviso: MEMORY.md pasa de las {} líneas o los {} caracteres que carga Claude Code, así que sus "
+        "entradas más nuevas no se cargan. /aprende --review ofrece hacer sitio.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Phrases:
+    language: str = "en"  # or es
+
+    def __call__(self, key: str, *values: object) -> str:
+        english, spanish = _PHRASES[key]
+        return (spanish if self.language == "es" else english).format(*values)
