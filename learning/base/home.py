@@ -12,6 +12,9 @@ FORMAT = 1
 
 def home_path(*parts: str) -> str:
     home = os.environ.get("AFTERWORD_HOME") or os.path.join("~", ".afterword")
+    # Git Bash may set HOME to another folder. The launchers follow this same rule, whichever Python runs.
+    if os.environ.get("OS") == "Windows_NT" and home.replace(os.sep, "/").partition("/")[0] == "~":
+        home = (os.environ.get("USERPROFILE") or "~") + home[1:]
     return os.path.join(os.path.abspath(os.path.expanduser(home)), *parts)
 
 

@@ -73,6 +73,8 @@ def try_hooks(root: Path) -> Trial:
                 problems.setdefault(cause, []).append(event)
         if (scratch / "home" / "no-python").exists():
             return Trial(list(commands), {}, found_python=False)
+        if (scratch / "home" / "no-hooks").exists():
+            problems["hooks/entry.py or hooks/find-python is missing or damaged"] = []
         # The reader also looks in the real user's temp folder, whose faults are not this trial's.
         earlier = {(fault.when, str(fault)) for fault in read_faults(str(scratch / "nobody"))}
         for fault in read_faults(env["AFTERWORD_HOME"]):

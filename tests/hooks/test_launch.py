@@ -130,6 +130,81 @@ def test_no_python_is_said_once():
     assert run_hook("SessionStart", {}, **missing) == SILENT
 
 
+@pytest.mark.parametrize("name", ["entry.py", "find-python"])
+def test_a_missing_file_blocks_nothing_and_is_said_once_each_time(ours, tmp_path, name):
+    root = install(tmp_path / "plugin")
+    ours.mkdir()
+    (ours / "any-guards").touch()
+    for _ in range(2):
+        (root / "hooks" / name).unlink()
+        first = run_hook("PreToolUse", FAILURE, root)
+        assert first.code == 0 and list(first.json) == ["systemMessage"] and "Reinstall" in first.out
+        assert [run_hook(event, FAILURE, root) for event in STEPS] == [SILENT] * len(STEPS)
+        shutil.copy(REPO / "hooks" / name, root / "hooks")
+        assert "idle" not in run_hook("SessionStart", {}, root).out
+
+
+def test_a_missing_launcher_blocks_nothing_and_is_named(tmp_path):
+    root = install(tmp_path / "plugin")
+    (root / "hooks" / "launch").unlink()
+    assert {run_hook(event, FAILURE, root).code for event in STEPS} == {0}
+    assert "hooks/launch" in run_hook("SessionStart", {}, root).json["systemMessage"]
+
+
+@pytest.fixture
+def stub(tmp_path):
+    """A PATH whose only Python fails, and notes each try."""
+    folder = tmp_path / "bin"
+    program(folder / "python3", f"echo tried >>'{tmp_path}/tries'; exit 2")
+    for tool in ("cat", "mkdir", "mv", "rm"):
+        (folder / tool).symlink_to(shutil.which(tool))
+    return {"PATH": str(folder), "AFTERWORD_PYTHON": ""}
+
+
+@pytest.mark.parametrize("how", ["on PATH", "remembered", "named"])
+def test_a_python_that_fails_is_tried_once_a_conversation(ours, tmp_path, stub, how):
+    ours.mkdir()
+    (ours / "any-guards").touch()
+    if how == "remembered":
+        (ours / "python").write_text(f"{tmp_path}/bin/python3\n")
+    elif how == "named":
+        stub["AFTERWORD_PYTHON"] = f"{tmp_path}/bin/python3"
+    said = []
+    for conversation in (1, 2, 3):
+        start = run_hook("SessionStart", {"source": "startup"}, **stub)
+        assert start.code == 0
+        said += start.out.splitlines()
+        for event in STEPS:
+            assert run_hook(event, {**FAILURE, "source": "compact"}, **stub) == SILENT
+        assert (tmp_path / "tries").read_text().count("tried") == conversation
+    assert said and len(said) == len(set(said))
+
+
+def test_a_python_installed_later_is_found_by_the_next_conversation(ours, tmp_path, project, stub):
+    assert [run_hook("Stop", {}, **stub) for _ in range(2)] == [SILENT] * 2
+    assert (tmp_path / "tries").read_text() == "tried\n"
+    program(tmp_path / "bin" / "python3", f'exec "{sys.executable}" "$@"')
+    assert "is installed" in run_hook("SessionStart", {"model": "$(x) \\ `y`"}, **stub).out
+    assert run_hook("PostToolUseFailure", FAILURE, **stub) == SILENT
+    assert "npm test" in Path(signals_path(project)).read_text() and not read_faults(str(ours))
+
+
+@pytest.mark.parametrize(("setting", "name"), [("", ".afterword"), ("~/state", "state")])
+@pytest.mark.parametrize("system", ["Windows_NT", ""])
+def test_the_launchers_and_python_agree_on_the_home(home, tmp_path, monkeypatch, setting, name, system):
+    profile = tmp_path / "profile"
+    for variable, value in {"OS": system, "USERPROFILE": str(profile), "AFTERWORD_HOME": setting}.items():
+        monkeypatch.setenv(variable, value)
+    program(tmp_path / "bin" / "python3", f'exec "{sys.executable}" "$@"')
+    run_hook("SessionStart", {}, PATH=f"{tmp_path}/bin:/usr/bin:/bin", AFTERWORD_PYTHON="")
+    run_hook("Stop", b"")
+    used, unused = (profile, home) if system else (home, profile)
+    assert {"python", "format", "faults.log"} <= set(os.listdir(used / name))
+    assert not (unused / name).exists()
+    command = ["sh", REPO / "learning/install/launcher.sh", "--version"]
+    assert subprocess.run(command, env={**os.environ, "AFTERWORD_PYTHON": sys.executable}).returncode == 0
+
+
 def test_a_tilde_in_the_home_setting_is_the_users_home(home, project):
     assert run_hook("Stop", b"", AFTERWORD_HOME="~/state", AFTERWORD_PYTHON="") == SILENT
     assert (home / "state" / "faults.log").exists() and not (project / "~").exists()
