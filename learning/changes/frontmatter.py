@@ -11,8 +11,10 @@ import yaml
 from learning.base.text import split_lines
 from learning.changes.yaml_text import BadYaml, compose, load_yaml, scalar
 
-_OPENING = re.compile(r"\s*---[ \t]*\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_OPENING = re.compile(r"\s*---[ \t\xa0]*\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t\xa0]*(?:\n|\Z)", re.MULTILINE)
+# Text pasted from a page has no-break spaces, and some editors indent with tabs. YAML takes neither.
+_ODD_SPACES = re.compile(r"^[ \t\xa0]+|(?<=[:,-])\xa0+", re.MULTILINE)
 
 
 def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
@@ -23,7 +25,7 @@ def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
             raise BadYaml("the frontmatter has no closing ---")
         return {}, text
     start, end, body = span
-    fields = load_yaml("\n" * text.count("\n", 0, start) + text[start:end])
+    fields = load_yaml("\n" * text.count("\n", 0, start) + _plainly_spaced(text[start:end]))
     if not isinstance(fields, (dict, type(None))):
         raise BadYaml("the frontmatter is not a list of keys")
     return fields or {}, text[body:]
@@ -47,13 +49,21 @@ def set_key(text: str, path: Sequence[str], value: object) -> str:
     if not span:
         return render_frontmatter(_nest(path, value)) + text
     start, end, _ = span
-    lines = split_lines(text[start:end])
+    block = _plainly_spaced(text[start:end])
+    lines = split_lines(block)
     # YAML would count these as line breaks, and its line numbers must be ours.
-    _splice(lines, compose(re.sub("[\r\x85\u2028\u2029]", " ", text[start:end])), path, value)
+    _splice(lines, compose(re.sub("[\r\x85\u2028\u2029]", " ", block)), path, value)
     changed = text[:start] + "".join(lines) + text[end:]
     if _other_keys(split_frontmatter(changed)[0], path) != _other_keys(before, path):
         raise BadYaml(f'"{path[-1]}" cannot be set without disturbing another key')
     return changed
+
+
+def _plainly_spaced(block: str) -> str:
+    """Valid YAML with ordinary spaces stays as it is, tabs in its values included."""
+    if "\xa0" not in block and not re.search(r"^\t", block, re.MULTILINE):
+        return block
+    return _ODD_SPACES.sub(lambda spaces: " " * len(spaces[0]), block)
 
 
 def _other_keys(fields: object, path: Sequence[str]) -> list[object]:

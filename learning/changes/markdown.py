@@ -11,6 +11,7 @@ from markdown_it.token import Token
 from learning.base.text import split_lines
 from learning.changes.frontmatter import body_start
 
+_FENCE = re.compile(r" {0,3}(```|~~~)")
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _OPENS_REGION = re.compile(r"\s*<!--[^\n]{0,200}\b(start|begin)\b", re.IGNORECASE)
 _CLOSES_REGION = re.compile(r"\s*<!--[^\n]{0,200}\bend\b", re.IGNORECASE)
@@ -151,3 +152,17 @@ def _regions(everything: list[Block]) -> list[range]:
         elif _OPENS_REGION.match(block.text):
             opened = block.start
     return regions
+
+
+def has_conflict(text: str) -> bool:
+    """A conflict shown inside a code fence is an example."""
+    fence, opened = "", False
+    for line in text.split("\n") if "<<<<<<<" in text else ():
+        if opened:
+            if line.startswith(">>>>>>>"):
+                return True
+        elif match := _FENCE.match(line):
+            fence = "" if fence == match[1] else fence or match[1]
+        else:
+            opened = not fence and line.startswith("<<<<<<<")
+    return False

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import os
-import re
 import stat
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
@@ -17,12 +16,11 @@ from learning.base.home import home_path
 from learning.base.redact import redact
 from learning.base.text import split_lines
 from learning.changes.links import real_target, resolve
+from learning.changes.markdown import has_conflict
 from learning.host.project import Project
 
 # "exact": undo restores the file, or refuses. The others are for bookkeeping, which never blocks an undo.
 Undo = Literal["exact", "if-untouched", "never"]
-
-_FENCE = re.compile(r" {0,3}(```|~~~)")
 
 
 @dataclass
@@ -64,7 +62,7 @@ class Workspace:
         old = self.read_bytes(path)
         if old is not None and (current := decode(old, path)) == text:
             return
-        if old is not None and _has_conflict(current):
+        if old is not None and has_conflict(current):
             raise AfterwordError(
                 f"{self.project.show(path)} has merge-conflict markers", "Resolve them first."
             )
@@ -120,17 +118,3 @@ class Workspace:
             raise AfterwordError(f"{self.project.show(path)} is read-only", "Make it writable and try again.")
         self._files[real] = self._files.pop(real)
         return edit
-
-
-def _has_conflict(text: str) -> bool:
-    """A conflict shown inside a code fence is an example."""
-    fence, opened = "", False
-    for line in text.split("\n") if "<<<<<<<" in text else ():
-        if opened:
-            if line.startswith(">>>>>>>"):
-                return True
-        elif match := _FENCE.match(line):
-            fence = "" if fence == match[1] else fence or match[1]
-        else:
-            opened = not fence and line.startswith("<<<<<<<")
-    return False

@@ -29,6 +29,7 @@ def session_start(call: HookCall) -> None:
     guards.prompt(call)
     if is_on("guards", call.root) or is_on("recall", call.root):
         _mention_waiting(call)
+        _mention_unloaded(call)
     # Transcripts expire, and with them the mistakes that no report has counted yet.
     if is_on("capture", call.root) and take_turn_to_count(call.root):
         run_guard_command("count", call.root, _SECONDS_TO_COUNT)
@@ -86,6 +87,23 @@ def _fitted(cards: list[str], room: int) -> list[str]:
         fitted[card] = clip(f"- {card}", room // left - 1)
         room -= len(fitted[card]) + 1
     return [fitted[card] for card in cards]
+
+
+def _mention_unloaded(call: HookCall) -> None:
+    """Auto memory adds lines to MEMORY.md too, and can push a lesson's line past the part that is loaded."""
+    from learning.base.notices import unheard
+    from learning.host.settings import memory_folder
+    from learning.recall.sources import unloaded_memory
+
+    lessons = read_json(index_path(call.root, SOURCES), {}).get("lessons", [])
+    if not lessons:
+        return
+    unloaded = unloaded_memory(memory_folder(call.root))
+    if cut_off := unheard(call.root, "unloaded", [name for name in lessons if name in unloaded]):
+        call.tell_user(
+            f"afterword: MEMORY.md is longer than Claude Code loads, which leaves out "
+            f"{count(len(cut_off), 'lesson')}. Run `afterword review` to make room."
+        )
 
 
 def _mention_waiting(call: HookCall) -> None:

@@ -30,6 +30,9 @@ from learning.install.client_settings import enabled_state
 from learning.install.hook_trial import try_hooks
 from learning.library import memory_index
 from learning.library.index import guard_problems
+from learning.library.roster import project_roster
+from learning.recall.index import paused_lessons
+from learning.recall.refresh import needs_compiling
 
 Status = Literal["ok", "warn", "fail"]
 Findings = Iterator[tuple[Status, str]]
@@ -154,6 +157,16 @@ def guards(project: Project) -> Findings:
     problems = guard_problems(project)
     for problem in problems:
         yield "fail", problem
+    root = str(project.root)
+    for name in paused_lessons(root):
+        yield "warn", f"The guard of {name} is paused here. To resume it, run: afterword guard on {name}"
+    if waiting := project_roster(project).waiting:
+        yield (
+            "warn",
+            f"{count(len(waiting), 'shared lesson')} not accepted. Run: afterword trust",
+        )
+    if needs_compiling(root, str(project.worktree)):
+        yield "warn", "Edits to lessons are not in effect yet. To load them, run: afterword guard list"
     if not problems:
         yield "ok", "no lesson or guard is malformed"
 

@@ -23,8 +23,9 @@ from learning.lessons.phrases import Phrases
 from learning.lessons.portable import mirror, mirror_follows, name_in_agents
 from learning.library.declined import stage_declined
 from learning.library.lessons import read_lessons
-from learning.library.memory_index import INDEX, LOADED_CHARACTERS, LOADED_LINES, fullness, index_of
+from learning.library.memory_index import INDEX, fullness, index_of
 from learning.library.occurrences import record_baseline
+from learning.recall.sources import LOADED_CHARACTERS, LOADED_LINES
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -13,13 +14,14 @@ from learning.base.home import ensure_home, home_path
 from learning.base.inert import visible
 from learning.base.redact import redact
 from learning.base.store import dump_json, read_json, read_records, write_json, write_private
-from learning.base.text import clip, one_line
+from learning.base.text import clip, count, one_line, short_path
 from learning.host.project import Project
+from learning.library.lessons import read_folder
 from learning.library.roster import Entry, Roster, digest, global_roster, project_roster
 from learning.library.weights import Wording, postings
 from learning.recall.index import GUARDS, RECALL, SOURCES, index_path
 from learning.recall.refresh import NOTICES, compiler_path, index_lock
-from learning.recall.sources import ACCEPTED
+from learning.recall.sources import ACCEPTED, global_folder, index_sizes, own_folders
 
 _MAX_NOTICES = 200
 
@@ -42,12 +44,13 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
 
 
 def guard_problems(project: Project) -> list[str]:
-    """A line for each lesson whose guard cannot act because it is malformed."""
+    """A line for each lesson or guard that is meant to act and cannot, with the cause and the remedy."""
     problems = []
     for roster in (project_roster(project), global_roster()):
         problems += [f"{project.show(e.lesson.path)}: {e.problem}" for e in roster.entries if e.problem]
         problems += roster.unreadable.values()
-    return problems
+    folders = read_json(index_path(str(project.root), SOURCES), {}).get("folders", [])
+    return problems + _left_behind(str(project.root), folders)
 
 
 def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
@@ -59,11 +62,35 @@ def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
         write_private(home_path("any-guards"), b"")  # first, so that no crash leaves a guard asleep
     _replace(index_path(root, GUARDS), lines)
     _replace(index_path(root, RECALL), dump_json(_recall_index(roster.entries)) if roster.entries else "")
-    guards = _guard_states(roster)
-    _queue(root, _notices(before.get("guards", {}), guards, roster, known))
-    waiting = sorted(digest(entry.lesson) for entry in roster.waiting)
-    # Last, since this is what says that the index is current.
-    write_json(index_path(root, SOURCES), {"stamps": roster.stamps, "guards": guards, "waiting": waiting})
+    own = [entry.lesson.path for entry in roster.entries if entry.origin != "team"]
+    folders = sorted({*before.get("folders", []), *(str(path.parent) for path in own)})
+    now = {
+        "stamps": roster.stamps,
+        "sizes": index_sizes(root),
+        "memory": own_folders(root)[0] if root else global_folder(),
+        "folders": folders,
+        "lessons": sorted(path.name for path in own),
+        "guards": _guard_states(roster),
+        "troubles": {path.name: why for path, why in roster.unreadable.items()},
+        "left": _left_behind(root, folders) if root else [],
+        "waiting": sorted(digest(entry.lesson) for entry in roster.waiting),
+    }
+    _queue(root, _notices(before, now, roster, known))
+    write_json(index_path(root, SOURCES), now)  # last, since this is what says that the index is current
+
+
+def _left_behind(root: str, folders: list[str]) -> list[str]:
+    """Lessons in a folder that was this project's memory until the client's settings named another."""
+    current = own_folders(root)
+    lines = []
+    for folder in (folder for folder in folders if folder not in current):
+        names = [lesson.path.name for lesson in read_folder(Path(folder)).lessons if lesson.active]
+        if left := [name for name in names if not Path(current[0], name).exists()]:
+            lines.append(
+                f"{short_path(folder)} holds {count(len(left), 'lesson')}, but `autoMemoryDirectory` has "
+                f"changed. To keep using them, move its files to {short_path(current[0])}."
+            )
+    return lines
 
 
 def _replace(path: str, text: str) -> None:
@@ -110,18 +137,30 @@ def _guard_states(roster: Roster) -> dict[str, str]:
     return states
 
 
-def _notices(before: dict[str, str], now: dict[str, str], roster: Roster, known: set[str]) -> list[str]:
-    lapsed = {path.name: f"is off. {problem}" for path, problem in roster.unreadable.items()}
-    for entry in roster.waiting:
-        lapsed[entry.lesson.path.name] = "is off until you accept the changed lesson with `afterword trust`."
+def _notices(before: dict[str, Any], now: dict[str, Any], roster: Roster, known: set[str]) -> list[str]:
+    """What has changed between two compilations, other than in the files that the user knows of."""
     if ACCEPTED in known:  # what the user has just accepted or revoked is no news to them
         known = known | {e.lesson.path.name for e in (*roster.entries, *roster.waiting) if e.origin == "team"}
-    gone = "is gone: it was removed, or its lesson was retired."
-    return [
-        f"the guard in {clip(one_line(visible(name)), 80)} {now.get(name) or lapsed.get(name, gone)}"
-        for name in sorted({*before, *now} - known)
-        if now.get(name) != before.get(name)
+    guards_before, troubles_before = before.get("guards", {}), before.get("troubles", {})
+    waiting = {entry.lesson.path.name for entry in roster.waiting}
+    notices = [
+        f"a lesson is off. {why}" for name, why in now["troubles"].items() if troubles_before.get(name) != why
     ]
+    moved = [f"lessons are off. {line}" for line in now["left"] if line not in before.get("left", [])]
+    for name in sorted({*guards_before, *now["guards"], *before.get("lessons", [])} - known):
+        shown = clip(one_line(visible(name)), 80)
+        if name in now["guards"]:
+            if now["guards"][name] != guards_before.get(name):
+                notices.append(f"the guard in {shown} {now['guards'][name]}")
+        elif name in now["troubles"] or moved:
+            continue
+        elif name in waiting:
+            notices.append(f"{shown} is off until you accept the changed lesson with `afterword trust`.")
+        elif name in guards_before:
+            notices.append(f"the guard in {shown} is gone: it was removed, or its lesson was retired.")
+        elif name not in now["lessons"]:
+            notices.append(f"the lesson in {shown} is gone: it was removed or retired.")
+    return notices + moved
 
 
 def _queue(root: str | None, notices: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,11 +13,14 @@ from learning.base.errors import AfterwordError
 from learning.base.inert import as_typed
 from learning.base.text import one_line, short_path
 from learning.changes.frontmatter import split_frontmatter
+from learning.changes.markdown import has_conflict
 from learning.changes.yaml_text import BadYaml
 from learning.host.project import Project
 from learning.library.memory_index import entries, index_of
-from learning.recall.sources import global_folder, own_folders
+from learning.recall.sources import MISNAMED, global_folder, own_folders
 
+ACTIVE = ("active", "activo", "activa")
+ENDED = ("retired", "superseded")  # how such a status begins
 MAX_LESSON = 256 * 1024
 SUBHEADS = {
     "what": "What happened / Qué pasó",
@@ -31,7 +35,14 @@ _SUBHEAD = re.compile(
     r"[^*\n]*(?:\*\*:?)?[ \t]*|(?P<end>Related:|Source:))",
     re.IGNORECASE | re.MULTILINE,
 )
-_SAYS_LESSON = re.compile(r"type\W{1,6}lesson", re.IGNORECASE)
+_SAYS_LESSON = re.compile(r"type\W{1,6}lesson|^guards?:", re.IGNORECASE | re.MULTILINE)
+_LESSON_NAME = re.compile(r"lesson[_-]", re.IGNORECASE)
+_LATE_KEYS = re.compile(r"^(?:---\s*\n(?:.+\n)*?\s*(?:type\W{1,6}lesson|status:)|guards?:)", re.I | re.M)
+_FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+_OWN_KEYS = (
+    *("name", "title", "description", "metadata", "type", "confidence", "status", "applies_when"),
+    *("createdat", "lastvalidated", "originsessionid"),
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,7 @@ class Lesson:
     validated: str = ""
     session: str = ""
     guard: object = None  # as written; `guards.parse_guard` checks it
+    stray_guard: str = ""  # why something that looks like a guard was not read as one
     body: str = ""
     what: str = ""
     why: str = ""
@@ -58,7 +70,7 @@ class Lesson:
 
     @property
     def active(self) -> bool:
-        return not self.status.startswith(("retired", "superseded"))
+        return self.status in ACTIVE
 
 
 @dataclass
@@ -87,16 +99,25 @@ def read_folder(folder: Path) -> Shelf:
         text = ""
         try:
             text = read_text(path, MAX_LESSON)
-            if "lesson" in text.lower() and (lesson := parse_lesson(path, text, titles.get(path.stem, ""))):
+            if not (_LESSON_NAME.match(path.name) or "lesson" in text.lower() or _SAYS_LESSON.search(text)):
+                continue
+            if lesson := parse_lesson(path, text, titles.get(path.stem, "")):
                 shelf.lessons.append(lesson)
         except AfterwordError as problem:
             if path.name.lower().startswith("lesson") or _SAYS_LESSON.search(text):
                 shelf.problems[path] = problem
+    for path in sorted(folder.glob("[lL]esson[_-]*")):
+        if path.suffix.lower() in MISNAMED:
+            shelf.problems[path] = AfterwordError(f"{short_path(path)} does not end in .md", "Rename it.")
     return shelf
 
 
 def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
     """None if the file is some other kind of memory."""
+    if not text.strip() and _LESSON_NAME.match(path.name):
+        raise AfterwordError(f"{short_path(path)} is empty", "Write the lesson again, or delete the file.")
+    if has_conflict(text):
+        raise AfterwordError(f"{short_path(path)} has merge-conflict markers", "Resolve them.")
     try:
         top, body = split_frontmatter(text)
     except BadYaml as error:
@@ -109,8 +130,20 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
     def value(key: str) -> str:
         return one_line(fields[key]) if isinstance(fields.get(key), str) else ""
 
-    if value("type").lower() != "lesson":
-        return None
+    guard, kind = _guard(top, fields), value("type").lower()
+    late = _LATE_KEYS.search(_FENCED.sub("", body))
+    if late and not top:
+        raise AfterwordError(
+            f"{short_path(path)} does not begin with its frontmatter",
+            "Make `---` its first line, with the keys after it and another `---` below them.",
+        )
+    if kind not in ("lesson", "lección", "leccion"):
+        if kind and guard is not None:
+            raise AfterwordError(
+                f"{short_path(path)} has a guard, but only a lesson can", "Change its type to `lesson`."
+            )
+        if kind or (guard is None and not _LESSON_NAME.match(path.name)):
+            return None
     title = title or value("title") or value("description").partition(" — ")[0] or path.stem
     return Lesson(
         path=path,
@@ -122,10 +155,32 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         created=value("createdat"),
         validated=value("lastvalidated"),
         session=value("originsessionid"),
-        guard=top.get("guard", fields.get("guard")),
+        guard=guard,
+        stray_guard=_stray_guard(fields, below=bool(late)) if guard is None else "",
         body=body.strip(),
         **{part: as_typed(body[start:end].strip()) for part, (start, end) in part_spans(body).items()},
     )
+
+
+def _guard(top: dict[str, Any], fields: dict[str, Any]) -> object:
+    key = next((key for key in ("guard", "guards") if key in fields), None)
+    if key is None:
+        return None
+    if (written := top.get(key, fields[key])) is not None:
+        return written
+    # Typed without indentation, its keys stand beside it.
+    keys = list(fields)
+    return {name: fields[name] for name in keys[keys.index(key) + 1 :] if name not in _OWN_KEYS} or None
+
+
+def _stray_guard(fields: dict[str, Any], *, below: bool) -> str:
+    if below:
+        return "Its `guard:` stands below the frontmatter. Move it above the closing `---`."
+    for key in difflib.get_close_matches("guard", [key for key in fields if fields[key]], 1, 0.7):
+        return f"Its frontmatter has the key `{key}`, which does nothing. Rename it to `guard`."
+    if "action" in fields:
+        return "Its frontmatter has an `action` outside any guard. Put the guard's keys under `guard:`."
+    return ""
 
 
 def part_spans(text: str) -> dict[str, tuple[int, int]]:

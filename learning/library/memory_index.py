@@ -9,11 +9,9 @@ from urllib.parse import unquote
 
 from learning.base.text import split_lines
 from learning.host.paths import config_path
-from learning.recall.sources import global_folder
+from learning.recall.sources import LOADED_CHARACTERS, LOADED_LINES, global_folder
 
 INDEX = "MEMORY.md"
-LOADED_LINES = 200
-LOADED_CHARACTERS = 25_000
 
 _ENTRY = re.compile(r"\s*[-*+]\s+\[((?:\\.|[^]\\]){0,500})\]\(<?([^)>]{1,1000})>?\)[\s—–:-]*(.*)")
 

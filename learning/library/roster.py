@@ -9,15 +9,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
-from learning.base.inert import inert_line, visible
+from learning.base.inert import as_typed, inert_line, visible
 from learning.base.redact import redact
 from learning.base.store import read_json
-from learning.base.text import clip, one_line
+from learning.base.text import clip, one_line, short_path
 from learning.host.paths import config_path
 from learning.host.project import Project
 from learning.host.roots import is_within, linked_worktrees
 from learning.library.guards import Guard, parse_guard
-from learning.library.lessons import Lesson, read_folder
+from learning.library.lessons import ENDED, Lesson, read_folder
 from learning.library.weights import quoted_errors
 from learning.recall import sources
 
@@ -33,8 +33,10 @@ class Entry:
 
     @classmethod
     def of(cls, lesson: Lesson, origin: str) -> Entry:
+        if lesson.guard is None:
+            return cls(lesson, origin, None, lesson.stray_guard)
         try:
-            return cls(lesson, origin, None if lesson.guard is None else parse_guard(lesson.guard), "")
+            return cls(lesson, origin, parse_guard(lesson.guard), "")
         except AfterwordError as error:
             return cls(lesson, origin, None, str(error))
 
@@ -60,19 +62,25 @@ class Entry:
             parts += [lesson.avoid, *([f"Why: {lesson.why}"] if lesson.why else [])]
         else:
             parts += [lesson.description.removeprefix(lesson.title).lstrip(" —"), lesson.body]
-        return clip(inert_line(" ".join(parts)), _MAX_CARD)
+        return clip(as_typed(inert_line(" ".join(parts))), _MAX_CARD)
 
 
 @dataclass
 class Roster:
     entries: list[Entry] = field(default_factory=list)  # active, and trusted
     waiting: list[Entry] = field(default_factory=list)  # the repository's, not accepted as they now are
-    unreadable: dict[Path, str] = field(default_factory=dict)
+    unreadable: dict[Path, str] = field(default_factory=dict)  # why each is off, and what to do
     stamps: dict[str, int] = field(default_factory=dict)  # taken before reading, so no edit is missed
 
     def read(self, folder: str) -> list[Lesson]:
         shelf = read_folder(Path(folder))
         self.unreadable.update({path: one_line(visible(str(why))) for path, why in shelf.problems.items()})
+        for lesson in shelf.lessons:
+            if not (lesson.active or lesson.status.startswith(ENDED)):
+                self.unreadable[lesson.path] = (
+                    f"{short_path(lesson.path)} has the unknown status `{clip(visible(lesson.status), 40)}`. "
+                    "Write `status: active` to turn it on, or `status: retired` to keep it off."
+                )
         return shelf.lessons
 
 
@@ -84,10 +92,10 @@ def project_roster(project: Project) -> Roster:
     roster.entries = [Entry.of(lesson, "project") for lesson in mine if lesson.active]
     accepted = read_json(accepted_path, {})
     # A mirror of the user's own lesson needs no accepting. Its title may differ: theirs is in MEMORY.md.
-    known = {digest(replace(lesson, title="")) for lesson in mine}
+    known = {_untitled_digest(lesson) for lesson in mine}
     for lesson in (lesson for folder in shared for lesson in roster.read(folder)):
         version = digest(lesson)
-        if lesson.active and known.isdisjoint((version, digest(replace(lesson, title="")))):
+        if lesson.active and known.isdisjoint((version, _untitled_digest(lesson))):
             known.add(version)
             trusted = version in accepted.get(lesson.name, ())
             (roster.entries if trusted else roster.waiting).append(Entry.of(lesson, "team"))
@@ -119,5 +127,9 @@ def folders(project: Project) -> tuple[list[str], list[str]]:
 
 def digest(lesson: Lesson) -> str:
     """Names all that a lesson says and does, but not its dates or line ends."""
-    substance = [lesson.name, lesson.title, lesson.description, lesson.body.split(), lesson.guard]
+    substance = [lesson.name, *lesson.spelled, lesson.body.split(), lesson.guard]
     return hashlib.sha256(json.dumps(substance, sort_keys=True).encode()).hexdigest()
+
+
+def _untitled_digest(lesson: Lesson) -> str:
+    return digest(replace(lesson, spelled=("", lesson.spelled[1])))

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
-from learning.base.inert import inert_line
+from learning.base.inert import as_typed, inert_line
 from learning.base.store import read_json
 from learning.base.text import clip, count
 from learning.changes.apply import Change, apply_change
@@ -32,7 +32,7 @@ def propose_trust(project: Project, waiting: list[Entry]) -> Plan:
             detail += [f"Guard: {guard.describe()}", *next(replays).lines()]
         elif entry.problem:
             detail.append(f"Its guard will not act. {entry.problem}")
-        title = clip(inert_line(lesson.title), 120)
+        title = clip(as_typed(inert_line(lesson.title)), 120)
         data = {"name": lesson.name, "digest": digest(lesson)}
         items.append(Item(title, data, must_show=[entry.card, *([guard.describe()] if guard else [])]))
         state = "changed since you accepted it" if lesson.name in accepted else "new"
