@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from learning.changes.workspace import Workspace
 from learning.host.project import Project
 
 Stage = Callable[[Workspace], object]
+INDEX_LATER = "Guards and recall catch up at your next prompt, once their index can be written."
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,18 @@ def apply_change(label: str, project: Project, stage: Stage) -> Change:
     if not record or not record.written:
         return Change(None, [])
     return Change(record.id, record.written, {edit.path: edit.before for edit in edits})
+
+
+@contextmanager
+def after_change(consequence: str) -> Iterator[None]:
+    """For work that follows a change. Its failure must not read as the change's, or that gets run twice."""
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        print(
+            f"afterword: This was done, but a step after it failed: {cause}. {consequence}", file=sys.stderr
+        )
 
 
 def preview(project: Project, stage: Stage) -> Workspace:

@@ -102,6 +102,8 @@ def _store(record: Record, edits: list[Edit]) -> None:
     for file, edit in zip(record.files, edits):
         if edit.before is not None:
             _write_durably(record.copy_of(file), edit.before, 0o600)
+        if edit.after is not None and edit.undo == "exact":
+            _write_durably(record.folder / str(file.after), edit.after, 0o600)
     _write_durably(record.folder / "record.json", record.to_bytes(), 0o600)
 
 

@@ -1,4 +1,4 @@
-"""The record of a change: what it touched, with a copy of each file as it was."""
+"""The record of a change: what it touched, with a copy of each file as it was and as it became."""
 
 from __future__ import annotations
 
@@ -44,6 +44,12 @@ class Record:
     def copy_of(self, file: FileRecord) -> Path:
         """Where the file's earlier bytes are kept."""
         return self.folder / str(file.before)
+
+    def result_of(self, file: FileRecord) -> bytes | None:
+        """The bytes that the change wrote. Records of earlier versions lack them, but a later one may not."""
+        for copy in changes_folder().glob(f"*/{file.after}") if file.after else ():
+            return copy.read_bytes()
+        return None
 
     def to_bytes(self) -> bytes:
         return dump_json(asdict(self)).encode()

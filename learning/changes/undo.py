@@ -1,15 +1,20 @@
-"""Put back every byte that a change replaced."""
+"""Put back every byte that a change replaced, and keep what has been written around it since."""
 
 from __future__ import annotations
 
+import json
 import os
 from pathlib import Path
 
+import yaml
+
+from learning.base.encoding import decode, encode_like
 from learning.base.errors import AfterwordError
 from learning.base.retention import KEEP_DAYS
 from learning.base.text import short_path
 from learning.changes.journal import commit, exclusive, remove_empty
 from learning.changes.records import FileRecord, Record, all_records, fingerprint_now, undone_ids
+from learning.changes.revert import LinesOverlap, revert
 from learning.changes.workspace import Edit
 from learning.host.project import Project
 
@@ -49,20 +54,52 @@ def _latest(records: list[Record], undone: set[str], project: Project) -> Record
 
 def _reverse(record: Record, file: FileRecord) -> Edit | None:
     now, path = fingerprint_now(file), Path(file.path)
-    untouched = now == file.after and os.path.realpath(path) == file.path
+    in_place = now != "replaced" and os.path.realpath(path) == file.path
+    untouched = in_place and now == file.after
     if file.undo == "never" or now == file.before or (file.undo == "if-untouched" and not untouched):
         return None
+    if not in_place:
+        raise _refusal(record, file)
+    current = None if now is None else path.read_bytes()
+    earlier = None if file.before is None else record.copy_of(file).read_bytes()
     if not untouched:
-        earlier = (
-            "It did not exist before."
-            if file.before is None
-            else f"Its earlier text is in {short_path(record.copy_of(file))}."
-        )
-        raise AfterwordError(
-            f"{short_path(path)} has changed since change {record.id}, so nothing was undone",
-            f"Undo the later change or edit first, or change the file by hand. {earlier}",
-        )
-    current = None if file.after is None else path.read_bytes()
-    earlier_bytes = None if file.before is None else record.copy_of(file).read_bytes()
+        try:
+            earlier = _keeping_later_edits(path, earlier, record.result_of(file), current)
+        except (AfterwordError, LinesOverlap, ValueError, yaml.YAMLError):
+            raise _refusal(record, file) from None
     mode = file.mode if current is None else path.stat().st_mode & 0o7777
-    return Edit(path, current, earlier_bytes, mode, file.undo)
+    return Edit(path, current, earlier, mode, file.undo) if earlier != current else None
+
+
+def _keeping_later_edits(
+    path: Path, before: bytes | None, after: bytes | None, current: bytes | None
+) -> bytes | None:
+    if after is None:
+        raise LinesOverlap
+    old, new, now = (decode(data or b"", path) for data in (before, after, current))
+    text = revert(old, new, now)
+    if before is None and not text.strip():
+        return None
+    # What is added to a page that the change created is part of that page, and means nothing without it.
+    if "\n<<<<<<< " in f"\n{now}" or (before is None and new.startswith("---")):
+        raise LinesOverlap
+    if current is None and not text:
+        return None
+    # Lines that are each right can still leave a comma or an indent wrong.
+    if path.suffix == ".json":
+        json.loads(text)
+    elif path.suffix == ".yaml":
+        yaml.safe_load(text)
+    return encode_like(text, current or after, path)
+
+
+def _refusal(record: Record, file: FileRecord) -> AfterwordError:
+    if file.before is None:
+        earlier = "It did not exist before."
+    else:
+        earlier = f"Its earlier text is in {short_path(record.copy_of(file))}."
+    return AfterwordError(
+        f"{short_path(file.path)} has changed since change {record.id}, and undoing would discard that edit, "
+        "so nothing was undone",
+        f"Undo the later change or edit first, or change the file by hand. {earlier}",
+    )

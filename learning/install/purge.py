@@ -1,4 +1,4 @@
-"""Delete our home. A writer's registers and rules are learnings that live there, so they are moved out."""
+"""Delete our home, but nothing in it that the user made: prose data moves out, and their own files stay."""
 
 from __future__ import annotations
 
@@ -14,38 +14,87 @@ from learning.host.paths import config_path
 from learning.host.project import Project
 from learning.install.client_settings import enabled_state
 
+# All that afterword puts directly in its home. A name that is missing here is left behind, never lost.
+_OURS = (
+    "any-guards", "bundles", "cache", "changes", "declined.jsonl", "drafts", "envs", "faults.log*", "format",
+    "index", "last-error.log", "last-sweep", "locks", "no-python", "pending-change", "plans", "plugin",
+    "plugin-root", "projects", "prose", "python*", "sessions", "settings.json", "setup.json", "switches",
+    "team-commits.json", "welcomed", "*.lock", "*.tmp", ".*.afterword-new", ".DS_Store",
+)  # fmt: skip
+
 
 def describe(project: Project) -> str:
     _refuse_a_shared_folder(project)
-    moved = f" Your prose registers and rules move to {short_path(_refuge())}." if _prose_learnings() else ""
-    return f"Its drafts, undo records, caches and settings go. Lessons, memory and the wiki stay.{moved}"
+    parts = ["Its drafts, undo records, caches and settings go. Lessons, memory and the wiki stay."]
+    if _has_prose_data():
+        parts.append(f"Your prose registers and rules move to {short_path(_refuge())}.")
+    if foreign := _foreign_files():
+        parts.append(f"What afterword did not put there stays too: {_names(foreign)}.")
+    return " ".join(parts)
 
 
 def delete_home(project: Project) -> list[str]:
     _refuse_a_shared_folder(project)
-    home, refuge, notes = Path(home_path()), _refuge(), []
+    home, foreign, notes = Path(home_path()), _foreign_files(), []
     if enabled_state(project):
         notes.append("The plugin's hooks will start a new one, until: claude plugin uninstall afterword")
-    if learnings := _prose_learnings():
-        for path in learnings:
-            kept = refuge / path.relative_to(home / "prose")
-            kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            shutil.copy2(path, kept)
-        notes.append(f"Your prose registers and rules are now in {short_path(refuge)}.")
-    for log in log_paths(str(home)):
-        with suppress(OSError):
-            Path(log).unlink()
-    shutil.rmtree(home.resolve(), ignore_errors=True)
-    if home.exists():  # Windows keeps the libraries that this very process has loaded
+    if _has_prose_data():
+        notes.append(f"Your prose registers and rules are now in {short_path(_rescue_prose_data())}.")
+    for path in {*home.iterdir(), *map(Path, log_paths(str(home)))}.difference(foreign):
+        _delete(path)
+    if foreign:
+        notes.append(f"{short_path(home)} still holds what afterword did not put there: {_names(foreign)}.")
+    if set(home.iterdir()).difference(foreign):  # Windows keeps the libraries that this process has loaded
         notes.append(f"Some of {short_path(home)} is in use or protected: delete the rest yourself.")
-    elif home.is_symlink():
-        home.unlink()
+    elif not foreign:
+        _delete(home.resolve())
+        _delete(home)  # if it was a link
     return notes
 
 
-def _prose_learnings() -> list[Path]:
-    prose = Path(home_path("prose"))
-    return [path for path in prose.rglob("*.md") if "snapshots" not in path.relative_to(prose).parts]
+def _delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with suppress(OSError):
+            path.unlink()
+
+
+def _foreign_files() -> list[Path]:
+    return sorted(path for path in Path(home_path()).iterdir() if not any(map(path.match, _OURS)))
+
+
+def _names(paths: list[Path]) -> str:
+    return ", ".join(path.name for path in paths)
+
+
+def _is_worth_keeping(path: Path) -> bool:
+    snapshots = Path(home_path("prose", "learning", "snapshots"))  # of pieces that the writer has elsewhere
+    return path.exists() and path != snapshots and path.suffix not in (".lock", ".tmp")
+
+
+def _has_prose_data(*folder: str) -> bool:
+    for path in Path(home_path("prose", *folder)).glob("*"):
+        if _is_worth_keeping(path) and (not path.is_dir() or _has_prose_data(*folder, path.name)):
+            return True
+    return False
+
+
+def _rescue_prose_data() -> Path:
+    def working_files(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if not _is_worth_keeping(Path(folder, name))]
+
+    refuge = _refuge()
+    try:
+        shutil.copytree(home_path("prose"), refuge, ignore=working_files)
+        refuge.chmod(0o700)
+    except OSError:
+        shutil.rmtree(refuge, ignore_errors=True)
+        raise AfterwordError(
+            f"Your prose data could not be copied to {short_path(refuge)}, so the folder stays",
+            "Check the free space and the permissions of both, then run `afterword setup --purge` again.",
+        ) from None
+    return refuge
 
 
 def _refuge() -> Path:
@@ -57,7 +106,7 @@ def _refuge() -> Path:
 
 
 def _refuse_a_shared_folder(project: Project) -> None:
-    """AFTERWORD_HOME can name any folder, and this deletes all of it."""
+    """AFTERWORD_HOME can name any folder, where names such as `projects` are the user's own."""
     home = Path(home_path()).resolve()
     theirs = (Path.home(), Path(config_path()), project.root, project.memory)
     if (home / ".git").exists() or any(folder.resolve().is_relative_to(home) for folder in theirs):

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from learning.base.text import short_path
-from learning.changes.apply import apply_change, preview
+from learning.changes.apply import after_change, apply_change, preview
 from learning.changes.drafts import discard_draft, load_draft, new_draft_path
 from learning.cli.output import emit, json_option
 from learning.host.project import Project
@@ -67,11 +67,14 @@ def command(
     change = apply_change(
         "save learnings", project, lambda files: stage_save(files, inbox, drafted, agent, saved)
     )
-    plan = make_plan(project, saved.to_ask, agent) if saved.to_ask else None
-    if draft:
-        discard_draft(draft)
-    problems = [*saved.notes, *(inbox.take_problems() if inbox else ())]
-    lines = [*summary(project, saved), *team.share(), *problems]
+    plan, shared, problems = None, [], list(saved.notes)
+    with after_change("The next save asks what is left to ask, and shares what is left to share."):
+        plan = make_plan(project, saved.to_ask, agent) if saved.to_ask else None
+        if draft:
+            discard_draft(draft)
+        problems += inbox.take_problems() if inbox else ()
+        shared = team.share()
+    lines = [*summary(project, saved), *shared, *problems]
     if change.id:
         lines.append(f"To take this back: afterword undo {change.id}")
     data = {

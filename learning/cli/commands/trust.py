@@ -5,6 +5,7 @@ import sys
 import click
 
 from learning.base.errors import AfterwordError
+from learning.changes.apply import INDEX_LATER, after_change
 from learning.changes.plans import load_plan
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
@@ -38,7 +39,8 @@ def command(
     elif revoked:
         project = Project.here()
         change = revoke(project, revoked)
-        refresh_index(project, change.written)
+        with after_change(INDEX_LATER):
+            refresh_index(project, change.written)
         emit(as_json, {"change": change.id, "written": change.written}, f"{revoked} no longer acts here.")
     else:
         _review(Project.here(), selects, as_json)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from learning.changes.apply import INDEX_LATER, after_change
 from learning.changes.undo import undo
 from learning.cli.output import emit, json_option
 from learning.host.project import Project
@@ -16,12 +17,14 @@ from learning.library.index import refresh_index
 def command(change: str | None, as_json: bool) -> None:
     """Take back a change, to the byte. By default, this project's latest.
 
-    A change can be undone for 30 days. If a file has been edited since, nothing is undone.
+    A change can be undone for 30 days. Later edits to other lines of its files are kept. If its own lines
+    have been edited since, nothing is undone.
     """
     record, reversal = undo(Project.here(), change)
     project = Project(Path(record.root), Path(record.worktree))
     written = reversal.written if reversal else []
-    refresh_index(project, written=written)
+    with after_change(INDEX_LATER):
+        refresh_index(project, written=written)
     lines = [f"Undid {record.id}: {record.label}" if reversal else f"Change {record.id} was already undone."]
     lines += [f"  {'restored' if path.exists() else 'removed '} {project.show(path)}" for path in written]
     emit(as_json, {"undone": record.id, "change": reversal and reversal.id, "written": written}, lines)
