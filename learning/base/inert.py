@@ -26,8 +26,10 @@ _INLINE = re.compile(
     r"|(?P<tag><(?=[A-Za-z/!?]))"
     r"|(?P<bang>!(?=`))"
 )
-# Comments and closing tags stay escaped, since the text may yet be put inside one for the model.
-_ESCAPE = re.compile(r"(?P<code>(?<!\\)`[^`]{1,2000}`)|\\(?P<character>[<@`])|&lt;(?=[A-Za-z?])")
+# Comments, closing tags and the client's own <system-…> stay escaped: the text may be told to the model.
+_ESCAPE = re.compile(
+    r"(?P<code>(?<!\\)`[^`]{1,2000}`)|\\(?P<character>[<@`])|&lt;(?=[A-Za-z?])(?!(?i:system))"
+)
 _BLOCK_START = re.compile(r"^((?:[\s>]|[-*+]\s|\d{1,9}[.)]\s)*?)(#{1,6}(?:\s|$)|~~~|[-=_*]+\s*$|\[[^]]*\]:)")
 _FENCE_OPENER = re.compile(r"```[\w+#.-]*")
 _ANY_FENCE = re.compile(r"\s*```")
