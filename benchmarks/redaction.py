@@ -1,7 +1,12 @@
-"""The redactor takes linear time on the inputs that make patterns backtrack, and finds what is planted."""
+"""The redactor takes linear time on the inputs that make patterns backtrack, and finds what is planted.
+
+`python -m benchmarks.redaction FOLDER` lists what it takes out of the prompts and commands of the transcripts
+there, for a reader to judge.
+"""
 
 from __future__ import annotations
 
+import sys
 import time
 import timeit
 from collections.abc import Iterator
@@ -9,6 +14,8 @@ from pathlib import Path
 
 from benchmarks.measure import Figure
 from learning.base.redact import redact
+from learning.host.events import HumanTurn, ToolCall
+from learning.host.transcript import Transcript
 from tests.support.secrets import make_secrets, planted
 
 SMALL, LARGE = 100_000, 1_000_000
@@ -19,6 +26,26 @@ REPEATED = [
     *("://a:", "eyJ", "eyJa-", "sk-", "SG.", "AIza.", "curl -", "mysql ", "cookie: a=", "bearer ", "<token>"),
     *(KEY_HEAD, KEY_HEAD + " " * 70, "A" * 20 + "\n", "password is .", "password=a.", "token:\n a", "1"),
     *("echo |", "password for ", "key: `", 'TOKEN","', ":a", "_PW="),
+    *(
+        "curl '",
+        'curl "',
+        "curl -u a",
+        "mysql \\\n",
+        "', '",
+        " --password",
+        " --user a:",
+        "htpasswd -b ",
+        "echo a ",
+    ),
+    *(
+        "echo a | ",
+        "secret put a=",
+        "password to ",
+        "a as the ",
+        "password for a ",
+        "key a b c: ",
+        "password `",
+    ),
 ]
 
 
@@ -45,3 +72,24 @@ def run(corpus: Path | None) -> Iterator[Figure]:
     secrets = [secret for seed in range(100) for secret in make_secrets(seed)]
     found = sum(secret.value[-10:] not in redact(secret.text) for secret in secrets)
     yield Figure("made-up secrets removed", found / len(secrets), at_least=1, note=f"of {len(secrets):,}")
+
+
+def typed_and_run(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.rglob("*.jsonl")):
+        for event in Transcript(path):
+            if isinstance(event, HumanTurn):
+                yield event.text
+            elif isinstance(event, ToolCall) and isinstance(event.input.get("command"), str):
+                yield event.input["command"]
+
+
+def list_redactions(folder: Path) -> None:
+    texts = set(typed_and_run(folder))
+    changed = {line for text in texts for line in set(text.split("\n")) - set(redact(text).split("\n"))}
+    for line in sorted(changed):
+        print(f"- {line[:300]}\n+ {redact(line)[:300]}")
+    print(f"{len(changed)} distinct lines changed in {len(texts):,} distinct prompts and commands")
+
+
+if __name__ == "__main__":
+    list_redactions(Path(sys.argv[1]))

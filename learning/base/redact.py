@@ -6,15 +6,16 @@ match. Rules find spans in the unchanged text, so their order does not matter.
 
 from __future__ import annotations
 
-from learning.base.secret_rules import HINTS, MARK
+from learning.base.secret_rules import HINTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from learning.base.secret_rules import Rule
+    from learning.base.secret_patterns import Rule
 
+MARK = "[REDACTED]"
 _MAX_PASSES = 4
 
 
@@ -78,17 +79,19 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
 def _matches(rule: Rule, text: str) -> Iterator[tuple[int, int]]:
     import re
 
-    from learning.base.secret_values import JUDGES
+    from learning.base.secret_judges import JUDGES
 
-    pattern, at, allowance = re.compile(rule.pattern), 0, 2 * len(text) + 4096
-    while match := pattern.search(text, at):
-        start, at = match.span("value")
-        if JUDGES[rule.judge](match):
-            yield start, at
-        elif match.start() < start and at - start < allowance:
-            # A harmless value can hold a secret: `"key": "x PASSWORD=y"`. The allowance keeps this linear.
-            allowance -= at - start
-            at = start
+    pattern, allowance = re.compile(rule.pattern), 2 * len(text) + 4096
+    places = [found.span() for found in re.finditer(rule.within, text)] if rule.within else [(0, len(text))]
+    for at, end in places:
+        while match := pattern.search(text, at, end):
+            start, at = match.span("value")
+            if JUDGES[rule.judge](match):
+                yield start, at
+            elif match.start() < start and at - start < allowance:
+                # A harmless value can hold a secret: `"key": "x PASSWORD=y"`. The allowance keeps it linear.
+                allowance -= at - start
+                at = start
 
 
 def _replace(text: str, spans: list[tuple[int, int]]) -> str:

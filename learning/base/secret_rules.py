@@ -1,32 +1,9 @@
-"""What secrets look like: patterns as plain strings, each behind a cheap test for a literal hint.
-
-Each pattern starts at a literal, and each repeat that can be followed by a failure is bounded, which keeps
-matching linear. The group `value` is what gets replaced, if the rule's judge (`secret_values`) agrees.
-"""
+"""All the rules, and here those for secrets that have a known format or a telling name."""
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-MARK = "[REDACTED]"
-
-
-class Rule:
-    """A pattern and the name of its judge. It can match only where one of the lower-case `hints` occurs.
-
-    `confirm(text, hint)` is a second look, for hints that are common in ordinary text.
-    """
-
-    def __init__(
-        self,
-        hints: Iterable[str],
-        pattern: str,
-        judge: str,
-        confirm: Callable[[str, str], bool] | None = None,
-    ) -> None:
-        self.hints, self.pattern, self.judge, self.confirm = hints, pattern, judge, confirm
+from learning.base import secret_commands, secret_sentences
+from learning.base.secret_patterns import VALUE, Rule
 
 
 def _token(prefixes: str, rest: str) -> Rule:
@@ -86,13 +63,6 @@ _NAME = (
     r"|credentials?|auth|sig(?:nature)?|session(?:_?id)?)"
     r"(?:_[A-Z0-9]{1,12}|\d|_(?:prod|dev|test|live|staging)|-data|Value|String)?)"
 )
-# An unquoted value ends at white space or a quote, or where the next `name=` or command starts.
-# Nothing may be put after a value in a pattern: its nested repeats are safe because they never backtrack.
-_BARE = r"""(?:[^\s"'`\\&;,]+|\\(?![nrt"'\s])|[&;,](?![\s&"']|$|[\w.-]{1,40}(?: \w{1,20})?=))+"""
-_VALUE = (
-    r"""(?:(?P<double>")|(?P<single>')|(?P<escaped>\\"))?(?P<value>"""
-    r"""(?(double)(?:[^"\\\n]+|\\.)*|(?(single)[^'\n]*|(?(escaped)(?:[^"\\\n]+|\\(?!"))*|""" + _BARE + "))))"
-)
 
 
 def _has_user(text: str, _: str) -> bool:
@@ -111,19 +81,10 @@ def _precedes_sign(text: str, name: str) -> bool:
     return False
 
 
-def _flag(program: str, flag: str) -> Rule:
-    """The value of a short flag, which means a password only to this program."""
-    sign = f" {flag[:2]}" if flag[1].isalpha() else " -"
-    return Rule(
-        [program],
-        rf"{program}[a-z]{{0,8}}(?: [^\n|;&]{{0,200}}?)? {flag}{_VALUE}",
-        "flag",
-        lambda text, _: sign in text,
-    )
-
-
 RULES = (
     *_TOKENS,
+    *secret_commands.RULES,
+    *secret_sentences.RULES,
     Rule(
         ["private key"],
         r"(?P<value>-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
@@ -168,27 +129,14 @@ RULES = (
         _NAMES,
         _NAME
         + r"""\\?["']?\]?(?P<sign>[ \t]{0,40}(?::=|=>|=(?!=)|:(?!:)(?: str(?:ing)? =)?)[ \t]{0,40})"""
-        + _VALUE,
+        + VALUE,
         "assigned",
         _precedes_sign,
     ),
-    Rule(
+    Rule(  # `ENV API_KEY x`, `aws configure set aws_secret_access_key x`
         [f"{dash}{name} " for dash in "-_" for name in (*_NAMES[:5], "password", "passwd", "passphrase")],
-        r"[-_]" + _NAME + r"(?P<sign> {1,8})(?!-)" + _VALUE,
+        r"[-_]" + _NAME + r"(?P<sign> {1,8})(?!-)" + VALUE,
         "argument",
-    ),
-    Rule(
-        [f"{name} is " for name in ("password", "token", "key", "secret")]
-        + ["contraseña es ", "clave es ", "token es ", "password for "],
-        r"(?P<name>(?i:password|contraseña|token|key|secret|clave))(?: for [\w -]{1,40}?)? (?:is|es) "
-        r"(?P<quote>[`\"']?)(?P<value>[^\s`\"']*[^\s`\"'.,;:)])",
-        "told",
-    ),
-    Rule([" password "], r" (?i:password) (?!is )[`\"']?(?P<value>[^\s`\"']*[^\s`\"'.,;:)])", "random"),
-    Rule(
-        ["this token ", "api key ", "my key: "],
-        r"(?i:this token|api key|my key:) [`\"']?(?P<value>[\w+/=-]{20,})",
-        "random",
     ),
     Rule(
         ["password>", "secret>", "token>", "key>"],
@@ -207,37 +155,16 @@ RULES = (
         "random",
         lambda text, _: "\n " in text,
     ),
-    _flag("curl", r"""(?:-u|--user|--proxy-user)[ =]?["']?[^\s:"']{0,100}:"""),
-    _flag("mysql", "-p"),
-    _flag("mariadb", "-p"),
-    _flag("sshpass", "-p ?"),
-    _flag("redis-cli", "-a "),
-    _flag("mongo", "-p "),
-    _flag(" login", "-p "),
-    _flag("sqlcmd", "-P ?"),
-    _flag("ldap", "-w "),
-    _flag("zip", "-P "),
-    _flag("smbclient", r"-U ?[^\s%]{1,100}%"),
-    _flag("openssl", "-pass(?:in|out)? pass:"),
-    _flag("keytool", "-(?:store|key)pass "),
-    _flag("gh secret", "(?:-b|--body)[ =]"),
-    _flag("create secret", r"--from-literal=[\w.-]{1,60}="),
     Rule(
-        ["requirepass ", "_authtoken ", "-securestring ", "--auth ", "setpassword("],
-        r"(?:requirepass |:_authToken |ConvertTo-SecureString (?!-)|--auth [\w.@-]{1,60}:"
-        r"|etPassword\((?=[\"']))" + _VALUE,
-        "literal",
-    ),
-    Rule(  # a secret that is piped to the program that wants it
-        ["sudo -s", "--password-stdin", "--with-token"],
-        r"""echo (?:-n )?["']?(?P<value>[^\n"'|]{1,400}?)["']? ?\| ?"""
-        r"(?:sudo -S|[^\n|;&]{1,200}--(?:password-stdin|with-token))",
+        ["requirepass ", "_authtoken ", "-securestring ", "setpassword("],
+        r"(?:requirepass |:_authToken |ConvertTo-SecureString (?!-)"
+        r"|etPassword\((?=[\"']))" + VALUE,
         "literal",
     ),
     Rule(["@tcp("], r":(?P<value>[^\s:/\"'`]{1,100})@tcp\(", "literal"),  # Go's MySQL driver
     Rule(  # names that are too short, or too common, to look for without their sign
         ["_pat=", "pw=", "pw: ", "psk=", "jwt=", "_salt=", "mnemonic="],
-        r"(?:_PAT=|_PW=|_SALT=|\bpw: |\bpsk=|JWT=|MNEMONIC=)" + _VALUE,
+        r"(?:_PAT=|_PW=|_SALT=|\bpw: |\bpsk=|JWT=|MNEMONIC=)" + VALUE,
         "literal",
     ),
     Rule(  # a name and its value as two arguments, fields or attributes

@@ -162,11 +162,118 @@ def test_a_private_key_that_was_cut_off(kind, kept):
         '["DB_PASSWORD", "DB_HOST"], ["password", "email"]',
         "| password | string | and the password is `null` or `db_pass`",
         'echo "$TOKEN" | docker login --password-stdin',
+        "The password is required",
+        "the password is optional, the password is incorrect. La contraseña es obligatoria.",
+        "the password is base64 encoded, and the password is case-sensitive",
+        "use it as the password, or use $TOKEN as the password",
+        "I changed the password to something longer; send the password to server01",
+        "the password must be 12 characters; see the password reset flow in auth.go",
+        f"the cache key for this build: {HASH}",
+        "docker run -u 1000:1000 app; docker run --user node:staff app; date -u +%H:%M",
+        "git push -u origin main:main && rsync -u host:/srv/a . && git diff -u HEAD:a.go",
+        "curl -b cookies.txt host && sort -u a && curl -u $USER:$PASS host",
+        "tool --password-file secrets.txt --secret-id prod/db --token-limit 4096 --key name",
+        "echo hello | grep 'secret put'; wrangler secret put NAME; gh secret set NAME < file",
+        "mysql app; mkdir -pv build",
+        "Command '['mysql', '-p', 'app']' failed",
         "A key starts with -----BEGIN " + "PRIVATE KEY----- and goes on from there.",
     ],
 )
 def test_look_alikes_are_kept(text):
     assert redact(text) == text
+
+
+GIVEN_TO_A_COMMAND = [
+    "job --user admin:{}",
+    "job --proxy-user='admin:{}' run",
+    "curl -su a:{} host",
+    "curl -ua:{} host",
+    'curl "https://h/?a=1&b=2" -u a:{}',
+    "curl -d '{{\n  \"a\": 1;\n}}' -u a:{} host",
+    "curl -b 'sid={}' host",
+    "curl --cookie sid={} host",
+    "htpasswd -b f me {}",
+    "htpasswd -nbB me {}",
+    "htpasswd -B -C 10 -cb .htpasswd me {}",
+    "aws secretsmanager create-secret --name db --secret-string {}",
+    "tool --db-password {} up",
+    "keytool -storepass {0} -keypass {0}",
+    "security add-generic-password -a me -s app -w {}",
+    "ssh-keygen -t ed25519 -N '{}' -f id",
+    "mysql -h db \\\n  -u root -p{}",
+    "mysql -h db \\\r\n  -u root -p'{}' app",
+    "docker login \\\n  -p {}",
+    "tool --password \\\n  {}",
+    'ssh box "mysql -p{}" && echo "done"',
+    "mysql isn't up, so mysql -p{} doesn't work",
+    "echo {} | wrangler secret put NAME",
+    "echo -n '{}' | npx wrangler secret put NAME",
+    "printf '%s' \"{}\" | gcloud secrets create db --data-file=-",
+    "echo {} \\\n  | vercel env add DB production",
+    "gh secret set NAME <<< {}",
+    "fly secrets set DATABASE={0} OTHER={0}",
+    "vault kv put secret/db value={}",
+    "az keyvault secret set --name db --value {}",
+    'dotnet user-secrets set "Db:Main" "{}"',
+    "ngrok config add-authtoken {}",
+    "Command '['tool', '--password', '{}']' returned non-zero exit status 1.",
+    "Command '['mysql', '-u', 'root', '-p{}']' returned non-zero exit status 1.",
+    "Command '['curl', '-u', 'a:{}', 'host']' timed out",
+    "Command '['docker', 'login', '-p', '{}']' returned non-zero exit status 1.",
+    "spawnargs: [\n  '--password',\n  '{}'\n]",
+    '["htpasswd","-b","f","me","{}"]',
+]
+TOLD_IN_A_SENTENCE = [
+    "the password is: {}",
+    "The staging password is {}",
+    "the password for the admin user is now {}, so try again",
+    "use {} as the password",
+    "try `{}` for the admin password",
+    "I changed the password to {}",
+    "the password was reset to {} and it works",
+    "la contraseña es: {}",
+    "la contraseña de producción es {}",
+    "usa {} como contraseña",
+    "cambié la contraseña a {}.",
+]
+ONLY_IF_NOT_A_WORD = [
+    "curl -u {}: host",
+    "http -a me:{} host",
+    "log in with password {} please",
+    "{} is the password",
+    "password for ana: {}",
+    "la clave es {}",
+]
+ONLY_IF_GENERATED = [
+    "Incorrect API key provided: {}.",
+    "Invalid token '{}'",
+    "error: access key {} was not found",
+    "use {} as the API key",
+    "I rotated the token to {}",
+    "tool --oauth2-bearer {}",
+    "Command '['tool', '--token', '{}']' failed",
+]
+MADE_UP = [VALUE, "Winter2024!", "hunter2", "p@ss-W0rd"]
+
+
+@pytest.mark.parametrize(
+    ("shapes", "values"),
+    [
+        (GIVEN_TO_A_COMMAND, [*MADE_UP, "swordfish"]),
+        (TOLD_IN_A_SENTENCE, [*MADE_UP, "swordfish", "correct-horse-battery", "48151623"]),
+        (ONLY_IF_NOT_A_WORD, MADE_UP),
+        (ONLY_IF_GENERATED, [VALUE, HASH]),
+    ],
+)
+@pytest.mark.parametrize("written", [str, json.dumps, "It failed.\n{}\nWhy?".format])
+def test_each_kind_of_telling_place(shapes, values, written):
+    wrong = [
+        redact(written(shape.format(value)))
+        for shape in shapes
+        for value in values
+        if redact(written(shape.format(value))) != written(shape.format("[REDACTED]"))
+    ]
+    assert wrong == []
 
 
 def test_nested_data():
