@@ -29,6 +29,8 @@ from learning.base.redact import redact
 from learning.capture.detect import detect
 from learning.capture.marker_syntax import Marker, is_topic, parse_markers
 from learning.changes import frontmatter, markdown, replies
+from learning.changes.choices import Unclear
+from learning.changes.menu import Menu
 from learning.changes.plans import Item
 from learning.changes.yaml_text import BadYaml
 from learning.host.transcript import Transcript
@@ -76,8 +78,8 @@ def target(*examples: str) -> Callable[[Target], Target]:
 def reply(text: str) -> None:
     items = [Item(f"Item {number}", confidence="low") for number in range(4)]
     replies.parse_verdict(text)
-    with suppress(replies.Unclear):
-        assert [decision.item for decision in replies.parse_selection(text, items)] == items
+    with suppress(Unclear):
+        assert [decision.item for decision in Menu(items).read(text).choice] == items
 
 
 @target(

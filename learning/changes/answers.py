@@ -3,44 +3,67 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
-from learning.changes.exchanges import Question, items_in
-from learning.changes.plans import Choice, Decision, Item
-from learning.changes.replies import Unclear, parse_selection, parse_verdict
+from learning.changes.choices import Reading, Unclear
+from learning.changes.exchanges import Question, items_in, plain
+from learning.changes.menu import Menu
+from learning.changes.plans import Decision
+from learning.changes.replies import parse_verdict
+
+_LABEL = re.compile(r"(\w+)\s*[,:(—–-](.*)")
+_ECHO = re.compile(r" (?:\w+ (?:it|this|them)|\w+l[oa]s?) ")  # "create it", "créalo"
 
 
 def words_of(question: Question) -> str:
-    """A label is read by its opening word, as in "Yes, create it"; typed words are read whole."""
-    opening = re.match(r"(\w+)\s*[,:(—–-]", question.answer)
-    is_label = question.answer in question.options
-    return opening[1] if opening and is_label else question.answer
+    """Typed words are read whole. So is a label, unless all after its first word echoes the question."""
+    answer = question.answer.removesuffix("(Recommended)").strip()
+    label = _LABEL.fullmatch(answer)
+    if not label or question.answer not in question.options:
+        return answer
+    opening, rest = parse_verdict(label[1]), plain(label[2])
+    echoes = _ECHO.fullmatch(rest) or set(rest.split()) <= set(plain(question.text).split())
+    contradicts = parse_verdict(rest) not in (None, opening)
+    return label[1] if opening and echoes and not contradicts and not re.search(r"\d", rest) else answer
 
 
-def choice_from(questions: list[Question], items: list[Item]) -> Choice:
+def reading_from(questions: list[Question], menu: Menu) -> Reading:
     """Options that are titles, one question for each item, or a typed selection. A blank answer skips."""
     decided: dict[int, Decision] = {}
+    is_guess = False
     for question in questions:
         if question.answer.strip():
-            decided.update(_decisions(question, items))
+            subjects = items_in(question.shown, menu.items)
+            indexes, reading = _read(question, subjects, menu)
+            decided.update(zip(indexes, reading.choice))
+            is_guess |= reading.is_guess
     if not decided:
         raise Unclear("no question was answered")
-    return [decided.get(index, Decision(item, "skip")) for index, item in enumerate(items)]
+    return Reading(
+        [decided.get(index, Decision(item, "skip")) for index, item in enumerate(menu.items)], is_guess
+    )
 
 
-def _decisions(question: Question, items: list[Item]) -> dict[int, Decision]:
-    subjects = items_in(question.shown, items)
-    if len(subjects) == 1 and (verdict := parse_verdict(words_of(question))) and verdict != ("edit", ""):
-        return {subjects[0]: Decision(items[subjects[0]], *verdict)}
-    picks = [_item_of(label, question, items) for label in question.picked() or ()]
+def _read(question: Question, subjects: list[int], menu: Menu) -> tuple[list[int], Reading]:
+    """The indexes of the items that the answer decides, and its decision on each."""
+    if len(subjects) == 1:
+        with suppress(Unclear):
+            return subjects, menu.read_about(subjects[0], words_of(question))
+    picks = [_item_of(label, question, menu) for label in question.picked() or ()]
     if picks and None not in picks:
-        return {index: Decision(items[index], "accept" if index in picks else "reject") for index in subjects}
-    choice = parse_selection(question.answer.removesuffix("(Recommended)"), items)
+        return subjects, Reading(
+            [Decision(menu.items[i], "accept" if i in picks else "reject") for i in subjects]
+        )
+    reading = menu.read(words_of(question))
     # "None" under one question of several speaks for that question's options alone.
-    return {index: choice[index] for index in subjects or range(len(items))}
+    indexes = subjects or list(range(len(menu.items)))
+    if reading.by_name and any(d.accepted and i not in indexes for i, d in enumerate(reading.choice)):
+        raise Unclear("it names a number that the question did not offer")
+    return indexes, Reading([reading.choice[index] for index in indexes], reading.is_guess)
 
 
-def _item_of(label: str, question: Question, items: list[Item]) -> int | None:
-    named = items_in(label, items)
+def _item_of(label: str, question: Question, menu: Menu) -> int | None:
+    named = items_in(label, menu.items)
     if not named and not parse_verdict(label.partition(" ")[0]) and not label.lower().startswith("none"):
-        named = items_in(question.options[label], items)
+        named = items_in(question.options[label], menu.items)
     return named[0] if len(named) == 1 else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -84,7 +84,7 @@ def plain(text: str) -> str:
     return f" {' '.join(words) or text.strip()} "
 
 
-def shows(text: str, items: list[Item]) -> bool:
+def shows(text: str, items: Sequence[Item]) -> bool:
     """Every title, in order: a list that was reordered would give the user's numbers another meaning."""
     words, position = plain(text), 0
     for item in items:
@@ -95,7 +95,7 @@ def shows(text: str, items: list[Item]) -> bool:
     return all(plain(phrase) in words for item in items for phrase in item.must_show)
 
 
-def misnumbers(text: str, items: list[Item]) -> bool:
+def misnumbers(text: str, items: Sequence[Item]) -> bool:
     """Whether a title stands under another number than its own, as in the list of some other plan."""
     rows = [(int(number), plain(row)) for number, row in _NUMBERED_ROW.findall(text)]
     for own, item in enumerate(items, 1):
@@ -105,7 +105,7 @@ def misnumbers(text: str, items: list[Item]) -> bool:
     return False
 
 
-def items_in(text: str, items: list[Item]) -> list[int]:
+def items_in(text: str, items: Sequence[Item]) -> list[int]:
     """The indexes of the items that `text` names, leaving out a title seen only as part of a longer one."""
     words, found = plain(text), []
     for title in sorted({plain(item.title) for item in items}, key=len, reverse=True):

@@ -1,47 +1,78 @@
-"""Consent to a numbered list: one reply chooses, and must be the last thing said, second questions aside."""
+"""Consent to a numbered list: a reply that chooses, or a yes to a question that names the choice.
+
+That must be the last thing said, second questions aside.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from learning.changes.answers import choice_from, words_of
-from learning.changes.choices import Consent, NoConsent, second_questions, without
+from learning.changes.answers import reading_from, words_of
+from learning.changes.choices import Consent, NoConsent, Reading, Unclear, second_questions, without
 from learning.changes.exchanges import Exchange, misnumbers, plain, shows
+from learning.changes.menu import Menu
 from learning.changes.plans import Choice, Plan
-from learning.changes.replies import GRAMMAR, Unclear, parse_confirmation, parse_selection, parse_verdict
+from learning.changes.read_back import ask_for_a_yes, own_question, question_about, was_put
+from learning.changes.replies import parse_confirmation, parse_verdict
 
 _WANTS_MORE = re.compile(r"\?\s*$|^.{0,40}\b(diffs?|show|see|preview|muestra|muéstrame|ver)\b", re.IGNORECASE)
-_QUESTIONS = 5  # that the user may ask about a list before it has to be shown again
+_QUESTIONS = 5  # that the user may ask about a list, and still be taken to speak of it
 
 
 class ListDialogue:
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, menu: Menu) -> None:
+        self.plan, self.menu = plan, menu
         self.listing = ""  # every showing of the list so far
+        self.numbered_rightly = True
+        self.proposed: Choice | None = None  # waits for a yes
         self.choice: Choice | None = None
         self.unconfirmed: list[str] = []  # second questions
         self.reply_ids: list[str] = []
+        # Far from the list, "2" may answer something else. These count how far the conversation has come.
         self.tries_left = self.questions_left = 0
-        self._close("the user has not yet seen the list and replied")
+        self.trouble = ""
 
     def hear(self, exchange: Exchange) -> None:
         listed = shows(exchange.shown, self.plan.items)
         if self.choice:
             if exchange.answers_it and self._confirm(self.choice, exchange, listed):
                 return
-            self._close("the user has said more since they chose")
+            self._drift("the user has said more since they chose")
+        elif self.proposed and exchange.answers_it and was_put(self.proposed, exchange.shown):
+            self._answer(Reading(self.proposed), exchange)
+            return
         elif self.tries_left and exchange.after_work:
-            self._close("the conversation has moved on since the list was shown")
+            self._drift("the conversation has moved on since the list was shown")
         if listed:
             self.tries_left, self.questions_left = 2, _QUESTIONS
             self.listing += "\n" + exchange.shown
+            self.numbered_rightly = not misnumbers(exchange.shown, self.plan.items)
+            self.trouble = "the user has not replied to the list"
         if self.tries_left and exchange.answers_it:
             self._select(exchange, listed)
 
+    def suggest(self, readings: Sequence[str]) -> None:
+        """Take the model's reading of the last reply. It counts for nothing until the user agrees."""
+        if self.listing and not self.choice:
+            self.proposed = self.menu.read("\n".join(readings)).choice
+
     def consent(self) -> Consent:
+        if not self.listing:
+            raise NoConsent(
+                "the user has not yet seen the list and replied",
+                "Show them the whole list as it was printed, wait for their reply, and run this again.",
+            )
+        if self.proposed:
+            raise ask_for_a_yes(self.plan, question_about(self.proposed))
         if not self.choice:
-            raise self.refusal
+            raise NoConsent(
+                self.trouble,
+                f"If they have said which they want, run `afterword apply {self.plan.id} --reading '…'` with "
+                f"what you take it to be: {self.menu.forms}, joined by semicolons. If not, answer or ask "
+                f"them (`afterword diff {self.plan.id} N` shows a change). The list need not be shown again.",
+            )
         if self.unconfirmed:
             raise NoConsent(
                 "this needs a second yes",
@@ -51,43 +82,71 @@ class ListDialogue:
         return Consent(choice, self.reply_ids)
 
     def _select(self, exchange: Exchange, listed: bool) -> None:
-        if listed and re.search(r"\d", exchange.reply) and misnumbers(exchange.shown, self.plan.items):
-            self._close("the list that the user saw is numbered differently from this plan")
+        if not self.numbered_rightly and re.search(
+            r"\d", exchange.reply + ("" if listed else exchange.shown)
+        ):
+            self._drift("the list that the user saw is numbered differently from this plan")
             return
+        if asked := None if listed else own_question(_last_words(exchange), self.menu):
+            # "Shall I drop 2?" does not say that a yes saves the others.
+            is_guess = asked.needs_a_yes or (not asked.by_name and not all(d.accepted for d in asked.choice))
+            self._answer(replace(asked, is_guess=is_guess), exchange)
+            return
+        if self.proposed and parse_confirmation(_reply(exchange)):
+            return  # a yes to other words than the question's, which still stands
+        had_changes, self.proposed = _has_changes(self.proposed), None
         try:
-            self.choice = self._parse(exchange, listed)
+            reading = self._read(exchange, listed)
         except Unclear as why:
             self._puzzle_over(exchange.reply, why)
         else:
-            self.unconfirmed, self.reply_ids = second_questions(self.choice), [exchange.reply_id]
-            self.tries_left = 1  # for an unclear answer to a second question
+            self._take(replace(reading, is_guess=reading.is_guess or had_changes), exchange)
 
-    def _parse(self, exchange: Exchange, listed: bool) -> Choice:
-        # Away from the list, a bare yes may answer some other question.
-        if not listed and parse_verdict(exchange.reply) == ("accept", ""):
+    def _read(self, exchange: Exchange, listed: bool) -> Reading:
+        # Away from the list, a bare yes or no may answer some other question.
+        if not listed and parse_verdict(_reply(exchange)):
             raise Unclear("it names no item")
         if exchange.questions:
-            return choice_from(exchange.questions, self.plan.items)
-        return parse_selection(exchange.reply, self.plan.items)
+            return reading_from(exchange.questions, self.menu)
+        return self.menu.read(exchange.reply)
+
+    def _answer(self, asked: Reading, exchange: Exchange) -> None:
+        """The reply to a question that put `asked` to the user."""
+        self.proposed, self.tries_left = None, 2
+        agreed = parse_confirmation(_reply(exchange))
+        if agreed and asked.is_guess:
+            self.proposed = asked.choice
+        elif agreed:
+            self.listing += "\n" + exchange.shown
+            self._settle(asked.choice, exchange)
+        elif agreed is False:
+            self.trouble = "the user says that this is not what they meant"
+        else:
+            try:
+                reading = self.menu.read(_reply(exchange))
+                if not reading.by_name or _has_changes(asked.choice):
+                    raise Unclear("it may build on the question or on the list")
+                self._take(replace(reading, is_guess=reading.is_guess or not self.numbered_rightly), exchange)
+            except Unclear as why:
+                self._puzzle_over(exchange.reply, why)
+
+    def _take(self, reading: Reading, exchange: Exchange) -> None:
+        if reading.needs_a_yes:
+            self.proposed = reading.choice
+        else:
+            self._settle(reading.choice, exchange)
+
+    def _settle(self, choice: Choice, exchange: Exchange) -> None:
+        self.choice, self.unconfirmed, self.reply_ids = choice, second_questions(choice), [exchange.reply_id]
+        self.tries_left = 1  # for an unclear answer to a second question
 
     def _puzzle_over(self, reply: str, why: Unclear) -> None:
         if self.questions_left and _WANTS_MORE.search(reply):
             self.questions_left -= 1
-            self.refusal = NoConsent(
-                "the user wants to know more first",
-                f"Answer them (`afterword diff {self.plan.id} N` shows a change), and ask for {GRAMMAR}.",
-            )
-            return
-        self.tries_left -= 1
-        if self.tries_left:
-            self.refusal = NoConsent(
-                f"the reply is unclear, as {why}", f"Ask once for {GRAMMAR}; then run this again."
-            )
+            self.trouble = "the user may want to know more first"
         else:
-            self.refusal = NoConsent(
-                "two replies were unclear, so later ones do not count until the list is shown again",
-                "Say so, and leave it. If they want to go on, send the same list; the plan still stands.",
-            )
+            self.tries_left -= 1
+            self.trouble = f"the reply is unclear, as {why}"
 
     def _confirm(self, choice: Choice, exchange: Exchange, listed: bool) -> bool:
         """Take the exchange as the answer to second questions, if that is what it is."""
@@ -107,12 +166,21 @@ class ListDialogue:
             return True
         return settled
 
-    def _close(self, cause: str) -> None:
-        """From here on, no reply counts until the list is shown again."""
-        self.choice, self.tries_left = None, 0
-        self.refusal = NoConsent(
-            cause, "Show them the whole list as it was printed, wait for their reply, and run this again."
-        )
+    def _drift(self, cause: str) -> None:
+        """From here on, a reply counts only under the list, or under a question that names the titles."""
+        self.choice, self.proposed, self.tries_left, self.trouble = None, None, 0, cause
+
+
+def _reply(exchange: Exchange) -> str:
+    return words_of(exchange.questions[0]) if len(exchange.questions) == 1 else exchange.reply
+
+
+def _last_words(exchange: Exchange) -> str:
+    return exchange.questions[0].text if len(exchange.questions) == 1 else exchange.said
+
+
+def _has_changes(choice: Choice | None) -> bool:
+    return any(decision.changes or decision.text for decision in choice or ())
 
 
 def _was_asked(question: str, shown: str) -> bool:

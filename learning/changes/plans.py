@@ -44,6 +44,7 @@ class Decision:
     verdict: Verdict  # an item left out of a list is rejected; skip means "not now"
     text: str = ""  # the user's wording, redacted, for edit
     saw_it: bool = True  # False if the list was shown without the item's `if_shown` words
+    changes: tuple[str, ...] = ()  # how the reply amended `item`, in words for the user
 
     @property
     def accepted(self) -> bool:
@@ -73,6 +74,10 @@ class Plan:
     @property
     def project(self) -> Project:
         return Project(Path(self.root), Path(self.worktree))
+
+    @property
+    def apply_command(self) -> str:
+        return f"{self.command or 'afterword apply'} {self.id}"
 
 
 def save_plan(
@@ -129,6 +134,11 @@ def load_plan(plan_id: str) -> Plan:
 def used_mark(name: str) -> Path:
     """The file whose presence says that a plan, or a reply, has been acted on."""
     return Path(home_path("plans", "".join(filter(str.isalnum, name))[:100] + ".used"))
+
+
+def readings_path(plan: Plan) -> Path:
+    """Where the model's readings of unclear replies to this plan are kept."""
+    return _path(plan.id).with_suffix(".readings")
 
 
 def _path(plan_id: str) -> Path:

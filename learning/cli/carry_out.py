@@ -13,11 +13,13 @@ from learning.base.errors import AfterwordError
 from learning.changes.apply import Change, apply_change
 from learning.changes.choices import Consent, NoConsent
 from learning.changes.consent import consent_in_conversation
+from learning.changes.menu import Menu
 from learning.changes.plans import Plan, used_mark
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit
 from learning.cli.terminal import choose
 from learning.host.paths import inside_client
+from learning.lessons.amendments import AMENDMENTS
 from learning.library.index import refresh_index
 
 # For each kind of plan, the module with `stage(plan, choice, files)` and, if it needs one,
@@ -59,11 +61,19 @@ def handler_of(plan: Plan) -> ModuleType:
     return importlib.import_module(_HANDLERS[plan.kind])
 
 
+def menu_of(plan: Plan) -> Menu:
+    return Menu(plan.items, AMENDMENTS if plan.kind == "lessons" else (), plan.editable)
+
+
 def carry_out(plan: Plan, selects: Sequence[str], yes: bool, as_json: bool) -> Change:
     if used_mark(plan.id).exists():
         change, lines = Change(None, []), [f"Plan {plan.id} was already answered, so nothing changed."]
     else:
-        consent = consent_in_conversation(plan) if inside_client() else Consent(choose(plan, selects, yes))
+        menu = menu_of(plan)
+        if inside_client():
+            consent = consent_in_conversation(plan, menu)
+        else:
+            consent = Consent(choose(plan, menu, selects, yes))
         change, lines = _apply(plan, consent)
     if change.id:
         lines.append(f"To take this back: afterword undo {change.id}")
@@ -72,8 +82,6 @@ def carry_out(plan: Plan, selects: Sequence[str], yes: bool, as_json: bool) -> C
 
 
 def _apply(plan: Plan, consent: Consent) -> tuple[Change, list[str]]:
-    if not plan.editable and any(decision.verdict == "edit" for decision in consent.choice):
-        raise NoConsent("these items cannot be reworded", "Show the list again, and ask for a plain choice.")
     handler, lines = handler_of(plan), []
 
     def stage(files: Workspace) -> None:

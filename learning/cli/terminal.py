@@ -3,67 +3,82 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import click
 
-from learning.changes.choices import NoConsent, second_questions, without
-from learning.changes.plans import Choice, Decision, Item, Plan
-from learning.changes.replies import (
-    GRAMMAR,
-    Unclear,
-    parse_confirmation,
-    parse_selection,
-    parse_verdict,
-    wants_to_stop,
-)
+from learning.changes.choices import NoConsent, Reading, Unclear, second_questions, without
+from learning.changes.menu import Menu
+from learning.changes.plans import Choice, Decision, Plan
+from learning.changes.read_back import question_about, question_about_each
+from learning.changes.replies import parse_confirmation, parse_verdict, wants_to_stop
 
 _ONE_ITEM = 'y, n, skip, "edit: wording" or stop'
+_TRIES = 3
 
 
-def choose(plan: Plan, selects: Sequence[str], yes: bool) -> Choice:
-    choice = _from_list(plan, selects) if plan.mode == "list" else _one_by_one(plan.items, selects)
+def choose(plan: Plan, menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
+    is_list = plan.mode == "list"
+    choice = _from_list(plan, menu, selects, yes) if is_list else _one_by_one(menu, selects, yes)
     for question in () if yes else second_questions(choice):
         if not parse_confirmation(_ask(f"{question} [y/n]", "Answer it, or add --yes.")):
             choice = without(choice, question)
     return choice
 
 
-def _from_list(plan: Plan, selects: Sequence[str]) -> Choice:
-    try:
-        if selects:
-            return parse_selection("\n".join(selects), plan.items)
-        described = (item.describe(number) for number, item in enumerate(plan.items, 1))
-        click.echo(plan.listing.removesuffix(">") or "\n".join(described), err=True)
-        try:
-            return parse_selection(_ask("Which?"), plan.items)
-        except Unclear as why:
-            return parse_selection(_ask(f"That is unclear, as {why}. Give {GRAMMAR}:"), plan.items)
-    except Unclear as why:
-        raise NoConsent(f"the reply is unclear, as {why}", f"Run this again with {GRAMMAR}.") from None
+def _from_list(plan: Plan, menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
+    def read(reply: str) -> Choice:
+        reading = menu.read(reply)
+        return _confirmed(reading, question_about(reading.choice), yes)
+
+    if selects:
+        return _understood(read, "\n".join(selects), menu.forms, tries=1)
+    described = (item.describe(number) for number, item in enumerate(plan.items, 1))
+    click.echo(plan.listing.removesuffix(">") or "\n".join(described), err=True)
+    return _understood(read, _ask("Which?"), menu.forms, _TRIES)
 
 
-def _one_by_one(items: list[Item], selects: Sequence[str]) -> Choice:
+def _one_by_one(menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
+    items = menu.items
     if len(selects) > len(items) or (0 < len(selects) < len(items) and not wants_to_stop(selects[-1])):
         raise NoConsent(f"there are {len(items)} items", f"Give --select once for each, with {_ONE_ITEM}.")
-    choice: Choice = []
-    for number, item in enumerate(items, 1):
-        reply = selects[number - 1] if selects else _ask_about(number, item)
+
+    def read(index: int, reply: str) -> Choice:
         if wants_to_stop(reply):
-            break
-        verdict = parse_verdict(reply)
-        if not verdict or verdict == ("edit", ""):
-            raise NoConsent(f"the reply for number {number} is unclear", f"Run this again with {_ONE_ITEM}.")
-        choice.append(Decision(item, *verdict))
-    return choice + [Decision(item, "skip") for item in items[len(choice) :]]
+            return [Decision(item, "skip") for item in items[index:]]
+        if not selects and parse_verdict(reply) == ("edit", ""):
+            reply = f"edit: {_ask('New wording:')}"
+        reading = menu.read_about(index, reply)
+        return _confirmed(reading, question_about_each({index: reading.choice[0]}), yes)
+
+    choice: Choice = []
+    while (index := len(choice)) < len(items):
+        if selects:
+            choice += _understood(partial(read, index), selects[index], _ONE_ITEM, tries=1)
+        else:
+            click.echo(f"\n{items[index].describe(index + 1)}", err=True)
+            choice += _understood(partial(read, index), _ask("[y/n/edit/skip]"), _ONE_ITEM, _TRIES)
+    return choice
 
 
-def _ask_about(number: int, item: Item) -> str:
-    click.echo(f"\n{item.describe(number)}", err=True)
-    reply = _ask("[y/n/edit/skip]")
-    if not parse_verdict(reply) and not wants_to_stop(reply):
-        reply = _ask(f"That is unclear. Give {_ONE_ITEM}:")
-    return f"edit: {_ask('New wording:')}" if parse_verdict(reply) == ("edit", "") else reply
+def _understood(read: Callable[[str], Choice], reply: str, forms: str, tries: int) -> Choice:
+    try:
+        return read(reply)
+    except Unclear as why:
+        if tries == 1:
+            raise NoConsent(f"the reply is unclear, as {why}", f"Run this again with {forms}.") from None
+        return _understood(read, _ask(f"That is unclear, as {why}. Give {forms}:"), forms, tries - 1)
+
+
+def _confirmed(reading: Reading, question: str, yes: bool) -> Choice:
+    """--yes agrees to an amendment that was spelled out, and never to a guess."""
+    if not reading.needs_a_yes or (yes and not reading.is_guess):
+        return reading.choice
+    otherwise = "Answer it, or put new wording in quotes." if reading.is_guess else "Answer it, or add --yes."
+    if not parse_confirmation(_ask(f"{question} [y/n]", otherwise)):
+        raise Unclear("that is not what you meant")
+    return reading.choice
 
 
 def _ask(question: str, otherwise: str = "Run this in a terminal, or add --select.") -> str:

@@ -12,8 +12,9 @@ from learning.capture.signal_file import seen_lines
 from learning.changes.apply import preview
 from learning.changes.plans import Item, Plan, save_plan
 from learning.changes.workspace import Workspace
-from learning.host.paths import config_path, project_folder, session_id
+from learning.host.paths import project_folder, session_id
 from learning.host.project import Project
+from learning.lessons.amendments import second_question
 from learning.lessons.apply import memory_warnings, save_all
 from learning.lessons.candidates import Candidate
 from learning.lessons.draft import Draft
@@ -121,16 +122,5 @@ def _item(candidate: Candidate) -> Item:
         asdict(candidate),
         candidate.confidence,
         if_shown=f"Guard: {parse_guard(candidate.guard).describe()}" if candidate.guard else "",
-        second_yes=_second_question(candidate),
+        second_yes=second_question(candidate),
     )
-
-
-def _second_question(candidate: Candidate) -> str:
-    """A skill stub needs none: it does nothing until it is finished."""
-    if not candidate.is_global or candidate.category == "skill":
-        return ""
-    if candidate.category == "project-doc":
-        names = f"{short_path(config_path('CLAUDE.md'))} and {short_path(config_path('AGENTS.md'))}"
-    else:
-        names = short_path(index_of(Path(global_folder())))
-    return f"Write to the global {names}? That affects every project on this machine."

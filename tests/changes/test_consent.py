@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from learning.changes import consent
 from learning.changes.choices import NoConsent
 from learning.changes.consent import consent_in_conversation
+from learning.changes.menu import Menu
 from learning.changes.plans import Item, save_plan
 from learning.host.project import Project
 from tests.support.lessons import DOC, LESSON, MEMORY, propose
@@ -27,8 +29,15 @@ def plan_of(mode="list", **last):
     return save_plan("lessons", Project.here(), items, mode=mode)
 
 
-def verdicts(plan):
-    return [decision.text or decision.verdict for decision in consent_in_conversation(plan).choice]
+def verdicts(plan, *reading):
+    choice = consent_in_conversation(plan, Menu(plan.items), reading).choice
+    return [decision.text or decision.verdict for decision in choice]
+
+
+def question_for(plan, *reading):
+    with pytest.raises(NoConsent) as refusal:
+        verdicts(plan, *reading)
+    return re.search("«(.*)»", str(refusal.value))[1]
 
 
 def chat(talk, *lines):
@@ -82,16 +91,16 @@ def test_a_reply_from_before_the_plan_does_not_count(talk):
 def test_an_unclear_reply_gets_one_question(talk):
     plan = plan_of()
     chat(talk, LIST, "the good ones")
-    with pytest.raises(NoConsent, match="Ask once"):
+    with pytest.raises(NoConsent, match="--reading"):
         verdicts(plan)
     chat(talk, "Which numbers?", "2")
     assert verdicts(plan) == ["reject", "accept", "reject"]
 
 
-def test_and_only_one(talk):
+def test_far_from_the_list_a_number_may_answer_something_else(talk):
     plan = plan_of()
     chat(talk, LIST, "hmm", "Which?", "whatever", "How many workers?", "2")
-    with pytest.raises(NoConsent, match="until the list is shown again"):
+    with pytest.raises(NoConsent, match="need not be shown again"):
         verdicts(plan)
 
 
@@ -293,4 +302,95 @@ def test_keep_it_is_no_yes_to_deleting(talk):
     plan = plan_of(second_yes="Delete docs/old.md?")
     chat(talk, LIST, "3", "Delete docs/old.md?", "keep it")
     with pytest.raises(NoConsent, match="second yes"):
+        verdicts(plan)
+
+
+@pytest.mark.parametrize("answer", ["yes", "1,2", "sí, gracias"])
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "Do you mean 1 and 2?",
+        "Sorry. ¿Quieres decir el 1 y el 2?",
+        f"Shall I save 1 ({TITLES[0]}) and 2 ({TITLES[1]})? (yes/no)",
+    ],
+)
+def test_the_models_own_question_settles_an_unclear_reply(talk, asked, answer):
+    plan = plan_of()
+    chat(talk, LIST, "the ones about style", asked, answer)
+    assert verdicts(plan) == ["accept", "accept", "reject"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("Do you mean 1 or 2?", "yes"),
+        ("Shall I drop 2?", "yes"),
+        ("Do you mean 1 and 2?", "no"),
+        ("Do you mean 1 and 2?", "yes, but skip 1"),
+        ("Shall I show the diff?", "no"),
+    ],
+)
+def test_and_other_exchanges_do_not(talk, lines):
+    plan = plan_of()
+    chat(talk, LIST, "the ones about style", *lines)
+    with pytest.raises(NoConsent):
+        verdicts(plan)
+
+
+def test_a_reading_becomes_one_question_however_far_the_list_is(talk):
+    plan = plan_of()
+    chat(talk, LIST, "hmm", "Which?", "first fix the build")
+    talk.bash("make")
+    chat(talk, "Fixed.", "now keep the pnpm ones")
+    asked = question_for(plan, "1,3")
+    assert asked == 'Go ahead with 1 "Use pnpm" and 3 "Use pnpm in CI", and leave out 2?'
+    chat(talk, asked, "yes")
+    assert verdicts(plan) == ["accept", "reject", "accept"]
+
+
+@pytest.mark.parametrize(
+    ("put", "counts"),
+    [
+        (lambda talk, asked: chat(talk, "¿Guardo «Use pnpm» y «Use pnpm in CI»?", "sí"), True),
+        (lambda talk, asked: talk.ask([question(asked, "Yes", "No")], {asked: "Yes"}), True),
+        (lambda talk, asked: chat(talk, "Shall I go on?", "yes"), False),
+        (lambda talk, asked: chat(talk, f"{LIST}\nOK?", "yes"), False),
+        (lambda talk, asked: chat(talk, asked, "no"), False),
+        (lambda talk, asked: chat(talk, asked, "yes, but skip 1"), False),
+        (lambda talk, asked: (chat(talk, asked, "yes"), talk.queued("wait")), False),
+    ],
+)
+def test_a_reading_counts_only_after_a_yes_to_its_question(talk, put, counts):
+    plan = plan_of()
+    chat(talk, LIST, "the pnpm ones")
+    put(talk, question_for(plan, "1,3"))
+    if counts:
+        assert verdicts(plan) == ["accept", "reject", "accept"]
+    else:
+        with pytest.raises(NoConsent):
+            verdicts(plan)
+
+
+def test_a_reading_does_not_override_a_clear_reply_or_stand_in_for_the_list(talk):
+    plan = plan_of()
+    with pytest.raises(NoConsent, match="not yet seen"):
+        verdicts(plan, "all")
+    chat(talk, LIST, "2")
+    assert verdicts(plan, "all") == ["reject", "accept", "reject"]
+
+
+def test_a_reading_of_items_that_are_answered_one_at_a_time(talk):
+    plan = plan_of("each")
+    chat(talk, TITLES[0], "n", TITLES[1], "edit: make it shorter, and the next one is fine")
+    asked = question_for(plan, "edit: Two spaces", "yes")
+    assert 'yes to 2 "Two spaces, not tabs" (reworded to "Two spaces"); yes to 3' in asked
+    chat(talk, asked, "yes")
+    assert verdicts(plan) == ["reject", "Two spaces", "accept"]
+
+
+@pytest.mark.parametrize("label", ["Yes, for staging", "Yes, skip it", "No, save it"])
+def test_a_label_is_not_cut_short_where_its_end_changes_it(talk, label):
+    plan = save_plan("lessons", Project.here(), [Item(TITLES[0])])
+    talk.ask([question(f"{TITLES[0]}?", label, "Cancel")], {f"{TITLES[0]}?": label})
+    with pytest.raises(NoConsent):
         verdicts(plan)

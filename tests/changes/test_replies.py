@@ -2,10 +2,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from learning.changes.choices import Unclear
+from learning.changes.menu import Menu
 from learning.changes.plans import Item
-from learning.changes.replies import Unclear, parse_selection, parse_verdict
+from learning.changes.replies import parse_verdict
 
 ITEMS = [Item(f"Item {n}", confidence=c) for n, c in enumerate(["high", "medium", "low", "high", "low"], 1)]
+
+
+def parse_selection(reply, items):
+    reading = Menu(items).read(reply)
+    if reading.needs_a_yes:
+        raise Unclear("it needs a yes")
+    return reading.choice
 
 
 def chosen(reply, items=ITEMS):
@@ -30,7 +39,13 @@ def chosen(reply, items=ITEMS):
         ("1245", ["all except for 3", "all, but not 3", "drop 3, keep the rest", "exclude 3"]),
         ("14", ["only high", "just the high ones"]),
         ("124", ["drop lows", "drop low-confidence ones", "sin las bajas"]),
-        ("12345", ["all good", "guárdalos todos", "all, go ahead"]),
+        ("12345", ["all good", "guárdalos todos", "all, go ahead", "save all 5", "all five, thanks"]),
+        ("13", ["skip 2, do 1 and 3", "1 yes 2 no 3 yes", "1: sí, 2: no, 3: sí", "1. yes\n2. no\n3. yes"]),
+        ("13", ["yes to 1 and 3, no to 2", "the first and the third", "none except 1 and 3"]),
+        ("12", ["the first two", "los dos primeros, por favor", "first 2", "skip the last three"]),
+        ("1234", ["all except the last", "todas menos la última", "yes but drop the last one"]),
+        ("1345", ["remove 2", "quita el 2", "all but the second", "drop 2, the rest are fine"]),
+        ("1", ["no, just 1", "only the first one", "1 only", "solo el primero", "skip all but 1"]),
     ],
 )  # fmt: skip
 def test_clear_replies(expected, replies):
@@ -41,10 +56,16 @@ def test_clear_replies(expected, replies):
     "reply",
     [
         "", "yes", "maybe 1", "1?", "6", "0", "3-1", "1-", "-1", "1.5", "no 2", "not 2",
-        "don't save 1", "all none", "the first two", "skip", "drop high", "low", "drop low, 2",
+        "don't save 1", "all none", "skip", "drop high", "low", "drop low, 2",
         "edit 2:", "edit 9: x", "edit 2", "99999", "skip 2\nedit 2: x",
         "1 or 2", "fix the 2 failing tests", "2 all", "both", "2 of them", "save these 2",
         "skip 2, 1 yes", "skip 2, 1 keep", "edit 2: New, 1, 3", "skip the rest",
+        "all 3", "do 2 first", "first, skip 2", "second to last", "skip 1-3 except 2", "skip 1-3, keep 2",
+        "1, skip 2, 3", "skip 2, 1 and 3", "skip 2. 3", "1, 2 no, 3 yes", "2 no", "all, but only 1",
+        "1 but 3", "skip 2, not 3", "2, skip 2", "1 and", "los 2", "just one", "all but",
+        "1, keep the rest, just 2",
+        "edit 2: New words. Keep the rest", "edit 2: make it shorter", "edit 2: New words and skip 3",
+        "edit 2: New. Also I don't want 3", "edit 2: hazlo más corto", "yes, but edit 2: New",
     ],
 )  # fmt: skip
 def test_unclear_replies(reply):
@@ -58,6 +79,9 @@ def test_unclear_replies(reply):
         ("edit 2: Use 4 spaces, all of them", "2", {2: "Use 4 spaces, all of them"}),
         ("1, 3, EDIT 2: New", "123", {2: "New"}),
         ("all; editar 5: Nuevo; skip 1", "2345", {5: "Nuevo"}),
+        ('edit 2: "Make it small. Keep the rest"; 4', "24", {2: "Make it small. Keep the rest"}),
+        ("edit 2: New words, thanks!", "2", {2: "New words"}),
+        ("edit 2: Use Node 20 and 22", "2", {2: "Use Node 20 and 22"}),
         ("edit 2: New, drop low", "124", {2: "New"}),
         ("edit 2: Test first; do it", "2", {2: "Test first; do it"}),
         ("edit 2: Retry after 1, 2, 4", "2", {2: "Retry after 1, 2, 4"}),
@@ -102,7 +126,7 @@ def test_verdicts(reply, verdict):
     assert parse_verdict(reply) == verdict
 
 
-@given(st.lists(st.integers(1, 5), min_size=1), st.sampled_from([",", ", ", " ", " and ", " y ", "\n"]))
+@given(st.lists(st.integers(1, 5), min_size=1), st.sampled_from([",", ", ", " ", " and ", " y "]))
 def test_skipping_is_the_opposite_of_choosing(numbers, separator):
     listed = separator.join(map(str, numbers))
     assert set(chosen(listed)) == set(map(str, numbers)) == set("12345") - set(chosen(f"skip {listed}"))
@@ -121,3 +145,18 @@ def test_any_text_is_a_choice_or_unclear(reply):
 def test_a_list_without_confidence_cannot_be_chosen_from_by_it():
     with pytest.raises(Unclear):
         parse_selection("only high", [Item("Allow it"), Item("Trust it")])
+
+
+@pytest.mark.parametrize("reply", ["remove 1", "keep 1", "keep all", "2, remove the rest"])
+def test_keep_and_remove_are_unclear_of_an_item_that_removes(reply):
+    with pytest.raises(Unclear, match="both ways"):
+        parse_selection(reply, [Item("Delete ~/.afterword for good"), Item("Show the journal")])
+
+
+def test_both_is_clear_of_two():
+    assert [chosen(reply, ITEMS[:2]) for reply in ("both", "yes, both of them", "los dos")] == ["12"] * 3
+
+
+def test_items_that_cannot_be_reworded():
+    with pytest.raises(Unclear, match="cannot be reworded"):
+        Menu(ITEMS, editable=False).read("edit 2: New")

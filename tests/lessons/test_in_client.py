@@ -1,9 +1,11 @@
 """The main job in the real client: from a correction to the next conversation, and back."""
 
 import re
+from pathlib import Path
 
 import pytest
 
+from learning.host.paths import config_path
 from learning.host.project import Project
 from tests.support.client import Session
 from tests.support.fake_api import bash, call, say, then, write
@@ -111,3 +113,26 @@ def test_a_global_lesson_loads_in_another_project_and_a_stub_does_not(host, proj
     assert host.api.turns_with("[Use pnpm in this repo](~/.claude/aprende/memory/") == [0]
     assert "check-a-release" in next(e for e in events if e.get("subtype") == "init")["slash_commands"]
     assert not host.api.turns_with("STUB drafted")
+
+
+def test_a_natural_reply_with_an_amendment_reaches_the_right_files(host, project):
+    host.install()
+    found = {}
+
+    def ask(pattern):
+        return then(lambda refusal: say(re.search(pattern, refusal)[1]))
+
+    with Session(host) as session:
+        session.turn("always use pnpm here", say("Noted."))
+        session.turn("/aprende", *up_to_the_list(found))
+        apply = bash(skill_command("aprende", "apply", PLAN=found["plan"]))
+        asked = session.turn("yes, but make 2 global and drop the last", apply, ask("«(.*)»"))["result"]
+        assert '2 "Run tests with `pnpm test`" (now global)' in asked
+        assert "global" in session.turn("yes", apply, ask('Ask the user "(.*)"'))["result"]
+        said = session.turn("yes", apply, then(say))["result"]
+
+    assert re.findall(r"✓ (\w+)", said) == ["lesson", "project", "memory"]
+    assert "Run tests with `pnpm test`" in Path(config_path("CLAUDE.md")).read_text()
+    assert not (project / "CLAUDE.md").exists()
+    assert not Path(config_path("skills")).exists()
+    assert len(list(Project.at(project).memory.glob("*_*.md"))) == 2

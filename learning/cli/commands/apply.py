@@ -3,22 +3,37 @@ from __future__ import annotations
 import click
 
 from learning.base.errors import AfterwordError
-from learning.changes.plans import load_plan
-from learning.cli.carry_out import carry_out, choice_options
+from learning.changes.consent import consent_in_conversation
+from learning.changes.plans import load_plan, used_mark
+from learning.cli.carry_out import carry_out, choice_options, menu_of
 from learning.cli.output import json_option
+from learning.host.paths import inside_client
 
 
 @click.command()
 @click.argument("plan_id", metavar="PLAN")
+@click.option(
+    "--reading",
+    multiple=True,
+    metavar="CHOICE",
+    help='For the model: what it takes an unclear reply to mean, such as "1,3; make 3 global". '
+    "This is put to you as one question, and only your yes saves it.",
+)
 @choice_options
 @json_option
-def command(plan_id: str, selects: tuple[str, ...], yes: bool, as_json: bool) -> None:
+def command(
+    plan_id: str, reading: tuple[str, ...], selects: tuple[str, ...], yes: bool, as_json: bool
+) -> None:
     """Carry out the items of a plan that you chose.
 
     Inside Claude Code, your choice is read from the conversation: the reply that you gave after seeing
     the list. In a terminal, this asks.
     """
     plan = load_plan(plan_id)
+    if reading and not inside_client():
+        raise click.UsageError("--reading is for a conversation. In a terminal, use --select.")
+    if reading and not used_mark(plan.id).exists():
+        consent_in_conversation(plan, menu_of(plan), reading)
     if plan.command:
-        raise AfterwordError(f"Plan {plan.id} changes settings or trust", f"Run: {plan.command} {plan.id}")
+        raise AfterwordError(f"Plan {plan.id} changes settings or trust", f"Run: {plan.apply_command}")
     carry_out(plan, selects, yes, as_json)
