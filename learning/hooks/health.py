@@ -1,11 +1,16 @@
-"""At the start of a conversation: note where the plugin now is, and name setup to a new user."""
+"""At the start of a conversation: note where the plugin and the project now are, and name setup to a new user."""
 
 from __future__ import annotations
 
 import os
 
 from learning.base.home import ensure_home, home_path
+from learning.base.notices import unheard
 from learning.base.store import write_private
+from learning.host.moves import note_place
+from learning.host.paths import live_launch_folder
+from learning.host.settings import note_memory_folder
+from learning.host.troubles import place_troubles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +27,11 @@ def session_start(call: HookCall) -> None:
         remember_root(root)
     if claim_welcome():
         call.tell_user(WELCOME)
+    launch = live_launch_folder() or call.cwd
+    note_place(call.root)
+    note_memory_folder(launch)
+    for trouble in unheard(call.root, "place", place_troubles(launch)):
+        call.tell_user(f"afterword: {trouble}")
 
 
 def remembered_root() -> str:

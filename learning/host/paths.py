@@ -5,19 +5,39 @@ from __future__ import annotations
 import os
 
 from learning.base.store import parse_json
-from learning.host.roots import is_within, linked_worktrees, main_root
+from learning.host.moves import former_roots
+from learning.host.roots import composed, is_within, linked_worktrees, main_root
 
 _SLUG_LIMIT = 200
 
 
 def config_path(*parts: str) -> str:
-    config = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join("~", ".claude")
-    return os.path.join(os.path.abspath(os.path.expanduser(config)), *parts)
+    config = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser(os.path.join("~", ".claude"))
+    if not os.path.isabs(config):
+        config = _from_launch_folder(config)
+    return os.path.join(os.path.normpath(config), *parts)
+
+
+def _from_launch_folder(relative: str) -> str:
+    """The client expands no `~`. It starts from its launch folder, which the model may have left."""
+    if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
+        return os.path.join(launch, relative)
+    folder = os.getcwd()
+    while not os.path.isdir(os.path.join(folder, relative)):
+        folder, child = os.path.dirname(folder), folder
+        if folder == child:
+            return os.path.abspath(relative)
+    return os.path.join(folder, relative)
 
 
 def slug(path: str | os.PathLike[str]) -> str:
-    """The client's folder name for a path. It works on UTF-16 units, as JavaScript does."""
-    units = memoryview(os.fspath(path).encode("utf-16", "surrogatepass")).cast("H")[1:]
+    """The client's folder name for a path."""
+    return literal_slug(composed(os.fspath(path)))
+
+
+def literal_slug(path: str) -> str:
+    """It works on UTF-16 units, as JavaScript does."""
+    units = memoryview(path.encode("utf-16", "surrogatepass")).cast("H")[1:]
     name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
     if len(name) <= _SLUG_LIMIT:
         return name
@@ -43,7 +63,7 @@ def project_folder(root: str | os.PathLike[str]) -> str:
 
 def transcript_folders(root: str | os.PathLike[str]) -> list[str]:
     """The client's folders for conversations begun in the project, its subfolders or its worktrees."""
-    checkouts = [os.fspath(root), *linked_worktrees(root)]
+    checkouts = [os.fspath(root), *linked_worktrees(root), *former_roots(root)]
     exact = {os.path.basename(project_folder(root)), *map(slug, checkouts), *map(old_slug, checkouts)}
     prefixes = tuple(slug(checkout)[: _SLUG_LIMIT - 1] for checkout in checkouts)
     return [
@@ -80,6 +100,14 @@ def live_transcript() -> str | None:
     name = os.path.basename(session_id()) + ".jsonl"
     paths = (os.path.join(entry.path, name) for entry in _entries(config_path("projects")))
     return max(filter(os.path.isfile, paths), key=os.path.getmtime, default=None)
+
+
+def live_launch_folder() -> str:
+    """The folder in which the conversation that runs this hook or command began, or ""."""
+    if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
+        return launch
+    transcript = live_transcript()
+    return launch_folder(transcript) if transcript else ""
 
 
 def launch_folder(transcript: str | os.PathLike[str]) -> str:

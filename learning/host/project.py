@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from learning.base.home import project_state
 from learning.base.text import short_path
 from learning.host import paths, settings
-from learning.host.roots import is_within, main_root, worktree_root
+from learning.host.roots import main_root, worktree_root
 
 
 @dataclass(frozen=True)
@@ -23,17 +24,27 @@ class Project:
 
     @classmethod
     def here(cls) -> Project:
-        """The project of the current folder, unless the model only stepped into it from the launch folder."""
-        project = cls.at(os.getcwd())
-        transcript = paths.live_transcript()
-        launch = paths.launch_folder(transcript) if transcript else ""
-        if launch and is_within(project.worktree, launch) and not (project.worktree / ".git").exists():
-            return cls.at(launch)
-        return project
+        """The project of the current folder or, in a conversation, of its launch folder, as for the hooks."""
+        current, launch = cls.at(os.getcwd()), paths.live_launch_folder()
+        if not os.path.isdir(launch) or (launched := cls.at(launch)).root == current.root:
+            return current
+        if current.is_repository and not launched.is_repository:  # as in a folder of several clones
+            return cls(launched.root, current.worktree)
+        return launched
+
+    @property
+    def is_repository(self) -> bool:
+        return (self.worktree / ".git").exists()
+
+    @cached_property
+    def launch(self) -> Path:
+        """The folder whose settings the client reads. In a terminal, that is taken to be the checkout."""
+        launch = paths.live_launch_folder()
+        return Path(launch) if launch and Path(main_root(launch)) == self.root else self.worktree
 
     @property
     def memory(self) -> Path:
-        return Path(settings.memory_folder(self.root))
+        return Path(settings.memory_folder(self.launch))
 
     def state(self, *parts: str) -> Path:
         return Path(project_state(self.root, *parts))

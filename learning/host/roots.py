@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 import os
+import sys
+
+
+def composed(path: str) -> str:
+    """On macOS `é` names one folder as one character or as two, and the client always takes it as one."""
+    if sys.platform != "darwin" or path.isascii():
+        return path
+    import unicodedata
+
+    return unicodedata.normalize("NFC", path)
 
 
 def worktree_root(folder: str | os.PathLike[str]) -> str:
     """The top of the checkout that holds `folder`; outside git, the folder itself."""
-    start = current = os.path.realpath(folder)
+    start = current = composed(os.path.realpath(folder))
     while not os.path.exists(os.path.join(current, ".git")):
         current, child = os.path.dirname(current), current
         if current == child:
@@ -26,6 +36,12 @@ def main_root(folder: str | os.PathLike[str]) -> str:
     return os.path.dirname(common) if os.path.basename(common) == ".git" else common
 
 
+def is_stray_worktree(checkout: str) -> bool:
+    """Whether this worktree has lost its repository, because one of the two was moved without git."""
+    git_dir = _pointer(os.path.join(checkout, ".git"), "gitdir:")
+    return os.path.basename(os.path.dirname(git_dir)) == "worktrees" and main_root(checkout) == checkout
+
+
 def linked_worktrees(root: str | os.PathLike[str]) -> list[str]:
     """The other checkouts that git knows for this main root. Some may have been deleted."""
     git_dir = os.path.join(root, ".git")
@@ -37,7 +53,7 @@ def linked_worktrees(root: str | os.PathLike[str]) -> list[str]:
 
 def is_within(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
     """By name alone: resolve links first where they matter."""
-    inner, outer = os.path.normcase(path), os.path.normcase(folder).rstrip(os.sep)
+    inner, outer = composed(os.path.normcase(path)), composed(os.path.normcase(folder)).rstrip(os.sep)
     return inner == outer or inner.startswith(outer + os.sep)
 
 
@@ -50,4 +66,4 @@ def _pointer(file_path: str, prefix: str = "") -> str:
         return ""
     if not line or not line.startswith(prefix):
         return ""
-    return os.path.realpath(os.path.join(os.path.dirname(file_path), line[len(prefix) :].strip()))
+    return composed(os.path.realpath(os.path.join(os.path.dirname(file_path), line[len(prefix) :].strip())))

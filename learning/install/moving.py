@@ -1,0 +1,103 @@
+"""Bring what was filed under a project's old path over to its new one, as one change."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from learning.base.home import project_state
+from learning.base.store import read_json
+from learning.base.text import split_lines
+from learning.capture.signal_file import signals_lock, signals_path
+from learning.changes.workspace import Workspace
+from learning.host.moves import ACCEPTED, FORMER_ROOTS, former_roots, is_a_root
+from learning.host.settings import memory_folders
+from learning.library.memory_index import INDEX
+
+# What the user chose, and what cannot be worked out again. Indexes and caches are rebuilt.
+_STATE = (
+    ACCEPTED, "paused-guards.json", "switches/*", "ledger*.jsonl", "outcomes.json", "marker-ledger.json",
+    "proposals.json", "issues.json",
+)  # fmt: skip
+
+
+@dataclass
+class Move:
+    """A project that is still at its old path is a copy's original, and keeps what it has."""
+
+    places: list[str]
+    pages: list[Path] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    def stage(self, files: Workspace) -> None:
+        root = files.project.root
+        files.hold(signals_lock(root))
+        for place in self.places:
+            brought = [*self._bring_memory(files, place), *_bring_state(files, place)]
+            if not is_a_root(place):
+                for path in brought:
+                    files.delete(path)
+        if gone := [place for place in self.places if not is_a_root(place)]:
+            earlier = [former for place in (root, *gone) for former in former_roots(place)]
+            files.write(files.project.state(FORMER_ROOTS), json.dumps(sorted({*gone, *earlier} - {str(root)})))
+
+    def _bring_memory(self, files: Workspace, place: str) -> list[Path]:
+        in_use, brought = memory_folders(files.project.root), []
+        for folder in [Path(name) for name in memory_folders(place) if name not in in_use]:
+            paths = sorted(path for path in folder.rglob("*") if path.is_file())
+            for path in paths:
+                if path != folder / INDEX:
+                    self._bring_page(files, path, files.project.memory / path.relative_to(folder))
+            if index := files.read(folder / INDEX):
+                for old, new in self.renamed.items():
+                    index = index.replace(f"({old})", f"({new})")
+                _add_lines(files, files.project.memory / INDEX, index)
+            brought += [path for path in paths if not path.is_symlink()]
+        return brought
+
+    def _bring_page(self, files: Workspace, source: Path, wanted: Path) -> None:
+        data, target, number = files.read_bytes(source) or b"", wanted, 1
+        while files.read_bytes(target) not in (None, data):
+            number += 1
+            target = wanted.with_stem(f"{wanted.stem}-{number}")
+            self.renamed[wanted.name] = target.name
+        files.write_bytes(target, data)
+        self.pages.append(target)
+
+
+def _bring_state(files: Workspace, place: str) -> list[Path]:
+    folder, root = Path(project_state(place)), files.project.root
+    pairs = {
+        path: files.project.state(*path.relative_to(folder).parts)
+        for pattern in _STATE
+        for path in folder.glob(pattern)
+    }
+    if Path(signals_path(place)).is_file() and signals_path(place) != signals_path(root):
+        pairs[Path(signals_path(place))] = Path(signals_path(root))
+    for source, target in pairs.items():
+        if not files.exists(target):
+            files.write_bytes(target, files.read_bytes(source) or b"", mode=0o600)
+        elif source.suffix == ".json":
+            files.write(target, json.dumps(_merged(read_json(source, None), read_json(target, None))))
+        elif source.suffix:  # a log; a switch has none, and its newer setting stands
+            _add_lines(files, target, files.read(source) or "")
+    return list(pairs)
+
+
+def _add_lines(files: Workspace, target: Path, text: str) -> None:
+    current = files.read(target) or ""
+    present = set(current.split("\n"))
+    new = "".join(line for line in split_lines(text) if line.rstrip("\n") not in present or not current)
+    if new and current and not current.endswith("\n"):
+        current += "\n"
+    files.write(target, current + new)
+
+
+def _merged(old: object, new: object) -> object:
+    """Both JSON values in one. Where they cannot both stand, the newer does."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {**old, **{key: _merged(old.get(key), value) for key, value in new.items()}}
+    if isinstance(old, list) and isinstance(new, list):
+        return [*(item for item in old if item not in new), *new]
+    return old if new is None else new
