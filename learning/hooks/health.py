@@ -29,7 +29,7 @@ def session_start(call: HookCall) -> None:
         call.tell_user(WELCOME)
     launch = live_launch_folder() or call.cwd
     note_place(call.root)
-    note_memory_folder(launch)
+    note_memory_folder(call.root, launch)
     for trouble in unheard(call.root, "place", place_troubles(launch)):
         call.tell_user(f"afterword: {trouble}")
 

@@ -44,7 +44,7 @@ class Project:
 
     @property
     def memory(self) -> Path:
-        return Path(settings.memory_folder(self.launch))
+        return Path(settings.memory_folder(self.root, self.launch))
 
     def state(self, *parts: str) -> Path:
         return Path(project_state(self.root, *parts))

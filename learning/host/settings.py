@@ -26,23 +26,23 @@ def client_setting(key: str, launch: str | os.PathLike[str]) -> object:
     return None
 
 
-def memory_folder(launch: str | os.PathLike[str]) -> str:
+def memory_folder(root: str | os.PathLike[str], launch: str | os.PathLike[str]) -> str:
     moved = client_setting("autoMemoryDirectory", launch)
     if isinstance(moved, str) and os.path.isabs(os.path.expanduser(moved)):
         return os.path.normpath(os.path.expanduser(moved))
-    return os.path.join(project_folder(main_root(launch)), "memory")
+    return os.path.join(project_folder(root), "memory")
 
 
 def memory_folders(root: str | os.PathLike[str]) -> list[str]:
     """Wherever the project's lessons may be. They hold whichever folder the client was launched in."""
     noted = read_json(project_state(root, _OTHER_MEMORIES), [])
     older = [config_path("projects", name, "memory") for name in _older_names(os.fspath(root))]
-    return list(dict.fromkeys([memory_folder(root), *noted, *older]))
+    return list(dict.fromkeys([memory_folder(root, root), *noted, *older]))
 
 
-def note_memory_folder(launch: str | os.PathLike[str]) -> None:
+def note_memory_folder(root: str | os.PathLike[str], launch: str | os.PathLike[str]) -> None:
     """Remember a memory folder that only conversations begun in a subfolder or worktree use."""
-    root, folder = main_root(launch), memory_folder(launch)
+    folder = memory_folder(root, launch)
     if folder not in memory_folders(root):
         path = project_state(root, _OTHER_MEMORIES)
         write_json(path, [*read_json(path, []), folder])

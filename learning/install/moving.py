@@ -40,7 +40,9 @@ class Move:
                     files.delete(path)
         if gone := [place for place in self.places if not is_a_root(place)]:
             earlier = [former for place in (root, *gone) for former in former_roots(place)]
-            files.write(files.project.state(FORMER_ROOTS), json.dumps(sorted({*gone, *earlier} - {str(root)})))
+            files.write(
+                files.project.state(FORMER_ROOTS), json.dumps(sorted({*gone, *earlier} - {str(root)}))
+            )
 
     def _bring_memory(self, files: Workspace, place: str) -> list[Path]:
         in_use, brought = memory_folders(files.project.root), []

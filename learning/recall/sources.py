@@ -6,19 +6,13 @@ import os
 
 from learning.base.home import home_path, project_state
 from learning.base.store import read_json
-from learning.host.paths import config_path, old_slug
-from learning.host.settings import memory_folder
+from learning.host.moves import ACCEPTED
+from learning.host.paths import config_path
 from learning.recall.index import GUARDS, RECALL, SOURCES, index_path
 
-ACCEPTED = "accepted.json"
 LOADED_LINES, LOADED_CHARACTERS = 200, 25_000  # of MEMORY.md
 MISNAMED = (".txt", ".markdown")  # endings that an editor gives a lesson in place of .md
 _INDEXES = ("memory.md", "index.md")
-
-
-def own_folders(root: str | os.PathLike[str]) -> list[str]:
-    """The project's memory, then the folder that the original tools used, if that is another."""
-    return list(dict.fromkeys([memory_folder(root), config_path("projects", old_slug(root), "memory")]))
 
 
 def team_folder(worktree: str | os.PathLike[str]) -> str:

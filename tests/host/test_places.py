@@ -103,7 +103,7 @@ def test_moving_keeps_what_was_saved_since_and_can_be_undone(project, afterword,
     assert (new / "MEMORY.md").read_text() == index
     assert [before(command).decision for command in ("npm i", "yarn")] == ["deny", "deny"]
     assert not afterword("hooks", "--json").json["switches"]["reminders"]["on"]
-    afterword("undo")
+    assert afterword("undo").err == ""
     assert sorted(os.listdir(old)) == sorted(os.listdir(new)) == ["MEMORY.md", "lesson_use-pnpm.md"]
 
 
@@ -157,7 +157,9 @@ def test_the_client_reads_the_same_settings(host, project, home, monkeypatch, at
     assert started["memory_paths"]["auto"].rstrip("/") == str(Project.here().memory)
 
 
-def test_a_lesson_in_a_subfolders_own_memory_holds_in_the_whole_project(project, home, afterword, monkeypatch):
+def test_a_lesson_in_a_subfolders_own_memory_holds_in_the_whole_project(
+    project, home, afterword, monkeypatch
+):
     settings(project / "web", "settings.json", home / "web-memory")
     monkeypatch.chdir(project / "web")
     Conversation(project / "web").go_live(monkeypatch).user("hello")
@@ -190,7 +192,9 @@ def test_a_tilde_in_the_config_folder_is_a_folders_name(project, monkeypatch):
     assert config_path() == str(project / "~" / "cfg")
 
 
-@pytest.mark.parametrize("arguments", [["rev-parse", "--end-of-options", "HEAD"], ["branch", "--show-current"]])
+@pytest.mark.parametrize(
+    "arguments", [["rev-parse", "--end-of-options", "HEAD"], ["branch", "--show-current"]]
+)
 def test_an_old_git_is_named_with_the_least_version(project, home, monkeypatch, arguments):
     (home / "git").write_text(
         '#!/bin/sh\ncase $* in *version) echo "git version 2.27.0" ;; *) echo usage: >&2; exit 129 ;; esac\n'

@@ -41,7 +41,9 @@ def command(old: Path | None, as_json: bool) -> None:
     lines = [f"Brought {count(len(move.pages), 'page')} of memory, and the project's settings, from {named}."]
     lines += [f"  {name} was taken, so the older page is now {new}." for name, new in move.renamed.items()]
     if not move.pages:
-        lines = [f"No memory is filed under {named}. Any settings and conversations from there now count here."]
+        lines = [
+            f"No memory is filed under {named}. Any settings and conversations from there now count here."
+        ]
     emit(as_json, {"from": places, "pages": move.pages, "change": change.id}, lines)
 
 
