@@ -1,4 +1,4 @@
-"""At the start of a conversation: note where the plugin and the project now are, and name setup to a new user."""
+"""At the start of a conversation: note where the plugin and the project are, and welcome a new user."""
 
 from __future__ import annotations
 

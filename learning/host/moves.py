@@ -16,7 +16,7 @@ _MAX_ENTRIES = 10
 def note_place(root: str) -> None:
     """Remember what the project looks like, to know it again under another path."""
     marks, path = _marks(root), home_path("places.json")
-    if read_json(path, {}).get(root) == marks:
+    if not marks or read_json(path, {}).get(root) == marks:
         return
     with locked(path + ".lock"):
         others = [(place, seen) for place, seen in read_json(path, {}).items() if place != root]

@@ -22,13 +22,15 @@ from learning.base.home import home_path
 from learning.base.redact import redact
 from learning.base.switches import SWITCHES, is_on
 from learning.base.text import count, short_path
-from learning.host.paths import project_folder
+from learning.host.paths import config_path, project_folder
 from learning.host.project import Project
 from learning.host.settings import client_setting, memory_is_loaded
+from learning.host.troubles import place_troubles
 from learning.install import copies, offers
 from learning.install.client_settings import enabled_state
 from learning.install.hook_trial import try_hooks
 from learning.library import memory_index
+from learning.library.git import check_version
 from learning.library.index import guard_problems
 from learning.library.roster import project_roster
 from learning.recall.index import paused_lessons
@@ -66,6 +68,8 @@ def python(project: Project) -> Findings:
     yield "ok", f"{platform.python_version()} at {short_path(sys.executable)}"
     if not shutil.which("git"):
         yield "fail", "git is not on PATH. Install it."
+        return
+    check_version()
 
 
 def plugin(project: Project) -> Findings:
@@ -83,7 +87,7 @@ def plugin(project: Project) -> Findings:
 
 
 def hooks(project: Project) -> Findings:
-    if client_setting("disableAllHooks", project.root):
+    if client_setting("disableAllHooks", project.launch):
         yield "fail", "Claude Code's settings have disableAllHooks, so no hook runs. Remove it."
     if off := [name for name in SWITCHES if not is_on(name, project.root)]:
         yield "warn", f"Switched off here: {', '.join(off)}. See: afterword hooks --help"
@@ -113,7 +117,7 @@ def faults(project: Project) -> Findings:
 
 def settings(project: Project) -> Findings:
     load_config()
-    sandbox = client_setting("sandbox", project.root)
+    sandbox = client_setting("sandbox", project.launch)
     if isinstance(sandbox, dict) and sandbox.get("enabled") and offers.sandbox().open:
         yield "warn", "The sandbox is on, and will keep afterword from saving. Run: afterword setup"
     if offers.permissions().open:
@@ -123,6 +127,11 @@ def settings(project: Project) -> Findings:
 
 
 def folders(project: Project) -> Findings:
+    for trouble in place_troubles(project.launch):
+        yield "fail", trouble
+    if not os.path.isabs(os.environ.get("CLAUDE_CONFIG_DIR") or os.getcwd()):
+        cause = "CLAUDE_CONFIG_DIR is not a full path, and Claude Code expands no ~"
+        yield "warn", f"{cause}, so here it means {config_path()}. Write it out, or use $HOME."
     home = Path(home_path())
     needed = (home, Path(project_folder(project.root)), project.memory, project.worktree)
     blocked = list(dict.fromkeys(filter(None, map(_obstacle, needed))))
@@ -137,7 +146,7 @@ def folders(project: Project) -> Findings:
 
 
 def memory(project: Project) -> Findings:
-    if not memory_is_loaded(project.root):
+    if not memory_is_loaded(project.launch):
         yield "warn", "Auto memory is turned off in Claude Code, so it does not load MEMORY.md."
     index = project.memory / memory_index.INDEX
     if not index.exists():

@@ -82,7 +82,7 @@ def memory_warnings(candidates: list[Candidate], files: Workspace, say: Phrases)
     """Why the client might not load what is saved to this project's memory."""
     if not any(c.goes_to_project_memory for c in candidates):
         return []
-    if not memory_is_loaded(files.project.root):
+    if not memory_is_loaded(files.project.launch):
         return [say("memory off")]
     if fullness(files.read(files.project.memory / INDEX) or "") > 1:
         return [say("memory full", LOADED_LINES, LOADED_CHARACTERS)]

@@ -15,13 +15,15 @@ from learning.base.inert import visible
 from learning.base.redact import redact
 from learning.base.store import dump_json, read_json, read_records, write_json, write_private
 from learning.base.text import clip, count, one_line, short_path
+from learning.host.moves import ACCEPTED, note_place
 from learning.host.project import Project
+from learning.host.settings import memory_folders, note_memory_folder
 from learning.library.lessons import read_folder
 from learning.library.roster import Entry, Roster, digest, global_roster, project_roster
 from learning.library.weights import Wording, postings
 from learning.recall.index import GUARDS, RECALL, SOURCES, index_path
 from learning.recall.refresh import NOTICES, compiler_path, index_lock
-from learning.recall.sources import ACCEPTED, global_folder, index_sizes, own_folders
+from learning.recall.sources import global_folder, index_sizes
 
 _MAX_NOTICES = 200
 
@@ -33,6 +35,8 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
     file was edited outside afterword, and they are told of it at their next prompt.
     """
     ensure_home()
+    note_place(str(project.root))
+    note_memory_folder(project.root, project.launch)
     known = {path.name for path in written}
     with index_lock():
         write_json(compiler_path(), {"python": sys.executable, "libraries": Path(yaml.__file__).parents[1]})
@@ -67,7 +71,7 @@ def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
     now = {
         "stamps": roster.stamps,
         "sizes": index_sizes(root),
-        "memory": own_folders(root)[0] if root else global_folder(),
+        "memory": memory_folders(root)[0] if root else global_folder(),
         "folders": folders,
         "lessons": sorted(path.name for path in own),
         "guards": _guard_states(roster),
@@ -81,7 +85,7 @@ def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
 
 def _left_behind(root: str, folders: list[str]) -> list[str]:
     """Lessons in a folder that was this project's memory until the client's settings named another."""
-    current = own_folders(root)
+    current = memory_folders(root)
     lines = []
     for folder in (folder for folder in folders if folder not in current):
         names = [lesson.path.name for lesson in read_folder(Path(folder)).lessons if lesson.active]

@@ -16,8 +16,9 @@ from learning.changes.frontmatter import split_frontmatter
 from learning.changes.markdown import has_conflict
 from learning.changes.yaml_text import BadYaml
 from learning.host.project import Project
+from learning.host.settings import memory_folders
 from learning.library.memory_index import entries, index_of
-from learning.recall.sources import MISNAMED, global_folder, own_folders
+from learning.recall.sources import MISNAMED, global_folder
 
 ACTIVE = ("active", "activo", "activa")
 ENDED = ("retired", "superseded")  # how such a status begins
@@ -85,7 +86,7 @@ def read_lessons(project: Project) -> list[Lesson]:
 
 
 def read_shelf(project: Project) -> Shelf:
-    shelves = [read_folder(Path(folder)) for folder in (*own_folders(project.root), global_folder())]
+    shelves = [read_folder(Path(folder)) for folder in (*memory_folders(project.root), global_folder())]
     return Shelf(
         [lesson for shelf in shelves for lesson in shelf.lessons],
         {path: problem for shelf in shelves for path, problem in shelf.problems.items()},

@@ -16,6 +16,7 @@ from learning.base.text import clip, one_line, short_path
 from learning.host.paths import config_path
 from learning.host.project import Project
 from learning.host.roots import is_within, linked_worktrees
+from learning.host.settings import memory_folders
 from learning.library.guards import Guard, parse_guard
 from learning.library.lessons import ENDED, Lesson, read_folder
 from learning.library.weights import quoted_errors
@@ -119,7 +120,7 @@ def folders(project: Project) -> tuple[list[str], list[str]]:
     )
     own: list[str] = []
     shared = [sources.team_folder(checkout) for checkout in checkouts]
-    for folder in sources.own_folders(project.root):
+    for folder in memory_folders(project.root):
         inside = any(is_within(os.path.realpath(folder), checkout) for checkout in checkouts)
         (shared if inside and not is_within(folder, config_path("projects")) else own).append(folder)
     return own, shared

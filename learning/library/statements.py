@@ -11,9 +11,10 @@ from learning.changes.frontmatter import body_start
 from learning.changes.links import resolve
 from learning.host.paths import config_path
 from learning.host.project import Project
+from learning.host.settings import memory_folders
 from learning.library.lessons import read_lessons
 from learning.library.memory_index import INDEX, entries, index_of
-from learning.recall.sources import global_folder, own_folders
+from learning.recall.sources import global_folder
 
 Statements = list[tuple[str, str]]  # a name or path, and one thing that it says
 
@@ -50,7 +51,7 @@ def instruction_files(folder: Path) -> tuple[Path, Path]:
 def memory_statements(project: Project) -> Statements:
     lessons = (lesson for lesson in read_lessons(project) if lesson.active)
     found = [(x.name, text) for x in lessons for text in (x.title, x.description, x.what, x.avoid)]
-    for folder in (*own_folders(project.root), global_folder()):
+    for folder in (*memory_folders(project.root), global_folder()):
         index = text_or_nothing(index_of(Path(folder)))
         linked = entries(index)
         found += [(e.name, text) for e in linked for text in (e.title, f"{e.title} {e.hook}")]

@@ -9,8 +9,9 @@ import time
 from learning.base.clock import DAY
 from learning.base.home import home_path
 from learning.base.store import locked, read_json, read_records, write_private
+from learning.host.settings import memory_folders
 from learning.recall.index import RECALL, index_path
-from learning.recall.sources import accepted_path, global_folder, is_stale, own_folders, team_folder
+from learning.recall.sources import accepted_path, global_folder, is_stale, team_folder
 
 NOTICES = "notices.jsonl"
 COUNT_EVERY = 7 * DAY
@@ -29,7 +30,7 @@ def index_lock() -> locked:
 
 
 def needs_compiling(root: str, worktree: str) -> bool:
-    sources = [*own_folders(root), team_folder(root), team_folder(worktree), accepted_path(root)]
+    sources = [*memory_folders(root), team_folder(root), team_folder(worktree), accepted_path(root)]
     return is_stale(root, sources) or is_stale(None, [global_folder()])
 
 

@@ -13,6 +13,7 @@ from learning.host.paths import config_path, literal_slug, slug
 from learning.host.project import Project
 from learning.host.settings import memory_folders
 from learning.host.troubles import place_troubles
+from learning.install import doctor
 from learning.library.git import git as our_git
 from tests.support.client import Session
 from tests.support.fake_api import say
@@ -61,6 +62,7 @@ def test_a_moved_project_is_told_once_and_one_command_brings_it_over(project, af
     monkeypatch.chdir(project.with_name("store"))
     assert f"was at {project}" in start().message
     assert "was at" not in start().message
+    assert ("fail", place_troubles(".")[0]) in list(doctor.folders(Project.here()))
     assert afterword("moved").code == 0
     assert before("npm i").decision == "deny"
     assert Project.here().transcripts() == [earlier.path]
