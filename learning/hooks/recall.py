@@ -92,13 +92,14 @@ def _fitted(cards: list[str], room: int) -> list[str]:
 def _mention_unloaded(call: HookCall) -> None:
     """Auto memory adds lines to MEMORY.md too, and can push a lesson's line past the part that is loaded."""
     from learning.base.notices import unheard
+    from learning.host.paths import live_launch_folder
     from learning.host.settings import memory_folder
     from learning.recall.sources import unloaded_memory
 
     lessons = read_json(index_path(call.root, SOURCES), {}).get("lessons", [])
     if not lessons:
         return
-    unloaded = unloaded_memory(memory_folder(call.root))
+    unloaded = unloaded_memory(memory_folder(call.root, live_launch_folder() or call.cwd))
     if cut_off := unheard(call.root, "unloaded", [name for name in lessons if name in unloaded]):
         call.tell_user(
             f"afterword: MEMORY.md is longer than Claude Code loads, which leaves out "

@@ -39,7 +39,7 @@ class Move:
                 for path in brought:
                     files.delete(path)
         if gone := [place for place in self.places if not is_a_root(place)]:
-            earlier = [former for place in (root, *gone) for former in former_roots(place)]
+            earlier = [former for place in (str(root), *gone) for former in former_roots(place)]
             files.write(
                 files.project.state(FORMER_ROOTS), json.dumps(sorted({*gone, *earlier} - {str(root)}))
             )
@@ -54,7 +54,8 @@ class Move:
             if index := files.read(folder / INDEX):
                 for old, new in self.renamed.items():
                     index = index.replace(f"({old})", f"({new})")
-                _add_lines(files, files.project.memory / INDEX, index)
+                target = files.project.memory / INDEX
+                files.write(target, _with_lines(files.read(target) or "", index))
             brought += [path for path in paths if not path.is_symlink()]
         return brought
 
@@ -78,22 +79,22 @@ def _bring_state(files: Workspace, place: str) -> list[Path]:
     if Path(signals_path(place)).is_file() and signals_path(place) != signals_path(root):
         pairs[Path(signals_path(place))] = Path(signals_path(root))
     for source, target in pairs.items():
-        if not files.exists(target):
-            files.write_bytes(target, files.read_bytes(source) or b"", mode=0o600)
-        elif source.suffix == ".json":
-            files.write(target, json.dumps(_merged(read_json(source, None), read_json(target, None))))
-        elif source.suffix:  # a log; a switch has none, and its newer setting stands
-            _add_lines(files, target, files.read(source) or "")
+        text, current = files.read(source) or "", files.read(target)
+        if current and source.suffix == ".json":
+            text = json.dumps(_merged(read_json(source, None), read_json(target, None)))
+        elif current:
+            text = _with_lines(text, current) if source.suffix else current  # a log, or else a switch
+        files.write_bytes(target, text.encode(), mode=0o600, undo="if-untouched")
     return list(pairs)
 
 
-def _add_lines(files: Workspace, target: Path, text: str) -> None:
-    current = files.read(target) or ""
-    present = set(current.split("\n"))
-    new = "".join(line for line in split_lines(text) if line.rstrip("\n") not in present or not current)
-    if new and current and not current.endswith("\n"):
-        current += "\n"
-    files.write(target, current + new)
+def _with_lines(text: str, more: str) -> str:
+    """`text`, and then the lines of `more` that it lacks."""
+    if not text:
+        return more
+    present = set(text.split("\n"))
+    new = "".join(line for line in split_lines(more) if line.rstrip("\n") not in present)
+    return text.removesuffix("\n") + "\n" + new if new else text
 
 
 def _merged(old: object, new: object) -> object:
