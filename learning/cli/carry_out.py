@@ -10,7 +10,7 @@ from typing import TypeVar
 import click
 
 from learning.base.errors import AfterwordError
-from learning.changes.apply import Change, apply_change
+from learning.changes.apply import INDEX_LATER, Change, after_change, apply_change
 from learning.changes.choices import Consent, NoConsent
 from learning.changes.consent import consent_in_conversation
 from learning.changes.menu import Menu
@@ -93,7 +93,9 @@ def _apply(plan: Plan, consent: Consent) -> tuple[Change, list[str]]:
             files.write_bytes(mark, b"", undo="never")
 
     change = apply_change(plan.label, plan.project, stage)
-    refresh_index(plan.project, written=change.written)
+    with after_change(INDEX_LATER):
+        refresh_index(plan.project, written=change.written)
     if hasattr(handler, "finish"):
-        lines.extend(handler.finish(plan, consent.choice, change))
+        with after_change("`afterword doctor` shows whether anything is left to do."):
+            lines.extend(handler.finish(plan, consent.choice, change))
     return change, lines or ["Nothing was chosen, so nothing changed."]

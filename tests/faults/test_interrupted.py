@@ -59,6 +59,8 @@ def test_files_end_wholly_old_or_wholly_new(user, name, fault):
         assert now in (old, new)
         assert now == left or "rolled back" in said
         assert now == new or done.code != 0
+        if fault is fill_disk and now != old:
+            assert done.code == 0, f"it was done, yet says: {done.err}"
         if left in seen and left == old:
             continue
         seen.append(left)
