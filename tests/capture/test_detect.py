@@ -97,9 +97,12 @@ def test_no_secret_is_in_a_signal_or_in_memory(secret):
         *call("Edit", {"file_path": ".env", "old_string": secret.text, "new_string": secret.text}),
         *call("Bash", {"command": f"npm test {secret.text}"}),
     ]
+    signals = []
     for event in events:
-        kept = json.dumps([[signal.as_json() for signal in detector.feed(event)], detector.memory])
+        signals += [signal.as_json() for signal in detector.feed(event)]
+        kept = json.dumps([signals, detector.memory])
         assert not leaks(kept) and secret.value.lower()[:20] not in kept.lower()
+    assert signals
 
 
 @pytest.mark.parametrize("secret", make_secrets(), ids=lambda secret: secret.kind)

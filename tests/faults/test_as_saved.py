@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.faults.jobs import COMMANDS
+from tests.faults.scope import READ_WHAT_PEOPLE_EDIT
 from tests.faults.user import assert_explained, timeless
 
 LABELS = re.compile(
@@ -45,15 +46,15 @@ def result(user, done):
     }
 
 
-# These two go by bytes: an undo refuses a file that was saved again, and a diff shows a missing newline.
-@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in ("undo", "diff")])
+@pytest.mark.parametrize("name", READ_WHAT_PEOPLE_EDIT)
 def test_the_result_is_the_same_or_the_cause_is_named(user, name):
     job = COMMANDS[name](user)
     start = user.files()
     clean = user.run(job)
     expected = result(user, clean)
     edited = [path for path in clean.reads if start.get(path) and EDITED_BY_HAND.search(path)]
-    for form, save in FORMS.items() if edited else ():
+    assert edited
+    for form, save in FORMS.items():
         user.restore(start)
         for path in edited:
             Path(path).write_bytes(save(start[path].decode()))

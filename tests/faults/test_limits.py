@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.faults.jobs import COMMANDS, EVERYTHING
+from tests.faults.scope import READ_A_PAGE_OR_RECORD
 from tests.faults.user import assert_explained
 
 DEEP = "[" * 50_000 + "]" * 50_000
@@ -18,6 +19,7 @@ YAML = {
     "its own alias": "a: &a [*a]\n",
 }
 FRONTMATTER = {**YAML, "invalid": "name: [unclosed\n\tx: 'y\n", "not a mapping": "- a\n- b\n"}
+SETTINGS_OR_RECORD = re.compile(r"/(settings|manifest|[0-9a-f]{64})\.json$")
 
 
 def make_huge(path):
@@ -38,15 +40,14 @@ def test_a_draft_past_a_limit_is_refused(user, name):
     assert user.kept() == old
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+@pytest.mark.parametrize("name", READ_A_PAGE_OR_RECORD)
 def test_no_page_or_settings_file_can_stall_or_crash_a_job(user, name):
     job = EVERYTHING[name](user)
     start = user.files()
     read = [path for path in user.run(job).reads if start.get(path) and "/changes/" not in path]
     pages = [Path(path) for path in read if path.endswith(".md")]
-    settings = [Path(path) for path in read if path.endswith(("/settings.json", "/manifest.json"))]
-    if not (pages or settings):
-        return
+    settings = [Path(path) for path in read if SETTINGS_OR_RECORD.search(path)]
+    assert pages or settings
     for kind, text in FRONTMATTER.items():
         print(kind)
         user.restore(start)

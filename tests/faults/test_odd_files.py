@@ -10,6 +10,7 @@ import pytest
 
 from tests.faults.jobs import COMMANDS, EVERYTHING, HOOKS, WRITERS
 from tests.faults.process import obey_permissions
+from tests.faults.scope import READ_THE_REPOSITORY, WRITE_TO_THE_REPOSITORY
 from tests.faults.user import assert_explained
 from tests.support.markers import put, snapshot
 
@@ -36,12 +37,14 @@ def remove(path):
     path.unlink(missing_ok=True)
 
 
-@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize("name", WRITE_TO_THE_REPOSITORY)
 def test_a_link_in_the_repository_leads_no_write_out_of_it(user, name, tmp_path):
     job = WRITERS[name](user)
     start = user.files()
     done, changed = rehearse(user, job)
-    for number, path in enumerate(in_repository(user, [*changed, *(path for _, path in done.steps)])):
+    written = in_repository(user, [*changed, *(path for _, path in done.steps)])
+    assert written
+    for number, path in enumerate(written):
         outside = tmp_path / f"outside-{number}"
         outside.mkdir()
         if path.exists():
@@ -62,7 +65,7 @@ def test_a_link_in_the_repository_leads_no_write_out_of_it(user, name, tmp_path)
         user.restore(start)
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+@pytest.mark.parametrize("name", READ_THE_REPOSITORY)
 def test_no_file_in_the_repository_can_hang_or_crash_a_job(user, name, tmp_path):
     job = EVERYTHING[name](user)
     start = user.files()
@@ -73,8 +76,9 @@ def test_no_file_in_the_repository_can_hang_or_crash_a_job(user, name, tmp_path)
         "folder": Path.mkdir,
         "binary": lambda path: path.write_bytes(bytes(range(256))),
     }
-    read = in_repository(user, rehearse(user, job)[0].reads)
-    for path in (path for path in read if not path.is_dir()):
+    read = [path for path in in_repository(user, rehearse(user, job)[0].reads) if not path.is_dir()]
+    assert read
+    for path in read:
         for kind, plant in plants.items():
             print(kind, "at", path)
             remove(path)
@@ -86,12 +90,14 @@ def test_no_file_in_the_repository_can_hang_or_crash_a_job(user, name, tmp_path)
             user.restore(start)
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", [name for name in READ_THE_REPOSITORY if name in COMMANDS])
 def test_a_link_copies_no_private_file_into_the_repository(user, name, tmp_path):
     job = COMMANDS[name](user)
     start = user.files()
     private = put(tmp_path / "diary.md", "# Unmentionable\n\nUnmentionable things.\n")
-    for path in filter(Path.is_file, in_repository(user, rehearse(user, job)[0].reads)):
+    read = [path for path in in_repository(user, rehearse(user, job)[0].reads) if path.is_file()]
+    assert read
+    for path in read:
         path.unlink()
         path.symlink_to(private)
         assert_explained(user.run(job))
@@ -105,10 +111,10 @@ def test_a_link_copies_no_private_file_into_the_repository(user, name, tmp_path)
 def test_a_read_only_folder_gives_one_line_and_no_half_change(user, name):
     job = EVERYTHING[name](user)
     start, old = user.files(), user.kept()
-    changed = rehearse(user, job)[1]
-    for top in (user.project, user.config, user.ours):
-        if not any(top in path.parents for path in changed):
-            continue
+    written = [Path(path) for _, path in rehearse(user, job)[0].steps]
+    tops = (user.project, user.config, user.ours)
+    written_to = [top for top in tops if any(top in path.parents for path in written)]
+    for top in written_to or tops:
         folders = [folder for folder, _, _ in os.walk(top)]
         for folder in folders:
             os.chmod(folder, 0o500)
@@ -118,6 +124,8 @@ def test_a_read_only_folder_gives_one_line_and_no_half_change(user, name):
         assert_explained(done)
         if name in HOOKS:
             assert (done.code, done.err) == (0, "")
+        elif not written_to:
+            assert done.code == 0, done.err
         elif done.code:
             assert "ermission" in done.err
             assert user.kept() == old

@@ -1,6 +1,7 @@
-"""Transcripts and payloads with text that a terminal would obey, or that cannot be encoded."""
+"""Transcripts, payloads, drafts and pages with text that a terminal would obey, or that cannot be encoded."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,11 @@ from tests.faults.process import Hook
 from tests.faults.user import User, assert_explained
 
 PLACE = "ODD-TEXT"
-ODD = json.dumps("half an emoji \ud83d, \x1b[2J \0 \u2028 \u202e")[1:-1]
+CONTROLS = "\x1b[2J \u2028 \u202e"
+IN_A_DRAFT = json.dumps(f"\0 {CONTROLS}")[1:-1]  # a draft with half an emoji is refused
+IN_A_RECORD = json.dumps(f"half an emoji \ud83d, \0 {CONTROLS}")[1:-1]
+# These take no text from the user, or refuse a file that has changed since they read it.
+OUT_OF_REACH = ("config", "hooks_off", "log", "apply_rule", "undo", "trust")
 
 
 class Marking(User):
@@ -19,14 +24,25 @@ class Marking(User):
     text = line
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+def plant(user, job):
+    """Put the odd text in each marked place. Returns the job, and how many files or payloads got it."""
+    planted = 0
+    for name, data in user.files().items():
+        path = Path(name)
+        is_ours = user.ours in path.parents and path.parent.name != "drafts"
+        if data and PLACE.encode() in data and not is_ours:
+            odd = {".json": IN_A_DRAFT, ".jsonl": IN_A_RECORD}.get(path.suffix, CONTROLS)
+            path.write_bytes(data.replace(PLACE.encode(), odd.encode()))
+            planted += 1
+    if isinstance(job, Hook) and PLACE in (payload := json.dumps(job.payload)):
+        return Hook(job.event, json.loads(payload.replace(PLACE, IN_A_RECORD))), planted + 1
+    return job, planted
+
+
+@pytest.mark.parametrize("name", [name for name in EVERYTHING if name not in OUT_OF_REACH])
 def test_odd_characters_break_no_job_and_reach_no_terminal(user, name):
-    job = EVERYTHING[name](Marking(user.home, user.project))
-    transcripts = list(user.config.glob("projects/*/*.jsonl"))
-    for path in transcripts:
-        path.write_text(path.read_text("utf-8").replace(PLACE, ODD), "utf-8")
-    if isinstance(job, Hook):
-        job = Hook(job.event, json.loads(json.dumps(job.payload).replace(PLACE, ODD)))
+    job, planted = plant(user, EVERYTHING[name](Marking(user.home, user.project)))
+    assert planted
     done = user.run(job)
     assert_explained(done)
     assert done.code == 0, done.err
