@@ -11,7 +11,19 @@ from tests.support.client import CLIENT, Host
 from tests.support.needs import need
 from tests.support.plugin import GIT_IDENTITY, Result, git
 
-INHERITED = ("CLAUDE", "ANTHROPIC", "AFTERWORD", "GIT_", "XDG_", "PIP_", "UV_")
+INHERITED = (
+    "CLAUDE",
+    "ANTHROPIC",
+    "CODEX",
+    "OPENAI",
+    "GH",
+    "GITHUB_",
+    "AFTERWORD",
+    "GIT_",
+    "XDG_",
+    "PIP_",
+    "UV_",
+)
 
 # Speed is measured in benchmarks/, and the scratch user can be shared by a property's examples.
 settings.register_profile(

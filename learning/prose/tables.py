@@ -6,8 +6,10 @@ import html
 import re
 from collections.abc import Sequence
 
-# Space at a cell's edge would be trimmed, and control characters could end the line.
-_SPECIAL = re.compile(r"[\\|<\n]|&(?=#?\w+;)|\A\s|\s\Z|[\x00-\x1f\x7f-\xa0\u2028\u2029\ufeff\ud800-\udfff]")
+# Space at a cell's edge would be trimmed, and control characters could end the line or reverse it.
+_SPECIAL = re.compile(
+    r"[\\|<\n]|&(?=#?\w+;)|\A\s|\s\Z|[\x00-\x1f\x7f-\xa0\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
 _SPELLINGS = {"\\": "\\\\", "|": "\\|", "<": "&lt;", "&": "&amp;", "\n": "<br>"}
 _SPELLED = re.compile(r"\\([\\|])|(<br ?/?>)|&#(\d{1,5});|&\w+;")
 _CELL = re.compile(r"((?:\\.|[^\\|])*\\?)(?:\||$)")
