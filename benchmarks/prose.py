@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import Figure
-from learning.prose.diff import Edit, find_edits
+from learning.prose.diff import ProseEdit, find_edits
 
 Sample = dict[str, Any]
 
@@ -43,7 +43,7 @@ def _accuracy(samples: list[Sample]) -> Iterator[Figure]:
     yield Figure("prose diff: edits a span", edit_count / spans, at_most=1.5)
 
 
-def _is_covered(span: Sample, sample: Sample, edits: list[Edit]) -> bool:
+def _is_covered(span: Sample, sample: Sample, edits: list[ProseEdit]) -> bool:
     """Only an edit at the span's own place counts, so that a common word elsewhere cannot stand in."""
     changed = found = 0
     for side, other in (("before", "after"), ("after", "before")):

@@ -35,7 +35,7 @@ from learning.changes.plans import Item
 from learning.changes.yaml_text import BadYaml
 from learning.host.transcript import Transcript
 from learning.install import json_splice
-from learning.prose.accumulator import Sighting, update
+from learning.prose.accumulator import PatternSeen, update
 from learning.prose.observations import Instance, read_accumulator
 
 Target = Callable[[str], None]
@@ -63,7 +63,7 @@ ODD = [
 ]
 ODD_VALUES: list[Any] = [None, True, -1, 1e308, "", "text", "\ud800", [], [None], [[]], {}, {"type": []}]
 TOKEN = "ghp" + "_" + "a1B2c3D4e" * 4
-SIGHTING = Sighting("Cuts hedges", "registers/blog.md", "cut", [Instance("I think so", "So", "Well.")])
+SIGHTING = PatternSeen("Cuts hedges", "registers/blog.md", "cut", [Instance("I think so", "So", "Well.")])
 
 
 def target(*examples: str) -> Callable[[Target], Target]:
@@ -93,7 +93,9 @@ def markers(text: str) -> None:
 @target(update("", [SIGHTING]))
 def accumulator(text: str) -> None:
     try:
-        grown = update(text, [Sighting("Adds asides", "rules/writing.md", "cut", [Instance("a", "b", "c")])])
+        grown = update(
+            text, [PatternSeen("Adds asides", "rules/writing.md", "cut", [Instance("a", "b", "c")])]
+        )
     except AfterwordError:
         return
     assert "Adds asides" in [observation.name for observation in read_accumulator(grown).observations]

@@ -74,7 +74,9 @@ def _element(tag: str, text: str, **attributes: str) -> str:
 
 def _escaped(line: str) -> str:
     escaped = html.escape(line, quote=False)
-    return escaped if len(escaped) <= _MAX_LINE else html.escape(_LONG_LINE.sub("\\1\n", line), quote=False)
+    if len(escaped) <= _MAX_LINE:
+        return escaped
+    return html.escape(_LONG_LINE.sub("\\1\n", line), quote=False)
 
 
 def _attributes(**values: str) -> str:

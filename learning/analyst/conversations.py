@@ -23,7 +23,7 @@ _COMMIT_MADE = re.compile(r"^\[[^]\n]{1,200} ([0-9a-f]{7})[0-9a-f]*\] ", re.MULT
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedPlan:
     """A plan that was put to the user."""
 
     text: str
@@ -33,7 +33,7 @@ class Proposal:
 
 
 @dataclass
-class Conversation:
+class TiedConversation:
     path: Path
     tie: str = ""  # what shows that it is part of the work
     first_tie: int | None = None  # the positions of its first and last deeds that are in the work
@@ -42,7 +42,7 @@ class Conversation:
     last_action: int = -1  # the position of its last edit or command
     wrote_plan_at: int | None = None
     started: str = ""
-    proposals: list[Proposal] = field(default_factory=list)
+    proposals: list[ProposedPlan] = field(default_factory=list)
 
     @property
     def id(self) -> str:
@@ -75,12 +75,14 @@ def own_work(transcript: Transcript) -> Iterator[tuple[int, Event]]:
         is_learning = is_learning or _starts_learning(event)
 
 
-def read_conversation(path: Path, clues: Clues) -> Conversation:
-    conversation = Conversation(path)
+def read_conversation(path: Path, clues: Clues) -> TiedConversation:
+    conversation = TiedConversation(path)
     reader = _Reader(conversation, clues)
     for position, event in own_work(Transcript(path)):
         reader.take(position, event)
-    for subagent in conversation.subagents if not conversation.tie else []:
+    if conversation.tie:
+        return conversation
+    for subagent in conversation.subagents:
         for event in Transcript(subagent):
             reader.take(None, event)
     return conversation
@@ -99,7 +101,7 @@ def _starts_learning(event: Event) -> bool:
 
 
 class _Reader:
-    def __init__(self, conversation: Conversation, clues: Clues) -> None:
+    def __init__(self, conversation: TiedConversation, clues: Clues) -> None:
         self._conversation = conversation
         self._diff, self._branch, self._plan_file = clues.diff, clues.branch, clues.plan_file
         self._waiting: dict[str, ToolCall] = {}
@@ -118,7 +120,7 @@ class _Reader:
             self._finished(position, call, event)
         elif isinstance(event, HumanTurn) and event.text.startswith(_CARRIED_PLAN):
             text = event.text.removeprefix(_CARRIED_PLAN).partition(_CARRIED_PLAN_END)[0].strip()
-            conversation.proposals.append(Proposal(text, True, position or 0, event.place.branch))
+            conversation.proposals.append(ProposedPlan(text, True, position or 0, event.place.branch))
 
     def _finished(self, position: int | None, call: ToolCall, result: ToolResult) -> None:
         if call.tool == "ExitPlanMode":
@@ -126,7 +128,7 @@ class _Reader:
             details = result.details if isinstance(result.details, dict) else {}
             text = details.get("plan") or call.input.get("plan")
             if isinstance(text, str) and text.strip() and position is not None:
-                proposal = Proposal(text.strip(), result.status == "ok", position + 1, call.place.branch)
+                proposal = ProposedPlan(text.strip(), result.status == "ok", position + 1, call.place.branch)
                 self._conversation.proposals.append(proposal)
         elif call.tool in _ACTING_TOOLS:
             self._acted(position)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from learning.analyst import reconcile
 from learning.analyst.apply import STALE, section_to_add_to, stage_item
 from learning.analyst.manifest import Manifest, load_manifest
-from learning.analyst.reconcile import WRITES_A_DOC, Decision, Learning, Note, Reconciled
+from learning.analyst.reconcile import WRITES_A_DOC, Decision, MergedLearning, Note, Reconciled
 from learning.analyst.targets import doc_to_write, in_repository
 from learning.base.errors import AfterwordError
 from learning.base.inert import visible
@@ -26,16 +26,16 @@ FILE_NAME = "decision.json"
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
 
-class _Strict(BaseModel):
+class _DraftPart(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Replacement(_Strict):
+class Replacement(_DraftPart):
     old: Words
     new: str
 
 
-class Doc(_Strict):
+class Doc(_DraftPart):
     """A new doc, or an update of `target`. In an update, `title` names the section that `body` goes in."""
 
     title: Annotated[str, StringConstraints(strip_whitespace=True, max_length=120)] = ""
@@ -45,7 +45,7 @@ class Doc(_Strict):
     replace: list[Replacement] = []
 
 
-class Draft(_Strict):
+class DecisionDraft(_DraftPart):
     bundle: Words
     decision: Decision
     rationale: Words
@@ -60,13 +60,13 @@ class Decided(BaseModel):
     rationale: str
     skipped: list[Note]
     fyi: list[Note]
-    learnings: list[Learning]
+    learnings: list[MergedLearning]
     follow_ups: list[str]
     plan: Optional[str] = None  # None when there is nothing to write
     listing: str = ""
 
 
-def decide(draft: Draft) -> Decided:
+def decide(draft: DecisionDraft) -> Decided:
     manifest = load_manifest(draft.bundle)
     merged = manifest.load(reconcile.FILE_NAME, Reconciled, "afterword reconcile")
     learnings = _kept(draft, merged)
@@ -101,7 +101,7 @@ def decide(draft: Draft) -> Decided:
     return decided
 
 
-def _kept(draft: Draft, merged: Reconciled) -> list[Learning]:
+def _kept(draft: DecisionDraft, merged: Reconciled) -> list[MergedLearning]:
     if unknown := set(draft.drop) - {learning.number for learning in merged.learnings}:
         raise _fault(f"it drops learning {min(unknown)}, and there is none with that number")
     if draft.decision == "SKIP":
@@ -109,7 +109,7 @@ def _kept(draft: Draft, merged: Reconciled) -> list[Learning]:
     return [each for each in merged.learnings if each.decision != "SKIP" and each.number not in draft.drop]
 
 
-def _check(draft: Draft, learnings: list[Learning], items: list[Item]) -> None:
+def _check(draft: DecisionDraft, learnings: list[MergedLearning], items: list[Item]) -> None:
     """The decision must rest on something that an analyst found, and come with what it needs."""
     updated = {item.data["path"] for item in items if item.data["action"] == "update"}
     flagged = {item.data["path"] for item in items if item.data["action"] == "flag"}
@@ -158,7 +158,7 @@ def _replacement(each: Replacement) -> str:
     return f'Replace "{old}" with "{new}"' if new else f'Delete "{old}"'
 
 
-def _stale_items(manifest: Manifest, learning: Learning) -> list[Item]:
+def _stale_items(manifest: Manifest, learning: MergedLearning) -> list[Item]:
     path = in_repository(manifest, learning.target or "") if learning.decision == "STALE_DOC" else None
     if not path:
         return []
@@ -176,7 +176,7 @@ def _stale_items(manifest: Manifest, learning: Learning) -> list[Item]:
     return [flag, remove]
 
 
-def _follow_up(manifest: Manifest, learning: Learning) -> str:
+def _follow_up(manifest: Manifest, learning: MergedLearning) -> str:
     if learning.decision == "SHOULD_BE_CODE":
         return learning.summary + (f" ({learning.target})" if learning.target else "")
     if learning.decision == "STALE_DOC" and not in_repository(manifest, learning.target or ""):
@@ -196,7 +196,10 @@ def _listing(decided: Decided, items: list[Item]) -> Iterator[str]:
     if decided.fyi:
         yield "\nThe analysts' notes:"
         yield from (f"  - {note.text} ({note.angle})" for note in decided.fyi)
-    yield '\nCapture this? Reply "yes", "no" or with numbers.' if items else "\nThere is nothing to write."
+    if items:
+        yield '\nCapture this? Reply "yes", "no" or with numbers.'
+    else:
+        yield "\nThere is nothing to write."
 
 
 def _fault(cause: str) -> AfterwordError:

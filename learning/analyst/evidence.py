@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from learning.analyst.bundle import Bundle
-from learning.analyst.conversations import Clues, Conversation, read_conversation
+from learning.analyst.conversations import Clues, TiedConversation, read_conversation
 from learning.analyst.diff import Diff, read_diff
 from learning.analyst.manifest import (
     FILE_NAME,
@@ -80,7 +80,7 @@ def gather(
     return manifest
 
 
-def _conversations(project: Project, clues: Clues, named: Sequence[str]) -> list[Conversation]:
+def _conversations(project: Project, clues: Clues, named: Sequence[str]) -> list[TiedConversation]:
     conversations = []
     for path in project.transcripts():
         with suppress(OSError):  # the client deletes old transcripts at any time
@@ -104,7 +104,7 @@ def _ending(project: Project, plan_file: Path | None) -> str:
     return (real.relative_to(project.worktree) if inside else real).as_posix().lstrip("/")
 
 
-def _identity(plan: PlanChoice, diff: Diff | None, conversations: list[Conversation]) -> tuple[str, str]:
+def _identity(plan: PlanChoice, diff: Diff | None, conversations: list[TiedConversation]) -> tuple[str, str]:
     """A title, and an id that is the same for this plan on any day and in any clone."""
     named = _title(plan.text) or (_title(visible(diff.subject)) if diff else "") or "Untitled work"
     first_conversation = next((each.id for each in conversations if each.tie), "")
@@ -157,7 +157,7 @@ def _planning_source(rendered: list[RenderedSession], plan: PlanChoice) -> Sourc
     return _source("planning-session", "planning", "missing", "no conversation here made the plan")
 
 
-def _implementation_source(rendered: list[RenderedSession], conversations: list[Conversation]) -> Source:
+def _implementation_source(rendered: list[RenderedSession], conversations: list[TiedConversation]) -> Source:
     category: Category = "implementation-session"
     sessions = [session for session in rendered if session.role == "implementation"]
     used = {session.source for session in sessions}

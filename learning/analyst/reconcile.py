@@ -9,7 +9,7 @@ from typing import Literal, Optional
 from pydantic import BaseModel
 
 from learning.analyst.manifest import ANGLES, Manifest
-from learning.analyst.reports import Answer, BadReportError, Report, check, claimed_angle
+from learning.analyst.reports import BadReportError, RawReport, Report, check, claimed_angle
 from learning.base.errors import AfterwordError
 from learning.base.inert import visible
 from learning.base.text import one_line
@@ -21,7 +21,7 @@ Decision = Literal["UPDATE_EXISTING_DOC", "NEW_DOC", "CAPTURE_LEARN", "SHOULD_BE
 WRITES_A_DOC = ("UPDATE_EXISTING_DOC", "NEW_DOC", "CAPTURE_LEARN")  # the most specific first
 
 
-class Sighting(BaseModel):
+class AnalystClaim(BaseModel):
     """One analyst's candidate."""
 
     angle: str
@@ -31,12 +31,12 @@ class Sighting(BaseModel):
     evidence: str
 
 
-class Learning(BaseModel):
+class MergedLearning(BaseModel):
     number: int
     decision: Decision
     summary: str
     target: Optional[str]
-    sightings: list[Sighting]
+    sightings: list[AnalystClaim]
 
     @property
     def angles(self) -> str:
@@ -51,11 +51,11 @@ class Note(BaseModel):
 class Reconciled(BaseModel):
     angles: list[str]  # those with a good report
     skipped: list[Note]
-    learnings: list[Learning]
+    learnings: list[MergedLearning]
     fyi: list[Note]
 
 
-def reconcile(manifest: Manifest, answers: Iterable[Answer]) -> Reconciled:
+def reconcile(manifest: Manifest, answers: Iterable[RawReport]) -> Reconciled:
     """An angle's latest good report counts. An angle with none is skipped, and named."""
     reports: dict[str, Report] = {}
     faults: dict[str, str] = {}
@@ -98,9 +98,9 @@ def describe(result: Reconciled) -> Iterator[str]:
     yield from (f"FYI, {note.angle}: {note.text}" for note in result.fyi)
 
 
-def _sightings(report: Report) -> Iterator[Sighting]:
+def _sightings(report: Report) -> Iterator[AnalystClaim]:
     for candidate in report["candidates"]:
-        yield Sighting(
+        yield AnalystClaim(
             angle=report["angle"],
             decision=candidate["decision"],
             summary=_plain(candidate["summary"]),
@@ -109,9 +109,9 @@ def _sightings(report: Report) -> Iterator[Sighting]:
         )
 
 
-def _merged(sightings: Iterable[Sighting]) -> list[Learning]:
+def _merged(sightings: Iterable[AnalystClaim]) -> list[MergedLearning]:
     """Words cannot tell a claim from its opposite, so a merged learning keeps every analyst's wording."""
-    groups: list[list[Sighting]] = []
+    groups: list[list[AnalystClaim]] = []
     for sighting in sightings:
         if group := next((g for g in groups if all(_same(sighting, other) for other in g)), None):
             group.append(sighting)
@@ -119,31 +119,31 @@ def _merged(sightings: Iterable[Sighting]) -> list[Learning]:
             groups.append([sighting])
     groups.sort(key=lambda group: (group[0].decision == "SKIP", -len({each.angle for each in group})))
     # Learnings bound for one file are listed together, since one edit will cover them.
-    places: dict[object, list[list[Sighting]]] = {}
+    places: dict[object, list[list[AnalystClaim]]] = {}
     for index, group in enumerate(groups):
         lead = _lead(group)
         places.setdefault((lead.decision, lead.target or index), []).append(group)
     return [_learning(number, group) for number, group in enumerate(chain(*places.values()), 1)]
 
 
-def _lead(group: list[Sighting]) -> Sighting:
+def _lead(group: list[AnalystClaim]) -> AnalystClaim:
     """The sighting that says most about where the learning goes."""
 
-    def vagueness(sighting: Sighting) -> tuple[int, bool]:
+    def vagueness(sighting: AnalystClaim) -> tuple[int, bool]:
         rank = WRITES_A_DOC.index(sighting.decision) if sighting.decision in WRITES_A_DOC else 0
         return rank, not sighting.target
 
     return min(group, key=vagueness)
 
 
-def _learning(number: int, group: list[Sighting]) -> Learning:
+def _learning(number: int, group: list[AnalystClaim]) -> MergedLearning:
     lead = _lead(group)
-    return Learning(
+    return MergedLearning(
         number=number, decision=lead.decision, summary=lead.summary, target=lead.target, sightings=group
     )
 
 
-def _same(one: Sighting, other: Sighting) -> bool:
+def _same(one: AnalystClaim, other: AnalystClaim) -> bool:
     if one.decision != other.decision and not {one.decision, other.decision} <= set(WRITES_A_DOC):
         return False
     if one.target and other.target and one.target != other.target:

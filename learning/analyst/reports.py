@@ -40,7 +40,7 @@ class BadReportError(Exception):
 
 
 @dataclass(frozen=True)
-class Answer:
+class RawReport:
     """What an analyst said, before it is checked. The angle is "" when nothing outside the text names it."""
 
     angle: str
@@ -49,17 +49,17 @@ class Answer:
     fault: str = ""  # why there is no text
 
 
-def answers_in_files(paths: Iterable[Path]) -> list[Answer]:
+def answers_in_files(paths: Iterable[Path]) -> list[RawReport]:
     answers = []
     for path in paths:
         try:
-            answers.append(Answer(_angle_in(path.name), read_text(path, MAX_REPORT_BYTES), path.name))
+            answers.append(RawReport(_angle_in(path.name), read_text(path, MAX_REPORT_BYTES), path.name))
         except AfterwordError as error:
-            answers.append(Answer(_angle_in(path.name), "", path.name, error.cause))
+            answers.append(RawReport(_angle_in(path.name), "", path.name, error.cause))
     return answers
 
 
-def answers_in_conversation(manifest: Manifest) -> list[Answer]:
+def answers_in_conversation(manifest: Manifest) -> list[RawReport]:
     """The final messages of the analysts that this conversation started on this bundle, oldest first.
 
     Reading them here, and not from a copy that the model makes, keeps a report as its analyst wrote it.
@@ -75,7 +75,7 @@ def answers_in_conversation(manifest: Manifest) -> list[Answer]:
         time.sleep(0.2)
 
 
-def check(answer: Answer, manifest: Manifest) -> Report:
+def check(answer: RawReport, manifest: Manifest) -> Report:
     """The report, with each target doc under the name that the inventory gives it."""
     if not answer.text.strip():
         raise BadReportError(answer.fault or "the analyst failed, or has not finished")
@@ -101,7 +101,7 @@ def check(answer: Answer, manifest: Manifest) -> Report:
     return report
 
 
-def claimed_angle(answer: Answer) -> str:
+def claimed_angle(answer: RawReport) -> str:
     """Whose report a bad one was meant to be, or ""."""
     stated = re.search(r"""angle['"]?\s*:\s*['"]?([\w-]+)""", answer.text)
     return answer.angle or _angle_in(stated[1] if stated else "")
@@ -112,15 +112,15 @@ def _angle_in(text: str) -> str:
     return match[0] if match else ""
 
 
-def _answers(transcript: Path, manifest: Manifest) -> list[Answer]:
+def _answers(transcript: Path, manifest: Manifest) -> list[RawReport]:
     built = (manifest.folder / FILE_NAME).stat().st_mtime
-    answers: dict[str, Answer] = {}
+    answers: dict[str, RawReport] = {}
     for event in Transcript(transcript):
         if isinstance(event, ToolCall) and (angle := _assigned_angle(event, manifest)):
             if (parse_time(event.place.time) or built) >= built - 1:
-                answers[event.id] = Answer(angle, "", angle)
+                answers[event.id] = RawReport(angle, "", angle)
         elif isinstance(event, ToolResult) and (asked := answers.get(event.id)):
-            answers[event.id] = Answer(asked.angle, _final_message(transcript, event), asked.name)
+            answers[event.id] = RawReport(asked.angle, _final_message(transcript, event), asked.name)
     return list(answers.values())
 
 

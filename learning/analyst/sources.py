@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from learning.analyst.conversations import Clues, Conversation, Proposal
+from learning.analyst.conversations import Clues, ProposedPlan, TiedConversation
 from learning.analyst.manifest import Role
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
@@ -35,7 +35,7 @@ class Stretch:
     """The part of a conversation that played one role."""
 
     role: Role
-    conversation: Conversation
+    conversation: TiedConversation
     start: int = 0
     end: int | None = None
 
@@ -54,7 +54,7 @@ def plan_from_file(project: Project, path: Path) -> PlanChoice:
     return PlanChoice(_tidy(text), project.show(real))
 
 
-def approved_plan(conversations: list[Conversation], clues: Clues) -> PlanChoice:
+def approved_plan(conversations: list[TiedConversation], clues: Clues) -> PlanChoice:
     tied = [conversation for conversation in conversations if conversation.tie]
     plans = {_tidy(proposal.text): each for each in tied for proposal in _in_force(each, clues.branch)}
     if len(plans) == 1:
@@ -73,7 +73,7 @@ def approved_plan(conversations: list[Conversation], clues: Clues) -> PlanChoice
     return PlanChoice(rivals=list(dict.fromkeys(elsewhere)), rival_files=files)
 
 
-def stretches(conversations: list[Conversation], plan: PlanChoice, branch: str) -> list[Stretch]:
+def stretches(conversations: list[TiedConversation], plan: PlanChoice, branch: str) -> list[Stretch]:
     """A conversation that made the plan is planning up to there, and implementation if it then acted."""
     found = []
     for conversation in conversations:
@@ -86,7 +86,7 @@ def stretches(conversations: list[Conversation], plan: PlanChoice, branch: str) 
     return sorted(found, key=lambda stretch: stretch.role != "planning")
 
 
-def _planning_end(conversation: Conversation, plan: PlanChoice, branch: str) -> int:
+def _planning_end(conversation: TiedConversation, plan: PlanChoice, branch: str) -> int:
     same = [proposal for proposal in conversation.proposals if _tidy(proposal.text) == plan.text]
     if same:
         return same[-1].position
@@ -96,7 +96,7 @@ def _planning_end(conversation: Conversation, plan: PlanChoice, branch: str) -> 
     return own[0].position if own else 0
 
 
-def _in_force(conversation: Conversation, branch: str) -> list[Proposal]:
+def _in_force(conversation: TiedConversation, branch: str) -> list[ProposedPlan]:
     """A long conversation has plans for other work too. These are the ones approved for this work."""
     approved = [proposal for proposal in conversation.proposals if proposal.is_approved]
     first, last = conversation.first_tie, conversation.last_tie

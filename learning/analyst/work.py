@@ -111,7 +111,8 @@ def _of_commit(root: Path, commit: str, was_named: bool) -> Work | Unknown:
             is_ambiguous=True,
         )
     base = parents[0] if parents else git(root, "hash-object", "-t", "tree", "--stdin").strip()
-    return Work(f"{'squash' if is_squash else 'commit'} {commit[:10]}", base, commit)
+    kind = "squash" if is_squash else "commit"
+    return Work(f"{kind} {commit[:10]}", base, commit)
 
 
 def _of_merge(root: Path, merge: str, branch: str = "") -> Work:

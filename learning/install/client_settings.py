@@ -18,7 +18,7 @@ from learning.host.project import Project
 from learning.install import json_splice
 
 
-class Entry(BaseModel, frozen=True):
+class Setting(BaseModel, frozen=True):
     """The value at `keys`, or with `listed`, one item of the array there."""
 
     keys: tuple[str, ...]
@@ -70,7 +70,7 @@ def lookup(settings: dict[str, Any], keys: Sequence[str]) -> Any:
     return value
 
 
-def holds(settings: dict[str, Any], entry: Entry) -> bool:
+def holds(settings: dict[str, Any], entry: Setting) -> bool:
     found = lookup(settings, entry.keys)
     if not entry.listed:
         return bool(found == entry.value)
@@ -79,18 +79,18 @@ def holds(settings: dict[str, Any], entry: Entry) -> bool:
     return entry.value in (found or ())
 
 
-def missing_containers(settings: dict[str, Any], entry: Entry) -> list[tuple[str, ...]]:
+def missing_containers(settings: dict[str, Any], entry: Setting) -> list[tuple[str, ...]]:
     """The objects and the array that adding this entry would make."""
     containers = [entry.keys[:depth] for depth in range(1, len(entry.keys) + entry.listed)]
     return [keys for keys in containers if lookup(settings, keys) is None]
 
 
-def add(text: str, entry: Entry) -> str:
+def add(text: str, entry: Setting) -> str:
     splice = json_splice.append if entry.listed else json_splice.put
     return splice(text if text.strip() else "{}\n", entry.keys, entry.value)
 
 
-def remove(text: str, entry: Entry) -> str:
+def remove(text: str, entry: Setting) -> str:
     """An entry that the user has since changed is theirs, and stays."""
     if not holds(parse(text), entry):
         return text

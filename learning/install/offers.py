@@ -12,7 +12,14 @@ from learning.base.text import count, short_path
 from learning.host.paths import config_path
 from learning.host.project import Project
 from learning.install import copies, git_exclude
-from learning.install.client_settings import Entry, enabled_state, holds, lookup, read_settings, settings_path
+from learning.install.client_settings import (
+    Setting,
+    enabled_state,
+    holds,
+    lookup,
+    read_settings,
+    settings_path,
+)
 from learning.install.permissions import allow_rules
 
 LAUNCHER_MARK = b"# Written by `afterword setup`."
@@ -25,7 +32,7 @@ class Offer:
     title: str
     detail: str
     open: bool  # False if it is in place already, or does not apply here
-    entries: list[Entry] = field(default_factory=list)  # for the client's settings
+    entries: list[Setting] = field(default_factory=list)  # for the client's settings
 
 
 def offers(project: Project) -> dict[str, Offer]:
@@ -56,7 +63,7 @@ def rule_text() -> str:
 
 
 def permissions() -> Offer:
-    entries = [Entry(keys=("permissions", "allow"), value=rule, listed=True) for rule in allow_rules()]
+    entries = [Setting(keys=("permissions", "allow"), value=rule, listed=True) for rule in allow_rules()]
     missing = _missing(entries)
     return Offer(
         "permissions",
@@ -69,7 +76,7 @@ def permissions() -> Offer:
 
 
 def sandbox() -> Offer:
-    entries = [Entry(keys=("sandbox", "excludedCommands"), value="afterword *", listed=True)]
+    entries = [Setting(keys=("sandbox", "excludedCommands"), value="afterword *", listed=True)]
     return Offer(
         "sandbox",
         "Run the afterword command outside the sandbox",
@@ -84,8 +91,8 @@ def _plugin(project: Project) -> Offer:
     root = copies.own_root()
     source = {"source": {"source": "directory", "path": str(root)}}
     known = lookup(read_settings(), _MARKETPLACE)
-    entries = [Entry(keys=_MARKETPLACE, value=source)] if known in (None, source) else []
-    entries.append(Entry(keys=("enabledPlugins", "afterword@afterword"), value=True))
+    entries = [Setting(keys=_MARKETPLACE, value=source)] if known in (None, source) else []
+    entries.append(Setting(keys=("enabledPlugins", "afterword@afterword"), value=True))
     if enabled_state(project) is None:
         origin = short_path(root) if known in (None, source) else "the marketplace that you added"
         return Offer(
@@ -136,6 +143,6 @@ def _private(project: Project) -> Offer:
     )
 
 
-def _missing(entries: list[Entry]) -> list[Entry]:
+def _missing(entries: list[Setting]) -> list[Setting]:
     settings = read_settings()
     return [entry for entry in entries if not holds(settings, entry)]

@@ -11,11 +11,11 @@ from learning.base.home import home_path
 from learning.base.text import short_path
 from learning.changes.workspace import Workspace
 from learning.install import client_settings, git_exclude, offers
-from learning.install.client_settings import Entry, settings_path
+from learning.install.client_settings import Setting, settings_path
 
 
 class Receipt(BaseModel, extra="allow"):
-    entries: dict[str, list[Entry]] = {}  # by offer
+    entries: dict[str, list[Setting]] = {}  # by offer
     containers: list[tuple[str, ...]] = []  # the objects and arrays made to hold them
     made_settings: bool = False
     exclude_files: list[str] = []
@@ -43,7 +43,7 @@ class Receipt(BaseModel, extra="allow"):
     def write(self, files: Workspace) -> None:
         files.write(_path(), self.model_dump_json(indent=2) + "\n", undo="if-untouched")
 
-    def set_entries(self, offer: str, wanted: list[Entry], files: Workspace) -> None:
+    def set_entries(self, offer: str, wanted: list[Setting], files: Workspace) -> None:
         """Add the wanted entries to the client's settings, and take out the others that we added before."""
         original = files.read(settings_path())
         text, ours = original or "", self.entries.pop(offer, [])

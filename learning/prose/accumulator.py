@@ -17,8 +17,8 @@ from learning.prose.observations import (
     SEEN,
     SINCE,
     STATUS,
+    HeldPattern,
     Instance,
-    Observation,
     name_key,
     read_accumulator,
 )
@@ -30,7 +30,7 @@ Splice = tuple[int, int, list[str]]  # the lines from, the lines to, and what ta
 
 
 @dataclass(frozen=True)
-class Sighting:
+class PatternSeen:
     """A pattern as one piece showed it, and what became of it."""
 
     name: str
@@ -40,7 +40,7 @@ class Sighting:
     outcome: Literal["hold", "rejected", "graduated"] = "hold"
 
 
-def update(text: str, sightings: Sequence[Sighting], counted: Collection[str] | None = None) -> str:
+def update(text: str, sightings: Sequence[PatternSeen], counted: Collection[str] | None = None) -> str:
     """The accumulator after one piece.
 
     For a piece that was analysed before, `counted` names the patterns seen in it then. Those gain no
@@ -82,7 +82,9 @@ def add_observations(text: str, blocks: list[list[str]]) -> str:
     return text
 
 
-def _seen_again(lines: list[str], known: Observation, sighting: Sighting, counts: bool) -> Iterator[Splice]:
+def _seen_again(
+    lines: list[str], known: HeldPattern, sighting: PatternSeen, counts: bool
+) -> Iterator[Splice]:
     if sighting.outcome == "graduated":
         if known.rejected:
             raise AfterwordError(
@@ -104,18 +106,18 @@ def _seen_again(lines: list[str], known: Observation, sighting: Sighting, counts
         yield end, end, ["", *_table(new), ""]
 
 
-def _aged(lines: list[str], known: Observation, threshold: int) -> Iterator[Splice]:
+def _aged(lines: list[str], known: HeldPattern, threshold: int) -> Iterator[Splice]:
     since = known.since + 1
     yield _removed(lines, known) if since > threshold else _set(lines, known, SINCE, since)
 
 
-def _removed(lines: list[str], known: Observation) -> Splice:
+def _removed(lines: list[str], known: HeldPattern) -> Splice:
     start, stop = known.lines.start, known.lines.stop
     spare_gap = start > 0 and not lines[start - 1].strip() and stop < len(lines) and not lines[stop].strip()
     return start - spare_gap, stop, []
 
 
-def _set(lines: list[str], known: Observation, name: str, value: int | str) -> Splice:
+def _set(lines: list[str], known: HeldPattern, name: str, value: int | str) -> Splice:
     """Change a field's value, and keep its spelling and any note after it."""
     number = known.field_lines.get(name.lower())
     if number is None:
@@ -127,7 +129,7 @@ def _set(lines: list[str], known: Observation, name: str, value: int | str) -> S
     return number, number + 1, [lines[number][: match.start("value")] + changed]
 
 
-def _rendered(sighting: Sighting) -> list[str]:
+def _rendered(sighting: PatternSeen) -> list[str]:
     return [
         f"### {tables.escape(sighting.name)}",
         f"- **Target:** {tables.escape(sighting.target)}",

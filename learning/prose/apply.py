@@ -15,11 +15,11 @@ from learning.base.text import short_path
 from learning.changes.plans import Choice, Decision, Plan
 from learning.changes.workspace import Workspace
 from learning.prose import findings, ledger, tables
-from learning.prose.accumulator import Sighting, update
+from learning.prose.accumulator import PatternSeen, update
 from learning.prose.manifest import load_manifest
 from learning.prose.observations import read_accumulator
 from learning.prose.places import accumulator_path, data_path
-from learning.prose.proposal import Lesson, Recommendation, defused
+from learning.prose.proposal import PieceRecord, Recommendation, defused
 from learning.prose.rules import Override, change_rule
 from learning.prose.snapshots import clear_away, findings_text
 
@@ -28,10 +28,10 @@ _BULLET = re.compile(r"\s*(?:[-*+]|\d+\.) ")
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
-    return learn(Lesson.model_validate(plan.data), choice, files)
+    return learn(PieceRecord.model_validate(plan.data), choice, files)
 
 
-def learn(lesson: Lesson, choice: Choice, files: Workspace) -> list[str]:
+def learn(lesson: PieceRecord, choice: Choice, files: Workspace) -> list[str]:
     earlier = ledger.earlier_analysis(lesson.analysis)
     if earlier and set(lesson.analysis.edits) <= set(earlier.edits):
         raise AfterwordError(
@@ -48,7 +48,7 @@ def learn(lesson: Lesson, choice: Choice, files: Workspace) -> list[str]:
     return [*(line for _, line in decided), *tally, *cleared]
 
 
-def _decide(decision: Decision, files: Workspace) -> tuple[Sighting, str]:
+def _decide(decision: Decision, files: Workspace) -> tuple[PatternSeen, str]:
     proposed = Recommendation.model_validate(decision.item.data)
     sighting, line = proposed.sighting, f"{_VERDICTS[decision.verdict].capitalize()}: {decision.item.title}"
     if not decision.accepted:
@@ -72,7 +72,7 @@ def _reworded(proposed: Recommendation, text: str) -> str:
     return proposed.head + text + proposed.wording[len(proposed.wording.rstrip("\n")) :] + proposed.tail
 
 
-def _accumulate(files: Workspace, sightings: list[Sighting], counted: list[str] | None) -> list[str]:
+def _accumulate(files: Workspace, sightings: list[PatternSeen], counted: list[str] | None) -> list[str]:
     old = files.read(accumulator_path()) or ""
     new = update(old, sightings, counted)
     files.write(accumulator_path(), new)
@@ -87,7 +87,7 @@ def _accumulate(files: Workspace, sightings: list[Sighting], counted: list[str] 
     return [visible(f"{label}: {'; '.join(names)}.") for label, names in groups.items() if names]
 
 
-def _keep_summary(files: Workspace, lesson: Lesson, choice: Choice) -> None:
+def _keep_summary(files: Workspace, lesson: PieceRecord, choice: Choice) -> None:
     entries = [entry for entry in load_manifest().snapshots if entry.post_review in lesson.sets]
     lines = [line for entry in entries for line in findings.summary(redact(findings_text(entry)))]
     lines += [f'- Rule "{decision.item.title}": {_VERDICTS[decision.verdict]}' for decision in choice]

@@ -17,8 +17,8 @@ from learning.base.redact import redact
 from learning.base.store import write_private
 from learning.base.text import clip_middle, short_path
 from learning.hooks.prose import MAX_PIECE_BYTES
-from learning.prose.diff import Edit
-from learning.prose.ledger import Analysis, digest, earlier_analysis, edit_digest
+from learning.prose.diff import ProseEdit
+from learning.prose.ledger import AnalysedPiece, digest, earlier_analysis, edit_digest
 from learning.prose.observations import read_accumulator
 from learning.prose.piece import Piece
 from learning.prose.places import accumulator_path
@@ -35,8 +35,8 @@ class Case(BaseModel):
 
     id: str
     voice: str
-    edits: list[Edit]
-    analysis: Analysis
+    edits: list[ProseEdit]
+    analysis: AnalysedPiece
     sets: list[str]  # the post-review names of the snapshot sets that this case uses up
 
 
@@ -54,7 +54,7 @@ def review_bundle(file: Path, register: str) -> list[Path]:
 def learning_bundle(piece: Piece, register: str | None) -> tuple[Case, list[Path]]:
     register = choose_register(register or (piece.entries[-1].voice if piece.entries else None))
     digests = [edit_digest(edit) for edit in piece.edits]
-    analysis = Analysis(file=str(piece.file), baseline=digest(piece.post_fixes), edits=digests)
+    analysis = AnalysedPiece(file=str(piece.file), baseline=digest(piece.post_fixes), edits=digests)
     case = Case(
         id=secrets.token_hex(4),
         voice=register,
@@ -95,7 +95,7 @@ def accumulator_text() -> str:
     return read_text(accumulator_path()) if accumulator_path().exists() else ""
 
 
-def describe_edits(edits: list[Edit]) -> Iterator[str]:
+def describe_edits(edits: list[ProseEdit]) -> Iterator[str]:
     for number, edit in enumerate(edits, 1):
         where = f"{edit.line_before} to line {edit.line_after}" if edit.kind == "move" else edit.line_after
         yield f"{number}. {edit.kind}, line {where}"
@@ -104,7 +104,7 @@ def describe_edits(edits: list[Edit]) -> Iterator[str]:
             yield f"   {label:8} {textwrap.indent(text, ' ' * 12).lstrip()}".rstrip()
 
 
-def _new_edits(piece: Piece, analysis: Analysis) -> list[Edit]:
+def _new_edits(piece: Piece, analysis: AnalysedPiece) -> list[ProseEdit]:
     if not piece.live.strip():
         raise AfterwordError(f"{short_path(piece.file)} is empty", "Save your edits and run this again.")
     if not piece.edits:

@@ -17,7 +17,7 @@ _ADVISORIES = "## Advisories"
 _UNDECIDED = "undecided"
 
 
-class Finding(BaseModel):
+class ReviewerNote(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     line: Union[int, str, None] = None
@@ -26,11 +26,11 @@ class Finding(BaseModel):
     fix: Optional[str] = None
 
 
-class Findings(BaseModel):
+class ReviewerNotes(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    hard_fails: Optional[list[Finding]] = None
-    advisories: Optional[list[Finding]] = None
+    hard_fails: Optional[list[ReviewerNote]] = None
+    advisories: Optional[list[ReviewerNote]] = None
 
     def renumber(self, piece: str) -> None:
         """Point each advisory at the line that has its words now, since fixing hard fails moves lines."""
@@ -76,7 +76,7 @@ def summary(text: str) -> list[str]:
     return [f"- {tables.escape(clip(line.strip('-*| '), 200))}" for line in told]
 
 
-def _table(findings: list[Finding] | None, **more: str) -> list[str]:
+def _table(findings: list[ReviewerNote] | None, **more: str) -> list[str]:
     rows = [
         tables.row([number, each.line or "", each.pattern, each.current, each.fix or "(cut)", *more.values()])
         for number, each in enumerate(findings or (), 1)

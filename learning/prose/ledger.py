@@ -12,20 +12,20 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.text import short_path
 from learning.changes.workspace import Workspace
-from learning.prose.diff import Edit
+from learning.prose.diff import ProseEdit
 from learning.prose.places import data_path
 
 MAX_PIECES = 500
 
 
-class Analysis(BaseModel):
+class AnalysedPiece(BaseModel):
     file: str
     baseline: str  # the digest of Claude's version
     edits: list[str]  # digests
     date: str = ""
     patterns: list[str] = []
 
-    def is_same_piece(self, other: Analysis) -> bool:
+    def is_same_piece(self, other: AnalysedPiece) -> bool:
         """A path alone does not say: `draft.md` holds one piece after another."""
         shares_edits = self.file == other.file and not set(self.edits).isdisjoint(other.edits)
         return self.baseline == other.baseline or shares_edits
@@ -36,15 +36,15 @@ def digest(*texts: str) -> str:
     return hashlib.sha256("\0".join("".join(text.split()) for text in texts).encode()).hexdigest()[:16]
 
 
-def edit_digest(edit: Edit) -> str:
+def edit_digest(edit: ProseEdit) -> str:
     return digest(edit.before, edit.after, edit.context)
 
 
-def earlier_analysis(analysis: Analysis) -> Analysis | None:
+def earlier_analysis(analysis: AnalysedPiece) -> AnalysedPiece | None:
     return next(filter(analysis.is_same_piece, reversed(_load())), None)
 
 
-def record(files: Workspace, analysis: Analysis) -> None:
+def record(files: Workspace, analysis: AnalysedPiece) -> None:
     ledger = _load()
     if earlier := next(filter(analysis.is_same_piece, reversed(ledger)), None):
         ledger.remove(earlier)
@@ -56,9 +56,9 @@ def record(files: Workspace, analysis: Analysis) -> None:
     files.write(_path(), json.dumps(entries) + "\n")
 
 
-def _load() -> list[Analysis]:
+def _load() -> list[AnalysedPiece]:
     try:
-        return TypeAdapter(list[Analysis]).validate_json(read_text(_path())) if _path().exists() else []
+        return TypeAdapter(list[AnalysedPiece]).validate_json(read_text(_path())) if _path().exists() else []
     except ValueError:
         raise AfterwordError(
             f"{short_path(_path())} is damaged", "Delete it; it only stops a piece from counting twice."

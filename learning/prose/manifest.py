@@ -25,7 +25,7 @@ OUR_FILES = re.compile(
 )
 
 
-class Entry(BaseModel):
+class SnapshotSet(BaseModel):
     model_config = ConfigDict(extra="allow", populate_by_name=True)
 
     piece: str
@@ -55,16 +55,16 @@ class Entry(BaseModel):
         return self.model_dump(by_alias=True, exclude_unset=True)
 
 
-class Manifest(BaseModel):
+class SnapshotManifest(BaseModel):
     model_config = ConfigDict(extra="allow")
 
-    snapshots: list[Entry]
+    snapshots: list[SnapshotSet]
 
     def text(self) -> str:
         data = {**(self.model_extra or {}), "snapshots": [entry.as_json() for entry in self.snapshots]}
         return json.dumps(data, indent=2) + "\n"
 
-    def entries_for(self, file: Path) -> list[Entry]:
+    def entries_for(self, file: Path) -> list[SnapshotSet]:
         """The snapshot sets of a file, oldest first.
 
         The piece's name decides only for a set that names no file, or whose file has moved here.
@@ -76,7 +76,7 @@ class Manifest(BaseModel):
         return [entry for entry in homeless if entry.file == homeless[-1].file]
 
 
-def _has_moved(entry: Entry, file: Path) -> bool:
+def _has_moved(entry: SnapshotSet, file: Path) -> bool:
     """A namesake is not enough: the next README.md is not an edit of one that was deleted."""
     snapshot = snapshot_file(entry.post_review)
     if Path(entry.file or "").exists() or not snapshot.exists():
@@ -93,12 +93,12 @@ def manifest_path() -> Path:
     return snapshot_file("manifest.json")
 
 
-def load_manifest(path: Path | None = None) -> Manifest:
+def load_manifest(path: Path | None = None) -> SnapshotManifest:
     path = path or manifest_path()
     if not path.exists():
-        return Manifest(snapshots=[])
+        return SnapshotManifest(snapshots=[])
     try:
-        return Manifest.model_validate(json.loads(read_text(path)))
+        return SnapshotManifest.model_validate(json.loads(read_text(path)))
     except (ValueError, RecursionError) as error:
         cause = describe(error) if isinstance(error, ValidationError) else str(error)
         raise AfterwordError(

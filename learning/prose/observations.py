@@ -30,7 +30,7 @@ class Instance:
 
 
 @dataclass
-class Observation:
+class HeldPattern:
     name: str
     lines: range  # from its heading to its closing rule
     fields: dict[str, str] = field(default_factory=dict)  # by lower-case name
@@ -49,10 +49,10 @@ class Observation:
 @dataclass(frozen=True)
 class Accumulator:
     threshold: int
-    observations: list[Observation]
+    observations: list[HeldPattern]
     end: int | None  # the line at which a new observation goes; None without an Observations section
 
-    def find(self, name: str) -> Observation | None:
+    def find(self, name: str) -> HeldPattern | None:
         wanted = name_key(name)
         return next((known for known in self.observations if name_key(known.name) == wanted), None)
 
@@ -89,11 +89,11 @@ def _read(text: str) -> Accumulator:
     return Accumulator(_threshold(text), observations, end)
 
 
-def _observation(lines: list[str], start: int, stop: int) -> Observation:
+def _observation(lines: list[str], start: int, stop: int) -> HeldPattern:
     last_row = max((n for n in range(start, stop) if tables.is_row(lines[n])), default=start)
     rule = next((n for n in range(last_row, stop) if _RULE.fullmatch(lines[n])), stop - 1)
     name = tables.unescape(lines[start].strip().removeprefix("###").strip())
-    observation = Observation(name, range(start, rule + 1))
+    observation = HeldPattern(name, range(start, rule + 1))
     for number in observation.lines[1:]:
         if tables.is_row(lines[number]):
             _add_row(observation, lines[number], number)
@@ -106,7 +106,7 @@ def _observation(lines: list[str], start: int, stop: int) -> Observation:
     return observation
 
 
-def _add_row(observation: Observation, line: str, number: int) -> None:
+def _add_row(observation: HeldPattern, line: str, number: int) -> None:
     cells = tables.cells(line)
     if not observation.columns:
         names = [cell.strip("* ").lower() for cell in cells]
@@ -121,7 +121,7 @@ def _add_row(observation: Observation, line: str, number: int) -> None:
     observation.table_end = number + 1
 
 
-def _count(observation: Observation, name: str, default: int) -> int:
+def _count(observation: HeldPattern, name: str, default: int) -> int:
     key = name.lower()
     if key not in observation.fields:
         return default

@@ -15,8 +15,8 @@ from learning.base.text import short_path
 from learning.hooks.prose import MAX_PIECE_BYTES
 from learning.host.paths import inside_client
 from learning.host.project import Project
-from learning.prose.diff import Edit, find_edits
-from learning.prose.manifest import Entry, load_manifest, snapshot_file
+from learning.prose.diff import ProseEdit, find_edits
+from learning.prose.manifest import SnapshotSet, load_manifest, snapshot_file
 from learning.prose.rebuild import has_handled, last_version
 from learning.prose.snapshots import findings_text
 
@@ -35,11 +35,11 @@ class Piece:
     post_fixes: str
     live: str
     findings: str
-    entries: list[Entry] = field(default_factory=list)  # none if it was rebuilt from transcripts
+    entries: list[SnapshotSet] = field(default_factory=list)  # none if it was rebuilt from transcripts
     earlier_rounds: list[tuple[str, str]] = field(default_factory=list)  # hand edits that Claude wrote over
 
     @cached_property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[ProseEdit]:
         rounds = [*self.earlier_rounds, (self.post_fixes, self.live)]
         return [edit for before, after in rounds for edit in find_edits(before, after)]
 
@@ -75,7 +75,7 @@ def load_piece(file: Path | None) -> Piece:
     return _from_snapshots(file, live, entries) if entries else _from_transcripts(file, live)
 
 
-def _latest_file(entries: list[Entry]) -> Path:
+def _latest_file(entries: list[SnapshotSet]) -> Path:
     if not entries:
         raise AfterwordError(
             "There is no snapshot of any piece",
@@ -89,7 +89,7 @@ def _latest_file(entries: list[Entry]) -> Path:
     return Path(latest.file)
 
 
-def _from_snapshots(file: Path, live: str, entries: list[Entry]) -> Piece:
+def _from_snapshots(file: Path, live: str, entries: list[SnapshotSet]) -> Piece:
     entry = entries[-1]
     first, last = snapshot_file(entry.post_review), snapshot_file(entry.last_snapshot)
     # Without a last snapshot that the manifest promises, the model's fixes would pass for the user's.

@@ -12,11 +12,11 @@ from learning.base.text import clip_middle, count
 from learning.changes.plans import Item
 from learning.host.project import Project
 from learning.prose import tables
-from learning.prose.accumulator import Sighting
+from learning.prose.accumulator import PatternSeen
 from learning.prose.bundles import Case, accumulator_text
-from learning.prose.ledger import Analysis
-from learning.prose.observations import Accumulator, Instance, Observation, read_accumulator
-from learning.prose.report import Evidence, Pattern, Report, verify
+from learning.prose.ledger import AnalysedPiece
+from learning.prose.observations import Accumulator, HeldPattern, Instance, read_accumulator
+from learning.prose.report import Pattern, PatternReport, QuoteFinder, verify
 from learning.prose.rules import checkout_copy, target_text
 
 ENOUGH_INSTANCES = 3
@@ -31,33 +31,33 @@ _MEANINGS = {
 class Recommendation(BaseModel):
     """`old` becomes `head + wording + tail`. The user can replace the wording; the rest is context."""
 
-    sighting: Sighting
+    sighting: PatternSeen
     old: str
     head: str
     wording: str
     tail: str
 
 
-class Lesson(BaseModel):
+class PieceRecord(BaseModel):
     """What is recorded of a piece whatever the user decides."""
 
-    analysis: Analysis
+    analysis: AnalysedPiece
     sets: list[str]
-    sightings: list[Sighting]
+    sightings: list[PatternSeen]
 
 
 @dataclass
-class Proposal:
-    lesson: Lesson
+class RuleProposal:
+    lesson: PieceRecord
     items: list[Item] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # the lines that need no decision
 
 
-def propose(report: Report, case: Case, project: Project) -> Proposal:
-    evidence, accumulator = Evidence(case.edits), read_accumulator(accumulator_text())
+def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal:
+    evidence, accumulator = QuoteFinder(case.edits), read_accumulator(accumulator_text())
     verify(report, case, evidence)
-    lesson = Lesson(analysis=case.analysis, sets=case.sets, sightings=[])
-    proposal = Proposal(lesson, notes=[inert_line(report.summary)])
+    lesson = PieceRecord(analysis=case.analysis, sets=case.sets, sightings=[])
+    proposal = RuleProposal(lesson, notes=[inert_line(report.summary)])
     taken = {id(accumulator.find(pattern.name)) for pattern in report.patterns()}
     groups = (
         ("Apply", report.apply),
@@ -72,7 +72,7 @@ def propose(report: Report, case: Case, project: Project) -> Proposal:
         ]
         known = accumulator.find(pattern.name) or _same_evidence(accumulator, pattern, instances, taken)
         taken.add(id(known))
-        sighting = Sighting(
+        sighting = PatternSeen(
             known.name if known else pattern.name, pattern.target, pattern.category, instances
         )
         obstacle = _obstacle(group, pattern, instances, known)
@@ -88,15 +88,17 @@ def propose(report: Report, case: Case, project: Project) -> Proposal:
 def defused(new: str, target: str) -> str:
     """New rule text made harmless. Lines that the target already holds stay as they are."""
     known = target_text(target)
-    return "\n".join(
-        line if line in known else line[: len(line) - len(line.lstrip())] + inert_block(line, skill=True)
-        for line in visible(new).split("\n")
-    )
+    lines = visible(new).split("\n")
+    for number, line in enumerate(lines):
+        if line not in known:
+            indent = line.removesuffix(line.lstrip())
+            lines[number] = indent + inert_block(line, skill=True)
+    return "\n".join(lines)
 
 
 def _same_evidence(
     accumulator: Accumulator, pattern: Pattern, instances: list[Instance], taken: set[int]
-) -> Observation | None:
+) -> HeldPattern | None:
     """An observation under another name is still this one if it records the very same change."""
     changes = {_change(instance) for instance in instances}
     for known in accumulator.observations:
@@ -110,7 +112,7 @@ def _change(instance: Instance) -> tuple[str, ...]:
     return tuple(" ".join(text.strip('"“”,. ').lower().split()) for text in (instance.before, instance.after))
 
 
-def _obstacle(group: str, pattern: Pattern, instances: list[Instance], known: Observation | None) -> str:
+def _obstacle(group: str, pattern: Pattern, instances: list[Instance], known: HeldPattern | None) -> str:
     if known and known.rejected:
         return "you rejected it before"
     total = len(instances) + len(known.instances if known else ())
@@ -120,7 +122,7 @@ def _obstacle(group: str, pattern: Pattern, instances: list[Instance], known: Ob
 
 
 def _item(
-    group: str, pattern: Pattern, sighting: Sighting, known: Observation | None, project: Project
+    group: str, pattern: Pattern, sighting: PatternSeen, known: HeldPattern | None, project: Project
 ) -> Item:
     old, new = pattern.old_text, pattern.new_text or ""
     # An added line is quoted with a neighbour, which must survive if the user rewords the addition.
@@ -137,7 +139,7 @@ def _item(
         *tables.header(("Before", "After", "Seen on")),
         *(tables.row((seen.before, seen.after, seen.session)) for seen in [*earlier, *sighting.instances]),
         "",
-        "Add after:" if head else "Add before:" if tail else "Old text:",
+        _place_label(head, tail),
         *_quoted(old),
         "",
         "New text:",
@@ -147,7 +149,13 @@ def _item(
     return Item(inert_line(sighting.name), recommendation.model_dump(), detail=visible("\n".join(detail)))
 
 
-def _note(group: str, pattern: Pattern, sighting: Sighting, obstacle: str) -> list[str]:
+def _place_label(head: str, tail: str) -> str:
+    if head:
+        return "Add after:"
+    return "Add before:" if tail else "Old text:"
+
+
+def _note(group: str, pattern: Pattern, sighting: PatternSeen, obstacle: str) -> list[str]:
     why = " ".join(filter(None, (pattern.reason, obstacle and f"Not proposed: {obstacle}.")))
     examples = (_example(seen) for seen in sighting.instances[:3])
     return [

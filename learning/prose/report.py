@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from learning.base.errors import AfterwordError
 from learning.base.text import clip, one_line
 from learning.prose.bundles import Case
-from learning.prose.diff import Edit
+from learning.prose.diff import ProseEdit
 from learning.prose.diff.tokens import Tokens
 from learning.prose.observations import name_key
 from learning.prose.rules import REVIEW, WRITING, Text, register_target, resolve_target, target_text
@@ -42,7 +42,7 @@ class Pattern(BaseModel):
     new_text: Optional[str] = None
 
 
-class Report(BaseModel):
+class PatternReport(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     summary: str
@@ -55,21 +55,21 @@ class Report(BaseModel):
         return [*self.apply, *self.contradictions, *self.hold, *self.reinforce]
 
 
-class Evidence:
+class QuoteFinder:
     """The edits of a case, ready to look quotes up in."""
 
-    def __init__(self, edits: list[Edit]) -> None:
+    def __init__(self, edits: list[ProseEdit]) -> None:
         self._edits = [(edit, _words(edit.before), _words(edit.after)) for edit in edits]
 
-    def edits_for(self, quotes: list[Quote]) -> list[tuple[Quote, Edit]]:
+    def edits_for(self, quotes: list[Quote]) -> list[tuple[Quote, ProseEdit]]:
         """Each quote with an edit of its own, so that one edit quoted three times is one instance."""
-        found: dict[Edit, Quote] = {}
+        found: dict[ProseEdit, Quote] = {}
         for quote in quotes:
             if edit := next((edit for edit in self.matches(quote) if edit not in found), None):
                 found[edit] = quote
         return [(quote, edit) for edit, quote in found.items()]
 
-    def matches(self, quote: Quote) -> list[Edit]:
+    def matches(self, quote: Quote) -> list[ProseEdit]:
         before, after = _words(quote.before), _words(quote.after)
         exact = [edit for edit, old, new in self._edits if (old, new) == (before, after)]
         return exact or [
@@ -80,7 +80,7 @@ class Evidence:
         ]
 
 
-def verify(report: Report, case: Case, evidence: Evidence) -> None:
+def verify(report: PatternReport, case: Case, evidence: QuoteFinder) -> None:
     """Refuse a report with any fault, and name them all, so that one more try can mend it."""
     problems = []
     names: set[str] = set()
@@ -99,7 +99,7 @@ def verify(report: Report, case: Case, evidence: Evidence) -> None:
         )
 
 
-def _faults(pattern: Pattern, report: Report, case: Case, evidence: Evidence) -> Iterator[str]:
+def _faults(pattern: Pattern, report: PatternReport, case: Case, evidence: QuoteFinder) -> Iterator[str]:
     for quote in pattern.instances:
         if not evidence.matches(quote):
             yield f'"{clip(quote.before, 50)}" → "{clip(quote.after, 50)}" is not one of the aligned edits'
@@ -137,14 +137,14 @@ def _bare(words: str) -> str:
     return words.rstrip(".,;:!? ") + " " if words.strip(".,;:!? ") else words
 
 
-def _is_part(before: str, after: str, old: str, new: str, edit: Edit) -> bool:
+def _is_part(before: str, after: str, old: str, new: str, edit: ProseEdit) -> bool:
     """The quote is the telling part of a longer edit."""
     if before not in old or after not in new or not (before + after).strip():
         return False
     return edit.kind == "move" or before not in new or after not in old
 
 
-def _is_wider(before: str, after: str, old: str, new: str, edit: Edit) -> bool:
+def _is_wider(before: str, after: str, old: str, new: str, edit: ProseEdit) -> bool:
     """The quote is the edit with some of the unchanged words around it."""
     if not before.strip() or before not in _words(edit.context):
         return False

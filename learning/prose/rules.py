@@ -121,7 +121,9 @@ def _layered(target: str, layer: str) -> str:
             old_lines = change.old.split("\n")
             learned += "".join(f"{line}\n" for line in change.new.split("\n") if line not in old_lines)
     kept = "\n".join(line for line in learned.split("\n") if line.strip() not in text)
-    return f"{text}\n## From this writer's edits\n\nThese win over the rest.\n\n{kept}\n" if kept else text
+    if not kept:
+        return text
+    return f"{text}\n## From this writer's edits\n\nThese win over the rest.\n\n{kept}\n"
 
 
 def _is_made(change: Override, text: str) -> bool:

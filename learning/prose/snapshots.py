@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import time
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
@@ -14,21 +13,28 @@ from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.hooks.prose import MAX_PIECE_BYTES, companion, snapshot_lock
 from learning.host.project import Project
-from learning.prose.findings import Findings, with_decisions
-from learning.prose.manifest import OUR_FILES, Entry, Manifest, load_manifest, manifest_path, snapshot_file
+from learning.prose.findings import ReviewerNotes, with_decisions
+from learning.prose.manifest import (
+    OUR_FILES,
+    SnapshotManifest,
+    SnapshotSet,
+    load_manifest,
+    manifest_path,
+    snapshot_file,
+)
 
 MAX_SETS = 200
 
 
-def save_post_review(file: Path, register: str, findings: Findings) -> Entry:
+def save_post_review(file: Path, register: str, findings: ReviewerNotes) -> SnapshotSet:
     data = read_bytes(file, MAX_PIECE_BYTES)
     findings.renumber(decode(data, file))
 
-    def stage(files: Workspace, manifest: Manifest) -> Entry:
+    def stage(files: Workspace, manifest: SnapshotManifest) -> SnapshotSet:
         timestamp = time.strftime("%Y-%m-%d-%H%M")
         name = _free_name(f"{file.stem.encode()[:150].decode(errors='ignore')}-{timestamp}")
         findings_name = companion(name, "review-findings.md")
-        entry = Entry(
+        entry = SnapshotSet(
             piece=file.stem,
             timestamp=timestamp,
             register=register,
@@ -47,11 +53,11 @@ def save_post_review(file: Path, register: str, findings: Findings) -> Entry:
     return _save(stage)
 
 
-def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> Entry:
+def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> SnapshotSet:
     data = read_bytes(file, MAX_PIECE_BYTES)
     decode(data, file)  # refuses a binary file
 
-    def stage(files: Workspace, manifest: Manifest) -> Entry:
+    def stage(files: Workspace, manifest: SnapshotManifest) -> SnapshotSet:
         if not (entries := manifest.entries_for(file)):
             raise AfterwordError(
                 f"{short_path(file)} has no post-review snapshot",
@@ -68,7 +74,7 @@ def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> Entry:
     return _save(stage)
 
 
-def findings_text(entry: Entry) -> str:
+def findings_text(entry: SnapshotSet) -> str:
     path = snapshot_file(entry.findings) if entry.findings else None
     return read_text(path) if path and path.exists() else ""
 
@@ -90,7 +96,7 @@ def clear_away(files: Workspace, sets: Collection[str]) -> None:
         files.write(manifest_path(), manifest.text())
 
 
-def _save(stage_entry: Callable[[Workspace, Manifest], Entry]) -> Entry:
+def _save(stage_entry: Callable[[Workspace, SnapshotManifest], SnapshotSet]) -> SnapshotSet:
     """Write an entry's files and the manifest as one change, while the hook waits."""
     saved = []
 
@@ -105,5 +111,8 @@ def _save(stage_entry: Callable[[Workspace, Manifest], Entry]) -> Entry:
 
 
 def _free_name(stem: str) -> str:
-    names = (f"{stem}{f'-{number}' if number > 1 else ''}-post-review.md" for number in itertools.count(1))
-    return next(name for name in names if not snapshot_file(name).exists())
+    name, number = f"{stem}-post-review.md", 1
+    while snapshot_file(name).exists():
+        number += 1
+        name = f"{stem}-{number}-post-review.md"
+    return name

@@ -10,7 +10,7 @@ from learning.base.inert import inert_block, inert_line, visible
 from learning.base.text import clip, count, short_path
 from learning.verdicts.checks import SHORT, Check
 from learning.verdicts.observations import CONFIDENCE, Analysis, Citation, Observation
-from learning.verdicts.schema import Record
+from learning.verdicts.schema import VerdictRecord
 
 ADVISORY = "Advisory. This is not a source of record: it alters no verdict and sets no rule."
 _TERMS = (
@@ -148,8 +148,9 @@ def _citation(citation: Citation) -> str:
 def _handle(citation: Citation) -> str:
     """What a proposal cites. An id that could not be shown as it is gives way to the finding's digest."""
     name = citation.finding.id
-    plain = re.fullmatch(r"[\w.:/-]{1,80}", name) and visible(name) == name
-    return f"`{_short(citation.record)}/{name if plain else citation.finding.digest[:SHORT]}`"
+    if not re.fullmatch(r"[\w.:/-]{1,80}", name) or visible(name) != name:
+        name = citation.finding.digest[:SHORT]
+    return f"`{_short(citation.record)}/{name}`"
 
 
 def _section(title: str, items: Sequence[str]) -> list[str]:
@@ -165,7 +166,7 @@ def _some(names: list[str]) -> str:
     return ", ".join(map(_line, names[:4])) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")
 
 
-def _short(record: Record) -> str:
+def _short(record: VerdictRecord) -> str:
     return record.artifact_digest[:SHORT]
 
 

@@ -12,7 +12,7 @@ SHORT = 12  # digits of a digest that are shown
 _MIN_PREFIX = 8
 
 
-class Proposal(BaseModel):
+class ProposedCheck(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
     check: str = Field(min_length=1, max_length=2000)
@@ -22,7 +22,7 @@ class Proposal(BaseModel):
 class ChecksDraft(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    checks: list[Proposal] = Field(max_length=200)
+    checks: list[ProposedCheck] = Field(max_length=200)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from learning.base.text import fold
 from learning.recall.words import words_of
 from learning.verdicts.references import files_in
-from learning.verdicts.schema import Finding
+from learning.verdicts.schema import VerdictFinding
 
 ALIKE = 0.6  # Dice's coefficient over the words of two findings
 ALIKE_IN_ONE_FILE = 0.45
@@ -26,7 +26,7 @@ class Cluster:
     bases: set[str] = field(default_factory=set)  # class, id, wording
 
 
-def cluster(findings: Sequence[Finding]) -> list[Cluster]:
+def cluster(findings: Sequence[VerdictFinding]) -> list[Cluster]:
     """Every finding is in exactly one cluster."""
     parents = list(range(len(findings)))
 
@@ -66,11 +66,11 @@ def _id_key(finding_id: str) -> str:
     return " ".join(sorted(words)) if is_a_name else ""
 
 
-def _class_key(finding: Finding) -> str:
+def _class_key(finding: VerdictFinding) -> str:
     return " ".join(re.findall(r"[^\W_]+", fold(finding.kind)))
 
 
-def _equal_keys(findings: Sequence[Finding]) -> Iterator[tuple[int, int, str]]:
+def _equal_keys(findings: Sequence[VerdictFinding]) -> Iterator[tuple[int, int, str]]:
     first: dict[tuple[str, str], int] = {}
     for index, finding in enumerate(findings):
         for basis, key in (("class", _class_key(finding)), ("id", _id_key(finding.id))):
@@ -79,12 +79,12 @@ def _equal_keys(findings: Sequence[Finding]) -> Iterator[tuple[int, int, str]]:
 
 
 @dataclass(frozen=True)
-class _Wording:
+class _Gist:
     words: frozenset[str]
     files: frozenset[str]
     kind: str
 
-    def is_like(self, other: _Wording) -> bool:
+    def is_like(self, other: _Gist) -> bool:
         if self.kind and other.kind and self.kind != other.kind:
             return False  # the reviewer told them apart
         shared = len(self.words & other.words)
@@ -93,14 +93,14 @@ class _Wording:
         return self.words == other.words or (alike and shared >= _MIN_SHARED)
 
 
-def _like_wordings(findings: Sequence[Finding]) -> Iterator[tuple[int, int, str]]:
+def _like_wordings(findings: Sequence[VerdictFinding]) -> Iterator[tuple[int, int, str]]:
     """A finding is compared with the first of each wording alone, so a cluster cannot drift word by word."""
-    leaders: dict[int, _Wording] = {}
+    leaders: dict[int, _Gist] = {}
     exact: dict[frozenset[str], int] = {}
     holding: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_RECENT))
     for index, finding in enumerate(findings):
         words = list(dict.fromkeys(words_of(finding.summary)))[:_MAX_WORDS]
-        wording = _Wording(frozenset(words), frozenset(files_in(finding.evidence_refs)), _class_key(finding))
+        wording = _Gist(frozenset(words), frozenset(files_in(finding.evidence_refs)), _class_key(finding))
         votes = Counter(leader for word in words for leader in holding[word])
         nearest = [exact[wording.words]] if wording.words in exact else []
         nearest += [leader for leader, _ in votes.most_common(3)]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from learning.verdicts.references import files_in
-from learning.verdicts.schema import Record
+from learning.verdicts.schema import VerdictRecord
 
 REPAIR_WINDOW = 12 * 60 * 60
 _OPEN_FAILURES = 20  # how many recent failures a record is compared with
@@ -20,9 +20,9 @@ _DIGEST = re.compile("[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
-class Pair:
-    failure: Record
-    success: Record
+class FailThenPass:
+    failure: VerdictRecord
+    success: VerdictRecord
 
     @property
     def basis(self) -> str:
@@ -35,13 +35,13 @@ class Pair:
 class Lineage:
     """Built from records in order of time."""
 
-    def __init__(self, records: list[Record]) -> None:
-        self.pairs: dict[str, Pair] = {}  # by the failure's digest
+    def __init__(self, records: list[VerdictRecord]) -> None:
+        self.pairs: dict[str, FailThenPass] = {}  # by the failure's digest
         self._merged: dict[str, str] = {}  # objective -> an earlier objective of the same work
         self._records = records
-        unpassed: dict[str, list[Record]] = defaultdict(list)
-        failures: dict[str, Record] = {}
-        recent: deque[tuple[Record, list[str]]] = deque(maxlen=_OPEN_FAILURES)
+        unpassed: dict[str, list[VerdictRecord]] = defaultdict(list)
+        failures: dict[str, VerdictRecord] = {}
+        recent: deque[tuple[VerdictRecord, list[str]]] = deque(maxlen=_OPEN_FAILURES)
         for record in records:
             earlier = _repaired_by(record, failures, recent)
             if earlier and self.work_of(earlier) != self.work_of(record):
@@ -52,14 +52,14 @@ class Lineage:
                 recent.appendleft((record, _names_at_fault(record)))
                 continue
             for failure in unpassed.pop(record.acceptance_digest, []):
-                self.pairs[failure.artifact_digest] = Pair(failure, record)
+                self.pairs[failure.artifact_digest] = FailThenPass(failure, record)
             if earlier:
-                self.pairs.setdefault(earlier.artifact_digest, Pair(earlier, record))
+                self.pairs.setdefault(earlier.artifact_digest, FailThenPass(earlier, record))
             # A pass ends its chain: a later failure on the same file is a new piece of work.
             still_open = [each for each in recent if self.work_of(each[0]) != self.work_of(record)]
             recent = deque(still_open, maxlen=_OPEN_FAILURES)
 
-    def work_of(self, record: Record) -> str:
+    def work_of(self, record: VerdictRecord) -> str:
         """A key that is equal for records of one objective or of one possible repair chain."""
         key = record.acceptance_digest
         while (parent := self._merged.get(key)) is not None:
@@ -67,17 +67,17 @@ class Lineage:
             key = parent
         return key
 
-    def chains(self) -> list[list[Record]]:
+    def chains(self) -> list[list[VerdictRecord]]:
         """Runs of records that look like one piece of work, though their objectives differ."""
-        groups: dict[str, list[Record]] = defaultdict(list)
+        groups: dict[str, list[VerdictRecord]] = defaultdict(list)
         for record in self._records:
             groups[self.work_of(record)].append(record)
         return [group for group in groups.values() if len({each.acceptance_digest for each in group}) > 1]
 
 
 def _repaired_by(
-    record: Record, failures: dict[str, Record], recent: deque[tuple[Record, list[str]]]
-) -> Record | None:
+    record: VerdictRecord, failures: dict[str, VerdictRecord], recent: deque[tuple[VerdictRecord, list[str]]]
+) -> VerdictRecord | None:
     """The failure that this record cites, or that it soon follows while looking at the same file."""
     references = [reference for each in record.criteria for reference in each.evidence_refs]
     references += [reference for each in record.findings for reference in each.evidence_refs]
@@ -92,7 +92,7 @@ def _repaired_by(
     return None
 
 
-def _names_at_fault(record: Record) -> list[str]:
+def _names_at_fault(record: VerdictRecord) -> list[str]:
     """The files that its findings point at. One with a distinctive name is also known by that alone."""
     files = files_in(reference for finding in record.findings for reference in finding.evidence_refs)
     stems = {file: PurePosixPath(file).stem for file in files[:50]}

@@ -9,10 +9,10 @@ from itertools import islice
 
 from learning.base.redact import redact_all
 from learning.verdicts.clusters import cluster
-from learning.verdicts.lineage import Lineage, Pair
+from learning.verdicts.lineage import FailThenPass, Lineage
 from learning.verdicts.provenance import MAX_REMEMBERED, Cited, recall_citations, remember_citations
 from learning.verdicts.references import files_in, is_gone
-from learning.verdicts.schema import Finding, Record
+from learning.verdicts.schema import VerdictFinding, VerdictRecord
 from learning.verdicts.store import Store
 
 CONFIDENCE = ("very low", "low", "medium", "high")  # 1, 2, and 3 or more independent pieces of work
@@ -20,8 +20,8 @@ CONFIDENCE = ("very low", "low", "medium", "high")  # 1, 2, and 3 or more indepe
 
 @dataclass(frozen=True)
 class Citation:
-    record: Record
-    finding: Finding
+    record: VerdictRecord
+    finding: VerdictFinding
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Observation:
     citations: list[Citation]  # oldest first
     bases: list[str]  # what made its findings one cluster
     independent: int  # its objectives, with those of a possible repair chain counted as one
-    pairs: list[Pair]
+    pairs: list[FailThenPass]
     files: list[str]
     gone_files: list[str]
     pruned: list[Cited]
@@ -40,7 +40,7 @@ class Observation:
         return self.citations[-1].finding.summary
 
     @property
-    def records(self) -> list[Record]:
+    def records(self) -> list[VerdictRecord]:
         return list({each.record.artifact_digest: each.record for each in self.citations}.values())
 
     @property
@@ -69,8 +69,8 @@ class Observation:
 @dataclass(frozen=True)
 class Analysis:
     store: Store
-    sample: list[Record]  # oldest first
-    chains: list[list[Record]]
+    sample: list[VerdictRecord]  # oldest first
+    chains: list[list[VerdictRecord]]
     observations: list[Observation]  # failures first
     seen_once: list[Citation]
     pruned: list[Cited]
@@ -97,7 +97,7 @@ def analyse(store: Store, last: int) -> Analysis:
 
 
 def _candidates(
-    store: Store, sample: list[Record], lineage: Lineage, pruned: list[Cited]
+    store: Store, sample: list[VerdictRecord], lineage: Lineage, pruned: list[Cited]
 ) -> Iterator[Observation]:
     live = [Citation(record, finding) for record in sample for finding in record.findings]
     # Lost findings are clustered along with the others, which tells whose citations they were.
@@ -129,7 +129,7 @@ def _rank(found: Observation) -> tuple[object, ...]:
     return failures > 0, failures > 1, bool(found.pairs), recurs, found.independent, failures, newest
 
 
-def _cited(observations: list[Observation], sample: list[Record]) -> Iterator[Cited]:
+def _cited(observations: list[Observation], sample: list[VerdictRecord]) -> Iterator[Cited]:
     now = time.time()
     for found in observations:
         confidence = found.confidence

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from learning.base.clock import DAY
 from learning.base.home import ensure_home, home_path, project_key
 from learning.base.store import read_json, write_private
-from learning.verdicts.schema import Finding
+from learning.verdicts.schema import VerdictFinding
 
 KEEP_DAYS = 30
 MAX_REMEMBERED = 2000
@@ -22,7 +22,7 @@ class Cited(BaseModel):
     """A citation, as it stood the last time that it resolved."""
 
     verdict: str
-    finding: Finding  # redacted; it finds the observation again, and its words are never shown
+    finding: VerdictFinding  # redacted; it finds the observation again, and its words are never shown
     confidence: int = Field(ge=0, le=3)
     newest: float  # the time of the newest record then: one that is newer still has come since
     seen: float

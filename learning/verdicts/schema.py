@@ -27,23 +27,23 @@ class Invalid(Exception):
     """Why some JSON is not a verdict.v2 record."""
 
 
-class _Closed(BaseModel):
+class _ExactKeys(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class Attestation(_Closed):
+class Attestation(_ExactKeys):
     source: Literal["runtime", "caller"]
     attester_identity: Text
 
 
-class Criterion(_Closed):
+class Criterion(_ExactKeys):
     id: Text
     result: Result
     evidence_refs: list[Text]
     reason: str = ""
 
 
-class Finding(_Closed):
+class VerdictFinding(_ExactKeys):
     id: Text
     kind: Text = Field(default="", alias="class")
     summary: Text
@@ -54,7 +54,7 @@ class Finding(_Closed):
         return digest_of(self.model_dump(by_alias=True, exclude_unset=True))
 
 
-class Record(_Closed):
+class VerdictRecord(_ExactKeys):
     schema_version: Literal["verdict.v2"]
     artifact_digest: Digest
     acceptance_digest: Digest  # names the objective
@@ -65,7 +65,7 @@ class Record(_Closed):
     validator_context_id: Optional[Text]
     freshness_attestation: Optional[Attestation]
     criteria: list[Criterion] = Field(min_length=1)
-    findings: list[Finding]
+    findings: list[VerdictFinding]
     evidence_refs: list[Text]
     checked: list[Text]
     not_checked: list[Text]
@@ -86,7 +86,7 @@ def digest_of(value: dict[str, Any]) -> str:
     return hashlib.sha256(canonical.encode()).hexdigest()
 
 
-def parse_record(text: str) -> Record:
+def parse_record(text: str) -> VerdictRecord:
     """Raises `Invalid`, with the first reason."""
     data = _parse_object(text)
     version = data.get("schema_version")
@@ -94,7 +94,7 @@ def parse_record(text: str) -> Record:
         found = "no schema_version" if version is None else f"unknown version {_quote(version)}"
         raise Invalid(f"{found}; afterword reads {VERSION}")
     try:
-        record = Record.model_validate(data)
+        record = VerdictRecord.model_validate(data)
         digest = digest_of(data)
     except ValidationError as error:
         first = error.errors()[0]
@@ -122,7 +122,7 @@ def _parse_object(text: str) -> dict[str, Any]:
     return data
 
 
-def _lacks_for_a_pass(record: Record) -> Iterator[str]:
+def _lacks_for_a_pass(record: VerdictRecord) -> Iterator[str]:
     if len({record.author_context_id, record.validator_context_id} - {None}) < 2:
         yield "an author and a validator who are not the same"
     if not record.freshness_attestation:

@@ -28,7 +28,7 @@ class ReviewFinding(_Written):
     evidence: list[Text] = Field(default_factory=list)
 
 
-class Review(_Written):
+class UnsealedReview(_Written):
     objective: Text
     verdict: Result
     reviewer: Text
@@ -50,11 +50,12 @@ class Review(_Written):
         return timestamp(seconds)
 
 
-def seal(project: Project, review: Review) -> Path:
+def seal(project: Project, review: UnsealedReview) -> Path:
     """Returns the record's path. Sealing the same review of the same commit again adds nothing."""
     fields = _record(review, *_commit(project, review.commit))
     folder = project.worktree / FOLDER
-    for earlier in read_records(folder).records if folder.is_dir() else []:
+    sealed = read_records(folder).records if folder.is_dir() else []
+    for earlier in sealed:
         as_of_then = {**fields, "validated_at": review.time or earlier.validated_at}
         if digest_of(as_of_then) == earlier.artifact_digest:
             return folder / f"{earlier.artifact_digest}.json"
@@ -87,7 +88,7 @@ def _commit(project: Project, ref: str) -> tuple[str, str]:
     return found, git(project.worktree, "log", "-1", "--no-show-signature", "--format=%an", found).strip()
 
 
-def _record(review: Review, commit: str, author: str) -> dict[str, Any]:
+def _record(review: UnsealedReview, commit: str, author: str) -> dict[str, Any]:
     evidence = [f"git:{commit}"]
     findings = [
         {"id": f"f{number}", "summary": finding.summary, "evidence_refs": finding.evidence or evidence}

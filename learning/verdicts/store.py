@@ -10,7 +10,7 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.text import short_path
 from learning.host.project import Project
-from learning.verdicts.schema import Invalid, Record, parse_record
+from learning.verdicts.schema import Invalid, VerdictRecord, parse_record
 
 FOLDER = Path(".agents", "ao", "verdicts", "sha256")
 MAX_BYTES = 4 * 1024 * 1024
@@ -19,7 +19,7 @@ MAX_BYTES = 4 * 1024 * 1024
 @dataclass(frozen=True)
 class Store:
     folder: Path
-    records: list[Record]  # the valid ones, oldest first
+    records: list[VerdictRecord]  # the valid ones, oldest first
     rejected: dict[str, str]  # file name, and why
 
     @property
@@ -29,7 +29,7 @@ class Store:
 
 
 def read_records(folder: Path) -> Store:
-    records: dict[str, Record] = {}
+    records: dict[str, VerdictRecord] = {}
     rejected: dict[str, str] = {}
     for name in _record_names(folder):
         try:

@@ -61,7 +61,7 @@ def test_a_report_that_is_only_just_shallow_enough_to_parse_is_refused(bundle):
     for depth in range(800, 1000):
         deep = report(RISK, candidate("DEEP", "x")).replace('"DEEP"', "[" * depth + "]" * depth)
         with pytest.raises(reports.BadReportError):
-            reports.check(reports.Answer(RISK, deep, RISK), manifest)
+            reports.check(reports.RawReport(RISK, deep, RISK), manifest)
 
 
 @pytest.mark.parametrize("form", ["{}", "Here it is:\n\n```json\n{}\n```\n", "Report: {}", "\ufeff{}\r\n"])

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.base.errors import AfterwordError
-from learning.prose.accumulator import Sighting, update
+from learning.prose.accumulator import PatternSeen, update
 from learning.prose.observations import Instance, read_accumulator
 
 FIRST = Instance("very good", "good", "It was very good.", "2026-04-10")
@@ -32,7 +32,7 @@ staleness_threshold: 5
 
 
 def seen(*instances, name="Cuts intensifiers", outcome="hold"):
-    return Sighting(name, "registers/personal.md", "cut", instances, outcome)
+    return PatternSeen(name, "registers/personal.md", "cut", instances, outcome)
 
 
 def only(text):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from learning.prose.accumulator import Sighting, update
+from learning.prose.accumulator import PatternSeen, update
 from learning.prose.observations import Instance, read_accumulator
 from tests.prose.story import ASIDE, DRAFT, EDITED, files_in, report
 
@@ -17,7 +17,7 @@ ENTRY = {
 
 
 def earlier(folder, voice, pattern):
-    sighting = Sighting(pattern, "registers/blog.md", "cut", [Instance("a", "b", "c")])
+    sighting = PatternSeen(pattern, "registers/blog.md", "cut", [Instance("a", "b", "c")])
     files = {
         "registers/blog.md": voice,
         "registers/register-template.md": "Blank.",

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.verdicts.clusters import cluster
-from learning.verdicts.schema import Finding
+from learning.verdicts.schema import VerdictFinding
 from tests.support.verdicts import finding
 
 ONE, OTHER = "The cache is never emptied.", "Passwords reach a log."
@@ -27,13 +27,13 @@ RETRY = "The retry loop in the uploader has no upper limit."
     ],
 )
 def test_what_makes_two_findings_one(first, second, bases):
-    clusters = cluster([Finding.model_validate(first), Finding.model_validate(second)])
+    clusters = cluster([VerdictFinding.model_validate(first), VerdictFinding.model_validate(second)])
     assert [found.bases for found in clusters] == ([bases] if bases else [set(), set()])
 
 
 def test_wording_does_not_drift():
     words = [f"word{number}" for number in range(30)]
-    findings = [Finding.model_validate(finding(" ".join(words[at : at + 6]))) for at in range(20)]
+    findings = [VerdictFinding.model_validate(finding(" ".join(words[at : at + 6]))) for at in range(20)]
     assert max(len(found.members) for found in cluster(findings)) == 3
 
 
@@ -43,7 +43,7 @@ phrases = words.map("-".join)
 
 @given(st.lists(st.builds(finding, phrases, phrases, st.none() | phrases), max_size=12))
 def test_clusters_are_a_partition_that_keeps_a_class_whole(findings):
-    clusters = cluster([Finding.model_validate(each) for each in findings])
+    clusters = cluster([VerdictFinding.model_validate(each) for each in findings])
     assert sorted(index for found in clusters for index in found.members) == list(range(len(findings)))
     homes = {(findings[i].get("class"), n) for n, found in enumerate(clusters) for i in found.members}
     classes = [kind for kind, _ in homes if kind]

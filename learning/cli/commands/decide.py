@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from learning.analyst.decision import Draft, decide
+from learning.analyst.decision import DecisionDraft, decide
 from learning.changes.drafts import discard_draft, load_draft
 from learning.cli.output import emit, json_option
 from learning.host.paths import inside_client
@@ -18,7 +18,7 @@ def command(draft: Path, as_json: bool) -> None:
 
     It writes nothing in the project: `afterword apply` does that, after your reply.
     """
-    decided = decide(load_draft(draft, Draft))
+    decided = decide(load_draft(draft, DecisionDraft))
     discard_draft(draft)
     lines = [decided.listing]
     if decided.plan:

@@ -7,7 +7,7 @@ import click
 from learning.changes.drafts import discard_draft, load_draft
 from learning.cli.output import emit, json_option
 from learning.host.project import Project
-from learning.verdicts.seal import Review, seal
+from learning.verdicts.seal import UnsealedReview, seal
 
 
 @click.command()
@@ -29,6 +29,6 @@ def command(review: Path, as_json: bool) -> None:
           evidence: [src/export.py]
     """
     project = Project.here()
-    path = seal(project, load_draft(review, Review))
+    path = seal(project, load_draft(review, UnsealedReview))
     discard_draft(review)
     emit(as_json, {"verdict": path.stem, "path": path}, f"Sealed as {project.show(path)}")

@@ -17,7 +17,7 @@ _MOVED_WORDS = 3  # a shorter phrase that is cut here and added there is a coinc
 
 
 @dataclass(frozen=True)
-class Edit:
+class ProseEdit:
     """One change. `context` is the earlier text around it; the lines are where it is in each version."""
 
     kind: Literal["replace", "cut", "add", "move"]
@@ -28,7 +28,7 @@ class Edit:
     line_after: int
 
 
-def find_edits(before: str, after: str) -> list[Edit]:
+def find_edits(before: str, after: str) -> list[ProseEdit]:
     """The edits that turn `before` into `after`, in the order of `before`."""
     old, new = Tokens(before), Tokens(after)
     whole = Pair(range(len(old)), range(len(new)))
@@ -78,9 +78,9 @@ def _pair_cuts_with_additions(old: Tokens, new: Tokens, hunks: list[Pair]) -> tu
     return [hunk for hunk in hunks if hunk not in paired], moves
 
 
-def _edit(old: Tokens, new: Tokens, pair: Pair, moved: bool) -> Edit:
-    return Edit(
-        kind="move" if moved else "replace" if pair.old and pair.new else "cut" if pair.old else "add",
+def _edit(old: Tokens, new: Tokens, pair: Pair, moved: bool) -> ProseEdit:
+    return ProseEdit(
+        kind="move" if moved else _kind(pair),
         before=old.quote(pair.old),
         after=new.quote(pair.new),
         context=old.quote(_surroundings(old, pair.old)),
@@ -99,3 +99,9 @@ def _surroundings(text: Tokens, span: range) -> range:
     while stop - span.stop < _CONTEXT and not text.starts_sentence(stop):
         stop += 1
     return range(start, stop)
+
+
+def _kind(pair: Pair) -> Literal["replace", "cut", "add"]:
+    if not pair.old:
+        return "add"
+    return "replace" if pair.new else "cut"

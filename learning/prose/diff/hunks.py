@@ -96,7 +96,9 @@ def _belong_together(old: Tokens, first: Pair, second: Pair) -> bool:
 def _by_paragraph(old: Tokens, new: Tokens, hunk: Pair) -> list[Pair]:
     """Where both sides cross the same paragraph breaks, each paragraph has its own edit."""
     olds, news = _paragraphs(old, hunk.old), _paragraphs(new, hunk.new)
-    return [Pair(*sides) for sides in zip(olds, news) if any(sides)] if len(olds) == len(news) else [hunk]
+    if len(olds) != len(news):
+        return [hunk]
+    return [Pair(*sides) for sides in zip(olds, news) if any(sides)]
 
 
 def _paragraphs(text: Tokens, span: range) -> list[range]:

@@ -12,7 +12,7 @@ from learning.changes.drafts import discard_draft, load_draft, new_draft_path
 from learning.cli.commands.prose.options import PATH, register_option
 from learning.cli.output import emit, json_option
 from learning.prose.bundles import review_bundle
-from learning.prose.findings import Findings, undecided
+from learning.prose.findings import ReviewerNotes, undecided
 from learning.prose.piece import path_for_review
 from learning.prose.registers import choose_register
 from learning.prose.snapshots import findings_text, save_post_fixes, save_post_review
@@ -41,7 +41,7 @@ def snapshot() -> None:
 @json_option
 def post_review(file: Path, register: str | None, draft: Path | None, as_json: bool) -> None:
     """Save a piece once its hard fails are fixed, and print the advisory table."""
-    findings = load_draft(draft, Findings) if draft else Findings()
+    findings = load_draft(draft, ReviewerNotes) if draft else ReviewerNotes()
     entry = save_post_review(path_for_review(file), choose_register(register), findings)
     if draft:
         discard_draft(draft)

@@ -19,7 +19,7 @@ from learning.prose import proposal
 from learning.prose.apply import learn
 from learning.prose.bundles import describe_edits, learning_bundle, load_case
 from learning.prose.piece import Piece, load_piece
-from learning.prose.report import Report
+from learning.prose.report import PatternReport
 
 
 @click.command()
@@ -57,7 +57,7 @@ def propose(case_id: str, draft: Path, as_json: bool) -> None:
     If it recommends no change to a rule, its observations are recorded at once.
     """
     case, project = load_case(case_id), Project.here()
-    offer = proposal.propose(load_draft(draft, Report), case, project)
+    offer = proposal.propose(load_draft(draft, PatternReport), case, project)
     label, lines = f"learn from {Path(case.analysis.file).name}", [*offer.notes, ""]
     plan_id = change_id = None
     if offer.items:
@@ -78,4 +78,5 @@ def propose(case_id: str, draft: Path, as_json: bool) -> None:
 
 def _headline(piece: Piece, edits: int) -> str:
     baseline = "its last snapshot" if piece.entries else "Claude's last version in the transcripts"
-    return f"{short_path(piece.file)}: {count(edits, 'edit') if edits else 'no edits'} since {baseline}."
+    found = count(edits, "edit") if edits else "no edits"
+    return f"{short_path(piece.file)}: {found} since {baseline}."

@@ -1,0 +1,31 @@
+"""What `bin/afterword` does first. Standard library only: nothing else exists yet."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+
+from learning.base.errors import AfterwordError
+from learning.install.environment import COMPLETE, environment_for
+
+
+def activate(root: str, arguments: list[str]) -> None:
+    """Make the pinned libraries importable, installing them first if this is their first use."""
+    needs_model = any(word.partition("=")[0] == "--model" for word in arguments) and "--help" not in arguments
+    pins = os.path.join(root, "requirements", "model.txt" if needs_model else "command.txt")
+    folder = environment_for(pins)
+    complete = os.path.join(folder, COMPLETE)
+    if os.path.exists(complete):
+        with contextlib.suppress(OSError):  # a read-only home can still be run from
+            os.utime(complete)
+    else:
+        from learning.install.first_run import build
+
+        try:
+            build(folder, pins, [os.path.join(root, "bin", "afterword"), *arguments])
+        except AfterwordError as error:
+            sys.exit(f"afterword: {error}")
+        except KeyboardInterrupt:
+            sys.exit("afterword: Stopped. The next run starts the install again.")
+    sys.path.insert(1, folder)
