@@ -43,7 +43,7 @@ _VOCABULARY = (
         rf"(?:them )?(?:all|everything|tod[oa]s?|(?P<both>both|amb[oa]s|l[oa]s dos))"
         rf"(?: (?P<total>{_COUNT}))?{_OF_THEM}(?: (?:{_FINE}))?",
     ),
-    ("z", rf"(?:none|nothing|neither|ningun[oa]?|nada){_OF_THEM}"),
+    ("z", rf"(?:no to all|none|nothing|neither|ningun[oa]?|nada){_OF_THEM}"),
     ("w", r"(?:don'?t|do not) (?:save|keep|want)|not|no to|no guardes|no al"),
     ("d", r"skip|drop|exclude|omit|remove|delete|discard|reject|leave out|lose"),
     ("d", r"saltar?|omit(?:ir|e)|quitar?|descartar?|eliminar?|borrar?"),

@@ -34,10 +34,11 @@ _ABOUT_THE_ITEM = re.compile(
     r"|(?:say|mention|add|note|clarify) that\b|(?:more|less|too) \w+\W*$|same but\b"
     r"|(?:haz|pon|cambia|deja|acorta)l[oa]\b|que (?:sea|diga)\b|mas \w+\W*$)"
 )
+# A later clause that names other items: "the rest", or a number that counts nothing, as in "save 1 as is".
 _ABOUT_THE_LIST = re.compile(
-    r"[.,;!\n].*(?:\b(?:the (?:rest|others)|everything else|el resto|l[oa]s demas)\b(?! of)"
-    r"|\b(?:skip|drop|keep|save|remove|want|forget|ignore|need|quita|guarda)\w* "
-    r"(?:the |el |la |number |#)?(?:\d\d?|first|last|primer[oa]|ultim[oa])(?: one)?\s*(?:[.,;!]|$|and|too))",
+    r"(?<!\d)[.,;!(\n](?:.*\b(?:the rest|others|everything else|el resto|l[oa]s demas)\b(?! of)"
+    r"|(?:\s*[^\W\d][\w'’]*\b){0,5}\s*#?\b(?:\d\d?|the (?:first|last)(?: one)?|el (?:primero|ultimo))"
+    r"(?:\W*$|[,;)]|\. | (?:and|as|is|are|too|also|can|should|stays?|y|esta|tambien)\b))",
     re.DOTALL,
 )
 

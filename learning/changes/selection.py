@@ -15,7 +15,7 @@ from learning.changes.reply_words import Token
 _SEVERAL = r"(?:n+|o)(?:[,&]+(?:n+|o))*"
 _GROUP = rf"{_SEVERAL}(?![no]|f*s)"  # the 2 of "skip 1, 2 global" belongs to the next clause
 _JOINED = r"[no](?:&[no])*"
-_BETWEEN_CLAUSES = re.compile(r"[,.]*(?:&+(?=.)|b(?=[,ptdwjhmsif]|[no]f*s))?[,.]*")
+_BETWEEN_CLAUSES = re.compile(r"[,.]*(?:&+(?=.)|b(?=[,ptdwxjhmsif]|[no]f*s))?[,.]*")
 _ANSWER = re.compile(rf"(?:(?P<yes>{_GROUP})\.?[yt]|(?P<no>{_JOINED})\.?[Nd])[,&.]*")
 
 

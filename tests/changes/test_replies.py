@@ -30,7 +30,7 @@ def chosen(reply, items=ITEMS):
         ("1235", ["skip 4", "all but 4", "todos menos el 4", "1-5 except 4"]),
         ("12345", ["all", "ALL", "All.", "todos", "Todas", '"all"']),
         ("12345", ["save all of them", "yes, all", "sí, todos"]),
-        ("", ["none", "NONE", "ninguno", "no", "no thanks", "nada", "skip all"]),
+        ("", ["none", "NONE", "ninguno", "no", "no thanks", "nada", "no to all", "skip all"]),
         ("134", ["skip 2,5", "skip 2 and 5", "drop 2, 5"]),
         ("124", ["drop low", "Drop Low", "drop the low ones", "all except low confidence"]),
         ("14", ["drop medium", "drop low, skip 2", "drop low and medium"]),
@@ -66,6 +66,8 @@ def test_clear_replies(expected, replies):
         "1, keep the rest, just 2",
         "edit 2: New words. Keep the rest", "edit 2: make it shorter", "edit 2: New words and skip 3",
         "edit 2: New. Also I don't want 3", "edit 2: hazlo más corto", "yes, but edit 2: New",
+        "edit 2: New. 1 and 3 as they are", "edit 2: New, others unchanged", "edit 2: New, and save 1 as is",
+        "not all", "don't save all", "don't skip 2",
     ],
 )  # fmt: skip
 def test_unclear_replies(reply):
@@ -81,6 +83,7 @@ def test_unclear_replies(reply):
         ("all; editar 5: Nuevo; skip 1", "2345", {5: "Nuevo"}),
         ('edit 2: "Make it small. Keep the rest"; 4', "24", {2: "Make it small. Keep the rest"}),
         ("edit 2: New words, thanks!", "2", {2: "New words"}),
+        ("edit 2: Use tabs, not 4 spaces", "2", {2: "Use tabs, not 4 spaces"}),
         ("edit 2: Use Node 20 and 22", "2", {2: "Use Node 20 and 22"}),
         ("edit 2: New, drop low", "124", {2: "New"}),
         ("edit 2: Test first; do it", "2", {2: "Test first; do it"}),

@@ -125,11 +125,11 @@ def test_a_natural_reply_with_an_amendment_reaches_the_right_files(host, project
     with Session(host) as session:
         session.turn("always use pnpm here", say("Noted."))
         session.turn("/aprende", *up_to_the_list(found))
-        apply = bash(skill_command("aprende", "apply", PLAN=found["plan"]))
-        asked = session.turn("yes, but make 2 global and drop the last", apply, ask("«(.*)»"))["result"]
+        apply = skill_command("aprende", "apply", PLAN=found["plan"])
+        asked = session.turn("yes, but make 2 global and drop the last", bash(apply), ask("«(.*)»"))["result"]
         assert '2 "Run tests with `pnpm test`" (now global)' in asked
-        assert "global" in session.turn("yes", apply, ask('Ask the user "(.*)"'))["result"]
-        said = session.turn("yes", apply, then(say))["result"]
+        assert "global" in session.turn("yes", bash(apply), ask('Ask the user "(.*)"'))["result"]
+        said = session.turn("yes", bash(apply), then(say))["result"]
 
     assert re.findall(r"✓ (\w+)", said) == ["lesson", "project", "memory"]
     assert "Run tests with `pnpm test`" in Path(config_path("CLAUDE.md")).read_text()
