@@ -1,10 +1,12 @@
 import errno
+import re
 import shutil
 
 import pytest
 
 from tests.support.lessons import LESSON, save
 from tests.support.markers import put
+from tests.support.plugin import REPO
 
 PURGE = ("setup", "--purge", "--select", "all")
 
@@ -46,3 +48,18 @@ def test_nothing_is_deleted_unless_the_copy_is_whole(afterword, home, project, m
     done = afterword(*PURGE)
     assert (done.code, rules.read_text(), (home / "afterword-prose").exists()) == (1, "mine", False)
     assert "could not be copied" in done.err
+
+
+def test_every_name_that_the_code_uses_in_our_home_is_purged(afterword, home, project):
+    source = "".join(path.read_text() for path in (REPO / "learning").rglob("*.py"))
+    names = set(re.findall(r'home_path\("([^"]+)"', source))
+    assert "plans" in names
+    save(afterword, LESSON)
+    for path in (home / ".afterword" / name for name in names):
+        if not path.exists():
+            path.mkdir()
+    (home / ".afterword/pending-change").rmdir()
+    for name in ("settings.json", "setup.json", "faults.log"):
+        shutil.rmtree(home / ".afterword" / name, ignore_errors=True)
+    afterword(*PURGE)
+    assert list((home / ".afterword").glob("*")) == []
