@@ -10,8 +10,8 @@ from pathlib import Path
 
 from benchmarks.measure import AFTERWORD, Figure, Process, new_project, ratios
 from learning.base.encoding import read_text
-from learning.changes.markdown import blocks, sections
-from learning.host.project import Project
+from learning.hosts.project import Project
+from learning.text.markdown import blocks, sections
 from tests.support.lessons import DOC, LESSON, MEMORY, draft
 from tests.support.transcripts import Conversation
 

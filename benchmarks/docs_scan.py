@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks.measure import Figure, new_project
-from learning.host.project import Project
-from learning.library.docs import survey_docs
+from learning.doclint.survey import survey_docs
+from learning.hosts.project import Project
 
 SMALL, LARGE = 1_000, 10_000  # source files; there is a doc for every ten
 

@@ -13,15 +13,15 @@ from benchmarks.recall_cases import EVERYDAY, UNRELATED, rows
 from benchmarks.shell_reference import our_programs, reference_programs
 from learning.base.home import home_path
 from learning.base.store import read_json
-from learning.host.events import ToolCall
-from learning.host.paths import project_folder
-from learning.host.project import Project
-from learning.host.records import typed_words
-from learning.host.transcript import Transcript
-from learning.library.guards import parse_guard
-from learning.library.index import refresh_index
-from learning.library.replay import replay
-from learning.recall.index import RECALL, index_path
+from learning.guards.language import parse_guard
+from learning.guards.replay import replay
+from learning.hosts.claude.paths import project_folder
+from learning.hosts.claude.records import typed_words
+from learning.hosts.events import ToolCall
+from learning.hosts.project import Project
+from learning.hosts.transcript import Transcript
+from learning.index.compile import refresh_index
+from learning.index.compiled import RECALL, index_path
 from learning.recall.relevance import about_prompt
 
 _LESSON = """---

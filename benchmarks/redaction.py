@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import Figure
-from learning.base.redact import redact
-from learning.host.events import HumanTurn, ToolCall
-from learning.host.transcript import Transcript
+from learning.hosts.events import HumanTurn, ToolCall
+from learning.hosts.transcript import Transcript
+from learning.secrets.redact import redact
 from tests.support.secrets import make_secrets, planted
 
 SMALL, LARGE = 100_000, 1_000_000

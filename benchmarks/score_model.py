@@ -16,15 +16,15 @@ import click
 
 from benchmarks.measure import Figure
 from learning.base.errors import AfterwordError
-from learning.base.inert import visible
-from learning.base.text import clip_middle, one_line
-from learning.capture.turns import MAX_TEXT
-from learning.history.cache import open_cache
-from learning.history.evidence import ending
-from learning.history.model.budget import DEFAULT_BUDGET, Budget
-from learning.history.model.client import Client
-from learning.history.model.judge import Judging
-from learning.history.model.question import Excerpt, Finding
+from learning.base.strings import clip_middle, one_line
+from learning.signals.turns import MAX_TEXT
+from learning.text.inert import visible
+from learning.workflows.history.cache import open_cache
+from learning.workflows.history.evidence import ending
+from learning.workflows.history.model.budget import DEFAULT_BUDGET, Budget
+from learning.workflows.history.model.client import Client
+from learning.workflows.history.model.judge import Judging
+from learning.workflows.history.model.question import Excerpt, Finding
 
 Turn = Mapping[str, Any]
 

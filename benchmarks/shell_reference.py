@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from learning.base.shell_syntax import simple_commands
+from learning.shell.syntax import simple_commands
 
 _BUILT_IN = ("declaration_command", "unset_command", "test_command")
 _PARSER = Parser(Language(tree_sitter_bash.language()))

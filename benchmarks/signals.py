@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import Figure
-from learning.capture import cues
-from learning.capture.detect import detect
-from learning.capture.signals import MEDIUM, Signal
-from learning.host.events import HumanTurn
-from learning.host.transcript import Transcript
+from learning.hosts.events import HumanTurn
+from learning.hosts.transcript import Transcript
+from learning.signals import cues
+from learning.signals.detect import detect
+from learning.signals.signals import MEDIUM, Signal
 
 Row = dict[str, Any]
 

@@ -22,21 +22,22 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from learning.base import shell
 from learning.base.errors import AfterwordError
-from learning.base.inert import inert_block, inert_line
-from learning.base.redact import redact
-from learning.capture.detect import detect
-from learning.capture.marker_syntax import Marker, is_topic, parse_markers
-from learning.changes import frontmatter, markdown, replies
-from learning.changes.choices import Unclear
-from learning.changes.menu import Menu
-from learning.changes.plans import Item
-from learning.changes.yaml_text import BadYaml
-from learning.host.transcript import Transcript
+from learning.consent import replies
+from learning.consent.choices import Unclear
+from learning.consent.menu import Menu
+from learning.consent.plans import Item
+from learning.hosts.transcript import Transcript
 from learning.install import json_splice
-from learning.prose.accumulator import PatternSeen, update
-from learning.prose.observations import Instance, read_accumulator
+from learning.markers.syntax import Marker, is_topic, parse_markers
+from learning.secrets.redact import redact
+from learning.shell import programs as shell
+from learning.signals.detect import detect
+from learning.text import frontmatter, markdown
+from learning.text.inert import inert_block, inert_line
+from learning.text.yaml_text import BadYaml
+from learning.workflows.prose.accumulator import PatternSeen, update
+from learning.workflows.prose.observations import Instance, read_accumulator
 
 Target = Callable[[str], None]
 

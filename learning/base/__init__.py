@@ -1,1 +1,1 @@
-"""Our home folder, errors, text and redaction. Standard library only."""
+"""Our home folder, errors, small files and git."""

@@ -6,7 +6,7 @@ import codecs
 import os
 
 from learning.base.errors import AfterwordError
-from learning.base.text import short_path, split_lines
+from learning.base.strings import short_path, split_lines
 
 MAX_BYTES = 32 * 1024 * 1024
 

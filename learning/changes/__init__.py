@@ -1,1 +1,1 @@
-"""The one way to change a user's file: plans, consent, atomic apply and undo."""
+"""The one way to change a user's file: all or nothing, and with undo."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from learning.base.retention import sweep
 from learning.changes.journal import commit, exclusive
 from learning.changes.workspace import Workspace
-from learning.host.project import Project
+from learning.hosts.project import Project
 
 Stage = Callable[[Workspace], object]
 INDEX_LATER = "Guards and recall catch up at your next prompt, once their index can be written."

@@ -18,14 +18,14 @@ from typing import TYPE_CHECKING
 from learning.base.clock import timestamp
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
-from learning.base.redact import redact
 from learning.base.store import make_private_folder
-from learning.base.text import short_path
+from learning.base.strings import short_path
 from learning.changes.records import FileRecord, Record, fingerprint, fingerprint_now, read_record
+from learning.secrets.redact import redact
 
 if TYPE_CHECKING:
     from learning.changes.workspace import Edit
-    from learning.host.project import Project
+    from learning.hosts.project import Project
 
 _LOCK_WAIT = 120
 

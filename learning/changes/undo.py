@@ -11,12 +11,12 @@ import yaml
 from learning.base.encoding import decode, encode_like
 from learning.base.errors import AfterwordError
 from learning.base.retention import KEEP_DAYS
-from learning.base.text import short_path
+from learning.base.strings import short_path
 from learning.changes.journal import commit, exclusive, remove_empty
 from learning.changes.records import FileRecord, Record, all_records, fingerprint_now, undone_ids
 from learning.changes.revert import LinesOverlap, revert
 from learning.changes.workspace import Edit
-from learning.host.project import Project
+from learning.hosts.project import Project
 
 
 def undo(project: Project, change_id: str | None) -> tuple[Record, Record | None]:

@@ -13,11 +13,11 @@ from typing import Literal
 from learning.base.encoding import decode, encode_like, read_bytes
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
-from learning.base.redact import redact
-from learning.base.text import split_lines
-from learning.changes.links import real_target, resolve
-from learning.changes.markdown import has_conflict
-from learning.host.project import Project
+from learning.base.strings import split_lines
+from learning.documents.links import real_target, resolve
+from learning.hosts.project import Project
+from learning.secrets.redact import redact
+from learning.text.markdown import has_conflict
 
 # "exact": undo restores the file, or refuses. The others are for bookkeeping, which never blocks an undo.
 Undo = Literal["exact", "if-untouched", "never"]

@@ -11,27 +11,27 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.changes.apply import INDEX_LATER, Change, after_change, apply_change
-from learning.changes.choices import Consent, NoConsent
-from learning.changes.consent import consent_in_conversation
-from learning.changes.menu import Menu
-from learning.changes.plans import Plan, used_mark
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit
 from learning.cli.terminal import choose
-from learning.host.paths import inside_client
-from learning.lessons.amendments import AMENDMENTS
-from learning.library.index import refresh_index
+from learning.consent.choices import Consent, NoConsent
+from learning.consent.conversation import consent_in_conversation
+from learning.consent.menu import Menu
+from learning.consent.plans import Plan, used_mark
+from learning.hosts.claude.paths import inside_client
+from learning.index.compile import refresh_index
+from learning.workflows.aprende.amendments import AMENDMENTS
 
 # For each kind of plan, the module with `stage(plan, choice, files)` and, if it needs one,
 # `finish(plan, choice, change)`. Both return lines to print.
 _HANDLERS = {
-    "lessons": "learning.lessons.apply",
-    "review": "learning.lessons.review_apply",
-    "knowledge": "learning.knowledge.apply",
-    "prose": "learning.prose.apply",
-    "analyst": "learning.analyst.apply",
+    "lessons": "learning.workflows.aprende.apply",
+    "review": "learning.workflows.aprende.review_apply",
+    "knowledge": "learning.workflows.save_learnings.apply",
+    "prose": "learning.workflows.prose.apply",
+    "analyst": "learning.workflows.learn_plan.apply",
     "install": "learning.install.apply",
-    "trust": "learning.library.trust",
+    "trust": "learning.guards.trust",
 }
 
 Function = TypeVar("Function", bound=Callable[..., object])

@@ -8,22 +8,22 @@ import click
 
 from learning.base.config import load_config
 from learning.base.errors import AfterwordError
-from learning.base.text import clip, count
+from learning.base.strings import clip, count
 from learning.cli.commands.propose import next_step
 from learning.cli.history_scope import ProgressLine
 from learning.cli.output import emit
-from learning.history.cache import Cache
-from learning.history.known import Known
-from learning.history.model.budget import Budget
-from learning.history.model.candidates import candidates, excerpt_of
-from learning.history.model.client import Client
-from learning.history.model.judge import Judging
-from learning.history.pages import to_judge
-from learning.history.report import shown_path
-from learning.history.scan import Scan
-from learning.host.project import Project
-from learning.lessons.draft import Draft
-from learning.lessons.propose import CAP, propose
+from learning.hosts.project import Project
+from learning.workflows.aprende.draft import Draft
+from learning.workflows.aprende.propose import CAP, propose
+from learning.workflows.history.cache import Cache
+from learning.workflows.history.known import Known
+from learning.workflows.history.model.budget import Budget
+from learning.workflows.history.model.candidates import candidates, excerpt_of
+from learning.workflows.history.model.client import Client
+from learning.workflows.history.model.judge import Judging
+from learning.workflows.history.pages import to_judge
+from learning.workflows.history.report import shown_path
+from learning.workflows.history.scan import Scan
 
 
 def mine(

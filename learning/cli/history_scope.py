@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import click
 
-from learning.history.sources import parse_since
+from learning.workflows.history.sources import parse_since
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

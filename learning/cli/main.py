@@ -15,12 +15,12 @@ from learning import __version__
 from learning.base.clock import timestamp
 from learning.base.errors import AfterwordError
 from learning.base.home import check_format, home_path
-from learning.base.redact import redact
 from learning.base.store import write_private
-from learning.base.text import one_line, short_path
+from learning.base.strings import one_line, short_path
 from learning.changes.journal import recover
 from learning.cli import commands
-from learning.host.paths import inside_client
+from learning.hosts.claude.paths import inside_client
+from learning.secrets.redact import redact
 
 # For `--help`. A command that is not named here is listed among those that people type.
 _FOR_SKILLS = (

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from learning.recall.index import GUARDED_TOOLS, likely_guards
+from learning.index.compiled import GUARDED_TOOLS, likely_guards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.host.hook import HookCall
+    from learning.hosts.hook import HookCall
 
 _MAX_NOTICES = 5
 _SECONDS_TO_COMPILE = 8  # the client gives the whole hook ten
@@ -19,7 +19,7 @@ def before_tool(call: HookCall) -> None:
     if not arguments or call.text("tool_name") not in GUARDED_TOOLS:
         return
     if candidates := likely_guards(call.root, arguments, call.cwd):
-        from learning.recall.enforce import enforce
+        from learning.guards.enforce import enforce
 
         enforce(call, candidates)
 
@@ -27,8 +27,8 @@ def before_tool(call: HookCall) -> None:
 def prompt(call: HookCall) -> None:
     """Have outside edits to lessons compiled, and tell the user what they did to guards."""
     from learning.base.switches import is_on
-    from learning.host.roots import worktree_root
-    from learning.recall.refresh import needs_compiling, take_notices
+    from learning.hosts.roots import worktree_root
+    from learning.index.refresh import needs_compiling, take_notices
 
     if not (is_on("guards", call.root) or is_on("recall", call.root)):
         return
@@ -44,9 +44,9 @@ def prompt(call: HookCall) -> None:
 
 def _compile(call: HookCall, worktree: str) -> None:
     """A failure is reported, and then not tried again in this conversation until the command has run."""
-    from learning.recall.conversation import Conversation
-    from learning.recall.refresh import compiler_path, run_guard_command
-    from learning.recall.sources import stamps
+    from learning.activity.conversation import Conversation
+    from learning.index.refresh import compiler_path, run_guard_command
+    from learning.index.sources import stamps
 
     def failure() -> str:
         return f"compile-failed {sum(stamps([compiler_path()]).values())}"

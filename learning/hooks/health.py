@@ -7,14 +7,14 @@ import os
 from learning.base.home import ensure_home, home_path
 from learning.base.notices import unheard
 from learning.base.store import write_private
-from learning.host.moves import note_place
-from learning.host.paths import live_launch_folder
-from learning.host.settings import note_memory_folder
-from learning.host.troubles import place_troubles
+from learning.hosts.claude.paths import live_launch_folder
+from learning.hosts.claude.settings import note_memory_folder
+from learning.hosts.moves import note_place
+from learning.hosts.troubles import place_troubles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.host.hook import HookCall
+    from learning.hosts.hook import HookCall
 
 WELCOME = (
     "afterword is installed. Run /afterword-setup once, so that its skills work without permission prompts."

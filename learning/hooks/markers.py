@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from learning.base.switches import is_on
-from learning.host.paths import config_path
+from learning.hosts.claude.paths import config_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.host.hook import HookCall
+    from learning.hosts.hook import HookCall
 
 _SECONDS = 3.0
 _PROBLEMS_AT_ONCE = 3
@@ -18,16 +18,16 @@ _PROBLEMS_AT_ONCE = 3
 def session_start(call: HookCall) -> None:
     if call.text("source") not in ("startup", "clear") or not is_on("reminders", call.root):
         return
-    from learning.capture.marker_index import MarkerIndex
+    from learning.markers.index import MarkerIndex
 
     folder = os.path.dirname(call.text("transcript_path"))
     index = MarkerIndex(call.root)
     sightings = index.survey(folder if os.path.dirname(folder) == config_path("projects") else "", _SECONDS)
     if not sightings and not index.unreadable:
         return
-    from learning.base.text import count
-    from learning.capture.marker_report import announcement, take_problems
-    from learning.capture.marker_state import MarkerState
+    from learning.base.strings import count
+    from learning.markers.report import announcement, take_problems
+    from learning.markers.state import MarkerState
 
     state = MarkerState(call.root)
     if pending := state.pending(sightings):

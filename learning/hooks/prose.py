@@ -6,13 +6,13 @@ import os
 
 from learning.base.home import home_path
 from learning.base.store import append_record, locked, read_json, write_private
-from learning.host.hook import EDIT_TOOLS
+from learning.hosts.hook import EDIT_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from learning.host.hook import HookCall
+    from learning.hosts.hook import HookCall
 
 MAX_PIECE_BYTES = 1024 * 1024
 _MAX_ROUNDS_BYTES = 8 * MAX_PIECE_BYTES
@@ -64,7 +64,7 @@ def _written(call: HookCall, pieces: dict[str, Any]) -> list[str]:
 
 
 def _may_write(script: str) -> bool:
-    from learning.base.shell import commands
+    from learning.shell.programs import commands
 
     return any(command.writes or command.program not in _READERS for command in commands(script))
 

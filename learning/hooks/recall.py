@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from learning.base.store import read_json, write_json
+from learning.base.strings import clip, count
 from learning.base.switches import is_on
-from learning.base.text import clip, count
-from learning.recall.index import RECALL, SOURCES, index_path
+from learning.index.compiled import RECALL, SOURCES, index_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.host.hook import HookCall
+    from learning.hosts.hook import HookCall
     from learning.recall.relevance import Match, RecallIndex
 
 MAX_LESSONS = 3
@@ -19,10 +19,10 @@ _SECONDS_TO_COUNT = 4
 
 def session_start(call: HookCall) -> None:
     from learning.hooks import guards
-    from learning.recall.refresh import run_guard_command, take_turn_to_count
+    from learning.index.refresh import run_guard_command, take_turn_to_count
 
     if call.text("source") == "compact":
-        from learning.recall.conversation import Conversation
+        from learning.activity.conversation import Conversation
 
         with Conversation(call) as conversation:
             conversation.note("compacted")
@@ -38,7 +38,7 @@ def session_start(call: HookCall) -> None:
 def prompt(call: HookCall) -> None:
     if not (indexes := _indexes(call)):
         return
-    from learning.host.records import typed_words
+    from learning.hosts.claude.records import typed_words
     from learning.recall.relevance import about_prompt
 
     text = typed_words(call.text("prompt"))
@@ -65,8 +65,8 @@ def _indexes(call: HookCall) -> list[RecallIndex]:
 def _recall(call: HookCall, occasion: str, matches: list[Match]) -> None:
     if not matches:
         return
-    from learning.recall.conversation import Conversation
-    from learning.recall.ledger import EVENTS
+    from learning.activity.conversation import Conversation
+    from learning.activity.ledger import EVENTS
 
     cards: dict[str, str] = {}
     with Conversation(call) as conversation:
@@ -92,9 +92,9 @@ def _fitted(cards: list[str], room: int) -> list[str]:
 def _mention_unloaded(call: HookCall) -> None:
     """Auto memory adds lines to MEMORY.md too, and can push a lesson's line past the part that is loaded."""
     from learning.base.notices import unheard
-    from learning.host.paths import live_launch_folder
-    from learning.host.settings import memory_folder
-    from learning.recall.sources import unloaded_memory
+    from learning.hosts.claude.paths import live_launch_folder
+    from learning.hosts.claude.settings import memory_folder
+    from learning.index.sources import unloaded_memory
 
     lessons = read_json(index_path(call.root, SOURCES), {}).get("lessons", [])
     if not lessons:

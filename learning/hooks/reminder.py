@@ -10,13 +10,13 @@ from learning.base.home import project_state
 from learning.base.sessions import session_file
 from learning.base.store import locked, write_private
 from learning.base.switches import is_on
-from learning.capture.calls import SHELL_TOOLS
-from learning.capture.session import is_reviewed
+from learning.signals.calls import SHELL_TOOLS
+from learning.signals.session import is_reviewed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.capture.signals import Signal
-    from learning.host.hook import HookCall
+    from learning.hosts.hook import HookCall
+    from learning.signals.signals import Signal
 
 
 def reason_to_remind(signals: list[Signal]) -> str:

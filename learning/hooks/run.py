@@ -7,7 +7,7 @@ import sys
 
 from learning.base.errors import AfterwordError
 from learning.base.home import check_format, home_path
-from learning.host.hook import BadPayload, HookCall, read_payload
+from learning.hosts.hook import BadPayload, HookCall, read_payload
 
 # Each step is "module.function" in this package. A module is imported only when its step runs.
 STEPS = {

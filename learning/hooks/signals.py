@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from learning.base.switches import is_on
-from learning.capture import session
-from learning.capture.detect import Detector
-from learning.host.events import Command, HumanTurn, Interrupt, Place, ToolCall, ToolResult
+from learning.hosts.events import Command, HumanTurn, Interrupt, Place, ToolCall, ToolResult
+from learning.signals import session
+from learning.signals.detect import Detector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.capture.signals import Signal
-    from learning.host.events import Event
-    from learning.host.hook import HookCall
+    from learning.hosts.events import Event
+    from learning.hosts.hook import HookCall
+    from learning.signals.signals import Signal
 
 _REVIEW_SKILLS = ("aprende", "learn")
 _REVIEW_COMMANDS = ("afterword digest", "afterword propose")
 
 
 def prompt(call: HookCall) -> None:
-    from learning.host.records import typed_words
+    from learning.hosts.claude.records import typed_words
 
     text = typed_words(call.text("prompt"))
     if not text or not is_on("capture", call.root):
@@ -71,7 +71,7 @@ def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> 
     """Resume the conversation's detector, feed it, and record what it finds."""
     with session.saved_state(call.session) as state:
         if catch_up:
-            from learning.capture.refusals import refusals_since
+            from learning.signals.refusals import refusals_since
 
             refusals, state["cursor"] = refusals_since(call.text("transcript_path"), state.get("cursor", 0))
             events = [*refusals, *events]
@@ -79,8 +79,8 @@ def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> 
         signals = [signal for event in events for signal in detector.feed(event) if signal.kind != "remark"]
         state["memory"] = detector.memory
         if signals:
-            from learning.capture.signal_file import append
             from learning.hooks.reminder import reason_to_remind
+            from learning.signals.signal_file import append
 
             append(call.root, call.session, signals)
             state["worth"] = state.get("worth") or reason_to_remind(signals)

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
-from learning.base.text import short_path
+from learning.base.strings import short_path
 from learning.changes.apply import Change
-from learning.changes.plans import Choice, Plan
 from learning.changes.workspace import Workspace
+from learning.consent.plans import Choice, Plan
 from learning.hooks.health import claim_welcome, remember_root
-from learning.host.paths import inside_client
-from learning.host.project import Project
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
 from learning.install import copies, git_exclude, offers, purge
 from learning.install.client_settings import enabled_state
 from learning.install.receipt import Receipt

@@ -12,9 +12,9 @@ from pydantic import BaseModel
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.store import read_json
-from learning.base.text import short_path
-from learning.host.paths import config_path
-from learning.host.project import Project
+from learning.base.strings import short_path
+from learning.hosts.claude.paths import config_path
+from learning.hosts.project import Project
 from learning.install import json_splice
 
 

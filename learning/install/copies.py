@@ -10,7 +10,7 @@ from pathlib import Path
 from learning.base.home import ensure_home, home_path
 from learning.base.store import read_json
 from learning.hooks.health import remembered_root
-from learning.host.paths import config_path
+from learning.hosts.claude.paths import config_path
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _CARRIED = PACKAGE / "_plugin"  # only in a wheel

@@ -18,23 +18,23 @@ from learning.base.config import load_config
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.faults import read_faults
+from learning.base.git import check_version
 from learning.base.home import home_path
-from learning.base.redact import redact
+from learning.base.strings import count, short_path
 from learning.base.switches import SWITCHES, is_on
-from learning.base.text import count, short_path
-from learning.host.paths import config_path, project_folder
-from learning.host.project import Project
-from learning.host.settings import client_setting, memory_is_loaded
-from learning.host.troubles import place_troubles
+from learning.documents import memory_index
+from learning.hosts.claude.paths import config_path, project_folder
+from learning.hosts.claude.settings import client_setting, memory_is_loaded
+from learning.hosts.project import Project
+from learning.hosts.troubles import place_troubles
+from learning.index.compile import guard_problems
+from learning.index.compiled import paused_lessons
+from learning.index.refresh import needs_compiling
+from learning.index.roster import project_roster
 from learning.install import copies, offers
 from learning.install.client_settings import enabled_state
 from learning.install.hook_trial import try_hooks
-from learning.library import memory_index
-from learning.library.git import check_version
-from learning.library.index import guard_problems
-from learning.library.roster import project_roster
-from learning.recall.index import paused_lessons
-from learning.recall.refresh import needs_compiling
+from learning.secrets.redact import redact
 
 Status = Literal["ok", "warn", "fail"]
 Findings = Iterator[tuple[Status, str]]

@@ -16,10 +16,10 @@ from pathlib import Path
 from learning.base.clock import DAY
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home
-from learning.base.redact import redact
 from learning.base.store import locked
-from learning.base.text import clip, short_path
+from learning.base.strings import clip, short_path
 from learning.install.environment import COMPLETE
+from learning.secrets.redact import redact
 
 KEEP_DAYS = 30
 _PARTIAL = "partial-"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from learning.host.project import Project
-from learning.library.git import GitError, git
-from learning.library.wiki import journal_folder, wiki_folder
+from learning.base.git import GitError, git
+from learning.documents.wiki import journal_folder, wiki_folder
+from learning.hosts.project import Project
 
 _BEGIN, _END = "# afterword: begin\n", "# afterword: end\n"
 _BLOCK = re.compile(f"^{_BEGIN}.*?^{_END}", re.DOTALL | re.MULTILINE)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from learning.base.faults import read_faults
 from learning.base.home import home_path
-from learning.base.text import clip, one_line
+from learning.base.strings import clip, one_line
 
 _TIMEOUT = 30
 _SESSION = "afterword-doctor"
@@ -36,14 +36,20 @@ _PAYLOADS: dict[str, dict[str, object]] = {
     "Stop": {"stop_hook_active": False, "last_assistant_message": "The tests pass."},
 }
 # Steps import what they need late, so a broken module can hide from any one conversation.
-_IMPORT_ALL = """import importlib, pkgutil, sys
+_IMPORT_ALL = """import ast, importlib, pathlib, sys
 sys.path.append(sys.argv[1])
-for layer in "base", "host", "capture", "recall", "hooks":
-    for module in pkgutil.walk_packages([f"{sys.argv[1]}/learning/{layer}"], f"learning.{layer}."):
-        try:
-            importlib.import_module(module.name)
-        except Exception as error:
-            sys.exit(f"{module.name}: {type(error).__name__}: {error}")"""
+root = pathlib.Path(sys.argv[1])
+names = [f"learning.hooks.{path.stem}" for path in root.glob("learning/hooks/[!_]*.py")]
+for name in names:
+    try:
+        source = pathlib.Path(importlib.import_module(name).__file__).read_bytes()
+    except Exception as error:
+        sys.exit(f"{name}: {type(error).__name__}: {error}")
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("learning."):
+            parts = [f"{node.module}.{alias.name}" for alias in node.names]
+            modules = [part for part in parts if root.joinpath(part.replace(".", "/") + ".py").exists()]
+            names += [each for each in (node.module, *modules) if each not in names]"""
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from learning.base.home import project_state
 from learning.base.store import read_json
-from learning.base.text import split_lines
-from learning.capture.signal_file import signals_lock, signals_path
+from learning.base.strings import split_lines
 from learning.changes.workspace import Workspace
-from learning.host.moves import ACCEPTED, FORMER_ROOTS, former_roots, is_a_root
-from learning.host.settings import memory_folders
-from learning.library.memory_index import INDEX
+from learning.documents.memory_index import INDEX
+from learning.hosts.claude.settings import memory_folders
+from learning.hosts.moves import ACCEPTED, FORMER_ROOTS, former_roots, is_a_root
+from learning.signals.signal_file import signals_lock, signals_path
 
 # What the user chose, and what cannot be worked out again. Indexes and caches are rebuilt.
 _STATE = (

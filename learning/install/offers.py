@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning import __version__
-from learning.base.text import count, short_path
-from learning.host.paths import config_path
-from learning.host.project import Project
+from learning.base.strings import count, short_path
+from learning.hosts.claude.paths import config_path
+from learning.hosts.project import Project
 from learning.install import copies, git_exclude
 from learning.install.client_settings import (
     Setting,
@@ -59,7 +59,7 @@ def rule_path() -> Path:
 
 
 def rule_text() -> str:
-    return (copies.PACKAGE / "library" / "marker_rule.md").read_text(encoding="utf-8")
+    return (copies.PACKAGE / "markers" / "rule.md").read_text(encoding="utf-8")
 
 
 def permissions() -> Offer:

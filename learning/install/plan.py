@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 
 from learning.base.home import home_path
-from learning.base.text import count, short_path
-from learning.changes.plans import Item, Plan, save_plan
+from learning.base.strings import count, short_path
 from learning.changes.workspace import Workspace
-from learning.host.project import Project
+from learning.consent.plans import Item, Plan, save_plan
+from learning.hosts.project import Project
 from learning.install import git_exclude, offers, purge
 from learning.install.client_settings import holds, read_settings, settings_path
 from learning.install.receipt import Receipt

@@ -9,9 +9,9 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.faults import log_paths
 from learning.base.home import home_path
-from learning.base.text import short_path
-from learning.host.paths import config_path
-from learning.host.project import Project
+from learning.base.strings import short_path
+from learning.hosts.claude.paths import config_path
+from learning.hosts.project import Project
 from learning.install.client_settings import enabled_state
 
 # All that afterword puts directly in its home. A name that is missing here is left behind, never lost.

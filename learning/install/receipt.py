@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
-from learning.base.text import short_path
+from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
 from learning.install import client_settings, git_exclude, offers
 from learning.install.client_settings import Setting, settings_path

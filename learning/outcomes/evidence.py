@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import comb
 
-from learning.base.text import count
+from learning.base.strings import count
 
 MIN_CONVERSATIONS = 5
 BY_CHANCE = 0.1  # a fall that luck alone would give more often than this is no evidence

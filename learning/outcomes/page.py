@@ -8,10 +8,10 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from learning.base.errors import AfterwordError
-from learning.base.text import count
+from learning.base.strings import count
 from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
-from learning.host.project import Project
+from learning.hosts.project import Project
 from learning.outcomes import timeline, wording
 from learning.outcomes.report import Report
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from learning.base.clock import timestamp
-from learning.base.inert import visible
-from learning.base.text import clip, count, one_line
-from learning.host.project import Project
-from learning.library.mistakes import source_of
-from learning.library.occurrences import count_occurrences
-from learning.library.roster import Entry
-from learning.library.tallies import KINDS, Book, Mark, Track
+from learning.base.strings import clip, count, one_line
+from learning.hosts.project import Project
+from learning.index.roster import Entry
 from learning.outcomes.evidence import LABELS, Period, judge
+from learning.outcomes.mistakes import source_of
+from learning.outcomes.occurrences import count_occurrences
+from learning.outcomes.tallies import KINDS, Book, Mark, Track
+from learning.text.inert import visible
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from learning.base.clock import DAY
-from learning.library.tallies import Mark
 from learning.outcomes.report import Outcome
+from learning.outcomes.tallies import Mark
 
 STACK = 3  # marks drawn in one column; the last stands for any more
 _COLUMN, _MARGIN = 2.2, 3.0

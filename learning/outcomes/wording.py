@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from learning.base.text import count
+from learning.base.strings import count
 from learning.outcomes.report import Outcome, Report
 
 NO_LESSONS = "This project has no lessons yet. After a correction, run /aprende in Claude Code to save one."

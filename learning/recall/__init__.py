@@ -1,1 +1,1 @@
-"""Bringing a lesson back when it applies: guards and reminders. Standard library only."""
+"""Which learnings come back, and when; and search."""

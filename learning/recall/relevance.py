@@ -7,15 +7,15 @@ often repeats an error's own wording, two neighbouring words are also a term.
 
 from __future__ import annotations
 
-from learning.recall.index import paused_lessons
-from learning.recall.words import pairs_of, words_of
+from learning.index.compiled import paused_lessons
+from learning.text.words import pairs_of, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from learning.host.hook import HookCall
+    from learning.hosts.hook import HookCall
 
     # `lessons` holds [name, card]; `subject`, `detail` and `signal` map a term to "lesson:weight ...";
     # `errors` holds the matchers that failures are tried against, each with the number of its `lesson`.
@@ -67,7 +67,7 @@ def about_failure(index: RecallIndex, call: HookCall) -> list[Match]:
             if (score := sum(signal)) >= _ENOUGH_OF_A_SIGNAL:
                 scores[lesson] = max(score, scores.get(lesson, 0))
     if index["errors"]:
-        from learning.recall.matching import ToolUse
+        from learning.guards.matching import ToolUse
 
         use = ToolUse(call.text("tool_name"), arguments, call.cwd, call.root, error=error)
         met = [guard["lesson"] for guard in index["errors"] if use.meets(guard)]

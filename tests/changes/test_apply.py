@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from learning.base.errors import AfterwordError
 from learning.changes.apply import apply_change
 from learning.changes.undo import undo
-from learning.host.project import Project
+from learning.hosts.project import Project
 from tests.support.lessons import DOC, propose, save, snapshot
 
 

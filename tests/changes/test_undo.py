@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from learning.changes.apply import apply_change
 from learning.changes.records import all_records
 from learning.changes.revert import LinesOverlap, revert
-from learning.host.project import Project
+from learning.hosts.project import Project
 from tests.support.lessons import DOC, LESSON, MEMORY, save, snapshot
 
 THEIRS = "- [Deploys](deploys.md) — on Fridays\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from learning.host.project import Project
+from learning.hosts.project import Project
 from tests.support.guards import before, write_lesson
 from tests.support.transcripts import Conversation
 

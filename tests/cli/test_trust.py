@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from learning.host.project import Project
+from learning.hosts.project import Project
 from tests.support.guards import REMEDY, before, prompt, start, write_lesson
 from tests.support.plugin import git
 from tests.support.transcripts import Conversation

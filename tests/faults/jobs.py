@@ -3,16 +3,16 @@
 import json
 from pathlib import Path
 
-from tests.analyst import landed
 from tests.faults.user import SESSION
-from tests.knowledge.test_proposals import FIVE, RULE
-from tests.prose import story
 from tests.support.guards import write_lesson
 from tests.support.lessons import DOC, LESSON, MEMORY, SKILL
 from tests.support.markers import definition, leave, marker, put
 from tests.support.plugin import git
 from tests.support.transcripts import Conversation
 from tests.support.verdicts import Verdicts, finding
+from tests.workflows.learn_plan import landed
+from tests.workflows.prose import story
+from tests.workflows.save_learnings.test_proposals import FIVE, RULE
 
 WRITERS, READERS, HOOKS = {}, {}, {}
 GUARD = {"command": "npm", "action": "deny"}

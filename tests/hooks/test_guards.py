@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
+from learning.activity import ledger
 from learning.base.faults import read_faults
 from learning.base.home import home_path
-from learning.host.project import Project
-from learning.library.index import refresh_index
-from learning.recall import ledger
-from learning.recall.refresh import compiler_path
-from learning.recall.sources import global_folder
+from learning.hosts.project import Project
+from learning.index.compile import refresh_index
+from learning.index.refresh import compiler_path
+from learning.index.sources import global_folder
 from tests.support.guards import REMEDY, Answer, before, prompt, write_lesson
 from tests.support.plugin import REPO, git
 
@@ -202,7 +202,7 @@ def test_the_ledger_is_bounded(project, monkeypatch):
 
 
 def test_guards_and_recall_import_nothing_slow():
-    modules = "hooks.guards hooks.recall recall.enforce recall.conversation recall.relevance recall.refresh"
+    modules = "hooks.guards hooks.recall guards.enforce activity.conversation recall.relevance index.refresh"
     imports = ", ".join(f"learning.{name}" for name in modules.split())
     code = f"import sys; sys.path.append({str(REPO)!r}); import {imports}; print(*sys.modules)"
     loaded = subprocess.run(

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from learning.base.faults import read_faults
-from learning.capture.signal_file import signals_path
 from learning.hooks.run import STEPS
+from learning.signals.signal_file import signals_path
 from tests.support.plugin import REPO, Result, run_hook
 
 SILENT = Result(0, "", "")
@@ -225,5 +225,5 @@ def test_an_ordinary_event_imports_nothing_slow(ours, event, fields):
         command, input=json.dumps({"session_id": "a", **fields}), text=True, capture_output=True
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "learning.capture.detect" in imported
+    assert "learning.signals.detect" in imported
     assert not imported & {"typing", "pathlib", "dataclasses", "json", "re", "collections", "enum"}

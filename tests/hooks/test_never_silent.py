@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from learning.base.home import home_path
-from learning.changes.frontmatter import set_key
-from learning.host.project import Project
-from learning.library.index import guard_problems
-from learning.library.lessons import parse_lesson
-from learning.recall.index import GUARDS, index_path
+from learning.documents.lessons import parse_lesson
+from learning.hosts.project import Project
+from learning.index.compile import guard_problems
+from learning.index.compiled import GUARDS, index_path
+from learning.text.frontmatter import set_key
 from tests.support.guards import DENY_NPM, REMEDY, before, prompt, start, write_lesson
 
 TYPED = f"---\nmetadata:\n  type: lesson\nguard:\n  command: npm\n  action: deny\n---\n{REMEDY}\n"

@@ -1,9 +1,9 @@
 import pytest
 
+from learning.activity.ledger import read_ledger
 from learning.base.switches import set_switch
-from learning.host.project import Project
-from learning.library.index import refresh_index
-from learning.recall.ledger import read_ledger
+from learning.hosts.project import Project
+from learning.index.compile import refresh_index
 from tests.support.guards import REMEDY, before, failure, prompt, start, write_lesson
 
 WEBVIEW = "Keep purchase state in IndexedDB."

@@ -10,7 +10,7 @@ from learning.base.clock import DAY
 from learning.base.faults import read_faults
 from learning.base.home import home_path, project_state
 from learning.base.switches import set_switch
-from learning.capture.signal_file import signals_path
+from learning.signals.signal_file import signals_path
 from tests.support.plugin import Result, run_hook
 from tests.support.secrets import leaks, make_secrets
 from tests.support.transcripts import Conversation

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from learning.base.faults import read_faults
 from learning.base.home import home_path
-from learning.capture.signal_file import signals_path
+from learning.signals.signal_file import signals_path
 from tests.support.client import Session
 from tests.support.fake_api import bash, say
 from tests.support.plugin import REPO

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from learning.host.project import Project
+from learning.hosts.project import Project
 from learning.install import copies
 from tests.support.plugin import publish, run_hook
 
@@ -54,7 +54,7 @@ def test_it_leaves_no_trace(doctor, home):
     [
         ("learning/hooks/run.py", "import no_such_module", "no_such_module"),
         ("learning/hooks/signals.py", "def broken(:", "SyntaxError"),
-        ("learning/recall/imported_late.py", "import no_such_module", "imported_late"),
+        ("learning/recall/relevance.py", "import no_such_module", "recall.relevance"),
         ("hooks/entry.py", "", "entry.py"),
         ("hooks/entry.py", "pass", "did not record"),
         ("hooks/entry.py", "print('hello')", "not JSON"),

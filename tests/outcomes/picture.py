@@ -1,7 +1,7 @@
 """Draw docs/report.png from made-up data: `.dev/venv/bin/python -m tests.outcomes.picture`."""
 
 from benchmarks.measure import REPO, new_project, scratch_home
-from learning.host.project import Project
+from learning.hosts.project import Project
 from learning.outcomes.page import render_page
 from learning.outcomes.report import build_report
 from tests.support.browser import open_page

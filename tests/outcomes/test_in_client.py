@@ -1,5 +1,5 @@
-from learning.host.project import Project
-from learning.library.index import refresh_index
+from learning.hosts.project import Project
+from learning.index.compile import refresh_index
 from tests.support.fake_api import bash, say
 from tests.support.outcomes import save_lesson
 

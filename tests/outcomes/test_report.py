@@ -7,9 +7,9 @@ import pytest
 
 from learning.base.clock import DAY
 from learning.base.switches import set_switch
-from learning.host.project import Project
-from learning.library import tallies
-from learning.library.occurrences import count_occurrences, times_broken
+from learning.hosts.project import Project
+from learning.outcomes import tallies
+from learning.outcomes.occurrences import count_occurrences, times_broken
 from tests.support.guards import start
 from tests.support.outcomes import NPM, block, note, save_lesson, six_weeks, write_lesson
 from tests.support.secrets import SECRETS, leaks, leaks_under

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from learning.host.project import Project
-from learning.recall.ledger import read_ledger
+from learning.activity.ledger import read_ledger
+from learning.hosts.project import Project
 from tests.support.client import Session, deny
 from tests.support.fake_api import bash, call, say, then, tool_results
 from tests.support.guards import REMEDY, write_lesson

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from tests.faults.user import timeless
-from tests.prose import story
 from tests.stored.archive import unpack
 from tests.stored.write_home import Settled, write_archive
 from tests.support.plugin import REPO, git
+from tests.workflows.prose import story
 
 ARCHIVES = sorted(Path(__file__).parent.glob("format-*.json"))
 

@@ -12,13 +12,13 @@ from pathlib import Path
 from tests.faults import jobs
 from tests.faults.process import Hook, kill
 from tests.faults.user import SESSION, User
-from tests.prose import story
 from tests.stored.archive import pack
 from tests.support.guards import write_lesson
 from tests.support.lessons import LESSON, MEMORY
 from tests.support.markers import definition, leave, marker, put
 from tests.support.plugin import GIT_IDENTITY, git
 from tests.support.transcripts import Conversation
+from tests.workflows.prose import story
 
 
 class Settled(User):

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from learning.changes.drafts import new_draft_path
+from learning.consent.drafts import new_draft_path
 
 LESSON = {
     "category": "lesson",

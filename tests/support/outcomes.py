@@ -4,13 +4,13 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
+from learning.activity import ledger
 from learning.base.clock import DAY, timestamp
-from learning.changes.frontmatter import render_frontmatter
-from learning.host.project import Project
-from learning.library.lessons import parse_lesson
-from learning.library.occurrences import record_baseline
-from learning.recall import ledger
-from learning.recall.enforce import BLOCKED
+from learning.documents.lessons import parse_lesson
+from learning.guards.enforce import BLOCKED
+from learning.hosts.project import Project
+from learning.outcomes.occurrences import record_baseline
+from learning.text.frontmatter import render_frontmatter
 from tests.support.transcripts import Conversation
 
 NPM = {"command": "npm", "action": "deny"}

@@ -5,7 +5,7 @@ import uuid
 from datetime import datetime, timezone
 from pathlib import Path
 
-from learning.host.codex import rollout_folders
+from learning.hosts.codex.rollouts import rollout_folders
 
 
 def exited(code, output=""):

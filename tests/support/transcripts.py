@@ -5,7 +5,7 @@ import uuid
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from learning.host.paths import config_path, slug
+from learning.hosts.claude.paths import config_path, slug
 
 REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 

@@ -3,11 +3,11 @@ from __future__ import annotations
 import click
 
 from learning.base.errors import AfterwordError
-from learning.changes.consent import consent_in_conversation
-from learning.changes.plans import load_plan, used_mark
 from learning.cli.carry_out import carry_out, choice_options, menu_of
 from learning.cli.output import json_option
-from learning.host.paths import inside_client
+from learning.consent.conversation import consent_in_conversation
+from learning.consent.plans import load_plan, used_mark
+from learning.hosts.claude.paths import inside_client
 
 
 @click.command()

@@ -9,7 +9,7 @@ from learning.base.config import DEFAULTS, config_path, stored_settings
 from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
+from learning.hosts.project import Project
 
 
 @click.command()

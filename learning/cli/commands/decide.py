@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from learning.analyst.decision import DecisionDraft, decide
-from learning.changes.drafts import discard_draft, load_draft
 from learning.cli.output import emit, json_option
-from learning.host.paths import inside_client
+from learning.consent.drafts import discard_draft, load_draft
+from learning.hosts.claude.paths import inside_client
+from learning.workflows.learn_plan.decision import DecisionDraft, decide
 
 
 @click.command()

@@ -4,9 +4,9 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.changes.apply import preview
-from learning.changes.plans import Decision, load_plan
 from learning.cli.carry_out import handler_of
 from learning.cli.output import emit, json_option
+from learning.consent.plans import Decision, load_plan
 
 
 @click.command()

@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 
 from learning.base.errors import AfterwordError
-from learning.base.text import short_path
-from learning.changes.drafts import new_draft_path
+from learning.base.strings import short_path
 from learning.cli.output import emit, json_option
-from learning.host import paths
-from learning.host.project import Project
-from learning.lessons.digest import Digest, read_digest, review
-from learning.lessons.digest_pages import render, render_turn
+from learning.consent.drafts import new_draft_path
+from learning.hosts.claude import paths
+from learning.hosts.project import Project
+from learning.workflows.aprende.digest import Digest, read_digest, review
+from learning.workflows.aprende.digest_pages import render, render_turn
 
 
 @click.command()

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from learning.base.text import count, short_path
+from learning.base.strings import count, short_path
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.library.docs import Survey, survey_docs
+from learning.doclint.survey import Survey, survey_docs
+from learning.hosts.project import Project
 
 _REASONS = {"missing-file": "no such file", "missing-symbol": "no such symbol"}
 

@@ -6,7 +6,7 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
+from learning.hosts.project import Project
 from learning.install.doctor import examine
 
 _MARKS = {"ok": "✓", "warn": "!", "fail": "✗"}

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
-from learning.analyst.evidence import gather
-from learning.analyst.manifest import ANGLES, Manifest
 from learning.base.errors import AfterwordError
-from learning.base.redact import redact
-from learning.base.text import short_path
+from learning.base.git import GitError
+from learning.base.strings import short_path
 from learning.cli.output import emit, json_option
-from learning.host.paths import inside_client
-from learning.host.project import Project
-from learning.library.git import GitError
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
+from learning.secrets.redact import redact
+from learning.workflows.learn_plan.evidence import gather
+from learning.workflows.learn_plan.manifest import ANGLES, Manifest
 
 
 @click.command()

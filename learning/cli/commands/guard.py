@@ -8,17 +8,17 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.base.store import write_json
+from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
-from learning.base.text import count
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.library.guards import ACTIONS, Guard
-from learning.library.index import guard_problems, refresh_index
-from learning.library.replay import replay
-from learning.library.roster import Entry, global_roster, project_roster
-from learning.recall.index import paused_lessons, paused_path
-from learning.recall.matching import ToolUse
-from learning.recall.refresh import index_lock
+from learning.guards.language import ACTIONS, Guard
+from learning.guards.matching import ToolUse
+from learning.guards.replay import replay
+from learning.hosts.project import Project
+from learning.index.compile import guard_problems, refresh_index
+from learning.index.compiled import paused_lessons, paused_path
+from learning.index.refresh import index_lock
+from learning.index.roster import Entry, global_roster, project_roster
 
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."
 _OFF = "Guards are off in this project. `afterword guard on` turns them on."
@@ -101,7 +101,7 @@ def compile_index() -> None:
 @command.command("count", hidden=True)
 def store_counts() -> None:
     """A hook runs this once a week, so that the report's counts outlive the transcripts."""
-    from learning.library.occurrences import count_occurrences
+    from learning.outcomes.occurrences import count_occurrences
 
     count_occurrences(Project.here(), max_bytes=_WEEK_OF_TRANSCRIPTS)
 

@@ -5,16 +5,16 @@ from datetime import date
 
 import click
 
-from learning.changes.drafts import new_draft_path
 from learning.cli.history_scope import ProgressLine, scope_options, scope_words
 from learning.cli.output import emit, json_option
-from learning.history import pages, report
-from learning.history.cache import open_cache
-from learning.history.known import Known
-from learning.history.scan import scan
-from learning.history.sources import find_transcripts
-from learning.host.paths import inside_client
-from learning.host.project import Project
+from learning.consent.drafts import new_draft_path
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
+from learning.workflows.history import pages, report
+from learning.workflows.history.cache import open_cache
+from learning.workflows.history.known import Known
+from learning.workflows.history.scan import scan
+from learning.workflows.history.sources import find_transcripts
 
 
 @click.command()

@@ -6,7 +6,7 @@ import click
 
 from learning.base.switches import SWITCHES, is_on, set_switch, setting
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
+from learning.hosts.project import Project
 
 _PURPOSES = {
     "capture": "noting corrections and failures for /aprende",

@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import click
 
-from learning.analyst.issue import DEFAULT_LABEL, compose, file_issue
-from learning.analyst.manifest import load_manifest
 from learning.cli.output import emit, json_option
+from learning.workflows.learn_plan.issue import DEFAULT_LABEL, compose, file_issue
+from learning.workflows.learn_plan.manifest import load_manifest
 
 
 @click.command()

@@ -5,7 +5,7 @@ import click
 from learning.base.retention import KEEP_DAYS
 from learning.changes.records import all_records, undone_ids
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
+from learning.hosts.project import Project
 
 
 @click.command()

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import click
 
-from learning.base.inert import visible
-from learning.base.text import clip, count, one_line
-from learning.capture.marker_state import MarkerState
+from learning.base.strings import clip, count, one_line
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.knowledge.inbox import Inbox, Waiting, dismiss, named_transcripts
+from learning.hosts.project import Project
+from learning.markers.state import MarkerState
+from learning.text.inert import visible
+from learning.workflows.save_learnings.inbox import Inbox, Waiting, dismiss, named_transcripts
 
 
 @click.command()

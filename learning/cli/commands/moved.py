@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 
 from learning.base.errors import AfterwordError
-from learning.base.text import count, short_path
+from learning.base.strings import count, short_path
 from learning.changes.apply import apply_change
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.host.roots import composed
-from learning.host.troubles import places_with_lessons
+from learning.hosts.project import Project
+from learning.hosts.roots import composed
+from learning.hosts.troubles import places_with_lessons
+from learning.index.compile import refresh_index
 from learning.install.moving import Move
-from learning.library.index import refresh_index
 
 
 @click.command()

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from learning.changes.drafts import discard_draft, load_draft
 from learning.cli.output import emit, json_option
-from learning.host.paths import inside_client
-from learning.host.project import Project
-from learning.lessons.draft import Draft
-from learning.lessons.propose import Proposal, propose
+from learning.consent.drafts import discard_draft, load_draft
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
+from learning.workflows.aprende.draft import Draft
+from learning.workflows.aprende.propose import Proposal, propose
 
 
 @click.command()

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from learning.analyst.manifest import load_manifest
-from learning.analyst.reconcile import describe, reconcile
-from learning.analyst.reports import answers_in_conversation, answers_in_files
-from learning.changes.drafts import new_draft_path
 from learning.cli.output import emit, json_option
+from learning.consent.drafts import new_draft_path
+from learning.workflows.learn_plan.manifest import load_manifest
+from learning.workflows.learn_plan.reconcile import describe, reconcile
+from learning.workflows.learn_plan.reports import answers_in_conversation, answers_in_files
 
 
 @click.command()

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
+from learning.hosts.project import Project
 from learning.outcomes.report import build_report
 from learning.outcomes.wording import headline, report_lines
 

@@ -3,9 +3,9 @@ from __future__ import annotations
 import click
 
 from learning.cli.output import emit, json_option
-from learning.host.paths import inside_client
-from learning.host.project import Project
-from learning.lessons.review import Finding, review
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
+from learning.workflows.aprende.review import Finding, review
 
 
 @click.command()

@@ -7,18 +7,18 @@ from pathlib import Path
 import click
 
 from learning.base.errors import AfterwordError
-from learning.base.inert import visible
-from learning.base.text import short_path
-from learning.changes.drafts import discard_draft, load_draft, new_draft_path
+from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit, json_option
-from learning.host.paths import inside_client
-from learning.host.project import Project
-from learning.knowledge.draft import NewRule
-from learning.knowledge.question import how_to_ask, make_plan, questions_for
-from learning.knowledge.routing import MAIN_AGENT
-from learning.knowledge.rules import read_rules, stage_rule
-from learning.knowledge.thresholds import why_not_a_rule
+from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.workflows.save_learnings.draft import NewRule
+from learning.workflows.save_learnings.question import how_to_ask, make_plan, questions_for
+from learning.workflows.save_learnings.routing import MAIN_AGENT
+from learning.workflows.save_learnings.rules import read_rules, stage_rule
+from learning.workflows.save_learnings.thresholds import why_not_a_rule
 
 
 @click.command()

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import click
 
-from learning.base.text import short_path
+from learning.base.strings import short_path
 from learning.changes.apply import after_change, apply_change, preview
-from learning.changes.drafts import discard_draft, load_draft, new_draft_path
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.knowledge import team
-from learning.knowledge.draft import AGENT_NAME, SaveDraft
-from learning.knowledge.inbox import Inbox, current_transcripts, named_transcripts
-from learning.knowledge.question import how_to_ask, make_plan, questions_for
-from learning.knowledge.routing import MAIN_AGENT
-from learning.knowledge.save import Saved, stage_save
-from learning.knowledge.summary import briefing, docs_to_update, summary
+from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.hosts.project import Project
+from learning.workflows.save_learnings import team
+from learning.workflows.save_learnings.draft import AGENT_NAME, SaveDraft
+from learning.workflows.save_learnings.inbox import Inbox, current_transcripts, named_transcripts
+from learning.workflows.save_learnings.question import how_to_ask, make_plan, questions_for
+from learning.workflows.save_learnings.routing import MAIN_AGENT
+from learning.workflows.save_learnings.save import Saved, stage_save
+from learning.workflows.save_learnings.summary import briefing, docs_to_update, summary
 
 
 @click.command()

@@ -6,16 +6,16 @@ from datetime import date
 import click
 
 from learning.base.errors import AfterwordError
-from learning.base.text import short_path
+from learning.base.strings import short_path
 from learning.cli.history_scope import ProgressLine, scope_options, scope_words
 from learning.cli.output import emit, json_option
-from learning.history import report
-from learning.history.cache import open_cache
-from learning.history.known import Known
-from learning.history.model.budget import DEFAULT_BUDGET
-from learning.history.scan import Scan, scan
-from learning.history.sources import SAMPLE, find_transcripts
-from learning.host.project import Project
+from learning.hosts.project import Project
+from learning.workflows.history import report
+from learning.workflows.history.cache import open_cache
+from learning.workflows.history.known import Known
+from learning.workflows.history.model.budget import DEFAULT_BUDGET
+from learning.workflows.history.scan import Scan, scan
+from learning.workflows.history.sources import SAMPLE, find_transcripts
 
 
 @click.command()

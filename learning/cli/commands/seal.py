@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from learning.changes.drafts import discard_draft, load_draft
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.verdicts.seal import UnsealedReview, seal
+from learning.consent.drafts import discard_draft, load_draft
+from learning.hosts.project import Project
+from learning.workflows.verdicts.seal import UnsealedReview, seal
 
 
 @click.command()

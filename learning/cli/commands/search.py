@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 import click
 
-from learning.base.text import clip
+from learning.base.strings import clip
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.library.search import search
+from learning.hosts.project import Project
+from learning.recall.search import search
 
 
 @click.command()

@@ -3,11 +3,11 @@ from __future__ import annotations
 import click
 
 from learning.base.errors import AfterwordError
-from learning.changes.plans import Plan, load_plan
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
-from learning.host.paths import inside_client
-from learning.host.project import Project
+from learning.consent.plans import Plan, load_plan
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
 from learning.install.plan import APPLY, plan_removal, plan_setup
 
 

@@ -6,14 +6,14 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.changes.apply import INDEX_LATER, after_change
-from learning.changes.plans import load_plan
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
-from learning.host.paths import inside_client
-from learning.host.project import Project
-from learning.library.index import refresh_index
-from learning.library.roster import project_roster
-from learning.library.trust import COMMAND, propose_trust, revoke
+from learning.consent.plans import load_plan
+from learning.guards.trust import COMMAND, propose_trust, revoke
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
+from learning.index.compile import refresh_index
+from learning.index.roster import project_roster
 
 
 @click.command()

@@ -7,8 +7,8 @@ import click
 from learning.changes.apply import INDEX_LATER, after_change
 from learning.changes.undo import undo
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.library.index import refresh_index
+from learning.hosts.project import Project
+from learning.index.compile import refresh_index
 
 
 @click.command()

@@ -6,17 +6,17 @@ from pathlib import Path
 import click
 
 from learning.base.errors import AfterwordError
-from learning.base.text import count
-from learning.changes.drafts import discard_draft, load_draft, new_draft_path
+from learning.base.strings import count
 from learning.cli.output import emit, json_option
-from learning.host.paths import inside_client
-from learning.host.project import Project
-from learning.verdicts.as_json import to_json
-from learning.verdicts.as_markdown import to_markdown
-from learning.verdicts.checks import ChecksDraft, verify
-from learning.verdicts.observations import analyse
-from learning.verdicts.scratch import delete_expired, save_report
-from learning.verdicts.store import find_folder, read_records
+from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
+from learning.workflows.verdicts.as_json import to_json
+from learning.workflows.verdicts.as_markdown import to_markdown
+from learning.workflows.verdicts.checks import ChecksDraft, verify
+from learning.workflows.verdicts.observations import analyse
+from learning.workflows.verdicts.scratch import delete_expired, save_report
+from learning.workflows.verdicts.store import find_folder, read_records
 
 
 @click.command()

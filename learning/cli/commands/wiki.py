@@ -6,15 +6,15 @@ from dataclasses import asdict
 
 import click
 
-from learning.base.inert import visible
-from learning.base.text import clip, count
+from learning.base.strings import clip, count
 from learning.changes.apply import apply_change
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.knowledge.lint import STALE_DAYS, lint
-from learning.knowledge.query import query
-from learning.knowledge.wiki_index import rebuild_index
-from learning.library.wiki import read_pages
+from learning.documents.wiki import read_pages
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.workflows.save_learnings.lint import STALE_DAYS, lint
+from learning.workflows.save_learnings.query import query
+from learning.workflows.save_learnings.wiki_index import rebuild_index
 
 _EMPTY = "The wiki has no pages yet. /save-learnings writes them."
 

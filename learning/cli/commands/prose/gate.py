@@ -7,15 +7,15 @@ from pathlib import Path
 
 import click
 
-from learning.base.text import short_path
-from learning.changes.drafts import discard_draft, load_draft, new_draft_path
+from learning.base.strings import short_path
 from learning.cli.commands.prose.options import PATH, register_option
 from learning.cli.output import emit, json_option
-from learning.prose.bundles import review_bundle
-from learning.prose.findings import ReviewerNotes, undecided
-from learning.prose.piece import path_for_review
-from learning.prose.registers import choose_register
-from learning.prose.snapshots import findings_text, save_post_fixes, save_post_review
+from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.workflows.prose.bundles import review_bundle
+from learning.workflows.prose.findings import ReviewerNotes, undecided
+from learning.workflows.prose.piece import path_for_review
+from learning.workflows.prose.registers import choose_register
+from learning.workflows.prose.snapshots import findings_text, save_post_fixes, save_post_review
 
 
 @click.command()

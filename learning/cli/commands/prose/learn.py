@@ -7,19 +7,19 @@ from pathlib import Path
 
 import click
 
-from learning.base.inert import visible
-from learning.base.text import count, short_path
+from learning.base.strings import count, short_path
 from learning.changes.apply import apply_change
-from learning.changes.drafts import discard_draft, load_draft, new_draft_path
-from learning.changes.plans import save_plan
 from learning.cli.commands.prose.options import PATH
 from learning.cli.output import emit, json_option
-from learning.host.project import Project
-from learning.prose import proposal
-from learning.prose.apply import learn
-from learning.prose.bundles import describe_edits, learning_bundle, load_case
-from learning.prose.piece import Piece, load_piece
-from learning.prose.report import PatternReport
+from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.consent.plans import save_plan
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.workflows.prose import proposal
+from learning.workflows.prose.apply import learn
+from learning.workflows.prose.bundles import describe_edits, learning_bundle, load_case
+from learning.workflows.prose.piece import Piece, load_piece
+from learning.workflows.prose.report import PatternReport
 
 
 @click.command()

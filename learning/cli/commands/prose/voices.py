@@ -7,17 +7,17 @@ from pathlib import Path
 import click
 
 from learning.base.encoding import read_text
-from learning.base.text import short_path
+from learning.base.strings import short_path
 from learning.changes.apply import Change, apply_change
-from learning.changes.drafts import discard_draft, new_draft_path
 from learning.cli.commands.prose.options import PATH, register_option
 from learning.cli.output import emit, json_option
+from learning.consent.drafts import discard_draft, new_draft_path
 from learning.hooks.prose import MAX_PIECE_BYTES
-from learning.host.project import Project
-from learning.prose.earlier_data import Import, find_folders
-from learning.prose.registers import add_register, choose_register, registers, template
-from learning.prose.rules import rules_page
-from learning.prose.samples import measure
+from learning.hosts.project import Project
+from learning.workflows.prose.earlier_data import Import, find_folders
+from learning.workflows.prose.registers import add_register, choose_register, registers, template
+from learning.workflows.prose.rules import rules_page
+from learning.workflows.prose.samples import measure
 
 
 @click.command()

@@ -1,0 +1,1 @@
+"""What lessons did, in a project and in one conversation."""

@@ -1,1 +1,0 @@
-"""Noticing what may be worth learning: signals and markers. Standard library only."""

@@ -1,0 +1,1 @@
+"""Plans, and the user's answer to them."""

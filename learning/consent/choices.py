@@ -1,0 +1,56 @@
+"""What comes of asking the user about a plan, in a conversation or a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from learning.base.errors import AfterwordError
+from learning.consent.plans import Choice, Item
+
+
+class NoConsent(AfterwordError):
+    def __init__(self, cause: str, next_step: str) -> None:
+        super().__init__(f"Nothing was written: {cause}", next_step)
+
+
+class Unclear(Exception):
+    """The reply has no single meaning. The message says why."""
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """One way in which a reply can change an item before it is saved. Each workflow lists its own."""
+
+    name: str  # as in "make 2 NAME"
+    spellings: str  # a pattern for the name, over words without capitals or accents
+    change: Callable[[Item], Item | None]  # None for an item that has no such setting
+    describe: Callable[[Item], str]  # what the user is shown of the changed item
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a reply is taken to mean."""
+
+    choice: Choice
+    is_guess: bool = False
+    by_name: bool = True  # False for "all" or "skip 2", which depend on what was on offer
+
+    @property
+    def needs_a_yes(self) -> bool:
+        return self.is_guess or any(decision.changes for decision in self.choice)
+
+
+@dataclass(frozen=True)
+class Consent:
+    choice: Choice
+    reply_ids: list[str] = field(default_factory=list)  # spent with the plan, so that no other can use them
+
+
+def second_questions(choice: Choice) -> list[str]:
+    return list(dict.fromkeys(d.item.second_yes for d in choice if d.accepted and d.item.second_yes))
+
+
+def without(choice: Choice, question: str) -> Choice:
+    """The choice after a no to a second question."""
+    return [replace(d, verdict="skip") if d.accepted and d.item.second_yes == question else d for d in choice]

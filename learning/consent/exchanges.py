@@ -1,0 +1,142 @@
+"""A conversation as the user saw it: what was put to them, and what they replied."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from learning.base.strings import fold
+from learning.consent.plans import Item
+from learning.hosts.events import AssistantText, Command, Event, HumanTurn, ToolCall
+from learning.hosts.hook import EDIT_TOOLS
+from learning.signals.calls import SHELL_TOOLS, is_own, subject_of
+from learning.signals.scripts import Script
+
+_NUMBERED_ROW = re.compile(r"^[ \t*_>|#\[(]{0,12}(\d{1,3})[ *_]{0,3}[.):|\]](.*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Question:
+    """One question of an AskUserQuestion call."""
+
+    text: str
+    options: dict[str, str]  # label to description
+    answer: str
+
+    @property
+    def shown(self) -> str:
+        return "\n".join([self.text, *(f"{label} {about}" for label, about in self.options.items())])
+
+    def picked(self) -> list[str] | None:
+        """The labels in the answer, or None if the user typed words of their own."""
+        rest, labels = f", {self.answer}, ", []
+        for label in sorted(self.options, key=len, reverse=True):
+            for spelled in (label, f'"{label}"', '"{}"'.format(label.replace('"', '\\"'))):
+                if f", {spelled}, " in rest:
+                    rest = rest.replace(f", {spelled}, ", ", ", 1)
+                    labels.append(label)
+        return None if rest.strip(", ") else labels
+
+
+@dataclass(frozen=True)
+class Exchange:
+    said: str  # the model's text since the user last spoke, without tool output, which they never see
+    reply: str
+    reply_id: str
+    answers_it: bool  # False for words typed mid-turn or at a permission prompt, and for a slash command
+    questions: list[Question] = field(default_factory=list)
+    after_work: bool = False  # the model has edited or run something of its own since the user last spoke
+
+    @property
+    def shown(self) -> str:
+        return "\n".join([self.said, *(question.shown for question in self.questions)])
+
+
+def exchanges(events: Iterable[Event]) -> Iterator[Exchange]:
+    said: list[str] = []
+    asked: list[dict[str, Any]] = []
+    worked = False
+    for event in events:
+        if event.place.subagent:
+            continue
+        if isinstance(event, AssistantText):
+            said.append(event.text)
+        elif isinstance(event, ToolCall) and event.tool == "AskUserQuestion":
+            asked = _objects(event.input.get("questions"))
+        elif isinstance(event, ToolCall):
+            worked = worked or _is_work(event)
+        elif isinstance(event, Command):
+            yield Exchange("\n".join(said), f"/{event.name}", event.place.uuid, answers_it=False)
+        elif isinstance(event, HumanTurn):
+            # Any tool may return "answers". They are the user's only if the user was asked.
+            answers_it = event.via == "prompt" or (event.via == "answer" and bool(asked))
+            questions = _questions(asked, event.answers)
+            yield Exchange("\n".join(said), event.text, event.place.uuid, answers_it, questions, worked)
+            if answers_it:
+                said, asked, worked = [], [], False
+
+
+def plain(text: str) -> str:
+    """Just the words, so that bold type, escapes and rewrapping do not hide a title."""
+    words = re.findall(r"[^\W_]+", fold(text.replace("&lt;", "<").replace("&gt;", ">")))
+    return f" {' '.join(words) or text.strip()} "
+
+
+def shows(text: str, items: Sequence[Item]) -> bool:
+    """Every title, in order: a list that was reordered would give the user's numbers another meaning."""
+    words, position = plain(text), 0
+    for item in items:
+        position = words.find(plain(item.title), position)
+        if position < 0:
+            return False
+        position += len(plain(item.title)) - 1
+    return all(plain(phrase) in words for item in items for phrase in item.must_show)
+
+
+def misnumbers(text: str, items: Sequence[Item]) -> bool:
+    """Whether a title stands under another number than its own, as in the list of some other plan."""
+    rows = [(int(number), plain(row)) for number, row in _NUMBERED_ROW.findall(text)]
+    for own, item in enumerate(items, 1):
+        numbers = [number for number, row in rows if plain(item.title) in row]
+        if numbers and own not in numbers:
+            return True
+    return False
+
+
+def items_in(text: str, items: Sequence[Item]) -> list[int]:
+    """The indexes of the items that `text` names, leaving out a title seen only as part of a longer one."""
+    words, found = plain(text), []
+    for title in sorted({plain(item.title) for item in items}, key=len, reverse=True):
+        if title in words:
+            words = words.replace(title, " | ")
+            found += [index for index, item in enumerate(items) if plain(item.title) == title]
+    return sorted(found)
+
+
+def _is_work(call: ToolCall) -> bool:
+    """Looking things up, or running afterword, may serve a question about the list."""
+    subject = subject_of(call)
+    if is_own(call.tool, subject):
+        return False
+    return call.tool in EDIT_TOOLS or (call.tool in SHELL_TOOLS and not Script(subject).only_looks())
+
+
+def _questions(asked: list[dict[str, Any]], answers: dict[str, str]) -> list[Question]:
+    options = {
+        str(question.get("question")): {
+            str(option.get("label", "")): str(option.get("description", ""))
+            for option in _objects(question.get("options"))
+        }
+        for question in asked
+    }
+    return [
+        Question(text, options.get(text, {}), answers.get(text, ""))
+        for text in {**options, **answers}
+        if answers
+    ]
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []

@@ -1,0 +1,145 @@
+"""A plan is a numbered list that waits for the user's choice.
+
+Its items hold intent, not finished text, so each edit is made on the files as they are when it is applied.
+"""
+
+from __future__ import annotations
+
+import os
+import secrets
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from learning.base.clock import timestamp
+from learning.base.errors import AfterwordError
+from learning.base.home import ensure_home, home_path
+from learning.base.retention import KEEP_DAYS
+from learning.base.store import read_json, write_json
+from learning.hosts.claude.paths import live_transcript, session_id
+from learning.hosts.project import Project
+from learning.secrets.redact import redact_all
+
+Verdict = Literal["accept", "edit", "reject", "skip"]
+
+
+@dataclass(frozen=True)
+class Item:
+    title: str  # must be shown to the user before their reply counts
+    data: dict[str, Any] = field(default_factory=dict)  # the entrance's own
+    confidence: str = ""  # for "drop low"
+    must_show: list[str] = field(default_factory=list)  # other words that they must have seen
+    if_shown: str = ""  # words about an optional part, such as a guard; see `Decision.saw_it`
+    on_yes: bool = False  # the list is put as one question, and a bare yes takes this item
+    second_yes: str = ""  # a further question, asked only if the item is chosen; name the files in it
+    detail: str = ""  # printed under the title when a terminal asks
+
+    def describe(self, number: int) -> str:
+        return "\n    ".join([f"{number:2}. {self.title}", *filter(None, self.detail.split("\n"))])
+
+
+@dataclass(frozen=True)
+class Decision:
+    item: Item
+    verdict: Verdict  # an item left out of a list is rejected; skip means "not now"
+    text: str = ""  # the user's wording, redacted, for edit
+    saw_it: bool = True  # False if the list was shown without the item's `if_shown` words
+    changes: tuple[str, ...] = ()  # how the reply amended `item`, in words for the user
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict in ("accept", "edit")
+
+
+Choice = list[Decision]  # one for each item, in order
+
+
+@dataclass(frozen=True)
+class Plan:
+    id: str
+    kind: str  # the package whose `apply` module carries it out
+    label: str  # for `afterword log`
+    mode: Literal["list", "each"]  # one reply for all the items, or one for each
+    items: list[Item]
+    data: dict[str, Any]
+    listing: str  # what a terminal shows before it asks, if not just the titles
+    command: str  # if set, only this command may carry it out, because `apply` is pre-approved
+    editable: bool
+    root: str
+    worktree: str
+    created: str
+    session: str
+    offset: int  # the transcript's length when the plan was made: a reply comes after it
+
+    @property
+    def project(self) -> Project:
+        return Project(Path(self.root), Path(self.worktree))
+
+    @property
+    def apply_command(self) -> str:
+        return f"{self.command or 'afterword apply'} {self.id}"
+
+
+def save_plan(
+    kind: str,
+    project: Project,
+    items: list[Item],
+    *,
+    mode: Literal["list", "each"] = "list",
+    label: str = "",
+    data: dict[str, Any] | None = None,
+    listing: str = "",
+    command: str = "",
+    editable: bool = True,
+) -> Plan:
+    """Store a plan, redacted. `command` is how to carry out a privileged one, less the plan's id."""
+    transcript = live_transcript()
+    offset = os.path.getsize(transcript) if transcript else 0
+    content = {
+        "label": label or kind,
+        "items": list(map(asdict, items)),
+        "data": data or {},
+        "listing": listing,
+    }
+    stored = {
+        "id": secrets.token_hex(4),
+        "kind": kind,
+        "mode": mode,
+        **redact_all(content),
+        "command": command,
+        "editable": editable,
+        "root": str(project.root),
+        "worktree": str(project.worktree),
+        "created": timestamp(),
+        "session": session_id(),
+        "offset": offset,
+    }
+    ensure_home()
+    write_json(_path(stored["id"]), stored)
+    return load_plan(stored["id"])
+
+
+def load_plan(plan_id: str) -> Plan:
+    if not (plan_id.isalnum() and len(plan_id) < 100 and _path(plan_id).exists()):
+        raise AfterwordError(
+            f"There is no plan {plan_id[:100]}", f"Plans last {KEEP_DAYS} days; make a new one."
+        )
+    stored = read_json(_path(plan_id), {})
+    try:
+        return Plan(**{**stored, "items": [Item(**item) for item in stored["items"]]})
+    except (KeyError, TypeError):
+        raise AfterwordError(f"Plan {plan_id} is damaged", "Make a new one.") from None
+
+
+def used_mark(name: str) -> Path:
+    """The file whose presence says that a plan, or a reply, has been acted on."""
+    return Path(home_path("plans", "".join(filter(str.isalnum, name))[:100] + ".used"))
+
+
+def readings_path(plan: Plan) -> Path:
+    """Where the model's readings of unclear replies to this plan are kept."""
+    return _path(plan.id).with_suffix(".readings")
+
+
+def _path(plan_id: str) -> Path:
+    return Path(home_path("plans", f"{plan_id}.json"))

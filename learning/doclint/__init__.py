@@ -1,0 +1,1 @@
+"""Finding what documents say that is no longer so."""

@@ -1,0 +1,190 @@
+"""Find the pointers and links in documents that no longer lead anywhere.
+
+A false alarm costs more than a miss, so a path that does not resolve is a finding only when something shows
+that it was meant as a path of this repository. docs/learn-plan.md gives the rules.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
+from learning.doclint.references import Reference, references
+from learning.doclint.tree import Tree
+
+MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
+
+_SOURCE_FOLDERS = {"src", "app", "lib", "pkg", "cmd", "internal", "test", "tests", "scripts", "docs"}
+_PAGE_ENDINGS = (".md", ".mdx", ".rst", "/index.md", "/README.md")
+_MOST_NAMESAKES = 20
+_WORD = re.compile(r"\w+")
+_COMMENT_LINE = re.compile(r"^[ \t]*(?://|#+ |-- |;; |/?\*+ (?!.*\*/[ \t]*\S)).*", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Broken:
+    doc: Path
+    line: int
+    target: str  # as the document writes it
+    reason: str  # missing-file, missing-symbol or broken-link
+
+
+def scan_references(root: Path, docs: Iterable[Path]) -> list[Broken]:
+    """What is broken in `docs`, which may lie outside `root`. An unreadable one has no findings."""
+    return scan_texts(Tree(root), ((doc, _text(doc) or "") for doc in docs))
+
+
+def scan_texts(tree: Tree, docs: Iterable[tuple[Path, str]]) -> list[Broken]:
+    """The same, for documents that are already read. Each is parsed once, and so is each file named."""
+    absent: list[tuple[Broken, list[str], str]] = []
+    symbols: list[tuple[Broken, str, list[str]]] = []
+    for doc, text in docs:
+        place = _Place(tree, doc)
+        for reference in _first_mentions(references(text)):
+            if files := place.resolve(reference):
+                if reference.symbol and len(files) <= _MOST_NAMESAKES:
+                    symbols.append((_broken(doc, reference, "missing-symbol"), reference.symbol, files))
+            elif place.should_exist(reference):
+                is_page = reference.is_link or reference.path.lower().endswith(MARKDOWN_SUFFIXES)
+                finding = _broken(doc, reference, "broken-link" if is_page else "missing-file")
+                absent.append((finding, place.readings(reference), place.folder))
+    found = [*_not_generated(tree, absent), *_missing_symbols(tree.root, symbols)]
+    return sorted(found, key=lambda broken: (broken.doc, broken.line, broken.target))
+
+
+class _Place:
+    """Reads references as seen from one document."""
+
+    def __init__(self, tree: Tree, doc: Path) -> None:
+        self._tree = tree
+        self._on_disk = cache(lambda path: os.path.exists(tree.root / path))
+        self._outside = ""
+        real = doc.resolve().parent
+        try:
+            self.folder = real.relative_to(tree.root.resolve()).as_posix()
+        except ValueError:
+            self.folder, self._outside = ".", real.as_posix()
+
+    def readings(self, reference: Reference) -> list[str]:
+        """The paths in the repository that it could mean: from the document's folder, or from the root."""
+        path = reference.path.lstrip("/")
+        joined = (posixpath.normpath(posixpath.join(start, path)) for start in (self.folder, "."))
+        return [path for path in dict.fromkeys(joined) if path.partition("/")[0] != ".."]
+
+    def resolve(self, reference: Reference) -> list[str]:
+        """The files that it leads to."""
+        readings = self.readings(reference)
+        if self._outside:
+            readings.append(posixpath.join(self._outside, reference.path))
+        if reference.is_link:
+            readings += _page_sources(readings)
+        if found := [path for path in readings if self._on_disk(path)]:
+            return found
+        if reference.is_link and not reference.path.startswith("/"):
+            return []
+        if "/" in reference.path and any(map(self._tree.was_removed, readings)):
+            return []
+        return self._tree.ending_in(posixpath.normpath(reference.path).lstrip("/"))
+
+    def should_exist(self, reference: Reference) -> bool:
+        path, readings = reference.path, self.readings(reference)
+        if any(map(self._tree.in_submodule, readings)):
+            return False
+        is_file = self._tree.is_file_name(path)
+        if ("." in path or "/" in path) and self._was_removed(reference):
+            return True
+        if reference.is_placeholder:
+            return False
+        if reference.is_link:
+            is_page = path.lower().endswith(MARKDOWN_SUFFIXES)
+            # The rest are routes of a web site, or of the host that shows the repository.
+            return is_page if path.startswith("/") else is_file and bool(readings or self._outside)
+        if not is_file or reference.is_hypothetical:
+            return False
+        return bool(reference.symbol) or any(map(self._is_ours, self._written(path)))
+
+    def _was_removed(self, reference: Reference) -> bool:
+        if any(map(self._tree.was_removed, self.readings(reference))):
+            return True
+        return not reference.is_hypothetical and self._tree.was_removed_somewhere(reference.path)
+
+    def _written(self, path: str) -> Iterator[str]:
+        """The first folder of a path, from the document's folder and from the root."""
+        if path.startswith("../"):
+            yield posixpath.normpath(posixpath.join(self.folder, posixpath.dirname(path)))
+            return
+        first, slash, _ = path.removeprefix("./").partition("/")
+        if slash:
+            yield from (first, f"{self.folder}/{first}")
+
+    def _is_ours(self, folder: str) -> bool:
+        if folder.startswith(("..", ".git/")) or folder == ".git":
+            return False
+        return folder in _SOURCE_FOLDERS or self._on_disk(folder) or self._tree.was_removed(folder)
+
+
+def _first_mentions(found: Iterable[Reference]) -> Iterator[Reference]:
+    seen = set()
+    for reference in found:
+        if (key := (reference.written, reference.is_link, reference.is_hypothetical)) not in seen:
+            seen.add(key)
+            yield reference
+
+
+def _broken(doc: Path, reference: Reference, reason: str) -> Broken:
+    return Broken(doc, reference.line, reference.written, reason)
+
+
+def _page_sources(paths: list[str]) -> list[str]:
+    """A site generator makes `guide.html` and `guide/` out of `guide.md`."""
+    return [path.removesuffix(".html") + ending for path in paths for ending in _PAGE_ENDINGS]
+
+
+def _not_generated(tree: Tree, absent: list[tuple[Broken, list[str], str]]) -> list[Broken]:
+    """A path that git ignores is made by a build or by each user, so it is not expected to be here.
+
+    That says nothing where the document's own folder is ignored as a whole, as a private wiki is.
+    """
+    ignored = tree.ignored(path for _, readings, folder in absent for path in (*readings, f"{folder}/any"))
+    kept: dict[tuple[Path, str], Broken] = {}
+    for finding, readings, folder in absent:
+        is_private = f"{folder}/any" in ignored
+        if ignored.isdisjoint(
+            path for path in readings if not (is_private and path.startswith(f"{folder}/"))
+        ):
+            kept.setdefault((finding.doc, finding.target), finding)
+    return list(kept.values())
+
+
+def _missing_symbols(root: Path, symbols: list[tuple[Broken, str, list[str]]]) -> list[Broken]:
+    """A symbol is there when each of its words is in the file, outside whole-line comments."""
+    asked = defaultdict(list)
+    missing: dict[tuple[Path, str], Broken] = {}
+    for finding, symbol, files in symbols:
+        missing.setdefault((finding.doc, finding.target), finding)
+        for file in files:
+            asked[file].append((finding, symbol))
+    for file, questions in asked.items():
+        text = _text(root / file)
+        if text is not None and not file.lower().endswith(MARKDOWN_SUFFIXES):
+            text = _COMMENT_LINE.sub("", text)
+        words = set(_WORD.findall(text or ""))
+        for finding, symbol in questions:
+            if text is None or words.issuperset(_WORD.findall(symbol)):
+                missing.pop((finding.doc, finding.target), None)
+    return list(missing.values())
+
+
+def _text(path: Path) -> str | None:
+    try:
+        return read_text(path)
+    except AfterwordError:
+        return None

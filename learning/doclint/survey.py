@@ -1,0 +1,207 @@
+"""A project's docs: which there are, and what is wrong with them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip, count, fold, one_line, short_path
+from learning.doclint.broken import MARKDOWN_SUFFIXES, scan_texts
+from learning.doclint.tree import Tree
+from learning.documents.lessons import read_shelf
+from learning.documents.wiki import LAST_UPDATED, MAX_PAGE_BYTES, markdown_files, wiki_folder
+from learning.hosts.project import Project
+from learning.text.frontmatter import body_start, split_frontmatter
+from learning.text.inert import visible
+from learning.text.markdown import blocks
+from learning.text.yaml_text import BadYaml
+
+LEARNED_FOLDER = "docs/learned"
+
+_OPENING = 4000  # characters in which the title and first paragraph are looked for
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
+_FRONT_PAGE = re.compile(r"\b(?:readme|claude|agents)(?=[^/]*$)")
+# Records of the past name files that are gone, and should. Other people's docs are not ours to mend,
+# and the links of a translation or a frozen version resolve only once the site is built.
+_NOT_CURRENT = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|third[_-]party|testdata|fixtures|journal|plans|archive|\.changeset)/"
+    r"|(?:^|/)(?:i18n|locales|translations|versioned_docs)/"
+    r"|(?:^|/)(?:change(?:log|s)|history|news|release[-_]?notes)(?:/|\.[^/]*$)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class ExistingDoc:
+    kind: str  # learned (docs/learned, the wiki and lessons), skill or user-doc
+    path: str  # from the repository's root; absolute for a lesson
+    title: str
+    snippet: str
+
+
+@dataclass(frozen=True)
+class StalePointer:
+    doc: str
+    pointer: str
+    reason: str  # missing-file or missing-symbol
+    line: int
+
+
+@dataclass(frozen=True)
+class BrokenDocPath:
+    doc: str
+    target: str
+    line: int
+
+
+@dataclass(frozen=True)
+class DuplicateGroup:
+    basis: str  # title or read_when
+    key: str
+    docs: list[str]
+
+
+@dataclass(frozen=True)
+class DocsFindings:
+    stale_pointers: list[StalePointer] = field(default_factory=list)
+    broken_doc_paths: list[BrokenDocPath] = field(default_factory=list)
+    duplicate_groups: list[DuplicateGroup] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return (
+            f"{count(len(self.stale_pointers), 'stale pointer')}, "
+            f"{count(len(self.broken_doc_paths), 'broken link')}, "
+            f"{count(len(self.duplicate_groups), 'duplicate')}"
+        )
+
+
+@dataclass
+class Survey:
+    docs: list[ExistingDoc] = field(default_factory=list)
+    findings: DocsFindings = field(default_factory=DocsFindings)
+    problems: list[str] = field(default_factory=list)  # docs that could not be read, or only in part
+
+
+def survey_docs(project: Project, only: Sequence[Path] = ()) -> Survey:
+    """All of the project's docs, or the files and folders in `only`."""
+    tree, survey = Tree(project.worktree), Survey()
+    shelf = read_shelf(project)
+    lessons = {lesson.path.resolve(): lesson.title for lesson in shelf.lessons if lesson.active}
+    wiki = wiki_folder(project.worktree)
+    if only:
+        paths = [path for place in only for path in _under(place)]
+    else:
+        paths = [*_in_repository(tree, wiki), *lessons]
+        survey.problems += map(str, shelf.problems.values())
+    groups: dict[tuple[str, str], list[ExistingDoc]] = defaultdict(list)
+
+    def texts() -> Iterator[tuple[Path, str]]:
+        for path in sorted(set(paths)):
+            try:
+                text = read_text(path, MAX_PAGE_BYTES)
+            except AfterwordError as problem:
+                survey.problems.append(str(problem))
+                continue
+            fields = _fields(path, text, survey.problems)
+            title, snippet = _opening(text, fields)
+            title, name = lessons.get(path, title), _name(tree, path)
+            kind = "learned" if path in lessons or path.parent == wiki else _kind(name)
+            survey.docs.append(doc := ExistingDoc(kind, name, _short(title or path.stem), _short(snippet)))
+            for basis, key in (("title", title), ("read_when", _words(fields.get("read_when")))):
+                groups[basis, fold(_short(key, 500)).rstrip(".")].append(doc)
+            yield path, text
+
+    for broken in scan_texts(tree, texts()):
+        name, target = _name(tree, broken.doc), visible(broken.target)
+        if broken.reason == "broken-link":
+            survey.findings.broken_doc_paths.append(BrokenDocPath(name, target, broken.line))
+        else:
+            survey.findings.stale_pointers.append(StalePointer(name, target, broken.reason, broken.line))
+    survey.findings.duplicate_groups.extend(
+        DuplicateGroup(basis, key, [doc.path for doc in docs])
+        for (basis, key), docs in sorted(groups.items())
+        if key and _collide(key, docs)
+    )
+    return survey
+
+
+def _in_repository(tree: Tree, wiki: Path) -> Iterator[Path]:
+    """Instructions and the wiki count even where git ignores them. A link out of the repository does not."""
+    listed = (name for name in tree.files if _is_markdown(name) and not _NOT_CURRENT.search(name))
+    learned = (path for path in (tree.root / LEARNED_FOLDER).rglob("*") if _is_markdown(path.name))
+    for path in (*(tree.root / name for name in (*listed, *_INSTRUCTIONS)), *learned, *markdown_files(wiki)):
+        real = Path(os.path.realpath(path))
+        if real.is_relative_to(tree.root) and _is_markdown(real.name) and real.is_file():
+            yield real
+
+
+def _under(place: Path) -> Iterable[Path]:
+    real = place.resolve()
+    if real.is_dir():
+        found = [real / name for name in Tree(real).files if _is_markdown(name)]
+        found = found or [path for path in real.rglob("*") if _is_markdown(path.name)]  # an ignored folder
+    else:
+        found = [real] if real.exists() and _is_markdown(real.name) else []
+    if found:
+        return found
+    cause = "does not exist" if not real.exists() else "holds no Markdown"
+    raise AfterwordError(f"{short_path(place)} {cause}", "Name a .md file, or a folder that has some.")
+
+
+def _is_markdown(name: str) -> bool:
+    return name.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def _name(tree: Tree, path: Path) -> str:
+    return (path.relative_to(tree.root) if path.is_relative_to(tree.root) else path).as_posix()
+
+
+def _kind(name: str) -> str:
+    if name.startswith(f"{LEARNED_FOLDER}/"):
+        return "learned"
+    return "skill" if PurePosixPath(name.lower()).name == "skill.md" else "user-doc"
+
+
+def _fields(path: Path, text: str, problems: list[str]) -> dict[str, Any]:
+    try:
+        fields, _ = split_frontmatter(text)
+    except BadYaml as error:
+        problems.append(f"{short_path(path)} has invalid frontmatter, which was left out: {error}.")
+        return {}
+    return {key.lower().replace("-", "_"): value for key, value in fields.items()}
+
+
+def _opening(text: str, fields: dict[str, Any]) -> tuple[str, str]:
+    """A doc's title, and a few words on what it is for."""
+    first = blocks(LAST_UPDATED.sub("", text[: body_start(text) + _OPENING]))
+    heading = next((block.text for block in first if block.markup == "h1"), "")
+    paragraph = next((block.text for block in first if block.kind == "paragraph"), "")
+    title = _words(fields.get("title")) or heading or _words(fields.get("name"))
+    return title, _words(fields.get("read_when")) or _words(fields.get("description")) or paragraph
+
+
+def _words(value: object) -> str:
+    if isinstance(value, list):
+        return "; ".join(item for item in value if isinstance(item, str))
+    return value if isinstance(value, str) else ""
+
+
+def _short(text: str, limit: int = 160) -> str:
+    return clip(one_line(visible(text)), limit)
+
+
+def _collide(key: str, docs: list[ExistingDoc]) -> bool:
+    """Translations, versions and twins such as CLAUDE.md and AGENTS.md share a title on purpose."""
+    if any(doc.kind == "learned" for doc in docs):
+        return len(docs) > 1
+    paths = [PurePosixPath(_FRONT_PAGE.sub("index", doc.path.lower())) for doc in docs]
+    namesakes = {re.sub(r"[._-][a-z]{2}(?:[_-][a-z]{2,4})?$", "", path.stem): path for path in paths}
+    share_a_folder = len({path.parent for path in namesakes.values()}) < len(namesakes)
+    return share_a_folder or (" " in key and len(namesakes.keys() - {"index"}) > 1)

@@ -1,0 +1,1 @@
+"""Reading what has been learned: lessons, memories, rules, pages and instruction files."""

@@ -1,0 +1,196 @@
+"""Reading lessons. Many were written by a model or by hand, so this is lenient, but it never guesses."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from learning.base.encoding import read_text, text_or_nothing
+from learning.base.errors import AfterwordError
+from learning.base.strings import one_line, short_path
+from learning.documents.memory_index import entries, index_of
+from learning.hosts.claude.settings import memory_folders
+from learning.hosts.project import Project
+from learning.index.sources import MISNAMED, global_folder
+from learning.text.frontmatter import split_frontmatter
+from learning.text.inert import as_typed
+from learning.text.markdown import has_conflict
+from learning.text.yaml_text import BadYaml
+
+ACTIVE = ("active", "activo", "activa")
+ENDED = ("retired", "superseded")  # how such a status begins
+MAX_LESSON = 256 * 1024
+SUBHEADS = {
+    "what": "What happened / Qué pasó",
+    "why": "Why it happened / Por qué pasó",
+    "avoid": "How to avoid / Cómo evitar",
+    "detect": "Detection signal / Señal de detección",
+}
+
+_SUBHEAD = re.compile(
+    r"^(?:(?:\*\*|#{1,6} )(?:(?P<what>what happened|qué pasó)|(?P<why>why it happened|por qué pasó)"
+    r"|(?P<avoid>how to avoid|cómo evitar)|(?P<detect>detection signal|señal de detección))"
+    r"[^*\n]*(?:\*\*:?)?[ \t]*|(?P<end>Related:|Source:))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SAYS_LESSON = re.compile(r"type\W{1,6}lesson|^guards?:", re.IGNORECASE | re.MULTILINE)
+_LESSON_NAME = re.compile(r"lesson[_-]", re.IGNORECASE)
+_LATE_KEYS = re.compile(r"^(?:---\s*\n(?:.+\n)*?\s*(?:type\W{1,6}lesson|status:)|guards?:)", re.I | re.M)
+_FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+_OWN_KEYS = (
+    *("name", "title", "description", "metadata", "type", "confidence", "status", "applies_when"),
+    *("createdat", "lastvalidated", "originsessionid"),
+)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    path: Path
+    title: str
+    description: str = ""
+    confidence: str = ""
+    status: str = "active"  # or retired, or superseded-by-<name>
+    created: str = ""  # dates as the file spells them; see `clock.parse_day`
+    validated: str = ""
+    session: str = ""
+    guard: object = None  # as written; `guards.parse_guard` checks it
+    stray_guard: str = ""  # why something that looks like a guard was not read as one
+    body: str = ""
+    what: str = ""
+    why: str = ""
+    avoid: str = ""
+    detect: str = ""
+    spelled: tuple[str, str] = ("", "")  # the title and description with their Markdown escapes
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def active(self) -> bool:
+        return self.status in ACTIVE
+
+
+@dataclass
+class Shelf:
+    lessons: list[Lesson] = field(default_factory=list)  # whatever their status
+    problems: dict[Path, AfterwordError] = field(default_factory=dict)  # lessons that cannot be read
+
+
+def read_lessons(project: Project) -> list[Lesson]:
+    """The user's own lessons that apply to a project, whatever their status."""
+    return read_shelf(project).lessons
+
+
+def read_shelf(project: Project) -> Shelf:
+    shelves = [read_folder(Path(folder)) for folder in (*memory_folders(project.root), global_folder())]
+    return Shelf(
+        [lesson for shelf in shelves for lesson in shelf.lessons],
+        {path: problem for shelf in shelves for path, problem in shelf.problems.items()},
+    )
+
+
+def read_folder(folder: Path) -> Shelf:
+    shelf = Shelf()
+    titles = {entry.name: entry.title for entry in entries(text_or_nothing(index_of(folder)))}
+    for path in sorted(folder.glob("*.[mM][dD]")):
+        text = ""
+        try:
+            text = read_text(path, MAX_LESSON)
+            if not (_LESSON_NAME.match(path.name) or "lesson" in text.lower() or _SAYS_LESSON.search(text)):
+                continue
+            if lesson := parse_lesson(path, text, titles.get(path.stem, "")):
+                shelf.lessons.append(lesson)
+        except AfterwordError as problem:
+            if path.name.lower().startswith("lesson") or _SAYS_LESSON.search(text):
+                shelf.problems[path] = problem
+    for path in sorted(folder.glob("[lL]esson[_-]*")):
+        if path.suffix.lower() in MISNAMED:
+            shelf.problems[path] = AfterwordError(f"{short_path(path)} does not end in .md", "Rename it.")
+    return shelf
+
+
+def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
+    """None if the file is some other kind of memory."""
+    if not text.strip() and _LESSON_NAME.match(path.name):
+        raise AfterwordError(f"{short_path(path)} is empty", "Write the lesson again, or delete the file.")
+    if has_conflict(text):
+        raise AfterwordError(f"{short_path(path)} has merge-conflict markers", "Resolve them.")
+    try:
+        top, body = split_frontmatter(text)
+    except BadYaml as error:
+        raise AfterwordError(
+            f"{short_path(path)} has invalid frontmatter: {error}", "Correct it by hand."
+        ) from None
+    top = _lower_keys(top)
+    fields = {**top, **_lower_keys(top.get("metadata"))}
+
+    def value(key: str) -> str:
+        return one_line(fields[key]) if isinstance(fields.get(key), str) else ""
+
+    guard, kind = _guard(top, fields), value("type").lower()
+    late = _LATE_KEYS.search(_FENCED.sub("", body))
+    if late and not top:
+        raise AfterwordError(
+            f"{short_path(path)} does not begin with its frontmatter",
+            "Make `---` its first line, with the keys after it and another `---` below them.",
+        )
+    if kind not in ("lesson", "lección", "leccion"):
+        if kind and guard is not None:
+            raise AfterwordError(
+                f"{short_path(path)} has a guard, but only a lesson can", "Change its type to `lesson`."
+            )
+        if kind or (guard is None and not _LESSON_NAME.match(path.name)):
+            return None
+    title = title or value("title") or value("description").partition(" — ")[0] or path.stem
+    return Lesson(
+        path=path,
+        title=as_typed(title),
+        description=as_typed(value("description")),
+        spelled=(title, value("description")),
+        confidence=value("confidence").lower(),
+        status=value("status").lower() or "active",
+        created=value("createdat"),
+        validated=value("lastvalidated"),
+        session=value("originsessionid"),
+        guard=guard,
+        stray_guard=_stray_guard(fields, below=bool(late)) if guard is None else "",
+        body=body.strip(),
+        **{part: as_typed(body[start:end].strip()) for part, (start, end) in part_spans(body).items()},
+    )
+
+
+def _guard(top: dict[str, Any], fields: dict[str, Any]) -> object:
+    key = next((key for key in ("guard", "guards") if key in fields), None)
+    if key is None:
+        return None
+    if (written := top.get(key, fields[key])) is not None:
+        return written
+    # Typed without indentation, its keys stand beside it.
+    keys = list(fields)
+    return {name: fields[name] for name in keys[keys.index(key) + 1 :] if name not in _OWN_KEYS} or None
+
+
+def _stray_guard(fields: dict[str, Any], *, below: bool) -> str:
+    if below:
+        return "Its `guard:` stands below the frontmatter. Move it above the closing `---`."
+    for key in difflib.get_close_matches("guard", [key for key in fields if fields[key]], 1, 0.7):
+        return f"Its frontmatter has the key `{key}`, which does nothing. Rename it to `guard`."
+    if "action" in fields:
+        return "Its frontmatter has an `action` outside any guard. Put the guard's keys under `guard:`."
+    return ""
+
+
+def part_spans(text: str) -> dict[str, tuple[int, int]]:
+    """Where the text under each of the four subheads is."""
+    marks = list(_SUBHEAD.finditer(text.replace("\xa0", " ")))
+    ends = [*(mark.start() for mark in marks[1:]), len(text)]
+    spans = {mark.lastgroup or "": (mark.end(), end) for mark, end in reversed(list(zip(marks, ends)))}
+    return {part: span for part, span in spans.items() if part in SUBHEADS}
+
+
+def _lower_keys(mapping: object) -> dict[str, Any]:
+    return {key.lower(): value for key, value in mapping.items()} if isinstance(mapping, dict) else {}

@@ -1,0 +1,57 @@
+"""MEMORY.md: one line for each memory, and the only part of memory that the client loads."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from learning.base.strings import split_lines
+from learning.hosts.claude.paths import config_path
+from learning.index.sources import LOADED_CHARACTERS, LOADED_LINES, global_folder
+
+INDEX = "MEMORY.md"
+
+_ENTRY = re.compile(r"\s*[-*+]\s+\[((?:\\.|[^]\\]){0,500})\]\(<?([^)>]{1,1000})>?\)[\s—–:-]*(.*)")
+
+
+@dataclass(frozen=True)
+class Entry:
+    line: int
+    title: str
+    target: str
+    hook: str
+
+    @property
+    def name(self) -> str:
+        return Path(self.target).stem
+
+
+def index_of(folder: Path) -> Path:
+    """The client has no memory for all projects, but it loads the user's rules in each."""
+    return Path(config_path("rules", "aprende.md")) if folder == Path(global_folder()) else folder / INDEX
+
+
+def entries(index: str) -> list[Entry]:
+    matches = ((number, _ENTRY.match(line)) for number, line in enumerate(split_lines(index)))
+    return [Entry(n, re.sub(r"\\([][])", r"\1", m[1]), unquote(m[2]), m[3].strip()) for n, m in matches if m]
+
+
+def entry_line(title: str, target: str, hook: str) -> str:
+    """`title` and `hook` are already inert."""
+    label = re.sub(r"(?<!\\)[][]", r"\\\g<0>", title) + " " * title.endswith("\\")
+    return f"- [{label}]({target.replace(' ', '%20')})" + (f" — {hook}" if hook else "")
+
+
+def without_entry(index: str, name: str) -> str:
+    gone = {entry.line for entry in entries(index) if entry.name == name}
+    lines = split_lines(index)
+    rest = "".join(line for number, line in enumerate(lines) if number not in gone)
+    return rest.removesuffix("\n") if len(lines) - 1 in gone and rest.endswith("\n\n") else rest
+
+
+def fullness(index: str) -> float:
+    """The share of what the client loads that this index takes. Above 1, its end is not loaded."""
+    text = index.strip()
+    return max(len(split_lines(text)) / LOADED_LINES, len(text.encode("utf-16-le")) / 2 / LOADED_CHARACTERS)

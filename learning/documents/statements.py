@@ -1,0 +1,69 @@
+"""What the user's memory and instruction files already say, one statement at a time."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from learning.base.encoding import text_or_nothing
+from learning.documents.lessons import read_lessons
+from learning.documents.links import resolve
+from learning.documents.memory_index import INDEX, entries, index_of
+from learning.hosts.claude.paths import config_path
+from learning.hosts.claude.settings import memory_folders
+from learning.hosts.project import Project
+from learning.index.sources import global_folder
+from learning.text.frontmatter import body_start
+
+Statements = list[tuple[str, str]]  # a name or path, and one thing that it says
+
+_GENERATED = re.compile(
+    r"^[\W_]*(?:(?:note|warning|important)\W+)?(?:this (?:file|document) (?:is|was|has been) )?"
+    r"(?:auto(?:matically)?[- ]?)?generated\W*(?:$|(?:by|from|with|using|file|automatically)\b|do not)"
+    r"|^[\W_]*(?:do not|don't) (?:edit|modify)"
+    r"(?: this file| directly| manually| by hand|\W*$| ?[.:,—–-].*generated)"
+    r"|@generated\b",
+    re.IGNORECASE,
+)
+_HEAD_LINES = 8
+
+
+def is_generated(text: str) -> bool:
+    """Whether the file opens by saying that a tool writes all of it, as Ruler and rulesync do."""
+    head = [line for line in text[body_start(text) :].split("\n") if line.strip()][:_HEAD_LINES]
+    for line in head:
+        if line.startswith(("## ", "- ", "* ")):  # from here on, it is talking about other files
+            break
+        if _GENERATED.search(line[:300]) and not re.search(r"\b(section|block)\b", line, re.IGNORECASE):
+            return True
+    return False
+
+
+def instruction_files(folder: Path) -> tuple[Path, Path]:
+    """CLAUDE.md, wherever this project keeps it, and AGENTS.md."""
+    top, nested = folder / "CLAUDE.md", folder / ".claude" / "CLAUDE.md"
+    is_users = os.path.realpath(nested) == os.path.realpath(config_path("CLAUDE.md"))
+    keeps_it_nested = nested.is_file() and not is_users and not os.path.lexists(top)
+    return nested if keeps_it_nested else top, folder / "AGENTS.md"
+
+
+def memory_statements(project: Project) -> Statements:
+    lessons = (lesson for lesson in read_lessons(project) if lesson.active)
+    found = [(x.name, text) for x in lessons for text in (x.title, x.description, x.what, x.avoid)]
+    for folder in (*memory_folders(project.root), global_folder()):
+        index = text_or_nothing(index_of(Path(folder)))
+        linked = entries(index)
+        found += [(e.name, text) for e in linked for text in (e.title, f"{e.title} {e.hook}")]
+        numbers = {entry.line for entry in linked}
+        found += [(INDEX, line) for n, line in enumerate(index.split("\n")) if n not in numbers]
+    return found
+
+
+def instruction_statements(project: Project) -> Statements:
+    return [
+        (project.show(path), statement)
+        for path in (*instruction_files(project.worktree), Path(config_path("CLAUDE.md")))
+        for statement in re.split(r"\n|(?<=\.) |<!-- /aprende [\d-]+ -->", text_or_nothing(resolve(path)))
+        if not statement.startswith("#")
+    ]

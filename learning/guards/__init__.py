@@ -1,0 +1,1 @@
+"""Lessons that act on what the agent does."""

@@ -1,0 +1,80 @@
+"""Accepting the lessons that came with a repository. It is a privileged plan: `apply` refuses it."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from learning.base.errors import AfterwordError
+from learning.base.store import read_json
+from learning.base.strings import clip, count
+from learning.changes.apply import Change, apply_change
+from learning.changes.workspace import Workspace
+from learning.consent.plans import Choice, Item, Plan, save_plan
+from learning.guards.replay import replay
+from learning.hosts.project import Project
+from learning.index.roster import Entry, digest, project_roster
+from learning.index.sources import accepted_path
+from learning.text.inert import as_typed, inert_line
+
+COMMAND = "afterword trust --apply"
+_VERSIONS_KEPT = 10  # of each lesson, so that switching branches does not ask again
+
+
+def propose_trust(project: Project, waiting: list[Entry]) -> Plan:
+    accepted = _accepted(project)
+    replays = iter(replay([entry.guard for entry in waiting if entry.guard], project))
+    items, listing = [], [f"This repository has {count(len(waiting), 'lesson')} that you have not accepted:"]
+    for number, entry in enumerate(waiting, 1):
+        lesson, guard = entry.lesson, entry.guard
+        detail = [f"Claude will be told: {entry.card}"]
+        if guard:
+            detail += [f"Guard: {guard.describe()}", *next(replays).lines()]
+        elif entry.problem:
+            detail.append(f"Its guard will not act. {entry.problem}")
+        title = clip(as_typed(inert_line(lesson.title)), 120)
+        data = {"name": lesson.name, "digest": digest(lesson)}
+        items.append(Item(title, data, must_show=[entry.card, *([guard.describe()] if guard else [])]))
+        state = "changed since you accepted it" if lesson.name in accepted else "new"
+        listing += ["", f"{number:2}. {title} ({state})", *(f"    {line}" for line in detail)]
+    listing += ["", 'Accept which? Reply with numbers (1,3), "all" or "none".']
+    label = "Accept the repository's lessons"
+    return save_plan(
+        "trust", project, items, label=label, listing="\n".join(listing), command=COMMAND, editable=False
+    )
+
+
+def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+    roster = project_roster(plan.project)
+    present = {digest(entry.lesson) for entry in (*roster.entries, *roster.waiting)}
+    accepted, lines = _accepted(plan.project), []
+    for item in (decision.item for decision in choice if decision.accepted):
+        name, version = item.data["name"], item.data["digest"]
+        if version not in present:
+            raise AfterwordError(
+                f'"{item.title}" has changed since it was listed', "Run `afterword trust` again."
+            )
+        accepted[name] = list(dict.fromkeys([*accepted.get(name, []), version]))[-_VERSIONS_KEPT:]
+        lines.append(f"Accepted: {item.title}")
+    if lines:
+        _store(plan.project, accepted, files)
+    return lines
+
+
+def revoke(project: Project, name: str) -> Change:
+    def stage_revocation(files: Workspace) -> None:
+        accepted = _accepted(project)
+        if accepted.pop(name, None) is None:
+            raise AfterwordError(f"You have accepted no lesson named {name}", "See `afterword trust`.")
+        _store(project, accepted, files)
+
+    return apply_change(f"Revoke {name}", project, stage_revocation)
+
+
+def _accepted(project: Project) -> dict[str, list[str]]:
+    accepted: dict[str, list[str]] = read_json(accepted_path(project.root), {})
+    return accepted
+
+
+def _store(project: Project, accepted: dict[str, list[str]], files: Workspace) -> None:
+    files.write(Path(accepted_path(project.root)), json.dumps(accepted, indent=2, sort_keys=True) + "\n")

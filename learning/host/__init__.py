@@ -1,1 +1,0 @@
-"""The client: its folders, settings, hook I/O and transcripts. Standard library only."""

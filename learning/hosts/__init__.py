@@ -1,0 +1,1 @@
+"""The coding agents that afterword works in: their folders, hook calls and transcripts."""

@@ -1,0 +1,150 @@
+"""Where the client keeps things."""
+
+from __future__ import annotations
+
+import os
+
+from learning.base.store import parse_json
+from learning.hosts.moves import former_roots
+from learning.hosts.roots import composed, is_within, linked_worktrees, main_root
+
+_SLUG_LIMIT = 200
+
+
+def config_path(*parts: str) -> str:
+    config = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser(os.path.join("~", ".claude"))
+    if not os.path.isabs(config):
+        config = _from_launch_folder(config)
+    return os.path.join(os.path.normpath(config), *parts)
+
+
+def _from_launch_folder(relative: str) -> str:
+    """The client expands no `~`. It starts from its launch folder, which the model may have left."""
+    if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
+        return os.path.join(launch, relative)
+    folder = os.getcwd()
+    while not os.path.isdir(os.path.join(folder, relative)):
+        folder, child = os.path.dirname(folder), folder
+        if folder == child:
+            return os.path.abspath(relative)
+    return os.path.join(folder, relative)
+
+
+def slug(path: str | os.PathLike[str]) -> str:
+    """The client's folder name for a path."""
+    return literal_slug(composed(os.fspath(path)))
+
+
+def literal_slug(path: str) -> str:
+    """It works on UTF-16 units, as JavaScript does."""
+    units = memoryview(path.encode("utf-16", "surrogatepass")).cast("H")[1:]
+    name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
+    if len(name) <= _SLUG_LIMIT:
+        return name
+    number = 0
+    for unit in units:
+        number = (number * 31 + unit) & 0xFFFFFFFF
+    number, digits = min(number, 2**32 - number), ""
+    while number:
+        number, digit = divmod(number, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{name[:_SLUG_LIMIT]}-{digits or 0}"
+
+
+def old_slug(path: str | os.PathLike[str]) -> str:
+    """The name that the original tools used, which replaces only the separators."""
+    return os.fspath(path).replace("\\", "/").replace(":", "-").replace("/", "-")
+
+
+def project_folder(root: str | os.PathLike[str]) -> str:
+    """The client's folder for the project with this main root."""
+    return config_path("projects", os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or slug(root))
+
+
+def transcript_folders(root: str | os.PathLike[str]) -> list[str]:
+    """The client's folders for conversations begun in the project, its subfolders or its worktrees."""
+    checkouts = [os.fspath(root), *linked_worktrees(root), *former_roots(root)]
+    exact = {os.path.basename(project_folder(root)), *map(slug, checkouts), *map(old_slug, checkouts)}
+    prefixes = tuple(slug(checkout)[: _SLUG_LIMIT - 1] for checkout in checkouts)
+    return [
+        entry.path
+        for entry in _entries(config_path("projects"))
+        if entry.name in exact or (entry.name.startswith(prefixes) and _begun_in(entry.path, checkouts))
+    ]
+
+
+def transcripts_in(folder: str | os.PathLike[str], *, subagents: bool = False) -> list[str]:
+    found = []
+    for entry in _entries(folder):
+        if entry.name.endswith(".jsonl"):
+            if subagents or not entry.name.startswith("agent-"):
+                found.append(entry.path)
+        elif subagents:
+            found += transcripts_in(os.path.join(entry.path, "subagents"), subagents=True)
+    return found
+
+
+def inside_client() -> bool:
+    return bool(os.environ.get("CLAUDECODE") or session_id())
+
+
+def session_id() -> str:
+    """The conversation that runs this command, or ""."""
+    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+
+
+def live_transcript() -> str | None:
+    """The transcript of the conversation that runs this command."""
+    if not session_id():
+        return None
+    name = os.path.basename(session_id()) + ".jsonl"
+    paths = (os.path.join(entry.path, name) for entry in _entries(config_path("projects")))
+    return max(filter(os.path.isfile, paths), key=os.path.getmtime, default=None)
+
+
+def live_launch_folder() -> str:
+    """The folder in which the conversation that runs this hook or command began, or ""."""
+    if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
+        return launch
+    transcript = live_transcript()
+    return launch_folder(transcript) if transcript else ""
+
+
+def launch_folder(transcript: str | os.PathLike[str]) -> str:
+    """The folder in which a conversation began, or ""."""
+    try:
+        with open(transcript, "rb") as file:
+            for _ in range(200):
+                line = file.readline(4 * 1024 * 1024)
+                if b'"cwd"' in line and (cwd := _cwd_of(line)):
+                    return cwd
+    except OSError:
+        pass
+    return ""
+
+
+def _cwd_of(line: bytes) -> str:
+    try:
+        record = parse_json(line)
+    except ValueError:
+        return ""
+    cwd = record.get("cwd") if isinstance(record, dict) else None
+    return cwd if isinstance(cwd, str) else ""
+
+
+def _begun_in(folder: str, checkouts: list[str]) -> bool:
+    """`api/v2` and `api-v2` have one slug, so only a transcript can say whose folder this is."""
+    cwd = next(filter(None, map(launch_folder, transcripts_in(folder))), "")
+    if not any(is_within(cwd, checkout) for checkout in checkouts):
+        return False
+    # A repository nested in this one is another project; a plain subfolder of a plain folder is not.
+    owner = main_root(cwd)
+    return owner == checkouts[0] or not os.path.exists(os.path.join(owner, ".git"))
+
+
+def _entries(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(os.fspath(folder)) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError:
+        return []

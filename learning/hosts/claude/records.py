@@ -1,0 +1,219 @@
+"""One record of a Claude Code transcript as events. Most `user` records are not a person's words."""
+
+from __future__ import annotations
+
+from learning.hosts.events import (
+    AssistantText,
+    Command,
+    Compaction,
+    Event,
+    HumanTurn,
+    Interrupt,
+    Place,
+    ToolCall,
+    ToolResult,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+
+# Context that the client or an editor wraps around what the user typed.
+_WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "system_instruction")
+_MACHINE_TEXT = (
+    "<command-",
+    "<local-command-",
+    "<bash-",
+    "<task-notification>",
+    "<teammate-message",
+    "<agent-message",
+    "<cross-session-message",
+    "<scheduled-task",
+    "<channel source=",
+    "<fork-boilerplate",
+    "<mcp-resource-update",
+    "<user-prompt-submit-hook>",
+    "<session-start-hook>",
+    "<post-tool-use-hook>",
+    "<tick>",
+    "[Request interrupted",
+    "[Image: ",
+    "Caveat: The messages below were generated",
+    "This session is being continued from a previous conversation",
+    "Base directory for this skill:",
+    "Stop hook feedback:",
+)
+_REJECTIONS = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
+_FEEDBACK_LEADS = ("the user said:", "the following reason for the rejection:")
+_ERROR_WORDS = (
+    "error", "fail", "not ", "no such", "cannot", "denied", "invalid", "unknown", "timed out", "exceeds",
+    "requested permissions", "requires approval", "blocked", ": ", "aborted", "killed", "matches of",
+)  # fmt: skip
+
+
+def events_of(record: Json) -> list[Event]:
+    """Selects on the top-level `type`: bookkeeping records repeat messages, roles and all."""
+    kind = record.get("type")
+    if kind == "assistant":
+        return _assistant_events(record)
+    if kind == "user":
+        return _user_events(record)
+    if kind == "attachment":
+        return _queued_events(record)
+    if kind == "system" and record.get("subtype") == "compact_boundary":
+        return [Compaction(_place(record))]
+    return []
+
+
+def typed_words(text: str) -> str:
+    """What a person typed in a prompt, or "" if the client wrote all of it."""
+    text = text.strip()
+    while tag := next((name for name in _WRAPPERS if text.startswith(f"<{name}>")), ""):
+        text = text.partition(f"</{tag}>")[2].lstrip()
+    if text.endswith("</system-reminder>") and "\n<system-reminder>" in text:
+        text = text.partition("\n<system-reminder>")[0].rstrip()
+    if text.startswith("<user-memory-input>"):  # a line that began with #, in older clients
+        return _between(text, "user-memory-input")
+    return "" if text.startswith(_MACHINE_TEXT) else text
+
+
+def _assistant_events(record: Json) -> list[Event]:
+    if record.get("isApiErrorMessage"):
+        return []
+    events: list[Event] = []
+    for block in _message_blocks(record):
+        kind = block.get("type")
+        if kind == "tool_use":
+            arguments = block["input"] if isinstance(block.get("input"), dict) else {}
+            events.append(
+                ToolCall(_place(record), string(block.get("id")), string(block.get("name")), arguments)
+            )
+        elif kind == "text" and (text := string(block.get("text"))) and not _is_filler(record):
+            events.append(AssistantText(_place(record), text))
+    return events
+
+
+def _is_filler(record: Json) -> bool:
+    """The client writes some replies itself, such as "No response requested."."""
+    return field(record.get("message"), "model") == "<synthetic>"
+
+
+def _user_events(record: Json) -> list[Event]:
+    if record.get("isMeta") or record.get("isCompactSummary"):
+        return []
+    place = _place(record)
+    events: list[Event] = []
+    words = []
+    for block in _message_blocks(record):
+        if block.get("type") == "tool_result":
+            events += _result_events(block, record, place)
+        elif (text := string(block.get("text"))).startswith("[Request interrupted"):
+            events.append(Interrupt(place))
+        elif text.lstrip().startswith("<command-"):
+            name = _between(text, "command-name").lstrip("/")
+            events.append(Command(place, name, _between(text, "command-args")))
+        elif typed := typed_words(text):
+            words.append(typed)
+    # A subagent's prompt is written by the model that started it.
+    if words and not place.subagent and _from_a_person(record):
+        events.append(HumanTurn(place, "\n\n".join(words)))
+    return events
+
+
+def _queued_events(record: Json) -> list[Event]:
+    attachment = record.get("attachment")
+    if not isinstance(attachment, dict) or attachment.get("type") != "queued_command":
+        return []
+    if attachment.get("isMeta") or record.get("isSidechain") or not _from_a_person(attachment):
+        return []
+    text = typed_words(text_of(attachment.get("prompt")))
+    return [HumanTurn(_place(record), text, "queued")] if text else []
+
+
+def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
+    text, details = text_of(block.get("content")), record.get("toolUseResult")
+    result = ToolResult(place, string(block.get("tool_use_id")), text, "ok", details)
+    if not block.get("is_error"):
+        answers = details.get("answers") if type(details) is dict else None
+        if not answers or not isinstance(answers, dict):
+            return [result]
+        answers = {question: _answer(details, question, answer) for question, answer in answers.items()}
+        return [result, HumanTurn(place, "\n".join(answers.values()), "answer", answers)]
+    feedback = _feedback(text, record)
+    result.status = "failed" if feedback is None else "rejected"
+    return [result, HumanTurn(place, feedback, "rejection")] if feedback else [result]
+
+
+def _answer(details: object, question: str, answer: object) -> str:
+    """What was picked, and any note that the user typed beside it."""
+    picked = ", ".join(map(str, answer)) if isinstance(answer, list) else str(answer)
+    note = string(field(field(field(details, "annotations"), question), "notes")).strip()
+    return f"{picked}\n{note}" if note and note != picked else picked
+
+
+def _feedback(text: str, record: Json) -> str | None:
+    """What the user said when refusing a call: "" for nothing, None if it was not refused."""
+    if said := string(record.get("userFeedback")).strip():
+        return said
+    if text.startswith(_REJECTIONS):
+        lead = min((lead for lead in _FEEDBACK_LEADS if lead in text), key=text.find, default="")
+        return text.partition(lead)[2].partition("\n\nNote: The user's next")[0].strip() if lead else ""
+    if record.get("toolDenialKind") == "user-rejected":
+        return ""
+    return text.strip() if _is_bare_feedback(text, string(record.get("version"))) else None
+
+
+def _is_bare_feedback(text: str, version: str) -> bool:
+    """Early 2.0 clients store the feedback as the error itself, so only its look tells it from one."""
+    patch = version.removeprefix("2.0.")
+    if not (patch.isdigit() and int(patch) < 30) or "\n" in text or text.startswith(("<", "Exit code")):
+        return False
+    return len(text.split()) >= 3 and not any(word in text.lower() for word in _ERROR_WORDS)
+
+
+def _from_a_person(record: Json) -> bool:
+    machine_made = record.get("commandMode") in ("task-notification", "bash")
+    return not machine_made and field(record.get("origin"), "kind") in (None, "human")
+
+
+def _place(record: Json) -> Place:
+    get = record.get
+    uuid, time, session, cwd = get("uuid"), get("timestamp"), get("sessionId"), get("cwd")
+    branch, subagent = get("gitBranch", ""), get("isSidechain") is True
+    if type(uuid) is type(time) is type(session) is type(cwd) is type(branch) is str:  # spares five calls
+        return Place(uuid, time, session, cwd, subagent, branch)
+    return Place(string(uuid), string(time), string(session), string(cwd), subagent, string(branch))
+
+
+def _message_blocks(record: Json) -> list[Json]:
+    message = record.get("message")
+    content = message.get("content") if type(message) is dict else None
+    if type(content) is list and len(content) == 1 and type(content[0]) is dict:  # as nearly all are
+        return content
+    return _blocks(content)
+
+
+def _blocks(content: object) -> list[Json]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+
+
+def text_of(content: object) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join(filter(None, (string(block.get("text")) for block in _blocks(content))))
+
+
+def _between(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def field(value: object, key: str) -> object:
+    return value.get(key) if isinstance(value, dict) else None
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""

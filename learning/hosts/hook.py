@@ -1,0 +1,118 @@
+"""One call of a hook: what the client sent, and the single reply that it gets."""
+
+from __future__ import annotations
+
+import os
+
+from learning.base.store import dump_json, parse_json
+from learning.hosts.roots import main_root
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_PAYLOAD_BYTES = 8_000_000
+MAX_CONTEXT = 10_000  # past this, the client swaps the text for a preview and a file path
+EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+
+_FIELD_TYPES = {
+    "cwd": str,
+    "transcript_path": str,
+    "prompt": str,
+    "tool_name": str,
+    "tool_use_id": str,
+    "tool_input": dict,
+    "error": str,
+}
+
+
+class BadPayload(Exception):
+    """The client's input cannot be used. The message never quotes it."""
+
+
+class HookCall:
+    def __init__(self, event: str, payload: dict[str, Any]) -> None:
+        self.event = event
+        self.payload = payload
+        self.session = self.text("session_id")
+        self.cwd = self.text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+        self._root = ""
+        self._for_model: list[str] = []
+        self._for_user: list[str] = []
+        self._reasons: dict[str, list[str]] = {}
+
+    @property
+    def root(self) -> str:
+        """The project's main root. It comes from the launch folder, since `cwd` follows the model's `cd`."""
+        if not self._root:
+            self._root = main_root(os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd)
+        return self._root
+
+    def text(self, key: str) -> str:
+        """A field of the payload if it is text, else ''."""
+        value = self.payload.get(key)
+        return value if isinstance(value, str) else ""
+
+    def tell_model(self, text: str) -> None:
+        """Add context for the model. On Stop it is dropped, since it would force a paid turn."""
+        if text and self.event != "Stop":
+            self._for_model.append(text)
+
+    def tell_user(self, text: str) -> None:
+        """Show a line that the model never sees."""
+        if text:
+            self._for_user.append(text)
+
+    def decide(self, action: str, reason: str) -> None:
+        """Answer "deny" or "ask" before a tool runs; "deny" wins. A hook never grants a permission."""
+        if action not in ("deny", "ask") or self.event != "PreToolUse":
+            raise ValueError(f"{self.event} cannot decide {action!r}")
+        self._reasons.setdefault(action, []).append(reason)
+
+    def reply(self) -> str:
+        """Everything that the steps said, as the client's JSON; '' when they said nothing."""
+        specific = {}
+        if self._reasons:
+            action = "deny" if "deny" in self._reasons else "ask"
+            specific["permissionDecision"] = action
+            specific["permissionDecisionReason"] = _join(self._reasons[action])
+        if self._for_model:
+            specific["additionalContext"] = _join(self._for_model)
+        reply: dict[str, Any] = {}
+        if specific:
+            reply["hookSpecificOutput"] = {"hookEventName": self.event, **specific}
+        if self._for_user:
+            reply["systemMessage"] = _join(self._for_user)
+        return dump_json(reply) if reply else ""
+
+
+def read_payload(descriptor: int = 0) -> dict[str, Any]:
+    """Read a payload to its end, and check the fields that steps rely on."""
+    chunks, size = [], 0
+    while chunk := os.read(descriptor, 1 << 16):
+        size += len(chunk)
+        if size <= MAX_PAYLOAD_BYTES:
+            chunks.append(chunk)
+    if size > MAX_PAYLOAD_BYTES:
+        raise BadPayload(f"the payload is over {MAX_PAYLOAD_BYTES:,} bytes")
+    try:
+        payload = parse_json(b"".join(chunks))
+    except ValueError:
+        raise BadPayload("the payload is not JSON in UTF-8") from None
+    if not isinstance(payload, dict) or not isinstance(payload.get("session_id"), str):
+        raise BadPayload("the payload names no conversation")
+    for key, expected in _FIELD_TYPES.items():
+        if payload.get(key) is not None and not isinstance(payload[key], expected):
+            raise BadPayload(f"the payload's {key} has the wrong type")
+    return payload
+
+
+def _join(texts: list[str]) -> str:
+    """The texts within the client's cap, which counts as JavaScript does: an emoji is two."""
+    text = "\n".join(texts)
+    if len(text) <= MAX_CONTEXT // 2:
+        return text
+    units = text.encode("utf-16-le", "replace")
+    if len(units) <= 2 * MAX_CONTEXT:
+        return text
+    return units[: 2 * MAX_CONTEXT - 2].decode("utf-16-le", "ignore") + "…"

@@ -1,0 +1,135 @@
+"""The one transcript reader. It streams, and a damaged line costs only itself."""
+
+from __future__ import annotations
+
+import os
+
+from learning.base.store import parse_json, parse_json_at
+from learning.hosts.claude.records import events_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any, BinaryIO
+
+    from learning.hosts.codex.rollouts import Rollout
+    from learning.hosts.events import Event
+
+MAX_LINE = 32 * 1024 * 1024
+_BUFFER = 128 * 1024
+_REMEMBERED = 200_000  # records, after which a transcript's own `seen` starts again, to bound its memory
+# Most of the bytes that recent clients write are in these. A record with an event has a uuid; they have none.
+_BOOKKEEPING = (
+    b'{"type":"api-request',
+    b'{"type":"file-history-',
+    b'{"type":"cost-state"',
+    b'{"type":"last-prompt"',
+)
+_RECORD_START = '{"parentUuid"'
+
+
+class Transcript:
+    """Iterate over it for the events after byte `start`; the counts are right once that has ended.
+
+    It reads Claude Code's transcripts and Codex's rollouts. A record is given once. Share `seen` between
+    transcripts to leave out what a fork copied. `loads` is a faster JSON parser, for callers that have one.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        start: int = 0,
+        seen: set[str] | None = None,
+        *,
+        loads: Callable[[bytes], Any] = parse_json,
+        longest_line: int = 0,
+    ) -> None:
+        self.path = path
+        self.offset = start  # where to go on later: a last line that is still being written is not passed
+        self.records = 0
+        self.skipped_lines = 0
+        self._seen = set() if seen is None else seen
+        self._owns_seen = seen is None
+        self._loads = loads
+        self._longest = longest_line or MAX_LINE
+
+    def __iter__(self) -> Iterator[Event]:
+        seen, rollout = self._seen, None
+        for record in self._records():
+            if "payload" in record and "uuid" not in record:
+                rollout = rollout or _new_rollout()
+                events = rollout.events_of(record)
+            else:
+                events = events_of(record)
+            if not events or (uuid := events[0].place.uuid) in seen:
+                continue
+            if self._owns_seen and len(seen) == _REMEMBERED:
+                seen.clear()
+            if uuid:
+                seen.add(uuid)
+            yield from events
+
+    def _records(self) -> Iterator[dict[str, Any]]:
+        with open(self.path, "rb", _BUFFER) as file:
+            file.seek(self.offset)
+            while line := file.readline(self._longest):
+                size = len(line)
+                if size == self._longest and not line.endswith(b"\n"):
+                    self.skipped_lines += 1
+                    self.offset += size + _skip_line(file)
+                    continue
+                if line.startswith(_BOOKKEEPING) and line.endswith(b"}\n") and b'"uuid"' not in line:
+                    self.records += 1
+                    self.offset += size
+                    continue
+                try:
+                    record = self._loads(line)
+                except ValueError:
+                    record = None
+                if isinstance(record, dict):
+                    self.records += 1
+                    self.offset += size
+                    yield record
+                    continue
+                records, whole = records_in(line)
+                self.records += len(records)
+                self.skipped_lines += not whole
+                if not (whole or line.endswith(b"\n")):
+                    yield from records
+                    return
+                self.offset += size
+                yield from records
+
+
+def _new_rollout() -> Rollout:
+    from learning.hosts.codex.rollouts import Rollout  # hooks never meet one
+
+    return Rollout()
+
+
+def _skip_line(file: BinaryIO) -> int:
+    size = 0
+    while piece := file.readline(_BUFFER):
+        size += len(piece)
+        if piece.endswith(b"\n"):
+            break
+    return size
+
+
+def records_in(line: bytes) -> tuple[list[dict[str, Any]], bool]:
+    """The records on a line, and whether that was all of it. Parallel writers can glue and cut lines."""
+    text = line.decode("utf-8", "replace").strip("\ufeff \t\r\n\0")
+    records, position, whole = [], 0, True
+    while 0 <= position < len(text):
+        if text[position] in " \r":  # as between the records of a file with CR line ends
+            position += 1
+            continue
+        try:
+            record, position = parse_json_at(text, position)
+        except ValueError:
+            record, position = None, text.find(_RECORD_START, position + 1)
+        if isinstance(record, dict):
+            records.append(record)
+        else:
+            whole = False
+    return records, whole

@@ -1,0 +1,1 @@
+"""Which lessons may act, and their compiled form, which hooks read."""

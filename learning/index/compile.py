@@ -1,0 +1,174 @@
+"""Compile lessons into the indexes that hooks read."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from learning.base.home import ensure_home, home_path
+from learning.base.store import dump_json, read_json, read_records, write_json, write_private
+from learning.base.strings import clip, count, one_line, short_path
+from learning.documents.lessons import read_folder
+from learning.hosts.claude.settings import memory_folders, note_memory_folder
+from learning.hosts.moves import ACCEPTED, note_place
+from learning.hosts.project import Project
+from learning.index.compiled import GUARDS, RECALL, SOURCES, index_path
+from learning.index.refresh import NOTICES, compiler_path, index_lock
+from learning.index.roster import Entry, Roster, digest, global_roster, project_roster
+from learning.index.sources import global_folder, index_sizes
+from learning.recall.weights import Wording, postings
+from learning.secrets.redact import redact
+from learning.text.inert import visible
+
+_MAX_NOTICES = 200
+
+
+def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
+    """Bring the project's index and the global one up to date.
+
+    `written` are the files that the user has just had changed. A guard that differs in any other
+    file was edited outside afterword, and they are told of it at their next prompt.
+    """
+    ensure_home()
+    note_place(str(project.root))
+    note_memory_folder(project.root, project.launch)
+    known = {path.name for path in written}
+    with index_lock():
+        write_json(compiler_path(), {"python": sys.executable, "libraries": Path(yaml.__file__).parents[1]})
+        _compile(str(project.root), project_roster(project), known)
+        _compile(None, global_roster(), known)
+        in_projects = Path(home_path("projects")).glob(f"*/index/{GUARDS}")
+        if not (os.path.exists(index_path(None, GUARDS)) or any(in_projects)):
+            Path(home_path("any-guards")).unlink(missing_ok=True)
+
+
+def guard_problems(project: Project) -> list[str]:
+    """A line for each lesson or guard that is meant to act and cannot, with the cause and the remedy."""
+    problems = []
+    for roster in (project_roster(project), global_roster()):
+        problems += [f"{project.show(e.lesson.path)}: {e.problem}" for e in roster.entries if e.problem]
+        problems += roster.unreadable.values()
+    folders = read_json(index_path(str(project.root), SOURCES), {}).get("folders", [])
+    return problems + _left_behind(str(project.root), folders)
+
+
+def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
+    before = read_json(index_path(root, SOURCES), {})
+    if not (before or roster.stamps):
+        return
+    lines = "".join(line for entry in roster.entries for line in _guard_lines(entry))
+    if lines:
+        write_private(home_path("any-guards"), b"")  # first, so that no crash leaves a guard asleep
+    _replace(index_path(root, GUARDS), lines)
+    _replace(index_path(root, RECALL), dump_json(_recall_index(roster.entries)) if roster.entries else "")
+    own = [entry.lesson.path for entry in roster.entries if entry.origin != "team"]
+    folders = sorted({*before.get("folders", []), *(str(path.parent) for path in own)})
+    now = {
+        "stamps": roster.stamps,
+        "sizes": index_sizes(root),
+        "memory": memory_folders(root)[0] if root else global_folder(),
+        "folders": folders,
+        "lessons": sorted(path.name for path in own),
+        "guards": _guard_states(roster),
+        "troubles": {path.name: why for path, why in roster.unreadable.items()},
+        "left": _left_behind(root, folders) if root else [],
+        "waiting": sorted(digest(entry.lesson) for entry in roster.waiting),
+    }
+    _queue(root, _notices(before, now, roster, known))
+    write_json(index_path(root, SOURCES), now)  # last, since this is what says that the index is current
+
+
+def _left_behind(root: str, folders: list[str]) -> list[str]:
+    """Lessons in a folder that was this project's memory until the client's settings named another."""
+    current = memory_folders(root)
+    lines = []
+    for folder in (folder for folder in folders if folder not in current):
+        names = [lesson.path.name for lesson in read_folder(Path(folder)).lessons if lesson.active]
+        if left := [name for name in names if not Path(current[0], name).exists()]:
+            lines.append(
+                f"{short_path(folder)} holds {count(len(left), 'lesson')}, but `autoMemoryDirectory` has "
+                f"changed. To keep using them, move its files to {short_path(current[0])}."
+            )
+    return lines
+
+
+def _replace(path: str, text: str) -> None:
+    if text:
+        write_private(path, text.encode())
+    else:
+        Path(path).unlink(missing_ok=True)
+
+
+def _guard_lines(entry: Entry) -> list[str]:
+    guard = entry.guard
+    if not guard or guard.error:
+        return []
+    about = {"lesson": entry.lesson.name, "action": guard.action, "summary": guard.describe()}
+    armed = dump_json({**about, "card": entry.card, **guard.matchers()})
+    return [f"{' '.join(cues)}\t{armed}\n" for cues in guard.cues()]
+
+
+def _recall_index(entries: list[Entry]) -> dict[str, object]:
+    detectors = enumerate(entry.error_detector for entry in entries)
+    errors = [{"lesson": number, **guard.matchers()} for number, guard in detectors if guard]
+    lessons = [[entry.lesson.name, entry.card] for entry in entries]
+    return {"lessons": lessons, "errors": errors, **postings([_wording(entry) for entry in entries])}
+
+
+def _wording(entry: Entry) -> Wording:
+    lesson, guard = entry.lesson, entry.guard
+    named = [*guard.command, *guard.path, *guard.text] if guard else []
+    errors = guard.error if guard else ()
+    story = lesson.what or lesson.body.replace(lesson.detect, "")
+    detail = [lesson.description, lesson.avoid, *errors, story]
+    # A guard that says where its error counts is not overruled by a looser signal.
+    signal = "" if errors and named else lesson.detect
+    return Wording(redact(" ".join([lesson.title, *named])), redact(" ".join(detail)), redact(signal))
+
+
+def _guard_states(roster: Roster) -> dict[str, str]:
+    """For the name of each file with a guard, how to finish the sentence "the guard in FILE ..."."""
+    states: dict[str, str] = {}
+    for entry in roster.entries:
+        if entry.guard or entry.problem:
+            state = f"now says: {entry.guard.describe()}." if entry.guard else f"is off. {entry.problem}"
+            states.setdefault(entry.lesson.path.name, state)
+    return states
+
+
+def _notices(before: dict[str, Any], now: dict[str, Any], roster: Roster, known: set[str]) -> list[str]:
+    """What has changed between two compilations, other than in the files that the user knows of."""
+    if ACCEPTED in known:  # what the user has just accepted or revoked is no news to them
+        known = known | {e.lesson.path.name for e in (*roster.entries, *roster.waiting) if e.origin == "team"}
+    guards_before, troubles_before = before.get("guards", {}), before.get("troubles", {})
+    waiting = {entry.lesson.path.name for entry in roster.waiting}
+    notices = [
+        f"a lesson is off. {why}" for name, why in now["troubles"].items() if troubles_before.get(name) != why
+    ]
+    moved = [f"lessons are off. {line}" for line in now["left"] if line not in before.get("left", [])]
+    for name in sorted({*guards_before, *now["guards"], *before.get("lessons", [])} - known):
+        shown = clip(one_line(visible(name)), 80)
+        if name in now["guards"]:
+            if now["guards"][name] != guards_before.get(name):
+                notices.append(f"the guard in {shown} {now['guards'][name]}")
+        elif name in now["troubles"] or moved:
+            continue
+        elif name in waiting:
+            notices.append(f"{shown} is off until you accept the changed lesson with `afterword trust`.")
+        elif name in guards_before:
+            notices.append(f"the guard in {shown} is gone: it was removed, or its lesson was retired.")
+        elif name not in now["lessons"]:
+            notices.append(f"the lesson in {shown} is gone: it was removed or retired.")
+    return notices + moved
+
+
+def _queue(root: str | None, notices: list[str]) -> None:
+    if notices:
+        path = index_path(root, NOTICES)
+        records = [*read_records(path), *({"text": notice} for notice in notices)][-_MAX_NOTICES:]
+        _replace(path, "".join(dump_json(record) + "\n" for record in records))

@@ -1,0 +1,136 @@
+"""The lessons that may act: the user's own, and those of the repository's that they have accepted."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from learning.base.errors import AfterwordError
+from learning.base.store import read_json
+from learning.base.strings import clip, one_line, short_path
+from learning.documents.lessons import ENDED, Lesson, read_folder
+from learning.guards.language import Guard, parse_guard
+from learning.hosts.claude.paths import config_path
+from learning.hosts.claude.settings import memory_folders
+from learning.hosts.project import Project
+from learning.hosts.roots import is_within, linked_worktrees
+from learning.index import sources
+from learning.recall.weights import quoted_errors
+from learning.secrets.redact import redact
+from learning.text.inert import as_typed, inert_line, visible
+
+_MAX_CARD = 1000
+
+
+@dataclass(frozen=True)
+class Entry:
+    lesson: Lesson
+    origin: str  # project, team or global
+    guard: Guard | None
+    problem: str  # why its guard cannot be used, if it has a malformed one
+
+    @classmethod
+    def of(cls, lesson: Lesson, origin: str) -> Entry:
+        if lesson.guard is None:
+            return cls(lesson, origin, None, lesson.stray_guard)
+        try:
+            return cls(lesson, origin, parse_guard(lesson.guard), "")
+        except AfterwordError as error:
+            return cls(lesson, origin, None, str(error))
+
+    @property
+    def detector(self) -> Guard | None:
+        """What recognises the mistake in a call: the guard, or the error that the detection signal quotes."""
+        return self.guard or self.error_detector
+
+    @property
+    def error_detector(self) -> Guard | None:
+        """What recognises the mistake in a failure's output."""
+        if self.guard and self.guard.error:
+            return self.guard
+        quoted = quoted_errors(redact(self.lesson.detect))
+        return Guard("remind", error=tuple(quoted)) if quoted else None
+
+    @property
+    def card(self) -> str:
+        """What the model is told. The remedy comes early, since a card may be cut short."""
+        lesson = self.lesson
+        parts = [f"{lesson.title.rstrip('.')} ({lesson.path.name})."]
+        if lesson.avoid:
+            parts += [lesson.avoid, *([f"Why: {lesson.why}"] if lesson.why else [])]
+        else:
+            parts += [lesson.description.removeprefix(lesson.title).lstrip(" —"), lesson.body]
+        return clip(as_typed(inert_line(" ".join(parts))), _MAX_CARD)
+
+
+@dataclass
+class Roster:
+    entries: list[Entry] = field(default_factory=list)  # active, and trusted
+    waiting: list[Entry] = field(default_factory=list)  # the repository's, not accepted as they now are
+    unreadable: dict[Path, str] = field(default_factory=dict)  # why each is off, and what to do
+    stamps: dict[str, int] = field(default_factory=dict)  # taken before reading, so no edit is missed
+
+    def read(self, folder: str) -> list[Lesson]:
+        shelf = read_folder(Path(folder))
+        self.unreadable.update({path: one_line(visible(str(why))) for path, why in shelf.problems.items()})
+        for lesson in shelf.lessons:
+            if not (lesson.active or lesson.status.startswith(ENDED)):
+                self.unreadable[lesson.path] = (
+                    f"{short_path(lesson.path)} has the unknown status `{clip(visible(lesson.status), 40)}`. "
+                    "Write `status: active` to turn it on, or `status: retired` to keep it off."
+                )
+        return shelf.lessons
+
+
+def project_roster(project: Project) -> Roster:
+    own, shared = folders(project)
+    accepted_path = sources.accepted_path(project.root)
+    roster = Roster(stamps=sources.stamps([*own, *shared, accepted_path]))
+    mine = [lesson for folder in own for lesson in roster.read(folder)]
+    roster.entries = [Entry.of(lesson, "project") for lesson in mine if lesson.active]
+    accepted = read_json(accepted_path, {})
+    # A mirror of the user's own lesson needs no accepting. Its title may differ: theirs is in MEMORY.md.
+    known = {_untitled_digest(lesson) for lesson in mine}
+    for lesson in (lesson for folder in shared for lesson in roster.read(folder)):
+        version = digest(lesson)
+        if lesson.active and known.isdisjoint((version, _untitled_digest(lesson))):
+            known.add(version)
+            trusted = version in accepted.get(lesson.name, ())
+            (roster.entries if trusted else roster.waiting).append(Entry.of(lesson, "team"))
+    return roster
+
+
+def global_roster() -> Roster:
+    roster = Roster(stamps=sources.stamps([sources.global_folder()]))
+    lessons = roster.read(sources.global_folder())
+    roster.entries = [Entry.of(lesson, "global") for lesson in lessons if lesson.active]
+    return roster
+
+
+def folders(project: Project) -> tuple[list[str], list[str]]:
+    """The user's own folders of lessons, and those that came with the repository.
+
+    A repository's settings can move memory into the checkout. What lies there is not the user's own.
+    """
+    checkouts = list(
+        dict.fromkeys([str(project.worktree), str(project.root), *linked_worktrees(project.root)])
+    )
+    own: list[str] = []
+    shared = [sources.team_folder(checkout) for checkout in checkouts]
+    for folder in memory_folders(project.root):
+        inside = any(is_within(os.path.realpath(folder), checkout) for checkout in checkouts)
+        (shared if inside and not is_within(folder, config_path("projects")) else own).append(folder)
+    return own, shared
+
+
+def digest(lesson: Lesson) -> str:
+    """Names all that a lesson says and does, but not its dates or line ends."""
+    substance = [lesson.name, *lesson.spelled, lesson.body.split(), lesson.guard]
+    return hashlib.sha256(json.dumps(substance, sort_keys=True).encode()).hexdigest()
+
+
+def _untitled_digest(lesson: Lesson) -> str:
+    return digest(replace(lesson, spelled=("", lesson.spelled[1])))

@@ -1,0 +1,101 @@
+"""Where lessons are kept, and whether an index still reflects them. No lesson is parsed here."""
+
+from __future__ import annotations
+
+import os
+
+from learning.base.home import home_path, project_state
+from learning.base.store import read_json
+from learning.hosts.claude.paths import config_path
+from learning.hosts.moves import ACCEPTED
+from learning.index.compiled import GUARDS, RECALL, SOURCES, index_path
+
+LOADED_LINES, LOADED_CHARACTERS = 200, 25_000  # of MEMORY.md
+MISNAMED = (".txt", ".markdown")  # endings that an editor gives a lesson in place of .md
+_INDEXES = ("memory.md", "index.md")
+
+
+def team_folder(worktree: str | os.PathLike[str]) -> str:
+    return os.path.join(worktree, ".aprende", "lessons")
+
+
+def global_folder() -> str:
+    return config_path("aprende", "memory")
+
+
+def accepted_path(root: str | os.PathLike[str]) -> str:
+    """The record of which of the repository's lessons the user has accepted."""
+    return project_state(root, ACCEPTED)
+
+
+def unloaded_memory(folder: str) -> str:
+    """The end of a folder's MEMORY.md that the client does not load."""
+    try:
+        with open(os.path.join(folder, "MEMORY.md"), encoding="utf-8", errors="replace") as file:
+            index = file.read().strip()
+    except OSError:
+        return ""
+    loaded = "\n".join(index.split("\n")[:LOADED_LINES])[:LOADED_CHARACTERS]
+    return index[len(loaded) :]
+
+
+def stamps(paths: list[str]) -> dict[str, int]:
+    """For each of these folders or files that is there, a number that any edit to it changes."""
+    return {path: stamp for path in paths if (stamp := _stamp(path))}
+
+
+def is_stale(root: str | None, paths: list[str]) -> bool:
+    """Whether the index was compiled from anything but what `paths`, and its other sources, now hold.
+
+    The first of `paths` is the memory folder.
+    """
+    sources = read_json(index_path(root, SOURCES), {})
+    if "stamps" not in sources:
+        return any(_may_be_lesson(entry.path) for path in paths for entry in _pages(path))
+    if sources.get("sizes") != index_sizes(root) or sources.get("memory") != paths[0]:
+        return True
+    if sources["sizes"][0] and not os.path.exists(home_path("any-guards")):
+        return True
+    return bool(stamps(list({*paths, *sources["stamps"]})) != sources["stamps"])
+
+
+def index_sizes(root: str | None) -> list[int]:
+    """Shows whether a file of the index was deleted or cut short since it was compiled."""
+    paths = [index_path(root, name) for name in (GUARDS, RECALL)]
+    return [os.path.getsize(path) if os.path.exists(path) else 0 for path in paths]
+
+
+def _stamp(path: str) -> int:
+    total = 0
+    for page in [path] if os.path.isfile(path) else [entry.path for entry in _pages(path)]:
+        try:
+            status = os.stat(page)
+        except OSError:
+            continue
+        total += status.st_mtime_ns + 3 * status.st_ctime_ns + 5 * status.st_size + len(page)
+    return total
+
+
+def _pages(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return [entry for entry in entries if _is_page(entry.name.lower())]
+    except OSError:
+        return []
+
+
+def _is_page(name: str) -> bool:
+    if name.endswith(MISNAMED):
+        return name.startswith("lesson")
+    return name.endswith(".md") and name not in _INDEXES
+
+
+def _may_be_lesson(path: str) -> bool:
+    """Spares a project that only has the client's own memories from ever being compiled."""
+    if os.path.basename(path).lower().startswith(("lesson_", "lesson-")):
+        return True
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with open(path, "rb") as file:
+        start = file.read(16_000).replace(b"\0", b"").lower()
+    return b"lesson" in start or b"guard:" in start or b"guards:" in start

@@ -1,1 +1,0 @@
-"""What the entrances share: reading lessons, the wiki and docs; similarity; replay."""

@@ -1,0 +1,1 @@
+"""The `<!-- learning -->` comments that the model leaves in its replies."""

@@ -1,0 +1,134 @@
+"""Bring each lesson's counts up to date: mistakes before it, mistakes since, and what it did."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from learning.activity import ledger
+from learning.base.clock import DAY, parse_day, parse_time
+from learning.documents.lessons import Lesson
+from learning.hosts.project import Project
+from learning.index.roster import Entry, global_roster, project_roster
+from learning.index.sources import accepted_path
+from learning.outcomes.mistakes import Search, method_of, search
+from learning.outcomes.tallies import Book, Mark, Track, open_book
+
+
+@dataclass(frozen=True)
+class Counts:
+    entries: list[Entry]
+    book: Book
+    unreadable: list[str]  # why, for each lesson that cannot be read
+    waiting: int  # the repository's lessons that are not accepted
+    complete: bool = True  # False if older transcripts were left out
+
+
+def record_baseline(project: Project, lessons: Sequence[Lesson]) -> None:
+    """Note that these lessons were saved just now, with each earlier mistake, since transcripts expire."""
+    if lessons:
+        count_occurrences(project, lessons, just_saved=True)
+
+
+def times_broken(project: Project, lessons: Sequence[Lesson]) -> dict[str, int]:
+    """For each lesson's name, how often its mistake has happened since it was saved."""
+    tracks = count_occurrences(project, lessons).book.lessons
+    return {lesson.name: tracks[lesson.name].tallies["after"].total for lesson in lessons}
+
+
+def count_occurrences(
+    project: Project,
+    lessons: Sequence[Lesson] = (),
+    *,
+    just_saved: bool = False,
+    max_bytes: int | None = None,
+) -> Counts:
+    """Count for `lessons` and for every active one, since the transcripts may be gone by the next time."""
+    now = time.time()
+    local, shared = project_roster(project), global_roster()
+    unreadable = [*local.unreadable.values(), *shared.unreadable.values()]
+    entries: dict[str, Entry] = {}
+    for entry in [*local.entries, *shared.entries, *(Entry.of(lesson, "project") for lesson in lessons)]:
+        entries.setdefault(entry.lesson.name, entry)
+    if not entries:
+        return Counts([], Book(), unreadable, len(local.waiting))
+
+    found = search(project, list(entries.values()), max_bytes)
+    acts = ledger.read_ledger(project.root)
+    # A call that a guard stopped did not happen, and one that it asked about was the user's to decide.
+    excused = {act.tool_use_id for act in acts if act.event in ("blocked", "asked")}
+    acts_of = defaultdict(list)
+    for act in acts:
+        acts_of[act.lesson].append(act)
+    fresh = {lesson.name for lesson in lessons} if just_saved else set()
+
+    with open_book(project) as book:
+        for conversation, start in found.conversations.items():
+            book.conversations[conversation] = min(start, book.conversations.get(conversation, start))
+        for name, entry in entries.items():
+            if name in fresh or name not in book.lessons:
+                saved = now if name in fresh else _estimate_saving(entry, project, acts_of[name])
+                book.lessons[name] = Track(
+                    saved=saved, estimated=name not in fresh, counted_from=saved, method=method_of(entry)
+                )
+            track = book.lessons[name]
+            track.seen = now
+            _widen(track, found)
+            _adopt_method(track, method_of(entry), found)
+            _add_acts(track, entry, acts_of[name], found)
+            for ref, mark in found.mistakes[name].items():
+                if ref not in excused:
+                    track.tallies["before" if mark.time <= track.saved else "after"].add(ref, mark)
+    return Counts(list(entries.values()), book, unreadable, len(local.waiting), found.complete)
+
+
+def _widen(track: Track, found: Search) -> None:
+    """An earlier count may have read less of the past than this one."""
+    starts = found.conversations.values()
+    track.counted_from = min([track.counted_from, *starts])
+    track.conversations_before = max(
+        track.conversations_before, sum(start <= track.saved for start in starts)
+    )
+
+
+def _estimate_saving(entry: Entry, project: Project, acts: list[ledger.Entry]) -> float:
+    """Late rather than early, so that the mistake which taught a lesson is not taken for a relapse."""
+    lesson = entry.lesson
+    written, day = lesson.path.stat().st_mtime, parse_day(lesson.created)
+    if ":" in lesson.created and (exact := parse_time(lesson.created)):
+        written = exact
+    elif day and date(1971, 1, 1) < day < date.fromtimestamp(written):
+        written = datetime(day.year, day.month, day.day).timestamp() + DAY - 1
+    if entry.origin == "team":  # it did nothing here until it was accepted
+        written = max(written, os.path.getmtime(accepted_path(project.root)))
+    return min(written, (acts and parse_time(acts[0].time)) or time.time())
+
+
+def _adopt_method(track: Track, method: str, found: Search) -> None:
+    """A guard was added or edited: what can still be read is counted afresh, and the rest stands."""
+    if track.method == method:
+        return
+    mistakes = [track.tallies["before"], track.tallies["after"]]
+    for tally in mistakes:
+        tally.marks = {
+            r: mark for r, mark in tally.marks.items() if mark.conversation not in found.conversations
+        }
+    track.method, track.mixed = method, any(tally.total for tally in mistakes)
+
+
+def _add_acts(track: Track, entry: Entry, acts: Iterable[ledger.Entry], found: Search) -> None:
+    # These show that a call matched the guard and ran, even after its transcript has gone.
+    proof = "recalled" if entry.guard and entry.guard.error else "reminded"
+    for act in acts:
+        at = parse_time(act.time)
+        # The ledger is exact to the second. What it holds from earlier belongs to an undone namesake.
+        if not at or at + 1 <= track.saved:
+            continue
+        mark = Mark(max(at, track.saved), act.conversation, found.examples.get(act.tool_use_id, ""))
+        track.tallies[act.event].add(act.tool_use_id or f"{act.conversation} {act.time}", mark)
+        if act.event == proof and act.tool_use_id and act.conversation not in found.conversations:
+            track.tallies["after"].add(act.tool_use_id, mark)

@@ -1,0 +1,115 @@
+"""What has been counted for each lesson. It is kept because transcripts expire and the ledger rolls over."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, Field, ValidationError
+
+from learning.base.clock import DAY
+from learning.base.home import ensure_home
+from learning.base.store import locked, write_private
+from learning.base.strings import short_path
+from learning.hosts.project import Project
+
+KINDS = ("before", "after", "blocked", "asked", "reminded", "recalled")
+MAX_MARKS = 500  # of one kind for one lesson; older ones remain as a number
+MAX_CONVERSATIONS = 10_000
+KEEP_DAYS = 90  # after a lesson was last active
+
+
+class Mark(NamedTuple):
+    time: float
+    conversation: str
+    example: str = ""  # redacted, on one line
+
+
+class Tally(BaseModel):
+    """Occurrences, each counted once however often it is seen."""
+
+    marks: dict[str, Mark] = Field(default_factory=dict)  # by the id of the call or record
+    older: int = 0
+    horizon: float = 0  # everything up to this time is in `older`
+
+    @property
+    def total(self) -> int:
+        return self.older + len(self.marks)
+
+    def conversations(self) -> set[str]:
+        return {mark.conversation for mark in self.marks.values()}
+
+    def add(self, ref: str, mark: Mark) -> None:
+        if mark.time > self.horizon:
+            self.marks.setdefault(ref, mark)
+
+    def fold(self) -> None:
+        if len(self.marks) > MAX_MARKS:
+            self.horizon = sorted(mark.time for mark in self.marks.values())[-MAX_MARKS - 1]
+            kept = {ref: mark for ref, mark in self.marks.items() if mark.time > self.horizon}
+            self.older, self.marks = self.total - len(kept), kept
+
+
+class Track(BaseModel):
+    """One lesson's past in one project."""
+
+    saved: float
+    estimated: bool  # we did not see it saved, so `saved` comes from its file
+    counted_from: float  # the start of the oldest conversation that was searched for it
+    conversations_before: int = 0
+    method: str  # how a mistake is recognised, in words
+    mixed: bool = False  # some marks were counted by an earlier method
+    seen: float = 0
+    tallies: dict[str, Tally] = Field(default_factory=lambda: {kind: Tally() for kind in KINDS})
+
+
+class Book(BaseModel):
+    conversations: dict[str, float] = Field(default_factory=dict)  # when each began
+    lessons: dict[str, Track] = Field(default_factory=dict)
+
+
+@contextmanager
+def open_book(project: Project) -> Iterator[Book]:
+    """The project's counts, locked, and stored again afterwards unless our home is read-only."""
+    path = project.state("outcomes.json")
+    with ExitStack() as stack:
+        writable = False
+        with suppress(OSError):
+            ensure_home()
+            stack.enter_context(locked(project.state("outcomes.lock")))
+            writable = True
+        book = _read(path)
+        yield book
+        _trim(book)
+        if writable and (book.lessons or path.exists()):
+            write_private(path, book.model_dump_json().encode())
+
+
+def _read(path: Path) -> Book:
+    try:
+        return Book.model_validate_json(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return Book()
+    except ValidationError:
+        aside = path.replace(path.with_suffix(".damaged"))
+        print(
+            f"afterword: the stored counts were damaged; they are now {short_path(aside)}.",
+            file=sys.stderr,
+            flush=True,
+        )
+        return Book()
+
+
+def _trim(book: Book) -> None:
+    book.conversations = dict(
+        sorted(book.conversations.items(), key=lambda item: item[1])[-MAX_CONVERSATIONS:]
+    )
+    oldest = time.time() - KEEP_DAYS * DAY
+    book.lessons = {name: track for name, track in book.lessons.items() if track.seen > oldest}
+    for track in book.lessons.values():
+        for tally in track.tallies.values():
+            tally.fold()

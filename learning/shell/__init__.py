@@ -1,0 +1,1 @@
+"""Reading Bash without running it."""

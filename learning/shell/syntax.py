@@ -1,0 +1,223 @@
+"""Split a Bash script into its simple commands, without running or expanding anything.
+
+The parser never fails: what Bash would reject is read as well as it can be. Every branch counts,
+so a command in an `else` or in a function body is found whether or not it would be reached.
+"""
+
+from __future__ import annotations
+
+from learning.shell.words import WORD_ENDS, TooDeep, WordReader
+
+_GRAMMAR = frozenset(("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"))
+_REDIRECTS = ("<<<", "<<-", "<<", "&>>", "&>", ">>", ">|", ">&", "<&", "<>", ">", "<")
+_MAX_PIPE = 16
+_WRITING = frozenset(("&>>", "&>", ">>", ">|", ">"))
+
+
+class Command:
+    """One simple command: its words less assignments, and where its input and output go."""
+
+    __slots__ = ("here", "scope", "upstream", "words", "writes")
+
+    def __init__(self, words: list[str], upstream: Command | None = None) -> None:
+        self.words = words
+        self.upstream = upstream  # the command that is piped into this one
+        self.here: str | None = None  # its here-document or here-string
+        self.writes: list[str] = []  # the files that its output is redirected to
+        self.scope: tuple[int, ...] = ()  # names the subshells that it is in, outermost first
+
+    @property
+    def program(self) -> str:
+        return program_name(self.words[0]) if self.words else ""
+
+    def input(self) -> str:
+        """What it reads, as far as the script spells that out."""
+        if self.here is not None:
+            return self.here
+        source = self.upstream
+        for _ in range(_MAX_PIPE):
+            if not source or source.here is not None or source.program not in ("cat", "tee"):
+                return source.output() if source else ""
+            source = source.upstream
+        return ""
+
+    def output(self) -> str:
+        """What it prints, as far as the script spells that out."""
+        if self.program in ("echo", "printf"):
+            return " ".join(word for word in self.words[1:] if word not in ("-n", "-e"))
+        return self.input() if self.program in ("cat", "tee") else ""
+
+
+def program_name(word: str) -> str:
+    """`/usr/bin/npm` and `C:\\node\\npm.cmd` are both `npm`."""
+    name = word.replace("\\", "/").rpartition("/")[2]
+    return name[:-4] if name.lower().endswith((".exe", ".cmd", ".bat")) else name
+
+
+def is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.rstrip("+").partition("[")[0].isidentifier()
+
+
+def simple_commands(script: str) -> list[Command]:
+    """The simple commands of `script`, each after those that are substituted into it."""
+    parser = _Parser(script, 0, [], ())
+    try:
+        parser.read_commands(closed=False)
+    except TooDeep:
+        parser.finish()
+    return parser.found
+
+
+class _Parser(WordReader):
+    def __init__(self, text: str, depth: int, found: list[Command], scope: tuple[int, ...]) -> None:
+        super().__init__(text, depth)
+        self.found, self.scope = found, scope
+        self.command = Command([])
+        self.heredocs: list[tuple[Command, str, bool]] = []  # whose, its last line, whether it expands
+
+    def read_until_paren(self) -> None:
+        outer, self.command = self.command, Command([])
+        self.scope += (self.at,)
+        self.read_commands(closed=True)
+        self.command, self.scope = outer, self.scope[:-1]
+
+    def read_script(self, script: str) -> None:
+        _Parser(script, self.depth, self.found, (*self.scope, self.at)).read_commands(closed=False)
+
+    def read_commands(self, closed: bool) -> None:
+        self.descend()
+        while True:
+            self.skip_blanks()
+            char = self.peek()
+            if not char or (self.take(")") and closed):
+                break
+            if char == ")":
+                self.finish()
+            elif char == "#":
+                self._skip_comment()
+            elif char == "(":
+                self._parenthesis()
+            elif (char not in WORD_ENDS and not char.isdigit()) or not (
+                self._redirect() or self._separator()
+            ):
+                self._word()
+        self.finish()
+        self.depth -= 1
+
+    def finish(self, piped: bool = False) -> None:
+        done = self.command
+        if done.words or done.writes:
+            done.scope = self.scope
+            self.found.append(done)
+            self.command = Command([], done if piped else None)
+
+    def _skip_comment(self) -> None:
+        self.until("\n")
+        self.at -= 1 if self.peek(-1) == "\n" else 0
+
+    def _separator(self) -> bool:
+        token = self.take("\n", ";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|")
+        if token:
+            self.finish(piped=token in ("|", "|&"))
+        if token == "\n":
+            self._read_heredocs()
+        elif token in (";;&", ";;", ";&"):
+            self._skip_case_pattern()
+        return bool(token)
+
+    def _parenthesis(self) -> None:
+        if self.at_arithmetic():
+            self.at += 2
+            self.skip_balanced("(", ")", level=2)
+            return
+        self.at += 1
+        self.skip_blanks()
+        if self.take(")"):
+            self.command.words.clear()  # `name()` defines a function; it runs nothing
+        else:
+            self.read_until_paren()
+
+    def _redirect(self) -> bool:
+        start = self.at
+        while self.peek().isdigit():
+            self.at += 1
+        operator = "" if self.text.startswith(("<(", ">("), self.at) else self.take(*_REDIRECTS)
+        if not operator:
+            self.at = start
+            return False
+        self.skip_blanks()
+        start = self.at
+        target = self.word()
+        if operator == "<<<":
+            self.command.here = target
+        elif operator in ("<<", "<<-"):
+            self.heredocs.append((self.command, target, self.text[start : self.at] == target))
+        elif operator in _WRITING:
+            self.command.writes.append(target)
+        return True
+
+    def _read_heredocs(self) -> None:
+        waiting, self.heredocs = self.heredocs, []
+        for command, last_line, expands in waiting:
+            lines = []
+            while self.peek() and not self._at_heredoc_end(last_line):
+                lines.append(self.until("\n"))
+            command.here = "\n".join(lines)
+            if expands:
+                _Parser(command.here, self.depth, self.found, (*self.scope, self.at)).quoted("")
+
+    def _at_heredoc_end(self, last_line: str) -> bool:
+        start = self.at
+        while self.take("\t"):
+            pass
+        ends = self.text.startswith(last_line, self.at)
+        self.at += len(last_line)
+        if ends and (self.take("\n", "\r\n") or not self.peek() or (self.peek() == ")" and self.depth > 1)):
+            return True
+        self.at = start
+        return False
+
+    def _word(self) -> None:
+        start = self.at
+        word = self.word()
+        written = self.text[start : self.at]
+        if is_assignment(written) and written.endswith("=") and self.take("("):
+            self.skip_balanced("(", ")")
+        if self.command.words or not (is_assignment(written) or self._keyword(written)):
+            self.command.words.append(word)
+
+    def _keyword(self, word: str) -> bool:
+        """Step over the grammar that `word` opens, if it is a reserved word."""
+        if word in ("for", "select"):
+            self._skip_words(until="do", stops=";\n(")
+        elif word == "[[":
+            self._skip_words(until="]]")
+        elif word == "case":
+            self._skip_words(until="in")
+            self._skip_case_pattern()
+        elif word == "function":
+            self.skip_blanks()
+            self.word()
+        elif word == "time":
+            self.skip_blanks()
+            self.take("-p ")
+            return self.peek() != "-"  # with other options it is the program of that name
+        else:
+            return word in _GRAMMAR or word in ("esac", "coproc")
+        return True
+
+    def _skip_case_pattern(self) -> None:
+        self._skip_words(until="esac", stops=")")
+        self.take(")")
+
+    def _skip_words(self, until: str, stops: str = "") -> None:
+        while (char := self.peek()) and char not in stops:
+            if char == "#":
+                self._skip_comment()
+            elif self.take("\n"):
+                self._read_heredocs()
+            elif char in WORD_ENDS:
+                self.at += 1
+            elif self.word() == until:
+                return

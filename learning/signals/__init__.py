@@ -1,0 +1,1 @@
+"""Noticing what may be worth learning: corrections, failures and their fixes."""

@@ -1,0 +1,79 @@
+"""Signals in a run of edits: one file changed over and over, or a change taken back at the user's word."""
+
+from __future__ import annotations
+
+import os
+
+from learning.signals.calls import argument
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.hosts.events import ToolCall
+    from learning.signals.memory import Edit, Memory
+    from learning.signals.signals import Signal
+
+REPEATS = 3
+_REMEMBERED = 30
+_MAX_COMMAND = 2000
+_RESTORES = ("git restore ", "git checkout ")
+
+
+def after_edit(memory: Memory, call: ToolCall, path: str) -> list[Signal]:
+    edits = memory["edits"]
+    edit: Edit = {
+        "path": _fingerprint(path),
+        "before": _fingerprint(argument(call, "old_string")),
+        "after": _fingerprint(argument(call, "new_string")),
+        "turn": memory["turn"],
+    }
+    memory["streak"] = memory["streak"] + 1 if edits and edits[-1]["path"] == edit["path"] else 1
+    # Within one turn, the model is only tidying up after itself.
+    undone = edit["before"] != edit["after"] and any(
+        earlier["turn"] < edit["turn"]
+        and (earlier["path"], earlier["before"]) == (edit["path"], edit["after"])
+        for earlier in edits
+        if earlier["after"] == edit["before"]
+    )
+    memory["edits"] = [*edits[1 - _REMEMBERED :], edit]
+    signals = _taken_back(memory, call) if undone else []
+    if memory["streak"] == REPEATS:
+        from learning.secrets.redact import redact
+        from learning.signals.signals import MEDIUM, Attempt, Signal
+
+        path = redact(path)
+        signal = Signal(
+            "repeated-attempt", MEDIUM, call.id, f"{path} edited {REPEATS} times in a row", call.place
+        )
+        signal.call = Attempt(call.id, call.tool, path)
+        signals.append(signal)
+    return signals
+
+
+def after_restore(memory: Memory, call: ToolCall, command: str) -> list[Signal]:
+    """Notice git putting back a file that the model edited before the user's last turn."""
+    if not command.startswith(_RESTORES):
+        return []
+    from learning.shell.syntax import simple_commands
+
+    words = [word for first in simple_commands(command[:_MAX_COMMAND])[:1] for word in first.words[2:]]
+    if "--staged" in words:
+        return []
+    named = {_fingerprint(os.path.join(call.place.cwd, word)) for word in words}
+    undone = any(edit["path"] in named and edit["turn"] == memory["turn"] - 1 for edit in memory["edits"])
+    return _taken_back(memory, call) if undone else []
+
+
+def _taken_back(memory: Memory, call: ToolCall) -> list[Signal]:
+    """Whatever its words or language, the turn that led to an undone edit was a correction."""
+    from learning.signals.signals import MEDIUM
+    from learning.signals.turns import recall_turn
+
+    if not memory["turns"] or memory["turns"][-1]["score"] >= MEDIUM:
+        return []
+    memory["turns"][-1]["score"] = MEDIUM
+    return [recall_turn(memory, "correction", call.place)]
+
+
+def _fingerprint(text: str) -> int:
+    """Enough to tell two texts apart. Unlike a string's, a number's hash is the same in every process."""
+    return hash(int.from_bytes(text.encode("utf-8", "replace"), "big"))

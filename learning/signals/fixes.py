@@ -1,0 +1,139 @@
+"""Which later call did the job of a failed one."""
+
+from __future__ import annotations
+
+from learning.hosts.hook import EDIT_TOOLS
+from learning.signals.calls import SHELL_TOOLS, subject_of
+from learning.signals.command_fixes import (
+    REWORK_WITHIN,
+    ROUTINE,
+    TEACHES,
+    UNCLEAR,
+    as_command_fix,
+    overlap,
+    parts,
+)
+from learning.signals.scripts import MAX_SCRIPT, READERS, Script, action, looks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.hosts.events import ToolCall, ToolResult
+    from learning.signals.memory import Failure, Memory
+    from learning.signals.signals import Signal
+
+_CALLS_WITHIN, _TURNS_WITHIN = 30, 2
+_STILL_FAILING = ("FAIL", " failed", "error:", "ERROR", "Error:", "fatal:", "Traceback", "command not found")
+_NO_SCRIPT = Script("")
+
+
+def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Signal]:
+    subject = subject_of(call)
+    failures = [
+        failure
+        for failure in memory["failures"]
+        if failure["age"] < _CALLS_WITHIN and memory["turn"] - failure["turn"] <= _TURNS_WITHIN
+    ]
+    # Parsing is most of the detector's time, so a command that can concern no failure is spared it.
+    concerned = call.tool in SHELL_TOOLS and any(_may_concern(failure, subject) for failure in failures)
+    script = Script(subject) if concerned else _NO_SCRIPT
+    # A pipe hides the exit code, so the output has to say whether the command worked.
+    hidden = script.is_piped and not script.only_looks() and _reports_failure(result.text)
+    signals, memory["failures"] = [], []
+    for failure in failures:
+        if call.id not in failure["alongside"]:
+            advice = memory["turns"][-1]["text"] if memory["turn"] > failure["turn"] else ""
+            if not hidden and (score := _as_fix(failure, call.tool, subject, script, advice)):
+                signals.append(_signal(failure, call, subject, score))
+                continue
+            _pass_by(failure, call.tool, subject, script)
+        memory["failures"].append(failure)
+    return signals
+
+
+def _may_concern(failure: Failure, command: str) -> bool:
+    if failure["age"] < REWORK_WITHIN:
+        return failure["tool"] in SHELL_TOOLS or failure["tool"] == "Read"
+    return bool(failure["core"]) and all(word in command for word in action(failure["core"]))
+
+
+def _as_fix(failure: Failure, tool: str, subject: str, script: Script, advice: str) -> float:
+    """How much this call teaches as the failure's fix; 0 if it is not the fix."""
+    is_recent = failure["age"] < REWORK_WITHIN
+    if failure["tool"] in EDIT_TOOLS:
+        return ROUTINE if tool in EDIT_TOOLS and is_recent and subject == failure["subject"] else 0
+    if wanted := _wanted_path(failure):
+        return _as_found_file(failure, wanted, tool, subject, script) if is_recent else 0
+    if tool != failure["tool"]:
+        return 0
+    if tool in SHELL_TOOLS:
+        return as_command_fix(failure, subject, script, advice)
+    if subject == failure["subject"]:
+        return ROUTINE if is_recent else 0
+    return UNCLEAR if failure["age"] < 2 and overlap(parts(subject), parts(failure["subject"])) >= 0.5 else 0
+
+
+def _wanted_path(failure: Failure) -> str:
+    """The file that a call could not read, if that was its trouble."""
+    if failure["tool"] == "Read":
+        return failure["subject"]
+    core = failure["core"]
+    if failure["cause"] not in ("folder", "missing") or not core or core[0] not in READERS:
+        return ""
+    return next((word for word in reversed(core[1:]) if len(word) > 1 and word in failure["error"]), "")
+
+
+def _as_found_file(failure: Failure, wanted: str, tool: str, subject: str, script: Script) -> float:
+    *folders, name = _path_parts(wanted)
+    if failure["cause"] in ("folder", "slip"):
+        if name.replace("_", "-") not in subject.replace("_", "-") or tool in EDIT_TOOLS:
+            return 0
+        return TEACHES if failure["cause"] == "folder" else ROUTINE
+    read = [word for step in script.steps if step[0] in READERS for word in step[1:]]
+    for path in [subject] if tool == "Read" else read:
+        *other_folders, other = _path_parts(path)
+        if other == name:
+            return ROUTINE if other_folders == folders else TEACHES
+        same_kind = "." in name and other.rpartition(".")[2] == name.rpartition(".")[2]
+        if other_folders == folders and (
+            same_kind or other.partition(".")[0] == name.partition(".")[0] != ""
+        ):
+            return UNCLEAR if failure["age"] else 0  # with no search in between, it is just the next file
+    return 0
+
+
+def _pass_by(failure: Failure, tool: str, subject: str, script: Script) -> None:
+    failure["age"] += 1
+    failure["edited"] = failure["edited"] or tool in EDIT_TOOLS
+    working = [step for step in script.steps if not looks(step)]
+    if working and failure["core"] and not failure["prepared"]:
+        from learning.secrets.redact import redact
+
+        # Out of its command a password looks like any word, so the whole command is what is checked.
+        cleared = redact(subject[: 2 * MAX_SCRIPT])
+        failure["prepared"] = " ".join(word for word in action(working[0]) if word in cleared)
+
+
+def _signal(failure: Failure, call: ToolCall, subject: str, score: float) -> Signal:
+    from learning.signals.failures import MAX_SUBJECT, describe, failure_signal
+    from learning.signals.signals import Attempt, excerpt
+
+    signal = failure_signal(failure, "error-fix", score, call.place)
+    signal.fix = Attempt(call.id, call.tool, excerpt(subject, MAX_SUBJECT))
+    if signal.fix.subject != failure["subject"]:
+        signal.text += f" → {describe(signal.fix)} worked"
+    elif failure["edited"]:
+        signal.text += " → worked after an edit"
+    else:
+        signal.text += (
+            f" → worked after `{failure['prepared']}`" if failure["prepared"] else " → worked on a retry"
+        )
+    return signal
+
+
+def _reports_failure(output: str) -> bool:
+    ending = output[-2000:].replace(" 0 failed", "")
+    return any(sign in ending for sign in _STILL_FAILING)
+
+
+def _path_parts(path: str) -> list[str]:
+    return path.replace("\\", "/").rstrip("/").split("/")

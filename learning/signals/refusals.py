@@ -1,0 +1,46 @@
+"""No hook fires when the user refuses a call or presses Escape, so those are read from the transcript."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.hosts.events import Event
+
+MAX_CATCH_UP = 4_000_000
+_SIGNS = (b"[Request interrupted", b"doesn't want to", b"user-rejected", b"userFeedback")
+
+
+def refusals_since(transcript: str, cursor: int) -> tuple[list[Event], int]:
+    """The refusals after byte `cursor`, and the new cursor. Lines are parsed only if there may be one."""
+    try:
+        with open(transcript, "rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            start = max(cursor if cursor <= size else 0, size - MAX_CATCH_UP)
+            file.seek(start)
+            data = file.read(size - start)
+    except (FileNotFoundError, NotADirectoryError):  # it is written only after the first prompt, if at all
+        return [], cursor
+    found = [at for sign in _SIGNS if (at := data.find(sign)) >= 0]
+    if not found:
+        return [], start + data.rfind(b"\n") + 1
+    return _read(transcript, start + data.rfind(b"\n", 0, min(found)) + 1)
+
+
+def _read(path: str, start: int) -> tuple[list[Event], int]:
+    from learning.hosts.events import AssistantText, HumanTurn, Interrupt, ToolCall, ToolResult
+    from learning.hosts.transcript import Transcript
+
+    transcript = Transcript(path, start)
+    events: list[Event] = []
+    stop: Interrupt | None = None  # a stop counts only while nothing has followed it
+    for event in transcript:
+        if isinstance(event, Interrupt) or (isinstance(event, ToolResult) and event.status == "rejected"):
+            stop = Interrupt(event.place)
+        elif isinstance(event, HumanTurn) and event.via == "rejection":
+            events.append(event)
+            stop = None
+        elif isinstance(event, (AssistantText, ToolCall)):
+            stop = None
+    return [*events, stop] if stop else events, transcript.offset

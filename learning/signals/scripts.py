@@ -1,0 +1,85 @@
+"""A shell script reduced to the work that it does, without the `cd`, `echo` and `| tail` around it."""
+
+from __future__ import annotations
+
+from learning.shell.syntax import simple_commands
+
+MAX_SCRIPT = 2000
+_MAX_WORDS, _MAX_WORD = 30, 200
+_GLUE = frozenset(("cd", "pushd", "popd", "echo", "printf", "true", "false", "sleep", "set", "export", "pwd"))
+_SETUP = frozenset(("cd", "pushd", "export", "source", "."))
+_WRAPPERS = frozenset(("time", "sudo", "env", "timeout", "nice", "command", "exec"))
+_RUNNERS = frozenset(("run", "exec", "-m", "x", "compose"))
+READERS = frozenset(("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "jq"))
+_LOOKERS = READERS | {
+    "ls", "tree", "find", "fd", "grep", "egrep", "rg", "which", "type", "test", "[", "[[", "stat", "file",
+    "diff", "cmp", "sort", "uniq", "cut", "tr", "tee", "xargs", "ps", "pgrep", "lsof", "du", "printenv",
+}  # fmt: skip
+_GIT_LOOKS = frozenset(
+    ("status", "log", "diff", "show", "config", "remote", "grep", "ls-files", "check-ignore")
+)
+
+
+class Script:
+    """`steps` holds the words of each command that matters, and `setting` what was set up for them."""
+
+    __slots__ = ("is_piped", "setting", "steps")
+
+    def __init__(self, text: str) -> None:
+        self.steps: list[list[str]] = []
+        self.setting: list[str] = []
+        self.is_piped = False
+        for command in simple_commands(text[:MAX_SCRIPT]):
+            program, words = command.program, [word[:_MAX_WORD] for word in command.words[:_MAX_WORDS]]
+            if command.upstream and program in _LOOKERS:
+                self.is_piped = True
+            elif program in _SETUP:
+                self.setting.append(" ".join(words))
+            elif words and program not in _GLUE:
+                self.steps.append(_unwrapped(words))
+        assignments = (word for word in text[:MAX_SCRIPT].split() if "=" in word and _sets_variable(word))
+        self.setting += [word[:_MAX_WORD] for word in assignments]
+        del self.setting[_MAX_WORDS:]
+
+    def only_looks(self) -> bool:
+        return bool(self.steps) and all(map(looks, self.steps))
+
+    def culprit(self, error: str) -> list[str]:
+        """The step that most likely failed: one that does work, that the error names, and the last such."""
+        mentioned = set(error.replace(":", " ").replace("[", " ").replace("]", " ").split())
+        steps = [step for step in self.steps if not looks(step)] or self.steps
+        return max(reversed(steps), key=lambda step: len(mentioned.intersection(step)), default=[])
+
+
+def action(step: list[str]) -> list[str]:
+    """What a command does, whatever it does it to: `git commit`, `uv run pytest`, `python x.py`."""
+    if not step or step[0] in _LOOKERS:
+        return step[:1]
+    words = [step[0]]
+    for before, word in zip(step, step[1:]):
+        if word in _RUNNERS:
+            words.append(word)
+        elif not word.startswith("-") and before not in ("-C", "-c", "--filter", "--prefix"):
+            return [*words, word]
+    return words
+
+
+def looks(step: list[str]) -> bool:
+    """Whether a command only looks at things."""
+    if step[0] == "git":
+        return action(step)[-1] in _GIT_LOOKS
+    if step[0] in _LOOKERS:
+        return step[0] != "sed" or "-i" not in step
+    return step[-1] in ("--help", "--version")
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    if words[0] not in _WRAPPERS:
+        return words
+    rest = (at for at, word in enumerate(words) if at and word[:1] not in "-0123456789" and "=" not in word)
+    return words[next(rest, 0) :]
+
+
+def _sets_variable(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.isupper() and name.isidentifier()

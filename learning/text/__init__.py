@@ -1,0 +1,1 @@
+"""Words, Markdown and frontmatter."""

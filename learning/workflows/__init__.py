@@ -1,0 +1,1 @@
+"""The entrances, one for each kind of evidence. None imports another."""

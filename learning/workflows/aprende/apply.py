@@ -1,0 +1,152 @@
+"""Write the candidates that the user chose."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from learning.base.clock import today
+from learning.base.strings import short_path, slugify
+from learning.changes.apply import Change
+from learning.changes.workspace import Workspace
+from learning.consent.declined import stage_declined
+from learning.consent.plans import Choice, Decision, Plan
+from learning.documents.lessons import read_lessons
+from learning.documents.memory_index import INDEX, fullness, index_of
+from learning.hosts.claude.paths import config_path
+from learning.hosts.claude.settings import memory_is_loaded
+from learning.index.sources import LOADED_CHARACTERS, LOADED_LINES
+from learning.outcomes.occurrences import record_baseline
+from learning.signals.signal_file import signals_lock, signals_paths, without
+from learning.text.frontmatter import body_start
+from learning.workflows.aprende.candidates import Candidate
+from learning.workflows.aprende.instructions import save_instruction
+from learning.workflows.aprende.memory import lesson_named, numbered, save_page, set_status
+from learning.workflows.aprende.pages import skill_page
+from learning.workflows.aprende.phrases import Phrases
+from learning.workflows.aprende.portable import mirror, mirror_follows, name_in_agents
+
+
+def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+    chosen = [decision for decision in choice if decision.accepted]
+    refused = (decision.item for decision in choice if decision.verdict == "reject")
+    stage_declined(files, ((item.title, item.data["refs"]) for item in refused))
+    if not chosen:
+        return []
+    candidates = list(map(_as_chosen, chosen))
+    lines = save_all(candidates, files, plan.session, portable=plan.data["portable"])
+    lines += [
+        f'The guard of "{decision.item.title}" was left out, because the list was shown without it.'
+        for decision in chosen
+        if not decision.saw_it
+    ]
+    if any(decision.verdict == "reject" and decision.item.data["refs"] for decision in choice):
+        lines.append("Later scans will not offer the ones that were left out.")
+    _consume_signals(files, plan.data["signals"])
+    return lines + memory_warnings(candidates, files, Phrases())
+
+
+def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
+    created = {path for path in change.written if change.before[path] is None}
+    if any(decision.accepted and decision.item.data["category"] == "lesson" for decision in choice):
+        record_baseline(plan.project, [x for x in read_lessons(plan.project) if x.path.resolve() in created])
+    return []
+
+
+def save_all(candidates: list[Candidate], files: Workspace, session: str, *, portable: bool) -> list[str]:
+    """One ✓ line for each."""
+    lines, lessons = [], []
+    for candidate in candidates:
+        if candidate.category == "skill":
+            lines += _save_skill(candidate, files)
+        elif candidate.category == "project-doc":
+            lines.append(_save_doc(candidate, files))
+        else:
+            path, line = _save_memory(candidate, files, session)
+            lines.append(line)
+            lessons += [path] if candidate.category == "lesson" else []
+    # Last, so that an AGENTS.md made for the pointer is not taken for one that was there before.
+    for path in lessons if portable else ():
+        copy = files.project.show(mirror(files, path))
+        if name_in_agents(files):
+            lines.append(_tick("portable", copy, "+index.md, named in AGENTS.md"))
+        else:
+            lines.append(
+                _tick("portable", copy, "+index.md; AGENTS.md is generated, so name it in the source")
+            )
+    return lines
+
+
+def memory_warnings(candidates: list[Candidate], files: Workspace, say: Phrases) -> list[str]:
+    """Why the client might not load what is saved to this project's memory."""
+    if not any(c.goes_to_project_memory for c in candidates):
+        return []
+    if not memory_is_loaded(files.project.launch):
+        return [say("memory off")]
+    if fullness(files.read(files.project.memory / INDEX) or "") > 1:
+        return [say("memory full", LOADED_LINES, LOADED_CHARACTERS)]
+    return []
+
+
+def _as_chosen(decision: Decision) -> Candidate:
+    candidate = Candidate(**decision.item.data)
+    if not decision.saw_it:
+        candidate = replace(candidate, guard=None)
+    return candidate.reworded(decision.text) if decision.verdict == "edit" else candidate
+
+
+def _save_memory(candidate: Candidate, files: Workspace, session: str) -> tuple[Path, str]:
+    old = lesson_named(candidate.supersedes, files.project) if candidate.supersedes else None
+    if old:
+        candidate = replace(candidate, related=[*candidate.related, old.name])
+    path, is_new = save_page(candidate, files, session)
+    notes = [f"+{index_of(path.parent).name}" if is_new else "already saved"]
+    if old and old.path != path:
+        with mirror_follows(files, old.path):
+            set_status(files, old.path, f"superseded-by-{path.stem}")
+        notes.append(f"supersedes {old.name}")
+    return path, _tick(candidate.category, short_path(path), "; ".join(notes))
+
+
+def _save_doc(candidate: Candidate, files: Workspace) -> str:
+    paths, heading = save_instruction(candidate, files)
+    if not paths:
+        return _tick("project", candidate.title, "already there")
+    return _tick("project", " + ".join(map(files.project.show, paths)), heading)
+
+
+def _save_skill(candidate: Candidate, files: Workspace) -> list[str]:
+    skills = (
+        Path(config_path("skills")) if candidate.is_global else files.project.worktree / ".claude" / "skills"
+    )
+    for name in numbered(slugify(candidate.name or candidate.title)):
+        path, page = skills / name / "SKILL.md", skill_page(candidate, name, today())
+        shown = files.project.show(path)
+        if not files.exists(path.parent) and not files.exists(path):
+            break
+        if (files.read_bytes(path) or b"").endswith(page[body_start(page) :].encode()):
+            return [_tick("skill", shown, "already saved")]
+    files.write(path, page)
+    return [
+        _tick("skill", shown, "stub — finish before use"),
+        f"Skill stub written at {shown}. "
+        "Run the skill-creator plugin (or edit manually) to flesh it out before publishing.",
+    ]
+
+
+def _consume_signals(files: Workspace, seen: list[str]) -> None:
+    """Only those that this run saw: a parallel conversation keeps its own."""
+    root = files.project.root
+    paths = [Path(path) for path in signals_paths(root) if seen and os.path.exists(path)]
+    if paths:
+        files.hold(signals_lock(root))
+    for path in paths:
+        if rest := without(files.read(path) or "", seen):
+            files.write(path, rest, undo="if-untouched")
+        else:
+            files.delete(path, undo="if-untouched")
+
+
+def _tick(kind: str, where: str, note: str) -> str:
+    return f"✓ {kind:8} → {where}  ({note})"

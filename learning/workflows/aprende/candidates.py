@@ -1,0 +1,64 @@
+"""A candidate as a plan stores it. It is a plain dataclass so that `apply` need not load pydantic."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from learning.base.strings import clip, one_line
+
+
+@dataclass(frozen=True)
+class Candidate:
+    category: str  # memory, lesson, skill or project-doc
+    title: str
+    rationale: str
+    confidence: str
+    source_excerpt: str = ""
+    scope: str = "project"  # or global
+    body: str = ""
+    refs: list[str] = field(default_factory=list)  # the signals that it came from
+    related: list[str] = field(default_factory=list)  # names of other memories
+    # A memory's type, and how to apply it.
+    type: str = "feedback"
+    apply: str = ""
+    # A lesson's four parts, its guard, and the name of the lesson that it replaces.
+    what: str = ""
+    why: str = ""
+    avoid: str = ""
+    detect: str = ""
+    guard: dict[str, Any] | None = None
+    supersedes: str = ""
+    # The heading for a project-doc entry.
+    section: str = ""
+    # A skill stub.
+    name: str = ""
+    when: str = ""
+    steps: list[str] = field(default_factory=list)
+    examples: str = ""
+    safety: str = ""
+
+    @property
+    def is_global(self) -> bool:
+        return self.scope == "global"
+
+    @property
+    def goes_to_project_memory(self) -> bool:
+        return self.category in ("memory", "lesson") and not self.is_global
+
+    @property
+    def summary(self) -> str:
+        return f"{self.title} — {self.rationale}" if self.rationale else self.title
+
+    def reworded(self, wording: str) -> Candidate:
+        """After `edit N:`. The user's words also replace the advice, which might now contradict them."""
+        title, _, rationale = one_line(wording).partition(" — ")
+        whole = title if len(title) > 200 else ""
+        return replace(
+            self,
+            title=clip(title, 200),
+            rationale=rationale,
+            body=whole,
+            apply=title,
+            avoid=one_line(wording),
+        )

@@ -1,0 +1,93 @@
+"""The text of a memory, a lesson and a skill stub."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from learning.base.strings import clip
+from learning.documents.lessons import SUBHEADS
+from learning.text.frontmatter import render_frontmatter
+from learning.text.inert import inert_block, inert_line
+from learning.workflows.aprende.candidates import Candidate
+
+
+def memory_page(candidate: Candidate, name: str, day: str, session: str) -> str:
+    paragraphs = [inert_block(candidate.body) or sentence(inert_line(candidate.title))]
+    why = inert_block(candidate.why) or inert_line(candidate.rationale)
+    if candidate.type in ("feedback", "project"):
+        how = inert_block(candidate.apply) or sentence(inert_line(candidate.title))
+        paragraphs += [_labelled("Why", why or "The user asked for it."), _labelled("How to apply", how)]
+    else:
+        paragraphs += [why, inert_block(candidate.apply) if candidate.apply != candidate.title else ""]
+    metadata = {"type": candidate.type, "createdAt": day, "originSessionId": session or None}
+    return _page(candidate, {"name": name, "metadata": metadata}, paragraphs)
+
+
+def lesson_page(candidate: Candidate, name: str, day: str, session: str) -> str:
+    metadata = {
+        "type": "lesson",
+        "confidence": candidate.confidence,
+        "status": "active",
+        "createdAt": day,
+        "lastValidated": day,
+        "originSessionId": session or None,
+    }
+    parts = [_labelled(subhead, _part(getattr(candidate, part))) for part, subhead in SUBHEADS.items()]
+    fields = {"name": name, "metadata": metadata, "guard": candidate.guard or None}
+    return _page(candidate, fields, [_part(candidate.body), *parts])
+
+
+def skill_page(candidate: Candidate, name: str, day: str) -> str:
+    def filled(text: str, wanted: str) -> str:
+        return inert_block(text, skill=True) or f"[STUB — fill in: {wanted}]"
+
+    steps = "\n".join(f"{number}. {step}" for number, step in enumerate(candidate.steps, 1))
+    summary = inert_line(clip(candidate.summary, 240), skill=True)
+    fields = {
+        "name": name,
+        "version": "0.0.1",
+        "description": f"[STUB drafted by /aprende on {day}] {summary}",
+        "disable-model-invocation": True,
+    }
+    paragraphs = [
+        f"# {inert_line(candidate.title, skill=True)}",
+        "This is a stub. When it is done, remove `disable-model-invocation` and its description's note.",
+        "## When to invoke",
+        filled(candidate.when, "the requests that call for this"),
+        "## Workflow",
+        filled("\n\n".join(filter(None, (candidate.body, steps))), "the steps, in order"),
+        "## Examples",
+        filled(candidate.examples, "one real request, and its result"),
+        "## Safety",
+        filled(candidate.safety, "what could go wrong, and when to ask first"),
+    ]
+    return render_frontmatter(fields) + "\n" + "\n\n".join(paragraphs) + "\n"
+
+
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "!", "?", ":", "。", "…")) else text + "."
+
+
+def _page(candidate: Candidate, fields: Mapping[str, object], paragraphs: list[str]) -> str:
+    description = inert_line(clip(candidate.summary, 400)).replace("\\<", "<")  # YAML, not Markdown
+    head = {"name": fields["name"], "description": description, **fields}
+    if candidate.source_excerpt:
+        paragraphs.append(f"Source: “{inert_line(clip(candidate.source_excerpt, 300))}”")
+    names = (re.sub(r"[^\w.-]+", "-", name.strip("[]").removesuffix(".md")) for name in candidate.related)
+    if links := ", ".join(f"[[{name}]]" for name in names):
+        paragraphs.append(f"Related: {links}")
+    return render_frontmatter(head) + "\n" + "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _labelled(label: str, text: str) -> str:
+    """A fence or a list has to begin its own line."""
+    opens_block = re.match(r"```|[-*+] |\d+[.)] ", text)
+    return f"**{label}:**\n\n{text}" if opens_block else f"**{label}:** {text}"
+
+
+def _part(text: str) -> str:
+    """Inert, and unable to pass for the next subhead."""
+    return re.sub(
+        r"^(?=\*\*|Related:|Source:)", " ", inert_block(text), flags=re.MULTILINE | re.IGNORECASE
+    ).strip("\n")

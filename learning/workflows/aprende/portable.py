@@ -1,0 +1,68 @@
+"""Copies of lessons inside the repository, for teammates and for other tools."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from learning.base.strings import clip
+from learning.changes.workspace import Workspace
+from learning.documents.lessons import parse_lesson
+from learning.documents.memory_index import entries, entry_line, without_entry
+from learning.documents.statements import is_generated
+from learning.index.sources import team_folder
+from learning.text.inert import inert_line
+from learning.text.markdown import add_entry
+from learning.workflows.aprende.memory import current_text, numbered
+
+POINTER = (
+    "Before any non-trivial change, read `.aprende/index.md` for prior lessons.\n"
+    "Antes de cualquier cambio no trivial, lee `.aprende/index.md` para ver lecciones previas.\n"
+)
+
+
+def mirror(files: Workspace, page: Path) -> Path:
+    text, folder = current_text(files, page), Path(team_folder(files.project.worktree))
+    copies = (folder / f"{name}.md" for name in numbered(page.stem))
+    copy = next(path for path in copies if not files.exists(path) or files.read(path) == text)
+    _write_copy(files, copy, text)
+    return copy
+
+
+def name_in_agents(files: Workspace) -> bool:
+    """Point other tools at the copies. False if AGENTS.md is generated, and would lose the pointer."""
+    agents = files.project.worktree / "AGENTS.md"
+    instructions = files.read(agents) or ""
+    if ".aprende/index.md" in instructions:
+        return True
+    if is_generated(instructions):
+        return False
+    files.write(agents, add_entry(instructions, POINTER))
+    return True
+
+
+@contextmanager
+def mirror_follows(files: Workspace, page: Path) -> Iterator[None]:
+    """Change a lesson's copy along with it, unless someone has made the copy differ."""
+    folder, before = Path(team_folder(files.project.worktree)), current_text(files, page)
+    copies = [
+        path
+        for path in files.glob(folder, "*.md")
+        if path.stem.startswith(page.stem) and files.read(path) == before
+    ]
+    yield
+    for copy in copies:
+        _write_copy(files, copy, current_text(files, page))
+
+
+def _write_copy(files: Workspace, copy: Path, text: str) -> None:
+    files.write(copy, text)
+    lesson, path = parse_lesson(copy, text), copy.parent.parent / "index.md"
+    index = files.read(path) or "# Lessons / Lecciones\n"
+    if not lesson or not lesson.active:
+        index = without_entry(index, copy.stem)
+    elif all(entry.name != copy.stem for entry in entries(index)):
+        hook = inert_line(clip(lesson.avoid, 160))
+        index = add_entry(index, entry_line(inert_line(lesson.title), f"lessons/{copy.name}", hook))
+    files.write(path, index)

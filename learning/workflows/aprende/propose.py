@@ -1,0 +1,126 @@
+"""From a draft to a plan, and the list that the user chooses from."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from learning.base.errors import AfterwordError
+from learning.base.strings import short_path
+from learning.changes.apply import preview
+from learning.changes.workspace import Workspace
+from learning.consent.declined import read_declined
+from learning.consent.plans import Item, Plan, save_plan
+from learning.documents.memory_index import index_of
+from learning.guards.language import parse_guard
+from learning.guards.replay import replay
+from learning.hosts.claude.paths import project_folder, session_id
+from learning.hosts.project import Project
+from learning.index.sources import global_folder
+from learning.signals.session import mark_reviewed
+from learning.signals.signal_file import seen_lines
+from learning.workflows.aprende.amendments import second_question
+from learning.workflows.aprende.apply import memory_warnings, save_all
+from learning.workflows.aprende.candidates import Candidate
+from learning.workflows.aprende.draft import Draft
+from learning.workflows.aprende.instructions import INSTEAD, generated_files
+from learning.workflows.aprende.listing import Row, render_listing
+from learning.workflows.aprende.memory import lesson_named
+from learning.workflows.aprende.overlaps import overlaps
+from learning.workflows.aprende.phrases import Phrases
+
+CAP = 15
+_RANK = ("high", "medium", "low")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    plan: Plan | None  # None for a dry run, or when there is nothing to choose from
+    listing: str
+    rows: list[Row] = field(default_factory=list)
+    left_out: int = 0
+    diff: str = ""
+
+
+def propose(draft: Draft, project: Project, *, portable: bool = False, dry_run: bool = False) -> Proposal:
+    offered = [Candidate(**candidate.model_dump()) for candidate in draft.candidates]
+    say = Phrases(draft.language)
+    mark_reviewed(session_id())
+    if not offered:
+        return Proposal(None, say("found none"))
+    candidates = _strongest(offered)
+    rows = _rows(candidates, project, portable)
+    writable = [row.candidate for row in rows if not row.obstacle]
+    files = _staged(writable, project, portable)
+    notes = memory_warnings(writable, files, say) + _memory_moved(writable, project, say)
+    left_out = len(offered) - len(candidates)
+    if left_out:
+        notes.append(say("left out", CAP, left_out))
+    listing = render_listing(rows, notes, say, from_history=any(c.refs for c in candidates))
+    if dry_run:
+        return Proposal(None, listing, rows, left_out, files.diff())
+    data = {
+        "portable": portable,
+        "language": draft.language,
+        "signals": seen_lines(project.root, session_id()),
+    }
+    plan = save_plan(
+        "lessons", project, list(map(_item, candidates)), label="/aprende", data=data, listing=listing
+    )
+    return Proposal(plan, listing, rows, left_out)
+
+
+def _strongest(candidates: list[Candidate]) -> list[Candidate]:
+    """At most `CAP`, in the draft's own order."""
+    ranked = sorted(range(len(candidates)), key=lambda index: _RANK.index(candidates[index].confidence))
+    return [candidates[index] for index in sorted(ranked[:CAP])]
+
+
+def _rows(candidates: list[Candidate], project: Project, portable: bool) -> list[Row]:
+    declined = read_declined(project).titles
+    replays = iter(replay([parse_guard(c.guard) for c in candidates if c.guard], project))
+    rows = []
+    for candidate, overlap in zip(candidates, overlaps(candidates, project)):
+        row = Row(candidate, overlap, declined_before=candidate.title in declined)
+        if candidate.guard:
+            tried = next(replays)
+            row.guard_lines = [f"Guard: {tried.guard.describe()}", *tried.lines()]
+        if candidate.supersedes:
+            row.supersedes = lesson_named(candidate.supersedes, project).name
+        row.is_copied = portable and candidate.category == "lesson"
+        try:
+            if candidate.category == "project-doc":
+                row.generated = [project.show(path) for path in generated_files(candidate, project)]
+            row.creates, row.changes = _instruction_files(_staged([candidate], project, portable))
+        except AfterwordError as error:
+            row.obstacle = str(error)
+        rows.append(row)
+    return rows
+
+
+def _staged(candidates: list[Candidate], project: Project, portable: bool) -> Workspace:
+    return preview(project, lambda files: save_all(candidates, files, session_id(), portable=portable))
+
+
+def _instruction_files(files: Workspace) -> tuple[list[str], list[str]]:
+    """Those that would be created, and those that would be changed."""
+    names = ("CLAUDE.md", "AGENTS.md", INSTEAD, index_of(Path(global_folder())).name)
+    is_new = {files.project.show(e.path): e.before is None for e in files.edits() if e.path.name in names}
+    return [name for name in is_new if is_new[name]], [name for name in is_new if not is_new[name]]
+
+
+def _memory_moved(candidates: list[Candidate], project: Project, say: Phrases) -> list[str]:
+    """A repository's own settings can move it, so the user hears where it is."""
+    moved = project.memory.parent != Path(project_folder(project.root))
+    uses_it = any(c.goes_to_project_memory for c in candidates)
+    return [say("memory moved", short_path(project.memory))] if moved and uses_it else []
+
+
+def _item(candidate: Candidate) -> Item:
+    return Item(
+        candidate.title,
+        asdict(candidate),
+        candidate.confidence,
+        if_shown=f"Guard: {parse_guard(candidate.guard).describe()}" if candidate.guard else "",
+        second_yes=second_question(candidate),
+    )

@@ -1,0 +1,127 @@
+"""/aprende --review: which lessons to look at first, and why."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+
+from learning.base.clock import parse_day
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip, count, one_line, short_path
+from learning.changes.workspace import Workspace
+from learning.consent.plans import Item, Plan, save_plan
+from learning.doclint.broken import scan_references
+from learning.documents.lessons import Lesson, read_shelf
+from learning.documents.memory_index import INDEX, fullness
+from learning.guards.language import parse_guard
+from learning.hosts.project import Project
+from learning.outcomes.occurrences import times_broken
+from learning.text.inert import visible
+from learning.text.similarity import ALIKE, similarity
+from learning.workflows.aprende.room import CROWDED, make_room
+
+PER_RUN = 30
+
+
+@dataclass(frozen=True)
+class Finding:
+    lesson: Lesson
+    broken: int  # times that the mistake was made again
+    gone: list[str]  # files that it names and that no longer exist
+    twin: str  # a lesson that says much the same
+
+    def concerns(self) -> list[str]:
+        found = []
+        if self.broken:
+            remedy = "Its guard may need to be stricter." if self.lesson.guard else "A guard could stop that."
+            found.append(f"Still being broken: {count(self.broken, 'time')} since it was saved. {remedy}")
+        if self.gone:
+            found.append(f"Points at what is gone: {', '.join(self.gone[:5])}")
+        if self.twin:
+            found.append(f"Much like {self.twin}")
+        return found
+
+
+@dataclass(frozen=True)
+class Review:
+    plan: Plan | None
+    findings: list[Finding]
+    notes: list[str]
+
+
+def review(project: Project, *, retired_too: bool = False) -> Review:
+    shelf = read_shelf(project)
+    lessons = [lesson for lesson in shelf.lessons if lesson.active or retired_too]
+    findings = sorted(_examine(lessons, project), key=_urgency)
+    notes = [f"Not reviewed: {problem}" for problem in shelf.problems.values()]
+    if retired := len(shelf.lessons) - len(lessons):
+        notes.append(f"Left out: {count(retired, 'retired or superseded lesson')}; --all includes them.")
+    if len(findings) > PER_RUN:
+        notes.append(
+            f"These are the first {PER_RUN} of {len(findings)}. Run it again afterwards for the rest."
+        )
+    findings = findings[:PER_RUN]
+    offer = _room_offer(project, notes)
+    items = [*map(_item, findings), *offer]
+    plan = save_plan("review", project, items, mode="each", label="/aprende --review") if items else None
+    return Review(plan, findings, notes)
+
+
+def _examine(lessons: list[Lesson], project: Project) -> list[Finding]:
+    active = [lesson for lesson in lessons if lesson.active]
+    broken = times_broken(project, active) if active else {}
+    gone = defaultdict(list)
+    for reference in scan_references(project.worktree, (lesson.path for lesson in active)):
+        gone[reference.doc].append(reference.target)
+    return [
+        Finding(x, broken.get(x.name, 0), gone[x.path], _twin(x, active) if x.active else "") for x in lessons
+    ]
+
+
+def _twin(lesson: Lesson, others: list[Lesson]) -> str:
+    said = f"{lesson.title} {lesson.avoid}"
+    alike = (x for x in others if x is not lesson and similarity(said, f"{x.title} {x.avoid}") >= ALIKE + 0.1)
+    return next((other.name for other in alike), "")
+
+
+def _urgency(finding: Finding) -> tuple[bool, int, bool, bool, date]:
+    validated = parse_day(finding.lesson.validated) or date.min
+    return not finding.lesson.active, -finding.broken, not finding.gone, not finding.twin, validated
+
+
+def _item(finding: Finding) -> Item:
+    lesson = finding.lesson
+    validated = lesson.validated or "never"
+    if lesson.validated and not parse_day(lesson.validated):
+        validated += " (not read as a date; write it as YYYY-MM-DD)"
+    detail = [
+        f"confidence: {lesson.confidence or 'none'} · status: {lesson.status} · lastValidated: {validated}",
+        clip(lesson.description.removeprefix(f"{lesson.title} — "), 300),
+        lesson.avoid and f"How to avoid: {clip(one_line(visible(lesson.avoid)), 300)}",
+        _guard_line(lesson),
+        *finding.concerns(),
+        short_path(lesson.path),
+        "Still valid? [y/n/edit/skip]",
+    ]
+    title = clip(one_line(visible(lesson.title)), 200)
+    return Item(title, {"path": str(lesson.path)}, detail=visible("\n".join(filter(None, detail))))
+
+
+def _guard_line(lesson: Lesson) -> str:
+    try:
+        return f"Guard: {parse_guard(lesson.guard).describe()}" if lesson.guard else ""
+    except AfterwordError as problem:
+        return str(problem)
+
+
+def _room_offer(project: Project, notes: list[str]) -> list[Item]:
+    files = Workspace(project)
+    full = fullness(files.read(project.memory / INDEX) or "")
+    if full < CROWDED:
+        return []
+    state = f"{INDEX} is at {full:.0%} of what Claude Code loads."
+    if steps := make_room(files):
+        return [Item(f"Make room in {INDEX}", detail=f"{state} This would {steps}.\nGo ahead? [y/n]")]
+    notes.append(f"{state} It has no list lines to move, so shorten it by hand.")
+    return []

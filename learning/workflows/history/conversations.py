@@ -1,0 +1,82 @@
+"""Which files are one conversation, and each piece of evidence once, with where it was seen."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from learning.hosts.roots import main_root
+from learning.workflows.history.evidence import Evidence, Reading
+from learning.workflows.history.grouping import linked
+
+Conversation = list[tuple[str, Reading]]
+
+
+class Sighting(NamedTuple):
+    evidence: Evidence
+    conversation: int
+    transcript: str
+    project: str
+
+    def as_signal(self) -> dict[str, object]:
+        found = self.evidence
+        signal: dict[str, object] = {
+            "kind": found.kind,
+            "confidence": found.confidence,
+            "ref": found.ref,
+            "text": found.text,
+            "transcript": self.transcript,
+        }
+        if found.fixed_by:
+            signal.update(fixed_by=found.fixed_by, teaches=found.confidence == "high")
+        return signal
+
+
+def conversations_of(readings: Mapping[str, Reading]) -> list[Conversation]:
+    """A subagent shares its parent's session, and a fork shares the records that it copied."""
+    files = [
+        (path, reading)
+        for path, reading in sorted(readings.items())
+        if reading.first_record or reading.evidence
+    ]
+    return linked((file, _names(file[1])) for file in files)
+
+
+def sightings_of(conversations: Iterable[Conversation]) -> Iterator[Sighting]:
+    projects: dict[str, str] = {}
+    for number, conversation in enumerate(conversations):
+        seen = set()
+        for path, reading in conversation:
+            for found in reading.evidence:
+                if (identity := (found.kind, found.ref or found.text)) in seen:
+                    continue
+                seen.add(identity)
+                if reading.cwd not in projects:
+                    projects[reading.cwd] = _project(reading.cwd)
+                yield Sighting(found, number, path, projects[reading.cwd])
+
+
+def distinct_projects(roots: Iterable[str]) -> list[str]:
+    """A folder that is not on this machine counts as a copy of any other that has its name."""
+    ordered = sorted(set(filter(None, roots)))
+    here = [root for root in ordered if os.path.isdir(root)]
+    names = set(map(project_name, here))
+    return here + list(
+        {project_name(root): root for root in ordered if project_name(root) not in names}.values()
+    )
+
+
+def project_name(root: str) -> str:
+    return root.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+def _names(reading: Reading) -> set[str]:
+    return {reading.session, reading.first_record, *(found.record for found in reading.evidence)} - {""}
+
+
+def _project(cwd: str) -> str:
+    """The main root. Where the folder is gone, only its name can show that it was a worktree."""
+    if os.path.isabs(cwd) and os.path.isdir(cwd):
+        return main_root(cwd)
+    return cwd.partition("/.claude/worktrees/")[0].partition("\\.claude\\worktrees\\")[0]

@@ -1,0 +1,159 @@
+"""What one transcript holds that is worth keeping: its signals and human turns, redacted."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+
+import orjson
+
+from learning.base.strings import clip, clip_middle, one_line
+from learning.hosts.events import AssistantText, HumanTurn, Place, ToolResult
+from learning.hosts.transcript import Transcript
+from learning.signals.calls import SHELL_TOOLS
+from learning.signals.detect import Detector
+from learning.signals.failures import describe
+from learning.signals.signals import MEDIUM, Attempt, Signal
+from learning.text.inert import visible
+from learning.workflows.history.commands import telling_parts
+from learning.workflows.history.failures import failure_keys, within_project
+from learning.workflows.history.wording import topic
+
+SPOKEN = ("correction", "rule", "explanation", "workflow")
+LONGEST_LINE = 16 * 1024 * 1024  # parsing one can take seven times its size in memory
+_LONGEST_OUTPUT = 1_000_000
+_BEFORE = 200
+_TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
+_CLIENT_KEYS = (b'"sessionId"', b'"leafUuid"', b'"messageId"', b'"parentUuid"', b'"session_meta"')
+
+
+class Evidence(NamedTuple):
+    """A signal, or a human turn that is none, whose kind is then remark."""
+
+    kind: str
+    score: float
+    confidence: str
+    ref: str
+    record: str  # the uuid of the record that showed it, which a fork copies
+    text: str
+    time: str
+    keys: list[str]  # what it is grouped by: a turn's topic, or the names for a failure and its fix
+    before: str = ""  # what the model had just said or tried
+    failed: str = ""
+    error: str = ""
+    fix: str = ""
+    fixed_by: str = ""
+    misstep: bool = False  # a wrong path or pattern, which says something only if it comes back
+
+
+class Reading(NamedTuple):
+    session: str = ""
+    cwd: str = ""  # where it began
+    subagent: bool = False
+    first_record: str = ""
+    last_time: str = ""
+    skipped_lines: int = 0
+    problem: str = ""  # why the file was skipped
+    evidence: tuple[Evidence, ...] = ()
+
+
+def read_transcript(path: str, context: bool = False) -> Reading:
+    """With `context`, a turn has the end of the reply before it, which only a model needs. Raises OSError."""
+    transcript = Transcript(path, loads=orjson.loads if context else _skim, longest_line=LONGEST_LINE)
+    detector = Detector()
+    evidence, said, begun = [], "", False
+    first = last = None
+    for event in transcript:
+        last = event.place
+        first = first or last
+        if type(event) is ToolResult and len(event.text) > _LONGEST_OUTPUT:
+            event.text = clip_middle(event.text, _LONGEST_OUTPUT)
+        if type(event) is AssistantText:
+            said = event.text if context else ""
+        elif type(event) is HumanTurn:
+            evidence += [_of_turn(signal, said, begun) for signal in detector.feed(event)]
+            said, begun = "", True
+        elif signals := detector.feed(event):
+            evidence += [_of_turn(signal, "", True) if signal.via else _of_call(signal) for signal in signals]
+    if first is None or last is None:
+        return Reading(problem=_why_foreign(path))
+    return Reading(
+        first.session,
+        first.cwd,
+        first.subagent,
+        first.uuid,
+        last.time,
+        transcript.skipped_lines,
+        "",
+        tuple(evidence),
+    )
+
+
+def _skim(line: bytes) -> Any:
+    """Parse only what the detector reads. Replies, thinking and progress are a third of the records."""
+    if _TURN_OR_CALL.search(line) or not (line.startswith(b'{"parentUuid"') and line.endswith(b"}\n")):
+        return orjson.loads(line)
+    return {}
+
+
+def _of_turn(signal: Signal, said: str, is_reply: bool) -> Evidence:
+    """A conversation's opening, if it has no cue, is a task: many begin with the same one."""
+    cued, refused = signal.kind in SPOKEN, signal.call
+    keys = topic(signal.text, cued=cued) if cued or is_reply else []
+    if refused and (refused.subject or not said):
+        before = clip(f"[refused] {refused.tool} {_local(refused.subject, signal.place)}", _BEFORE)
+    else:
+        before = said and ending(said)
+    return _evidence(signal, _plain(signal.text), keys, before)
+
+
+def _of_call(signal: Signal) -> Evidence:
+    place, call, fix = signal.place, signal.call, signal.fix
+    text = _local(signal.text, place)
+    if not (call and fix):
+        return _evidence(signal, text, [])
+    unchanged = fix.subject == call.subject  # then its story is in the signal's text alone
+    if signal.score >= MEDIUM and call.tool in SHELL_TOOLS and fix.tool in SHELL_TOOLS:
+        broken, working = telling_parts(call.subject, signal.error, fix.subject)
+        call, fix = Attempt(call.id, call.tool, broken), Attempt(fix.id, fix.tool, working)
+    return _evidence(signal, text, failure_keys(signal))._replace(
+        failed=_local(describe(call), place),
+        error=_local(signal.error, place),
+        fix=text.rpartition(" → ")[2] if unchanged else _local(describe(fix), place),
+        fixed_by=fix.id,
+        misstep=signal.cause in ("folder", "missing") or "no matches found" in signal.error,
+    )
+
+
+def _evidence(signal: Signal, text: str, keys: list[str], before: str = "") -> Evidence:
+    place = signal.place
+    return Evidence(
+        signal.kind, signal.score, signal.confidence, signal.ref, place.uuid, text, place.time, keys, before
+    )
+
+
+def _plain(redacted: str) -> str:
+    line = one_line(redacted)
+    return line if line.isprintable() else one_line(visible(line))
+
+
+def _local(redacted: str, place: Place) -> str:
+    return _plain(within_project(redacted, place.cwd))
+
+
+def ending(text: str) -> str:
+    """The last words of a reply. It is redacted from a blank line on, which only a key block can span."""
+    start = 0 if "-----" in text else max(text.rfind("\n\n", 0, -_BEFORE), 0)
+    line = one_line(visible(text[start:]))
+    return line if len(line) <= _BEFORE else "…" + line[1 - _BEFORE :]
+
+
+def _why_foreign(path: str) -> str:
+    """A file without events may still be a client's: empty, or all bookkeeping."""
+    with open(path, "rb") as file:
+        head = file.read(64 * 1024)
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "it is in UTF-16, and transcripts are in UTF-8"
+    if not head.strip() or (any(key in head for key in _CLIENT_KEYS) and head.lstrip()[:2] == b'{"'):
+        return ""
+    return "it is not a Claude Code transcript or a Codex rollout"

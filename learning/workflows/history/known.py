@@ -1,0 +1,95 @@
+"""What the user has already decided: the lessons that they saved, and the candidates that they declined."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from learning.base.strings import one_line
+from learning.consent.declined import read_declined
+from learning.documents.statements import instruction_statements, memory_statements
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.text.similarity import ALIKE, similarity
+from learning.workflows.history.grouping import UNCUED
+from learning.workflows.history.items import Item
+from learning.workflows.history.wording import VAGUE, Topic, topic, weight
+
+
+class Known:
+    """With `adopt`, history from folders that are not on this machine counts as this project's."""
+
+    def __init__(self, project: Project, *, adopt: bool = False) -> None:
+        self._root, self._adopt = str(project.root), adopt
+        self._declined_refs = read_declined(None).refs
+        self._saved: dict[str, _Statements] = {}
+        self._declined: dict[str, _Statements] = {}
+
+    def covering(self, item: Item) -> str:
+        """The name of what is saved about this, or ""."""
+        return self.lesson_on(_gist(item), item.projects)
+
+    def lesson_on(self, text: str, projects: Sequence[str] = ()) -> str:
+        for root in self._roots(projects):
+            if root not in self._saved:
+                self._saved[root] = _Statements(_saved(Project.at(root)))
+            if name := self._saved[root].match(text):
+                return one_line(visible(name))
+        return ""
+
+    def declined(self, item: Item) -> bool:
+        """By any one ref, so that saying it again does not bring it back; else by a declined title."""
+        if not self._declined_refs.isdisjoint(item.refs):
+            return True
+        return (item.kind != "remark" or item.recurs) and self.declined_title(_gist(item), item.projects)
+
+    def declined_title(self, text: str, projects: Sequence[str] = ()) -> bool:
+        for root in self._roots(projects):
+            if root not in self._declined:
+                titles = read_declined(Project.at(root)).titles
+                self._declined[root] = _Statements((title, title) for title in titles)
+            if self._declined[root].match(text):
+                return True
+        return False
+
+    def is_elsewhere(self, projects: Sequence[str]) -> bool:
+        """Whether what was seen in these projects would be saved in one other project, and not from here."""
+        return len(projects) == 1 and self._roots(projects) != [self._root]
+
+    def _roots(self, projects: Sequence[str]) -> list[str]:
+        roots = [root if not self._adopt or os.path.isdir(root) else self._root for root in projects]
+        return roots if len(roots) == 1 else list(dict.fromkeys([self._root, *roots]))
+
+
+class _Statements:
+    """Named sentences, indexed by word, because a history can hold thousands of items."""
+
+    def __init__(self, named: Iterable[tuple[str, str]]) -> None:
+        self._by_stem = defaultdict(list)
+        for name, text in named:
+            about = Topic(topic(text))
+            for stem in about.stems:
+                if weight(stem) > VAGUE:
+                    self._by_stem[stem].append((name, text, about))
+
+    def match(self, text: str) -> str:
+        if not self._by_stem:
+            return ""
+        about = Topic(topic(text))
+        shortlist = {entry for stem in about.stems for entry in self._by_stem.get(stem, ())}
+        scored = (
+            (max(similarity(text, other) / ALIKE, about.likeness(theirs) / UNCUED), name)
+            for name, other, theirs in shortlist
+            if not about.opposes(theirs)
+        )
+        score, name = max(scored, default=(0.0, ""))
+        return name if score >= 1 else ""
+
+
+def _saved(project: Project) -> list[tuple[str, str]]:
+    return memory_statements(project) + instruction_statements(project)
+
+
+def _gist(item: Item) -> str:
+    return f"{item.failed} {item.error} {item.fix}" if item.fix else item.text

@@ -1,0 +1,126 @@
+"""Read many transcripts: each once, and on several cores when there is much to read."""
+
+from __future__ import annotations
+
+import os
+import signal
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from learning.workflows.history.cache import Cache
+from learning.workflows.history.evidence import Evidence, Reading, read_transcript
+
+MAX_WORKERS = 4
+WORTH_WORKERS = 24 * 1024 * 1024
+_TASK_BYTES = 4 * 1024 * 1024
+
+Progress = Callable[[int, int], None]
+"""Is told the bytes read so far, and the bytes to read."""
+
+
+class File(NamedTuple):
+    path: str
+    size: int = 0
+    changed: int = 0  # in nanoseconds
+    problem: str = ""
+
+    def stamp(self, context: bool) -> str:
+        return f" {self.size} {self.changed} {context}"
+
+
+def look_at(path: str) -> File:
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        return File(path, problem=_reason(error))
+    if not stat.S_ISREG(status.st_mode):
+        return File(path, problem="it is not a file, or a folder that can be listed")
+    return File(path, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+
+
+def read_all(files: Iterable[File], cache: Cache, progress: Progress, *, context: bool) -> dict[str, Reading]:
+    """By path. Each part is cached as it ends, so an interrupted scan goes on from there."""
+    readings, unread = {}, []
+    for file in files:
+        if file.problem:
+            readings[file.path] = Reading(problem=file.problem)
+        elif stored := _stored(file, cache, context):
+            readings[file.path] = _restore(stored)
+        else:
+            unread.append(file)
+    done, total = 0, sum(file.size for file in unread)
+    tasks = list(_tasks(unread))
+    progress(done, total)
+    for task, results in zip(tasks, _run(partial(_read_each, context=context), tasks, total)):
+        readings.update((file.path, reading) for file, reading in zip(task, results))
+        cache.put(
+            (f.path, f.stamp(context), reading) for f, reading in zip(task, results) if not reading.problem
+        )
+        done += sum(file.size for file in task)
+        progress(done, total)
+    return readings
+
+
+def _stored(file: File, cache: Cache, context: bool) -> Any:
+    """A reading with context also serves a scan that needs none."""
+    plain = None if context else cache.get(file.path, file.stamp(False))
+    return plain or cache.get(file.path, file.stamp(True))
+
+
+def _tasks(files: list[File]) -> Iterator[list[File]]:
+    task: list[File] = []
+    size = 0
+    for file in files:
+        task.append(file)
+        size += file.size
+        if size >= _TASK_BYTES:
+            yield task
+            task, size = [], 0
+    if task:
+        yield task
+
+
+def _run(
+    read: Callable[[list[File]], list[Reading]], tasks: list[list[File]], size: int
+) -> Iterator[list[Reading]]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers, done = min(MAX_WORKERS, cores, len(tasks)), 0
+    if workers > 1 and size >= WORTH_WORKERS:
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+        pool = None
+        try:
+            pool = ProcessPoolExecutor(workers, initializer=_leave_interrupts_to_parent)
+            for results in pool.map(read, tasks):
+                done += 1
+                yield results
+        except (OSError, NotImplementedError, BrokenExecutor):
+            pass  # a sandbox may allow no semaphores, or a worker was killed: this process does the rest
+        finally:
+            if pool:
+                pool.shutdown(cancel_futures=True)
+    yield from map(read, tasks[done:])
+
+
+def _leave_interrupts_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _read_each(files: list[File], context: bool) -> list[Reading]:
+    readings = []
+    for file in files:
+        try:
+            readings.append(read_transcript(file.path, context))
+        except OSError as error:
+            readings.append(Reading(problem=_reason(error)))
+    return readings
+
+
+def _restore(stored: list[Any]) -> Reading:
+    return Reading._make([*stored[:-1], tuple(map(Evidence._make, stored[-1]))])
+
+
+def _reason(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

@@ -1,0 +1,73 @@
+"""From transcripts to ranked items. With nothing new to read, the last result is used as it is."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime, time
+from typing import Any, NamedTuple
+
+from learning.base.clock import timestamp
+from learning.workflows.history.cache import Cache, digest
+from learning.workflows.history.conversations import conversations_of, sightings_of
+from learning.workflows.history.items import Item, rank
+from learning.workflows.history.reading import File, Progress, look_at, read_all
+
+
+class Scan(NamedTuple):
+    conversations: int
+    items: list[Item]  # best first
+    signals: list[dict[str, Any]]
+    skipped: list[tuple[str, str]]  # each file that was left out, and why
+    skipped_lines: int
+
+
+def scan(
+    paths: Sequence[str],
+    cache: Cache,
+    *,
+    since: date | None = None,
+    remarks: bool = False,
+    progress: Progress = lambda done, total: None,
+) -> Scan:
+    """With `remarks`, the human turns that are no signal become items too, for a model to judge."""
+    start = datetime.combine(since, time()).timestamp() if since else 0
+    files = [file for file in map(look_at, paths) if file.problem or file.changed >= start * 1e9]
+    key, stamp = f"scan remarks={remarks}", digest([since, files])
+    if stored := cache.get(key, stamp):
+        conversations, items, signals, skipped, lines = stored
+        return Scan(conversations, list(map(Item._make, items)), signals, list(map(tuple, skipped)), lines)
+    with _collecting_seldom():
+        result = _gather(files, cache, timestamp(start), remarks, progress)
+        cache.prune()
+        cache.put([(key, stamp, result)])
+    return result
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A scan keeps most of what it makes, so the garbage collector would go over it again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _gather(files: list[File], cache: Cache, since: str, remarks: bool, progress: Progress) -> Scan:
+    readings = read_all(files, cache, progress, context=remarks)
+    conversations = [
+        conversation
+        for conversation in conversations_of(readings)
+        if any(not reading.last_time or reading.last_time >= since for _, reading in conversation)
+    ]
+    sightings = [s for s in sightings_of(conversations) if not s.evidence.time or s.evidence.time >= since]
+    return Scan(
+        sum(any(not reading.subagent for _, reading in conversation) for conversation in conversations),
+        rank(sightings, remarks=remarks),
+        [sighting.as_signal() for sighting in sightings if sighting.evidence.kind != "remark"],
+        sorted((path, reading.problem) for path, reading in readings.items() if reading.problem),
+        sum(reading.skipped_lines for reading in readings.values()),
+    )

@@ -1,0 +1,117 @@
+"""Carry out what the user chose from a /learn-plan decision."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip, one_line
+from learning.changes.workspace import Workspace
+from learning.consent.plans import Choice, Item, Plan
+from learning.text import markdown
+from learning.text.frontmatter import body_start, render_frontmatter
+from learning.text.inert import inert_block, inert_line
+
+STALE = "> **Stale:**"
+_DONE = {"write": "Wrote", "update": "Updated", "flag": "Flagged as stale:", "remove": "Removed"}
+
+
+def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+    chosen = [decision.item for decision in choice if decision.accepted]
+    removed = {item.data["path"] for item in chosen if item.data["action"] == "remove"}
+    lines = [
+        stage_item(item, files)
+        for item in chosen
+        if item.data["action"] != "flag" or item.data["path"] not in removed
+    ]
+    lines += [
+        f"Kept {decision.item.data['path']}, since removing it was declined."
+        for decision in choice
+        if decision.item.data["action"] == "remove" and decision.verdict == "skip"
+    ]
+    if lines and plan.data["follow_ups"]:
+        lines += ["Follow-ups:", *(f"  - {text}" for text in plan.data["follow_ups"])]
+    return lines
+
+
+def stage_item(item: Item, files: Workspace) -> str:
+    """Make one edit on the file as it is now, and say what was done."""
+    action, name = item.data["action"], item.data["path"]
+    path = files.project.worktree / name
+    old = files.read(path)
+    if old is None and action != "write":
+        if action == "update":
+            raise AfterwordError(f"{name} no longer exists", "Run /learn-plan again.")
+        return f"{name} is already gone."
+    if action == "remove":
+        files.delete(path)
+        return f"{_DONE[action]} {name}"
+    is_skill = path.name.lower() == "skill.md" or name.startswith(".claude/commands/")
+    if old is None:
+        new = _new_doc(item.data, is_skill)
+    elif action == "flag":
+        new = _flagged(old, inert_line(item.data["why"], skill=is_skill))
+    else:
+        new = _updated(old, item.data, is_skill)
+    files.write(path, new)
+    return f"{name} already says this." if new == old else f"{_DONE[action]} {name}"
+
+
+def section_to_add_to(text: str, title: str) -> markdown.Section | None:
+    section = markdown.find_section(text, title) or markdown.find_section(text, inert_line(title))
+    return section if section and not section.generated else None
+
+
+def _new_doc(doc: dict[str, Any], is_skill: bool) -> str:
+    title = inert_line(doc["title"], skill=is_skill)
+    head = render_frontmatter({"title": title, "read_when": inert_line(doc["read_when"], skill=is_skill)})
+    return f"{head}\n# {title}\n\n{inert_block(doc['body'], skill=is_skill)}\n"
+
+
+def _updated(text: str, doc: dict[str, Any], is_skill: bool) -> str:
+    for each in doc["replace"]:
+        text = _replaced(text, each["old"], inert_block(each["new"], skill=is_skill), doc["path"])
+    body = inert_block(doc["body"], skill=is_skill)
+    if one_line(body) in one_line(text):
+        return text
+    if section := section_to_add_to(text, doc["title"]):
+        return markdown.add_entry(text, body, section)
+    return markdown.add_section(text, f"## {inert_line(doc['title'], skill=is_skill)}", body)
+
+
+def _replaced(text: str, old: str, new: str, name: str) -> str:
+    """Only in the body, so that a replacement cannot add a frontmatter key."""
+    start = body_start(text)
+    body = text[start:]
+    if new and new in body and (old in new or old not in body):
+        return text
+    if (times := body.count(old)) != 1:
+        raise AfterwordError(
+            f'{name} has "{clip(one_line(old), 60)}" {times} times in its body, not once',
+            "Quote more of the doc as it is now in `old`, and decide again.",
+        )
+    before, _, after = body.partition(old)
+    return text[:start] + (before + new + after if new else _closed_up(before, after))
+
+
+def _closed_up(before: str, after: str) -> str:
+    """What is left around a deleted passage, with no stray space, empty line or empty list item."""
+    line_start = before.rpartition("\n")[2]
+    if line_start.strip() not in ("", "-", "*", "+"):
+        return before.removesuffix(" ") + after if after[:1] in ("", " ", "\n") else before + after
+    if after[:1] not in ("", "\n"):
+        return before + after.removeprefix(" ")
+    before, after = before.removesuffix(line_start), after[1:]
+    return before[:-1] + after if before.endswith("\n\n") and after[:1] in ("", "\n") else before + after
+
+
+def _flagged(text: str, why: str) -> str:
+    """The notice goes under the title, where a reader meets it first."""
+    blocks = markdown.blocks(text)
+    if any(block.text.startswith(STALE) for block in blocks):
+        return text
+    has_title = blocks and blocks[0].kind == "heading"
+    line = blocks[0].end if has_title else text.count("\n", 0, body_start(text))
+    follows_closely = any(block.start == line for block in blocks)
+    notice = ("\n" if line else "") + f"{STALE} {why}\n" + ("\n" if follows_closely else "")
+    return markdown.replace_lines(text, line, line, notice)

@@ -1,0 +1,180 @@
+"""Read each of a project's conversations once, for what ties it to the work and for the plans in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from learning.base.clock import parse_time
+from learning.hosts.claude.paths import transcripts_in
+from learning.hosts.events import Command, Event, HumanTurn, ToolCall, ToolResult
+from learning.hosts.transcript import Transcript
+from learning.workflows.learn_plan.diff import Diff, telling_lines
+
+_EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_ACTING_TOOLS = ("Bash", "Agent", "Task")
+
+# What the client sends as the first prompt when a plan is approved with "clear context".
+_CARRIED_PLAN = "Implement the following plan:"
+_CARRIED_PLAN_END = "If you need specific details from before exiting plan mode"
+_COMMIT_MADE = re.compile(r"^\[[^]\n]{1,200} ([0-9a-f]{7})[0-9a-f]*\] ", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class ProposedPlan:
+    """A plan that was put to the user."""
+
+    text: str
+    is_approved: bool
+    position: int  # how many events of its conversation come before the work on it
+    branch: str
+
+
+@dataclass
+class TiedConversation:
+    path: Path
+    tie: str = ""  # what shows that it is part of the work
+    first_tie: int | None = None  # the positions of its first and last deeds that are in the work
+    last_tie: int | None = None
+    is_suspect: bool = False  # it edited the same files at about that time, and no more is known
+    last_action: int = -1  # the position of its last edit or command
+    wrote_plan_at: int | None = None
+    started: str = ""
+    proposals: list[ProposedPlan] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    @property
+    def subagents(self) -> list[Path]:
+        return [
+            Path(path) for path in transcripts_in(self.path.with_suffix("") / "subagents", subagents=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What is known of the work before any conversation is read."""
+
+    diff: Diff | None
+    branch: str
+    plan_file: str  # how its path ends
+
+
+def own_work(transcript: Transcript) -> Iterator[tuple[int, Event]]:
+    """Numbered events, without the turns of /learn-plan itself: analysts must not read earlier reports."""
+    is_learning = False
+    for position, event in enumerate(transcript):
+        if isinstance(event, Command) or (isinstance(event, HumanTurn) and event.via == "prompt"):
+            is_learning = False
+        if not is_learning:
+            yield position, event
+        is_learning = is_learning or _starts_learning(event)
+
+
+def read_conversation(path: Path, clues: Clues) -> TiedConversation:
+    conversation = TiedConversation(path)
+    reader = _Reader(conversation, clues)
+    for position, event in own_work(Transcript(path)):
+        reader.take(position, event)
+    if conversation.tie:
+        return conversation
+    for subagent in conversation.subagents:
+        for event in Transcript(subagent):
+            reader.take(None, event)
+    return conversation
+
+
+def subagent_id(event: Event) -> str:
+    """The subagent whose start or end this event reports, or ""."""
+    details = event.details if isinstance(event, ToolResult) else None
+    return str(details.get("agentId", "")) if isinstance(details, dict) else ""
+
+
+def _starts_learning(event: Event) -> bool:
+    if isinstance(event, ToolCall) and event.tool == "Skill":
+        return str(event.input.get("skill")).rpartition(":")[2] == "learn-plan"
+    return isinstance(event, Command) and event.name.rpartition(":")[2] == "learn-plan"
+
+
+class _Reader:
+    def __init__(self, conversation: TiedConversation, clues: Clues) -> None:
+        self._conversation = conversation
+        self._diff, self._branch, self._plan_file = clues.diff, clues.branch, clues.plan_file
+        self._waiting: dict[str, ToolCall] = {}
+
+    def take(self, position: int | None, event: Event) -> None:
+        """A subagent's events have no position in the conversation."""
+        conversation = self._conversation
+        conversation.started = conversation.started or event.place.time
+        if _starts_learning(event):
+            self._branch = ""  # learning from a branch is not working on it
+        if self._branch and event.place.branch == self._branch:
+            conversation.tie = conversation.tie or f"ran on {self._branch}"
+        if isinstance(event, ToolCall) and event.tool in (*_EDIT_TOOLS, *_ACTING_TOOLS, "ExitPlanMode"):
+            self._waiting[event.id] = event
+        elif isinstance(event, ToolResult) and (call := self._waiting.pop(event.id, None)):
+            self._finished(position, call, event)
+        elif isinstance(event, HumanTurn) and event.text.startswith(_CARRIED_PLAN):
+            text = event.text.removeprefix(_CARRIED_PLAN).partition(_CARRIED_PLAN_END)[0].strip()
+            conversation.proposals.append(ProposedPlan(text, True, position or 0, event.place.branch))
+
+    def _finished(self, position: int | None, call: ToolCall, result: ToolResult) -> None:
+        if call.tool == "ExitPlanMode":
+            # The result has the plan as approved, with any edit that the user made to it.
+            details = result.details if isinstance(result.details, dict) else {}
+            text = details.get("plan") or call.input.get("plan")
+            if isinstance(text, str) and text.strip() and position is not None:
+                proposal = ProposedPlan(text.strip(), result.status == "ok", position + 1, call.place.branch)
+                self._conversation.proposals.append(proposal)
+        elif call.tool in _ACTING_TOOLS:
+            self._acted(position)
+            made = _COMMIT_MADE.findall(result.text) if "commit" in str(call.input.get("command")) else []
+            if self._diff and (ours := self._diff.commits.intersection(made)):
+                self._tie(position, f"made commit {min(ours)}")
+        elif result.status == "ok":
+            self._edited(position, call)
+
+    def _edited(self, position: int | None, call: ToolCall) -> None:
+        path = str(call.input.get("file_path") or call.input.get("notebook_path")).replace("\\", "/")
+        if self._plan_file and f"/{path}".endswith(f"/{self._plan_file}"):
+            if self._conversation.wrote_plan_at is None and position is not None:
+                self._conversation.wrote_plan_at = position + 1
+            return
+        self._acted(position)
+        if not self._diff or not (file := _changed_file(path, self._diff)):
+            return
+        if not _new_lines(call).isdisjoint(self._diff.added.get(file, ())):
+            self._tie(position, f"wrote lines that the diff adds to {file}")
+        elif (parse_time(call.place.time) or 0) >= self._diff.started:
+            self._conversation.is_suspect = True
+
+    def _acted(self, position: int | None) -> None:
+        self._conversation.last_action = position or self._conversation.last_action
+
+    def _tie(self, position: int | None, reason: str) -> None:
+        conversation = self._conversation
+        conversation.tie = conversation.tie or reason
+        if position is not None:
+            conversation.last_tie = position
+            conversation.first_tie = position if conversation.first_tie is None else conversation.first_tie
+
+
+def _changed_file(path: str, diff: Diff) -> str:
+    """By its ending, since the edit may have been made in a worktree that is gone."""
+    while path and path not in diff.files:
+        path = path.partition("/")[2]
+    return path
+
+
+def _new_lines(call: ToolCall) -> set[str]:
+    edits = call.input.get("edits")
+    lines: set[str] = set()
+    for edit in edits if isinstance(edits, list) else [call.input]:
+        if isinstance(edit, dict):
+            new = edit.get("new_string") or edit.get("content") or edit.get("new_source") or ""
+            lines |= telling_lines(str(new)) - telling_lines(str(edit.get("old_string", "")))
+    return lines

@@ -1,0 +1,107 @@
+"""From two versions of a text to a list of edits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+from typing import Literal
+
+from learning.workflows.prose.diff.align import Pair, gaps, joined, match
+from learning.workflows.prose.diff.hunks import shape
+from learning.workflows.prose.diff.moves import find_moves
+from learning.workflows.prose.diff.tokens import Tokens
+
+_CONTEXT = 12  # tokens on each side, at most
+_MOVED_WORDS = 3  # a shorter phrase that is cut here and added there is a coincidence
+
+
+@dataclass(frozen=True)
+class ProseEdit:
+    """One change. `context` is the earlier text around it; the lines are where it is in each version."""
+
+    kind: Literal["replace", "cut", "add", "move"]
+    before: str
+    after: str
+    context: str
+    line_before: int
+    line_after: int
+
+
+def find_edits(before: str, after: str) -> list[ProseEdit]:
+    """The edits that turn `before` into `after`, in the order of `before`."""
+    old, new = Tokens(before), Tokens(after)
+    whole = Pair(range(len(old)), range(len(new)))
+    runs = match(old.keys, new.keys, [whole])
+    moves = find_moves(old, new, runs)
+    hunks = _around(moves, old, new, runs, whole) if moves else shape(old, new, runs, whole)
+    hunks, phrase_moves = _pair_cuts_with_additions(old, new, hunks)
+    for move in moves:
+        hunks += shape(old, new, match(old.keys, new.keys, [move]), move)
+    found = [*((move, True) for move in moves + phrase_moves), *((hunk, False) for hunk in hunks)]
+    found.sort(key=lambda item: item[0].old.start)
+    return [_edit(old, new, pair, moved) for pair, moved in found]
+
+
+def _around(moves: list[Pair], old: Tokens, new: Tokens, runs: list[Pair], whole: Pair) -> list[Pair]:
+    """The changes outside the moved sentences, which may no longer match anything by chance."""
+    left = {position for move in moves for position in move.old}
+    arrived = {position for move in moves for position in move.new}
+    old, new = old.masked(left, "<left>"), new.masked(arrived, "<arrived>")
+    kept = [run for run in runs if left.isdisjoint(run.old) and arrived.isdisjoint(run.new)]
+    runs = joined(kept + match(old.keys, new.keys, gaps(kept, whole)))
+    hunks = []
+    for hunk in shape(old, new, runs, whole):
+        for cut, added in zip_longest(_outside(hunk.old, left), _outside(hunk.new, arrived)):
+            hunks.append(Pair(cut or hunk.old[:0], added or hunk.new[:0]))
+    return hunks
+
+
+def _outside(span: range, moved: set[int]) -> Iterator[range]:
+    for is_moved, group in groupby(span, moved.__contains__):
+        if not is_moved:
+            positions = list(group)
+            yield range(positions[0], positions[-1] + 1)
+
+
+def _pair_cuts_with_additions(old: Tokens, new: Tokens, hunks: list[Pair]) -> tuple[list[Pair], list[Pair]]:
+    """Split off the phrases that were cut in one place and added, word for word, in another."""
+    added = {" ".join(new.words(hunk.new)).casefold(): hunk for hunk in hunks if not hunk.old}
+    moves, paired = [], set()
+    for hunk in hunks:
+        words = old.words(hunk.old)
+        if hunk.new or len(words) < _MOVED_WORDS:
+            continue
+        if addition := added.pop(" ".join(words).casefold(), None):
+            moves.append(Pair(hunk.old, addition.new))
+            paired |= {hunk, addition}
+    return [hunk for hunk in hunks if hunk not in paired], moves
+
+
+def _edit(old: Tokens, new: Tokens, pair: Pair, moved: bool) -> ProseEdit:
+    return ProseEdit(
+        kind="move" if moved else _kind(pair),
+        before=old.quote(pair.old),
+        after=new.quote(pair.new),
+        context=old.quote(_surroundings(old, pair.old)),
+        line_before=old.line(pair.old.start),
+        line_after=new.line(pair.new.start),
+    )
+
+
+def _surroundings(text: Tokens, span: range) -> range:
+    """The span and the rest of its sentence, or the neighbouring ones where it has no rest."""
+    start, stop = span.start, span.stop
+    if text.starts_sentence(start) and text.starts_sentence(stop):
+        start, stop = max(start - 1, 0), min(stop + 1, len(text))
+    while span.start - start < _CONTEXT and not text.starts_sentence(start):
+        start -= 1
+    while stop - span.stop < _CONTEXT and not text.starts_sentence(stop):
+        stop += 1
+    return range(start, stop)
+
+
+def _kind(pair: Pair) -> Literal["replace", "cut", "add"]:
+    if not pair.old:
+        return "add"
+    return "replace" if pair.new else "cut"

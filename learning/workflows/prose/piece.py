@@ -1,0 +1,123 @@
+"""A piece: Claude's versions of a file, the file as it is now, and the edits in between."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
+from learning.base.store import read_records
+from learning.base.strings import short_path
+from learning.hooks.prose import MAX_PIECE_BYTES
+from learning.hosts.claude.paths import inside_client
+from learning.hosts.project import Project
+from learning.secrets.redact import redact
+from learning.workflows.prose.diff import ProseEdit, find_edits
+from learning.workflows.prose.manifest import SnapshotSet, load_manifest, snapshot_file
+from learning.workflows.prose.rebuild import has_handled, last_version
+from learning.workflows.prose.snapshots import findings_text
+
+_PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org", ".tex")
+_PARTLY_CLAUDES = (
+    " Claude only edited this file, so some of the text that the writer changed may be their own."
+)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Its texts are redacted, since whatever is made from them is shown or stored."""
+
+    file: Path
+    post_review: str
+    post_fixes: str
+    live: str
+    findings: str
+    entries: list[SnapshotSet] = field(default_factory=list)  # none if it was rebuilt from transcripts
+    earlier_rounds: list[tuple[str, str]] = field(default_factory=list)  # hand edits that Claude wrote over
+
+    @cached_property
+    def edits(self) -> list[ProseEdit]:
+        rounds = [*self.earlier_rounds, (self.post_fixes, self.live)]
+        return [edit for before, after in rounds for edit in find_edits(before, after)]
+
+    @property
+    def source(self) -> str:
+        return "snapshot" if self.entries else "transcripts"
+
+
+def real_path(file: Path) -> Path:
+    return Path(os.path.realpath(file.expanduser()))
+
+
+def path_for_review(file: Path) -> Path:
+    """The review gate runs without a prompt, so it must not be a way to read what the client would refuse."""
+    file = real_path(file)
+    if not inside_client() or not file.exists():
+        return file
+    in_project = file.is_relative_to(real_path(Project.here().worktree))
+    if not (in_project and file.suffix.lower() in _PROSE_SUFFIXES) and not has_handled(file):
+        raise AfterwordError(
+            f"{short_path(file)} is not a prose file in this project, and Claude has not written or read it",
+            "Read it first, or run this in a terminal.",
+        )
+    return file
+
+
+def load_piece(file: Path | None) -> Piece:
+    """The piece in `file`; with None, the latest one under review."""
+    manifest = load_manifest()
+    file = real_path(file) if file else _latest_file(manifest.snapshots)
+    live = _read(file)
+    entries = manifest.entries_for(file)
+    return _from_snapshots(file, live, entries) if entries else _from_transcripts(file, live)
+
+
+def _latest_file(entries: list[SnapshotSet]) -> Path:
+    if not entries:
+        raise AfterwordError(
+            "There is no snapshot of any piece",
+            "Write one with /prose-craft, or name a file that Claude wrote.",
+        )
+    latest = entries[-1]
+    if not (latest.file and os.path.exists(latest.file)):
+        raise AfterwordError(
+            f'The file of the latest piece, "{latest.piece}", cannot be found', "Give its path."
+        )
+    return Path(latest.file)
+
+
+def _from_snapshots(file: Path, live: str, entries: list[SnapshotSet]) -> Piece:
+    entry = entries[-1]
+    first, last = snapshot_file(entry.post_review), snapshot_file(entry.last_snapshot)
+    # Without a last snapshot that the manifest promises, the model's fixes would pass for the user's.
+    if not last.exists() and (entry.post_fixes or not first.exists()):
+        raise AfterwordError(
+            f"The snapshot {short_path(last if entry.post_fixes else first)} is missing",
+            "Restore it, or remove its entry from manifest.json to use the transcripts instead.",
+        )
+    stages = [_read(path) for path in (first, last) if path.exists()]
+    rounds = [
+        (redact(str(record.get("before", ""))), redact(str(record.get("after", ""))))
+        for earlier in entries
+        for record in read_records(snapshot_file(earlier.hand_edits))
+    ]
+    return Piece(file, stages[0], stages[-1], live, redact(findings_text(entry)), entries, rounds)
+
+
+def _from_transcripts(file: Path, live: str) -> Piece:
+    version = last_version(file)
+    if version is None:
+        raise AfterwordError(
+            f"{short_path(file)} has no snapshot, and no transcript shows Claude writing it",
+            "Name a file that Claude wrote, or write one with /prose-craft.",
+        )
+    text = redact(version.text)
+    note = f"No review took place. Both snapshots are Claude's version of {version.time[:10]}."
+    return Piece(file, text, text, live, note + ("" if version.whole else _PARTLY_CLAUDES))
+
+
+def _read(path: Path) -> str:
+    return redact(read_text(path, MAX_PIECE_BYTES))

@@ -1,0 +1,140 @@
+"""Claude's last version of a file, from the tool calls in the transcripts."""
+
+from __future__ import annotations
+
+import json
+import mmap
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from learning.base.errors import AfterwordError
+from learning.hosts.claude.paths import config_path, transcripts_in
+from learning.hosts.events import ToolCall, ToolResult
+from learning.hosts.transcript import Transcript
+from learning.shell.programs import commands
+
+_IN_PLACE = re.compile(r"-[a-zA-Z]*i|--in-place")
+
+
+@dataclass(frozen=True)
+class Version:
+    text: str
+    time: str
+    whole: bool  # False if Claude only edited a file that somebody else wrote
+
+
+def last_version(file: Path) -> Version | None:
+    """None if no transcript shows Claude writing the file."""
+    seen: set[str] = set()
+    uses = [use for path in _transcripts_naming(file) for use in _uses(path, file, seen)]
+    uses.sort(key=lambda use: use[1].place.time)
+    # A Read after the last write may show the user's edits, which are no part of Claude's version.
+    while uses and uses[-1][0].tool == "Read":
+        uses.pop()
+    if not uses:
+        return None
+    text = None
+    for call, result in uses:
+        text = _replay(call, result, text)
+    if text is None:
+        raise AfterwordError(
+            f"Claude edited {file.name}, but the transcripts do not hold enough to rebuild its version",
+            "Write the next piece with /prose-craft, which keeps snapshots.",
+        )
+    return Version(text, uses[-1][1].place.time, whole=any(call.tool == "Write" for call, _ in uses))
+
+
+def has_handled(file: Path) -> bool:
+    """Whether the client has let Claude read or write the file."""
+    return any(next(_uses(path, file, set()), None) for path in _transcripts_naming(file))
+
+
+def _transcripts_naming(file: Path) -> Iterator[str]:
+    """Any project's conversation may have written the file. A byte search spares parsing the rest."""
+    names = {json.dumps(file.name, ensure_ascii=escaped)[1:-1].encode() for escaped in (True, False)}
+    for folder in sorted(Path(config_path("projects")).glob("*")):
+        for path in transcripts_in(folder, subagents=True):
+            try:
+                with open(path, "rb") as raw, mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                    if any(data.find(name) >= 0 for name in names):
+                        yield path
+            except (OSError, ValueError):  # unreadable or empty
+                continue
+
+
+def _uses(transcript: str, file: Path, seen: set[str]) -> Iterator[tuple[ToolCall, ToolResult]]:
+    calls = {}
+    for event in Transcript(transcript, seen=seen):
+        if isinstance(event, ToolCall) and event.tool in ("Read", "Write", "Edit", "MultiEdit"):
+            if _names(str(event.input.get("file_path", "")), event.place.cwd, file):
+                calls[event.id] = event
+        elif isinstance(event, ToolCall) and event.tool == "Bash":
+            if write := _shell_write(event, file):
+                calls[event.id] = write
+        elif isinstance(event, ToolResult) and event.status == "ok" and event.id in calls:
+            yield calls.pop(event.id), event
+
+
+def _names(path: str, cwd: str, file: Path) -> bool:
+    if os.path.basename(path) != file.name:
+        return False
+    return Path(os.path.realpath(os.path.join(cwd, os.path.expanduser(path)))) == file
+
+
+def _shell_write(call: ToolCall, file: Path) -> ToolCall | None:
+    """A command that wrote the file, as a Write. Its content is known only for a plain here-document."""
+    script, cwd, write = str(call.input.get("command", "")), call.place.cwd, None
+    for command in commands(script) if file.name in script else ():
+        if command.program == "cd":
+            cwd = os.path.join(cwd, os.path.expanduser(command.words[-1]))
+        in_place = command.program in ("sed", "perl") and any(map(_IN_PLACE.match, command.words))
+        targets = [*command.writes, *(command.words if in_place or command.program == "tee" else ())]
+        if any(_names(target, cwd, file) for target in targets):
+            plain = command.words == ["cat"] and ">>" not in script
+            write = ToolCall(call.place, call.id, "Write", {"content": command.here if plain else None})
+    return write
+
+
+def _replay(call: ToolCall, result: ToolResult, text: str | None) -> str | None:
+    """The file after this call, or None if that cannot be known."""
+    if call.tool == "Write":
+        return _text(call.input.get("content"))
+    details = result.details if isinstance(result.details, dict) else {}
+    if call.tool == "Read":
+        return _whole_read(details.get("file")) or text
+    # The client's copy of the file is the better start: it has what happened between two calls.
+    text = _text(details.get("originalFile") or details.get("originalFileContents")) or text
+    edits = call.input.get("edits")
+    for edit in edits if isinstance(edits, list) else [call.input]:
+        text = _edited(text, edit if isinstance(edit, dict) else {}, details)
+    return text
+
+
+def _whole_read(read: object) -> str | None:
+    """The client keeps no copy with an edit to a large file, but it does with the Read before it."""
+    if (
+        isinstance(read, dict)
+        and read.get("startLine") == 1
+        and read.get("numLines") == read.get("totalLines")
+    ):
+        return _text(read.get("content"))
+    return None
+
+
+def _edited(text: str | None, edit: dict[str, Any], details: dict[str, Any]) -> str | None:
+    old, new = _text(edit.get("old_string")), _text(edit.get("new_string"))
+    if old == "":
+        return new
+    if text is not None and old is not None and old not in text:
+        old = _text(details.get("oldString"))  # the client matches curly quotes to straight ones
+    if text is None or old is None or new is None or old not in text:
+        return None
+    return text.replace(old, new, -1 if edit.get("replace_all") else 1)
+
+
+def _text(value: object) -> str | None:
+    return value.replace("\r\n", "\n") if isinstance(value, str) else None

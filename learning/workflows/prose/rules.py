@@ -1,0 +1,146 @@
+"""The three texts that a lesson can change: a register, the writing rules and the review rules.
+
+An update replaces the shipped rules, so the user's changes are kept apart and made again on each read.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
+
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
+from learning.base.strings import short_path
+from learning.changes.workspace import Workspace
+from learning.consent.drafts import describe
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.text.yaml_text import BadYaml, load_yaml, scalar
+from learning.workflows.prose.places import SHIPPED, data_path
+from learning.workflows.prose.registers import own_path, register_text, registers, triggers
+
+WRITING, REVIEW = "rules/writing.md", "rules/review.md"
+# Where the original plugin kept the same rules.
+_EARLIER_NAMES = {"skill.md": WRITING, "prose-review.md": REVIEW, "writing.md": WRITING, "review.md": REVIEW}
+_LAYER_HEADER = "# Your changes to the shipped prose rules, made in this order. Edit or delete them freely.\n"
+
+Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]  # YAML's empty value
+
+
+class Override(BaseModel):
+    target: str
+    pattern: Text = ""
+    old: Text
+    new: Text
+
+
+def register_target(name: str) -> str:
+    return f"registers/{name}.md"
+
+
+def resolve_target(name: str, register: str) -> str | None:
+    """The target that a report or an accumulator means, if it is one of the three."""
+    folder, _, file = name.strip("` ").lower().rpartition("/")
+    if file in _EARLIER_NAMES and not folder.endswith("registers"):
+        return _EARLIER_NAMES[file]
+    return register_target(register) if file in (f"{register}.md", register, "register") else None
+
+
+def target_text(target: str) -> str:
+    """A target as the model sees it, with the user's changes."""
+    if target not in (WRITING, REVIEW):
+        return register_text(Path(target).stem)
+    layer = _layer_path()
+    return _layered(target, read_text(layer) if layer.exists() else "")
+
+
+def rules_page(register: str) -> str:
+    """All that the writing model needs to know."""
+    listing = [f"- {name}: {triggers(name)}".rstrip(": ") for name in registers()]
+    parts = [
+        target_text(WRITING),
+        target_text(REVIEW),
+        "\n".join(["# Registers", "", *listing]),
+        f"# The register `{register}`",
+        register_text(register),
+    ]
+    return visible("\n\n".join(part.strip() for part in parts))
+
+
+def change_rule(files: Workspace, change: Override) -> list[Path]:
+    """Replace the old text of a target with the new, and return the files that this writes."""
+    if change.target not in (WRITING, REVIEW):
+        name = Path(change.target).stem
+        path = own_path(name)
+        files.write(path, _replaced(files.read(path) or register_text(name), change))
+        return [path]
+    layer = files.read(_layer_path()) or _LAYER_HEADER
+    _replaced(_layered(change.target, layer), change)
+    entry = "\n  ".join(f"{key}: {scalar(value)}" for key, value in change.model_dump().items())
+    layer = f"{layer.rstrip()}\n\n- {entry}\n"
+    _overrides(layer)  # a layer rewritten by hand in another YAML style may not take an entry like this
+    files.write(_layer_path(), layer)
+    source = checkout_copy(files.project, change.target)
+    if source and (text := files.read(source) or "").count(change.old) == 1:
+        files.write(source, text.replace(change.old, change.new))
+        return [_layer_path(), source]
+    return [_layer_path()]
+
+
+def checkout_copy(project: Project, target: str) -> Path | None:
+    """The shipped file in afterword's own source, if that is the project or a folder at its top."""
+    if target not in (WRITING, REVIEW):
+        return None
+    roots = (project.worktree, project.worktree / "afterword")
+    copies = (root / "learning" / "prose" / "shipped" / target for root in roots)
+    return next((path for path in copies if path.is_file()), None)
+
+
+def _replaced(text: str, change: Override) -> str:
+    if text.count(change.old) != 1:
+        raise AfterwordError(
+            f'{change.target} no longer holds the old text of "{change.pattern}" exactly once',
+            "Nothing was changed; run /prose-craft-learn again.",
+        )
+    return text.replace(change.old, change.new)
+
+
+def _layered(target: str, layer: str) -> str:
+    text, learned = read_text(SHIPPED / target), ""
+    for change in _overrides(layer):
+        if resolve_target(change.target, "") != target or _is_made(change, text):
+            continue
+        if change.old and text.count(change.old) == 1:
+            text = text.replace(change.old, change.new)
+        elif change.old and learned.count(change.old) == 1:
+            learned = learned.replace(change.old, change.new)
+        else:
+            # An update reworded the old text. The user's wording still holds, after the rest.
+            old_lines = change.old.split("\n")
+            learned += "".join(f"{line}\n" for line in change.new.split("\n") if line not in old_lines)
+    kept = "\n".join(line for line in learned.split("\n") if line.strip() not in text)
+    if not kept:
+        return text
+    return f"{text}\n## From this writer's edits\n\nThese win over the rest.\n\n{kept}\n"
+
+
+def _is_made(change: Override, text: str) -> bool:
+    """The shipped text has the change already when it runs from a checkout that took it."""
+    return change.new in text and (change.old in change.new or change.old not in text)
+
+
+def _overrides(layer: str) -> list[Override]:
+    try:
+        return TypeAdapter(list[Override]).validate_python(load_yaml(layer) or [])
+    except (BadYaml, ValidationError) as error:
+        cause = describe(error) if isinstance(error, ValidationError) else error
+        raise AfterwordError(
+            f"{short_path(_layer_path())} cannot be read: {cause}",
+            "Make it a list of `- target:`, `old:` and `new:` entries.",
+        ) from None
+
+
+def _layer_path() -> Path:
+    return data_path("overrides.yaml")

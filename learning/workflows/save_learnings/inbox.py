@@ -1,0 +1,133 @@
+"""The markers that a command works on: which transcripts to look in, and each marker's full text."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from learning.base.errors import AfterwordError
+from learning.base.store import dump_json, read_json
+from learning.hosts.claude.paths import inside_client, live_transcript
+from learning.hosts.project import Project
+from learning.markers.index import MarkerIndex, Sighting, markers_on
+from learning.markers.lines import MAX_LINE
+from learning.markers.report import take_problems
+from learning.markers.state import MarkerState, ledger_path, state_path
+from learning.markers.syntax import Marker
+
+if TYPE_CHECKING:
+    from learning.changes.workspace import Undo, Workspace
+
+_PROBLEMS_AT_ONCE = 50
+
+
+class Waiting(NamedTuple):
+    """A marker, and where it was written."""
+
+    marker: Marker
+    transcript: str
+    time: str
+    subagent: str  # the name of the agent that wrote it, or ""
+
+
+class Inbox:
+    """The markers in these transcripts or, with None, in all of the project's."""
+
+    def __init__(self, project: Project, transcripts: list[str] | None) -> None:
+        self._root = project.root
+        index = MarkerIndex(project.root)
+        self.sightings = index.survey() if transcripts is None else index.look_in(transcripts)
+        self._unreadable = index.unreadable
+        self._named = transcripts is not None
+
+    def waiting(self, state: MarkerState) -> list[Waiting]:
+        """Those that are not done with, oldest first."""
+        return sorted(_read(state.pending(self.sightings)), key=lambda waiting: waiting.time)
+
+    def take_problems(self) -> list[str]:
+        """A malformed marker is reported once. A transcript that was asked for by name is, every time."""
+        if not self._named:
+            return take_problems(self._root, self.sightings, self._unreadable, _PROBLEMS_AT_ONCE)
+        skipped = [f"Skipped {path}, which is missing or cannot be read." for path in self._unreadable]
+        return skipped + take_problems(self._root, self.sightings, (), _PROBLEMS_AT_ONCE)
+
+
+def named_transcripts(project: Project, listed: Iterable[str]) -> list[str]:
+    """The paths in comma-separated lists. A bare name may be that of one of the project's conversations."""
+    names = [name.strip() for text in listed for name in _split(text) if name.strip()]
+    own = {} if all(map(os.path.isfile, names)) else {path.stem: path for path in project.transcripts()}
+    found = (name if os.path.isfile(name) else own.get(name.removesuffix(".jsonl"), name) for name in names)
+    paths = [os.path.abspath(os.path.expanduser(path)) for path in found]
+    if not any(map(os.path.isfile, paths)):
+        raise AfterwordError(
+            f"There is no transcript at {', '.join(names) or 'an empty path'}",
+            "`afterword markers` lists those that hold markers.",
+        )
+    return list(dict.fromkeys(paths))
+
+
+def current_transcripts() -> list[str] | None:
+    """This conversation's transcript. Outside Claude Code there is none, and all are meant."""
+    if not inside_client():
+        return None
+    if transcript := live_transcript():
+        return [transcript]
+    raise AfterwordError("This conversation has no transcript", "Add --all to look in the project's others.")
+
+
+def dismiss(project: Project, inbox: Inbox) -> tuple[list[Waiting], str | None]:
+    """Mark the waiting markers as done without saving them. Returns them, and the change's id."""
+    from learning.changes.apply import apply_change
+
+    dropped: list[Waiting] = []
+
+    def stage(files: Workspace) -> None:
+        state = MarkerState(project.root)
+        dropped.extend(inbox.waiting(state))
+        if dropped:
+            mark_done(files, state, [each.marker.hash for each in dropped], "exact")
+
+    return dropped, apply_change("dismiss markers", project, stage).id
+
+
+def mark_done(files: Workspace, state: MarkerState, hashes: list[str], undo: Undo) -> None:
+    """Call it last: the state file is the closing bracket of a change."""
+    ledger, updated = state.after(hashes)
+    files.write_bytes(Path(ledger_path(files.project.root)), dump_json(ledger).encode(), undo=undo)
+    files.write(Path(state_path()), json.dumps(updated, indent=2) + "\n", undo=undo)
+
+
+def _split(text: str) -> list[str]:
+    """A comma can also be part of a folder's name."""
+    pieces = re.split(r"(?<=\.jsonl) *,", text)
+    return [
+        name for piece in pieces for name in ([piece] if os.path.isfile(piece.strip()) else piece.split(","))
+    ]
+
+
+def _read(sightings: list[Sighting]) -> Iterator[Waiting]:
+    lines: dict[tuple[str, str, int], set[str]] = defaultdict(set)
+    for sighting in sightings:
+        lines[sighting.conversation, sighting.path, sighting.offset].add(sighting.hash)
+    for (conversation, path, offset), hashes in lines.items():
+        try:
+            with open(path, "rb") as file:
+                file.seek(offset)
+                line = file.readline(MAX_LINE)
+        except OSError:
+            continue  # it went away since the survey, and is not marked as done
+        agent = _agent_of(path) if path != conversation else ""
+        for found, place in markers_on(line):
+            if isinstance(found, Marker) and found.hash in hashes:
+                hashes.remove(found.hash)
+                yield Waiting(found, conversation, place.time, agent)
+
+
+def _agent_of(path: str) -> str:
+    name = read_json(path.removesuffix(".jsonl") + ".meta.json", {}).get("agentType")
+    return name if isinstance(name, str) else ""

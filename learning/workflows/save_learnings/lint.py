@@ -1,0 +1,96 @@
+"""What is wrong with the wiki: stale pages, orphans and broken links."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from learning.base.clock import parse_day
+from learning.base.encoding import read_text
+from learning.base.strings import clip
+from learning.changes.workspace import Workspace
+from learning.doclint.broken import scan_references
+from learning.doclint.references import references
+from learning.documents.wiki import Page, read_pages, wiki_folder
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.text.markdown import blocks
+from learning.workflows.save_learnings.text import words
+from learning.workflows.save_learnings.wiki_index import index_file
+
+STALE_DAYS = 90
+_WIKILINK = re.compile(r"`[^`\n]*`|\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
+_GONE = {"missing-file": "no longer exists", "missing-symbol": "is no longer in its file"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str  # stale, orphan, broken-link, undated or unreadable
+    path: Path
+    line: int | None
+    message: str
+
+
+def lint(project: Project, days: int) -> tuple[int, list[Finding]]:
+    """How many pages there are, and the findings."""
+    folder, unreadable = wiki_folder(project.worktree), list[str]()
+    pages = read_pages(project, unreadable)
+    index = index_file(Workspace(project))
+    findings = [Finding("unreadable", folder, None, problem) for problem in unreadable]
+    for page in pages:
+        findings += _age(page, days)
+    findings += _dead_ends(project, pages)
+    findings += _links(pages, index, folder)
+    return len(pages), sorted(findings, key=lambda finding: (finding.path, finding.line or 0))
+
+
+def _age(page: Page, days: int) -> Iterator[Finding]:
+    if not (day := parse_day(page.updated)):
+        stated = clip(visible(page.updated), 40)
+        cause = f'"{stated}" is not a clear date' if stated else "it has no date"
+        yield Finding("undated", page.path, None, f"{cause}; write `> Last updated: YYYY-MM-DD`")
+    elif (age := (date.today() - day).days) > days:
+        yield Finding("stale", page.path, None, f"last updated {age:,} days ago")
+
+
+def _dead_ends(project: Project, pages: list[Page]) -> Iterator[Finding]:
+    for broken in scan_references(project.worktree, [page.path for page in pages]):
+        kind = "stale" if broken.reason in _GONE else "broken-link"
+        message = f"{visible(broken.target)} {_GONE.get(broken.reason, 'leads nowhere')}"
+        yield Finding(kind, broken.doc, broken.line, message)
+
+
+def _links(pages: list[Page], index: Path, folder: Path) -> Iterator[Finding]:
+    """Wiki-style links, the index's entries, and the pages that nothing leads to."""
+    by_name = {words(name): page.path for page in pages for name in (page.title, page.topic)}
+    reached = set()
+    for page in pages:
+        targets = {target for target, _ in _targets(page.path, page.text)}
+        for name, line in _wikilinks(page.text):
+            if target := by_name.get(words(name.removesuffix(".md"))):
+                targets.add(target.resolve())
+            else:
+                yield Finding("broken-link", page.path, line, f"[[{visible(name)}]] leads nowhere")
+        reached |= targets - {page.path.resolve()}
+    for contents in filter(Path.is_file, (index, folder / "index.md", folder / "README.md")):
+        for target, line in _targets(contents, read_text(contents)):
+            reached.add(target)
+            if target.parent == folder.resolve() and not target.exists():
+                yield Finding("broken-link", contents, line, f"the wiki has no page {target.name}")
+    for page in pages:
+        if page.path.resolve() not in reached:
+            yield Finding("orphan", page.path, None, "neither the index nor another page links to it")
+
+
+def _targets(path: Path, text: str) -> list[tuple[Path, int]]:
+    return [((path.parent / link.path).resolve(), link.line) for link in references(text) if link.is_link]
+
+
+def _wikilinks(text: str) -> Iterator[tuple[str, int]]:
+    for block in blocks(text) if "[[" in text else ():
+        for link in _WIKILINK.finditer(block.text if block.kind not in ("fence", "code_block") else ""):
+            if link[1]:
+                yield link[1].strip(), block.start + 1 + block.text.count("\n", 0, link.start())

@@ -1,0 +1,103 @@
+"""An agent's `children/` and a skill's `learnings/`, and the section of its definition that lists them."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+from learning.base.errors import AfterwordError
+from learning.base.strings import one_line
+from learning.changes.workspace import Workspace
+from learning.documents.wiki import leads_away, parse_page
+from learning.text.frontmatter import body_start, set_key, split_frontmatter
+from learning.text.inert import inert_block
+from learning.text.markdown import add_entry, add_section, blocks
+from learning.text.yaml_text import BadYaml
+from learning.workflows.save_learnings.owners import Owner
+from learning.workflows.save_learnings.routing import Learning
+from learning.workflows.save_learnings.text import (
+    content_lines,
+    gist,
+    link_to,
+    pages_in,
+    put_block,
+    section_named,
+    text_between,
+    title_of,
+)
+
+# The only key that we write: with `name` and `description`, the client would load the page as an agent.
+SUMMARY_KEY = "knowledge-base-summary"
+_NEW_SUMMARY = 200
+_LONGEST_SUMMARY = 2_000
+_LISTED = re.compile(r"^### .*\n((?:(?!### ).*\n)*?)(?:->|→) *\[[^]]*\]\(([^)]*)\)", re.MULTILINE)
+
+
+def add_to_page(files: Workspace, path: Path, learning: Learning) -> str:
+    """Append it, or start the page. Returns "new", "extended" or ""."""
+    old, addition = files.read(path) or "", inert_block(learning.text)
+    text = old if old.strip() else f"# {title_of(learning.topic)}\n"
+    if not re.search(rf"(?:^| ){re.escape(one_line(addition))}(?: |$)", one_line(text[body_start(text) :])):
+        text = add_entry(text, addition)
+    if learning.summary or (text != old and not _stated_summary(text)):
+        summary = gist(learning.summary or parse_page(path, text).summary or learning.text, _NEW_SUMMARY)
+        with suppress(BadYaml):  # such a page is listed by its first paragraph
+            text = set_key(text if body_start(text) else f"\n{text}", [SUMMARY_KEY], summary)
+    files.write(path, text)
+    return "" if text == old else "extended" if old.strip() else "new"
+
+
+def rebuild_section(files: Workspace, owner: Owner) -> None:
+    """List every page in the definition. Of what was in the section, only its opening paragraph stays."""
+    text = files.read(owner.path) or ""
+    section = section_named(text, owner.heading)
+    start, end = content_lines(text, section.body, section.end) if section else (0, 0)
+    old = text_between(text, start, end)
+    listed = {Path(unquote(link)).name: summary for summary, link in _LISTED.findall(old)}
+    entries = [_entry(files, owner, page, listed) for page in pages_in(files, owner.folder)]
+    prose = (block for block in blocks(text) if block.kind in ("paragraph", "blockquote"))
+    kept = next((block.text.strip() for block in prose if old and block.start == start), "")
+    opening = kept or _opening(files, owner)
+    body = "\n\n".join([opening, *entries])
+    if section:
+        files.write(owner.path, put_block(text, start, end, body))
+    else:
+        files.write(owner.path, add_section(text, f"## {owner.heading}", body))
+
+
+def _opening(files: Workspace, owner: Owner) -> str:
+    # The client tells a skill where its folder is, but not an agent.
+    if owner.kind == "skill":
+        place = ""
+    elif owner.path.is_symlink():
+        place = ", beside the file that this definition links to,"
+    else:
+        place = " in " + gist(f"`{files.project.show(owner.folder)}/`", 500)
+    return f"Read a page{place} before you do what it covers. afterword rebuilds this list."
+
+
+def _entry(files: Workspace, owner: Owner, path: Path, listed: dict[str, str]) -> str:
+    try:
+        text = "" if leads_away(path, files.project) else files.read(path) or ""
+    except AfterwordError:
+        text = ""
+    page, skill = parse_page(path, text), owner.kind == "skill"
+    summary = _stated_summary(text) or listed.get(path.name, "").strip() or gist(page.summary, _NEW_SUMMARY)
+    title = gist(title_of(path.stem) if page.title == path.stem else page.title, _NEW_SUMMARY, skill=skill)
+    lines = (
+        f"### {title}",
+        gist(summary, _LONGEST_SUMMARY, skill=skill),
+        f"-> [Details]({link_to(path, owner.definition)})",
+    )
+    return "\n".join(filter(None, lines))
+
+
+def _stated_summary(text: str) -> str:
+    try:
+        fields = split_frontmatter(text)[0]
+    except BadYaml:
+        return ""
+    stated = (value for key, value in fields.items() if key.lower().replace("_", "-") == SUMMARY_KEY)
+    return next((value for value in stated if isinstance(value, str)), "")

@@ -1,0 +1,106 @@
+"""The agents and skills that knowledge can belong to, in the client's layouts and in atl's."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
+from learning.hosts.claude.paths import config_path
+from learning.hosts.project import Project
+from learning.text.frontmatter import split_frontmatter
+from learning.text.yaml_text import BadYaml
+
+
+@dataclass(frozen=True)
+class Owner:
+    kind: str  # agent or skill
+    name: str
+    path: Path  # its definition
+    description: str = ""
+
+    @property
+    def heading(self) -> str:
+        return "Knowledge Base" if self.kind == "agent" else "Accumulated Learnings"
+
+    @property
+    def folder(self) -> Path:
+        """Where its pages are: beside the real definition, when that is reached through a link."""
+        definition = self.definition
+        if self.kind == "skill":
+            return definition.parent / "learnings"
+        has_own_folder = definition.name.lower() == "agent.md" or definition.parent.name == definition.stem
+        return (definition.parent if has_own_folder else definition.with_suffix("")) / "children"
+
+    @property
+    def definition(self) -> Path:
+        return Path(os.path.realpath(self.path)) if self.path.is_symlink() else self.path
+
+
+class Owners:
+    """The project's, and then the user's own. A plugin's are left alone, since an update replaces them."""
+
+    def __init__(self, project: Project) -> None:
+        self._found: dict[tuple[str, str], Owner] = {}
+        for base in (project.worktree / ".claude", Path(config_path())):
+            for owner in (*_agents(base / "agents"), *_skills(base / "skills")):
+                self._found.setdefault((owner.kind, owner.name.lower()), owner)
+
+    def __iter__(self) -> Iterator[Owner]:
+        return iter(self._found.values())
+
+    def find(self, kind: str, name: str) -> Owner | None:
+        named = self._found.get((kind, name.lower()))
+        return named or next((o for o in self if o.kind == kind and _file_name(o.path) == name), None)
+
+    def get(self, kind: str, name: str) -> Owner:
+        if owner := self.find(kind, name):
+            return owner
+        names = ", ".join(sorted(owner.name for owner in self if owner.kind == kind))
+        raise AfterwordError(
+            f"There is no {kind} named {name} in this project or among your own",
+            f"Name one of {names}, or use the wiki." if names else f"Use the wiki, or propose a new {kind}.",
+        )
+
+
+def _agents(folder: Path, depth: int = 3) -> Iterator[Owner]:
+    for path in _entries(folder):
+        if path.is_dir() and depth and path.name != "children":
+            yield from _agents(path, depth - 1)
+        elif path.suffix.lower() == ".md" and path.is_file():
+            fields = _fields(path)
+            if "name" in fields or path.name.lower() == "agent.md" or (depth == 3 and path.stem.islower()):
+                yield Owner("agent", str(fields.get("name") or _file_name(path)), path, _description(fields))
+
+
+def _skills(folder: Path) -> Iterator[Owner]:
+    for skill in _entries(folder):
+        for path in _entries(skill):
+            if path.name.lower() == "skill.md" and path.is_file():
+                fields = _fields(path)
+                yield Owner("skill", str(fields.get("name") or skill.name), path, _description(fields))
+
+
+def _file_name(path: Path) -> str:
+    return path.parent.name if path.name.lower() in ("agent.md", "skill.md") else path.stem
+
+
+def _description(fields: dict[str, object]) -> str:
+    return str(fields.get("description") or "")
+
+
+def _fields(path: Path) -> dict[str, object]:
+    try:
+        return split_frontmatter(read_text(path))[0]
+    except (AfterwordError, BadYaml):
+        return {}  # it is still found by its file name
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError:
+        return []

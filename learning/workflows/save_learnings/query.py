@@ -1,0 +1,54 @@
+"""What the wiki, and then the journal, say about some words."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from learning.base.encoding import read_text
+from learning.base.strings import clip, one_line
+from learning.documents.wiki import Page, leads_away, read_pages
+from learning.hosts.project import Project
+from learning.recall.search import Found, search
+from learning.text.inert import visible
+from learning.text.similarity import topic
+from learning.workflows.save_learnings.journal import LEARNINGS
+from learning.workflows.save_learnings.text import section_named, text_between
+
+_CANDIDATES = 200
+_RESULTS = 8
+_EXCERPT = 300
+_COMMENT = re.compile(r"<!--[^>]*-->")
+_ENTRY_START = re.compile(r"^(?:[-*+]|###) ", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Result:
+    kind: str  # wiki or journal
+    title: str
+    path: Path
+    updated: str  # a wiki page's date, as it spells it
+    excerpt: str
+
+
+def query(project: Project, words: str, problems: list[str]) -> list[Result]:
+    matches = search(project, words, _CANDIDATES, problems, ("wiki", "journal"))
+    matches = [match for match in matches if not leads_away(match.path, project)]
+    matches.sort(key=lambda match: match.kind != "wiki")
+    pages = {page.path: page for page in read_pages(project)}
+    return [_result(match, pages.get(match.path), words) for match in matches[:_RESULTS]]
+
+
+def _result(match: Found, page: Page | None, words: str) -> Result:
+    said = page.summary if page else _best_learning(read_text(match.path), words)
+    excerpt = clip(one_line(visible(_COMMENT.sub("", said or match.excerpt))), _EXCERPT)
+    return Result(match.kind, match.title, match.path, visible(page.updated) if page else "", excerpt)
+
+
+def _best_learning(journal: str, words: str) -> str:
+    """The entry that has the most of the words, or '' if none has any."""
+    section, wanted = section_named(journal, LEARNINGS), topic(words)
+    entries = _ENTRY_START.split(text_between(journal, section.body, section.end) if section else "")
+    best = max(reversed(entries), key=lambda entry: len(wanted & topic(entry)))
+    return best if wanted & topic(best) else ""

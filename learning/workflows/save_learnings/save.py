@@ -1,0 +1,136 @@
+"""Save learnings, and mark their markers as done, in one change."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from learning.base.strings import count
+from learning.changes.workspace import Workspace
+from learning.documents.links import real_target
+from learning.documents.wiki import wiki_folder
+from learning.markers.state import MarkerState
+from learning.text.inert import inert_line
+from learning.workflows.save_learnings import team
+from learning.workflows.save_learnings.draft import NewOwner, NewRule, Proposal, SaveDraft
+from learning.workflows.save_learnings.inbox import Inbox, mark_done
+from learning.workflows.save_learnings.journal import CREATED, NOTES, SUMMARY, Journal
+from learning.workflows.save_learnings.owner_pages import add_to_page, rebuild_section
+from learning.workflows.save_learnings.owners import Owner, Owners
+from learning.workflows.save_learnings.proposals import rules_from, screen, shortfall
+from learning.workflows.save_learnings.question import AT_ONCE, stage_unanswered, unanswered
+from learning.workflows.save_learnings.routing import Learning, route, stated
+from learning.workflows.save_learnings.text import page_paths
+from learning.workflows.save_learnings.wiki_index import rebuild_index
+from learning.workflows.save_learnings.wiki_pages import other_sections, update_page
+
+
+@dataclass
+class Saved:
+    """What a save did, or would do."""
+
+    learnings: list[Learning] = field(default_factory=list)  # those that are new to the journal
+    repeats: int = 0
+    journals: list[Path] = field(default_factory=list)
+    wiki: dict[Path, str] = field(default_factory=dict)  # each page, and what became of it
+    unchecked: dict[Path, list[str]] = field(default_factory=dict)  # a replaced page's other sections
+    index: Path | None = None
+    owned: dict[Owner, dict[Path, str]] = field(default_factory=dict)
+    to_ask: list[Proposal] = field(default_factory=list)
+    not_asked: list[str] = field(default_factory=list)
+    declined: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: str, saved: Saved) -> None:
+    """Without an inbox it is a manual save, which leaves the marker state alone."""
+    state = MarkerState(files.project.root) if inbox else None
+    saved.notes += state.notes if state else []
+    waiting = inbox.waiting(state) if inbox and state else []
+    known = {sighting.hash for sighting in inbox.sightings} if inbox else set()
+    learnings = [*route(waiting, draft.learnings, known, agent), *_fallbacks(draft, agent)]
+
+    journal, placed = Journal(files), []
+    for learning in learnings:
+        if is_new := journal.add_learning(learning):
+            saved.learnings.append(learning)
+        # A marker that is journalled has had its turn, and must not overwrite what came after it.
+        if is_new or learning.routed or not learning.marker:
+            placed.append(learning)
+    saved.repeats = len({learning.key for learning in learnings}) - len(saved.learnings)
+    _stage_wiki(files, [each for each in placed if each.to == "wiki"], journal, saved)
+    _stage_owned(files, [each for each in placed if each.to in ("agent", "skill")], journal, saved)
+    _stage_journal(journal, draft, agent, saved)
+    outdated = {path.stem.lower() for path, outcome in saved.wiki.items() if outcome == "kept"}
+    current = [each for each in saved.learnings if each.topic not in outdated]
+    _stage_proposals(files, [*draft.proposals, *rules_from(current)], journal, saved)
+    if state and waiting:
+        mark_done(files, state, [item.marker.hash for item in waiting], "if-untouched")
+
+
+def _fallbacks(draft: SaveDraft, agent: str) -> list[Learning]:
+    """What is too weak to propose is kept: a hedged rule in the wiki, one instance in the journal."""
+    topics = {entry.topic for entry in draft.learnings}
+    kept = []
+    for proposal in draft.proposals:
+        if proposal.name in topics or not shortfall(proposal):
+            continue
+        if isinstance(proposal, NewRule):
+            kept.append(stated(proposal.name, "convention", f"{proposal.rule} {proposal.why}", agent))
+        elif isinstance(proposal, NewOwner):
+            seen = " ".join(["A workflow seen once:", proposal.description, *proposal.instances])
+            kept.append(stated(proposal.name, "note", seen, agent))
+    return kept
+
+
+def _stage_wiki(files: Workspace, learnings: list[Learning], journal: Journal, saved: Saved) -> None:
+    pages: dict[Path, list[Learning]] = defaultdict(list)
+    paths = page_paths(files, wiki_folder(files.project.worktree), [each.topic for each in learnings])
+    for path, learning in zip(paths, learnings):
+        pages[path].append(learning)
+    for path, group in pages.items():
+        if outcome := update_page(files, path, group, journal):
+            saved.wiki[path] = outcome
+        if outcome == "replaced" and (titles := other_sections(files.read(path) or "")):
+            saved.unchecked[path] = titles
+    if pages:
+        saved.index = rebuild_index(files)
+
+
+def _stage_owned(files: Workspace, learnings: list[Learning], journal: Journal, saved: Saved) -> None:
+    if not learnings:
+        return
+    owners = Owners(files.project)
+    for learning in learnings:
+        owner = owners.get(learning.to, learning.skill if learning.to == "skill" else learning.agent)
+        real_target(owner.path, files.project)  # its pages go wherever a link to it leads
+        (path,) = page_paths(files, owner.folder, [learning.topic])
+        pages = saved.owned.setdefault(owner, {})
+        if outcome := add_to_page(files, path, learning):
+            pages.setdefault(path, outcome)
+            verb = "Created" if pages[path] == "new" else "Extended"
+            journal.add(learning.agent, CREATED, f"{verb} {journal.link(learning.agent, path)}.")
+    for owner in saved.owned:
+        rebuild_section(files, owner)
+    team.expect(files, [path for owner, pages in saved.owned.items() for path in (owner.path, *pages)])
+
+
+def _stage_journal(journal: Journal, draft: SaveDraft, agent: str, saved: Saved) -> None:
+    for note in draft.notes:
+        journal.add(agent, NOTES, inert_line(note))
+    for writer, number in journal.agents().items():
+        topics = list(dict.fromkeys(each.topic for each in saved.learnings if each.agent == writer))
+        tally = f"Saved {count(number, 'learning')}: {', '.join(topics[:12])}."
+        if draft.summary or number:
+            journal.add(writer, SUMMARY, inert_line(draft.summary or tally))
+    saved.journals = journal.stage()
+
+
+def _stage_proposals(files: Workspace, proposals: list[Proposal], journal: Journal, saved: Saved) -> None:
+    screening = screen(files.project, proposals, journal, unanswered(files.project))
+    saved.to_ask, saved.not_asked = screening.ask, screening.dropped
+    saved.declined = list(dict.fromkeys(journal.declined.values()))
+    stage_unanswered(files, screening.ask)
+    if (later := len(screening.ask) - AT_ONCE) > 0:
+        saved.notes.append(f"The next save will ask about {count(later, 'more structural change')}.")

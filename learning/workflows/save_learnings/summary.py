@@ -1,0 +1,92 @@
+"""What a save tells the user, and what a dry run tells the model."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from learning.base.encoding import read_text
+from learning.base.strings import clip, count, one_line
+from learning.documents.wiki import markdown_files, wiki_folder
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.workflows.save_learnings.owners import Owners
+from learning.workflows.save_learnings.proposals import title_of
+from learning.workflows.save_learnings.routing import Learning
+from learning.workflows.save_learnings.save import Saved
+from learning.workflows.save_learnings.wiki_pages import current_truth
+
+_DOCS = {"readme": ["README"], "docs": ["docs"], "both": ["README", "docs"], "breaking": ["breaking change"]}
+_WIKI = {"new": "new", "replaced": "replaced (the old text is in the journal)", "kept": "kept, being newer"}
+_NAMED = 20
+_SHOWN = 60
+
+
+def docs_to_update(saved: Saved) -> list[dict[str, str]]:
+    impacts = dict.fromkeys(
+        (each.topic, each.doc_impact) for each in saved.learnings if each.doc_impact != "none"
+    )
+    return [{"topic": topic, "doc_impact": impact} for topic, impact in impacts]
+
+
+def summary(project: Project, saved: Saved) -> Iterator[str]:
+    repeats = f" {count(saved.repeats, 'was', 'were')} already in the journal." if saved.repeats else ""
+    headline = f"Saved {count(len(saved.learnings), 'learning')}." if saved.learnings else "No new learnings."
+    yield headline + repeats
+    if saved.journals:
+        yield f"  Journal: {_some(map(project.show, saved.journals))}"
+    for outcome, label in _WIKI.items():
+        if topics := [path.stem for path, became in saved.wiki.items() if became == outcome]:
+            yield f"  Wiki, {label}: {_some(topics)}"
+    for path, titles in saved.unchecked.items():
+        yield f"  Left as it was in {path.stem}, so check that it still holds: {visible(_some(titles))}"
+    if saved.index and set(saved.wiki.values()) - {"kept"}:
+        yield f"  Wiki index: {project.show(saved.index)}"
+    for owner, pages in saved.owned.items():
+        if pages:
+            yield f"  {owner.kind.capitalize()} {visible(owner.name)}: {_some(map(project.show, pages))}"
+    docs = defaultdict(list)
+    for learning in saved.learnings:
+        for place in _DOCS.get(learning.doc_impact, ()):
+            docs[place].append(learning.topic)
+    if docs:
+        grouped = (f"{place} ({_some(topics)})" for place, topics in docs.items())
+        yield f"  Docs to update: {'; '.join(grouped)}"
+    yield from (f"  Not asked — {reason}." for reason in saved.not_asked)
+
+
+def briefing(project: Project, saved: Saved) -> Iterator[str]:
+    """All that a draft has to take into account."""
+    for learning in saved.learnings[:_SHOWN]:
+        yield f"{learning.marker or 'drafted'}  {learning.topic} ({learning.kind}) -> {_place(learning)}"
+        yield f"    {_line(learning.body)}"
+    if len(saved.learnings) > _SHOWN:
+        yield f"… and {len(saved.learnings) - _SHOWN:,} more."
+    for path in [path for path, outcome in saved.wiki.items() if outcome != "new"][:_SHOWN]:
+        yield f"{project.show(path)} now says: {_line(current_truth(read_text(path)))}"
+    yield from (f"Would ask — {title_of(proposal)}" for proposal in saved.to_ask)
+    yield f"Wiki topics: {_topics(wiki_folder(project.worktree)) or 'none'}"
+    for owner in list(Owners(project))[:_SHOWN]:
+        pages = f" Pages: {topics}" if (topics := _topics(owner.folder)) else ""
+        about = f"{owner.kind.capitalize()} {owner.name} ({project.show(owner.path)}): {owner.description}"
+        yield _line(about, 250) + pages
+    yield from (f"Declined before: {_line(proposal, 200)}" for proposal in saved.declined[-_NAMED:])
+
+
+def _place(learning: Learning) -> str:
+    owner = {"agent": learning.agent, "skill": learning.skill}.get(learning.to, "")
+    return f"{learning.to} {owner}".rstrip()
+
+
+def _topics(folder: Path) -> str:
+    return visible(_some((path.stem for path in markdown_files(folder)), 200))
+
+
+def _line(text: str, limit: int = 1_000) -> str:
+    return clip(one_line(visible(text)), limit)
+
+
+def _some(names: Iterable[str], most: int = _NAMED) -> str:
+    unique = list(dict.fromkeys(names))
+    return ", ".join(unique[:most]) + (f" and {len(unique) - most:,} more" if len(unique) > most else "")

@@ -1,0 +1,113 @@
+"""Which findings say the same thing: by class, by id, or by wording. Takes time linear in their number."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from learning.base.strings import fold
+from learning.text.words import words_of
+from learning.workflows.verdicts.references import files_in
+from learning.workflows.verdicts.schema import VerdictFinding
+
+ALIKE = 0.6  # Dice's coefficient over the words of two findings
+ALIKE_IN_ONE_FILE = 0.45
+_MIN_SHARED = 3
+_MAX_WORDS = 60
+_RECENT = 16  # of the wordings that hold a word, how many a new finding is compared with
+_NUMBERING = {"bug", "err", "error", "f", "find", "finding", "issue", "item", "problem", "round"}
+
+
+@dataclass
+class Cluster:
+    members: list[int] = field(default_factory=list)  # positions in the findings given
+    bases: set[str] = field(default_factory=set)  # class, id, wording
+
+
+def cluster(findings: Sequence[VerdictFinding]) -> list[Cluster]:
+    """Every finding is in exactly one cluster."""
+    parents = list(range(len(findings)))
+
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = parents[parents[index]]
+            index = parents[index]
+        return index
+
+    links = [*_equal_keys(findings), *_like_wordings(findings)]
+    for first, second, _ in links:
+        low, high = sorted((root(first), root(second)))
+        parents[high] = low
+    clusters: dict[int, Cluster] = defaultdict(Cluster)
+    for index in range(len(findings)):
+        clusters[root(index)].members.append(index)
+    for first, _, basis in links:
+        clusters[root(first)].bases.add(basis)
+    return list(clusters.values())
+
+
+def _id_words(finding_id: str) -> list[str]:
+    """What an id says once its round and number are gone: `r2.cache-stale` and `cache-stale-3` agree."""
+    words = re.findall(r"[^\W_]+", fold(finding_id))
+    while words and (words[0] in _NUMBERING or re.search(r"\d", words[0])):
+        del words[0]
+    while words and words[-1].isdigit():
+        del words[-1]
+    return words
+
+
+def _id_key(finding_id: str) -> str:
+    """Empty for an id such as `f1` or `security-2`, which only numbers the findings of one record."""
+    tail = _id_words(re.split("[.:/]", finding_id)[-1])
+    words = tail if len(tail) > 1 else _id_words(finding_id)
+    is_a_name = len(words) > 1 or (words and len(words[0]) > 3 and not finding_id[-1].isdigit())
+    return " ".join(sorted(words)) if is_a_name else ""
+
+
+def _class_key(finding: VerdictFinding) -> str:
+    return " ".join(re.findall(r"[^\W_]+", fold(finding.kind)))
+
+
+def _equal_keys(findings: Sequence[VerdictFinding]) -> Iterator[tuple[int, int, str]]:
+    first: dict[tuple[str, str], int] = {}
+    for index, finding in enumerate(findings):
+        for basis, key in (("class", _class_key(finding)), ("id", _id_key(finding.id))):
+            if key and first.setdefault((basis, key), index) != index:
+                yield first[basis, key], index, basis
+
+
+@dataclass(frozen=True)
+class _Gist:
+    words: frozenset[str]
+    files: frozenset[str]
+    kind: str
+
+    def is_like(self, other: _Gist) -> bool:
+        if self.kind and other.kind and self.kind != other.kind:
+            return False  # the reviewer told them apart
+        shared = len(self.words & other.words)
+        needed = ALIKE_IN_ONE_FILE if self.files & other.files else ALIKE
+        alike = 2 * shared >= needed * (len(self.words) + len(other.words))
+        return self.words == other.words or (alike and shared >= _MIN_SHARED)
+
+
+def _like_wordings(findings: Sequence[VerdictFinding]) -> Iterator[tuple[int, int, str]]:
+    """A finding is compared with the first of each wording alone, so a cluster cannot drift word by word."""
+    leaders: dict[int, _Gist] = {}
+    exact: dict[frozenset[str], int] = {}
+    holding: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_RECENT))
+    for index, finding in enumerate(findings):
+        words = list(dict.fromkeys(words_of(finding.summary)))[:_MAX_WORDS]
+        wording = _Gist(frozenset(words), frozenset(files_in(finding.evidence_refs)), _class_key(finding))
+        votes = Counter(leader for word in words for leader in holding[word])
+        nearest = [exact[wording.words]] if wording.words in exact else []
+        nearest += [leader for leader, _ in votes.most_common(3)]
+        leader = next((each for each in nearest if wording.is_like(leaders[each])), None)
+        if leader is not None:
+            yield leader, index, "wording"
+        elif words:
+            leaders[index], exact[wording.words] = wording, index
+            for word in words:
+                holding[word].append(index)
