@@ -31,6 +31,11 @@ class BadPayload(Exception):
 
 
 class HookCall:
+    """It speaks Claude Code's JSON, which other hosts copy. One that differs has a subclass."""
+
+    can_ask = True  # a hook can put a call to the user
+    loads_memory = True  # the host itself shows the model MEMORY.md
+
     def __init__(self, event: str, payload: dict[str, Any]) -> None:
         self.event = event
         self.payload = payload
@@ -39,14 +44,27 @@ class HookCall:
         self._root = ""
         self._for_model: list[str] = []
         self._for_user: list[str] = []
+        self._unfinished: list[str] = []
         self._reasons: dict[str, list[str]] = {}
 
     @property
+    def launch(self) -> str:
+        """The folder in which the conversation began. `cwd` follows the model's `cd`."""
+        return os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
+
+    @property
     def root(self) -> str:
-        """The project's main root. It comes from the launch folder, since `cwd` follows the model's `cd`."""
+        """The project's main root."""
         if not self._root:
-            self._root = main_root(os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd)
+            self._root = main_root(self.launch)
         return self._root
+
+    @property
+    def prompt(self) -> str:
+        """What a person typed, or "" if the host wrote the prompt."""
+        from learning.hosts.claude.records import typed_words
+
+        return typed_words(self.text("prompt"))
 
     def text(self, key: str) -> str:
         """A field of the payload if it is text, else ''."""
@@ -69,6 +87,12 @@ class HookCall:
             raise ValueError(f"{self.event} cannot decide {action!r}")
         self._reasons.setdefault(action, []).append(reason)
 
+    def send_back(self, reason: str) -> None:
+        """Have the model go on instead of ending its turn, which costs a request."""
+        if self.event not in ("Stop", "SubagentStop"):
+            raise ValueError(f"{self.event} cannot send the model back")
+        self._unfinished.append(reason)
+
     def reply(self) -> str:
         """Everything that the steps said, as the client's JSON; '' when they said nothing."""
         specific = {}
@@ -81,6 +105,8 @@ class HookCall:
         reply: dict[str, Any] = {}
         if specific:
             reply["hookSpecificOutput"] = {"hookEventName": self.event, **specific}
+        if self._unfinished:
+            reply.update(decision="block", reason=_join(self._unfinished))
         if self._for_user:
             reply["systemMessage"] = _join(self._for_user)
         return dump_json(reply) if reply else ""

@@ -1,4 +1,4 @@
-"""The project that a command works on. Hooks use `roots` and `paths` directly, which import faster."""
+"""The project that a command works on. Hooks use `roots` and `folders` directly, which import faster."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from learning.base.home import project_state
 from learning.base.strings import short_path
-from learning.hosts.claude import paths, settings
+from learning.hosts import conversations, folders
 from learning.hosts.roots import main_root, worktree_root
 
 
@@ -25,7 +25,7 @@ class Project:
     @classmethod
     def here(cls) -> Project:
         """The project of the current folder or, in a conversation, of its launch folder, as for the hooks."""
-        current, launch = cls.at(os.getcwd()), paths.live_launch_folder()
+        current, launch = cls.at(os.getcwd()), conversations.live_launch_folder()
         if not os.path.isdir(launch) or (launched := cls.at(launch)).root == current.root:
             return current
         if current.is_repository and not launched.is_repository:  # as in a folder of several clones
@@ -39,22 +39,18 @@ class Project:
     @cached_property
     def launch(self) -> Path:
         """The folder whose settings the client reads. In a terminal, that is taken to be the checkout."""
-        launch = paths.live_launch_folder()
+        launch = conversations.live_launch_folder()
         return Path(launch) if launch and Path(main_root(launch)) == self.root else self.worktree
 
     @property
     def memory(self) -> Path:
-        return Path(settings.memory_folder(self.root, self.launch))
+        return Path(folders.memory_folder(self.root, self.launch))
 
     def state(self, *parts: str) -> Path:
         return Path(project_state(self.root, *parts))
 
     def transcripts(self, *, subagents: bool = False) -> list[Path]:
-        return [
-            Path(path)
-            for folder in paths.transcript_folders(self.root)
-            for path in paths.transcripts_in(folder, subagents=subagents)
-        ]
+        return list(map(Path, conversations.transcripts_of(self.root, subagents=subagents)))
 
     def show(self, path: Path) -> str:
         """A path for people to read: `./x` in the project, `~/x` in their home."""

@@ -101,6 +101,20 @@ class Transcript:
                 yield from records
 
 
+def jsonl_files(folder: str) -> list[str]:
+    """Those below a folder, and then the folders that cannot be listed, for the caller to name."""
+    closed: list[OSError] = []
+    found = []
+    for parent, _, names in os.walk(folder, onerror=closed.append):
+        found += [os.path.join(parent, name) for name in names if name.lower().endswith(".jsonl")]
+    return sorted(found) + [str(error.filename) for error in closed]
+
+
+def events_on(line: bytes) -> list[Event]:
+    """The events on one line of a Claude Code transcript."""
+    return [event for record in records_in(line)[0] for event in events_of(record)]
+
+
 def _new_rollout() -> Rollout:
     from learning.hosts.codex.rollouts import Rollout  # hooks never meet one
 

@@ -6,7 +6,7 @@ import os
 
 from learning.base.home import project_state
 from learning.base.strings import short_path
-from learning.hosts.claude.settings import memory_folders
+from learning.hosts.folders import memory_folders
 from learning.hosts.moves import ACCEPTED, earlier_places
 from learning.hosts.roots import is_stray_worktree, main_root, worktree_root
 

@@ -5,7 +5,7 @@ import uuid
 from datetime import datetime, timezone
 from pathlib import Path
 
-from learning.hosts.codex.rollouts import rollout_folders
+from learning.hosts.codex.host import codex_home
 
 
 def exited(code, output=""):
@@ -15,7 +15,7 @@ def exited(code, output=""):
 class CodexSession:
     def __init__(self, cwd, **meta):
         self.session = str(uuid.uuid4())
-        self.path = Path(rollout_folders()[0], "2026", "03", "02", f"rollout-{self.session}.jsonl")
+        self.path = Path(codex_home("sessions"), "2026", "03", "02", f"rollout-{self.session}.jsonl")
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.record("session_meta", id=self.session, cwd=str(cwd), **meta)
 

@@ -84,10 +84,6 @@ def transcripts_in(folder: str | os.PathLike[str], *, subagents: bool = False) -
     return found
 
 
-def inside_client() -> bool:
-    return bool(os.environ.get("CLAUDECODE") or session_id())
-
-
 def session_id() -> str:
     """The conversation that runs this command, or ""."""
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
@@ -148,3 +144,7 @@ def _entries(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
             return sorted(entries, key=lambda entry: entry.name)
     except OSError:
         return []
+
+
+def inside_client() -> bool:
+    return bool(os.environ.get("CLAUDECODE") or session_id())

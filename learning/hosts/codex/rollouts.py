@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from learning.base.store import parse_json
 from learning.hosts.claude.records import field, string, text_of
 from learning.hosts.events import (
@@ -31,11 +29,6 @@ _RUNNING = "Process running with session ID "
 _REFUSED = ("exec command rejected by user", "patch rejected by user", "aborted by user", "aborted")
 _FAILED = ("apply_patch verification failed", "exec_command failed", "execution error", "failed ", "error")
 _EDITOR_REQUEST = "## My request for Codex:"
-
-
-def rollout_folders() -> list[str]:
-    home = os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or os.path.join("~", ".codex")))
-    return [os.path.join(home, "sessions"), os.path.join(home, "archived_sessions")]
 
 
 class Rollout:
