@@ -14,7 +14,7 @@ from learning.consent.declined import stage_declined
 from learning.consent.plans import Choice, Decision, Plan
 from learning.documents.lessons import read_lessons
 from learning.documents.memory_index import INDEX, fullness, index_of
-from learning.hosts.claude.paths import config_path
+from learning.documents.owners import skill_path
 from learning.hosts.claude.settings import memory_is_loaded
 from learning.index.sources import LOADED_CHARACTERS, LOADED_LINES
 from learning.outcomes.occurrences import record_baseline
@@ -117,12 +117,9 @@ def _save_doc(candidate: Candidate, files: Workspace) -> str:
 
 
 def _save_skill(candidate: Candidate, files: Workspace) -> list[str]:
-    skills = (
-        Path(config_path("skills")) if candidate.is_global else files.project.worktree / ".claude" / "skills"
-    )
     for name in numbered(slugify(candidate.name or candidate.title)):
-        path, page = skills / name / "SKILL.md", skill_page(candidate, name, today())
-        shown = files.project.show(path)
+        path = skill_path(files.project, name, is_global=candidate.is_global)
+        page, shown = skill_page(candidate, name, today()), files.project.show(path)
         if not files.exists(path.parent) and not files.exists(path):
             break
         if (files.read_bytes(path) or b"").endswith(page[body_start(page) :].encode()):

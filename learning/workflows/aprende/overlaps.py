@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from pathlib import Path
-
-from learning.base.encoding import text_or_nothing
+from learning.documents.owners import Owners
 from learning.documents.statements import Statements, instruction_statements, memory_statements
-from learning.hosts.claude.paths import config_path
 from learning.hosts.project import Project
 from learning.text.similarity import closest
 from learning.workflows.aprende.candidates import Candidate
@@ -30,9 +26,5 @@ def overlaps(candidates: list[Candidate], project: Project) -> list[str]:
 
 
 def _skills(project: Project) -> Statements:
-    found = []
-    for skills in (Path(config_path("skills")), project.worktree / ".claude" / "skills"):
-        for folder in sorted(filter(Path.is_dir, skills.glob("*"))):
-            about = re.search(r"^description:(.*)", text_or_nothing(folder / "SKILL.md"), re.MULTILINE)
-            found += [(project.show(folder), text) for text in (folder.name, about[1] if about else "")]
-    return found
+    skills = (owner for owner in Owners(project) if owner.kind == "skill")
+    return [(project.show(x.path.parent), text) for x in skills for text in (x.name, x.description)]

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from learning.base.strings import clip
 from learning.documents.lessons import SUBHEADS
+from learning.documents.owners import definition_page
 from learning.text.frontmatter import render_frontmatter
 from learning.text.inert import inert_block, inert_line
 from learning.workflows.aprende.candidates import Candidate
@@ -43,13 +44,6 @@ def skill_page(candidate: Candidate, name: str, day: str) -> str:
         return inert_block(text, skill=True) or f"[STUB — fill in: {wanted}]"
 
     steps = "\n".join(f"{number}. {step}" for number, step in enumerate(candidate.steps, 1))
-    summary = inert_line(clip(candidate.summary, 240), skill=True)
-    fields = {
-        "name": name,
-        "version": "0.0.1",
-        "description": f"[STUB drafted by /aprende on {day}] {summary}",
-        "disable-model-invocation": True,
-    }
     paragraphs = [
         f"# {inert_line(candidate.title, skill=True)}",
         "This is a stub. When it is done, remove `disable-model-invocation` and its description's note.",
@@ -62,7 +56,8 @@ def skill_page(candidate: Candidate, name: str, day: str) -> str:
         "## Safety",
         filled(candidate.safety, "what could go wrong, and when to ask first"),
     ]
-    return render_frontmatter(fields) + "\n" + "\n\n".join(paragraphs) + "\n"
+    description = f"[STUB drafted by /aprende on {day}] {clip(candidate.summary, 240)}"
+    return definition_page("skill", name, description, "\n\n".join(paragraphs), stub=True)
 
 
 def sentence(text: str) -> str:

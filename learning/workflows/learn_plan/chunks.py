@@ -19,6 +19,7 @@ from learning.hosts.events import (
     ToolResult,
 )
 from learning.text.inert import visible
+from learning.text.pages import paginate
 
 MAX_CHUNK = 200_000  # characters, fence included
 _MAX_MESSAGE = 6_000
@@ -52,15 +53,9 @@ def entry(event: Event) -> str:
 def chunks(entries: Iterable[str], role: str, source: str) -> Iterator[str]:
     """Whole entries, in as few fenced parts as will hold them."""
     room = MAX_CHUNK - len(_fenced([], role, source, 10**9))
-    part, held, size = 1, list[str](), 0
-    for text in entries:
-        if held and size + len(text) > room:
+    for part, held in enumerate(paginate(entries, len, room), 1):
+        if held:
             yield _fenced(held, role, source, part)
-            part, held, size = part + 1, [], 0
-        held.append(text)
-        size += len(text)
-    if held:
-        yield _fenced(held, role, source, part)
 
 
 def _fenced(entries: list[str], role: str, source: str, part: int) -> str:

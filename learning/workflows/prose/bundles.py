@@ -17,6 +17,7 @@ from learning.base.store import write_private
 from learning.base.strings import clip_middle, short_path
 from learning.hooks.prose import MAX_PIECE_BYTES
 from learning.secrets.redact import redact
+from learning.text.pages import paginate
 from learning.workflows.prose.diff import ProseEdit
 from learning.workflows.prose.ledger import AnalysedPiece, digest, earlier_analysis, edit_digest
 from learning.workflows.prose.observations import read_accumulator
@@ -135,19 +136,17 @@ def _section(title: str, text: str, lead: str = "") -> str:
 
 
 def _write_parts(bundle_id: str, name: str, sections: list[str]) -> list[Path]:
-    parts: list[list[str]] = [[]]
-    size = 0
-    for line in _short_lines("\n".join(sections)):
-        size += len(line.encode()) + 1
-        if size > _PART_BYTES or len(parts[-1]) == _PART_LINES:
-            parts.append([])
-            size = len(line.encode())
-        parts[-1].append(line)
+    parts = list(paginate(_short_lines("\n".join(sections)), _line_size, _PART_BYTES))
     ensure_home()
     paths = [_folder(bundle_id) / f"{name}-{number}.md" for number in range(1, len(parts) + 1)]
     for path, lines in zip(paths, parts):
         write_private(path, "\n".join(lines).encode())
     return paths
+
+
+def _line_size(line: str) -> int:
+    """Even an empty line takes its share, so that a part is within both limits."""
+    return max(len(line.encode()) + 1, _PART_BYTES // _PART_LINES)
 
 
 def _short_lines(text: str) -> Iterator[str]:

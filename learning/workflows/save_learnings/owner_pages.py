@@ -10,12 +10,12 @@ from urllib.parse import unquote
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
+from learning.documents.owners import Owner
 from learning.documents.wiki import leads_away, parse_page
 from learning.text.frontmatter import body_start, set_key, split_frontmatter
 from learning.text.inert import inert_block
 from learning.text.markdown import add_entry, add_section, blocks
 from learning.text.yaml_text import BadYaml
-from learning.workflows.save_learnings.owners import Owner
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.text import (
     content_lines,

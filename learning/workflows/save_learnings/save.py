@@ -9,6 +9,7 @@ from pathlib import Path
 from learning.base.strings import count
 from learning.changes.workspace import Workspace
 from learning.documents.links import real_target
+from learning.documents.owners import Owner, Owners
 from learning.documents.wiki import wiki_folder
 from learning.markers.state import MarkerState
 from learning.text.inert import inert_line
@@ -17,7 +18,6 @@ from learning.workflows.save_learnings.draft import NewOwner, NewRule, Proposal,
 from learning.workflows.save_learnings.inbox import Inbox, mark_done
 from learning.workflows.save_learnings.journal import CREATED, NOTES, SUMMARY, Journal
 from learning.workflows.save_learnings.owner_pages import add_to_page, rebuild_section
-from learning.workflows.save_learnings.owners import Owner, Owners
 from learning.workflows.save_learnings.proposals import rules_from, screen, shortfall
 from learning.workflows.save_learnings.question import AT_ONCE, stage_unanswered, unanswered
 from learning.workflows.save_learnings.routing import Learning, route, stated

@@ -7,12 +7,12 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, split_lines
 from learning.changes.workspace import Workspace
-from learning.text.frontmatter import body_start, render_frontmatter, set_key
+from learning.documents.owners import Owner, Owners, definition_page, skill_path
+from learning.text.frontmatter import body_start, set_key
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry, find_section
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal
-from learning.workflows.save_learnings.owners import Owner, Owners
 from learning.workflows.save_learnings.rules import stage_rule
 from learning.workflows.save_learnings.text import file_name, inert_document, section_named
 
@@ -27,12 +27,12 @@ def stage_proposal(files: Workspace, proposal: Proposal) -> Path | None:
 
 
 def _create(files: Workspace, new: NewOwner) -> Path | None:
-    skill, base = new.kind == "skill", files.project.worktree / ".claude"
-    path = base / "skills" / new.name / "SKILL.md" if skill else base / "agents" / file_name(new.name)
+    skill, agents = new.kind == "skill", files.project.worktree / ".claude" / "agents"
+    path = skill_path(files.project, new.name) if skill else agents / file_name(new.name)
     if files.exists(path) or Owners(files.project).find(new.kind, new.name):
         return None
-    header = render_frontmatter({"name": new.name, "description": inert_line(new.description, skill=skill)})
-    files.write(path, f"{header}\n{inert_document(new.text, skill=skill)}\n")
+    body = inert_document(new.text, skill=skill)
+    files.write(path, definition_page(new.kind, new.name, new.description, body))
     return path
 
 

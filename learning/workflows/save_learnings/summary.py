@@ -8,10 +8,10 @@ from pathlib import Path
 
 from learning.base.encoding import read_text
 from learning.base.strings import clip, count, one_line
+from learning.documents.owners import Owners
 from learning.documents.wiki import markdown_files, wiki_folder
 from learning.hosts.project import Project
 from learning.text.inert import visible
-from learning.workflows.save_learnings.owners import Owners
 from learning.workflows.save_learnings.proposals import title_of
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.save import Saved

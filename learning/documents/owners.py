@@ -11,7 +11,8 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.hosts.claude.paths import config_path
 from learning.hosts.project import Project
-from learning.text.frontmatter import split_frontmatter
+from learning.text.frontmatter import render_frontmatter, split_frontmatter
+from learning.text.inert import inert_line
 from learning.text.yaml_text import BadYaml
 
 
@@ -64,6 +65,19 @@ class Owners:
             f"There is no {kind} named {name} in this project or among your own",
             f"Name one of {names}, or use the wiki." if names else f"Use the wiki, or propose a new {kind}.",
         )
+
+
+def skill_path(project: Project, name: str, *, is_global: bool = False) -> Path:
+    base = Path(config_path()) if is_global else project.worktree / ".claude"
+    return base / "skills" / name / "SKILL.md"
+
+
+def definition_page(kind: str, name: str, description: str, body: str, *, stub: bool = False) -> str:
+    """The file that defines a skill or an agent. `body` is already inert. No model can start a stub."""
+    fields: dict[str, object] = {"name": name, "description": inert_line(description, skill=kind == "skill")}
+    if stub:
+        fields.update({"version": "0.0.1", "disable-model-invocation": True})
+    return f"{render_frontmatter(fields)}\n{body}\n"
 
 
 def _agents(folder: Path, depth: int = 3) -> Iterator[Owner]:
