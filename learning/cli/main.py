@@ -19,7 +19,7 @@ from learning.base.store import write_private
 from learning.base.strings import one_line, short_path
 from learning.changes.journal import recover
 from learning.cli import commands
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.secrets.redact import redact
 
 # For `--help`. A command that is not named here is listed among those that people type.

@@ -16,7 +16,7 @@ from learning.consent.item_dialogue import ItemDialogue
 from learning.consent.list_dialogue import ListDialogue
 from learning.consent.menu import Menu
 from learning.consent.plans import Plan, readings_path, used_mark
-from learning.hosts.claude.paths import live_transcript, session_id
+from learning.hosts.conversations import live_transcript, session_id
 from learning.hosts.transcript import Transcript
 from learning.secrets.redact import redact
 

@@ -16,7 +16,7 @@ from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
 from learning.base.retention import KEEP_DAYS
 from learning.base.store import read_json, write_json
-from learning.hosts.claude.paths import live_transcript, session_id
+from learning.hosts.conversations import live_transcript, session_id
 from learning.hosts.project import Project
 from learning.secrets.redact import redact_all
 

@@ -12,7 +12,7 @@ from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, short_path
 from learning.documents.memory_index import entries, index_of
-from learning.hosts.claude.settings import memory_folders
+from learning.hosts.folders import memory_folders
 from learning.hosts.project import Project
 from learning.index.sources import MISNAMED, global_folder
 from learning.text.frontmatter import split_frontmatter

@@ -10,8 +10,7 @@ from learning.base.encoding import text_or_nothing
 from learning.documents.lessons import read_lessons
 from learning.documents.links import resolve
 from learning.documents.memory_index import INDEX, entries, index_of
-from learning.hosts.claude.paths import config_path
-from learning.hosts.claude.settings import memory_folders
+from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
 from learning.index.sources import global_folder
 from learning.text.frontmatter import body_start

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from learning.index.compiled import GUARDED_TOOLS, likely_guards
 
 TYPE_CHECKING = False
@@ -32,7 +30,7 @@ def prompt(call: HookCall) -> None:
 
     if not (is_on("guards", call.root) or is_on("recall", call.root)):
         return
-    worktree = worktree_root(os.environ.get("CLAUDE_PROJECT_DIR") or call.cwd)
+    worktree = worktree_root(call.launch)
     if needs_compiling(call.root, worktree):
         _compile(call, worktree)
     notices = take_notices(call.root)

@@ -7,8 +7,7 @@ import os
 from learning.base.home import ensure_home, home_path
 from learning.base.notices import unheard
 from learning.base.store import write_private
-from learning.hosts.claude.paths import live_launch_folder
-from learning.hosts.claude.settings import note_memory_folder
+from learning.hosts.folders import note_memory_folder
 from learning.hosts.moves import note_place
 from learning.hosts.troubles import place_troubles
 
@@ -27,10 +26,9 @@ def session_start(call: HookCall) -> None:
         remember_root(root)
     if claim_welcome():
         call.tell_user(WELCOME)
-    launch = live_launch_folder() or call.cwd
     note_place(call.root)
-    note_memory_folder(call.root, launch)
-    for trouble in unheard(call.root, "place", place_troubles(launch)):
+    note_memory_folder(call.root, call.launch)
+    for trouble in unheard(call.root, "place", place_troubles(call.launch)):
         call.tell_user(f"afterword: {trouble}")
 
 

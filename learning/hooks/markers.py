@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learning.base.switches import is_on
-from learning.hosts.claude.paths import config_path
+from learning.hosts.folders import config_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -38,10 +38,9 @@ def session_start(call: HookCall) -> None:
 def prompt(call: HookCall) -> None:
     if not (indexes := _indexes(call)):
         return
-    from learning.hosts.claude.records import typed_words
     from learning.recall.relevance import about_prompt
 
-    text = typed_words(call.text("prompt"))
+    text = call.prompt
     command, _, rest = text.partition(" ")
     if command.startswith("/") and command.count("/") == 1:
         text = rest
@@ -92,14 +91,13 @@ def _fitted(cards: list[str], room: int) -> list[str]:
 def _mention_unloaded(call: HookCall) -> None:
     """Auto memory adds lines to MEMORY.md too, and can push a lesson's line past the part that is loaded."""
     from learning.base.notices import unheard
-    from learning.hosts.claude.paths import live_launch_folder
-    from learning.hosts.claude.settings import memory_folder
+    from learning.hosts.folders import memory_folder
     from learning.index.sources import unloaded_memory
 
     lessons = read_json(index_path(call.root, SOURCES), {}).get("lessons", [])
     if not lessons:
         return
-    unloaded = unloaded_memory(memory_folder(call.root, live_launch_folder() or call.cwd))
+    unloaded = unloaded_memory(memory_folder(call.root, call.launch))
     if cut_off := unheard(call.root, "unloaded", [name for name in lessons if name in unloaded]):
         call.tell_user(
             f"afterword: MEMORY.md is longer than Claude Code loads, which leaves out "

@@ -18,9 +18,8 @@ _REVIEW_COMMANDS = ("afterword digest", "afterword propose")
 
 
 def prompt(call: HookCall) -> None:
-    from learning.hosts.claude.records import typed_words
 
-    text = typed_words(call.text("prompt"))
+    text = call.prompt
     if not text or not is_on("capture", call.root):
         return
     place = _place(call, call.text("prompt_id"))

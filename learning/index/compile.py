@@ -14,7 +14,7 @@ from learning.base.home import ensure_home, home_path
 from learning.base.store import dump_json, read_json, read_records, write_json, write_private
 from learning.base.strings import clip, count, one_line, short_path
 from learning.documents.lessons import read_folder
-from learning.hosts.claude.settings import memory_folders, note_memory_folder
+from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
 from learning.index.compiled import GUARDS, RECALL, SOURCES, index_path

@@ -9,7 +9,7 @@ import time
 from learning.base.clock import DAY
 from learning.base.home import home_path
 from learning.base.store import locked, read_json, read_records, write_private
-from learning.hosts.claude.settings import memory_folders
+from learning.hosts.folders import memory_folders
 from learning.index.compiled import RECALL, index_path
 from learning.index.sources import accepted_path, global_folder, is_stale, team_folder
 

@@ -13,8 +13,7 @@ from learning.base.store import read_json
 from learning.base.strings import clip, one_line, short_path
 from learning.documents.lessons import ENDED, Lesson, read_folder
 from learning.guards.language import Guard, parse_guard
-from learning.hosts.claude.paths import config_path
-from learning.hosts.claude.settings import memory_folders
+from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
 from learning.hosts.roots import is_within, linked_worktrees
 from learning.index import sources

@@ -6,7 +6,7 @@ import os
 
 from learning.base.home import home_path, project_state
 from learning.base.store import read_json
-from learning.hosts.claude.paths import config_path
+from learning.hosts.folders import config_path
 from learning.hosts.moves import ACCEPTED
 from learning.index.compiled import GUARDS, RECALL, SOURCES, index_path
 

@@ -7,7 +7,7 @@ import time
 
 from learning.base.home import ensure_home, project_state
 from learning.base.store import read_json, write_json
-from learning.hosts.claude.paths import transcript_folders, transcripts_in
+from learning.hosts.folders import transcript_folders, transcripts_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -112,13 +112,11 @@ def markers_on(line: bytes) -> list[tuple[Marker | Malformed, Place]]:
     """The markers in the assistant's own text on one line of a transcript."""
     if b'"assistant"' not in line:
         return []
-    from learning.hosts.claude.records import events_of
     from learning.hosts.events import AssistantText
-    from learning.hosts.transcript import records_in
+    from learning.hosts.transcript import events_on
     from learning.markers.syntax import parse_markers
 
-    events = (event for record in records_in(line)[0] for event in events_of(record))
-    texts = (event for event in events if isinstance(event, AssistantText))
+    texts = (event for event in events_on(line) if isinstance(event, AssistantText))
     return [(found, event.place) for event in texts for found in parse_markers(event.text)]
 
 

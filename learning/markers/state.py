@@ -14,7 +14,7 @@ from learning.base.errors import AfterwordError
 from learning.base.home import project_state
 from learning.base.store import parse_json, read_json
 from learning.base.strings import short_path
-from learning.hosts.claude.paths import config_path, old_slug
+from learning.hosts.folders import config_path, old_slug
 from learning.hosts.roots import linked_worktrees
 
 TYPE_CHECKING = False

@@ -15,7 +15,7 @@ from learning.base.home import project_state
 from learning.base.sessions import session_file, session_name
 from learning.base.store import locked, read_json, write_json, write_private
 from learning.base.strings import split_lines
-from learning.hosts.claude.paths import config_path, old_slug, project_folder
+from learning.hosts.folders import config_path, old_slug, project_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import click
 
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.workflows.learn_plan.decision import DecisionDraft, decide
 
 

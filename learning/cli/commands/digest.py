@@ -9,7 +9,7 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import new_draft_path
-from learning.hosts.claude import paths
+from learning.hosts.conversations import inside_client, live_transcript, session_id
 from learning.hosts.project import Project
 from learning.workflows.aprende.digest import Digest, read_digest, review
 from learning.workflows.aprende.digest_pages import render, render_turn
@@ -25,12 +25,12 @@ def command(transcript: Path | None, page: int, turn: int | None, as_json: bool)
 
     By default, the conversation that runs this; in a terminal, the project's latest.
     """
-    project, session = Project.here(), paths.session_id()
+    project, session = Project.here(), session_id()
     path = transcript.expanduser() if transcript else _default(project)
     digest = read_digest(path) if path else Digest()
     if session and (path is None or path.stem == session):
         review(digest, project.root, session)
-    draft = new_draft_path() if paths.inside_client() else None
+    draft = new_draft_path() if inside_client() else None
     if as_json:
         emit(True, {**digest.as_json(), "draft": draft}, "")
         return
@@ -40,8 +40,8 @@ def command(transcript: Path | None, page: int, turn: int | None, as_json: bool)
 
 
 def _default(project: Project) -> Path | None:
-    if paths.inside_client():
-        live = paths.live_transcript()
+    if inside_client():
+        live = live_transcript()
         return Path(live) if live else None
     latest = max(project.transcripts(), key=lambda path: path.stat().st_mtime, default=None)
     if latest is None:

@@ -9,7 +9,7 @@ from learning.base.errors import AfterwordError
 from learning.base.git import GitError
 from learning.base.strings import short_path
 from learning.cli.output import emit, json_option
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
 from learning.workflows.learn_plan.evidence import gather

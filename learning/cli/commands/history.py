@@ -8,7 +8,7 @@ import click
 from learning.cli.history_scope import ProgressLine, scope_options, scope_words
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import new_draft_path
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.history import pages, report
 from learning.workflows.history.cache import open_cache

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from learning.cli.output import emit, json_option
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.aprende.review import Finding, review
 

@@ -11,7 +11,7 @@ from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.save_learnings.draft import NewRule

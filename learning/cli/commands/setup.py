@@ -6,7 +6,7 @@ from learning.base.errors import AfterwordError
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
 from learning.consent.plans import Plan, load_plan
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.install.plan import APPLY, plan_removal, plan_setup
 

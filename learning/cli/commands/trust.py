@@ -10,7 +10,7 @@ from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
 from learning.consent.plans import load_plan
 from learning.guards.trust import COMMAND, propose_trust, revoke
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
 from learning.index.roster import project_roster

@@ -9,7 +9,7 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import count
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.verdicts.as_json import to_json
 from learning.workflows.verdicts.as_markdown import to_markdown

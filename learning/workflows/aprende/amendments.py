@@ -12,7 +12,7 @@ from learning.consent.choices import Amendment
 from learning.consent.plans import Item
 from learning.documents.memory_index import index_of
 from learning.guards.language import parse_guard
-from learning.hosts.claude.paths import config_path
+from learning.hosts.folders import config_path
 from learning.index.sources import global_folder
 from learning.workflows.aprende.candidates import Candidate
 

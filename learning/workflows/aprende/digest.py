@@ -9,7 +9,7 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.sessions import session_name
 from learning.base.strings import short_path
-from learning.hosts.claude.paths import transcripts_in
+from learning.hosts.conversations import subagents_of
 from learning.hosts.events import AssistantText, Compaction, HumanTurn
 from learning.hosts.transcript import Transcript
 from learning.secrets.redact import redact
@@ -70,7 +70,7 @@ def read_digest(path: Path) -> Digest:
             "Give the path of a conversation's .jsonl file, as the client wrote it.",
         )
     digest.skipped_lines = transcript.skipped_lines
-    for subagent in transcripts_in(path.with_suffix("") / "subagents", subagents=True):
+    for subagent in subagents_of(path):
         digest.signals += [signal for signal in detect(Transcript(subagent)) if signal.teaches]
     return digest
 

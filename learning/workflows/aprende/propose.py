@@ -14,7 +14,8 @@ from learning.consent.plans import Item, Plan, save_plan
 from learning.documents.memory_index import index_of
 from learning.guards.language import parse_guard
 from learning.guards.replay import replay
-from learning.hosts.claude.paths import project_folder, session_id
+from learning.hosts.conversations import session_id
+from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
 from learning.index.sources import global_folder
 from learning.signals.session import mark_reviewed

@@ -18,7 +18,7 @@ from learning.base.clock import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.store import parse_json
-from learning.hosts.claude.paths import live_transcript
+from learning.hosts.conversations import live_transcript
 from learning.hosts.events import AssistantText, ToolCall, ToolResult
 from learning.hosts.transcript import Transcript
 from learning.workflows.learn_plan.conversations import subagent_id

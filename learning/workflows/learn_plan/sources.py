@@ -11,7 +11,8 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.strings import short_path
-from learning.hosts.claude.paths import config_path, inside_client
+from learning.hosts.conversations import inside_client
+from learning.hosts.folders import config_path
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.learn_plan.conversations import Clues, ProposedPlan, TiedConversation

@@ -13,7 +13,7 @@ from learning.base.store import read_json
 from learning.base.strings import count, short_path
 from learning.changes.workspace import Workspace
 from learning.hooks.prose import snapshot_lock
-from learning.hosts.claude.paths import config_path
+from learning.hosts.folders import config_path
 from learning.workflows.prose.accumulator import add_observations
 from learning.workflows.prose.ledger import digest
 from learning.workflows.prose.manifest import load_manifest, manifest_path, snapshot_file

@@ -12,7 +12,7 @@ from learning.base.errors import AfterwordError
 from learning.base.store import read_records
 from learning.base.strings import short_path
 from learning.hooks.prose import MAX_PIECE_BYTES
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
 from learning.workflows.prose.diff import ProseEdit, find_edits

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learning.base.errors import AfterwordError
 from learning.base.store import dump_json, read_json
-from learning.hosts.claude.paths import inside_client, live_transcript
+from learning.hosts.conversations import inside_client, live_transcript
 from learning.hosts.project import Project
 from learning.markers.index import MarkerIndex, Sighting, markers_on
 from learning.markers.lines import MAX_LINE

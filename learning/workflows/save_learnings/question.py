@@ -14,7 +14,7 @@ from learning.base.store import read_json, write_json
 from learning.base.strings import clip, count, one_line
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Item, Plan, load_plan, save_plan, used_mark
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.save_learnings.draft import NewRule, Proposal
 from learning.workflows.save_learnings.proposals import PROPOSALS, substance_of, title_of

@@ -10,7 +10,7 @@ from pathlib import Path
 from learning.base.clock import parse_time, timestamp
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, slugify
-from learning.hosts.claude.paths import session_id
+from learning.hosts.conversations import session_id
 from learning.markers.syntax import NOTE, Marker, digest
 from learning.secrets.redact import redact
 from learning.workflows.save_learnings.draft import AGENT_NAME, Entry
