@@ -10,8 +10,8 @@ from typing import Any
 from learning.base.strings import fold
 from learning.consent.plans import Item
 from learning.hosts.events import AssistantText, Command, Event, HumanTurn, ToolCall
-from learning.hosts.hook import EDIT_TOOLS
-from learning.signals.calls import SHELL_TOOLS, is_own, subject_of
+from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
+from learning.signals.calls import is_own, subject_of
 from learning.signals.scripts import Script
 
 _NUMBERED_ROW = re.compile(r"^[ \t*_>|#\[(]{0,12}(\d{1,3})[ *_]{0,3}[.):|\]](.*)", re.MULTILINE)

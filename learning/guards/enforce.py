@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from learning.base.store import parse_json
-from learning.guards.matching import ToolUse
+from learning.guards.matching import meets
+from learning.guards.paths import ProjectPaths
+from learning.hosts.tools import ToolUse
 from learning.index.compiled import paused_lessons
 
 TYPE_CHECKING = False
@@ -18,7 +20,8 @@ BLOCKED = "Not run: a lesson that the user saved"
 
 def _guards_met(use: ToolUse, candidates: list[str], root: str) -> list[ArmedGuard]:
     """Those of the index's `candidates` that match and are not paused, strictest first."""
-    met: list[ArmedGuard] = [guard for guard in map(parse_json, candidates) if use.meets(guard)]
+    paths = ProjectPaths(root)
+    met: list[ArmedGuard] = [guard for guard in map(parse_json, candidates) if meets(guard, use, paths)]
     paused = paused_lessons(root) if met else []
     met.sort(key=lambda guard: ("deny", "ask", "remind").index(guard["action"]))
     strictest: dict[str, ArmedGuard] = {}
@@ -29,7 +32,7 @@ def _guards_met(use: ToolUse, candidates: list[str], root: str) -> list[ArmedGua
 
 
 def enforce(call: HookCall, candidates: list[str]) -> None:
-    use = ToolUse(call.text("tool_name"), call.payload["tool_input"], call.cwd, call.root)
+    use = ToolUse(call.text("tool_name"), call.payload["tool_input"], call.cwd)
     if met := _guards_met(use, candidates, call.root):
         _act(call, met)
 

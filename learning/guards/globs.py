@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from learning.index.compiled import REMOVES
+
 
 def glob_matches(pattern: str, path: str) -> bool:
     """Whether `path`, or a folder above it, matches. A pattern with no inner slash matches at any depth."""
@@ -18,6 +20,21 @@ def glob_matches(pattern: str, path: str) -> bool:
         if not reached:
             return False
     return True
+
+
+def glob_reaches_into(pattern: str, folder: str) -> bool:
+    """Whether the pattern spells out a place inside `folder`, which may hold a shell's wildcards."""
+    wanted = [part for part in pattern.split("/") if part not in ("", ".")]
+    names = [name for name in folder.split("/") if name]
+    if "/" not in pattern.rstrip("/") or len(names) > len(wanted) or "**" in wanted[: len(names)]:
+        return False
+    return all(_name_matches(part, name) or _name_matches(name, part) for part, name in zip(wanted, names))
+
+
+def path_cues(pattern: str) -> list[list[str]]:
+    """Alternative sets of texts. A call that changes a matching file holds all of one set."""
+    words = "".join(char if char.isalnum() else " " for char in pattern).split()
+    return [words, [REMOVES]] if "/" in pattern.rstrip("/") else [words]
 
 
 def _name_matches(pattern: str, name: str) -> bool:

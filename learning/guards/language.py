@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
-from learning.guards.arguments import SYNONYMS
-from learning.shell.syntax import program_name, simple_commands
+from learning.guards.commands import command_cues
+from learning.guards.globs import path_cues
+from learning.shell.syntax import simple_commands
 from learning.text.inert import visible
 
 if TYPE_CHECKING:
@@ -61,10 +62,10 @@ class Guard:
         """For each alternative, words that any matching call must contain. They spare hooks the parsing."""
         matchers = self.matchers()
         if self.command:
-            return [_command_cues(words) for words in matchers["command"]]
+            return [command_cues(words) for words in matchers["command"]]
         if self.text:
             return [re.findall(r"\w+", text) for text in self.text]
-        return [re.findall(r"\w+", glob) for glob in matchers["path"]]
+        return [cues for glob in matchers["path"] for cues in path_cues(glob)]
 
 
 def parse_guard(raw: object) -> Guard:
@@ -131,13 +132,6 @@ def _words(command: str) -> list[str]:
             "Leave out pipes, redirections and variables; for several commands, write a list.",
         )
     return parsed[0].words
-
-
-def _command_cues(words: list[str]) -> list[str]:
-    program = program_name(words[0])
-    same = SYNONYMS.get(program, {})
-    fixed = [word for word in words[1:] if word not in (*same, *same.values())]
-    return re.findall(r"\w+", " ".join([program, *(w for w in fixed if w[:1] != "-" or w[:2] == "--")]))
 
 
 def _without_braces(path: str) -> list[str]:

@@ -15,9 +15,11 @@ from learning.base.clock import parse_time
 from learning.base.strings import clip, count, one_line
 from learning.guards.enforce import BLOCKED
 from learning.guards.language import Guard
-from learning.guards.matching import ToolUse
+from learning.guards.matching import meets
+from learning.guards.paths import ProjectPaths
 from learning.hosts.events import Event, HumanTurn, ToolCall, ToolResult
 from learning.hosts.project import Project
+from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 from learning.index.compiled import GUARDED_TOOLS, searchable
 from learning.signals.cues import read
@@ -100,7 +102,7 @@ class Replayer:
         self.conversations: dict[str, float | None] = {}  # those that were read, and when each began
         self.complete = True  # False if some transcripts were left out
         self._watched = [(Replay(guard), guard.matchers(), guard.cues()) for guard in guards]
-        self._project = project
+        self._project, self._paths = project, ProjectPaths(str(project.root))
         self._seen: set[str] = set()
         self._since_turn: list[tuple[Guard, Hit, int]] = []  # each with the number of its call
         self._calls = 0
@@ -149,19 +151,15 @@ class Replayer:
 
     def _try(self, call: ToolCall, result: ToolResult | None) -> None:
         self._calls += 1
-        root = str(self._project.root)
-        cwd, outcome = call.place.cwd or root, _outcome(result)
+        call.place.cwd = call.place.cwd or str(self._project.root)
+        use, outcome = ToolUse.of(call, result), _outcome(result)
         error = result.text if result and outcome == "failed" else ""
-        text = searchable(call.input, cwd) if call.tool in GUARDED_TOOLS else ""
-        use = None
+        text = searchable(call.input, use.cwd) if call.tool in GUARDED_TOOLS else ""
         for found, matchers, cues in self._watched:
             if not (error if found.guard.error else _has_cues(text, cues)):
                 continue
-            use = use or ToolUse(
-                call.tool, call.input, cwd, root, error=error, old_text=lambda _: _old(result)
-            )
-            if use.meets(matchers):
-                example = self._example(call, found.guard)
+            if meets(matchers, use, self._paths, error):
+                example = self._example(use, found.guard)
                 found.hits.append(Hit(call.place.time, call.place.session, call.id, example, outcome))
                 self._since_turn.append((found.guard, found.hits[-1], self._calls))
 
@@ -175,12 +173,11 @@ class Replayer:
             if hit.went_well and (named or self._calls - number < _RECENT_CALLS):
                 hit.outcome = "corrected"
 
-    def _example(self, call: ToolCall, guard: Guard) -> str:
-        if not isinstance(command := call.input.get("command"), str):
-            path = str(call.input.get("file_path") or call.input.get("notebook_path") or "")
-            shown = self._project.show(Path(path)) if os.path.isabs(path) else path
-            return clip(one_line(visible(f"{call.tool} {shown}")), 100)
-        text = one_line(visible(command))
+    def _example(self, use: ToolUse, guard: Guard) -> str:
+        if not use.script:
+            shown = self._project.show(Path(use.subject)) if os.path.isabs(use.subject) else use.subject
+            return clip(one_line(visible(f"{use.tool} {shown}")), 100)
+        text = one_line(visible(use.script))
         at = min((text.find(cues[0]) for cues in guard.cues() if cues and cues[0] in text), default=0)
         return clip(text if at < 60 else "…" + text[at - 20 :], 100)
 
@@ -193,10 +190,3 @@ def _outcome(result: ToolResult | None) -> str:
     if result is None:
         return "unknown"
     return "blocked" if result.status != "ok" and BLOCKED in result.text[:200] else result.status
-
-
-def _old(result: ToolResult | None) -> str:
-    """What a Write replaced, which the client records with its result."""
-    details = result.details if result else None
-    original = details.get("originalFile") if isinstance(details, dict) else None
-    return original if isinstance(original, str) else ""

@@ -6,7 +6,7 @@ import os
 
 from learning.base.home import home_path
 from learning.base.store import append_record, locked, read_json, write_private
-from learning.hosts.hook import EDIT_TOOLS
+from learning.hosts.tools import EDIT_TOOLS, ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,25 +48,20 @@ def _is_entry(entry: Any) -> bool:
 
 
 def _written(call: HookCall, pieces: dict[str, Any]) -> list[str]:
-    arguments = call.payload.get("tool_input") or {}
-    if call.text("tool_name") in EDIT_TOOLS:
-        path = os.path.realpath(os.path.join(call.cwd, str(arguments.get("file_path", ""))))
-        return [path] if path in pieces else []
+    use = ToolUse(call.text("tool_name"), call.payload.get("tool_input") or {}, call.cwd)
+    if use.tool in EDIT_TOOLS:
+        return sorted(pieces.keys() & {os.path.realpath(change.path) for change in use.changes})
 
     import time
 
     # A shell command wrote the piece if it names the file, and the file changed while it ran.
-    command, took = str(arguments.get("command", "")), call.payload.get("duration_ms")
+    took = call.payload.get("duration_ms")
     started = time.time() - _HOOK_DELAY - (took / 1000 if isinstance(took, (int, float)) else 0)
-    named = (path for path in pieces if os.path.basename(path) in command and os.path.isfile(path))
+    named = (path for path in pieces if os.path.basename(path) in use.script and os.path.isfile(path))
     changed = [path for path in named if os.path.getmtime(path) >= started]
-    return changed if changed and _may_write(command) else []
-
-
-def _may_write(script: str) -> bool:
-    from learning.shell.programs import commands
-
-    return any(command.writes or command.program not in _READERS for command in commands(script))
+    if changed and any(step.command.writes or step.program not in ("", *_READERS) for step in use.steps):
+        return changed
+    return []
 
 
 def _follow(call: HookCall, path: str, entry: dict[str, Any]) -> None:

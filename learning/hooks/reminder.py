@@ -10,7 +10,7 @@ from learning.base.home import project_state
 from learning.base.sessions import session_file
 from learning.base.store import locked, write_private
 from learning.base.switches import is_on
-from learning.signals.calls import SHELL_TOOLS
+from learning.hosts.tools import SHELL_TOOLS
 from learning.signals.session import is_reviewed
 
 TYPE_CHECKING = False

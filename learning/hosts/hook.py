@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 MAX_PAYLOAD_BYTES = 8_000_000
 MAX_CONTEXT = 10_000  # past this, the client swaps the text for a preview and a file path
-EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 _FIELD_TYPES = {
     "cwd": str,

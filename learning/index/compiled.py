@@ -9,7 +9,7 @@ import os
 
 from learning.base.home import home_path, project_state
 from learning.base.store import read_json
-from learning.hosts.hook import EDIT_TOOLS
+from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
         card: str  # the lesson, as the model is told it
 
 
-SHELL_TOOLS = ("Bash", "PowerShell")
+REMOVES = "<removes>"  # a cue for `rm -r src`, which changes files that it does not name
 GUARDED_TOOLS = (*SHELL_TOOLS, *EDIT_TOOLS)
 GUARDS, RECALL, SOURCES = "guards.index", "recall.json", "sources.json"
 
@@ -81,4 +81,6 @@ def searchable(arguments: dict[str, Any], cwd: str) -> str:
         parts.append(os.path.realpath(os.path.join(cwd, path)))
     if isinstance(command := arguments.get("command"), str):
         parts.append(command.replace("\\\n", "").replace("\\", "").replace("'", "").replace('"', ""))
+        if "rm " in parts[-1] or "mv " in parts[-1]:
+            parts.append(REMOVES)
     return "\n".join(parts)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learning.shell.syntax import Command, is_assignment, simple_commands
+from learning.shell.syntax import Command, is_assignment, program_name, simple_commands
 
 MAX_SCRIPT = 1_000_000  # characters; the rest of a longer script is not read
 MAX_WRAPPERS = 8
@@ -12,21 +12,31 @@ _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash"))
 _WRAPPERS = {
     "builtin": "",
     "caffeinate": "-t -w",
+    "chronic": "",
     "command": "",
+    "corepack": "",
+    "cross-env": "",
     "doas": "-u -C",
     "env": "-u -C --unset --chdir",
     "exec": "-a",
+    "gtimeout": "-k -s --kill-after --signal",
     "ionice": "-c -n",
     "nice": "-n --adjustment",
+    "noglob": "",
     "nohup": "",
+    "rtk": "",
     "setsid": "",
     "stdbuf": "-i -o -e",
     "sudo": "-u -g -p -C -D -R -T -U --user --group --prompt --chdir",
     "time": "-f -o --format --output",
     "timeout": "-k -s --kill-after --signal",
+    "unbuffer": "",
     "watch": "-n --interval",
+    "winpty": "",
     "xargs": "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs",
 }
+_WINDOWS_SHELLS = {"cmd": ("/c", "//c"), "powershell": ("-c", "-command"), "pwsh": ("-c", "-command")}
+_GIT_OPTIONS = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"]
 
 
 def commands(script: str) -> list[Command]:
@@ -39,12 +49,35 @@ def programs(script: str) -> list[str]:
     return [command.program for command in commands(script) if command.words]
 
 
+def wrapped(words: list[str]) -> list[str]:
+    """What a program such as `sudo` or `timeout` goes on to run; nothing if it is no such program."""
+    program, arguments = program_name(words[0]), words[1:]
+    if program not in _WRAPPERS or (program == "command" and arguments[:1] in (["-v"], ["-V"])):
+        return []
+    inner = after_options(arguments, _WRAPPERS[program].split())
+    if program.endswith("timeout") or (
+        program == "rtk" and inner[:1] in (["proxy"], ["err"], ["test"], ["summary"])
+    ):
+        return inner[1:]
+    return inner
+
+
+def split_git(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Git's own options; and its subcommand with all that follows."""
+    rest = after_options(arguments, _GIT_OPTIONS, assignments=False)
+    return arguments[: len(arguments) - len(rest)], rest
+
+
 def _with_inner(outer: list[Command], allowance: int) -> list[Command]:
     found = []
     for command in outer:
         found.append(command)
         inner = _inner(command) if allowance else []
+        first_chain = inner[0].chain if inner else None
         for child in inner:
+            child.outer = command
+            if child.chain is first_chain:
+                child.chain = command.chain
             child.scope = (*command.scope, -len(found), *child.scope)
         found += _with_inner(inner, allowance - 1)
     return found
@@ -58,17 +91,20 @@ def _inner(command: Command) -> list[Command]:
         return simple_commands(" ".join(arguments))
     if program == "find":
         return _find_actions(arguments)
-    if program not in _WRAPPERS or (program == "command" and arguments[:1] in (["-v"], ["-V"])):
+    for at, word in enumerate(arguments if program in _WINDOWS_SHELLS else ()):
+        if word.lower() in _WINDOWS_SHELLS[program]:
+            return simple_commands(" ".join(arguments[at + 1 :]))
+    if not command.words or not (words := wrapped(command.words)):
         return []
-    words = _after_options(arguments, _WRAPPERS[program].split())
     if program == "watch" or (program == "env" and "-S" in arguments[:1]):
         return simple_commands(" ".join(words))
-    inner = Command(words[1:] if program == "timeout" else words, command.upstream)
-    inner.here, inner.writes = command.here, command.writes
-    return [inner] if inner.words else []
+    inner = Command(words, command.upstream)
+    inner.assignments = [word for word in arguments[: -len(words)] if is_assignment(word)]
+    inner.here, inner.writes, inner.appends = command.here, command.writes, command.appends
+    return [inner]
 
 
-def _after_options(arguments: list[str], with_value: list[str], *, assignments: bool = True) -> list[str]:
+def after_options(arguments: list[str], with_value: list[str], *, assignments: bool = True) -> list[str]:
     at = 0
     while at < len(arguments) and (
         arguments[at].startswith("-") or (assignments and is_assignment(arguments[at]))
@@ -90,7 +126,7 @@ def _shell_script(command: Command) -> str:
     for at, word in enumerate(arguments):
         if word.startswith("-") and word[1:].isalpha():
             if "c" in word:
-                return "".join(_after_options(arguments[at:], ["-o", "-O"], assignments=False)[:1])
+                return "".join(after_options(arguments[at:], ["-o", "-O"], assignments=False)[:1])
             if "n" in word:
                 return ""
         elif not word.startswith(("-", "+")) and command.program != "su" and not _is_value(arguments, at):

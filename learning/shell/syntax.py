@@ -15,15 +15,18 @@ _WRITING = frozenset(("&>>", "&>", ">>", ">|", ">"))
 
 
 class Command:
-    """One simple command: its words less assignments, and where its input and output go."""
-
-    __slots__ = ("here", "scope", "upstream", "words", "writes")
+    """One simple command: its words, the assignments before them, and where its input and output go."""
 
     def __init__(self, words: list[str], upstream: Command | None = None) -> None:
         self.words = words
+        self.assignments: list[str] = []
         self.upstream = upstream  # the command that is piped into this one
         self.here: str | None = None  # its here-document or here-string
         self.writes: list[str] = []  # the files that its output is redirected to
+        self.appends = False
+        self.reads: list[str] = []  # the files that its input is redirected from
+        self.outer: Command | None = None  # the one that runs it, such as `sudo`
+        self.chain = object()  # shared by commands that are joined by `&&` or a pipe
         self.scope: tuple[int, ...] = ()  # names the subshells that it is in, outermost first
 
     @property
@@ -74,13 +77,15 @@ class _Parser(WordReader):
         super().__init__(text, depth)
         self.found, self.scope = found, scope
         self.command = Command([])
+        self.chain = object()
+        self.joined = False  # whether nothing has come since `&&` or a pipe
         self.heredocs: list[tuple[Command, str, bool]] = []  # whose, its last line, whether it expands
 
     def read_until_paren(self) -> None:
-        outer, self.command = self.command, Command([])
+        outer, chain, self.command = self.command, self.chain, Command([])
         self.scope += (self.at,)
         self.read_commands(closed=True)
-        self.command, self.scope = outer, self.scope[:-1]
+        self.command, self.chain, self.scope = outer, chain, self.scope[:-1]
 
     def read_script(self, script: str) -> None:
         _Parser(script, self.depth, self.found, (*self.scope, self.at)).read_commands(closed=False)
@@ -107,8 +112,8 @@ class _Parser(WordReader):
 
     def finish(self, piped: bool = False) -> None:
         done = self.command
-        if done.words or done.writes:
-            done.scope = self.scope
+        if done.words or done.writes or done.assignments:
+            done.scope, done.chain = self.scope, self.chain
             self.found.append(done)
             self.command = Command([], done if piped else None)
 
@@ -120,6 +125,11 @@ class _Parser(WordReader):
         token = self.take("\n", ";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|")
         if token:
             self.finish(piped=token in ("|", "|&"))
+            # A line that ends in `&&` or a pipe goes on.
+            continued = token == "\n" and self.joined
+            self.joined = continued or token in ("&&", "|", "|&")
+            if not self.joined:
+                self.chain = object()
         if token == "\n":
             self._read_heredocs()
         elif token in (";;&", ";;", ";&"):
@@ -155,6 +165,9 @@ class _Parser(WordReader):
             self.heredocs.append((self.command, target, self.text[start : self.at] == target))
         elif operator in _WRITING:
             self.command.writes.append(target)
+            self.command.appends |= operator.endswith(">>")
+        elif operator == "<":
+            self.command.reads.append(target)
         return True
 
     def _read_heredocs(self) -> None:
@@ -184,7 +197,10 @@ class _Parser(WordReader):
         written = self.text[start : self.at]
         if is_assignment(written) and written.endswith("=") and self.take("("):
             self.skip_balanced("(", ")")
-        if self.command.words or not (is_assignment(written) or self._keyword(written)):
+        self.joined = False
+        if not self.command.words and is_assignment(written):
+            self.command.assignments.append(word)
+        elif self.command.words or not self._keyword(written):
             self.command.words.append(word)
 
     def _keyword(self, word: str) -> bool:

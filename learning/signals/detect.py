@@ -7,8 +7,8 @@ modules that judge turns and failures are imported only once there is a turn or 
 from __future__ import annotations
 
 from learning.hosts.events import Command, HumanTurn, Interrupt, ToolCall, ToolResult
-from learning.hosts.hook import EDIT_TOOLS
-from learning.signals.calls import SHELL_TOOLS, is_own, subject_of
+from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
+from learning.signals.calls import is_own, subject_of
 from learning.signals.edits import after_edit, after_restore
 
 TYPE_CHECKING = False

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
-from learning.signals.calls import argument
+from learning.hosts.tools import ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,16 +12,17 @@ if TYPE_CHECKING:
 
 REPEATS = 3
 _REMEMBERED = 30
-_MAX_COMMAND = 2000
 _RESTORES = ("git restore ", "git checkout ")
 
 
 def after_edit(memory: Memory, call: ToolCall, path: str) -> list[Signal]:
-    edits = memory["edits"]
+    if not (changes := ToolUse.of(call).changes):
+        return []
+    edits, change = memory["edits"], changes[0]
     edit: Edit = {
-        "path": _fingerprint(path),
-        "before": _fingerprint(argument(call, "old_string")),
-        "after": _fingerprint(argument(call, "new_string")),
+        "path": _fingerprint(change.path),
+        "before": _fingerprint(change.old),
+        "after": _fingerprint("" if change.whole else change.new),
         "turn": memory["turn"],
     }
     memory["streak"] = memory["streak"] + 1 if edits and edits[-1]["path"] == edit["path"] else 1
@@ -53,12 +52,8 @@ def after_restore(memory: Memory, call: ToolCall, command: str) -> list[Signal]:
     """Notice git putting back a file that the model edited before the user's last turn."""
     if not command.startswith(_RESTORES):
         return []
-    from learning.shell.syntax import simple_commands
-
-    words = [word for first in simple_commands(command[:_MAX_COMMAND])[:1] for word in first.words[2:]]
-    if "--staged" in words:
-        return []
-    named = {_fingerprint(os.path.join(call.place.cwd, word)) for word in words}
+    steps = [step for step in ToolUse.of(call).steps[:1] if "--staged" not in step.words]
+    named = {_fingerprint(path) for step in steps for path in step.named}
     undone = any(edit["path"] in named and edit["turn"] == memory["turn"] - 1 for edit in memory["edits"])
     return _taken_back(memory, call) if undone else []
 

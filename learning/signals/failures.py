@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from learning.base.strings import clip, clip_middle, one_line
+from learning.hosts.tools import SHELL_TOOLS
 from learning.secrets.redact import redact
-from learning.signals.calls import SHELL_TOOLS, subject_of
+from learning.signals.calls import subject_of
 from learning.signals.edits import REPEATS
 from learning.signals.scripts import MAX_SCRIPT, Script, action
 from learning.signals.signals import KEY_BLOCK, MEDIUM, Attempt, Signal, excerpt

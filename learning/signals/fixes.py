@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from learning.hosts.hook import EDIT_TOOLS
-from learning.signals.calls import SHELL_TOOLS, subject_of
+from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
+from learning.shell.files import READERS
+from learning.signals.calls import subject_of
 from learning.signals.command_fixes import (
     REWORK_WITHIN,
     ROUTINE,
@@ -13,7 +14,7 @@ from learning.signals.command_fixes import (
     overlap,
     parts,
 )
-from learning.signals.scripts import MAX_SCRIPT, READERS, Script, action, looks
+from learning.signals.scripts import MAX_SCRIPT, Script, action, looks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

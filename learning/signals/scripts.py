@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from learning.shell.files import READERS
+from learning.shell.programs import wrapped
 from learning.shell.syntax import simple_commands
 
 MAX_SCRIPT = 2000
 _MAX_WORDS, _MAX_WORD = 30, 200
 _GLUE = frozenset(("cd", "pushd", "popd", "echo", "printf", "true", "false", "sleep", "set", "export", "pwd"))
 _SETUP = frozenset(("cd", "pushd", "export", "source", "."))
+# Other wrappers, such as a proxy that the project asks for, may be the very cause of a failure.
 _WRAPPERS = frozenset(("time", "sudo", "env", "timeout", "nice", "command", "exec"))
 _RUNNERS = frozenset(("run", "exec", "-m", "x", "compose"))
-READERS = frozenset(("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "jq"))
 _LOOKERS = READERS | {
     "ls", "tree", "find", "fd", "grep", "egrep", "rg", "which", "type", "test", "[", "[[", "stat", "file",
     "diff", "cmp", "sort", "uniq", "cut", "tr", "tee", "xargs", "ps", "pgrep", "lsof", "du", "printenv",
@@ -74,10 +76,9 @@ def looks(step: list[str]) -> bool:
 
 
 def _unwrapped(words: list[str]) -> list[str]:
-    if words[0] not in _WRAPPERS:
-        return words
-    rest = (at for at, word in enumerate(words) if at and word[:1] not in "-0123456789" and "=" not in word)
-    return words[next(rest, 0) :]
+    while words[0] in _WRAPPERS and (inner := wrapped(words)):
+        words = inner
+    return words
 
 
 def _sets_variable(word: str) -> bool:

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from learning.guards import matching
 from learning.guards.globs import glob_matches
 from learning.guards.language import parse_guard
-from learning.guards.matching import ToolUse
+from learning.guards.paths import ProjectPaths
+from learning.hosts.tools import ToolUse
 from learning.index.compiled import searchable
 from tests.support.plugin import git
 
@@ -15,7 +17,7 @@ from tests.support.plugin import git
 def meets(raw, tool, arguments, root="/srv/shop", cwd=None, error=""):
     """Whether the call meets the guard. Any call that does must also get past the cue words."""
     guard, cwd = parse_guard(raw), str(cwd or root)
-    met = ToolUse(tool, arguments, cwd, str(root), error=error).meets(guard.matchers())
+    met = matching.meets(guard.matchers(), ToolUse(tool, arguments, cwd), ProjectPaths(str(root)), error)
     if met and not guard.error:
         assert any(all(cue in searchable(arguments, cwd) for cue in cues) for cues in guard.cues())
     return met

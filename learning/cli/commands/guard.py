@@ -12,9 +12,11 @@ from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
 from learning.cli.output import emit, json_option
 from learning.guards.language import ACTIONS, Guard
-from learning.guards.matching import ToolUse
+from learning.guards.matching import meets
+from learning.guards.paths import ProjectPaths
 from learning.guards.replay import replay
 from learning.hosts.project import Project
+from learning.hosts.tools import ToolUse
 from learning.index.compile import guard_problems, refresh_index
 from learning.index.compiled import paused_lessons, paused_path
 from learning.index.refresh import index_lock
@@ -68,8 +70,9 @@ def test(shell_command: str | None, path: str | None, text: str, error: str, as_
         return
     edit = {"file_path": path or str(project.worktree / "untitled"), "new_string": text}
     tool, arguments = ("Edit", edit) if path or text else ("Bash", {"command": shell_command or ""})
-    use = ToolUse(tool, arguments, os.getcwd(), str(project.root), error=error)
-    met = [row for row, guard in guards if use.meets(guard.matchers())]
+    use = ToolUse(tool, arguments, os.getcwd())
+    paths = ProjectPaths(str(project.root))
+    met = [row for row, guard in guards if meets(guard.matchers(), use, paths, error)]
     on = is_on("guards", project.root)
     action = min((row["action"] for row in met if on and not row["paused"]), key=ACTIONS.index, default=None)
     lines = [*map(_line, met)] or ["No guard matches."]

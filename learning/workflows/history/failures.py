@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from learning.signals.calls import SHELL_TOOLS
+from learning.hosts.tools import SHELL_TOOLS
 from learning.signals.scripts import Script, action, looks
 from learning.signals.signals import MEDIUM, Attempt, Signal
 

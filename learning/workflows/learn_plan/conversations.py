@@ -10,10 +10,11 @@ from pathlib import Path
 from learning.base.clock import parse_time
 from learning.hosts.claude.paths import transcripts_in
 from learning.hosts.events import Command, Event, HumanTurn, ToolCall, ToolResult
+from learning.hosts.tools import EDIT_TOOLS, ToolUse
 from learning.hosts.transcript import Transcript
+from learning.shell.files import Change
 from learning.workflows.learn_plan.diff import Diff, telling_lines
 
-_EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _ACTING_TOOLS = ("Bash", "Agent", "Task")
 
 # What the client sends as the first prompt when a plan is approved with "clear context".
@@ -114,7 +115,7 @@ class _Reader:
             self._branch = ""  # learning from a branch is not working on it
         if self._branch and event.place.branch == self._branch:
             conversation.tie = conversation.tie or f"ran on {self._branch}"
-        if isinstance(event, ToolCall) and event.tool in (*_EDIT_TOOLS, *_ACTING_TOOLS, "ExitPlanMode"):
+        if isinstance(event, ToolCall) and event.tool in (*EDIT_TOOLS, *_ACTING_TOOLS, "ExitPlanMode"):
             self._waiting[event.id] = event
         elif isinstance(event, ToolResult) and (call := self._waiting.pop(event.id, None)):
             self._finished(position, call, event)
@@ -136,10 +137,11 @@ class _Reader:
             if self._diff and (ours := self._diff.commits.intersection(made)):
                 self._tie(position, f"made commit {min(ours)}")
         elif result.status == "ok":
-            self._edited(position, call)
+            for change in ToolUse.of(call).changes:
+                self._edited(position, call, change)
 
-    def _edited(self, position: int | None, call: ToolCall) -> None:
-        path = str(call.input.get("file_path") or call.input.get("notebook_path")).replace("\\", "/")
+    def _edited(self, position: int | None, call: ToolCall, change: Change) -> None:
+        path = change.path.replace("\\", "/")
         if self._plan_file and f"/{path}".endswith(f"/{self._plan_file}"):
             if self._conversation.wrote_plan_at is None and position is not None:
                 self._conversation.wrote_plan_at = position + 1
@@ -147,7 +149,8 @@ class _Reader:
         self._acted(position)
         if not self._diff or not (file := _changed_file(path, self._diff)):
             return
-        if not _new_lines(call).isdisjoint(self._diff.added.get(file, ())):
+        new_lines = telling_lines(change.new) - telling_lines(change.old)
+        if not new_lines.isdisjoint(self._diff.added.get(file, ())):
             self._tie(position, f"wrote lines that the diff adds to {file}")
         elif (parse_time(call.place.time) or 0) >= self._diff.started:
             self._conversation.is_suspect = True
@@ -168,13 +171,3 @@ def _changed_file(path: str, diff: Diff) -> str:
     while path and path not in diff.files:
         path = path.partition("/")[2]
     return path
-
-
-def _new_lines(call: ToolCall) -> set[str]:
-    edits = call.input.get("edits")
-    lines: set[str] = set()
-    for edit in edits if isinstance(edits, list) else [call.input]:
-        if isinstance(edit, dict):
-            new = edit.get("new_string") or edit.get("content") or edit.get("new_source") or ""
-            lines |= telling_lines(str(new)) - telling_lines(str(edit.get("old_string", "")))
-    return lines

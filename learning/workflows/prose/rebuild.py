@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import mmap
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,10 +13,8 @@ from typing import Any
 from learning.base.errors import AfterwordError
 from learning.hosts.claude.paths import config_path, transcripts_in
 from learning.hosts.events import ToolCall, ToolResult
+from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
-from learning.shell.programs import commands
-
-_IN_PLACE = re.compile(r"-[a-zA-Z]*i|--in-place")
 
 
 @dataclass(frozen=True)
@@ -69,34 +66,31 @@ def _transcripts_naming(file: Path) -> Iterator[str]:
 def _uses(transcript: str, file: Path, seen: set[str]) -> Iterator[tuple[ToolCall, ToolResult]]:
     calls = {}
     for event in Transcript(transcript, seen=seen):
-        if isinstance(event, ToolCall) and event.tool in ("Read", "Write", "Edit", "MultiEdit"):
-            if _names(str(event.input.get("file_path", "")), event.place.cwd, file):
-                calls[event.id] = event
-        elif isinstance(event, ToolCall) and event.tool == "Bash":
-            if write := _shell_write(event, file):
-                calls[event.id] = write
+        if isinstance(event, ToolCall):
+            if call := _as_file_call(event, file):
+                calls[event.id] = call
         elif isinstance(event, ToolResult) and event.status == "ok" and event.id in calls:
             yield calls.pop(event.id), event
 
 
-def _names(path: str, cwd: str, file: Path) -> bool:
-    if os.path.basename(path) != file.name:
-        return False
-    return Path(os.path.realpath(os.path.join(cwd, os.path.expanduser(path)))) == file
+def _as_file_call(call: ToolCall, file: Path) -> ToolCall | None:
+    """The call, if it concerns the file. A command comes back as a Write, with its content if that shows."""
+    use = ToolUse.of(call)
+    if call.tool == "Read":
+        return call if _is_file(use.reads[0], file) else None
+    if use.script and file.name not in use.script:
+        return None
+    changes = [change for change in use.changes if _is_file(change.path, file)]
+    if not changes:
+        return None
+    if use.script:
+        content = changes[-1].new if changes[-1].whole else None
+        return ToolCall(call.place, call.id, "Write", {"content": content})
+    return call
 
 
-def _shell_write(call: ToolCall, file: Path) -> ToolCall | None:
-    """A command that wrote the file, as a Write. Its content is known only for a plain here-document."""
-    script, cwd, write = str(call.input.get("command", "")), call.place.cwd, None
-    for command in commands(script) if file.name in script else ():
-        if command.program == "cd":
-            cwd = os.path.join(cwd, os.path.expanduser(command.words[-1]))
-        in_place = command.program in ("sed", "perl") and any(map(_IN_PLACE.match, command.words))
-        targets = [*command.writes, *(command.words if in_place or command.program == "tee" else ())]
-        if any(_names(target, cwd, file) for target in targets):
-            plain = command.words == ["cat"] and ">>" not in script
-            write = ToolCall(call.place, call.id, "Write", {"content": command.here if plain else None})
-    return write
+def _is_file(path: str, file: Path) -> bool:
+    return os.path.basename(path) == file.name and Path(os.path.realpath(path)) == file
 
 
 def _replay(call: ToolCall, result: ToolResult, text: str | None) -> str | None:

@@ -1,0 +1,148 @@
+"""The files that a step plainly reads or changes. What a script or a compiler does to files is not seen."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.shell.steps import Step
+
+READERS = frozenset(("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "jq"))
+_TAKE_A_SCRIPT = ("sed", "perl", "awk", "jq")
+_PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_MAX_SED_COMMANDS = 100
+
+
+class Change:
+    """`old` gave way to `new` in a file; both are "" where the call does not show the text.
+
+    With `whole`, `new` is all that the file now holds. With `tree`, `path` may be a folder that went with
+    everything in it.
+    """
+
+    __slots__ = ("new", "old", "path", "tree", "whole")
+
+    def __init__(
+        self, path: str, old: str = "", new: str = "", *, whole: bool = False, tree: bool = False
+    ) -> None:
+        self.path, self.old, self.new, self.whole, self.tree = path, old, new, whole, tree
+
+
+def absolute(path: str, folder: str) -> str:
+    """With no folder to start from, a relative path gives ""."""
+    # No file has a NUL or half a surrogate pair in its name, and the system's calls refuse them.
+    path = os.path.expanduser(path.replace("\0", "").encode("utf-8", "replace").decode())
+    return os.path.normpath(os.path.join(folder, path)) if folder or os.path.isabs(path) else ""
+
+
+def reads_of(step: Step) -> list[str]:
+    words = list(step.command.reads)
+    if step.program in READERS and not _edits_in_place(step):
+        words += _scripts_and_files(step)[1]
+    return step.locate_all(words)
+
+
+def changes_of(step: Step) -> list[Change]:
+    command, program, operands = step.command, step.program, step.operands
+    if program == "apply_patch":
+        return patched(step.text, step.folder)
+    written = [word for word in command.writes if not word.startswith("/dev/")]
+    if program == "tee":
+        written += operands
+    whole = command.words == ["cat"] and command.here is not None and not command.appends
+    changes = [Change(path, "", command.output(), whole=whole) for path in step.locate_all(written)]
+
+    if step.git[:1] in (["rm"], ["mv"]) and not {"--cached", "--dry-run", "-n"} & set(step.git):
+        program, *operands = (word for word in step.git if not word.startswith("-"))
+    if program in ("rm", "touch", "truncate", "unlink"):
+        tree = program == "rm" and any(map(_is_recursive, step.words))
+        changes += [Change(path, tree=tree) for path in step.locate_all(operands)]
+    elif program in ("mv", "cp", "ln") and operands:
+        *sources, target = operands
+        if program == "mv":
+            changes += [Change(path, tree=True) for path in step.locate_all(sources)]
+        changes += map(Change, step.locate_all(_arrivals(step, sources, target)))
+    elif _edits_in_place(step):
+        scripts, files = _scripts_and_files(step)
+        edits = [edit for script in scripts for edit in _stream_edits(script)] or [("", "")]
+        changes += [Change(path, old, new) for path in step.locate_all(files) for old, new in edits]
+    return changes
+
+
+def patched(patch: str, folder: str) -> list[Change]:
+    """A change for each file that a Codex patch names. A file that moves gives both of its names."""
+    sections: list[tuple[str, list[str]]] = []
+    for line in patch.split("\n"):
+        if line.startswith(_PATCHED):
+            sections.append((line, []))
+        elif sections:
+            sections[-1][1].append(line)
+    changes = []
+    for header, lines in sections:
+        old, new = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "-+")
+        if path := absolute(header.partition(": ")[2].strip(), folder):
+            changes.append(Change(path, old, new, whole=header.startswith("*** Add")))
+    return changes
+
+
+def _is_recursive(word: str) -> bool:
+    return word == "--recursive" or (word[:1] == "-" and word[1:].isalpha() and "r" in word.lower())
+
+
+def _arrivals(step: Step, sources: list[str], target: str) -> list[str]:
+    if len(sources) > 1 or target.endswith(("/", ".")) or os.path.isdir(step.locate(target)):
+        return [f"{target}/{source.rstrip('/').rpartition('/')[2]}" for source in sources]
+    return [target]
+
+
+def _edits_in_place(step: Step) -> bool:
+    return step.program in ("sed", "gsed", "perl") and any(
+        word.startswith("--in-place") or (word[:1] == "-" and word[1:].lstrip("0Eanprlszw").startswith("i"))
+        for word in step.words[1:]
+    )
+
+
+def _scripts_and_files(step: Step) -> tuple[list[str], list[str]]:
+    """A script comes with `-e`, or else is the first operand."""
+    scripts, files = [], []
+    takes_script = step.program.removeprefix("g") in _TAKE_A_SCRIPT
+    for before, word in zip(step.words, step.words[1:]):
+        if takes_script and (
+            before == "--expression" or (before[:1] == "-" and before[1:].isalpha() and before[-1] == "e")
+        ):
+            scripts.append(word)
+        elif word and not word.startswith("-") and not word.lstrip("+").isdigit():
+            files.append(word)
+    if takes_script and not scripts:
+        return files[:1], files[1:]
+    return scripts, files
+
+
+def _stream_edits(script: str) -> list[tuple[str, str]]:
+    """What a sed script, or Perl's `s///`, looks for and what it puts in."""
+    edits = []
+    for _ in range(_MAX_SED_COMMANDS):
+        script = script.lstrip("0123456789$,~+!{}; \t\n")
+        letter, script = script[:1], script[1:]
+        if letter == "/":
+            script = _up_to("/", script)[1]
+        elif letter == "s" and script:
+            delimiter = script[0]
+            old, script = _up_to(delimiter, script[1:])
+            new, script = _up_to(delimiter, script)
+            edits.append((old, new))
+            script = script.lstrip("gimsxIpe")
+        elif letter in ("a", "i", "c"):
+            return [*edits, ("", script)]
+        elif not letter:
+            break
+    return edits
+
+
+def _up_to(delimiter: str, script: str) -> tuple[str, str]:
+    """The text before the delimiter, less its backslashes, and the script after it."""
+    at = 0
+    while at < len(script) and script[at] != delimiter:
+        at += 2 if script[at] == "\\" else 1
+    return script[:at].replace("\\n", "\n").replace("\\", ""), script[at + 1 :]
