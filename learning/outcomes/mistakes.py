@@ -16,7 +16,8 @@ from learning.outcomes.tallies import Mark
 from learning.signals.detect import detect
 from learning.signals.signals import Signal
 from learning.text.inert import visible
-from learning.text.similarity import ALIKE, similarity, topic
+from learning.text.similarity import ALIKE, similarity
+from learning.text.words import word_set
 
 _SOURCE = re.compile(r"^Source: *[“\"]?(.*?)[”\"]? *$", re.MULTILINE)
 
@@ -78,8 +79,10 @@ def search(project: Project, entries: list[Entry], max_bytes: int | None = None)
 
 def _about(lesson: Lesson, corrections: list[Signal]) -> Iterator[Signal]:
     parts = [lesson.title, source_of(lesson), lesson.avoid]
-    subject = topic(lesson.title) | topic(parts[1])
+    subject = word_set(lesson.title) | word_set(parts[1])
     wordings = [*parts, " ".join([*parts, lesson.what])]
     for signal in corrections:
-        if subject & topic(signal.text) and any(similarity(signal.text, text) >= ALIKE for text in wordings):
+        if subject & word_set(signal.text) and any(
+            similarity(signal.text, text) >= ALIKE for text in wordings
+        ):
             yield signal

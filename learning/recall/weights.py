@@ -6,10 +6,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
-from learning.text.words import pairs_of, words_of
+from learning.text.words import everyday_stems, pairs_of, words_of
 
 _COMMON = 0.4  # the worth of an everyday word, where a rare one is worth 1
 _LEAST_TOTAL, _MOST_TOTAL = 1.4, 2.2  # so a short subject needs some rare word, and a long one not every word
@@ -92,7 +90,7 @@ def _signal_weights(signal: str, worth: _Worth) -> dict[str, float]:
 
 def _is_everyday(word: str) -> bool:
     """A number of three digits or more may be a port or an error's code, unless it is a round one."""
-    return word in common_words() or (word.isdigit() and (len(word) < 3 or word.endswith("00")))
+    return word in everyday_stems() or (word.isdigit() and (len(word) < 3 or word.endswith("00")))
 
 
 class _Worth:
@@ -120,9 +118,3 @@ def _inverted(weights: list[dict[str, float]]) -> dict[str, str]:
             if weight >= 0.02:
                 found[word].append(f"{number}:{weight:.2f}")
     return {word: " ".join(entries) for word, entries in sorted(found.items())}
-
-
-@cache
-def common_words() -> frozenset[str]:
-    text = Path(__file__).with_name("common_words.txt").read_text(encoding="utf-8")
-    return frozenset(words_of(text.partition("\n")[2]))

@@ -113,16 +113,3 @@ SEQUENCE = _phrases(
     """first, then, | next, after that, afterwards, finally, lastly,
     primero, luego, despues, por ultimo, finalmente"""
 )
-
-# Too common, or too much a part of correcting as such, to say what a turn is about.
-COMMON = frozenset(
-    _words(
-        """a about actually again all already also always an and are as at be been but by can could did
-        didnt do does dont for from had has have here how i if im in instead into is it its just let lets
-        like me more my need never no nope not now of ok okay on one or our please project repo said should
-        so still stop than that thats the then there these they this to told too up us use used uses using
-        want was we were what when which why will with would wrong yes you your al aqui como con de del dije
-        el en es esa ese eso esta este esto la las le lo los lugar mas mejor mi nunca otra para pero por
-        proyecto que se si siempre su te un una usa usamos usar vez ya"""
-    )
-)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from learning.base.strings import fold
 from learning.signals import cue_words
+from learning.text.words import subject_words
 
 _HEAD, _TAIL = 500, 250
 _MAX_WORDS = 40
@@ -62,7 +63,9 @@ def read(text: str) -> Reading:
     else:
         kind = "explanation" if reason > correction else "correction"
     score = either(either(correction, rule), reason) * (0.6 if len(prose) > _LONG else 1)
-    return Reading(kind, score, _topic(tokens), _has_steps(prose, line, present))
+    return Reading(
+        kind, score, subject_words(" ".join(tokens))[:_MAX_WORDS], _has_steps(prose, line, present)
+    )
 
 
 def either(first: float, second: float) -> float:
@@ -127,16 +130,6 @@ def _without_pastes(text: str) -> str:
 def _is_pasted(line: str) -> bool:
     """Quoted, indented, or with the timestamps and error labels of a log."""
     return line.startswith((">", "    ", "\t", "[")) or line[:4].replace(":", "").isdigit() or "rror:" in line
-
-
-def _topic(tokens: list[str]) -> list[str]:
-    words = []
-    for token in dict.fromkeys(tokens):
-        if token[0] >= "\u0e00":  # scripts without spaces are compared by pairs of characters
-            words += [token[at : at + 2] for at in range(len(token) - 1)]
-        elif len(token) > 1 and token not in cue_words.COMMON:
-            words.append(token[:20].removesuffix("s"))
-    return list(dict.fromkeys(words))[:_MAX_WORDS]
 
 
 def _has_steps(prose: str, line: str, present: set[str]) -> bool:

@@ -1,6 +1,8 @@
-"""Text as the words that recall compares: no case, accents, endings or filler."""
+"""Text as words: the one place that splits and stems. Hooks use it, so it does without `re`."""
 
 from __future__ import annotations
+
+import os
 
 from learning.base.strings import fold
 
@@ -20,14 +22,43 @@ para pero por porque puede puedes que quiero se ser si siempre sin sobre solo so
 todo todos tu un una uno unos usa usar vez ya yo
 """
 _FILLER = frozenset(_FILLER_TEXT.split())
-_SEPARATORS = {ord(mark): " " for mark in "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~¿¡‘’“”«»–—…→"}
+_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
 _ENDINGS = ("ations", "ation", "ments", "ment", "ating", "ated", "ates", "ate", "ing", "ed", "es", "s", "e")
+_FURTHER_ENDINGS = ("iendo", "ando", "ado", "ada", "ido", "ida", "ast", "ing", "ar", "er", "ir", *"aeoy")
+# Thai and Lao, Burmese, Khmer, kana, Chinese characters, and Hangul, whose words carry their particles.
+_UNSPACED = ("\u0e00\u0eff", "\u1000\u109f", "\u1780\u17ff", "\u3005\u30ff", "\u3400\u9fff", "\uac00\ud7af")
+_everyday: set[str] = set()
+
+
+def split_words(text: str) -> list[str]:
+    """Every word, without case or accents. A script with no spaces gives each pair of characters."""
+    pieces = text.translate(_PUNCTUATION).lower().split()
+    if text.isascii():
+        return pieces
+    return [word for piece in pieces for word in ([piece] if piece.isascii() else _split_scripts(piece))]
+
+
+def plain(text: str) -> str:
+    """For telling whether two texts are the same but for case, accents, spacing and punctuation."""
+    return " ".join(split_words(text))
 
 
 def words_of(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
-    words = fold(text).translate(_SEPARATORS).split()
-    return [_stem(word) for word in words if 1 < len(word) <= 40 and word not in _FILLER]
+    return [stem(word) for word in split_words(text) if has_meaning(word)]
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(words_of(text))
+
+
+def subject_words(text: str) -> list[str]:
+    """What a correction is about: each stem once, without those of correcting as such."""
+    return [word for word in dict.fromkeys(words_of(text)) if word not in SCOLDING]
+
+
+def has_meaning(word: str) -> bool:
+    return 1 < len(word) <= 40 and word not in _FILLER
 
 
 def pairs_of(words: list[str]) -> set[str]:
@@ -35,7 +66,15 @@ def pairs_of(words: list[str]) -> set[str]:
     return set(map(" ".join, zip(words, words[1:])))
 
 
-def _stem(word: str) -> str:
+def everyday_stems() -> set[str]:
+    """Those that come up in any conversation about software, so that sharing one says little."""
+    if not _everyday:
+        with open(os.path.join(os.path.dirname(__file__), "everyday_words.txt"), encoding="utf-8") as file:
+            _everyday.update(words_of(file.read().partition("\n")[2]))
+    return _everyday
+
+
+def stem(word: str) -> str:
     """Crude, but the same on both sides: migrate, migrating and migrations all become `migr`."""
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
@@ -46,3 +85,41 @@ def _stem(word: str) -> str:
                 word = word[: -len(ending)]
                 break
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word
+
+
+def root(stemmed: str) -> str:
+    """A stem cut further, for comparing sentences: linter and lint agree, as do modificar and modifiques."""
+    for ending in _FURTHER_ENDINGS if stemmed.endswith(_FURTHER_ENDINGS) else ():
+        if stemmed.endswith(ending) and len(stemmed) - len(ending) >= 3:
+            short = stemmed[: -len(ending)]
+            return short[:-1] if len(short) > 3 and short[-1] == short[-2] else short
+    return stemmed[:-2] + "c" if stemmed.endswith("qu") else stemmed
+
+
+def _split_scripts(piece: str) -> list[str]:
+    import unicodedata
+    from itertools import groupby
+
+    def script(character: str) -> str:
+        if unicodedata.category(character)[0] not in "LMN" or "\ufe00" <= character <= "\ufe0f":
+            return ""
+        return "unspaced" if any(ends[0] <= character <= ends[1] for ends in _UNSPACED) else "spaced"
+
+    words: list[str] = []
+    for kind, characters in groupby(unicodedata.normalize("NFKC", piece), script):
+        run = "".join(characters)
+        if kind == "unspaced":
+            words += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+        elif kind:
+            words += fold(run).split()
+    return words
+
+
+SCOLDING = frozenset(
+    words_of(
+        """dont didnt doesnt isnt im ive youre thats nope nah wrong stop told tell said say asked keep
+        remember forgot actually wait already time many quit project repo repository codebase right
+        correct huh dije deja mal recuerda proyecto usamos uses lugar mejor otra olvidaste olvides
+        hagas vuelvas van va debe deben debes"""
+    )
+)

@@ -14,7 +14,7 @@ from learning.hosts.claude.paths import config_path
 from learning.hosts.project import Project
 from learning.text.inert import inert_line
 from learning.text.markdown import Section, add_entry, add_section, find_section, parse, sections
-from learning.text.similarity import topic
+from learning.text.words import word_set
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.pages import sentence
 
@@ -113,16 +113,18 @@ def _choose_section(text: str, candidate: Candidate) -> Section | None:
     asked = candidate.section.lstrip("# ")
     if exact := next((s for s in usable if asked and s.title.casefold() == asked.casefold()), None):
         return exact
-    subject = topic(asked or candidate.title)
+    subject = word_set(asked or candidate.title)
     wanted = [subject] if asked and subject else []
     for cues, headings in _SUBJECTS:
-        if subject & topic(f"{cues} {headings}" if asked else cues):
-            wanted += map(topic, headings.split())
+        if subject & word_set(f"{cues} {headings}" if asked else cues):
+            wanted += map(word_set, headings.split())
     for words in wanted:
         # A heading with many other words is about something narrower.
         fitting = [
-            s for s in usable if s.level > 1 and words <= topic(s.title) and len(topic(s.title) - words) <= 2
+            s
+            for s in usable
+            if s.level > 1 and words <= word_set(s.title) and len(word_set(s.title) - words) <= 2
         ]
         if fitting:
-            return min(fitting, key=lambda section: (section.level, len(topic(section.title))))
+            return min(fitting, key=lambda section: (section.level, len(word_set(section.title))))
     return find_section(text, OWN_HEADING)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from learning.hosts.roots import main_root
+from learning.text.grouping import linked
 from learning.workflows.history.evidence import Evidence, Reading
-from learning.workflows.history.grouping import linked
 
 Conversation = list[tuple[str, Reading]]
 

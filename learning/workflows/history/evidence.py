@@ -15,14 +15,15 @@ from learning.signals.detect import Detector
 from learning.signals.failures import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
 from learning.text.inert import visible
+from learning.text.similarity import topic
 from learning.workflows.history.commands import telling_parts
 from learning.workflows.history.failures import failure_keys, within_project
-from learning.workflows.history.wording import topic
 
 SPOKEN = ("correction", "rule", "explanation", "workflow")
 LONGEST_LINE = 16 * 1024 * 1024  # parsing one can take seven times its size in memory
 _LONGEST_OUTPUT = 1_000_000
 _BEFORE = 200
+_LONGEST_PLAIN = 160  # characters; a longer turn with no cue is a request or a paste
 _TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
 _CLIENT_KEYS = (b'"sessionId"', b'"leafUuid"', b'"messageId"', b'"parentUuid"', b'"session_meta"')
 
@@ -99,7 +100,7 @@ def _skim(line: bytes) -> Any:
 def _of_turn(signal: Signal, said: str, is_reply: bool) -> Evidence:
     """A conversation's opening, if it has no cue, is a task: many begin with the same one."""
     cued, refused = signal.kind in SPOKEN, signal.call
-    keys = topic(signal.text, cued=cued) if cued or is_reply else []
+    keys = topic(signal.text) if cued or (is_reply and len(signal.text) <= _LONGEST_PLAIN) else []
     if refused and (refused.subject or not said):
         before = clip(f"[refused] {refused.tool} {_local(refused.subject, signal.place)}", _BEFORE)
     else:

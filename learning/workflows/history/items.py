@@ -6,11 +6,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from learning.text.grouping import CUED, UNCUED, alike, linked
+from learning.text.similarity import RARE, unsigned, weight
 from learning.workflows.history.conversations import Sighting, distinct_projects
 from learning.workflows.history.evidence import SPOKEN, Evidence
-from learning.workflows.history.grouping import CUED, UNCUED, alike, linked
 from learning.workflows.history.troubles import troubles
-from learning.workflows.history.wording import is_rare
 
 PLACES = 5
 _FAINT_CUE = 0.25
@@ -92,7 +92,9 @@ def _bar(remark: Evidence) -> float:
 
 def _uncued(turns: list[Sighting], keep_all: bool) -> list[list[Sighting]]:
     """With no cue word, in any language, a turn still shows itself by coming back in other conversations."""
-    telling = [s for s in turns if len(s.evidence.keys) > 1 and any(map(is_rare, s.evidence.keys))]
+    telling = [
+        s for s in turns if len(s.evidence.keys) > 1 and RARE in map(weight, map(unsigned, s.evidence.keys))
+    ]
     groups, _ = alike(((s, s.evidence.keys) for s in telling), at_least=UNCUED)
     recurring = [group for group in groups if len({s.conversation for s in group}) > 1]
     if not keep_all:

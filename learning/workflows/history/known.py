@@ -10,11 +10,10 @@ from learning.base.strings import one_line
 from learning.consent.declined import read_declined
 from learning.documents.statements import instruction_statements, memory_statements
 from learning.hosts.project import Project
+from learning.text.grouping import UNCUED
 from learning.text.inert import visible
-from learning.text.similarity import ALIKE, similarity
-from learning.workflows.history.grouping import UNCUED
+from learning.text.similarity import ALIKE, VAGUE, Topic, similarity, topic, weight
 from learning.workflows.history.items import Item
-from learning.workflows.history.wording import VAGUE, Topic, topic, weight
 
 
 class Known:

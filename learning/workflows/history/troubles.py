@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from learning.text.similarity import VAGUE, topic, unsigned, weight
 from learning.workflows.history.conversations import Sighting
-from learning.workflows.history.wording import VAGUE, stems_of, weight
 
 _LEAST_CONVERSATIONS = 3
 _OPENING = 80  # characters; a paste often follows
@@ -22,7 +22,7 @@ def troubles(turns: Iterable[Sighting]) -> dict[str, tuple[int, str]]:
     for turn in turns:
         opening, complaints = _TROUBLE.subn(" ", turn.evidence.text[:_OPENING].lower())
         for word in re.findall(r"[^\W\d_]{2,}", opening) if complaints else ():
-            for stem in stems_of(word):
+            for stem in map(unsigned, topic(word)):
                 if weight(stem) > VAGUE:
                     reports[stem].append((word, turn))
     found: dict[str, tuple[int, str]] = {}

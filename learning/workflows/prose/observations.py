@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
-from learning.base.strings import fold, short_path
+from learning.base.strings import short_path
 from learning.text.markdown import sections
+from learning.text.words import split_words
 from learning.workflows.prose import tables
 from learning.workflows.prose.places import accumulator_path
 
@@ -59,7 +60,7 @@ class Accumulator:
 
 def name_key(name: str) -> str:
     """Equal for two spellings of a name. Word order counts: it tells a pattern from its opposite."""
-    words = [word for word in re.findall(r"\w+", fold(name)) if word not in ("a", "an", "the")]
+    words = [word for word in split_words(name) if word not in ("a", "an", "the")]
     return " ".join(word.removesuffix("s") for word in words) or name
 
 

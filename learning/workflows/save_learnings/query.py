@@ -12,7 +12,7 @@ from learning.documents.wiki import Page, leads_away, read_pages
 from learning.hosts.project import Project
 from learning.recall.search import Found, search
 from learning.text.inert import visible
-from learning.text.similarity import topic
+from learning.text.words import word_set
 from learning.workflows.save_learnings.journal import LEARNINGS
 from learning.workflows.save_learnings.text import section_named, text_between
 
@@ -48,7 +48,7 @@ def _result(match: Found, page: Page | None, words: str) -> Result:
 
 def _best_learning(journal: str, words: str) -> str:
     """The entry that has the most of the words, or '' if none has any."""
-    section, wanted = section_named(journal, LEARNINGS), topic(words)
+    section, wanted = section_named(journal, LEARNINGS), word_set(words)
     entries = _ENTRY_START.split(text_between(journal, section.body, section.end) if section else "")
-    best = max(reversed(entries), key=lambda entry: len(wanted & topic(entry)))
-    return best if wanted & topic(best) else ""
+    best = max(reversed(entries), key=lambda entry: len(wanted & word_set(entry)))
+    return best if wanted & word_set(best) else ""

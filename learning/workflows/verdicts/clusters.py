@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from learning.base.strings import fold
-from learning.text.words import words_of
+from learning.text.grouping import linked
+from learning.text.words import plain, split_words, words_of
 from learning.workflows.verdicts.references import files_in
 from learning.workflows.verdicts.schema import VerdictFinding
 
@@ -19,38 +19,28 @@ _MAX_WORDS = 60
 _RECENT = 16  # of the wordings that hold a word, how many a new finding is compared with
 _NUMBERING = {"bug", "err", "error", "f", "find", "finding", "issue", "item", "problem", "round"}
 
+Link = tuple[int, int, str]  # two findings, and what they share
+
 
 @dataclass
 class Cluster:
-    members: list[int] = field(default_factory=list)  # positions in the findings given
-    bases: set[str] = field(default_factory=set)  # class, id, wording
+    members: list[int]  # positions in the findings given
+    bases: set[str]  # class, id, wording
 
 
 def cluster(findings: Sequence[VerdictFinding]) -> list[Cluster]:
     """Every finding is in exactly one cluster."""
-    parents = list(range(len(findings)))
-
-    def root(index: int) -> int:
-        while parents[index] != index:
-            parents[index] = parents[parents[index]]
-            index = parents[index]
-        return index
-
-    links = [*_equal_keys(findings), *_like_wordings(findings)]
-    for first, second, _ in links:
-        low, high = sorted((root(first), root(second)))
-        parents[high] = low
-    clusters: dict[int, Cluster] = defaultdict(Cluster)
-    for index in range(len(findings)):
-        clusters[root(index)].members.append(index)
-    for first, _, basis in links:
-        clusters[root(first)].bases.add(basis)
-    return list(clusters.values())
+    links: dict[int, list[Link]] = defaultdict(list)
+    for link in (*_equal_keys(findings), *_like_wordings(findings)):
+        for end in link[:2]:
+            links[end].append(link)
+    groups = linked((index, links[index]) for index in range(len(findings)))
+    return [Cluster(group, {link[2] for index in group for link in links[index]}) for group in groups]
 
 
 def _id_words(finding_id: str) -> list[str]:
     """What an id says once its round and number are gone: `r2.cache-stale` and `cache-stale-3` agree."""
-    words = re.findall(r"[^\W_]+", fold(finding_id))
+    words = split_words(finding_id)
     while words and (words[0] in _NUMBERING or re.search(r"\d", words[0])):
         del words[0]
     while words and words[-1].isdigit():
@@ -66,14 +56,10 @@ def _id_key(finding_id: str) -> str:
     return " ".join(sorted(words)) if is_a_name else ""
 
 
-def _class_key(finding: VerdictFinding) -> str:
-    return " ".join(re.findall(r"[^\W_]+", fold(finding.kind)))
-
-
-def _equal_keys(findings: Sequence[VerdictFinding]) -> Iterator[tuple[int, int, str]]:
+def _equal_keys(findings: Sequence[VerdictFinding]) -> Iterator[Link]:
     first: dict[tuple[str, str], int] = {}
     for index, finding in enumerate(findings):
-        for basis, key in (("class", _class_key(finding)), ("id", _id_key(finding.id))):
+        for basis, key in (("class", plain(finding.kind)), ("id", _id_key(finding.id))):
             if key and first.setdefault((basis, key), index) != index:
                 yield first[basis, key], index, basis
 
@@ -93,14 +79,14 @@ class _Gist:
         return self.words == other.words or (alike and shared >= _MIN_SHARED)
 
 
-def _like_wordings(findings: Sequence[VerdictFinding]) -> Iterator[tuple[int, int, str]]:
+def _like_wordings(findings: Sequence[VerdictFinding]) -> Iterator[Link]:
     """A finding is compared with the first of each wording alone, so a cluster cannot drift word by word."""
     leaders: dict[int, _Gist] = {}
     exact: dict[frozenset[str], int] = {}
     holding: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_RECENT))
     for index, finding in enumerate(findings):
         words = list(dict.fromkeys(words_of(finding.summary)))[:_MAX_WORDS]
-        wording = _Gist(frozenset(words), frozenset(files_in(finding.evidence_refs)), _class_key(finding))
+        wording = _Gist(frozenset(words), frozenset(files_in(finding.evidence_refs)), plain(finding.kind))
         votes = Counter(leader for word in words for leader in holding[word])
         nearest = [exact[wording.words]] if wording.words in exact else []
         nearest += [leader for leader, _ in votes.most_common(3)]

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from learning.text.grouping import alike, linked
+from learning.text.similarity import Topic, topic
 from learning.workflows.history.evidence import read_transcript
-from learning.workflows.history.grouping import alike, linked
-from learning.workflows.history.wording import Topic, topic
 from tests.support.transcripts import Conversation
 
 

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from learning.base.strings import clip, one_line
+from learning.text.grouping import UNCUED, alike
 from learning.text.inert import visible
+from learning.text.similarity import topic
 from learning.workflows.history.conversations import distinct_projects
-from learning.workflows.history.grouping import UNCUED, alike
 from learning.workflows.history.items import Item
 from learning.workflows.history.known import Known
 from learning.workflows.history.model.question import Excerpt, Finding, Learning
-from learning.workflows.history.wording import topic
 
 _CONFIDENCE = ("low", "medium", "high")
 _LESSON_PARTS = ("what", "why", "avoid", "detect")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
-from learning.workflows.history.wording import CLOSE, VAGUE, Topic, unsigned, weight
+from learning.text.similarity import CLOSE, VAGUE, Topic, unsigned, weight
 
 T = TypeVar("T")
 
@@ -15,11 +15,11 @@ _RIVALS = 12  # how many earlier wordings are tried for each word
 _WORDINGS = 4  # how many of a group's wordings stand for it
 
 
-def linked(named: Iterable[tuple[T, Iterable[str]]]) -> list[list[T]]:
+def linked(named: Iterable[tuple[T, Iterable[Hashable]]]) -> list[list[T]]:
     """Groups of the things that share a name, directly or through others. Order is kept."""
     things: list[T] = []
     parents: list[int] = []
-    owners: dict[str, int] = {}
+    owners: dict[Hashable, int] = {}
 
     def root(index: int) -> int:
         while parents[index] != index:
