@@ -2,37 +2,21 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable, Sequence
-from types import ModuleType
 from typing import TypeVar
 
 import click
 
-from learning.base.errors import AfterwordError
 from learning.changes.apply import INDEX_LATER, Change, after_change, apply_change
 from learning.changes.workspace import Workspace
+from learning.cli.handlers import handler_of, menu_of
 from learning.cli.output import emit
 from learning.cli.terminal import choose
 from learning.consent.choices import Consent, NoConsent
 from learning.consent.conversation import consent_in_conversation
-from learning.consent.menu import Menu
 from learning.consent.plans import Plan, used_mark
 from learning.hosts.claude.paths import inside_client
 from learning.index.compile import refresh_index
-from learning.workflows.aprende.amendments import AMENDMENTS
-
-# For each kind of plan, the module with `stage(plan, choice, files)` and, if it needs one,
-# `finish(plan, choice, change)`. Both return lines to print.
-_HANDLERS = {
-    "lessons": "learning.workflows.aprende.apply",
-    "review": "learning.workflows.aprende.review_apply",
-    "knowledge": "learning.workflows.save_learnings.apply",
-    "prose": "learning.workflows.prose.apply",
-    "analyst": "learning.workflows.learn_plan.apply",
-    "install": "learning.install.apply",
-    "trust": "learning.guards.trust",
-}
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -51,18 +35,6 @@ def choice_options(function: Function) -> Function:
         "--yes", is_flag=True, help="Give the second yes, where one is needed. Ignored inside Claude Code."
     )
     return select(yes(function))
-
-
-def handler_of(plan: Plan) -> ModuleType:
-    if plan.kind not in _HANDLERS:
-        raise AfterwordError(
-            f"Plan {plan.id} is of a kind that this version does not know", "Make a new one."
-        )
-    return importlib.import_module(_HANDLERS[plan.kind])
-
-
-def menu_of(plan: Plan) -> Menu:
-    return Menu(plan.items, AMENDMENTS if plan.kind == "lessons" else (), plan.editable)
 
 
 def carry_out(plan: Plan, selects: Sequence[str], yes: bool, as_json: bool) -> Change:
@@ -95,7 +67,6 @@ def _apply(plan: Plan, consent: Consent) -> tuple[Change, list[str]]:
     change = apply_change(plan.label, plan.project, stage)
     with after_change(INDEX_LATER):
         refresh_index(plan.project, written=change.written)
-    if hasattr(handler, "finish"):
-        with after_change("`afterword doctor` shows whether anything is left to do."):
-            lines.extend(handler.finish(plan, consent.choice, change))
+    with after_change("`afterword doctor` shows whether anything is left to do."):
+        lines.extend(handler.finish(plan, consent.choice, change))
     return change, lines or ["Nothing was chosen, so nothing changed."]

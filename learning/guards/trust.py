@@ -10,6 +10,7 @@ from learning.base.store import read_json
 from learning.base.strings import clip, count
 from learning.changes.apply import Change, apply_change
 from learning.changes.workspace import Workspace
+from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan, save_plan
 from learning.guards.replay import replay
 from learning.hosts.project import Project
@@ -17,6 +18,8 @@ from learning.index.roster import Entry, digest, project_roster
 from learning.index.sources import accepted_path
 from learning.text.inert import as_typed, inert_line
 
+AMENDMENTS = ()
+finish = nothing_to_finish
 COMMAND = "afterword trust --apply"
 _VERSIONS_KEPT = 10  # of each lesson, so that switching branches does not ask again
 

@@ -18,6 +18,7 @@ from learning.install import copies, git_exclude, offers, purge
 from learning.install.client_settings import enabled_state
 from learning.install.receipt import Receipt
 
+AMENDMENTS = ()
 _PATH_LINE = 'export PATH="$HOME/.local/bin:$PATH"'
 
 

@@ -3,7 +3,8 @@ from __future__ import annotations
 import click
 
 from learning.base.errors import AfterwordError
-from learning.cli.carry_out import carry_out, choice_options, menu_of
+from learning.cli.carry_out import carry_out, choice_options
+from learning.cli.handlers import menu_of
 from learning.cli.output import json_option
 from learning.consent.conversation import consent_in_conversation
 from learning.consent.plans import load_plan, used_mark

@@ -4,7 +4,7 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.changes.apply import preview
-from learning.cli.carry_out import handler_of
+from learning.cli.handlers import handler_of
 from learning.cli.output import emit, json_option
 from learning.consent.plans import Decision, load_plan
 

@@ -20,12 +20,15 @@ from learning.index.sources import LOADED_CHARACTERS, LOADED_LINES
 from learning.outcomes.occurrences import record_baseline
 from learning.signals.signal_file import signals_lock, signals_paths, without
 from learning.text.frontmatter import body_start
+from learning.workflows.aprende import amendments
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.instructions import save_instruction
 from learning.workflows.aprende.memory import lesson_named, numbered, save_page, set_status
 from learning.workflows.aprende.pages import skill_page
 from learning.workflows.aprende.phrases import Phrases
 from learning.workflows.aprende.portable import mirror, mirror_follows, name_in_agents
+
+AMENDMENTS = amendments.AMENDMENTS
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:

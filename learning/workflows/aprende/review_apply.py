@@ -7,6 +7,7 @@ from pathlib import Path
 
 from learning.base.clock import today
 from learning.changes.workspace import Workspace
+from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Decision, Plan
 from learning.documents.lessons import SUBHEADS, parse_lesson, part_spans
 from learning.text.frontmatter import body_start
@@ -14,6 +15,9 @@ from learning.text.inert import inert_block
 from learning.workflows.aprende.memory import add_to_index, current_text, set_status, with_metadata
 from learning.workflows.aprende.portable import mirror_follows
 from learning.workflows.aprende.room import make_room
+
+AMENDMENTS = ()
+finish = nothing_to_finish
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:

@@ -21,7 +21,7 @@ class Known:
 
     def __init__(self, project: Project, *, adopt: bool = False) -> None:
         self._root, self._adopt = str(project.root), adopt
-        self._declined_refs = read_declined(None).refs
+        self._declined_refs = read_declined(project).refs
         self._saved: dict[str, _Statements] = {}
         self._declined: dict[str, _Statements] = {}
 

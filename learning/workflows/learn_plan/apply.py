@@ -7,11 +7,14 @@ from typing import Any
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.changes.workspace import Workspace
+from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan
 from learning.text import markdown
 from learning.text.frontmatter import body_start, render_frontmatter
 from learning.text.inert import inert_block, inert_line
 
+AMENDMENTS = ()
+finish = nothing_to_finish
 STALE = "> **Stale:**"
 _DONE = {"write": "Wrote", "update": "Updated", "flag": "Flagged as stale:", "remove": "Removed"}
 

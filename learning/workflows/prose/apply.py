@@ -11,6 +11,7 @@ from learning.base.clock import today
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
+from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Decision, Plan
 from learning.secrets.redact import redact
 from learning.text.inert import visible
@@ -23,6 +24,8 @@ from learning.workflows.prose.proposal import PieceRecord, Recommendation, defus
 from learning.workflows.prose.rules import Override, change_rule
 from learning.workflows.prose.snapshots import clear_away, findings_text
 
+AMENDMENTS = ()
+finish = nothing_to_finish
 _VERDICTS = {"accept": "approved", "edit": "modified", "reject": "rejected", "skip": "deferred"}
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+\.) ")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
+from learning.consent.declined import journal_line
 from learning.consent.plans import Choice, Plan
 from learning.text.inert import inert_line
 from learning.workflows.save_learnings import team
@@ -11,6 +12,8 @@ from learning.workflows.save_learnings.journal import STRUCTURAL, Journal
 from learning.workflows.save_learnings.proposals import PROPOSALS, keys_of, substance_of
 from learning.workflows.save_learnings.question import stage_unanswered, unanswered
 from learning.workflows.save_learnings.structure import stage_proposal
+
+AMENDMENTS = ()
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
@@ -21,7 +24,7 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
         title = decision.item.title
         described = inert_line(f"{title} — {substance_of(proposal)}")
         if decision.verdict == "reject":
-            journal.add_refusal(agent, described, keys_of(proposal))
+            journal.add(agent, STRUCTURAL, journal_line(described, keys_of(proposal)))
             lines.append(f"{title} — declined; /save-learnings will not propose it again")
         elif not decision.accepted:
             lines.append(f"{title} — left for the next save")

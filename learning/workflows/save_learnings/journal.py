@@ -27,7 +27,6 @@ NOTES = "Notes for Other Agents"
 _SECTIONS = (SUMMARY, LEARNINGS, CREATED, STRUCTURAL, NOTES)
 
 _KEY = re.compile(r"<!-- ([0-9a-f]{16}) -->")
-_DECLINED = re.compile(r"^[-*+] Declined: (.*?) *<!-- declined ([0-9a-f ]+) -->", re.MULTILINE)
 _UNKEYED_BULLET = re.compile(r"^[-*+] (?!.*<!-- )(.*)", re.MULTILINE)
 
 
@@ -41,7 +40,6 @@ class Journal:
         self._tags: dict[str, list[str]] = defaultdict(list)
         self._keys: set[str] = set()
         self._todays = ""
-        self.declined: dict[str, str] = {}  # each key of a refused proposal, to what was proposed
         for path in pages_in(files, self._folder):
             with suppress(AfterwordError):  # an old file that cannot be read must not stop today's
                 self._remember(path, files.read(path) or "")
@@ -79,9 +77,6 @@ class Journal:
         if f"{entry}\n" not in self._todays:
             self._entries[agent][section].append(entry)
 
-    def add_refusal(self, agent: str, line: str, keys: list[str]) -> None:
-        self.add(agent, STRUCTURAL, f"Declined: {line} <!-- declined {' '.join(keys)} -->")
-
     def agents(self) -> dict[str, int]:
         """Who has something new, and how many learnings."""
         return {agent: len(entries.get(LEARNINGS, ())) for agent, entries in self._entries.items()}
@@ -98,8 +93,6 @@ class Journal:
 
     def _remember(self, path: Path, text: str) -> None:
         self._keys.update(_KEY.findall(text))
-        for proposal, keys in _DECLINED.findall(text):
-            self.declined.update(dict.fromkeys(keys.split(), proposal))
         if path.name.startswith(self._day):
             self._todays += text + "\n"
 

@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.changes.workspace import Workspace
+from learning.consent.declined import Declined
 from learning.hosts.project import Project
 from learning.markers.syntax import digest
 from learning.text.inert import visible
 from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal
-from learning.workflows.save_learnings.journal import Journal
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.structure import stage_proposal
 from learning.workflows.save_learnings.text import words
@@ -56,7 +56,7 @@ def rules_from(learnings: Sequence[Learning]) -> Iterator[NewRule]:
 
 
 def screen(
-    project: Project, proposals: Sequence[Proposal], journal: Journal, earlier: Sequence[Proposal]
+    project: Project, proposals: Sequence[Proposal], declined: Declined, earlier: Sequence[Proposal]
 ) -> Screening:
     """Try each on the files as they are. If a new one cannot be made, the draft has to be corrected."""
     screening, seen = Screening(), set[str]()
@@ -66,7 +66,7 @@ def screen(
         if seen.intersection(keys):
             continue
         seen.update(keys)
-        if any(key in journal.declined for key in keys):
+        if declined.refs.intersection(keys):
             screening.dropped.append(f"{title_of(proposal)}: you declined it before")
         elif reason := shortfall(proposal):
             screening.dropped.append(f"{title_of(proposal)}: {reason}")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from learning.base.strings import count
 from learning.changes.workspace import Workspace
+from learning.consent.declined import read_declined
 from learning.documents.links import real_target
 from learning.documents.owners import Owner, Owners
 from learning.documents.wiki import wiki_folder
@@ -64,7 +65,7 @@ def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: s
     _stage_journal(journal, draft, agent, saved)
     outdated = {path.stem.lower() for path, outcome in saved.wiki.items() if outcome == "kept"}
     current = [each for each in saved.learnings if each.topic not in outdated]
-    _stage_proposals(files, [*draft.proposals, *rules_from(current)], journal, saved)
+    _stage_proposals(files, [*draft.proposals, *rules_from(current)], saved)
     if state and waiting:
         mark_done(files, state, [item.marker.hash for item in waiting], "if-untouched")
 
@@ -127,10 +128,11 @@ def _stage_journal(journal: Journal, draft: SaveDraft, agent: str, saved: Saved)
     saved.journals = journal.stage()
 
 
-def _stage_proposals(files: Workspace, proposals: list[Proposal], journal: Journal, saved: Saved) -> None:
-    screening = screen(files.project, proposals, journal, unanswered(files.project))
+def _stage_proposals(files: Workspace, proposals: list[Proposal], saved: Saved) -> None:
+    declined = read_declined(files.project)
+    screening = screen(files.project, proposals, declined, unanswered(files.project))
     saved.to_ask, saved.not_asked = screening.ask, screening.dropped
-    saved.declined = list(dict.fromkeys(journal.declined.values()))
+    saved.declined = declined.titles
     stage_unanswered(files, screening.ask)
     if (later := len(screening.ask) - AT_ONCE) > 0:
         saved.notes.append(f"The next save will ask about {count(later, 'more structural change')}.")
