@@ -15,7 +15,7 @@ from learning.cli.terminal import choose
 from learning.consent.choices import Consent, NoConsent
 from learning.consent.conversation import consent_in_conversation
 from learning.consent.plans import Plan, used_mark
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.index.compile import refresh_index
 
 Function = TypeVar("Function", bound=Callable[..., object])

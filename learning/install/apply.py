@@ -12,7 +12,7 @@ from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Choice, Plan
 from learning.hooks.health import claim_welcome, remember_root
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.install import copies, git_exclude, offers, purge
 from learning.install.client_settings import enabled_state

@@ -8,7 +8,7 @@ from learning.cli.handlers import menu_of
 from learning.cli.output import json_option
 from learning.consent.conversation import consent_in_conversation
 from learning.consent.plans import load_plan, used_mark
-from learning.hosts.claude.paths import inside_client
+from learning.hosts.conversations import inside_client
 
 
 @click.command()

@@ -10,7 +10,7 @@ from learning.base.clock import today
 from learning.changes.workspace import Workspace
 from learning.documents.links import resolve
 from learning.documents.statements import instruction_files, is_generated
-from learning.hosts.claude.paths import config_path
+from learning.hosts.folders import config_path
 from learning.hosts.project import Project
 from learning.text.inert import inert_line
 from learning.text.markdown import Section, add_entry, add_section, find_section, parse, sections

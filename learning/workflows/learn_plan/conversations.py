@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning.base.clock import parse_time
-from learning.hosts.claude.paths import transcripts_in
+from learning.hosts.conversations import conversation_id, subagents_of
 from learning.hosts.events import Command, Event, HumanTurn, ToolCall, ToolResult
 from learning.hosts.tools import EDIT_TOOLS, ToolUse
 from learning.hosts.transcript import Transcript
@@ -47,13 +47,11 @@ class TiedConversation:
 
     @property
     def id(self) -> str:
-        return self.path.stem
+        return conversation_id(self.path)
 
     @property
     def subagents(self) -> list[Path]:
-        return [
-            Path(path) for path in transcripts_in(self.path.with_suffix("") / "subagents", subagents=True)
-        ]
+        return [Path(path) for path in subagents_of(self.path)]
 
 
 @dataclass(frozen=True)

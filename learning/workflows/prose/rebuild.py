@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from learning.base.errors import AfterwordError
-from learning.hosts.claude.paths import config_path, transcripts_in
 from learning.hosts.events import ToolCall, ToolResult
+from learning.hosts.folders import config_path, transcripts_in
 from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 
