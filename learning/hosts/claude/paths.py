@@ -144,7 +144,3 @@ def _entries(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
             return sorted(entries, key=lambda entry: entry.name)
     except OSError:
         return []
-
-
-def inside_client() -> bool:
-    return bool(os.environ.get("CLAUDECODE") or session_id())
