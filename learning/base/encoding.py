@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import codecs
+import math
 import os
+from difflib import SequenceMatcher
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path, split_lines
 
 MAX_BYTES = 32 * 1024 * 1024
 
-# UTF-32 first: its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# In order of preference, for bytes that can be read in several: the library guesses short notes wrong.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be"]
 
 
 def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
@@ -50,14 +47,17 @@ def text_or_nothing(path: str | os.PathLike[str]) -> str:
 
 def decode(data: bytes, path: str | os.PathLike[str]) -> str:
     """Text without a byte-order mark, its lines ending in `\\n`. `path` is for the error message."""
-    return _with_lf(_sniff(data, path)[2])
+    return _with_lf(str(_reading(data, path)))
 
 
 def encode_like(text: str, original: bytes, path: str | os.PathLike[str]) -> bytes:
     """`text` in the encoding of `original`, with its mark and its line ends."""
-    mark, encoding, old = _sniff(original, path)
+    old = _reading(original, path)
+    encoding = old.encoding
+    if encoding in ("utf_16", "utf_32"):  # Python would write this machine's byte order
+        encoding += "_le" if original.startswith(b"\xff") else "_be"
     try:
-        return mark + _restore_line_ends(text, old).encode(encoding)
+        return ("\ufeff" * old.bom + _restore_line_ends(text, str(old))).encode(encoding)
     except UnicodeEncodeError as error:
         raise AfterwordError(
             f"{short_path(path)} is in {encoding}, which cannot hold {error.object[error.start]!a}",
@@ -65,27 +65,23 @@ def encode_like(text: str, original: bytes, path: str | os.PathLike[str]) -> byt
         ) from None
 
 
-def _sniff(data: bytes, path: str | os.PathLike[str]) -> tuple[bytes, str, str]:
-    mark, marked = next(((m, name) for m, name in _MARKS if data.startswith(m)), (b"", ""))
-    for encoding in (marked,) if marked else _likely_encodings(data):
-        try:
-            text = data[len(mark) :].decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return mark, encoding, text
+def _reading(data: bytes, path: str | os.PathLike[str]) -> CharsetMatch:
+    matches = from_bytes(
+        data, steps=1, chunk_size=64, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    readings = (reading for match in matches for reading in (match, *match.submatch))
+    for reading in sorted(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)):
+        if _is_text(reading):
+            return reading
     raise AfterwordError(
         f"{short_path(path)} is binary, or text in an encoding that afterword cannot read",
         "If it is text, save it as UTF-8.",
     )
 
 
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    head = data[:2000]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) // 4 and min(even, odd) <= len(head) // 50:
-        return ("utf-16-le" if odd > even else "utf-16-be",)
-    return ("utf-8", "cp1252")
+def _is_text(reading: CharsetMatch) -> bool:
+    """Nearly any bytes can be read as UTF-16 with no mark, but only text comes out in lines."""
+    return "\0" not in str(reading) and ("\n" in str(reading) or not reading.encoding.endswith(("le", "be")))
 
 
 def _with_lf(text: str) -> str:
@@ -99,8 +95,6 @@ def _restore_line_ends(text: str, old: str) -> str:
     usual = "\r" if not total else "\r\n" if crlf * 2 > total else "\n"
     if crlf in (0, total):
         return text.replace("\n", usual)
-
-    from difflib import SequenceMatcher
 
     old_lines, lines = split_lines(old), split_lines(text)
     result = [line.replace("\n", usual) for line in lines]

@@ -1,12 +1,7 @@
-"""Our own small files: JSON, append-only logs and locks, at a start-up cost that a hook can afford.
-
-Importing `json` pulls in `re` and `enum`, which take longer than a whole hook should. So this module
-drives the C half of `json` itself.
-"""
+"""Our own small files: JSON, append-only logs and locks, at a start-up cost that a hook can afford."""
 
 from __future__ import annotations
 
-import _json
 import os
 import sys
 
@@ -14,24 +9,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_MAX_JSON = 64 * 1024 * 1024
+if sys.flags.no_site and not TYPE_CHECKING:  # only a hook is started with -S
+    from learning.base.hook_json import decode_at, encode
+else:
+    import json
+
+    decode_at = json.JSONDecoder(strict=False).raw_decode
+    encode = json.JSONEncoder(separators=(",", ":"), default=os.fspath).encode
+
+MAX_JSON = 64 * 1024 * 1024
 _BINARY = getattr(os, "O_BINARY", 0)
-
-
-class _ScannerOptions:
-    strict = False
-    object_hook = object_pairs_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
-
-
-_scan = _json.make_scanner(_ScannerOptions())  # type: ignore[arg-type]
 
 
 def parse_json_at(text: str, start: int) -> tuple[Any, int]:
     """The JSON value that begins at `start`, and where it ends. Raises ValueError."""
     try:
-        return _scan(text, start)
+        return decode_at(text, start)
     except (StopIteration, SystemError, RecursionError, ValueError):
         raise ValueError("not valid JSON") from None
 
@@ -47,17 +40,14 @@ def parse_json(data: str | bytes) -> Any:
 
 def dump_json(value: object) -> str:
     """Like `json.dumps`: one line of ASCII. Paths become strings."""
-    encode = _json.make_encoder(
-        {}, os.fspath, _json.encode_basestring_ascii, None, ":", ",", False, False, True
-    )
-    return "".join(encode(value, 0))
+    return encode(value)
 
 
 def read_json(path: str | os.PathLike[str], default: Any) -> Any:
     """A cache or index, or `default` if the file is missing, damaged, huge or not of its type."""
     try:
         with open(path, "rb") as file:
-            if os.fstat(file.fileno()).st_size > _MAX_JSON:
+            if os.fstat(file.fileno()).st_size > MAX_JSON:
                 return default
             value = parse_json(file.read())
     except (FileNotFoundError, NotADirectoryError, ValueError):

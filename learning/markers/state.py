@@ -9,10 +9,9 @@ from __future__ import annotations
 import os
 
 from learning.base.clock import timestamp
-from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.home import project_state
-from learning.base.store import parse_json, read_json
+from learning.base.store import MAX_JSON, read_json
 from learning.base.strings import short_path
 from learning.hosts.folders import config_path, old_slug
 from learning.hosts.roots import linked_worktrees
@@ -98,12 +97,17 @@ def _read(path: str) -> dict[str, Any]:
     """Raises ValueError if the file is damaged."""
     if not os.path.exists(path):
         return {}
-    try:
-        state = parse_json(read_text(path))
-    except AfterwordError:
-        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-            raise
-        raise ValueError("not a text file of a usable size") from None
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        raise AfterwordError(
+            f"Cannot read {short_path(path)}", "Check its permissions, and that it is a file."
+        )
+    import json  # which takes UTF-16 too, as PowerShell writes it
+
+    with open(path, "rb") as file:
+        try:
+            state = json.loads(file.read(MAX_JSON))
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
     if not isinstance(state, dict) or not isinstance(projects := state.get("projects") or {}, dict):
         raise ValueError("it holds no map of projects")
     for entry in projects.values():

@@ -2,6 +2,8 @@ import codecs
 import os
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from learning.base.encoding import decode, encode_like, read_text
 from learning.base.errors import AfterwordError
@@ -25,8 +27,25 @@ def test_a_file_reads_the_same_and_keeps_its_habits(saved):
     assert encode_like(TEXT + "two — é\n", saved(TEXT), "x") == saved(TEXT + "two — é\n")
 
 
-def test_utf16_without_a_mark_is_recognised():
-    assert decode("# Notes\n".encode("utf-16-le"), "x") == "# Notes\n"
+@pytest.mark.parametrize(
+    "text", ["é\n", "£5\n", "¿Qué?\n", "Ã© ©\n", "# coding: latin-1\né", "a\n" * 99 + "é"]
+)
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_a_short_note_is_not_misread(text, encoding):
+    assert decode(text.encode(encoding), "x") == text
+    assert encode_like(text + "ñ", text.encode(encoding), "x") == (text + "ñ").encode(encoding)
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_valid_utf8_is_always_read_as_utf8(text):
+    assert decode(text.encode(), "x") == text
+
+
+@given(st.text("añé€ —“\n"))
+def test_windows_1252_is_not_taken_for_utf16(text):
+    assert decode(f"é {text}".encode("cp1252"), "x") == f"é {text}"
 
 
 def test_mixed_line_ends_stay_on_their_lines():
@@ -42,6 +61,7 @@ def test_a_character_that_the_encoding_lacks_is_refused():
     ("make", "cause"),
     [
         (lambda path: path.write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81"), "is binary"),
+        (lambda path: path.write_bytes("日本語、です。\n\n".encode("shift-jis")), "cannot read"),
         (lambda path: path.write_bytes(b"x" * 2049), "larger than 2 KB"),
         (lambda path: path.mkdir(), "not a regular file"),
         (os.mkfifo, "not a regular file"),
