@@ -21,47 +21,47 @@ _FINE = r"(?:(?:are|is|looks?) )?(?:good|fine|ok(?:ay)?)|(?:estan? )?bien"
 
 POLITE = r"please|pls|thanks(?: a lot)?|thank you|thx|ty|cheers|por favor|porfa|(?:muchas )?gracias"
 
-# Each kind is one character, so that the grammar can be written as patterns over a string of them.
-#   n numbers  o ordinal  l low ones  h only high  a all  r the rest  z none  i it
-#   t take  d drop  w not  x except  b but  j just  p let's  y yes  N no  m make  f for  s setting
-NUMBERS, ORDINAL, SETTING, BAND = "n", "o", "s", "l"
+# Each kind of word, and its spellings. The first that fits is taken. `selection` says how kinds combine.
 _VOCABULARY = (
-    ("", POLITE),
+    ("POLITE", POLITE),
     (
-        NUMBERS,
+        "NUMBERS",
         r"(?:(?:el|la|(?:l[oa]s? |el )?numeros?|numbers?|items?) )?#?"
         r"(?P<first>\d{1,4})(?: ?(?:[-–—]|\.\.|to|through|thru|hasta|al|a) ?(?P<last>\d{1,4}))?(?!\.\d)",
     ),
-    ("h", r"(?:only|just|solo)(?: the| l[oa]s)? (?:high|alt[oa]s)(?:[- ]confidence)?(?: ones)?|high only"),
     (
-        BAND,
+        "ONLY_HIGH",
+        r"(?:only|just|solo)(?: the| l[oa]s)? (?:high|alt[oa]s)(?:[- ]confidence)?(?: ones)?|high only",
+    ),
+    (
+        "LOW",
         r"(?:the |l[oa]s )?(?:lows?|baj[oa]s?|(?P<medium>mediums?|medi[oa]s?))(?:[- ]confidence)?(?: ones)?",
     ),
-    ("r", r"(?:all )?the (?:rest|others)|rest|everything else|el resto|l[oa]s? demas|l[oa]s otr[oa]s"),
+    ("REST", r"(?:all )?the (?:rest|others)|rest|everything else|el resto|l[oa]s? demas|l[oa]s otr[oa]s"),
     (
-        "a",
+        "ALL",
         rf"(?:them )?(?:all|everything|tod[oa]s?|(?P<both>both|amb[oa]s|l[oa]s dos))"
         rf"(?: (?P<total>{_COUNT}))?{_OF_THEM}(?: (?:{_FINE}))?",
     ),
-    ("z", rf"(?:no to all|none|nothing|neither|ningun[oa]?|nada){_OF_THEM}"),
-    ("w", r"(?:don'?t|do not) (?:save|keep|want)|not|no to|no guardes|no al"),
-    ("d", r"skip|drop|exclude|omit|remove|delete|discard|reject|leave out|lose"),
-    ("d", r"saltar?|omit(?:ir|e)|quitar?|descartar?|eliminar?|borrar?"),
-    ("x", r"except(?: for)?|apart from|other than|without|menos|excepto|salvo|sin"),
-    ("b", r"but|pero"),
-    ("t", r"yes to|si al|go(?: ahead)? with|save|write|apply|keep|take|accept|approve|do(?! it\b)"),
-    ("t", r"guardar?(?:l[oa]s?)?|aceptar?|me quedo con"),
-    ("p", r"let'?s|i'?ll|i (?:want|would like)(?: to)?|i'?d like(?: to)?|quiero"),
-    ("j", r"only|just|solo|solamente"),
-    ("y", rf"go ahead|do it|sounds good|lgtm|great|perfect|yes|yep|yeah|yup|sure|{_FINE}|👍"),
-    ("y", r"si|vale|dale|claro|adelante|perfecto|de acuerdo"),
-    ("N", r"no|nope|nah|n|cancel(?:ar)?"),
-    ("m", r"make|set|change|switch|haz(?:l[oa]s?)?|pon(?:l[oa]s?)?|cambia|que"),
-    ("i", r"it|them|this(?: one)?|(?:the|its) guard"),
-    ("f", r"should(?: be)?|to|as|for|on|sean?|como|para|en|a"),
-    ("&", r"and|y|e|also|plus|tambien|[&+]"),
-    (",", r"[,、]"),
-    (".", r"[.;!\n。]"),
+    ("NONE", rf"(?:no to all|none|nothing|neither|ningun[oa]?|nada){_OF_THEM}"),
+    ("NOT", r"(?:don'?t|do not) (?:save|keep|want)|not|no to|no guardes|no al"),
+    ("DROP", r"skip|drop|exclude|omit|remove|delete|discard|reject|leave out|lose"),
+    ("DROP", r"saltar?|omit(?:ir|e)|quitar?|descartar?|eliminar?|borrar?"),
+    ("EXCEPT", r"except(?: for)?|apart from|other than|without|menos|excepto|salvo|sin"),
+    ("BUT", r"but|pero"),
+    ("TAKE", r"yes to|si al|go(?: ahead)? with|save|write|apply|keep|take|accept|approve|do(?! it\b)"),
+    ("TAKE", r"guardar?(?:l[oa]s?)?|aceptar?|me quedo con"),
+    ("LETS", r"let'?s|i'?ll|i (?:want|would like)(?: to)?|i'?d like(?: to)?|quiero"),
+    ("ONLY", r"only|just|solo|solamente"),
+    ("YES", rf"go ahead|do it|sounds good|lgtm|great|perfect|yes|yep|yeah|yup|sure|{_FINE}|👍"),
+    ("YES", r"si|vale|dale|claro|adelante|perfecto|de acuerdo"),
+    ("NO", r"no|nope|nah|n|cancel(?:ar)?"),
+    ("MAKE", r"make|set|change|switch|haz(?:l[oa]s?)?|pon(?:l[oa]s?)?|cambia|que"),
+    ("IT", r"it|them|this(?: one)?|(?:the|its) guard"),
+    ("FOR", r"should(?: be)?|to|as|for|on|sean?|como|para|en|a"),
+    ("AND", r"and|y|e|also|plus|tambien|[&+]"),
+    ("COMMA", r"[,、]"),
+    ("STOP", r"[.;!\n。]"),
 )
 # Without its article, "first," opens a sentence and names no item.
 _ORDINAL = (
@@ -85,7 +85,7 @@ def tokens(reply: str, confidences: Sequence[str], amendments: Sequence[Amendmen
     text = re.sub(r"[^\S\n]+", " ", fold(reply).replace("’", "'"))
     while text := _BLANK.sub("", text, count=1):
         token = _setting(text, amendments) or _word(text, confidences)
-        if token.kind:
+        if token.kind != "POLITE":
             yield token
         text = text[len(token.text) :]
 
@@ -100,28 +100,28 @@ def _setting(text: str, amendments: Sequence[Amendment]) -> Token | None:
     instead = rf"(?:,? (?:instead of|rather than|not|en vez de|en lugar de) (?:{any_setting})| instead)?"
     for amendment in amendments:
         if found := _opening(f"(?:{amendment.spellings}){instead}", text):
-            return Token(SETTING, found[0], amendment=amendment)
+            return Token("SETTING", found[0], amendment=amendment)
     return None
 
 
 def _word(text: str, confidences: Sequence[str]) -> Token:
     total = len(confidences)
     if found := _opening(_ORDINAL, text):
-        return Token(ORDINAL, found[0], _by_place(found, total))
+        return Token("ORDINAL", found[0], _by_place(found, total))
     for kind, spellings in _VOCABULARY:
         if not (found := _opening(spellings, text)):
             continue
-        if kind == NUMBERS:
+        if kind == "NUMBERS":
             return Token(
                 kind, found[0], _span(int(found["first"]), int(found["last"] or found["first"]), total)
             )
-        if kind in (BAND, "h"):
+        if kind in ("LOW", "ONLY_HIGH"):
             return Token(
-                kind, found[0], _in_band(confidences, medium_too=kind == "h" or bool(found["medium"]))
+                kind, found[0], _in_band(confidences, medium_too=kind == "ONLY_HIGH" or bool(found["medium"]))
             )
-        if kind == "a":
+        if kind == "ALL":
             _check_count(found, total)
-        return Token(kind, found[0], _span(1, total, total) if kind == "a" else frozenset())
+        return Token(kind, found[0], _span(1, total, total) if kind == "ALL" else frozenset())
     raise Unclear(f'"{text.split()[0][:30]}" is not part of a choice')
 
 

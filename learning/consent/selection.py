@@ -1,6 +1,6 @@
 """The grammar of a choice from a list. Every word has to belong to a clause, or the reply is `Unclear`.
 
-Clauses are patterns over the kinds of the words, which `reply_words` lists.
+A clause is a pattern over kinds of words, which are in capitals. `reply_words` lists their spellings.
 """
 
 from __future__ import annotations
@@ -11,12 +11,49 @@ from dataclasses import dataclass, field
 from learning.consent.choices import Amendment, Unclear
 from learning.consent.reply_words import Token
 
+
+def _pattern(kinds: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"[A-Z_]{2,}", r"(?:<\g<0>>)", kinds), re.VERBOSE)
+
+
+_ITEM = "(NUMBERS|ORDINAL)"
+_PAUSE = "(COMMA|STOP)*"
+_JOINED = f"{_ITEM} (AND {_ITEM})*"
 # An ordinal needs a comma or "and" beside it: "do 2 first" does not choose number 1.
-_SEVERAL = r"(?:n+|o)(?:[,&]+(?:n+|o))*"
-_GROUP = rf"{_SEVERAL}(?![no]|f*s)"  # the 2 of "skip 1, 2 global" belongs to the next clause
-_JOINED = r"[no](?:&[no])*"
-_BETWEEN_CLAUSES = re.compile(r"[,.]*(?:&+(?=.)|b(?=[,ptdwxjhmsif]|[no]f*s))?[,.]*")
-_ANSWER = re.compile(rf"(?:(?P<yes>{_GROUP})\.?[yt]|(?P<no>{_JOINED})\.?[Nd])[,&.]*")
+_SEVERAL = "(NUMBERS+|ORDINAL) ((COMMA|AND)+ (NUMBERS+|ORDINAL))*"
+# The 2 of "skip 1, 2 global" belongs to the next clause.
+_ITEMS = f"{_SEVERAL} (?!{_ITEM}|FOR* SETTING)"
+_AMENDED = f"((MAKE|TAKE) {_SEVERAL} | (MAKE|TAKE)? ({_JOINED}|ALL)?) IT?"
+_NOTHING = "LETS? (TAKE? NONE|DROP ALL)"
+
+# What each clause does, an example, and its form. The first that fits is taken.
+_CLAUSES = [
+    (action, _pattern(form))
+    for action, _example, form in (
+        (
+            "amend",
+            "make 2 global",
+            f"LETS? {_AMENDED} FOR* ONLY? SETTING (AND? SETTING)* (FOR ({_ITEMS}|ALL))?",
+        ),
+        ("agree", "yes", "YES+"),
+        ("ignore", "no, (just 1)", f"^NO {_PAUSE} (?=LETS? TAKE? (ONLY|ONLY_HIGH))"),
+        ("take_only", "none except 2", f"^(NO {_PAUSE})? {_NOTHING} {_PAUSE} (EXCEPT|BUT) {_ITEMS}"),
+        ("take_none", "no, skip all", f"^(NO {_PAUSE})? (NO|{_NOTHING}) (?={_PAUSE}$)"),
+        ("keep_rest", "keep the rest", "LETS? ONLY? TAKE REST | REST YES"),
+        ("drop_rest", "skip the rest", "LETS? (DROP|NOT) REST | REST NO"),
+        ("take_all", "save all", "LETS? ONLY? TAKE? ALL"),
+        ("drop_band", "only high", "LETS? TAKE? ONLY_HIGH"),
+        ("drop_band", "drop low", "LETS? ONLY? (DROP|EXCEPT|BUT|NOT) LOW ((COMMA|AND) LOW)*"),
+        ("drop", "skip 2, 5", f"LETS? ONLY? (DROP|EXCEPT|BUT) ONLY? {_ITEMS} (?!YES)"),
+        ("drop", "not 2 and 5", f"NOT {_JOINED} (?!{_ITEM}|YES)"),
+        ("take_only", "just 1", f"LETS? (ONLY TAKE?|TAKE ONLY) {_ITEMS}"),
+        ("take_only", "1 only", f"LETS? TAKE? {_ITEMS} ONLY (?=COMMA|STOP|$)"),
+        ("take", "keep 1 and 3", f"LETS? TAKE? {_ITEMS}"),
+    )
+]
+# Before a bare number, "but" opens a clause of its own, as in "all but 2".
+_BETWEEN_CLAUSES = _pattern(f"{_PAUSE} (AND+ (?=.) | BUT (?=.) (?!LOW|ALL|{_ITEMS}))? {_PAUSE}")
+_ANSWER = _pattern(f"((?P<yes>{_ITEMS}) STOP? (YES|TAKE) | {_JOINED} STOP? (NO|DROP)) (COMMA|AND|STOP)*")
 
 
 @dataclass
@@ -44,41 +81,28 @@ def select(words: list[Token]) -> Selection:
 class _Parser:
     def __init__(self, words: list[Token]) -> None:
         self.words = words
-        self.kinds = "".join(word.kind for word in words)
+        self.kinds = "".join(f"<{word.kind}>" for word in words)
         self.selection = Selection()
         self.previous = ""  # the last clause that chose anything: all, numbers, take or drop
-        self.clauses = (
-            (rf"p?(?:[mt]{_SEVERAL}|[mt]?(?:{_JOINED}|a)?)i?f*j?s(?:&?s)*(?:f(?:{_GROUP}|a))?", self._amend),
-            (r"y+", self._agree),
-            (r"^N[,.]*(?=p?t?[jh])", self._ignore),
-            (rf"^(?:N[,.]*)?(?:p?t?z|p?da)[,.]*[xb]{_GROUP}", self._take_only),
-            (r"^(?:N[,.]*)?(?:N|p?t?z|p?da)(?=[,.]*$)", self._take_none),
-            (r"p?j?tr|ry", self._keep_rest),
-            (r"p?[dw]r|rN", self._drop_rest),
-            (r"p?j?t?a", self._take_all),
-            (r"p?t?h", self._drop_band),
-            (r"p?j?[dxbw]l(?:[,&]l)*", self._drop_band),
-            (rf"p?j?[dxb]j?{_GROUP}(?!y)", self._drop),
-            (rf"w{_JOINED}(?![noy])", self._drop),
-            (rf"p?(?:jt?|tj){_GROUP}", self._take_only),
-            (rf"p?t?{_GROUP}j(?=[,.]|$)", self._take_only),
-            (rf"p?t?{_GROUP}", self._take),
-        )
 
     def run(self) -> Selection:
         if self._answers_one_by_one():
             return self.selection
-        position = len(self.kinds) - len(self.kinds.lstrip(",."))
+        position = _end(_pattern(_PAUSE), self.kinds, 0)
         while position < len(self.kinds):
-            for pattern, act in self.clauses:
-                if clause := re.compile(pattern).match(self.kinds, position):
-                    act(self.words[clause.start() : clause.end()])
+            for action, form in _CLAUSES:
+                if clause := form.match(self.kinds, position):
+                    getattr(self, f"_{action}")(self._words_of(clause))
                     break
             else:
-                raise Unclear(f'it is not plain what "{self.words[position].text}" applies to')
-            gap = _BETWEEN_CLAUSES.match(self.kinds, clause.end())
-            position = gap.end() if gap else clause.end()
+                stray = self.words[self.kinds.count("<", 0, position)]
+                raise Unclear(f'it is not plain what "{stray.text}" applies to')
+            position = _end(_BETWEEN_CLAUSES, self.kinds, clause.end())
         return self.selection
+
+    def _words_of(self, clause: re.Match[str]) -> list[Token]:
+        first = self.kinds.count("<", 0, clause.start())
+        return self.words[first : first + clause[0].count("<")]
 
     def _answers_one_by_one(self) -> bool:
         """As in "1 yes 2 no 3 yes"."""
@@ -86,7 +110,7 @@ class _Parser:
         if not answers or "".join(answer[0] for answer in answers) != self.kinds:
             return False
         for answer in answers:
-            numbers = self._named(self.words[answer.start() : answer.end()])
+            numbers = self._named(self._words_of(answer))
             (self.selection.taken if answer["yes"] else self.selection.left_out).update(numbers)
         if both := self.selection.taken & self.selection.left_out:
             raise Unclear(f"it says both yes and no to number {min(both)}")
@@ -95,7 +119,7 @@ class _Parser:
     def _named(self, clause: list[Token]) -> set[int]:
         numbers = {number for word in clause for number in word.numbers}
         for word in clause:
-            if word.kind in "td":
+            if word.kind in ("TAKE", "DROP"):
                 self.selection.verbs.setdefault(word.text, set()).update(numbers)
         return numbers
 
@@ -108,7 +132,7 @@ class _Parser:
     def _amend(self, clause: list[Token]) -> None:
         numbers = frozenset(self._named(clause))
         self.selection.amended += [(numbers, word.amendment) for word in clause if word.amendment]
-        if "t" in _kinds(clause):
+        if "TAKE" in _kinds(clause):
             self.selection.taken |= numbers
 
     def _take_all(self, clause: list[Token]) -> None:
@@ -132,11 +156,11 @@ class _Parser:
     def _take_only(self, clause: list[Token]) -> None:
         if self.selection.taken:
             raise Unclear('it names other items besides the "only" ones')
-        self._take([word for word in clause if word.kind != "a"])
+        self._take([word for word in clause if word.kind != "ALL"])
         self.selection.drops_rest = True
 
     def _take(self, clause: list[Token]) -> None:
-        numbers, has_verb = self._named(clause), clause[0].kind not in "no"
+        numbers, has_verb = self._named(clause), clause[0].kind not in ("NUMBERS", "ORDINAL")
         if self.previous == "drop" and not has_verb:
             raise Unclear(f"number {min(numbers)} may be one to save or one to leave out")
         if both := numbers & self.selection.left_out:
@@ -155,24 +179,29 @@ class _Parser:
     def _drop(self, clause: list[Token]) -> None:
         self._check_exception(clause)
         numbers, kinds, taken = self._named(clause), _kinds(clause), self.selection.taken
-        if "b" in kinds and self.previous != "all" and not numbers <= taken:
+        if "BUT" in kinds and self.previous != "all" and not numbers <= taken:
             raise Unclear('it does not say what "but" takes away from')
         if taken and taken <= numbers:
             raise Unclear(f"it both saves and leaves out number {min(taken)}")
         # In "1, skip 2, 3" and "skip 2, 1 and 3", the comma may end what is skipped.
         firsts = [min(word.numbers) for word in clause if word.numbers]
-        goes_back = "&" in kinds and firsts != sorted(firsts)
-        if "," in kinds and (goes_back or (self.previous == "numbers" and not numbers <= taken)):
+        goes_back = "AND" in kinds and firsts != sorted(firsts)
+        if "COMMA" in kinds and (goes_back or (self.previous == "numbers" and not numbers <= taken)):
             raise Unclear(f"number {firsts[-1]} may be one to save or one to leave out")
         self.selection.left_out |= numbers
-        self.selection.implies_rest |= "w" not in kinds
+        self.selection.implies_rest |= "NOT" not in kinds
         self.previous = "drop"
 
     def _check_exception(self, clause: list[Token]) -> None:
         """After "skip 1-3", the words "except 2" would save it."""
-        if self.previous == "drop" and set(_kinds(clause)) & set("xbw"):
+        if self.previous == "drop" and _kinds(clause) & {"EXCEPT", "BUT", "NOT"}:
             raise Unclear("it makes an exception to what is left out")
 
 
-def _kinds(clause: list[Token]) -> str:
-    return "".join(word.kind for word in clause)
+def _kinds(clause: list[Token]) -> set[str]:
+    return {word.kind for word in clause}
+
+
+def _end(optional: re.Pattern[str], kinds: str, position: int) -> int:
+    found = optional.match(kinds, position)
+    return found.end() if found else position
