@@ -31,7 +31,9 @@ def _sweep_working_files(before: float) -> None:
     # An interrupted change still needs its record, to be rolled back.
     is_pending = os.path.exists(home_path("pending-change"))
     for name in _WORKING:
-        for entry in () if is_pending and name == "changes" else _children(home_path(name)):
+        if is_pending and name == "changes":
+            continue
+        for entry in _children(home_path(name)):
             tree = _tree(entry)
             if all(os.lstat(path).st_mtime < before for path in tree):
                 for path in reversed(tree):

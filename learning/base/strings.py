@@ -29,7 +29,9 @@ def split_lines(text: str) -> list[str]:
 
 
 def count(number: int, singular: str, plural: str = "") -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+    if number == 1:
+        return f"1 {singular}"
+    return f"{number:,} {plural or singular + 's'}"
 
 
 def fold(text: str) -> str:

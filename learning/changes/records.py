@@ -47,7 +47,7 @@ class Record:
 
     def result_of(self, file: FileRecord) -> bytes | None:
         """The bytes that the change wrote. Records of earlier versions lack them, but a later one may not."""
-        for copy in changes_folder().glob(f"*/{file.after}") if file.after else ():
+        if file.after and (copy := next(changes_folder().glob(f"*/{file.after}"), None)):
             return copy.read_bytes()
         return None
 

@@ -21,7 +21,9 @@ _TRIES = 3
 def choose(plan: Plan, menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
     is_list = plan.mode == "list"
     choice = _from_list(plan, menu, selects, yes) if is_list else _one_by_one(menu, selects, yes)
-    for question in () if yes else second_questions(choice):
+    if yes:
+        return choice
+    for question in second_questions(choice):
         if not parse_confirmation(_ask(f"{question} [y/n]", "Answer it, or add --yes.")):
             choice = without(choice, question)
     return choice

@@ -24,7 +24,9 @@ def words_of(question: Question) -> str:
     opening, rest = parse_verdict(label[1]), plain(label[2])
     echoes = _ECHO.fullmatch(rest) or set(rest.split()) <= set(plain(question.text).split())
     contradicts = parse_verdict(rest) not in (None, opening)
-    return label[1] if opening and echoes and not contradicts and not re.search(r"\d", rest) else answer
+    if opening and echoes and not contradicts and not re.search(r"\d", rest):
+        return label[1]
+    return answer
 
 
 def reading_from(questions: list[Question], menu: Menu) -> Reading:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from learning.base.home import home_path
-from learning.base.store import append_record, locked, read_json, write_private
+from learning.base.store import append_record, read_json, write_private
 from learning.hosts.tools import EDIT_TOOLS, ToolUse
+from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES, companion, snapshot_lock, snapshot_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,23 +14,9 @@ if TYPE_CHECKING:
 
     from learning.hosts.hook import HookCall
 
-MAX_PIECE_BYTES = 1024 * 1024
 _MAX_ROUNDS_BYTES = 8 * MAX_PIECE_BYTES
 _HOOK_DELAY = 2.0  # seconds from the end of a command to this hook, on a slow machine
 _READERS = ("afterword", "cat", "cd", "diff", "echo", "grep", "head", "ls", "rg", "tail", "wc")
-
-
-def snapshot_path(*parts: str) -> str:
-    return home_path("prose", "learning", "snapshots", *parts)
-
-
-def snapshot_lock() -> locked:
-    return locked(home_path("prose", "snapshots.lock"))
-
-
-def companion(post_review: str, ending: str) -> str:
-    """The name of another file in the set of a post-review snapshot."""
-    return post_review.removesuffix("post-review.md") + ending
 
 
 def after_write(call: HookCall) -> None:

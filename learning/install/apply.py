@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from learning.base.arrival import claim_welcome, remember_root
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Choice, Plan
-from learning.hooks.health import claim_welcome, remember_root
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.install import copies, git_exclude, offers, purge

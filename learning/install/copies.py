@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from learning.base.arrival import remembered_root
 from learning.base.home import ensure_home, home_path
 from learning.base.store import read_json
-from learning.hooks.health import remembered_root
 from learning.hosts.claude.paths import config_path
 
 PACKAGE = Path(__file__).resolve().parents[1]

@@ -53,12 +53,13 @@ def take_problems(
         new = [problem for problem in problems if problem not in known][:limit]
         others = [problem for problem in told if problem not in current][-_REMEMBERED:]
         write_json(path, [*others, *(known & current), *new])
-    return [
-        f"Skipped a malformed marker at {_place(malformed[problem])}: {malformed[problem].cause}."
-        if problem in malformed
-        else f"Skipped {short_path(problem)}, which cannot be read."
-        for problem in new
-    ]
+    lines = []
+    for problem in new:
+        if marker := malformed.get(problem):
+            lines.append(f"Skipped a malformed marker at {_place(marker)}: {marker.cause}.")
+        else:
+            lines.append(f"Skipped {short_path(problem)}, which cannot be read.")
+    return lines
 
 
 def _place(marker: Sighting) -> str:

@@ -30,7 +30,9 @@ def as_command_fix(failure: Failure, command: str, script: Script, advice: str) 
         return 0
     if any(_essence(step) == _essence(core) for step in script.steps):
         return _worth(failure, command, script, core, advice)
-    for step in script.steps if failure["age"] < REWORK_WITHIN else ():
+    if failure["age"] >= REWORK_WITHIN:
+        return 0
+    for step in script.steps:
         if looks(step) == looks(core) and _is_rework(failure, step, advice):
             return _worth(failure, command, script, step, advice)
     return 0
@@ -82,9 +84,8 @@ def _worth(failure: Failure, command: str, script: Script, step: list[str], advi
         return TEACHES
     moved = sorted(script.setting) != sorted(failure["setting"])
     if failure["edited"]:
-        return (
-            TEACHES if cause == "environment" and (step != core or _installs(prepared.split())) else ROUTINE
-        )
+        ran_it_another_way = step != core or _installs(prepared.split())
+        return TEACHES if cause == "environment" and ran_it_another_way else ROUTINE
     if not (moved or step != core or prepared):
         return ROUTINE
     if cause == "environment":

@@ -113,7 +113,8 @@ def _telling_lines(output: str) -> str:
     status = lines.pop(0)[:20] if lines[0].startswith("Exit code") else ""
     if not status and lines[0].startswith(("String to replace", "Found ")):
         del lines[1:]  # the rest quotes the file
-    lines = [line for line in (lines if len(lines) <= 80 else lines[:40] + lines[-40:]) if line.strip()]
+    del lines[40:-40]
+    lines = [line for line in lines if line.strip()]
     if len(lines) > 3:
         whole = "\n".join(lines).lower()
         phrases = [phrase for phrase in _TELLING_OR_CAUSE if phrase in whole]

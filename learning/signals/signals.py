@@ -59,7 +59,9 @@ class Signal:
 
     @property
     def confidence(self) -> str:
-        return "high" if self.score >= HIGH else "medium" if self.score >= MEDIUM else "low"
+        if self.score >= HIGH:
+            return "high"
+        return "medium" if self.score >= MEDIUM else "low"
 
     @property
     def fixed_by(self) -> str | None:

@@ -34,8 +34,12 @@ def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> lis
     text = excerpt(turn.text, _MAX_READ)
     reading = cues.read(text)
     kind, score = reading.kind, reading.score
-    context = _AFTER_REFUSAL if turn.via == "rejection" else _AFTER_INTERRUPT if stopped else 0.0
-    score = cues.either(score, context or (_MID_TURN if turn.via == "queued" else 0.0))
+    if turn.via == "rejection":
+        score = cues.either(score, _AFTER_REFUSAL)
+    elif stopped:
+        score = cues.either(score, _AFTER_INTERRUPT)
+    elif turn.via == "queued":
+        score = cues.either(score, _MID_TURN)
     if turn.via == "rejection" and kind != "rule":
         kind = "correction"
 

@@ -68,9 +68,14 @@ def _plainly_spaced(block: str) -> str:
 
 def _other_keys(fields: object, path: Sequence[str]) -> list[object]:
     """Everything in the frontmatter but the key at `path`."""
+    if not path or not isinstance(fields, dict):
+        return []
     others: list[object] = []
-    for key, value in fields.items() if path and isinstance(fields, dict) else ():
-        others += _other_keys(value, path[1:]) if key.lower() == path[0].lower() else [(key, value)]
+    for key, value in fields.items():
+        if key.lower() == path[0].lower():
+            others += _other_keys(value, path[1:])
+        else:
+            others.append((key, value))
     return others
 
 

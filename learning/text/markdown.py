@@ -156,8 +156,10 @@ def _regions(everything: list[Block]) -> list[range]:
 
 def has_conflict(text: str) -> bool:
     """A conflict shown inside a code fence is an example."""
+    if "<<<<<<<" not in text:
+        return False
     fence, opened = "", False
-    for line in text.split("\n") if "<<<<<<<" in text else ():
+    for line in text.split("\n"):
         if opened:
             if line.startswith(">>>>>>>"):
                 return True

@@ -166,7 +166,9 @@ class Topic:
 
 def weight(stem: str) -> float:
     """Fixed, not learned from the history: there, the words that the user repeats would count least."""
-    return VAGUE if stem in _VAGUE else EVERYDAY if stem in _everyday() else RARE
+    if stem in _VAGUE:
+        return VAGUE
+    return EVERYDAY if stem in _everyday() else RARE
 
 
 @cache

@@ -90,13 +90,10 @@ def _value(node: yaml.Node, depth: int, budget: list[int], lines: list[str]) -> 
         return [_value(child, depth + 1, budget, lines) for child in node.value]
     mapping = {}
     for key, child in node.value:
-        if not isinstance(key, yaml.ScalarNode) or key.value in mapping:
-            problem = (
-                f'"{key.value[:40]}" appears twice'
-                if isinstance(key, yaml.ScalarNode)
-                else "a key is not a word"
-            )
-            raise BadYaml(f"line {key.start_mark.line + 1}: {problem}")
+        if not isinstance(key, yaml.ScalarNode):
+            raise BadYaml(f"line {key.start_mark.line + 1}: a key is not a word")
+        if key.value in mapping:
+            raise BadYaml(f'line {key.start_mark.line + 1}: "{key.value[:40]}" appears twice')
         mapping[key.value] = _value(child, depth + 1, budget, lines)
     return mapping
 

@@ -55,4 +55,6 @@ def _new_value(old: object, value: str, unset: bool) -> object:
 def _show(setting: object) -> str:
     if isinstance(setting, list):
         return ", ".join(map(str, setting)) or "(none)"
-    return ("on" if setting else "off") if isinstance(setting, bool) else str(setting)
+    if isinstance(setting, bool):
+        return "on" if setting else "off"
+    return str(setting)

@@ -22,10 +22,8 @@ def command(draft: Path, as_json: bool) -> None:
     discard_draft(draft)
     lines = [decided.listing]
     if decided.plan:
-        lead = (
-            "Show the user all of the above, and wait for the reply. Then"
-            if inside_client()
-            else "To choose,"
-        )
+        lead = "To choose,"
+        if inside_client():
+            lead = "Show the user all of the above, and wait for the reply. Then"
         lines += ["", f"{lead} run: afterword apply {decided.plan}"]
     emit(as_json, decided.model_dump(exclude={"listing"}), lines)

@@ -31,5 +31,6 @@ def command(everywhere: bool, as_json: bool) -> None:
         )
         lines.append(f"{record.id}  {record.label}{'  (undone)' if is_undone else ''}")
         lines += [f"    {project.show(path)}" for path in record.written]
-    nothing = f"No changes {'' if everywhere else 'in this project '}in the last {KEEP_DAYS} days."
+    where = "" if everywhere else " in this project"
+    nothing = f"No changes{where} in the last {KEEP_DAYS} days."
     emit(as_json, {"changes": changes}, lines or nothing)

@@ -78,10 +78,8 @@ def _lasting_targets(files: Workspace, candidate: Candidate) -> list[Path]:
     kept = [path for path in (claude, agents) if files.exists(path) and not _is_generated(files, path)]
     if claude in kept:
         return [claude]
-    rules = (
-        Path(config_path("rules")) if candidate.is_global else files.project.worktree / ".claude" / "rules"
-    )
-    return [rules / INSTEAD, *kept]
+    folder = Path(config_path()) if candidate.is_global else files.project.worktree / ".claude"
+    return [folder / "rules" / INSTEAD, *kept]
 
 
 def _wording(candidate: Candidate) -> str:

@@ -34,7 +34,8 @@ def save_page(candidate: Candidate, files: Workspace, session: str) -> tuple[Pat
     is_lesson = candidate.category == "lesson"
     render = lesson_page if is_lesson else memory_page
     own_script = "-".join(re.findall(r"[^\W_]+", candidate.title.lower()))[:40] or "untitled"
-    stem = f"{'lesson' if is_lesson else candidate.type}_{slugify(candidate.title, fallback=own_script)}"
+    kind = "lesson" if is_lesson else candidate.type
+    stem = f"{kind}_{slugify(candidate.title, fallback=own_script)}"
     for name in numbered(stem):
         path = folder_for(candidate, files.project) / f"{name}.md"
         page = render(candidate, name, today(), session)
@@ -59,10 +60,10 @@ def add_to_index(files: Workspace, page: Path, title: str, hook: str, *, is_less
     target = page.name if path.parent == page.parent else short_path(page).replace("\\", "/")
     line = entry_line(inert_line(title), target, inert_line(clip(hook, 160)))
     lessons = find_section(index, LESSONS_HEADING)
-    if is_lesson:
-        index = (
-            add_entry(index, line, lessons) if lessons else add_section(index, f"## {LESSONS_HEADING}", line)
-        )
+    if is_lesson and lessons:
+        index = add_entry(index, line, lessons)
+    elif is_lesson:
+        index = add_section(index, f"## {LESSONS_HEADING}", line)
     elif lessons:
         lines = split_lines(index)
         above = add_entry("".join(lines[: lessons.start]), line)

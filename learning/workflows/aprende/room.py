@@ -65,6 +65,7 @@ def _archive(files: Workspace, path: Path, lines: list[str], index: str) -> str:
     if any(entry.target == ARCHIVE for entry in entries(index)):
         return index
     pointer = entry_line("Older memories", ARCHIVE, "look there when nothing here fits")
-    first = next(iter(blocks(index)), None)
-    at = 0 if not first else first.end if first.kind == "heading" else first.start
+    at = 0
+    if first := next(iter(blocks(index)), None):
+        at = first.end if first.kind == "heading" else first.start
     return replace_lines(index, at, at, f"\n{pointer}\n" if at else f"{pointer}\n\n")

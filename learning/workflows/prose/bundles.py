@@ -15,7 +15,6 @@ from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
 from learning.base.store import write_private
 from learning.base.strings import clip_middle, short_path
-from learning.hooks.prose import MAX_PIECE_BYTES
 from learning.secrets.redact import redact
 from learning.text.pages import paginate
 from learning.workflows.prose.diff import ProseEdit
@@ -25,6 +24,7 @@ from learning.workflows.prose.piece import Piece
 from learning.workflows.prose.places import accumulator_path
 from learning.workflows.prose.registers import choose_register
 from learning.workflows.prose.rules import REVIEW, WRITING, register_target, target_text
+from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES
 
 NO_OBSERVATIONS = "EMPTY -- no prior observations. Use higher evidence thresholds for apply recommendations."
 # The client's Read tool takes about 25,000 tokens and 2,000 lines at once, and may cut a long line.

@@ -12,7 +12,6 @@ from learning.base.errors import AfterwordError
 from learning.base.store import read_json
 from learning.base.strings import count, short_path
 from learning.changes.workspace import Workspace
-from learning.hooks.prose import snapshot_lock
 from learning.hosts.folders import config_path
 from learning.workflows.prose.accumulator import add_observations
 from learning.workflows.prose.ledger import digest
@@ -20,6 +19,7 @@ from learning.workflows.prose.manifest import load_manifest, manifest_path, snap
 from learning.workflows.prose.observations import name_key, read_accumulator
 from learning.workflows.prose.places import accumulator_path, data_path
 from learning.workflows.prose.registers import MAX_BYTES, markdown_in, own_path
+from learning.workflows.prose.snapshot_names import snapshot_lock
 
 _KNOWN_PLACES = ("data/copydesk", "data/prose-craft", "plugins/cache/*/prose-craft/*")
 

@@ -14,7 +14,7 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.consent.drafts import describe
-from learning.hooks.prose import MAX_PIECE_BYTES, companion, snapshot_path
+from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES, companion, snapshot_path
 
 _WORDS_COMPARED = 5_000
 _LIKENESS = 0.3  # unrelated texts share fewer of their words than this, in order

@@ -11,13 +11,13 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.store import read_records
 from learning.base.strings import short_path
-from learning.hooks.prose import MAX_PIECE_BYTES
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
 from learning.workflows.prose.diff import ProseEdit, find_edits
 from learning.workflows.prose.manifest import SnapshotSet, load_manifest, snapshot_file
 from learning.workflows.prose.rebuild import has_handled, last_version
+from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES
 from learning.workflows.prose.snapshots import findings_text
 
 _PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org", ".tex")

@@ -94,7 +94,7 @@ def checkout_copy(project: Project, target: str) -> Path | None:
     if target not in (WRITING, REVIEW):
         return None
     roots = (project.worktree, project.worktree / "afterword")
-    copies = (root / "learning" / "prose" / "shipped" / target for root in roots)
+    copies = (root / "learning/workflows/prose/shipped" / target for root in roots)
     return next((path for path in copies if path.is_file()), None)
 
 

@@ -11,7 +11,6 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
-from learning.hooks.prose import MAX_PIECE_BYTES, companion, snapshot_lock
 from learning.hosts.project import Project
 from learning.workflows.prose.findings import ReviewerNotes, with_decisions
 from learning.workflows.prose.manifest import (
@@ -22,6 +21,7 @@ from learning.workflows.prose.manifest import (
     manifest_path,
     snapshot_file,
 )
+from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES, companion, snapshot_lock
 
 MAX_SETS = 200
 

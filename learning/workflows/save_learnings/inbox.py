@@ -104,10 +104,10 @@ def mark_done(files: Workspace, state: MarkerState, hashes: list[str], undo: Und
 
 def _split(text: str) -> list[str]:
     """A comma can also be part of a folder's name."""
-    pieces = re.split(r"(?<=\.jsonl) *,", text)
-    return [
-        name for piece in pieces for name in ([piece] if os.path.isfile(piece.strip()) else piece.split(","))
-    ]
+    names: list[str] = []
+    for piece in re.split(r"(?<=\.jsonl) *,", text):
+        names += [piece] if os.path.isfile(piece.strip()) else piece.split(",")
+    return names
 
 
 def _read(sightings: list[Sighting]) -> Iterator[Waiting]:

@@ -89,8 +89,16 @@ def _default_place(kind: str) -> str:
     return "journal" if kind in ("bug-fix", NOTE) else "wiki"
 
 
+def _implied_place(entry: Entry) -> str:
+    if entry.skill:
+        return "skill"
+    if entry.agent:
+        return "agent"
+    return "wiki" if entry.page else ""
+
+
 def _refined(learning: Learning, entry: Entry) -> Learning:
-    to = entry.to or ("skill" if entry.skill else "agent" if entry.agent else "wiki" if entry.page else "")
+    to = entry.to or _implied_place(entry)
     kind = entry.kind or learning.kind
     refined = replace(
         learning,

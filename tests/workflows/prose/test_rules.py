@@ -4,6 +4,7 @@ import pytest
 
 from learning.workflows.prose.places import SHIPPED
 from learning.workflows.prose.registers import template
+from tests.support.plugin import REPO
 from tests.workflows.prose.story import ANCHOR, FLAT, PLAIN, SOFTENERS, VERBS, report
 
 REGISTER = (
@@ -39,7 +40,7 @@ def test_a_learned_rule_and_an_update_both_hold(afterword, edited, shipped, prop
 
 @pytest.mark.parametrize("folder", [".", "afterword"])
 def test_a_source_checkout_gets_the_change_too(edited, project, propose, decide, folder):
-    source = shutil.copytree(SHIPPED, project / folder / "learning" / "prose" / "shipped")
+    source = shutil.copytree(SHIPPED, project / folder / SHIPPED.relative_to(REPO))
     proposed = propose(report(apply=[{**VERBS, "target": "skills/prose-craft/SKILL.md"}]))
     assert "shipped/rules/writing.md" in proposed.json["candidates"][0]["detail"]
     decide(proposed, "approve")
