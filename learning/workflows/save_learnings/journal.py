@@ -15,9 +15,10 @@ from learning.documents.wiki import journal_folder
 from learning.text.frontmatter import render_frontmatter, set_key, split_frontmatter
 from learning.text.inert import inert_block, inert_line
 from learning.text.markdown import add_entry, add_section
+from learning.text.words import plain
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.routing import Learning
-from learning.workflows.save_learnings.text import link_to, pages_in, section_named, words
+from learning.workflows.save_learnings.text import link_to, pages_in, section_named
 
 SUMMARY = "Summary"
 LEARNINGS = "Learnings"
@@ -43,7 +44,7 @@ class Journal:
         for path in pages_in(files, self._folder):
             with suppress(AfterwordError):  # an old file that cannot be read must not stop today's
                 self._remember(path, files.read(path) or "")
-        self._unkeyed = [f" {words(bullet)} " for bullet in _UNKEYED_BULLET.findall(self._todays)]
+        self._unkeyed = [f" {plain(bullet)} " for bullet in _UNKEYED_BULLET.findall(self._todays)]
 
     def path(self, agent: str) -> Path:
         return self._folder / f"{self._day}_{agent}.md"
@@ -57,7 +58,7 @@ class Journal:
 
     def add_learning(self, learning: Learning) -> bool:
         """False if the journal has its key already, or another tool wrote its words there today."""
-        said = [f" {words(part)} " for part in (learning.topic, learning.body)]
+        said = [f" {plain(part)} " for part in (learning.topic, learning.body)]
         written_by_another = any(all(part in bullet for part in said) for bullet in self._unkeyed)
         if learning.key in self._keys or written_by_another:
             return False

@@ -18,7 +18,7 @@ from learning.documents.wiki import Page, read_pages, wiki_folder
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.text.markdown import blocks
-from learning.workflows.save_learnings.text import words
+from learning.text.words import plain
 from learning.workflows.save_learnings.wiki_index import index_file
 
 STALE_DAYS = 90
@@ -65,12 +65,12 @@ def _dead_ends(project: Project, pages: list[Page]) -> Iterator[Finding]:
 
 def _links(pages: list[Page], index: Path, folder: Path) -> Iterator[Finding]:
     """Wiki-style links, the index's entries, and the pages that nothing leads to."""
-    by_name = {words(name): page.path for page in pages for name in (page.title, page.topic)}
+    by_name = {plain(name): page.path for page in pages for name in (page.title, page.topic)}
     reached = set()
     for page in pages:
         targets = {target for target, _ in _targets(page.path, page.text)}
         for name, line in _wikilinks(page.text):
-            if target := by_name.get(words(name.removesuffix(".md"))):
+            if target := by_name.get(plain(name.removesuffix(".md"))):
                 targets.add(target.resolve())
             else:
                 yield Finding("broken-link", page.path, line, f"[[{visible(name)}]] leads nowhere")

@@ -14,10 +14,10 @@ from learning.consent.declined import Declined
 from learning.hosts.project import Project
 from learning.markers.syntax import digest
 from learning.text.inert import visible
+from learning.text.words import plain
 from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.structure import stage_proposal
-from learning.workflows.save_learnings.text import words
 from learning.workflows.save_learnings.thresholds import split_reason, why_not_a_rule, why_not_a_skill
 
 PROPOSALS: TypeAdapter[list[Proposal]] = TypeAdapter(list[Proposal])
@@ -79,7 +79,7 @@ def screen(
 
 def keys_of(proposal: Proposal) -> list[str]:
     """What a refusal is remembered by. Neither a new name nor new wording alone makes a new proposal."""
-    wording = words(proposal.rule if isinstance(proposal, NewRule) else proposal.text)
+    wording = plain(proposal.rule if isinstance(proposal, NewRule) else proposal.text)
     if isinstance(proposal, CoreEdit):
         return [digest(proposal.change, proposal.name, wording)]
     return [digest(proposal.change, proposal.name), digest(proposal.change, "", wording)]

@@ -13,8 +13,9 @@ from learning.changes.workspace import Workspace
 from learning.text.frontmatter import render_frontmatter
 from learning.text.inert import inert_line
 from learning.text.markdown import Section, sections
+from learning.text.words import plain
 from learning.workflows.save_learnings.draft import RuleDraft
-from learning.workflows.save_learnings.text import file_name, put_block, text_between, words
+from learning.workflows.save_learnings.text import file_name, put_block, text_between
 
 _FIELD = r"^(?:[-*] )?\*\*{}(?::\*\*|\*\*:)(.*(?:\n(?![-*#]).+)*)"
 _WORDING = re.compile(_FIELD.format("Rule"), re.IGNORECASE | re.MULTILINE)
@@ -35,12 +36,12 @@ def read_rules(files: Workspace) -> list[Rule]:
 
 
 def rule_named(files: Workspace, name: str) -> Rule | None:
-    return next((rule for rule in read_rules(files) if words(rule.name) == words(name)), None)
+    return next((rule for rule in read_rules(files) if plain(rule.name) == plain(name)), None)
 
 
 def stage_rule(files: Workspace, draft: RuleDraft) -> Path | None:
     """Write a new rule, or reword the one of that name. None if some rule already says this."""
-    if any(words(rule.wording) == words(inert_line(draft.rule)) for rule in read_rules(files)):
+    if any(plain(rule.wording) == plain(inert_line(draft.rule)) for rule in read_rules(files)):
         return None
     if old := rule_named(files, draft.name):
         if draft.paths:

@@ -12,6 +12,7 @@ from learning.changes.workspace import Workspace
 from learning.documents.wiki import is_page
 from learning.text.inert import inert_block, inert_line, visible
 from learning.text.markdown import Block, Section, blocks, replace_lines, sections
+from learning.text.words import plain
 
 # The client loads the first three as instructions where letter case is ignored; Windows reserves the last.
 _RESERVED = re.compile(r"claude(\.local)?|agents?|skill|index|readme|(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
@@ -45,16 +46,11 @@ def link_to(target: Path, origin: Path) -> str:
     return quote(Path(os.path.relpath(target, origin.parent)).as_posix())
 
 
-def words(text: str) -> str:
-    """The text without its case, spacing and punctuation, for telling whether two are the same."""
-    return " ".join(re.findall(r"\w+", text.casefold()))
-
-
 def section_named(text: str, *titles: str) -> Section | None:
     """A second-level section. Letter case, an emoji or a remark in brackets make no difference."""
-    wanted = set(map(words, titles))
+    wanted = set(map(plain, titles))
     return next(
-        (s for s in sections(text) if s.level == 2 and words(s.title.partition("(")[0]) in wanted), None
+        (s for s in sections(text) if s.level == 2 and plain(s.title.partition("(")[0]) in wanted), None
     )
 
 

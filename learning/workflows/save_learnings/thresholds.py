@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from learning.workflows.save_learnings.text import words
+from learning.text.words import plain
 
 SKILL_INSTANCES = 2
 
@@ -53,7 +53,7 @@ def why_not_a_rule(text: str) -> str:
 
 def why_not_a_skill(instances: Iterable[str]) -> str:
     """What keeps a workflow that was seen on these occasions from being a skill; '' if nothing does."""
-    seen = len({words(instance) for instance in instances} - {""})
+    seen = len({plain(instance) for instance in instances} - {""})
     if seen >= SKILL_INSTANCES:
         return ""
     return f"a skill needs {SKILL_INSTANCES} different instances, and it has {seen}"

@@ -12,6 +12,7 @@ from learning.documents.wiki import LAST_UPDATED, TRUTH_HEADINGS
 from learning.text.frontmatter import body_start
 from learning.text.inert import inert_block
 from learning.text.markdown import add_entry, add_section, blocks, replace_lines, sections
+from learning.text.words import plain
 from learning.workflows.save_learnings.journal import CREATED, Journal
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.text import (
@@ -21,7 +22,6 @@ from learning.workflows.save_learnings.text import (
     section_named,
     text_between,
     title_of,
-    words,
 )
 
 _SOURCE_TIME = re.compile(r"^[-*+] \[journal\]\(.*\): \S+ of (\d{4}-\d\d-\d\dT[\d:]+Z)", re.MULTILINE)
@@ -62,7 +62,7 @@ def current_truth(text: str) -> str:
 def other_sections(text: str) -> list[str]:
     """The titles of the sections that stay when the truth is replaced, and that may now be out of date."""
     titles = (section.title for section in sections(text) if section.level == 2)
-    return [title for title in titles if words(title.partition("(")[0]) not in _APPARATUS]
+    return [title for title in titles if plain(title.partition("(")[0]) not in _APPARATUS]
 
 
 def _summary_lines(text: str) -> tuple[int, int, int]:
