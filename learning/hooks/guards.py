@@ -42,17 +42,16 @@ def prompt(call: HookCall) -> None:
 
 def _compile(call: HookCall, worktree: str) -> None:
     """A failure is reported, and then not tried again in this conversation until the command has run."""
-    from learning.activity.conversation import Conversation
+    from learning.activity.conversation import is_marked, mark
     from learning.index.refresh import compiler_path, run_guard_command
     from learning.index.sources import stamps
 
     def failure() -> str:
-        return f"compile-failed {sum(stamps([compiler_path()]).values())}"
+        return f"compile-failed-{sum(stamps([compiler_path()]).values())}"
 
-    with Conversation(call) as conversation:
-        if conversation.times(failure()) or run_guard_command("compile", worktree, _SECONDS_TO_COMPILE):
-            return
-        conversation.note(failure())
+    if is_marked(call.session, failure()) or run_guard_command("compile", worktree, _SECONDS_TO_COMPILE):
+        return
+    mark(call.session, failure())
     call.tell_user(
         "afterword: edited lessons are not in effect yet. Run `afterword guard list` to load them."
     )

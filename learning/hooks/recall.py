@@ -25,7 +25,7 @@ def session_start(call: HookCall) -> None:
         from learning.activity.conversation import Conversation
 
         with Conversation(call) as conversation:
-            conversation.note("compacted")
+            conversation.compacted()
     guards.prompt(call)
     if is_on("guards", call.root) or is_on("recall", call.root):
         _mention_waiting(call)

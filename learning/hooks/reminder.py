@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import time
 
+from learning.activity.conversation import is_marked, mark
 from learning.base.clock import DAY
 from learning.base.home import project_state
-from learning.base.sessions import session_file
 from learning.base.store import locked, write_private
 from learning.base.switches import is_on
 from learning.hosts.tools import SHELL_TOOLS
-from learning.signals.session import is_reviewed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,23 +32,22 @@ def reason_to_remind(signals: list[Signal]) -> str:
 
 def remind(call: HookCall, reason: str) -> None:
     """Tell the user once in a conversation, and at most once a day in a project."""
-    told, today = session_file(call.session, "reminded"), project_state(call.root, "reminded")
-    if os.path.exists(told) or not _is_wanted(call):
+    today = project_state(call.root, "reminded")
+    if is_marked(call.session, "reminded") or not _is_wanted(call):
         return
     with locked(today + ".lock"):
         if os.path.exists(today) and abs(time.time() - os.path.getmtime(today)) < DAY:
             return
         write_private(today, b"")
-        write_private(told, b"")
+        mark(call.session, "reminded")
     if "/aprende" not in call.text("last_assistant_message"):
         call.tell_user(f"afterword: {reason}. Run /aprende to keep it for the next conversation.")
 
 
 def suggest(call: HookCall) -> None:
     """After a repeated correction, have the model mention /aprende, once in a conversation."""
-    told = session_file(call.session, "suggested")
-    if not os.path.exists(told) and _is_wanted(call):
-        write_private(told, b"")
+    if not is_marked(call.session, "suggested") and _is_wanted(call):
+        mark(call.session, "suggested")
         call.tell_model(
             "afterword: the user has given this correction before. Do what they ask, then end with one line "
             "saying that /aprende can save it for future conversations. Do not run it yourself."
@@ -57,4 +55,4 @@ def suggest(call: HookCall) -> None:
 
 
 def _is_wanted(call: HookCall) -> bool:
-    return is_on("reminders", call.root) and not is_reviewed(call.session)
+    return is_on("reminders", call.root) and not is_marked(call.session, "reviewed")

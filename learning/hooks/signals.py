@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from learning.activity.conversation import mark, saved_state
 from learning.base.switches import is_on
 from learning.hosts.events import Command, HumanTurn, Interrupt, Place, ToolCall, ToolResult
-from learning.signals import session
 from learning.signals.detect import Detector
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ def prompt(call: HookCall) -> None:
     first_word = text.split(None, 1)[0]
     if first_word.startswith("/") and first_word.count("/") == 1:
         if first_word[1:].rpartition(":")[2] in _REVIEW_SKILLS:
-            session.mark_reviewed(call.session)
+            mark(call.session, "reviewed")
         _observe(call, [Command(place, first_word[1:])], catch_up=True)
     elif any(signal.repeated for signal in _observe(call, [HumanTurn(place, text)], catch_up=True)):
         from learning.hooks.reminder import suggest
@@ -39,7 +39,7 @@ def after_tool(call: HookCall) -> None:
         return
     # These commands record the review themselves, except when the sandbox keeps them out of our home.
     if str(_arguments(call).get("command")).startswith(_REVIEW_COMMANDS):
-        session.mark_reviewed(call.session)
+        mark(call.session, "reviewed")
     response = call.payload.get("tool_response")
     streams = (response.get("stdout"), response.get("stderr")) if isinstance(response, dict) else ()
     _observe(call, _call_events(call, "\n".join(text for text in streams if isinstance(text, str)), "ok"))
@@ -58,7 +58,7 @@ def stop(call: HookCall) -> None:
     if call.payload.get("stop_hook_active") or not is_on("capture", call.root):
         return
     _observe(call, [], catch_up=True)
-    with session.saved_state(call.session) as state:
+    with saved_state(call.session, "capture") as state:
         worth = state.get("worth")
     if worth:
         from learning.hooks.reminder import remind
@@ -67,8 +67,11 @@ def stop(call: HookCall) -> None:
 
 
 def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> list[Signal]:
-    """Resume the conversation's detector, feed it, and record what it finds."""
-    with session.saved_state(call.session) as state:
+    """Resume the conversation's detector, feed it, and record what it finds.
+
+    `memory` is the detector's, `cursor` is how far the transcript has been read, `worth` is why to remind.
+    """
+    with saved_state(call.session, "capture") as state:
         if catch_up:
             from learning.signals.refusals import refusals_since
 

@@ -17,7 +17,7 @@ from learning.documents.lessons import read_folder
 from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
-from learning.index.compiled import GUARDS, RECALL, SOURCES, index_path
+from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path
 from learning.index.refresh import NOTICES, compiler_path, index_lock
 from learning.index.roster import Entry, Roster, digest, global_roster, project_roster
 from learning.index.sources import global_folder, index_sizes
@@ -69,6 +69,7 @@ def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
     own = [entry.lesson.path for entry in roster.entries if entry.origin != "team"]
     folders = sorted({*before.get("folders", []), *(str(path.parent) for path in own)})
     now = {
+        "version": VERSION,
         "stamps": roster.stamps,
         "sizes": index_sizes(root),
         "memory": memory_folders(root)[0] if root else global_folder(),

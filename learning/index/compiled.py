@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 
 REMOVES = "<removes>"  # a cue for `rm -r src`, which changes files that it does not name
 GUARDED_TOOLS = (*SHELL_TOOLS, *EDIT_TOOLS)
+# Raise it when what is compiled changes. Hooks must go on reading the earlier form until it is replaced.
+VERSION = 2
 GUARDS, RECALL, SOURCES = "guards.index", "recall.json", "sources.json"
 
 

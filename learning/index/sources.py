@@ -8,7 +8,7 @@ from learning.base.home import home_path, project_state
 from learning.base.store import read_json
 from learning.hosts.folders import config_path
 from learning.hosts.moves import ACCEPTED
-from learning.index.compiled import GUARDS, RECALL, SOURCES, index_path
+from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path
 
 LOADED_LINES, LOADED_CHARACTERS = 200, 25_000  # of MEMORY.md
 MISNAMED = (".txt", ".markdown")  # endings that an editor gives a lesson in place of .md
@@ -52,7 +52,9 @@ def is_stale(root: str | None, paths: list[str]) -> bool:
     sources = read_json(index_path(root, SOURCES), {})
     if "stamps" not in sources:
         return any(_may_be_lesson(entry.path) for path in paths for entry in _pages(path))
-    if sources.get("sizes") != index_sizes(root) or sources.get("memory") != paths[0]:
+    if sources.get("version") != VERSION:
+        return True
+    if sources["sizes"] != index_sizes(root) or sources["memory"] != paths[0]:
         return True
     if sources["sizes"][0] and not os.path.exists(home_path("any-guards")):
         return True

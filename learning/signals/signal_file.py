@@ -10,9 +10,9 @@ from __future__ import annotations
 import os
 import time
 
+from learning.activity.conversation import session_file, session_name
 from learning.base.clock import DAY, timestamp
 from learning.base.home import project_state
-from learning.base.sessions import session_file, session_name
 from learning.base.store import locked, read_json, write_json, write_private
 from learning.base.strings import split_lines
 from learning.hosts.folders import config_path, old_slug, project_folder

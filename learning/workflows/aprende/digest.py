@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from learning.activity.conversation import mark, session_name
 from learning.base.errors import AfterwordError
-from learning.base.sessions import session_name
 from learning.base.strings import short_path
 from learning.hosts.conversations import subagents_of
 from learning.hosts.events import AssistantText, Compaction, HumanTurn
@@ -15,7 +15,6 @@ from learning.hosts.transcript import Transcript
 from learning.secrets.redact import redact
 from learning.signals import signal_file
 from learning.signals.detect import Detector, detect
-from learning.signals.session import mark_reviewed
 from learning.signals.signals import Signal, excerpt
 
 MAX_TURN = 20_000
@@ -87,7 +86,7 @@ def review(digest: Digest, root: Path, session: str) -> None:
     digest.noted = [redact(line) for line in leftovers + unseen]
     # In the sandbox our home is read-only. The digest is no worse for that.
     with suppress(OSError):
-        mark_reviewed(session)
+        mark(session, "reviewed")
         signal_file.remember_seen(session, leftovers + own)
 
 

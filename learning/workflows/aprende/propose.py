@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from learning.activity.conversation import mark
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.apply import preview
@@ -18,7 +19,6 @@ from learning.hosts.conversations import session_id
 from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
 from learning.index.sources import global_folder
-from learning.signals.session import mark_reviewed
 from learning.signals.signal_file import seen_lines
 from learning.workflows.aprende.amendments import second_question
 from learning.workflows.aprende.apply import memory_warnings, save_all
@@ -46,7 +46,7 @@ class Proposal:
 def propose(draft: Draft, project: Project, *, portable: bool = False, dry_run: bool = False) -> Proposal:
     offered = [Candidate(**candidate.model_dump()) for candidate in draft.candidates]
     say = Phrases(draft.language)
-    mark_reviewed(session_id())
+    mark(session_id(), "reviewed")
     if not offered:
         return Proposal(None, say("found none"))
     candidates = _strongest(offered)

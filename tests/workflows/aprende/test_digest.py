@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from learning.signals.session import is_reviewed
+from learning.activity.conversation import is_marked
 from learning.signals.signal_file import seen_lines, signals_path
 from tests.support.plugin import run_hook
 from tests.support.secrets import leaks, planted
@@ -55,7 +55,7 @@ def test_text_gives_each_turn_the_fix_and_where_to_write(talk, afterword, home):
         "\n2. vanha oli parempi\n" in out and "`pnpm test` worked" in out and "Nothing was left out." in out
     )
     assert Path(out.splitlines()[-1].removeprefix("Write the draft to ")).parent == home / ".afterword/drafts"
-    assert is_reviewed(talk.session)
+    assert is_marked(talk.session, "reviewed")
 
 
 def test_a_long_conversation_comes_in_pages_with_the_best_first(talk, afterword):

@@ -1,0 +1,48 @@
+"""The first hook calls after an update, on the home that the first release wrote, before any command."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from learning.index.compiled import SOURCES, VERSION, index_path
+from learning.index.refresh import compiler_path
+from tests.stored.archive import unpack
+from tests.support.guards import before, failure, prompt
+
+FIRST_RELEASE = Path(__file__).with_name("format-1.json")
+PNPM = "lesson_use-pnpm-in-this-repo"
+
+
+@pytest.fixture
+def updated(user):
+    unpack(user, FIRST_RELEASE.read_text("utf-8"))
+    for switch in user.ours.glob("projects/*/switches/recall"):  # that user had turned it off
+        switch.unlink()
+    return user
+
+
+def decisions():
+    return [before(f"{program} install").decision for program in ("npm", "sudo", "bower", "yarn", "pnpm")]
+
+
+def test_guards_hold_on_the_very_first_call(updated):
+    assert decisions() == ["deny", "ask", "deny", None, None]
+
+
+def test_the_first_prompt_recalls_and_compiles_anew_and_says_only_what_was_waiting(updated):
+    first = prompt("is it npm or pnpm in this repo?")
+    queued = "afterword: the guard in lesson_by-hand.md now says: deny the command `bower`."
+    assert (PNPM in first.context, first.message) == (True, queued)
+    for root in (str(updated.project), None):
+        assert json.loads(Path(index_path(root, SOURCES)).read_text())["version"] == VERSION
+    assert decisions() == ["deny", "ask", "deny", None, None]
+
+
+def test_all_holds_while_the_new_libraries_are_not_installed(updated):
+    Path(compiler_path()).write_text(json.dumps({"python": "/bin/false", "libraries": str(updated.home)}))
+    faults = (updated.ours / "faults.log").read_text()
+    failure("make", "No rule to make target")
+    assert PNPM in prompt("is it npm or pnpm in this repo?").context
+    assert decisions() == ["deny", "ask", "deny", None, None]
+    assert (updated.ours / "faults.log").read_text() == faults
