@@ -8,24 +8,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any
 
-from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, fold, one_line, short_path
 from learning.doclint.broken import MARKDOWN_SUFFIXES, scan_texts
 from learning.doclint.tree import Tree
 from learning.documents.lessons import read_shelf
-from learning.documents.wiki import LAST_UPDATED, MAX_PAGE_BYTES, markdown_files, wiki_folder
+from learning.documents.reader import markdown_files, read_documents
+from learning.documents.wiki import wiki_folder
 from learning.hosts.project import Project
-from learning.text.frontmatter import body_start, split_frontmatter
 from learning.text.inert import visible
-from learning.text.markdown import blocks
-from learning.text.yaml_text import BadYaml
 
 LEARNED_FOLDER = "docs/learned"
 
-_OPENING = 4000  # characters in which the title and first paragraph are looked for
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
 _FRONT_PAGE = re.compile(r"\b(?:readme|claude|agents)(?=[^/]*$)")
 # Records of the past name files that are gone, and should. Other people's docs are not ours to mend,
@@ -103,20 +98,19 @@ def survey_docs(project: Project, only: Sequence[Path] = ()) -> Survey:
     groups: dict[tuple[str, str], list[ExistingDoc]] = defaultdict(list)
 
     def texts() -> Iterator[tuple[Path, str]]:
-        for path in sorted(set(paths)):
-            try:
-                text = read_text(path, MAX_PAGE_BYTES)
-            except AfterwordError as problem:
-                survey.problems.append(str(problem))
-                continue
-            fields = _fields(path, text, survey.problems)
-            title, snippet = _opening(text, fields)
-            title, name = lessons.get(path, title), _name(tree, path)
+        for page in read_documents(sorted(set(paths)), project, survey.problems):
+            path, name = page.path, _name(tree, page.path)
+            if page.problem:
+                survey.problems.append(
+                    f"{short_path(path)} has invalid frontmatter, which was left out: {page.problem}."
+                )
+            title = lessons.get(path, page.stated_title)
             kind = "learned" if path in lessons or path.parent == wiki else _kind(name)
-            survey.docs.append(doc := ExistingDoc(kind, name, _short(title or path.stem), _short(snippet)))
-            for basis, key in (("title", title), ("read_when", _words(fields.get("read_when")))):
+            doc = ExistingDoc(kind, name, _short(title or path.stem), _short(page.purpose))
+            survey.docs.append(doc)
+            for basis, key in (("title", title), ("read_when", page.field("read_when"))):
                 groups[basis, fold(_short(key, 500)).rstrip(".")].append(doc)
-            yield path, text
+            yield path, page.text
 
     for broken in scan_texts(tree, texts()):
         name, target = _name(tree, broken.doc), visible(broken.target)
@@ -167,30 +161,6 @@ def _kind(name: str) -> str:
     if name.startswith(f"{LEARNED_FOLDER}/"):
         return "learned"
     return "skill" if PurePosixPath(name.lower()).name == "skill.md" else "user-doc"
-
-
-def _fields(path: Path, text: str, problems: list[str]) -> dict[str, Any]:
-    try:
-        fields, _ = split_frontmatter(text)
-    except BadYaml as error:
-        problems.append(f"{short_path(path)} has invalid frontmatter, which was left out: {error}.")
-        return {}
-    return {key.lower().replace("-", "_"): value for key, value in fields.items()}
-
-
-def _opening(text: str, fields: dict[str, Any]) -> tuple[str, str]:
-    """A doc's title, and a few words on what it is for."""
-    first = blocks(LAST_UPDATED.sub("", text[: body_start(text) + _OPENING]))
-    heading = next((block.text for block in first if block.markup == "h1"), "")
-    paragraph = next((block.text for block in first if block.kind == "paragraph"), "")
-    title = _words(fields.get("title")) or heading or _words(fields.get("name"))
-    return title, _words(fields.get("read_when")) or _words(fields.get("description")) or paragraph
-
-
-def _words(value: object) -> str:
-    if isinstance(value, list):
-        return "; ".join(item for item in value if isinstance(item, str))
-    return value if isinstance(value, str) else ""
 
 
 def _short(text: str, limit: int = 160) -> str:

@@ -12,13 +12,12 @@ from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, short_path
 from learning.documents.memory_index import entries, index_of
+from learning.documents.reader import Document, plain_keys
 from learning.hosts.folders import memory_folders
 from learning.hosts.project import Project
 from learning.index.sources import MISNAMED, global_folder
-from learning.text.frontmatter import split_frontmatter
 from learning.text.inert import as_typed
 from learning.text.markdown import has_conflict
-from learning.text.yaml_text import BadYaml
 
 ACTIVE = ("active", "activo", "activa")
 ENDED = ("retired", "superseded")  # how such a status begins
@@ -119,14 +118,13 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         raise AfterwordError(f"{short_path(path)} is empty", "Write the lesson again, or delete the file.")
     if has_conflict(text):
         raise AfterwordError(f"{short_path(path)} has merge-conflict markers", "Resolve them.")
-    try:
-        top, body = split_frontmatter(text)
-    except BadYaml as error:
+    page = Document(path, text)
+    if page.problem:
         raise AfterwordError(
-            f"{short_path(path)} has invalid frontmatter: {error}", "Correct it by hand."
-        ) from None
-    top = _lower_keys(top)
-    fields = {**top, **_lower_keys(top.get("metadata"))}
+            f"{short_path(path)} has invalid frontmatter: {page.problem}", "Correct it by hand."
+        )
+    top, body = page.fields, page.body
+    fields = {**top, **plain_keys(top.get("metadata"))}
 
     def value(key: str) -> str:
         return one_line(fields[key]) if isinstance(fields.get(key), str) else ""
@@ -190,7 +188,3 @@ def part_spans(text: str) -> dict[str, tuple[int, int]]:
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
     spans = {mark.lastgroup or "": (mark.end(), end) for mark, end in reversed(list(zip(marks, ends)))}
     return {part: span for part, span in spans.items() if part in SUBHEADS}
-
-
-def _lower_keys(mapping: object) -> dict[str, Any]:
-    return {key.lower(): value for key, value in mapping.items()} if isinstance(mapping, dict) else {}

@@ -65,6 +65,15 @@ def real_target(path: Path, project: Project) -> Path:
     )
 
 
+def leads_away(path: Path, project: Project) -> bool:
+    """Whether it is a link that a clone could have planted, to have a private file quoted."""
+    try:
+        real_target(path, project)
+    except AfterwordError:
+        return True
+    return False
+
+
 def _under(path: Path, *folders: Path) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
 

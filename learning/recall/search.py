@@ -9,21 +9,20 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.documents.lessons import SUBHEADS, read_folder
-from learning.documents.wiki import MAX_PAGE_BYTES, journal_folder, leads_away, markdown_files, wiki_folder
+from learning.documents.memory_index import INDEX
+from learning.documents.reader import markdown_files, read_documents
+from learning.documents.wiki import journal_folder, wiki_folder
 from learning.hosts.project import Project
 from learning.index.roster import folders, project_roster
 from learning.index.sources import global_folder
-from learning.text.frontmatter import body_start, split_frontmatter
 from learning.text.inert import as_typed, visible
 from learning.text.words import words_of
-from learning.text.yaml_text import BadYaml
 
 _MAX_WORDS = 32
-_HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
+_INDEX_LINE = re.compile(r"^[-*] \[.*\]\(.*\.md\).*$", re.MULTILINE)
 _SUBHEAD = re.compile(rf"\*\*(?:{'|'.join(SUBHEADS.values())}):\*\*", re.I)  # every lesson has these
 _TABLE = "CREATE VIRTUAL TABLE pages USING fts5(title, body, name, tokenize='porter unicode61')"
 _QUERY = """SELECT rowid, snippet(pages, 1, '', '', '…', 24) FROM pages WHERE pages MATCH ?
@@ -98,25 +97,8 @@ def _pages(project: Project, skipped: list[str]) -> Iterator[_Page]:
         yield _Page(kind, one_line(visible(lesson.title)), lesson.path, body)
     places = [*(("memory", folder) for folder in own), ("wiki", wiki_folder(project.worktree))]
     for kind, folder in [*places, ("journal", journal_folder(project.worktree))]:
-        for path in markdown_files(folder):
-            if kind != "memory" and leads_away(path, project):
-                skipped.append(f"{project.show(path)} is a link out of the project, and was not read.")
-            elif path not in lessons:
-                try:
-                    yield _page(kind, path, read_text(path, MAX_PAGE_BYTES))
-                except AfterwordError as error:
-                    skipped.append(str(error))
-
-
-def _page(kind: str, path: Path, text: str) -> _Page:
-    try:
-        description = split_frontmatter(text)[0].get("description")
-    except BadYaml:
-        description = None
-    else:
-        text = text[body_start(text) :]
-    if path.name.lower() == "memory.md":  # its index lines would only repeat the pages that they point to
-        text = re.sub(r"(?m)^[-*] \[.*\]\(.*\.md\).*$", "", text)
-    heading = _HEADING.search(text)
-    title = description if isinstance(description, str) else heading[1] if heading else path.stem
-    return _Page(kind, one_line(visible(title)), path, visible(text))
+        paths = (path for path in markdown_files(folder) if path not in lessons)
+        for page in read_documents(paths, project, skipped):
+            # The lines of an index would only repeat the pages that they point to.
+            text = _INDEX_LINE.sub("", page.body) if page.path.name == INDEX else page.body
+            yield _Page(kind, visible(page.field("description") or page.title), page.path, visible(text))

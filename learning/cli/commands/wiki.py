@@ -9,7 +9,7 @@ import click
 from learning.base.strings import clip, count
 from learning.changes.apply import apply_change
 from learning.cli.output import emit, json_option
-from learning.documents.wiki import read_pages
+from learning.documents.reader import read_wiki
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.save_learnings.lint import STALE_DAYS, lint
@@ -31,12 +31,12 @@ def list_pages(as_json: bool) -> None:
     problems: list[str] = []
     pages = [
         {
-            "topic": visible(p.topic),
+            "topic": visible(p.path.stem),
             "summary": visible(p.summary),
             "updated": visible(p.updated),
             "path": p.path,
         }
-        for p in read_pages(Project.here(), problems)
+        for p in read_wiki(Project.here(), problems)
     ]
     lines = [f"{page['topic']} — {clip(str(page['summary']), 120)}" for page in pages] or [_EMPTY]
     emit(as_json, {"pages": pages, "problems": problems}, [*lines, *problems])

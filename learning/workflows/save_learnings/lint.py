@@ -14,7 +14,8 @@ from learning.base.strings import clip
 from learning.changes.workspace import Workspace
 from learning.doclint.broken import scan_references
 from learning.doclint.references import references
-from learning.documents.wiki import Page, read_pages, wiki_folder
+from learning.documents.reader import Document, read_wiki
+from learning.documents.wiki import wiki_folder
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.text.markdown import blocks
@@ -37,7 +38,7 @@ class Finding:
 def lint(project: Project, days: int) -> tuple[int, list[Finding]]:
     """How many pages there are, and the findings."""
     folder, unreadable = wiki_folder(project.worktree), list[str]()
-    pages = read_pages(project, unreadable)
+    pages = read_wiki(project, unreadable)
     index = index_file(Workspace(project))
     findings = [Finding("unreadable", folder, None, problem) for problem in unreadable]
     for page in pages:
@@ -47,7 +48,7 @@ def lint(project: Project, days: int) -> tuple[int, list[Finding]]:
     return len(pages), sorted(findings, key=lambda finding: (finding.path, finding.line or 0))
 
 
-def _age(page: Page, days: int) -> Iterator[Finding]:
+def _age(page: Document, days: int) -> Iterator[Finding]:
     if not (day := parse_day(page.updated)):
         stated = clip(visible(page.updated), 40)
         cause = f'"{stated}" is not a clear date' if stated else "it has no date"
@@ -56,16 +57,16 @@ def _age(page: Page, days: int) -> Iterator[Finding]:
         yield Finding("stale", page.path, None, f"last updated {age:,} days ago")
 
 
-def _dead_ends(project: Project, pages: list[Page]) -> Iterator[Finding]:
+def _dead_ends(project: Project, pages: list[Document]) -> Iterator[Finding]:
     for broken in scan_references(project.worktree, [page.path for page in pages]):
         kind = "stale" if broken.reason in _GONE else "broken-link"
         message = f"{visible(broken.target)} {_GONE.get(broken.reason, 'leads nowhere')}"
         yield Finding(kind, broken.doc, broken.line, message)
 
 
-def _links(pages: list[Page], index: Path, folder: Path) -> Iterator[Finding]:
+def _links(pages: list[Document], index: Path, folder: Path) -> Iterator[Finding]:
     """Wiki-style links, the index's entries, and the pages that nothing leads to."""
-    by_name = {plain(name): page.path for page in pages for name in (page.title, page.topic)}
+    by_name = {plain(name): page.path for page in pages for name in (page.title, page.path.stem)}
     reached = set()
     for page in pages:
         targets = {target for target, _ in _targets(page.path, page.text)}

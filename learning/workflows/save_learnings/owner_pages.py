@@ -10,9 +10,10 @@ from urllib.parse import unquote
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
+from learning.documents.links import leads_away
 from learning.documents.owners import Owner
-from learning.documents.wiki import leads_away, parse_page
-from learning.text.frontmatter import body_start, set_key, split_frontmatter
+from learning.documents.reader import Document
+from learning.text.frontmatter import body_start, set_key
 from learning.text.inert import inert_block
 from learning.text.markdown import add_entry, add_section, blocks
 from learning.text.yaml_text import BadYaml
@@ -41,8 +42,8 @@ def add_to_page(files: Workspace, path: Path, learning: Learning) -> str:
     text = old if old.strip() else f"# {title_of(learning.topic)}\n"
     if not re.search(rf"(?:^| ){re.escape(one_line(addition))}(?: |$)", one_line(text[body_start(text) :])):
         text = add_entry(text, addition)
-    if learning.summary or (text != old and not _stated_summary(text)):
-        summary = gist(learning.summary or parse_page(path, text).summary or learning.text, _NEW_SUMMARY)
+    if learning.summary or (text != old and not _stated_summary(Document(path, text))):
+        summary = gist(learning.summary or Document(path, text).summary or learning.text, _NEW_SUMMARY)
         with suppress(BadYaml):  # such a page is listed by its first paragraph
             text = set_key(text if body_start(text) else f"\n{text}", [SUMMARY_KEY], summary)
     files.write(path, text)
@@ -83,8 +84,8 @@ def _entry(files: Workspace, owner: Owner, path: Path, listed: dict[str, str]) -
         text = "" if leads_away(path, files.project) else files.read(path) or ""
     except AfterwordError:
         text = ""
-    page, skill = parse_page(path, text), owner.kind == "skill"
-    summary = _stated_summary(text) or listed.get(path.name, "").strip() or gist(page.summary, _NEW_SUMMARY)
+    page, skill = Document(path, text), owner.kind == "skill"
+    summary = _stated_summary(page) or listed.get(path.name, "").strip() or gist(page.summary, _NEW_SUMMARY)
     title = gist(title_of(path.stem) if page.title == path.stem else page.title, _NEW_SUMMARY, skill=skill)
     lines = (
         f"### {title}",
@@ -94,10 +95,5 @@ def _entry(files: Workspace, owner: Owner, path: Path, listed: dict[str, str]) -
     return "\n".join(filter(None, lines))
 
 
-def _stated_summary(text: str) -> str:
-    try:
-        fields = split_frontmatter(text)[0]
-    except BadYaml:
-        return ""
-    stated = (value for key, value in fields.items() if key.lower().replace("_", "-") == SUMMARY_KEY)
-    return next((value for value in stated if isinstance(value, str)), "")
+def _stated_summary(page: Document) -> str:
+    return page.field(SUMMARY_KEY.replace("-", "_"))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from learning.base.encoding import read_text
 from learning.base.strings import clip, one_line
-from learning.documents.wiki import Page, leads_away, read_pages
+from learning.documents.reader import Document
 from learning.hosts.project import Project
 from learning.recall.search import Found, search
 from learning.text.inert import visible
@@ -34,16 +34,18 @@ class Result:
 
 def query(project: Project, words: str, problems: list[str]) -> list[Result]:
     matches = search(project, words, _CANDIDATES, problems, ("wiki", "journal"))
-    matches = [match for match in matches if not leads_away(match.path, project)]
     matches.sort(key=lambda match: match.kind != "wiki")
-    pages = {page.path: page for page in read_pages(project)}
-    return [_result(match, pages.get(match.path), words) for match in matches[:_RESULTS]]
+    return [_result(match, words) for match in matches[:_RESULTS]]
 
 
-def _result(match: Found, page: Page | None, words: str) -> Result:
-    said = page.summary if page else _best_learning(read_text(match.path), words)
+def _result(match: Found, words: str) -> Result:
+    page = Document(match.path, read_text(match.path))
+    if match.kind == "wiki":
+        said, updated = page.summary, page.updated
+    else:
+        said, updated = _best_learning(page.text, words), ""
     excerpt = clip(one_line(visible(_COMMENT.sub("", said or match.excerpt))), _EXCERPT)
-    return Result(match.kind, match.title, match.path, visible(page.updated) if page else "", excerpt)
+    return Result(match.kind, match.title, match.path, visible(updated), excerpt)
 
 
 def _best_learning(journal: str, words: str) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from learning.base.strings import clip, one_line, split_lines
 from learning.changes.workspace import Workspace
-from learning.documents.wiki import is_page
+from learning.documents.reader import is_page
 from learning.text.inert import inert_block, inert_line, visible
 from learning.text.markdown import Block, Section, blocks, replace_lines, sections
 from learning.text.words import plain

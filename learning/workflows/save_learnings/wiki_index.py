@@ -9,8 +9,10 @@ from learning.base.errors import AfterwordError
 from learning.base.git import git
 from learning.base.strings import split_lines
 from learning.changes.workspace import Workspace
+from learning.documents.links import leads_away
+from learning.documents.reader import Document
 from learning.documents.statements import instruction_files, is_generated
-from learning.documents.wiki import leads_away, parse_page, wiki_folder
+from learning.documents.wiki import wiki_folder
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry, blocks, replace_lines
 from learning.workflows.save_learnings.text import gist, link_to, pages_in
@@ -91,7 +93,7 @@ def _summary(files: Workspace, page: Path) -> str:
     if leads_away(page, files.project):
         return "(a link out of the project)"
     try:
-        parsed = parse_page(page, files.read(page) or "")
+        parsed = Document(page, files.read(page) or "")
     except AfterwordError:
         return "(not readable as text)"
     return gist(parsed.summary or parsed.title, _SUMMARY_LENGTH)
