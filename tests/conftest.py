@@ -25,6 +25,9 @@ INHERITED = (
     "UV_",
 )
 
+# These start many processes, build environments or drive a browser.
+SLOW = ("tests/faults/", "tests/install/", "tests/stored/")
+
 # Speed is measured in benchmarks/, and the scratch user can be shared by a property's examples.
 settings.register_profile(
     "afterword",
@@ -35,10 +38,21 @@ settings.register_profile(
 settings.load_profile("afterword")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the real clients and the slow tests")
+
+
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if "host" in item.fixturenames:
             item.add_marker(pytest.mark.client)
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
+        items[:] = [item for item in items if not is_slow(item)]
+
+
+def is_slow(item):
+    return bool(item.get_closest_marker("client")) or item.nodeid.startswith(SLOW)
 
 
 @pytest.fixture(autouse=True)
