@@ -24,7 +24,7 @@ from learning.workflows.history.evidence import ending
 from learning.workflows.history.model.budget import DEFAULT_BUDGET, Budget
 from learning.workflows.history.model.client import Client
 from learning.workflows.history.model.judge import Judging
-from learning.workflows.history.model.question import Excerpt, Finding
+from learning.workflows.history.model.question import Excerpt, JudgedTurn
 
 Turn = Mapping[str, Any]
 
@@ -33,7 +33,7 @@ def excerpt_of(turn: Turn) -> Excerpt:
     return Excerpt(one_line(clip_middle(visible(turn["text"]), MAX_TEXT)), ending(turn["prev"]))
 
 
-def score(turns: Sequence[Turn], found: Mapping[Excerpt, list[Finding]]) -> Iterator[Figure]:
+def score(turns: Sequence[Turn], found: Mapping[Excerpt, list[JudgedTurn]]) -> Iterator[Figure]:
     """Corrections and rules against the rest. A turn with no usable answer counts as judged "none"."""
     for sampling in sorted({turn["sampling"] for turn in turns}, reverse=True):
         pairs = [
@@ -53,7 +53,7 @@ def score(turns: Sequence[Turn], found: Mapping[Excerpt, list[Finding]]) -> Iter
     yield Figure("turns with no usable answer", sum(excerpt_of(turn) not in found for turn in turns))
 
 
-def _label(findings: list[Finding]) -> str:
+def _label(findings: list[JudgedTurn]) -> str:
     labels = {finding.label for finding in findings}
     return next((label for label in ("rule", "correction") if label in labels), "none")
 

@@ -14,7 +14,7 @@ _CURRENT, _OLDER = "ledger.jsonl", "ledger.1.jsonl"
 _FIELDS = ("time", "lesson", "event", "conversation", "tool_use_id")
 
 
-class Entry:
+class LedgerEntry:
     """`event` is one of `EVENTS`. `tool_use_id` is empty for a recall at a prompt."""
 
     __slots__ = _FIELDS
@@ -34,11 +34,11 @@ def record(
         append_record(path, dict(zip(_FIELDS, (timestamp(), lesson, event, conversation, tool_use_id))))
 
 
-def read_ledger(root: str | os.PathLike[str]) -> list[Entry]:
+def read_ledger(root: str | os.PathLike[str]) -> list[LedgerEntry]:
     """The entries of the project with this main root, oldest first."""
     records = (found for name in (_OLDER, _CURRENT) for found in read_records(project_state(root, name)))
     return [
-        Entry(*(str(found.get(field, "")) for field in _FIELDS))
+        LedgerEntry(*(str(found.get(field, "")) for field in _FIELDS))
         for found in records
         if found.get("event") in EVENTS
     ]

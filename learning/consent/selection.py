@@ -75,10 +75,10 @@ class Selection:
 
 
 def select(words: list[Token]) -> Selection:
-    return _Parser(words).run()
+    return _SelectionParser(words).run()
 
 
-class _Parser:
+class _SelectionParser:
     def __init__(self, words: list[Token]) -> None:
         self.words = words
         self.kinds = "".join(f"<{word.kind}>" for word in words)

@@ -47,7 +47,7 @@ def scan_texts(tree: Tree, docs: Iterable[tuple[Path, str]]) -> list[Broken]:
     absent: list[tuple[Broken, list[str], str]] = []
     symbols: list[tuple[Broken, str, list[str]]] = []
     for doc, text in docs:
-        place = _Place(tree, doc)
+        place = _Viewpoint(tree, doc)
         for reference in _first_mentions(references(text)):
             if files := place.resolve(reference):
                 if reference.symbol and len(files) <= _MOST_NAMESAKES:
@@ -60,7 +60,7 @@ def scan_texts(tree: Tree, docs: Iterable[tuple[Path, str]]) -> list[Broken]:
     return sorted(found, key=lambda broken: (broken.doc, broken.line, broken.target))
 
 
-class _Place:
+class _Viewpoint:
     """Reads references as seen from one document."""
 
     def __init__(self, tree: Tree, doc: Path) -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learning.hosts.events import ToolCall, ToolResult
-    from learning.shell.files import Change
+    from learning.shell.files import FileChange
     from learning.shell.steps import Step
 
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
@@ -29,7 +29,7 @@ class ToolUse:
         self.tool, self.arguments, self.cwd, self._original = tool, arguments, cwd, original
         self.script = _string(arguments, "command") if tool in SHELL_TOOLS else ""
         self._steps: list[Step] | None = None
-        self._changes: list[Change] | None = None
+        self._changes: list[FileChange] | None = None
 
     @classmethod
     def of(cls, call: ToolCall, result: ToolResult | None = None) -> ToolUse:
@@ -77,7 +77,7 @@ class ToolUse:
         return [path for step in self.steps for path in step.reads]
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         if self._changes is None:
             if self.tool in EDIT_TOOLS:
                 self._changes = self._edits()
@@ -85,7 +85,7 @@ class ToolUse:
                 self._changes = [change for step in self.steps for change in step.changes]
         return self._changes
 
-    def adds(self, change: Change, texts: Iterable[str]) -> bool:
+    def adds(self, change: FileChange, texts: Iterable[str]) -> bool:
         """Whether the change leaves more of one of the texts than there was."""
         present = [text for text in texts if text in change.new]
         if not present:
@@ -93,18 +93,18 @@ class ToolUse:
         old = self._replaced(change.path) if self.tool == "Write" else change.old
         return any(change.new.count(text) > old.count(text) for text in present)
 
-    def _edits(self) -> list[Change]:
-        from learning.shell.files import Change, patched
+    def _edits(self) -> list[FileChange]:
+        from learning.shell.files import FileChange, patched
 
         arguments = self.arguments
         if self.tool == "apply_patch":
             return patched(_string(arguments, "command"), self.cwd)
         path = self._path()
         if self.tool == "Write":
-            return [Change(path, "", _string(arguments, "content"), whole=True)]
+            return [FileChange(path, "", _string(arguments, "content"), whole=True)]
         edits = arguments["edits"] if isinstance(arguments.get("edits"), list) else [arguments]
         return [
-            Change(path, _string(edit, "old_string"), _string(edit, "new_string", "new_source"))
+            FileChange(path, _string(edit, "old_string"), _string(edit, "new_string", "new_source"))
             for edit in edits
             if isinstance(edit, dict)
         ]

@@ -45,22 +45,22 @@ _SHOWN_FAULTS = 5
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     check: str
     status: Status
     detail: str
 
 
-def examine(project: Project) -> list[Finding]:
+def examine(project: Project) -> list[Diagnosis]:
     checks: list[Callable[[Project], Findings]]
     checks = [python, plugin, hooks, faults, settings, folders, memory, guards]
     findings = []
     for check in checks:
         try:
             for status, detail in check(project):
-                findings.append(Finding(check.__name__, status, redact(detail)))
+                findings.append(Diagnosis(check.__name__, status, redact(detail)))
         except (AfterwordError, OSError) as error:
-            findings.append(Finding(check.__name__, "fail", redact(str(error))))
+            findings.append(Diagnosis(check.__name__, "fail", redact(str(error))))
     return findings
 
 

@@ -26,7 +26,7 @@ _VERSION = 1
 _CHECKED_BYTES = 256
 
 
-class Sighting:
+class MarkerSighting:
     """One marker on one line. A malformed one has a `cause`, and its `hash` only tells it from others."""
 
     __slots__ = ("cause", "conversation", "first_line_hash", "hash", "kind", "offset", "path")
@@ -49,7 +49,7 @@ class MarkerIndex:
             self._stored = {"version": _VERSION, "folders": [], "conversations": {}}
         self.unreadable: list[str] = []
 
-    def survey(self, own_folder: str = "", seconds: float | None = None) -> list[Sighting]:
+    def survey(self, own_folder: str = "", seconds: float | None = None) -> list[MarkerSighting]:
         """Every marker in the project. A hurried survey goes on next time from where its `seconds` ran out.
 
         Folders are remembered, with `own_folder`, because git forgets a worktree that is removed.
@@ -65,7 +65,7 @@ class MarkerIndex:
             self._save()
         return _sightings(conversations)
 
-    def look_in(self, paths: Iterable[str]) -> list[Sighting]:
+    def look_in(self, paths: Iterable[str]) -> list[MarkerSighting]:
         """Every marker in these conversations, which need not be the project's."""
         return _sightings(self._follow(paths, None))
 
@@ -147,9 +147,9 @@ def _describe(found: Marker | Malformed, identity: str) -> tuple[str, str, str]:
     return found.hash, found.first_line_hash, found.kind
 
 
-def _sightings(conversations: dict[str, dict[str, Cursor]]) -> list[Sighting]:
+def _sightings(conversations: dict[str, dict[str, Cursor]]) -> list[MarkerSighting]:
     return [
-        Sighting(path, name or path, row)
+        MarkerSighting(path, name or path, row)
         for path, cursors in conversations.items()
         for name, cursor in cursors.items()
         for row in cursor[4]

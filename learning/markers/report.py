@@ -12,13 +12,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from learning.markers.index import Sighting
+    from learning.markers.index import MarkerSighting
 
 _LONGEST_LIST = 2_000  # characters of paths: the context cap is shared with other hook steps
 _REMEMBERED = 5_000
 
 
-def announcement(pending: list[Sighting]) -> str:
+def announcement(pending: list[MarkerSighting]) -> str:
     """The counts by kind, and the command that saves these markers."""
     paths = list(dict.fromkeys(marker.conversation for marker in pending))
     kinds = [marker.kind for marker in pending]
@@ -38,7 +38,7 @@ def announcement(pending: list[Sighting]) -> str:
 
 
 def take_problems(
-    root: str | os.PathLike[str], sightings: Iterable[Sighting], unreadable: Iterable[str], limit: int
+    root: str | os.PathLike[str], sightings: Iterable[MarkerSighting], unreadable: Iterable[str], limit: int
 ) -> list[str]:
     """A line for each malformed marker or unreadable transcript that has not been reported yet."""
     malformed = {sighting.hash: sighting for sighting in sightings if sighting.cause}
@@ -62,7 +62,7 @@ def take_problems(
     return lines
 
 
-def _place(marker: Sighting) -> str:
+def _place(marker: MarkerSighting) -> str:
     line, left = 1, marker.offset
     try:
         with open(marker.path, "rb") as file:

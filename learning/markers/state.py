@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from learning.markers.index import Sighting
+    from learning.markers.index import MarkerSighting
 
 STATE_CAP = 5_000
 LEDGER_CAP = 50_000
@@ -53,14 +53,14 @@ class MarkerState:
             for slug in slugs:
                 self._listed.update(_hashes(state, slug))
 
-    def is_done(self, marker: Sighting) -> bool:
+    def is_done(self, marker: MarkerSighting) -> bool:
         if marker.hash in self._ours or marker.hash in self._listed:
             return True
         return marker.first_line_hash in self._listed and marker.first_line_hash not in self._ours
 
-    def pending(self, sightings: Iterable[Sighting]) -> list[Sighting]:
+    def pending(self, sightings: Iterable[MarkerSighting]) -> list[MarkerSighting]:
         """The well-formed markers that are still to save, each once."""
-        unique: dict[str, Sighting] = {}
+        unique: dict[str, MarkerSighting] = {}
         for sighting in sightings:
             if not sighting.cause and not self.is_done(sighting):
                 unique.setdefault(sighting.hash, sighting)

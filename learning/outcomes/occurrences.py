@@ -95,7 +95,7 @@ def _widen(track: Track, found: Search) -> None:
     )
 
 
-def _estimate_saving(entry: Entry, project: Project, acts: list[ledger.Entry]) -> float:
+def _estimate_saving(entry: Entry, project: Project, acts: list[ledger.LedgerEntry]) -> float:
     """Late rather than early, so that the mistake which taught a lesson is not taken for a relapse."""
     lesson = entry.lesson
     written, day = lesson.path.stat().st_mtime, parse_day(lesson.created)
@@ -120,7 +120,7 @@ def _adopt_method(track: Track, method: str, found: Search) -> None:
     track.method, track.mixed = method, any(tally.total for tally in mistakes)
 
 
-def _add_acts(track: Track, entry: Entry, acts: Iterable[ledger.Entry], found: Search) -> None:
+def _add_acts(track: Track, entry: Entry, acts: Iterable[ledger.LedgerEntry], found: Search) -> None:
     # These show that a call matched the guard and ran, even after its transcript has gone.
     proof = "recalled" if entry.guard and entry.guard.error else "reminded"
     for act in acts:

@@ -5,7 +5,7 @@ A command may be continued with a backslash, encoded as JSON, or quoted in an er
 
 from __future__ import annotations
 
-from learning.secrets.patterns import VALUE, Rule, followed_by
+from learning.secrets.patterns import VALUE, SecretPattern, followed_by
 
 _CONTINUED = r"\\\r?\n|\\\\(?:\\r)?\\n"
 _SPACE = rf"(?:[ \t]|{_CONTINUED}){{1,80}}"
@@ -35,10 +35,10 @@ _READS_A_SECRET = (
 _READER_HINTS = (*_STORE_HINTS, "sudo -", "passwd", " login", "-stdin", "-fd", "--with-")
 
 
-def _option(programs: str, flag: str, judge: str = "flag") -> Rule:
+def _option(programs: str, flag: str, judge: str = "flag") -> SecretPattern:
     """The value of a flag that means a secret only to these programs. `flag` ends where its value starts."""
     names = programs.split("|")
-    return Rule(
+    return SecretPattern(
         names,
         _ARGUMENT_START + flag + VALUE,
         judge,
@@ -52,9 +52,9 @@ def _short(letter: str) -> str:
     return rf"-{letter}(?:{_GAP}(?!{_QUOTE}-)|(?![\s\"'],? ))"
 
 
-def _curl(flags: str, letters: str, value: str, judge: str) -> Rule:
+def _curl(flags: str, letters: str, value: str, judge: str) -> SecretPattern:
     """curl takes short flags in a bunch, of which the last has the value."""
-    return Rule(
+    return SecretPattern(
         ["curl"],
         rf"{_ARGUMENT_START}(?:--(?:{flags}){_GAP_OR_SIGN}|-[fGgIikLlNOSsv#46]{{0,8}}[{letters}]{_GAP}?){value}",
         judge,
@@ -82,7 +82,7 @@ _COOKIES = _in_quotes_or_bare(r"[\w.-]{1,60}=")
 _TELLING = ("pass", "pwd", "secret", "token", "key", "cred", "auth", "bearer")
 
 RULES = (
-    Rule(  # whatever the program: `--password x`, `--secret-string x`, `-storepass x`
+    SecretPattern(  # whatever the program: `--password x`, `--secret-string x`, `-storepass x`
         _TELLING,
         rf"{_ARGUMENT_START}(?P<name>--?[A-Za-z0-9-]{{0,30}}?(?i:pass(?:word|wd|phrase)?|pwd|secret|token|key"
         rf"|creds|credentials?|auth|bearer)(?:-(?:string|value|text|binary|data))?){_GAP_OR_SIGN}"
@@ -92,13 +92,13 @@ RULES = (
             word.lstrip("[\\\"'")[:1] == "-" and hint in word for word in text.lower().split()
         ),
     ),
-    Rule(  # whatever the program: `--user name:x`
+    SecretPattern(  # whatever the program: `--user name:x`
         ["-u", "-a ", "-login"],
         rf"{_ARGUMENT_START}(?P<name>--(?:[a-z]{{1,12}}-)?(?:user(?:name)?|login)|-[ua]){_GAP_OR_SIGN}{_LOGIN}",
         "login",
         lambda text, hint: followed_by(text, hint, ":", 60),
     ),
-    Rule(["--cookie"], "--cookie" + _GAP_OR_SIGN + _COOKIES, "literal"),
+    SecretPattern(["--cookie"], "--cookie" + _GAP_OR_SIGN + _COOKIES, "literal"),
     _curl("user|proxy-user", "uU", _LOGIN, "literal"),
     _curl("user", "u", rf"""{_QUOTE}(?P<value>[^\s"':]{{1,400}}):(?![^\s"'\\`])""", "key_as_user"),
     _curl("cookie", "b", _COOKIES, "literal"),
@@ -111,7 +111,7 @@ RULES = (
     _option("ssh-keygen", _short("[NP]")),
     _option("smbclient", rf"-U{_GAP}?{_QUOTE}[^\s%]{{1,100}}%"),
     _option("openssl", rf"(?:-pass(?:in|out|word)?{_GAP}{_QUOTE}pass:|-k{_GAP})"),
-    Rule(  # what is given to a command that stores secrets: `--value x`, `NAME=x`
+    SecretPattern(  # what is given to a command that stores secrets: `--value x`, `NAME=x`
         _STORE_HINTS,
         rf"{_ARGUMENT_START}(?:(?:-b|--body|--value){_GAP_OR_SIGN}|(?:--from-literal{_GAP_OR_SIGN}{_QUOTE})?"
         rf"\w[\w.-]{{0,60}}=(?!@)){VALUE}",
@@ -119,33 +119,33 @@ RULES = (
         lambda text, _: "=" in text or "-b" in text or "--value" in text,
         within=_SECRET_STORE + _REST,
     ),
-    Rule(  # the same, as the argument after the secret's name
+    SecretPattern(  # the same, as the argument after the secret's name
         ["secrets set", "secret set", "set --secret", "env:set"],
         rf"(?:secrets? set|set --secret|env:set){_GAP}(?![^\s=]{{0,200}}=)"
         rf"{_OPERAND}{_GAP}(?![-<>|&]|\d>){VALUE}",
         "chosen",
     ),
-    Rule(  # a subcommand or setting that names what follows it
+    SecretPattern(  # a subcommand or setting that names what follows it
         ["authtoken", "set-", "add-", "config set", "vault login", "unseal"],
         r"(?:authtoken|(?:set|add)-(?:token|password|secret|api-key)|vault login|operator unseal"
         rf"|config set [\w.:/-]{{0,60}}(?i:token|password|secret|api[_-]?key)){_GAP}(?!-){VALUE}",
         "chosen",
     ),
-    Rule(  # the password comes after a file and a user; with -n there is no file
+    SecretPattern(  # the password comes after a file and a user; with -n there is no file
         ["htpasswd"],
         rf"htpasswd(?=[^\n]{{0,40}}-\w{{0,6}}b)(?=(?P<no_file>[^\n]{{0,40}}?[ '\"]-[a-zA-Z]{{0,6}}n)?)"
         rf"(?:{_GAP}{_QUOTE}-[a-zA-Z]{{1,8}}(?:(?<=C) \d{{1,2}})?){{1,6}}(?(no_file)|{_GAP}{_OPERAND})"
         rf"{_GAP}{_OPERAND}{_GAP}{VALUE}",
         "literal",
     ),
-    Rule(  # piped to a program that reads a secret
+    SecretPattern(  # piped to a program that reads a secret
         _READER_HINTS,
         rf"""(?:echo|printf){_OPTIONS} (?:{_QUOTE}%s(?:\\{{1,2}}n)?{_QUOTE} )?{_QUOTE}"""
         rf"""(?P<value>(?<=["'])[^\n"']{{1,400}}?|[^\s"'|]{{1,400}}){_QUOTE}(?:{_SPACE})?\|\s{{0,40}}{_READS_A_SECRET}""",
         "literal",
         lambda text, _: "|" in text and ("echo " in text or "printf " in text),
     ),
-    Rule(
+    SecretPattern(
         ["<<<"],
         rf"<<< ?{VALUE}",
         "literal",

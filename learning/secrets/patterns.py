@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
 
-class Rule:
+class SecretPattern:
     """A pattern and the name of its judge. It can match only where one of the lower-case `hints` occurs.
 
     `confirm(text, hint)` is a second look, for hints that are common in ordinary text. With `within`, the

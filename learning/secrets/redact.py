@@ -13,15 +13,15 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from learning.secrets.patterns import Rule
+    from learning.secrets.patterns import SecretPattern
 
 MARK = "[REDACTED]"
 _MAX_PASSES = 4
 
 
-def _by_part(*parts: str) -> dict[str, list[tuple[str, Rule]]]:
+def _by_part(*parts: str) -> dict[str, list[tuple[str, SecretPattern]]]:
     """Hints under a part that they share, so that one look rules out many."""
-    groups: dict[str, list[tuple[str, Rule]]] = {part: [] for part in parts}
+    groups: dict[str, list[tuple[str, SecretPattern]]] = {part: [] for part in parts}
     for entry in HINTS:
         for part in parts:
             if part in entry[0]:
@@ -76,7 +76,7 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
                     yield from _matches(rule, text)
 
 
-def _matches(rule: Rule, text: str) -> Iterator[tuple[int, int]]:
+def _matches(rule: SecretPattern, text: str) -> Iterator[tuple[int, int]]:
     import re
 
     from learning.secrets.judges import JUDGES

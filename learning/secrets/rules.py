@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from learning.secrets import commands, sentences
-from learning.secrets.patterns import VALUE, Rule
+from learning.secrets.patterns import VALUE, SecretPattern
 
 
-def _token(prefixes: str, rest: str) -> Rule:
+def _token(prefixes: str, rest: str) -> SecretPattern:
     """A token with one of these prefixes, which starts a word or follows an escape such as `\\n`."""
     literals = prefixes.split()
     spelled = {literal.lower(): literal for literal in literals}
@@ -14,7 +14,7 @@ def _token(prefixes: str, rest: str) -> Rule:
         rf"{literal}(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal})|(?<=[0-9\[]m{literal})|(?<=%3D{literal}))"
         for literal in (literal.replace(".", r"\.") for literal in literals)
     )
-    return Rule(
+    return SecretPattern(
         spelled,
         f"(?P<value>(?:{starts}){rest})",
         "token",
@@ -85,7 +85,7 @@ RULES = (
     *_TOKENS,
     *commands.RULES,
     *sentences.RULES,
-    Rule(
+    SecretPattern(
         ["private key"],
         r"(?P<value>-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
         r"(?:(?:[\s\"',>+]|\\{1,4}[nr]|\d{1,6}[\t→]){0,80}"
@@ -94,38 +94,38 @@ RULES = (
         r"(?:(?:\s|\\{1,4}[nr]){0,80}-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?)",
         "always",
     ),
-    Rule(  # the tail of a key whose head was cut off
+    SecretPattern(  # the tail of a key whose head was cut off
         ["private key"],
         r"(?<![A-Za-z0-9+/=])(?P<value>(?:[A-Za-z0-9+/=]{16,}(?:\s|\\{1,4}[nr]){0,40})+"
         r"(?:[A-Za-z0-9+/=]{1,15}(?:\s|\\{1,4}[nr]){1,40})?(?P<end>-----END [A-Z ]{0,20}PRIVATE KEY-----)?)",
         "key_tail",
     ),
-    Rule(
+    SecretPattern(
         ["://"],
         r"""://[^\s/:@"'\[]{0,200}:(?!\d{1,5}[/?#])(?P<value>[^\s/"'`]{1,400}|[\w+/=]{1,400})@(?!sha256:)""",
         "literal",
         _has_user,
     ),
-    Rule(["://"], r"://(?P<value>[A-Za-z0-9_-]{20,400})(?::[\w-]{0,20})?@", "random", _has_user),
-    Rule(
+    SecretPattern(["://"], r"://(?P<value>[A-Za-z0-9_-]{20,400})(?::[\w-]{0,20})?@", "random", _has_user),
+    SecretPattern(
         ["hooks.slack.com/", "/api/webhooks/", "api.telegram.org/bot"],
         r"(?:hooks\.slack\.com/\w{1,12}/|/api/webhooks/\d{1,30}/|telegram\.org/bot)(?P<value>[\w/:-]{20,})",
         "random",
     ),
-    Rule([":aa"], r"(?<!\d)(?P<value>\d{8,10}:AA[A-Za-z0-9_-]{30,})", "token"),  # Telegram
-    Rule(
+    SecretPattern([":aa"], r"(?<!\d)(?P<value>\d{8,10}:AA[A-Za-z0-9_-]{30,})", "token"),  # Telegram
+    SecretPattern(
         ["authorization"],
         r"""(?i:authorization)\\?["']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?["']?(?P<scheme>[A-Za-z-]{3,12} )?"""
         r"(?P<value>[A-Za-z0-9._~+/=:|-]{6,})",
         "header",
     ),
-    Rule(["bearer "], r"(?i:bearer) (?P<value>[A-Za-z0-9._~+/=|-]{16,})", "random"),
-    Rule(
+    SecretPattern(["bearer "], r"(?i:bearer) (?P<value>[A-Za-z0-9._~+/=|-]{16,})", "random"),
+    SecretPattern(
         ["cookie:", 'cookie":'],
         r"""(?i:cookie)"?: ?"?[\w.-]{1,60}=(?P<value>[^\s"'`\\]{6,}(?: [\w.-]{1,60}=[^\s"'`\\]+)*)""",
         "literal",
     ),
-    Rule(
+    SecretPattern(
         _NAMES,
         _NAME
         + r"""\\?["']?\]?(?P<sign>[ \t]{0,40}(?::=|=>|=(?!=)|:(?!:)(?: str(?:ing)? =)?)[ \t]{0,40})"""
@@ -133,48 +133,48 @@ RULES = (
         "assigned",
         _precedes_sign,
     ),
-    Rule(  # `ENV API_KEY x`, `aws configure set aws_secret_access_key x`
+    SecretPattern(  # `ENV API_KEY x`, `aws configure set aws_secret_access_key x`
         [f"{dash}{name} " for dash in "-_" for name in (*_NAMES[:5], "password", "passwd", "passphrase")],
         r"[-_]" + _NAME + r"(?P<sign> {1,8})(?!-)" + VALUE,
         "argument",
     ),
-    Rule(
+    SecretPattern(
         ["password>", "secret>", "token>", "key>"],
         r"<\w{0,30}(?i:password|secret|token|apikey)>(?P<value>[^<\n]{1,400})</",
         "literal",
     ),
-    Rule(
+    SecretPattern(
         ["identified by '", "password '"],
         r"(?:(?i:identified by|with password)|PASSWORD) '(?P<value>[^'\n]+)",
         "literal",
     ),
-    Rule(  # YAML that puts the value on the next line, or names it in one key and gives it in another
+    SecretPattern(  # YAML with the value on the next line, or named in one key and given in another
         [f"{name}{end}" for name in ("password", "secret", "token", "_key") for end in (":", "\n")],
         r"(?i:password|secret|token|_key)(?::(?: [|>]-?)?\r?\n {1,40}|\r?\n {1,40}value: [\"']?)"
         r"(?P<value>[^\s\"':]+)(?![^\s\"'])",
         "random",
         lambda text, _: "\n " in text,
     ),
-    Rule(
+    SecretPattern(
         ["requirepass ", "_authtoken ", "-securestring ", "setpassword("],
         r"(?:requirepass |:_authToken |ConvertTo-SecureString (?!-)"
         r"|etPassword\((?=[\"']))" + VALUE,
         "literal",
     ),
-    Rule(["@tcp("], r":(?P<value>[^\s:/\"'`]{1,100})@tcp\(", "literal"),  # Go's MySQL driver
-    Rule(  # names that are too short, or too common, to look for without their sign
+    SecretPattern(["@tcp("], r":(?P<value>[^\s:/\"'`]{1,100})@tcp\(", "literal"),  # Go's MySQL driver
+    SecretPattern(  # names that are too short, or too common, to look for without their sign
         ["_pat=", "pw=", "pw: ", "psk=", "jwt=", "_salt=", "mnemonic="],
         r"(?:_PAT=|_PW=|_SALT=|\bpw: |\bpsk=|JWT=|MNEMONIC=)" + VALUE,
         "literal",
     ),
-    Rule(  # a name and its value as two arguments, fields or attributes
+    SecretPattern(  # a name and its value as two arguments, fields or attributes
         [f"{name}{quote}" for name in ("password", "secret", "token", "key") for quote in "\"'"],
         r"""(?P<name>PASSWORD|SECRET|TOKEN|_KEY|(?i:password|apikey)(?=" value=))["']"""
         r"""(?:, ?(?:"value": ?)?| value=)["'](?P<value>[^\s"']{1,400})["']""",
         "paired",
         lambda text, hint: hint.upper() in text or " value=" in text,
     ),
-    Rule(  # Markdown: bold labels, code spans and table cells
+    SecretPattern(  # Markdown: bold labels, code spans and table cells
         [f"{name}{end}" for name in ("password", "token", "key") for end in (":**", "**:", ": `", " | ")],
         r"(?P<name>(?i:password|token|api key))(?::\*\*|\*\*:|:(?= `)| \|) (?P<quote>`?)(?P<value>[^\s`|]+)",
         "told",

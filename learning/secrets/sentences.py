@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learning.secrets.patterns import Rule, followed_by
+from learning.secrets.patterns import SecretPattern, followed_by
 
 _HINTS = ("pass", "pwd", "token", "key", "secret", "credential", "creds", "contrase", "clave", "credencial")
 _NAME = (
@@ -33,7 +33,7 @@ def _near_an_odd_word(text: str, hint: str) -> bool:
 
 
 RULES = (
-    Rule(  # "the password for staging is: x"
+    SecretPattern(  # "the password for staging is: x"
         _HINTS,
         rf"{_NAME}(?:{_WHOSE} (?i:now |ahora )?{_IS}|'s)(?P<colon> ?[:=])?\s{{1,8}}{_WORD}",
         "told",
@@ -41,20 +41,20 @@ RULES = (
             text, hint, (" is", " was", " are", " be", " es", " era", " s", "'s"), 80
         ),
     ),
-    Rule(  # "I changed the password to x", "the password was reset to x"
+    SecretPattern(  # "I changed the password to x", "the password was reset to x"
         _HINTS,
         rf"{_NAME}{_WHOSE}(?: {_IS}| has been)?(?: {_CHANGE}\w{{0,5}})?(?: from \S{{1,80}})? "
         rf"(?P<to>(?i:to|a|por))(?P<colon>:)? {_WORD}",
         "changed_to",
         lambda text, hint: followed_by(text, hint, (" to", " a ", " por "), 80),
     ),
-    Rule(  # "use x as the password", "x is my token"
+    SecretPattern(  # "use x as the password", "x is my token"
         [" as ", " como ", " is ", " es ", " for the "],
         rf"{_WORD_BEFORE} (?P<link>(?i:as|como|for(?= the)|is(?= (?:the|my|our) )|es)) {_THE}{_NAME}\b",
         "named_after",
         lambda text, hint: followed_by(text, hint, _HINTS, 50),
     ),
-    Rule(  # "with password x", "Incorrect API key provided: x", "password for ana: x"
+    SecretPattern(  # "with password x", "Incorrect API key provided: x", "password for ana: x"
         _HINTS,
         rf"{_NAME}(?:{_WHOSE}(?: [a-zñáéíóú]{{1,14}}){{1,3}}:| ?[-=]>| [-–—])? {_WORD}",
         "mentioned",

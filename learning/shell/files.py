@@ -14,7 +14,7 @@ _PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Mov
 _MAX_SED_COMMANDS = 100
 
 
-class Change:
+class FileChange:
     """`old` gave way to `new` in a file; both are "" where the call does not show the text.
 
     With `whole`, `new` is all that the file now holds. With `tree`, `path` may be a folder that went with
@@ -43,7 +43,7 @@ def reads_of(step: Step) -> list[str]:
     return step.locate_all(words)
 
 
-def changes_of(step: Step) -> list[Change]:
+def changes_of(step: Step) -> list[FileChange]:
     command, program, operands = step.command, step.program, step.operands
     if program == "apply_patch":
         return patched(step.text, step.folder)
@@ -51,26 +51,26 @@ def changes_of(step: Step) -> list[Change]:
     if program == "tee":
         written += operands
     whole = command.words == ["cat"] and command.here is not None and not command.appends
-    changes = [Change(path, "", command.output(), whole=whole) for path in step.locate_all(written)]
+    changes = [FileChange(path, "", command.output(), whole=whole) for path in step.locate_all(written)]
 
     if step.git[:1] in (["rm"], ["mv"]) and not {"--cached", "--dry-run", "-n"} & set(step.git):
         program, *operands = (word for word in step.git if not word.startswith("-"))
     if program in ("rm", "touch", "truncate", "unlink"):
         tree = program == "rm" and any(map(_is_recursive, step.words))
-        changes += [Change(path, tree=tree) for path in step.locate_all(operands)]
+        changes += [FileChange(path, tree=tree) for path in step.locate_all(operands)]
     elif program in ("mv", "cp", "ln") and operands:
         *sources, target = operands
         if program == "mv":
-            changes += [Change(path, tree=True) for path in step.locate_all(sources)]
-        changes += map(Change, step.locate_all(_arrivals(step, sources, target)))
+            changes += [FileChange(path, tree=True) for path in step.locate_all(sources)]
+        changes += map(FileChange, step.locate_all(_arrivals(step, sources, target)))
     elif _edits_in_place(step):
         scripts, files = _scripts_and_files(step)
         edits = [edit for script in scripts for edit in _stream_edits(script)] or [("", "")]
-        changes += [Change(path, old, new) for path in step.locate_all(files) for old, new in edits]
+        changes += [FileChange(path, old, new) for path in step.locate_all(files) for old, new in edits]
     return changes
 
 
-def patched(patch: str, folder: str) -> list[Change]:
+def patched(patch: str, folder: str) -> list[FileChange]:
     """A change for each file that a Codex patch names. A file that moves gives both of its names."""
     sections: list[tuple[str, list[str]]] = []
     for line in patch.split("\n"):
@@ -82,7 +82,7 @@ def patched(patch: str, folder: str) -> list[Change]:
     for header, lines in sections:
         old, new = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "-+")
         if path := absolute(header.partition(": ")[2].strip(), folder):
-            changes.append(Change(path, old, new, whole=header.startswith("*** Add")))
+            changes.append(FileChange(path, old, new, whole=header.startswith("*** Add")))
     return changes
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learning.shell.syntax import Command, is_assignment, program_name, simple_commands
+from learning.shell.syntax import SimpleCommand, is_assignment, program_name, simple_commands
 
 MAX_SCRIPT = 1_000_000  # characters; the rest of a longer script is not read
 MAX_WRAPPERS = 8
@@ -39,7 +39,7 @@ _WINDOWS_SHELLS = {"cmd": ("/c", "//c"), "powershell": ("-c", "-command"), "pwsh
 _GIT_OPTIONS = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"]
 
 
-def commands(script: str) -> list[Command]:
+def commands(script: str) -> list[SimpleCommand]:
     """Every command that `script` runs. `sudo rm x` gives both `sudo rm x` and `rm x`."""
     return _with_inner(simple_commands(script[:MAX_SCRIPT]), MAX_WRAPPERS)
 
@@ -68,7 +68,7 @@ def split_git(arguments: list[str]) -> tuple[list[str], list[str]]:
     return arguments[: len(arguments) - len(rest)], rest
 
 
-def _with_inner(outer: list[Command], allowance: int) -> list[Command]:
+def _with_inner(outer: list[SimpleCommand], allowance: int) -> list[SimpleCommand]:
     found = []
     for command in outer:
         found.append(command)
@@ -83,7 +83,7 @@ def _with_inner(outer: list[Command], allowance: int) -> list[Command]:
     return found
 
 
-def _inner(command: Command) -> list[Command]:
+def _inner(command: SimpleCommand) -> list[SimpleCommand]:
     program, arguments = command.program, command.words[1:]
     if program in _SHELLS or program == "su":
         return simple_commands(_shell_script(command))
@@ -98,7 +98,7 @@ def _inner(command: Command) -> list[Command]:
         return []
     if program == "watch" or (program == "env" and "-S" in arguments[:1]):
         return simple_commands(" ".join(words))
-    inner = Command(words, command.upstream)
+    inner = SimpleCommand(words, command.upstream)
     inner.assignments = [word for word in arguments[: -len(words)] if is_assignment(word)]
     inner.here, inner.writes, inner.appends = command.here, command.writes, command.appends
     return [inner]
@@ -120,7 +120,7 @@ def _first_of(group: str, options: list[str]) -> int:
     return next((at for at, letter in enumerate(group) if "-" + letter in options), -1)
 
 
-def _shell_script(command: Command) -> str:
+def _shell_script(command: SimpleCommand) -> str:
     """The script that a shell is given with `-c` or on its input; nothing if it runs a file."""
     arguments = command.words[1:]
     for at, word in enumerate(arguments):
@@ -138,12 +138,12 @@ def _is_value(arguments: list[str], at: int) -> bool:
     return at > 0 and arguments[at - 1].startswith(("-", "+")) and arguments[at - 1].endswith(("o", "O"))
 
 
-def _find_actions(arguments: list[str]) -> list[Command]:
-    found: list[Command] = []
+def _find_actions(arguments: list[str]) -> list[SimpleCommand]:
+    found: list[SimpleCommand] = []
     inside = False
     for word in arguments:
         if inside and word not in (";", "+"):
             found[-1].words.append(word)
         elif inside := word in ("-exec", "-execdir", "-ok", "-okdir"):
-            found.append(Command([]))
+            found.append(SimpleCommand([]))
     return found

@@ -10,8 +10,8 @@ from learning.shell.syntax import is_assignment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.shell.files import Change
-    from learning.shell.syntax import Command
+    from learning.shell.files import FileChange
+    from learning.shell.syntax import SimpleCommand
 
 _MAX_PATH = 4096
 _TOP_LEVEL = "$(git rev-parse --show-toplevel)"
@@ -24,7 +24,7 @@ class Step:
     `branch` is what an earlier step switched to: None if none did, and "" if it did not say to what.
     """
 
-    def __init__(self, command: Command, shell: _Shell, outer: Step | None) -> None:
+    def __init__(self, command: SimpleCommand, shell: _Shell, outer: Step | None) -> None:
         self.command, self.words, self.program = command, command.words, command.program
         self.outer = outer  # what runs it, such as `sudo` or `bash -c`
         self.assignments: list[str] = [
@@ -59,7 +59,7 @@ class Step:
         return reads_of(self)
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         return changes_of(self)
 
     def follows(self, earlier: Step) -> bool:
@@ -112,7 +112,7 @@ class _Shell:
 
 
 def steps(script: str, cwd: str) -> list[Step]:
-    placed: dict[Command | None, Step] = {}
+    placed: dict[SimpleCommand | None, Step] = {}
     shells: dict[tuple[int, ...], _Shell] = {(): _Shell(cwd, {"HOME": "~"}, [])}
     switched, switched_in = None, ""
     for command in commands(script):

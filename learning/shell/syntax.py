@@ -14,10 +14,10 @@ _MAX_PIPE = 16
 _WRITING = frozenset(("&>>", "&>", ">>", ">|", ">"))
 
 
-class Command:
+class SimpleCommand:
     """One simple command: its words, the assignments before them, and where its input and output go."""
 
-    def __init__(self, words: list[str], upstream: Command | None = None) -> None:
+    def __init__(self, words: list[str], upstream: SimpleCommand | None = None) -> None:
         self.words = words
         self.assignments: list[str] = []
         self.upstream = upstream  # the command that is piped into this one
@@ -25,7 +25,7 @@ class Command:
         self.writes: list[str] = []  # the files that its output is redirected to
         self.appends = False
         self.reads: list[str] = []  # the files that its input is redirected from
-        self.outer: Command | None = None  # the one that runs it, such as `sudo`
+        self.outer: SimpleCommand | None = None  # the one that runs it, such as `sudo`
         self.chain = object()  # shared by commands that are joined by `&&` or a pipe
         self.scope: tuple[int, ...] = ()  # names the subshells that it is in, outermost first
 
@@ -62,7 +62,7 @@ def is_assignment(word: str) -> bool:
     return bool(equals) and name.rstrip("+").partition("[")[0].isidentifier()
 
 
-def simple_commands(script: str) -> list[Command]:
+def simple_commands(script: str) -> list[SimpleCommand]:
     """The simple commands of `script`, each after those that are substituted into it."""
     parser = _Parser(script, 0, [], ())
     try:
@@ -73,16 +73,16 @@ def simple_commands(script: str) -> list[Command]:
 
 
 class _Parser(WordReader):
-    def __init__(self, text: str, depth: int, found: list[Command], scope: tuple[int, ...]) -> None:
+    def __init__(self, text: str, depth: int, found: list[SimpleCommand], scope: tuple[int, ...]) -> None:
         super().__init__(text, depth)
         self.found, self.scope = found, scope
-        self.command = Command([])
+        self.command = SimpleCommand([])
         self.chain = object()
         self.joined = False  # whether nothing has come since `&&` or a pipe
-        self.heredocs: list[tuple[Command, str, bool]] = []  # whose, its last line, whether it expands
+        self.heredocs: list[tuple[SimpleCommand, str, bool]] = []  # whose, its last line, whether it expands
 
     def read_until_paren(self) -> None:
-        outer, chain, self.command = self.command, self.chain, Command([])
+        outer, chain, self.command = self.command, self.chain, SimpleCommand([])
         self.scope += (self.at,)
         self.read_commands(closed=True)
         self.command, self.chain, self.scope = outer, chain, self.scope[:-1]
@@ -115,7 +115,7 @@ class _Parser(WordReader):
         if done.words or done.writes or done.assignments:
             done.scope, done.chain = self.scope, self.chain
             self.found.append(done)
-            self.command = Command([], done if piped else None)
+            self.command = SimpleCommand([], done if piped else None)
 
     def _skip_comment(self) -> None:
         self.until("\n")

@@ -34,7 +34,7 @@ _SEQUENCE = [(phrase.split()[-1], phrase) for phrase in cue_words.SEQUENCE]
 _SHAPING = cue_words.CHOOSE | cue_words.BEFORE_A_HABIT | {"not"}
 
 
-class Reading:
+class CueScore:
     """`kind` is the likeliest of correction, rule and explanation. `words` say what the turn is about."""
 
     __slots__ = ("has_steps", "kind", "score", "words")
@@ -43,7 +43,7 @@ class Reading:
         self.kind, self.score, self.words, self.has_steps = kind, score, words, has_steps
 
 
-def read(text: str) -> Reading:
+def read(text: str) -> CueScore:
     prose = _without_pastes(text)
     # People make their point at the start or the end; the middle of a long turn is mostly pasted.
     tokens = _tokens(prose if len(prose) <= _HEAD + _TAIL else f"{prose[:_HEAD]}\n{prose[-_TAIL:]}")
@@ -63,7 +63,7 @@ def read(text: str) -> Reading:
     else:
         kind = "explanation" if reason > correction else "correction"
     score = either(either(correction, rule), reason) * (0.6 if len(prose) > _LONG else 1)
-    return Reading(
+    return CueScore(
         kind, score, subject_words(" ".join(tokens))[:_MAX_WORDS], _has_steps(prose, line, present)
     )
 

@@ -7,7 +7,7 @@ from learning.hosts.tools import ToolUse
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learning.hosts.events import ToolCall
-    from learning.signals.memory import Edit, Memory
+    from learning.signals.memory import Memory, RecentEdit
     from learning.signals.signals import Signal
 
 REPEATS = 3
@@ -19,7 +19,7 @@ def after_edit(memory: Memory, call: ToolCall, path: str) -> list[Signal]:
     if not (changes := ToolUse.of(call).changes):
         return []
     edits, change = memory["edits"], changes[0]
-    edit: Edit = {
+    edit: RecentEdit = {
         "path": _fingerprint(change.path),
         "before": _fingerprint(change.old),
         "after": _fingerprint("" if change.whole else change.new),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TypedDict
 
 
-class Turn(TypedDict):
+class RecentTurn(TypedDict):
     ref: str
     text: str
     via: str
@@ -13,7 +13,7 @@ class Turn(TypedDict):
     score: float
 
 
-class Edit(TypedDict):
+class RecentEdit(TypedDict):
     path: int  # fingerprints: the texts themselves are never kept
     before: int
     after: int
@@ -37,11 +37,11 @@ class Failure(TypedDict):
 
 
 class Memory(TypedDict):
-    turns: list[Turn]
+    turns: list[RecentTurn]
     turn: int
     stopped: bool  # the user has just interrupted the model or refused a call
     listed: bool  # afterword has just run, so the next turn may be a reply to its list
     steps_due: int
-    edits: list[Edit]
+    edits: list[RecentEdit]
     streak: int  # edits in a row to one file
     failures: list[Failure]

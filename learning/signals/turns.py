@@ -11,7 +11,7 @@ from learning.signals.signals import HIGH, MEDIUM, Attempt, Signal, excerpt
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learning.hosts.events import HumanTurn, ToolCall
-    from learning.signals.memory import Memory, Turn
+    from learning.signals.memory import Memory, RecentTurn
 
 MAX_TEXT = 600
 WORKFLOW_CALLS = 4
@@ -54,7 +54,7 @@ def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> lis
         score = max(cues.either(score, _SAID_BEFORE), HIGH if repeated else 0.0)
 
     text = clip_middle(text, MAX_TEXT)
-    entry: Turn = {
+    entry: RecentTurn = {
         "ref": turn.place.uuid,
         "text": text,
         "via": turn.via,
@@ -88,7 +88,7 @@ def _is_reply(turn: HumanTurn) -> bool:
     return words[0] in _REPLY_WORDS or words[0][0].isdigit() or any(w in _ABOUT_THE_LIST for w in words[:4])
 
 
-def _said_before(turns: list[Turn], words: list[str], score: float) -> Turn | None:
+def _said_before(turns: list[RecentTurn], words: list[str], score: float) -> RecentTurn | None:
     """The strongest earlier turn with much the same words. One word will do between two corrections."""
     now = frozenset(words)
     best = None

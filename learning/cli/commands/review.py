@@ -5,7 +5,7 @@ import click
 from learning.cli.output import emit, json_option
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.workflows.aprende.review import Finding, review
+from learning.workflows.aprende.review import LessonToReview, review
 
 
 @click.command()
@@ -29,7 +29,7 @@ def command(retired_too: bool, as_json: bool) -> None:
     emit(as_json, data, "\n\n".join(paragraphs))
 
 
-def _as_data(finding: Finding) -> dict[str, object]:
+def _as_data(finding: LessonToReview) -> dict[str, object]:
     lesson = finding.lesson
     return {
         "name": lesson.name,

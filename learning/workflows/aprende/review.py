@@ -25,7 +25,7 @@ PER_RUN = 30
 
 
 @dataclass(frozen=True)
-class Finding:
+class LessonToReview:
     lesson: Lesson
     broken: int  # times that the mistake was made again
     gone: list[str]  # files that it names and that no longer exist
@@ -46,7 +46,7 @@ class Finding:
 @dataclass(frozen=True)
 class Review:
     plan: Plan | None
-    findings: list[Finding]
+    findings: list[LessonToReview]
     notes: list[str]
 
 
@@ -68,14 +68,15 @@ def review(project: Project, *, retired_too: bool = False) -> Review:
     return Review(plan, findings, notes)
 
 
-def _examine(lessons: list[Lesson], project: Project) -> list[Finding]:
+def _examine(lessons: list[Lesson], project: Project) -> list[LessonToReview]:
     active = [lesson for lesson in lessons if lesson.active]
     broken = times_broken(project, active) if active else {}
     gone = defaultdict(list)
     for reference in scan_references(project.worktree, (lesson.path for lesson in active)):
         gone[reference.doc].append(reference.target)
     return [
-        Finding(x, broken.get(x.name, 0), gone[x.path], _twin(x, active) if x.active else "") for x in lessons
+        LessonToReview(x, broken.get(x.name, 0), gone[x.path], _twin(x, active) if x.active else "")
+        for x in lessons
     ]
 
 
@@ -85,12 +86,12 @@ def _twin(lesson: Lesson, others: list[Lesson]) -> str:
     return next((other.name for other in alike), "")
 
 
-def _urgency(finding: Finding) -> tuple[bool, int, bool, bool, date]:
+def _urgency(finding: LessonToReview) -> tuple[bool, int, bool, bool, date]:
     validated = parse_day(finding.lesson.validated) or date.min
     return not finding.lesson.active, -finding.broken, not finding.gone, not finding.twin, validated
 
 
-def _item(finding: Finding) -> Item:
+def _item(finding: LessonToReview) -> Item:
     lesson = finding.lesson
     validated = lesson.validated or "never"
     if lesson.validated and not parse_day(lesson.validated):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from learning.hosts.roots import main_root
 from learning.text.grouping import linked
-from learning.workflows.history.evidence import Evidence, Reading
+from learning.workflows.history.evidence import Evidence, TranscriptEvidence
 
-Conversation = list[tuple[str, Reading]]
+Conversation = list[tuple[str, TranscriptEvidence]]
 
 
 class Sighting(NamedTuple):
@@ -33,7 +33,7 @@ class Sighting(NamedTuple):
         return signal
 
 
-def conversations_of(readings: Mapping[str, Reading]) -> list[Conversation]:
+def conversations_of(readings: Mapping[str, TranscriptEvidence]) -> list[Conversation]:
     """A subagent shares its parent's session, and a fork shares the records that it copied."""
     files = [
         (path, reading)
@@ -71,7 +71,7 @@ def project_name(root: str) -> str:
     return root.replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
-def _names(reading: Reading) -> set[str]:
+def _names(reading: TranscriptEvidence) -> set[str]:
     return {reading.session, reading.first_record, *(found.record for found in reading.evidence)} - {""}
 
 

@@ -47,7 +47,7 @@ class Evidence(NamedTuple):
     misstep: bool = False  # a wrong path or pattern, which says something only if it comes back
 
 
-class Reading(NamedTuple):
+class TranscriptEvidence(NamedTuple):
     session: str = ""
     cwd: str = ""  # where it began
     subagent: bool = False
@@ -58,7 +58,7 @@ class Reading(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
 
 
-def read_transcript(path: str, context: bool = False) -> Reading:
+def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
     """With `context`, a turn has the end of the reply before it, which only a model needs. Raises OSError."""
     transcript = Transcript(path, loads=orjson.loads if context else _skim, longest_line=LONGEST_LINE)
     detector = Detector()
@@ -77,8 +77,8 @@ def read_transcript(path: str, context: bool = False) -> Reading:
         elif signals := detector.feed(event):
             evidence += [_of_turn(signal, "", True) if signal.via else _of_call(signal) for signal in signals]
     if first is None or last is None:
-        return Reading(problem=_why_foreign(path))
-    return Reading(
+        return TranscriptEvidence(problem=_why_foreign(path))
+    return TranscriptEvidence(
         first.session,
         first.cwd,
         first.subagent,

@@ -17,7 +17,7 @@ _FAINT_CUE = 0.25
 _LONGEST_STATEMENT = 300  # characters; in a longer turn, the cue is often part of a request or a paste
 
 
-class Item(NamedTuple):
+class HistoryItem(NamedTuple):
     """One thing that was said or mended, however often. The texts are those of its clearest sighting."""
 
     kind: str
@@ -59,7 +59,7 @@ class Item(NamedTuple):
         return "global" if len(self.projects) > 1 else "project"
 
 
-def rank(sightings: Sequence[Sighting], *, remarks: bool) -> list[Item]:
+def rank(sightings: Sequence[Sighting], *, remarks: bool) -> list[HistoryItem]:
     """Best first. Without `remarks`, a turn with no cue is an item only if it came back."""
     best_first = sorted(sightings, key=lambda s: (s.evidence.score, s.evidence.time), reverse=True)
     fixes = linked((s, s.evidence.keys) for s in best_first if s.evidence.kind == "error-fix")
@@ -78,7 +78,7 @@ def rank(sightings: Sequence[Sighting], *, remarks: bool) -> list[Item]:
     return sorted(items, key=_standing, reverse=True)
 
 
-def _with_troubles(items: list[Item], by_ref: dict[str, tuple[int, str]]) -> list[Item]:
+def _with_troubles(items: list[HistoryItem], by_ref: dict[str, tuple[int, str]]) -> list[HistoryItem]:
     marks = (by_ref.get(item.refs[0], (0, "")) for item in items)
     return [item._replace(troubles=number, subject=subject) for item, (number, subject) in zip(items, marks)]
 
@@ -108,7 +108,7 @@ def _uncued(turns: list[Sighting], keep_all: bool) -> list[list[Sighting]]:
     return recurring + linked(others)
 
 
-def _standing(item: Item) -> tuple[object, ...]:
+def _standing(item: HistoryItem) -> tuple[object, ...]:
     """Of what was seen once, what the user stated outright leads, and what cost the agent a call trails."""
     if item.routine:
         return (0, item.conversations, item.last_seen)
@@ -125,14 +125,14 @@ def _standing(item: Item) -> tuple[object, ...]:
     return (6 if outright else 3, item.kind == "rule", stated, item.score, item.last_seen)
 
 
-def _item(group: list[Sighting]) -> Item:
+def _item(group: list[Sighting]) -> HistoryItem:
     best = group[0].evidence
     latest_first = sorted(group, key=lambda sighting: sighting.evidence.time, reverse=True)
     transcripts: dict[int, str] = {}
     for sighting in latest_first:
         transcripts.setdefault(sighting.conversation, sighting.transcript)
     wordings = [] if best.fix else list(dict.fromkeys(sighting.evidence.text for sighting in group))[1:3]
-    return Item(
+    return HistoryItem(
         kind=best.kind,
         score=best.score,
         confidence=best.confidence,

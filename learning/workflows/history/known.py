@@ -13,7 +13,7 @@ from learning.hosts.project import Project
 from learning.text.grouping import UNCUED
 from learning.text.inert import visible
 from learning.text.similarity import ALIKE, VAGUE, Topic, similarity, topic, weight
-from learning.workflows.history.items import Item
+from learning.workflows.history.items import HistoryItem
 
 
 class Known:
@@ -25,7 +25,7 @@ class Known:
         self._saved: dict[str, _Statements] = {}
         self._declined: dict[str, _Statements] = {}
 
-    def covering(self, item: Item) -> str:
+    def covering(self, item: HistoryItem) -> str:
         """The name of what is saved about this, or ""."""
         return self.lesson_on(_gist(item), item.projects)
 
@@ -37,7 +37,7 @@ class Known:
                 return one_line(visible(name))
         return ""
 
-    def declined(self, item: Item) -> bool:
+    def declined(self, item: HistoryItem) -> bool:
         """By any one ref, so that saying it again does not bring it back; else by a declined title."""
         if not self._declined_refs.isdisjoint(item.refs):
             return True
@@ -90,5 +90,5 @@ def _saved(project: Project) -> list[tuple[str, str]]:
     return memory_statements(project) + instruction_statements(project)
 
 
-def _gist(item: Item) -> str:
+def _gist(item: HistoryItem) -> str:
     return f"{item.failed} {item.error} {item.fix}" if item.fix else item.text

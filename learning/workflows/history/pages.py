@@ -7,7 +7,7 @@ from typing import NamedTuple
 from learning.base.strings import clip, count, one_line
 from learning.text.inert import visible
 from learning.text.pages import as_data, page_at, paginate
-from learning.workflows.history.items import Item
+from learning.workflows.history.items import HistoryItem
 from learning.workflows.history.known import Known
 from learning.workflows.history.report import fields, heading, project_names, shown_path
 from learning.workflows.history.scan import Scan
@@ -16,30 +16,30 @@ PAGE = 12_000  # characters; the client cuts output at 30,000, and counts an emo
 _LABELS = 130  # about what an item's ref and labels take
 
 
-class Page(NamedTuple):
+class HistoryPage(NamedTuple):
     number: int
     pages: int
     conversations: int
-    items: list[Item]
+    items: list[HistoryItem]
     later: int  # how many items the later pages hold
 
 
-def to_judge(found: Scan, known: Known) -> list[Item]:
+def to_judge(found: Scan, known: Known) -> list[HistoryItem]:
     """Everything but routine fixes and what the user has declined."""
     return [item for item in found.items if not item.routine and not known.declined(item)]
 
 
-def page_of(found: Scan, known: Known, number: int) -> Page:
+def page_of(found: Scan, known: Known, number: int) -> HistoryPage:
     pages = list(paginate(to_judge(found, known), _size, PAGE))
     items = page_at(pages, number, "history")
-    return Page(number, len(pages), found.conversations, items, sum(map(len, pages[number:])))
+    return HistoryPage(number, len(pages), found.conversations, items, sum(map(len, pages[number:])))
 
 
-def _size(item: Item) -> int:
+def _size(item: HistoryItem) -> int:
     return _LABELS + sum(map(len, (item.text, item.before, *item.wordings)))
 
 
-def as_text(page: Page, known: Known, command: str) -> list[str]:
+def as_text(page: HistoryPage, known: Known, command: str) -> list[str]:
     """`command` is how to ask for these pages again."""
     scanned = count(page.conversations, "conversation")
     if not page.items:
@@ -52,12 +52,12 @@ def as_text(page: Page, known: Known, command: str) -> list[str]:
     ]
 
 
-def as_json(page: Page, known: Known) -> dict[str, object]:
+def as_json(page: HistoryPage, known: Known) -> dict[str, object]:
     items = [{**fields(item, known.covering(item)), "before": item.before} for item in page.items]
     return {"conversations": page.conversations, "page": page.number, "pages": page.pages, "items": items}
 
 
-def _entry(item: Item, known: Known) -> list[str]:
+def _entry(item: HistoryItem, known: Known) -> list[str]:
     notes = [heading(item, hour=True)]
     if item.conversations == 1:
         notes.append(f"conversation {shown_path(item.transcripts[0].rpartition('.')[0])[-6:]}")

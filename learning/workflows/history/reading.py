@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from learning.workflows.history.cache import Cache
-from learning.workflows.history.evidence import Evidence, Reading, read_transcript
+from learning.workflows.history.evidence import Evidence, TranscriptEvidence, read_transcript
 
 MAX_WORKERS = 4
 WORTH_WORKERS = 24 * 1024 * 1024
@@ -40,12 +40,14 @@ def look_at(path: str) -> File:
     return File(path, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
 
 
-def read_all(files: Iterable[File], cache: Cache, progress: Progress, *, context: bool) -> dict[str, Reading]:
+def read_all(
+    files: Iterable[File], cache: Cache, progress: Progress, *, context: bool
+) -> dict[str, TranscriptEvidence]:
     """By path. Each part is cached as it ends, so an interrupted scan goes on from there."""
     readings, unread = {}, []
     for file in files:
         if file.problem:
-            readings[file.path] = Reading(problem=file.problem)
+            readings[file.path] = TranscriptEvidence(problem=file.problem)
         elif stored := _stored(file, cache, context):
             readings[file.path] = _restore(stored)
         else:
@@ -83,8 +85,8 @@ def _tasks(files: list[File]) -> Iterator[list[File]]:
 
 
 def _run(
-    read: Callable[[list[File]], list[Reading]], tasks: list[list[File]], size: int
-) -> Iterator[list[Reading]]:
+    read: Callable[[list[File]], list[TranscriptEvidence]], tasks: list[list[File]], size: int
+) -> Iterator[list[TranscriptEvidence]]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers, done = min(MAX_WORKERS, cores, len(tasks)), 0
     if workers > 1 and size >= WORTH_WORKERS:
@@ -108,18 +110,18 @@ def _leave_interrupts_to_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _read_each(files: list[File], context: bool) -> list[Reading]:
+def _read_each(files: list[File], context: bool) -> list[TranscriptEvidence]:
     readings = []
     for file in files:
         try:
             readings.append(read_transcript(file.path, context))
         except OSError as error:
-            readings.append(Reading(problem=_reason(error)))
+            readings.append(TranscriptEvidence(problem=_reason(error)))
     return readings
 
 
-def _restore(stored: list[Any]) -> Reading:
-    return Reading._make([*stored[:-1], tuple(map(Evidence._make, stored[-1]))])
+def _restore(stored: list[Any]) -> TranscriptEvidence:
+    return TranscriptEvidence._make([*stored[:-1], tuple(map(Evidence._make, stored[-1]))])
 
 
 def _reason(error: OSError) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from learning.base.strings import clip, count, one_line, short_path
 from learning.text.inert import visible
 from learning.workflows.history.conversations import project_name
-from learning.workflows.history.items import Item
+from learning.workflows.history.items import HistoryItem
 from learning.workflows.history.known import Known
 from learning.workflows.history.scan import Scan
 
@@ -68,7 +68,7 @@ def skipped_files(found: Scan) -> list[str]:
     return lines
 
 
-def heading(item: Item, *, hour: bool = False) -> str:
+def heading(item: HistoryItem, *, hour: bool = False) -> str:
     """Such as "correction, 3 conversations, last on 2026-03-16"."""
     parts = ["no cue" if item.kind == "remark" and not item.recurs else _KINDS.get(item.kind, item.kind)]
     if item.conversations > 1:
@@ -89,7 +89,7 @@ def shown_path(path: str) -> str:
     return one_line(visible(short_path(path)))
 
 
-def _entry(number: int, item: Item, lesson: str) -> Iterator[str]:
+def _entry(number: int, item: HistoryItem, lesson: str) -> Iterator[str]:
     yield f"{number:>2}. {heading(item)}"
     if item.fix:
         yield f"    failed: {clip(item.failed, _WIDTH)}"
@@ -104,7 +104,7 @@ def _entry(number: int, item: Item, lesson: str) -> Iterator[str]:
     yield f"    lesson: {lesson or 'none yet'}"
 
 
-def fields(item: Item, lesson: str) -> dict[str, object]:
+def fields(item: HistoryItem, lesson: str) -> dict[str, object]:
     return {
         "summary": item.text,
         "kind": item.kind,

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from learning.base.clock import timestamp
 from learning.workflows.history.cache import Cache, digest
 from learning.workflows.history.conversations import conversations_of, sightings_of
-from learning.workflows.history.items import Item, rank
+from learning.workflows.history.items import HistoryItem, rank
 from learning.workflows.history.reading import File, Progress, look_at, read_all
 
 
 class Scan(NamedTuple):
     conversations: int
-    items: list[Item]  # best first
+    items: list[HistoryItem]  # best first
     signals: list[dict[str, Any]]
     skipped: list[tuple[str, str]]  # each file that was left out, and why
     skipped_lines: int
@@ -37,7 +37,9 @@ def scan(
     key, stamp = f"scan remarks={remarks}", digest([since, files])
     if stored := cache.get(key, stamp):
         conversations, items, signals, skipped, lines = stored
-        return Scan(conversations, list(map(Item._make, items)), signals, list(map(tuple, skipped)), lines)
+        return Scan(
+            conversations, list(map(HistoryItem._make, items)), signals, list(map(tuple, skipped)), lines
+        )
     with _collecting_seldom():
         result = _gather(files, cache, timestamp(start), remarks, progress)
         cache.prune()

@@ -12,7 +12,7 @@ from learning.hosts.conversations import conversation_id, subagents_of
 from learning.hosts.events import Command, Event, HumanTurn, ToolCall, ToolResult
 from learning.hosts.tools import EDIT_TOOLS, ToolUse
 from learning.hosts.transcript import Transcript
-from learning.shell.files import Change
+from learning.shell.files import FileChange
 from learning.workflows.learn_plan.diff import Diff, telling_lines
 
 _ACTING_TOOLS = ("Bash", "Agent", "Task")
@@ -138,7 +138,7 @@ class _Reader:
             for change in ToolUse.of(call).changes:
                 self._edited(position, call, change)
 
-    def _edited(self, position: int | None, call: ToolCall, change: Change) -> None:
+    def _edited(self, position: int | None, call: ToolCall, change: FileChange) -> None:
         path = change.path.replace("\\", "/")
         if self._plan_file and f"/{path}".endswith(f"/{self._plan_file}"):
             if self._conversation.wrote_plan_at is None and position is not None:

@@ -42,7 +42,7 @@ class _Strict(BaseModel):
     )
 
 
-class Entry(_Strict):
+class DraftedLearning(_Strict):
     """A learning from the conversation or, with `marker`, a better route for a marker."""
 
     marker: Optional[str] = None
@@ -57,7 +57,7 @@ class Entry(_Strict):
     summary: Optional[Text] = None
 
     @model_validator(mode="after")
-    def _complete(self) -> "Entry":
+    def _complete(self) -> "DraftedLearning":
         if self.marker is None and not (self.topic and self.kind and self.body):
             raise ValueError("needs `marker`, or all of `topic`, `kind` and `body`")
         if self.marker is not None and self.body:
@@ -115,6 +115,6 @@ Proposal = Annotated[Union[NewRule, NewOwner, CoreEdit], Field(discriminator="ch
 
 class SaveDraft(_Strict):
     summary: Optional[Text] = None
-    learnings: list[Entry] = []
+    learnings: list[DraftedLearning] = []
     notes: list[Text] = []
     proposals: list[Proposal] = []

@@ -14,7 +14,7 @@ from learning.base.errors import AfterwordError
 from learning.base.store import dump_json, read_json
 from learning.hosts.conversations import inside_client, live_transcript
 from learning.hosts.project import Project
-from learning.markers.index import MarkerIndex, Sighting, markers_on
+from learning.markers.index import MarkerIndex, MarkerSighting, markers_on
 from learning.markers.lines import MAX_LINE
 from learning.markers.report import take_problems
 from learning.markers.state import MarkerState, ledger_path, state_path
@@ -110,7 +110,7 @@ def _split(text: str) -> list[str]:
     return names
 
 
-def _read(sightings: list[Sighting]) -> Iterator[Waiting]:
+def _read(sightings: list[MarkerSighting]) -> Iterator[Waiting]:
     lines: dict[tuple[str, str, int], set[str]] = defaultdict(set)
     for sighting in sightings:
         lines[sighting.conversation, sighting.path, sighting.offset].add(sighting.hash)

@@ -13,7 +13,7 @@ from learning.base.strings import one_line, slugify
 from learning.hosts.conversations import session_id
 from learning.markers.syntax import NOTE, Marker, digest
 from learning.secrets.redact import redact
-from learning.workflows.save_learnings.draft import AGENT_NAME, Entry
+from learning.workflows.save_learnings.draft import AGENT_NAME, DraftedLearning
 from learning.workflows.save_learnings.inbox import Waiting
 
 MAIN_AGENT = "main"
@@ -43,7 +43,7 @@ class Learning:
 
 
 def route(
-    waiting: Sequence[Waiting], entries: Sequence[Entry], known: Collection[str], agent: str
+    waiting: Sequence[Waiting], entries: Sequence[DraftedLearning], known: Collection[str], agent: str
 ) -> list[Learning]:
     """The markers, then the draft's own learnings. `known` also holds the hashes of markers saved before."""
     for entry in entries:
@@ -89,7 +89,7 @@ def _default_place(kind: str) -> str:
     return "journal" if kind in ("bug-fix", NOTE) else "wiki"
 
 
-def _implied_place(entry: Entry) -> str:
+def _implied_place(entry: DraftedLearning) -> str:
     if entry.skill:
         return "skill"
     if entry.agent:
@@ -97,7 +97,7 @@ def _implied_place(entry: Entry) -> str:
     return "wiki" if entry.page else ""
 
 
-def _refined(learning: Learning, entry: Entry) -> Learning:
+def _refined(learning: Learning, entry: DraftedLearning) -> Learning:
     to = entry.to or _implied_place(entry)
     kind = entry.kind or learning.kind
     refined = replace(

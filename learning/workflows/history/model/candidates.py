@@ -10,9 +10,9 @@ from learning.text.grouping import UNCUED, alike
 from learning.text.inert import visible
 from learning.text.similarity import topic
 from learning.workflows.history.conversations import distinct_projects
-from learning.workflows.history.items import Item
+from learning.workflows.history.items import HistoryItem
 from learning.workflows.history.known import Known
-from learning.workflows.history.model.question import Excerpt, Finding, Learning
+from learning.workflows.history.model.question import Excerpt, JudgedTurn, MinedLesson
 
 _CONFIDENCE = ("low", "medium", "high")
 _LESSON_PARTS = ("what", "why", "avoid", "detect")
@@ -25,16 +25,18 @@ class Candidates(NamedTuple):
 
 
 class _Learned(NamedTuple):
-    item: Item
+    item: HistoryItem
     quote: str
-    learning: Learning
+    learning: MinedLesson
 
 
-def excerpt_of(item: Item) -> Excerpt:
+def excerpt_of(item: HistoryItem) -> Excerpt:
     return Excerpt(item.text, item.before, item.conversations)
 
 
-def candidates(items: Sequence[Item], found: Mapping[Excerpt, list[Finding]], known: Known) -> Candidates:
+def candidates(
+    items: Sequence[HistoryItem], found: Mapping[Excerpt, list[JudgedTurn]], known: Known
+) -> Candidates:
     learned = [
         _Learned(item, finding.quote, finding.learning)
         for item in items

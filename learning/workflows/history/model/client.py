@@ -18,7 +18,7 @@ from learning.workflows.history.model.question import (
     SCHEMA,
     Answer,
     Excerpt,
-    Finding,
+    JudgedTurn,
     message,
 )
 
@@ -65,7 +65,7 @@ class Client:
     def host(self) -> str:
         return str(self._api.base_url.host)
 
-    def ask(self, excerpts: Sequence[Excerpt]) -> list[Finding]:
+    def ask(self, excerpts: Sequence[Excerpt]) -> list[JudgedTurn]:
         """Raises BadAnswer or OverBudget for these excerpts, and AfterwordError when no request can work."""
         content, room = message(excerpts), longest_reply(len(excerpts))
         if not self.budget.allows(PREAMBLE + content, room):

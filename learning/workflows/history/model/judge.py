@@ -9,7 +9,7 @@ from learning.base.errors import AfterwordError
 from learning.workflows.history.cache import Cache, digest
 from learning.workflows.history.model.budget import likely_tokens
 from learning.workflows.history.model.client import BadAnswer, Client, OverBudget
-from learning.workflows.history.model.question import PREAMBLE, Excerpt, Finding, message
+from learning.workflows.history.model.question import PREAMBLE, Excerpt, JudgedTurn, message
 
 BATCH = 20
 FAILURES_IN_A_ROW = 5
@@ -23,7 +23,7 @@ class Judging:
 
     model: str
     cache: Cache
-    found: dict[Excerpt, list[Finding]] = field(default_factory=dict)
+    found: dict[Excerpt, list[JudgedTurn]] = field(default_factory=dict)
     skipped: dict[Excerpt, str] = field(default_factory=dict)
     waiting: list[Excerpt] = field(default_factory=list)
 
@@ -37,7 +37,7 @@ class Judging:
             elif "failed" in stored:
                 failed_before.append(excerpt)
             else:
-                self.found[excerpt] = [Finding.model_validate(finding) for finding in stored["findings"]]
+                self.found[excerpt] = [JudgedTurn.model_validate(finding) for finding in stored["findings"]]
         self.waiting += failed_before
 
     def estimate(self) -> int:
@@ -71,7 +71,7 @@ class Judging:
         progress(done, done)
         self.waiting = [e for e in self.waiting if e not in self.found and e not in self.skipped]
 
-    def _record(self, batch: Sequence[Excerpt], findings: list[Finding]) -> None:
+    def _record(self, batch: Sequence[Excerpt], findings: list[JudgedTurn]) -> None:
         if any(not 1 <= finding.id <= len(batch) for finding in findings):
             raise BadAnswer("the reply cited an excerpt that was not sent")
         finished = []

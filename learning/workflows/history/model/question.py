@@ -50,7 +50,7 @@ class _Closed(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Learning(_Closed):
+class MinedLesson(_Closed):
     category: Literal["lesson", "memory", "project-doc"]
     title: str
     rationale: str
@@ -61,15 +61,15 @@ class Learning(_Closed):
     detect: str
 
 
-class Finding(_Closed):
+class JudgedTurn(_Closed):
     id: int
     label: Literal["correction", "rule", "fix"]
     quote: str
-    learning: Optional[Learning]
+    learning: Optional[MinedLesson]
 
 
 class Answer(_Closed):
-    findings: list[Finding]
+    findings: list[JudgedTurn]
 
 
 SCHEMA = Answer.model_json_schema()
