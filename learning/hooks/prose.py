@@ -51,24 +51,33 @@ def _written(call: HookCall, pieces: dict[str, Any]) -> list[str]:
 
 
 def _follow(call: HookCall, path: str, entry: dict[str, Any]) -> None:
-    from learning.base.encoding import decode, read_bytes, read_text
-    from learning.base.errors import AfterwordError
-
     # The post-review snapshot stays as it is: it shows what the reviewers' advice changed.
     name = os.path.basename(entry["postReview"])
     current = snapshot_path(os.path.basename(entry.get("postFixes") or companion(name, "post-fixes.md")))
-    try:
-        data = read_bytes(path, MAX_PIECE_BYTES)
-        known = read_text(current if os.path.exists(current) else snapshot_path(name))
-        found = _text_before(call, decode(data, path))
-    except AfterwordError:
+    data, last = _piece(path), _piece(current if os.path.exists(current) else snapshot_path(name))
+    if data is None or last is None:
         return  # `afterword prose diff` names the file and what is wrong with it
+    try:
+        known, found = _text(last), _text_before(call, _text(data))
+    except UnicodeDecodeError:  # hand edits so far go unlearned, but the model's are not taken for them
+        known, found = "", None
     rounds = snapshot_path(companion(name, "hand-edits.jsonl"))
     edited_by_hand = found is not None and found.split() != known.split()
     if edited_by_hand and (not os.path.exists(rounds) or os.path.getsize(rounds) < _MAX_ROUNDS_BYTES):
         # The new snapshot takes in the user's edits so far, so they are set aside first.
         append_record(rounds, {"before": known, "after": found})
     write_private(current, data)
+
+
+def _piece(path: str) -> bytes | None:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)) or os.path.getsize(path) > MAX_PIECE_BYTES:
+        return None
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8").lstrip("\ufeff").replace("\r\n", "\n")
 
 
 def _text_before(call: HookCall, now: str) -> str | None:

@@ -7,8 +7,9 @@ from learning.base.clock import DAY, timestamp
 from learning.hosts.claude.paths import config_path, old_slug
 from learning.hosts.events import Place
 from learning.signals import signal_file
-from learning.signals.signal_file import append, lines_for, remember_seen, seen_lines, signals_path, without
+from learning.signals.signal_file import append, signals_path
 from learning.signals.signals import Signal
+from learning.signals.unreviewed import lines_for, remember_seen, seen_lines, without
 
 OLD = ["- 2026-05-11T09:41:45Z  error-from-Bash", "- 2026-05-11T09:42:00Z  repeated-edit año.ts (3x today)"]
 

@@ -18,7 +18,8 @@ from learning.documents.owners import skill_path
 from learning.hosts.folders import memory_is_loaded
 from learning.index.sources import LOADED_CHARACTERS, LOADED_LINES
 from learning.outcomes.occurrences import record_baseline
-from learning.signals.signal_file import signals_lock, signals_paths, without
+from learning.signals.signal_file import signals_lock, signals_paths
+from learning.signals.unreviewed import without
 from learning.text.frontmatter import body_start
 from learning.workflows.aprende import amendments
 from learning.workflows.aprende.candidates import Candidate

@@ -13,7 +13,7 @@ from learning.hosts.conversations import subagents_of
 from learning.hosts.events import AssistantText, Compaction, HumanTurn
 from learning.hosts.transcript import Transcript
 from learning.secrets.redact import redact
-from learning.signals import signal_file
+from learning.signals import unreviewed
 from learning.signals.detect import Detector, detect
 from learning.signals.signals import Signal, excerpt
 
@@ -76,18 +76,18 @@ def read_digest(path: Path) -> Digest:
 
 def review(digest: Digest, root: Path, session: str) -> None:
     """Add what the hooks noted to the live conversation's digest, and record that it has been looked at."""
-    own, leftovers = signal_file.lines_for(root, session)
+    own, leftovers = unreviewed.lines_for(root, session)
     # A hook knows a turn by another id than the transcript does, so turns are told by their label.
     known = {session_name(signal.ref) for signal in digest.signals}
     turn_labels = ("correction", "rule", "explanation", "workflow") if digest.turns else ()
     unseen = [
-        line for line in own if signal_file.ref_of(line) not in known and line.split()[2] not in turn_labels
+        line for line in own if unreviewed.ref_of(line) not in known and line.split()[2] not in turn_labels
     ]
     digest.noted = [redact(line) for line in leftovers + unseen]
     # In the sandbox our home is read-only. The digest is no worse for that.
     with suppress(OSError):
         mark(session, "reviewed")
-        signal_file.remember_seen(session, leftovers + own)
+        unreviewed.remember_seen(session, leftovers + own)
 
 
 def _is_foreign(transcript: Transcript) -> bool:

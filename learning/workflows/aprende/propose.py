@@ -19,7 +19,7 @@ from learning.hosts.conversations import session_id
 from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
 from learning.index.sources import global_folder
-from learning.signals.signal_file import seen_lines
+from learning.signals.unreviewed import seen_lines
 from learning.workflows.aprende.amendments import second_question
 from learning.workflows.aprende.apply import memory_warnings, save_all
 from learning.workflows.aprende.candidates import Candidate

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from learning.activity.conversation import is_marked
-from learning.signals.signal_file import seen_lines, signals_path
+from learning.signals.signal_file import signals_path
+from learning.signals.unreviewed import seen_lines
 from tests.support.plugin import run_hook
 from tests.support.secrets import leaks, planted
 from tests.support.transcripts import Conversation
