@@ -12,10 +12,10 @@ from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, short_path
 from learning.documents.memory_index import entries, index_of
+from learning.documents.places import MISNAMED, global_folder
 from learning.documents.reader import Document, plain_keys
 from learning.hosts.folders import memory_folders
 from learning.hosts.project import Project
-from learning.index.sources import MISNAMED, global_folder
 from learning.text.inert import as_typed
 from learning.text.markdown import has_conflict
 

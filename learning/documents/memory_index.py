@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from learning.base.strings import split_lines
+from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES, global_folder
 from learning.hosts.folders import config_path
-from learning.index.sources import LOADED_CHARACTERS, LOADED_LINES, global_folder
 
 INDEX = "MEMORY.md"
 

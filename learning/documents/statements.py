@@ -10,9 +10,9 @@ from learning.base.encoding import text_or_nothing
 from learning.documents.lessons import read_lessons
 from learning.documents.links import resolve
 from learning.documents.memory_index import INDEX, entries, index_of
+from learning.documents.places import global_folder
 from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
-from learning.index.sources import global_folder
 from learning.text.frontmatter import body_start
 
 Statements = list[tuple[str, str]]  # a name or path, and one thing that it says

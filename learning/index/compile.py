@@ -14,13 +14,14 @@ from learning.base.home import ensure_home, home_path
 from learning.base.store import dump_json, read_json, read_records, write_json, write_private
 from learning.base.strings import clip, count, one_line, short_path
 from learning.documents.lessons import read_folder
+from learning.documents.places import global_folder
 from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
 from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path
 from learning.index.refresh import NOTICES, compiler_path, index_lock
 from learning.index.roster import Entry, Roster, digest, global_roster, project_roster
-from learning.index.sources import global_folder, index_sizes
+from learning.index.sources import index_sizes
 from learning.recall.weights import Wording, postings
 from learning.secrets.redact import redact
 from learning.text.inert import visible

@@ -9,9 +9,10 @@ import time
 from learning.base.clock import DAY
 from learning.base.home import home_path
 from learning.base.store import locked, read_json, read_records, write_private
+from learning.documents.places import global_folder, team_folder
 from learning.hosts.folders import memory_folders
 from learning.index.compiled import RECALL, index_path
-from learning.index.sources import accepted_path, global_folder, is_stale, team_folder
+from learning.index.sources import accepted_path, is_stale
 
 NOTICES = "notices.jsonl"
 COUNT_EVERY = 7 * DAY

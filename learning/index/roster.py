@@ -12,6 +12,7 @@ from learning.base.errors import AfterwordError
 from learning.base.store import read_json
 from learning.base.strings import clip, one_line, short_path
 from learning.documents.lessons import ENDED, Lesson, read_folder
+from learning.documents.places import global_folder, team_folder
 from learning.guards.language import Guard, parse_guard
 from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
@@ -103,8 +104,8 @@ def project_roster(project: Project) -> Roster:
 
 
 def global_roster() -> Roster:
-    roster = Roster(stamps=sources.stamps([sources.global_folder()]))
-    lessons = roster.read(sources.global_folder())
+    roster = Roster(stamps=sources.stamps([global_folder()]))
+    lessons = roster.read(global_folder())
     roster.entries = [Entry.of(lesson, "global") for lesson in lessons if lesson.active]
     return roster
 
@@ -118,7 +119,7 @@ def folders(project: Project) -> tuple[list[str], list[str]]:
         dict.fromkeys([str(project.worktree), str(project.root), *linked_worktrees(project.root)])
     )
     own: list[str] = []
-    shared = [sources.team_folder(checkout) for checkout in checkouts]
+    shared = [team_folder(checkout) for checkout in checkouts]
     for folder in memory_folders(project.root):
         inside = any(is_within(os.path.realpath(folder), checkout) for checkout in checkouts)
         (shared if inside and not is_within(folder, config_path("projects")) else own).append(folder)

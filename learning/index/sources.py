@@ -6,21 +6,11 @@ import os
 
 from learning.base.home import home_path, project_state
 from learning.base.store import read_json
-from learning.hosts.folders import config_path
+from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES, MISNAMED
 from learning.hosts.moves import ACCEPTED
 from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path
 
-LOADED_LINES, LOADED_CHARACTERS = 200, 25_000  # of MEMORY.md
-MISNAMED = (".txt", ".markdown")  # endings that an editor gives a lesson in place of .md
 _INDEXES = ("memory.md", "index.md")
-
-
-def team_folder(worktree: str | os.PathLike[str]) -> str:
-    return os.path.join(worktree, ".aprende", "lessons")
-
-
-def global_folder() -> str:
-    return config_path("aprende", "memory")
 
 
 def accepted_path(root: str | os.PathLike[str]) -> str:

@@ -13,11 +13,11 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.documents.lessons import SUBHEADS, read_folder
 from learning.documents.memory_index import INDEX
+from learning.documents.places import global_folder
 from learning.documents.reader import markdown_files, read_documents
 from learning.documents.wiki import journal_folder, wiki_folder
 from learning.hosts.project import Project
 from learning.index.roster import folders, project_roster
-from learning.index.sources import global_folder
 from learning.text.inert import as_typed, visible
 from learning.text.words import words_of
 

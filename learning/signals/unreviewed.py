@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from learning.activity.conversation import session_file, session_name
 from learning.base.clock import DAY, timestamp
 from learning.base.encoding import text_or_nothing
-from learning.base.sessions import session_file, session_name
 from learning.base.store import read_json, write_json
 from learning.base.strings import split_lines
 from learning.secrets.redact import redact

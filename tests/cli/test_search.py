@@ -1,7 +1,7 @@
 import pytest
 
+from learning.documents.places import global_folder
 from learning.hosts.project import Project
-from learning.index.sources import global_folder
 from tests.support.guards import write_lesson
 
 TOKEN = "ghp_" + "aB3" * 12

@@ -10,10 +10,10 @@ import pytest
 from learning.activity import ledger
 from learning.base.faults import read_faults
 from learning.base.home import home_path
+from learning.documents.places import global_folder
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
 from learning.index.refresh import compiler_path
-from learning.index.sources import global_folder
 from tests.support.guards import REMEDY, Answer, before, prompt, write_lesson
 from tests.support.plugin import REPO, git
 

@@ -11,9 +11,9 @@ from learning.base.strings import short_path
 from learning.consent.choices import Amendment
 from learning.consent.plans import Item
 from learning.documents.memory_index import index_of
+from learning.documents.places import global_folder
 from learning.guards.language import parse_guard
 from learning.hosts.folders import config_path
-from learning.index.sources import global_folder
 from learning.workflows.aprende.candidates import Candidate
 
 

@@ -15,8 +15,8 @@ from learning.consent.plans import Choice, Decision, Plan
 from learning.documents.lessons import read_lessons
 from learning.documents.memory_index import INDEX, fullness, index_of
 from learning.documents.owners import skill_path
+from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
 from learning.hosts.folders import memory_is_loaded
-from learning.index.sources import LOADED_CHARACTERS, LOADED_LINES
 from learning.outcomes.occurrences import record_baseline
 from learning.signals.signal_file import signals_lock, signals_paths
 from learning.signals.unreviewed import without

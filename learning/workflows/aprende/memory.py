@@ -13,8 +13,8 @@ from learning.base.strings import clip, short_path, slugify, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.lessons import Lesson, parse_lesson, read_lessons
 from learning.documents.memory_index import entries, entry_line, index_of, without_entry
+from learning.documents.places import global_folder
 from learning.hosts.project import Project
-from learning.index.sources import global_folder
 from learning.text.frontmatter import body_start, set_key
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry, add_section, find_section

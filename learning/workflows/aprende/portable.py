@@ -10,8 +10,8 @@ from learning.base.strings import clip
 from learning.changes.workspace import Workspace
 from learning.documents.lessons import parse_lesson
 from learning.documents.memory_index import entries, entry_line, without_entry
+from learning.documents.places import team_folder
 from learning.documents.statements import is_generated
-from learning.index.sources import team_folder
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry
 from learning.workflows.aprende.memory import current_text, numbered

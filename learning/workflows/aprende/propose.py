@@ -13,12 +13,12 @@ from learning.changes.workspace import Workspace
 from learning.consent.declined import read_declined
 from learning.consent.plans import Item, Plan, save_plan
 from learning.documents.memory_index import index_of
+from learning.documents.places import global_folder
 from learning.guards.language import parse_guard
 from learning.guards.replay import replay
 from learning.hosts.conversations import session_id
 from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
-from learning.index.sources import global_folder
 from learning.signals.unreviewed import seen_lines
 from learning.workflows.aprende.amendments import second_question
 from learning.workflows.aprende.apply import memory_warnings, save_all

@@ -5,8 +5,8 @@ import pytest
 
 from learning.consent import conversation as consent
 from learning.documents.lessons import read_lessons
+from learning.documents.places import global_folder
 from learning.hosts.project import Project
-from learning.index.sources import global_folder
 from tests.support.lessons import DOC, LESSON, MEMORY, propose, save
 from tests.support.transcripts import Conversation
 
