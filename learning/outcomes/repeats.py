@@ -1,0 +1,53 @@
+"""The times that the user had to say a lesson again, as a model judged them with the conversation in hand."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from learning.base.clock import parse_time
+from learning.base.home import ensure_home
+from learning.base.store import append_record, locked, read_records
+from learning.base.strings import clip, one_line
+from learning.hosts.project import Project
+from learning.text.inert import visible
+
+PROSE = "prose:"  # before the title of a prose rule, which has no name
+MAX_WORDS = 160  # characters
+
+
+class Repeat(NamedTuple):
+    ref: str  # the id of the turn, or of whatever else showed it
+    time: float
+    conversation: str
+    words: str  # redacted, on one line
+
+
+def record_repeat(
+    project: Project, lesson: str, *, ref: str, time: str | float, conversation: str, words: str
+) -> None:
+    """The same `ref` is recorded once for a lesson. A turn from before the lesson was saved counts too."""
+    seconds = parse_time(time) if isinstance(time, str) else time
+    if not seconds:
+        return  # it could be placed neither before the lesson nor since
+    ensure_home()
+    with locked(project.state("repeats.lock")):
+        if all(known.ref != ref for known in read_repeats(project).get(lesson, ())):
+            repeat = Repeat(ref, seconds, conversation, quote(words))
+            append_record(project.state("repeats.jsonl"), {"lesson": lesson, **repeat._asdict()})
+
+
+def read_repeats(project: Project) -> dict[str, list[Repeat]]:
+    """By the lesson's name, oldest first."""
+    found = defaultdict(list)
+    for record in read_records(project.state("repeats.jsonl")):
+        lesson, ref, conversation, words = (
+            str(record.get(key, "")) for key in ("lesson", "ref", "conversation", "words")
+        )
+        if lesson and isinstance(record.get("time"), (int, float)):
+            found[lesson].append(Repeat(ref, record["time"], conversation, words))
+    return {lesson: sorted(repeats, key=lambda repeat: repeat.time) for lesson, repeats in found.items()}
+
+
+def quote(words: str) -> str:
+    return clip(one_line(visible(words)), MAX_WORDS)
