@@ -8,9 +8,11 @@ from __future__ import annotations
 import fcntl
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable
@@ -23,6 +25,7 @@ VERSION = "{}.{}".format(*sys.version_info)
 VENV = DEV / (f"venv-{VERSION}" if os.environ.get("PYTHON") else "venv")
 PYTHON = VENV / "bin" / "python"
 CLIENT_WHEEL = "claude-agent-sdk==0.2.205"
+CODEX_PACKAGE = "@openai/codex@0.177.3"
 
 
 def run(*command: str | Path) -> None:
@@ -65,6 +68,29 @@ def fetch_client() -> None:
         binary.replace(DEV / "claude")
 
 
+def fetch_codex() -> None:
+    """Take Codex out of its makers' npm package for this system. `npm pack` runs none of its scripts."""
+    processor = "arm64" if platform.machine() in ("arm64", "aarch64") else "x64"
+    shutil.rmtree(DEV / "codex", ignore_errors=True)
+    (DEV / "codex" / "bin").mkdir(parents=True)
+    with tempfile.TemporaryDirectory(dir=DEV) as folder:
+        run(
+            "npm",
+            "pack",
+            "--silent",
+            "--pack-destination",
+            folder,
+            f"{CODEX_PACKAGE}-{sys.platform}-{processor}",
+        )
+        with tarfile.open(next(Path(folder).glob("*.tgz"))) as package:
+            for member in package:
+                name = Path(member.name)
+                if name.match("vendor/*/bin/*") and (source := package.extractfile(member)):
+                    with (DEV / "codex" / "bin" / name.name).open("wb") as binary:
+                        shutil.copyfileobj(source, binary)
+                    Path(binary.name).chmod(0o755)
+
+
 def once(name: str, inputs: str, step: Callable[[], None]) -> None:
     """Run `step` unless it has already finished for these inputs."""
     stamp = DEV / "done" / name
@@ -92,6 +118,10 @@ def main() -> None:
             once("claude", CLIENT_WHEEL, fetch_client)
         except (subprocess.CalledProcessError, KeyError):
             print("No Claude Code client for this system: its tests cannot run.", file=sys.stderr)
+        try:
+            once("codex", CODEX_PACKAGE, fetch_codex)
+        except (subprocess.CalledProcessError, FileNotFoundError):
+            print("Codex could not be fetched with npm: its tests cannot run.", file=sys.stderr)
     print(PYTHON)
 
 

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from tests.support.client import CLIENT, Host
+from tests.support.codex import CODEX, Codex
 from tests.support.needs import need
 from tests.support.plugin import GIT_IDENTITY, Result, git
 
@@ -44,7 +45,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        if "host" in item.fixturenames:
+        if "host" in item.fixturenames or "codex" in item.fixturenames:
             item.add_marker(pytest.mark.client)
     if config.getoption("quick"):
         config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
@@ -102,4 +103,12 @@ def host(home, project):
     """The real client, for the same user and project. `host.install()` adds the plugin."""
     need("TEST_NETWORK" in os.environ and CLIENT.exists(), "the client's tests run through ./scripts/test")
     with Host(home, project) as started:
+        yield started
+
+
+@pytest.fixture
+def codex(home, project):
+    """The real Codex, for the same user and project."""
+    need("TEST_NETWORK" in os.environ and CODEX.exists(), "Codex's tests run through ./scripts/test")
+    with Codex(home, project) as started:
         yield started

@@ -16,6 +16,8 @@ _PROBLEMS_AT_ONCE = 3
 
 
 def session_start(call: HookCall) -> None:
+    if not call.has_skills:
+        return
     if call.text("source") not in ("startup", "clear") or not is_on("reminders", call.root):
         return
     from learning.markers.index import MarkerIndex

@@ -41,7 +41,7 @@ def remind(call: HookCall, reason: str) -> None:
         write_private(today, b"")
         mark(call.session, "reminded")
     if "/aprende" not in call.text("last_assistant_message"):
-        call.tell_user(f"afterword: {reason}. Run /aprende to keep it for the next conversation.")
+        call.tell_user(f"afterword: {reason}. Run {_way_to_save(call)} to keep it for the next conversation.")
 
 
 def suggest(call: HookCall) -> None:
@@ -50,8 +50,12 @@ def suggest(call: HookCall) -> None:
         mark(call.session, "suggested")
         call.tell_model(
             "afterword: the user has given this correction before. Do what they ask, then end with one line "
-            "saying that /aprende can save it for future conversations. Do not run it yourself."
+            f"saying that {_way_to_save(call)} can save it for future conversations. Do not run it yourself."
         )
+
+
+def _way_to_save(call: HookCall) -> str:
+    return "/aprende" if call.has_skills else "/aprende --history in Claude Code"
 
 
 def _is_wanted(call: HookCall) -> bool:

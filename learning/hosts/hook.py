@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MAX_PAYLOAD_BYTES = 8_000_000
 MAX_CONTEXT = 10_000  # past this, the client swaps the text for a preview and a file path
+UNKNOWN_OUTCOME = "PostToolUseUnknown"  # our own event: a call has run, and the host cannot say how it went
 
 _FIELD_TYPES = {
     "cwd": str,
@@ -34,9 +35,10 @@ class HookCall:
 
     can_ask = True  # a hook can put a call to the user
     loads_memory = True  # the host itself shows the model MEMORY.md
+    has_skills = True  # /aprende and the others can be run in it
 
     def __init__(self, event: str, payload: dict[str, Any]) -> None:
-        self.event = event
+        self.event = self._sent_as = event
         self.payload = payload
         self.session = self.text("session_id")
         self.cwd = self.text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
@@ -86,6 +88,15 @@ class HookCall:
             raise ValueError(f"{self.event} cannot decide {action!r}")
         self._reasons.setdefault(action, []).append(reason)
 
+    @property
+    def decision(self) -> str:
+        """What the steps so far have decided: "deny", "ask" or ""."""
+        return next((action for action in ("deny", "ask") if action in self._reasons), "")
+
+    def withdraw_question(self) -> None:
+        """The user has already said yes, so the call is left to the host's own permissions."""
+        self._reasons.pop("ask", None)
+
     def send_back(self, reason: str) -> None:
         """Have the model go on instead of ending its turn, which costs a request."""
         if self.event not in ("Stop", "SubagentStop"):
@@ -95,20 +106,29 @@ class HookCall:
     def reply(self) -> str:
         """Everything that the steps said, as the client's JSON; '' when they said nothing."""
         specific = {}
-        if self._reasons:
-            action = "deny" if "deny" in self._reasons else "ask"
-            specific["permissionDecision"] = action
+        if action := self.decision:
+            specific["permissionDecision"] = action if self.can_ask else "deny"
             specific["permissionDecisionReason"] = _join(self._reasons[action])
         if self._for_model:
             specific["additionalContext"] = _join(self._for_model)
         reply: dict[str, Any] = {}
         if specific:
-            reply["hookSpecificOutput"] = {"hookEventName": self.event, **specific}
+            reply["hookSpecificOutput"] = {"hookEventName": self._sent_as, **specific}
         if self._unfinished:
             reply.update(decision="block", reason=_join(self._unfinished))
         if self._for_user:
             reply["systemMessage"] = _join(self._for_user)
         return dump_json(reply) if reply else ""
+
+
+def hook_call(event: str, payload: dict[str, Any]) -> HookCall:
+    """Setup's hooks name their host. Any that were copied by hand are told by their transcript."""
+    transcript = os.path.basename(payload.get("transcript_path") or "")
+    if os.environ.get("AFTERWORD_HOST") == "codex" or transcript.startswith("rollout-"):
+        from learning.hosts.codex.hook import CodexCall
+
+        return CodexCall(event, payload)
+    return HookCall(event, payload)
 
 
 def read_payload(descriptor: int = 0) -> dict[str, Any]:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from learning.hosts.events import Event
 
 MAX_CATCH_UP = 4_000_000
-_SIGNS = (b"[Request interrupted", b"doesn't want to", b"user-rejected", b"userFeedback")
+_SIGNS = (b"[Request interrupted", b"doesn't want to", b"user-rejected", b"userFeedback", b'"turn_aborted"')
 
 
 def refusals_since(transcript: str, cursor: int) -> tuple[list[Event], int]:

@@ -4,28 +4,10 @@ from __future__ import annotations
 
 import os
 
-from learning.base.store import parse_json
+from learning.hosts.codex.head import head_of
 from learning.hosts.moves import former_roots
 from learning.hosts.roots import is_within, main_root
 from learning.hosts.transcript import jsonl_files
-
-_LONGEST_HEAD = 4 * 1024 * 1024
-
-
-class Head:
-    """What the first record of a rollout says. A subagent's `conversation` is that of its parent."""
-
-    def __init__(self, meta: object) -> None:
-        facts = meta if isinstance(meta, dict) else {}
-        source, git = facts.get("source"), facts.get("git")
-        self.is_subagent = isinstance(source, dict) and "subagent" in source
-        self.id, self.cwd = str(facts.get("id") or ""), str(facts.get("cwd") or "")
-        parent = facts.get("session_id") or facts.get("parent_thread_id")
-        self.conversation = str(parent) if parent and self.is_subagent else self.id
-        self.branch = str(git.get("branch") or "") if isinstance(git, dict) else ""
-
-
-_heads: dict[str, Head] = {}  # a first line never changes
 
 
 def codex_home(*parts: str) -> str:
@@ -67,18 +49,6 @@ def subagents_of(transcript: str) -> list[str]:
 
 def conversation_id(transcript: str) -> str:
     return head_of(transcript).conversation or os.path.splitext(os.path.basename(transcript))[0]
-
-
-def head_of(rollout: str) -> Head:
-    if rollout not in _heads:
-        if not os.path.isfile(rollout):
-            return Head(None)
-        try:
-            with open(rollout, "rb") as file:
-                _heads[rollout] = Head(parse_json(file.readline(_LONGEST_HEAD))["payload"])
-        except (OSError, ValueError, KeyError, TypeError):
-            return Head(None)
-    return _heads[rollout]
 
 
 def _belongs(cwd: str, roots: list[str]) -> bool:

@@ -1,9 +1,16 @@
-"""The records of a Codex rollout as events, with its tools under the names that Claude Code gives them."""
+"""The records of a Codex rollout as events.
+
+A model calls a tool directly, or in code mode from a script. A direct call is recorded as a request, a
+completed item and an output, all with one id; a script's call only as the item. Each is given once.
+"""
 
 from __future__ import annotations
 
-from learning.base.store import parse_json
+import os
+
 from learning.hosts.claude.records import field, string, text_of
+from learning.hosts.codex import calls
+from learning.hosts.codex.head import Head
 from learning.hosts.events import (
     AssistantText,
     Command,
@@ -22,39 +29,38 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
-_SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
-_PATCHED_FILE = ("*** Update File: ", "*** Add File: ", "*** Delete File: ")
-_EXITED = ("Process exited with code ", "Exit code: ")
-_RUNNING = "Process running with session ID "
-_REFUSED = ("exec command rejected by user", "patch rejected by user", "aborted by user", "aborted")
-_FAILED = ("apply_patch verification failed", "exec_command failed", "execution error", "failed ", "error")
 _EDITOR_REQUEST = "## My request for Codex:"
+_SCRIPTING = ("exec", "wait")  # running a script, and waiting for one: only the calls that it makes count
+
+
+def typed_words(prompt: str) -> str:
+    """Without the open files and selection that an editor puts first."""
+    return prompt.partition(_EDITOR_REQUEST)[2].strip() or prompt.strip()
 
 
 class Rollout:
     """Takes the records of one file in order, since only the first says whose they are."""
 
     def __init__(self) -> None:
-        self._session = self._cwd = self._turn = ""
-        self._subagent = False
+        self._head = Head(None)
+        self._cwd = self._turn = ""
         self._messages = 0
-        self._calls: dict[str, ToolCall] = {}
-        self._running: dict[str, ToolCall] = {}  # by the number that Codex gives a command still at work
+        self._open: dict[str, ToolCall] = {}  # direct calls that have no result yet
+        self._running: dict[str, str] = {}  # their ids, by the number that Codex gives a slow command
 
     def events_of(self, record: Json) -> list[Event]:
         kind, payload, time = record.get("type"), record.get("payload"), string(record.get("timestamp"))
         if not isinstance(payload, dict):
             return []
         if kind == "response_item":
-            return self._tool_events(payload, time)
+            return self._direct_events(payload, time)
         if kind == "event_msg":
-            return self._message_events(payload, time)
+            return self._item_events(payload.get("item"), time) or self._message_events(payload, time)
         if kind == "compacted":
             return [Compaction(self._place(time))]
-        if kind == "session_meta" and not self._session:  # a fork repeats its parent's after its own
-            self._subagent = field(payload.get("source"), "subagent") is not None
-            parent = self._subagent and string(payload.get("parent_thread_id"))
-            self._session, self._turn = parent or string(payload.get("id")), string(payload.get("id"))
+        if kind == "session_meta" and not self._head.id:  # a fork repeats its parent's after its own
+            self._head = Head(payload)
+            self._turn = self._head.id
         if kind in ("session_meta", "turn_context"):
             self._cwd = string(payload.get("cwd")) or self._cwd
         return []
@@ -71,99 +77,61 @@ class Rollout:
             return [Interrupt(self._place(time))]
         elif kind in ("agent_message", "AgentMessage") and text:
             return [AssistantText(self._place(time), text)]
-        elif kind in ("user_message", "UserMessage") and text and not self._subagent:
+        elif kind in ("user_message", "UserMessage") and text and not self._head.is_subagent:
             if text[0] == "$" and text[1:2].islower() and "\n" not in text:
                 name, _, arguments = text[1:].partition(" ")
                 return [Command(self._place(time), name, arguments)]
-            return [HumanTurn(self._place(time), text.partition(_EDITOR_REQUEST)[2].strip() or text)]
+            return [HumanTurn(self._place(time), typed_words(text))]
         return []
 
-    def _tool_events(self, payload: Json, time: str) -> list[Event]:
+    def _item_events(self, item: object, time: str) -> list[Event]:
+        if not isinstance(item, dict) or not (call_id := string(item.get("id"))):
+            return []
+        if not (done := calls.carried_out(item)):
+            return []
+        call = self._open.pop(call_id, None)
+        if call:
+            return [self._result(call, time, *calls.ended(item))]
+        call = self._call(call_id, time, *done)
+        return [call, self._result(call, time, *calls.ended(item))]
+
+    def _direct_events(self, payload: Json, time: str) -> list[Event]:
         kind, call_id = payload.get("type"), string(payload.get("call_id"))
         if call_id and kind in ("function_call", "custom_tool_call", "local_shell_call"):
-            tool, arguments = _translate(payload)
-            call = self._calls[call_id] = ToolCall(self._place(time, call_id), call_id, tool, arguments)
-            return [] if tool == "write_stdin" else [call]
-        if kind not in ("function_call_output", "custom_tool_call_output") or call_id not in self._calls:
-            return []
-        call = self._calls.pop(call_id)
-        status, text, process = _outcome(text_of(payload.get("output")))
-        place = self._place(time, f"{call_id}:result")
-        if call.tool != "write_stdin":
-            if process:
-                self._running[process] = call
-            return [] if process else [ToolResult(place, call_id, text, status)]
-        # A slow command ends in a later call that polls it. A failure keeps the id that recorded it.
-        started = None if process else self._running.pop(str(call.input.get("session_id")), None)
-        if started is None:
-            return []
-        if status == "ok":
-            return [ToolResult(place, started.id, text)]
-        return [
-            ToolCall(call.place, call_id, started.tool, started.input),
-            ToolResult(place, call_id, text, status),
-        ]
+            call = self._call(call_id, time, *calls.requested(payload))
+            if call.tool in _SCRIPTING:
+                return []
+            self._open[call_id] = call
+            return [] if call.tool == "write_stdin" else [call]
+        if kind in ("function_call_output", "custom_tool_call_output") and call_id in self._open:
+            return self._output_events(self._open[call_id], text_of(payload.get("output")), time)
+        return []
+
+    def _output_events(self, call: ToolCall, output: str, time: str) -> list[Event]:
+        status, text, process = calls.answered(output)
+        call_id = call.id
+        if call.tool == "write_stdin":  # a slow command ends in a later call that polls it
+            del self._open[call.id]
+            call_id = self._running.get(str(call.input.get("session_id")), "")
+        if process:
+            self._running[process] = call_id
+        elif started := self._open.pop(call_id, None):
+            return [self._result(started, time, status, text)]
+        return []
+
+    def _call(self, call_id: str, time: str, tool: str, arguments: Json, folder: str) -> ToolCall:
+        place = self._place(time, call_id)
+        if folder:
+            place.cwd = os.path.normpath(os.path.join(self._cwd, folder))
+        return ToolCall(place, call_id, tool, arguments)
+
+    def _result(self, call: ToolCall, time: str, status: str, text: str) -> ToolResult:
+        return ToolResult(self._place(time, f"{call.id}:result"), call.id, text, status)
 
     def _place(self, time: str, uuid: str = "") -> Place:
         """Records have no ids, so these are made from what a fork copies unchanged."""
         if not uuid:
             self._messages += 1
             uuid = f"{self._turn}:{self._messages}"
-        return Place(uuid, time, self._session, self._cwd, self._subagent)
-
-
-def _translate(payload: Json) -> tuple[str, Json]:
-    name = string(payload.get("name")) or "shell"
-    arguments = _object(payload.get("arguments") or payload.get("action"))
-    if name == "apply_patch":
-        return "Edit", _edit(string(payload.get("input") or arguments.get("input")))
-    if name not in _SHELLS:
-        return name, arguments
-    command = arguments.get("cmd") or arguments.get("command")
-    if isinstance(command, list):
-        words = [string(word) for word in command]
-        if words[:1] == ["apply_patch"]:
-            return "Edit", _edit(words[-1])
-        command = words[2] if len(words) == 3 and words[1] in ("-lc", "-c") else " ".join(words)
-    call: Json = {"command": string(command)}
-    if "require_escalated" in arguments.values() or arguments.get("with_escalated_permissions"):
-        call["dangerouslyDisableSandbox"] = True
-    return "Bash", call
-
-
-def _edit(patch: str) -> Json:
-    """A patch as one edit, to the first file that it names."""
-    lines = patch.split("\n")
-    return {
-        "file_path": next((line.partition(": ")[2] for line in lines if line.startswith(_PATCHED_FILE)), ""),
-        "old_string": "\n".join(line[1:] for line in lines if line.startswith("-")),
-        "new_string": "\n".join(line[1:] for line in lines if line.startswith("+")),
-    }
-
-
-def _outcome(output: str) -> tuple[str, str, str]:
-    """The status and text of a call, and the number of its process if that has not ended."""
-    wrapped = _object(output) if output.startswith('{"output"') else {}
-    code = str(field(wrapped.get("metadata"), "exit_code") or 0) if wrapped else ""
-    header, found, text = output.partition("\nOutput:\n")
-    for line in header.split("\n", 5)[:5] if found else ():
-        if line.startswith(_RUNNING):
-            return "ok", text, line[len(_RUNNING) :]
-        if line.startswith(_EXITED):
-            code = line.rpartition(" ")[2]
-    if not code:
-        status = (
-            "rejected" if output.startswith(_REFUSED) else "failed" if output.startswith(_FAILED) else "ok"
-        )
-        return status, output, ""
-    text = string(wrapped.get("output")) if wrapped else text
-    return ("ok", text, "") if code == "0" else ("failed", f"Exit code {code}\n{text}", "")
-
-
-def _object(value: object) -> Json:
-    if isinstance(value, str):
-        try:
-            value = parse_json(value)
-        except ValueError:
-            return {}
-    return value if isinstance(value, dict) else {}
+        head = self._head
+        return Place(uuid, time, head.conversation, self._cwd, head.is_subagent, head.branch)

@@ -70,16 +70,12 @@ def test_a_subagent_has_no_human_turn_and_belongs_to_its_parent():
             "Bash",
             {"command": "ls", "dangerouslyDisableSandbox": True},
         ),
-        (
-            "apply_patch",
-            {"input": PATCH},
-            "Edit",
-            {"file_path": "a.py", "old_string": "y = 1", "new_string": "y = 2"},
-        ),
+        ("apply_patch", {"input": PATCH}, "apply_patch", {"command": PATCH}),
+        ("shell", {"command": ["apply_patch", PATCH]}, "apply_patch", {"command": PATCH}),
         ("view_image", {"path": "a.png"}, "view_image", {"path": "a.png"}),
     ],
 )
-def test_tools_take_the_names_that_claude_code_gives_them(name, arguments, tool, expected):
+def test_tools_take_the_names_that_hooks_give_them(name, arguments, tool, expected):
     session = CodexSession("/srv/shop")
     session.call(name, arguments, "")
     assert [(call.tool, call.input) for call in events(session, ToolCall)] == [(tool, expected)]
@@ -94,6 +90,7 @@ def test_tools_take_the_names_that_claude_code_gives_them(name, arguments, tool,
         (json.dumps({"output": "bad", "metadata": {"exit_code": 1}}), "failed", "Exit code 1\nbad"),
         (json.dumps({"output": "fine", "metadata": {"exit_code": 0}}), "ok", "fine"),
         ("apply_patch verification failed: no", "failed", "apply_patch verification failed: no"),
+        ("Command blocked by PreToolUse hook: R", "failed", "Command blocked by PreToolUse hook: R"),
         ("exec command rejected by user", "rejected", "exec command rejected by user"),
     ],
 )
@@ -110,8 +107,8 @@ def test_a_slow_command_ends_when_a_poll_sees_it_exit(code, status):
     session.call("write_stdin", {"session_id": 7}, RUNNING)
     assert events(session, ToolResult) == []
     session.call("write_stdin", {"session_id": 7}, exited(code))
-    calls = {call.id: call.input for call in events(session, ToolCall)}
-    assert [(calls[r.id], r.status) for r in events(session, ToolResult)] == [({"command": "make"}, status)]
+    (call,) = events(session, ToolCall)
+    assert [(result.id, result.status) for result in events(session, ToolResult)] == [(call.id, status)]
 
 
 def test_a_fork_repeats_nothing():
@@ -140,10 +137,11 @@ def test_a_faster_parser_changes_nothing():
 
 WORDS = st.sampled_from(
     ["function_call", "function_call_output", "user_message", "item_completed", "shell", "write_stdin",
-     "apply_patch", "$", "", RUNNING, exited(1), '{"output"', '{"command": [1]}']
+     "apply_patch", "CommandExecution", "FileChange", "McpToolCall",
+     "$", "", RUNNING, exited(1), '{"output"', '{"command": [1]}']
 )  # fmt: skip
 KEYS = st.sampled_from(
-    ["type", "name", "call_id", "arguments", "output", "message", "item", "input", "source"]
+    ["type", "name", "call_id", "arguments", "output", "message", "item", "input", "source", "id", "changes"]
 )
 VALUES = st.recursive(
     WORDS | st.none() | st.integers(), lambda v: st.lists(v) | st.dictionaries(KEYS, v), max_leaves=3
