@@ -7,7 +7,11 @@ import sys
 
 from learning.base.errors import AfterwordError
 from learning.base.home import check_format, home_path
-from learning.hosts.hook import BadPayload, HookCall, read_payload
+from learning.hosts.hook import BadPayload, HookCall, hook_call, read_payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 # Each step is "module.function" in this package. A module is imported only when its step runs.
 STEPS = {
@@ -26,7 +30,7 @@ def main(event: str, home: str) -> None:
     """Answer the payload on standard input. The caller leaves with `os._exit`, so output is flushed here."""
     refusal = _refusal()
     try:
-        call = HookCall(event, read_payload())
+        call = hook_call(event, read_payload())
     except BadPayload as error:
         _log(home, event, [("payload", error)], use_home=not refusal)
         return
@@ -47,7 +51,7 @@ def main(event: str, home: str) -> None:
 def run_steps(call: HookCall) -> list[tuple[str, Exception]]:
     """Run each step of the event. Returns those that failed."""
     failed = []
-    for step in STEPS.get(call.event, ()):
+    for step in _steps(call):
         if step in NEEDS_FILE and not os.path.exists(home_path(*NEEDS_FILE[step])):
             continue
         module, function = step.split(".")
@@ -56,6 +60,14 @@ def run_steps(call: HookCall) -> list[tuple[str, Exception]]:
         except Exception as error:
             failed.append((step, error))
     return failed
+
+
+def _steps(call: HookCall) -> Iterator[str]:
+    yield from STEPS.get(call.event, ())
+    if not call.can_ask and call.decision == "ask":
+        yield "asking.before_tool"
+    elif not call.can_ask and call.event == "UserPromptSubmit":
+        yield "asking.prompt"
 
 
 def _refusal() -> str:
