@@ -24,6 +24,8 @@ MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
 
 _SOURCE_FOLDERS = {"src", "app", "lib", "pkg", "cmd", "internal", "test", "tests", "scripts", "docs"}
 _PAGE_ENDINGS = (".md", ".mdx", ".rst", "/index.md", "/README.md")
+_SITE_FOLDERS = ("doc", "docs", "site", "website")
+_SITE_SETTINGS = ("mkdocs.yml", "mkdocs.yaml", "conf.py", "_quarto.yml", "typedoc.json")
 _MOST_NAMESAKES = 20
 _WORD = re.compile(r"\w+")
 _COMMENT_LINE = re.compile(r"^[ \t]*(?://|#+ |-- |;; |/?\*+ (?!.*\*/[ \t]*\S)).*", re.MULTILINE)
@@ -104,12 +106,20 @@ class _Viewpoint:
         if reference.is_placeholder:
             return False
         if reference.is_link:
+            if self._is_built_with_the_site(readings):
+                return False
             is_page = path.lower().endswith(MARKDOWN_SUFFIXES)
             # The rest are routes of a web site, or of the host that shows the repository.
             return is_page if path.startswith("/") else is_file and bool(readings or self._outside)
         if not is_file or reference.is_hypothetical:
             return False
         return bool(reference.symbol) or any(map(self._is_ours, self._written(path)))
+
+    def _is_built_with_the_site(self, readings: list[str]) -> bool:
+        """A site generator adds whole folders of pages, such as an API reference, that git never had."""
+        has_folder = any(self._on_disk(posixpath.dirname(path)) for path in readings)
+        is_on_site = self.folder.partition("/")[0] in _SITE_FOLDERS
+        return is_on_site and not has_folder and any(map(self._tree.ending_in, _SITE_SETTINGS))
 
     def _was_removed(self, reference: Reference) -> bool:
         if any(map(self._tree.was_removed, self.readings(reference))):
@@ -134,7 +144,8 @@ class _Viewpoint:
 def _first_mentions(found: Iterable[Reference]) -> Iterator[Reference]:
     seen = set()
     for reference in found:
-        if (key := (reference.written, reference.is_link, reference.is_hypothetical)) not in seen:
+        key = (reference.written, reference.is_link, reference.is_hypothetical)
+        if key not in seen and not reference.is_past:
             seen.add(key)
             yield reference
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
@@ -19,7 +19,9 @@ from learning.text.frontmatter import body_start
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 _LISTINGS = ("table_open", "bullet_list_open", "ordered_list_open")
+_BREAKS = ("softbreak", "hardbreak")
 _LONGEST_SPAN = 400
+_CODE_SPAN = re.compile(r"`[^`]*`")
 _POINTER = re.compile(
     r"""(?P<path>[\w.][\w.+@/-]*)
         (?: ::(?P<symbol>[~\w$][~\w$.:\#!?=-]*)(?:\(.*\)|\[.*\]|<.*>)?   # a.py::Cart.total(), a.py::test[1]
@@ -42,7 +44,15 @@ _NOT_A_FILE_LINK = re.compile(r"^[a-z][a-z0-9+.-]*:|^//|^www\.|^~|[{}<>*$|\\…]
 _HYPOTHETICAL = re.compile(
     r"""\b(?:e\.g|for\ (?:example|instance)|such\ as|like|say|suppose|imagine|examples?|there\ is\ no|
         creat\w+|generat\w+|add(?:ing)?\ an?|a\ new|writ(?:e|es|ten)\ to|sav(?:e|es|ed)\ (?:as|to)|
-        outputs?\ to|produces?|emits?|named|becomes?|formerly|removed|deleted|renamed)\b""",
+        outputs?\ to|produces?|emits?|named|becomes?)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# These two count anywhere in the sentence or table row, and in the heading or lead-in above it.
+_EXAMPLE = re.compile(r"\b(?:examples?|for instance|samples?)\b", re.IGNORECASE)
+_PAST = re.compile(
+    r"""\b(?:removed|deleted|dropped|renamed|formerly|previously|used\ to\ (?:be|live)|no\ longer|is\ gone|
+        (?:moved|ported|adapted|copied)\ from|port\ of|
+        (?:was|were|been)\ (?:moved|merged|replaced|split))\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 # These are weaker signs, and do not excuse a pointer so exact that it names a symbol.
@@ -62,55 +72,102 @@ class Reference:
     line: int
     is_link: bool = False
     symbol: str = ""
-    is_hypothetical: bool = False  # the words before it make it an example, or a file yet to be made
+    is_hypothetical: bool = False  # the words around it make it an example, or a file yet to be made
+    is_past: bool = False  # the document itself says that it is gone
 
     @property
     def is_placeholder(self) -> bool:
         return bool(_PLACEHOLDER.search(self.path))
 
 
+@dataclass(frozen=True)
+class Passage:
+    """A paragraph, heading or table cell."""
+
+    tokens: list[Token]
+    line: int
+    setting: str  # the heading above it; in a list or table also the lead-in, the header and its own row
+    is_elsewhere: bool  # its list or table was introduced as being in a folder outside the repository
+
+
 def references(text: str) -> Iterator[Reference]:
     """Each pointer and relative link in `text`, in order."""
+    for passage in passages(text):
+        for token, line, before, after in spans(passage):
+            if token.type == "code_inline":
+                found = _pointer(token.content.strip(), line, before, f"{before} {after}", passage)
+            else:
+                found = _link(str(token.attrGet("href") or token.attrGet("src") or ""), line)
+            if found:
+                yield found
+
+
+def passages(text: str) -> Iterator[Passage]:
     start = body_start(text)
     body = "\n" * text.count("\n", 0, start) + text[start:].replace("\r", " ")
-    line, lead_in, is_elsewhere = 1, "", False
-    for block in _MARKDOWN.parse(body):
-        line = block.map[0] + 1 if block.map else line
-        if block.level == 0 and block.nesting >= 0:
-            is_elsewhere = block.type in _LISTINGS and bool(_OTHER_FOLDER.search(lead_in))
-            lead_in = ""
-        elif block.level == 1 and block.type == "inline":
-            lead_in = block.content
-        for found in _in_paragraph(block.children or [], line):
-            yield replace(found, is_hypothetical=True) if is_elsewhere else found
+    tokens, lines = _MARKDOWN.parse(body), body.split("\n")
+    line, heading, paragraph, lead_in, header, row = 1, "", "", "", "", ""
+    for opening, token in zip([*tokens[:1], *tokens], tokens):
+        line = token.map[0] + 1 if token.map else line
+        if token.level == 0 and token.nesting >= 0:
+            lead_in = paragraph if token.type in _LISTINGS else ""
+            paragraph = header = row = ""
+        if token.type == "tr_open":
+            row = _CODE_SPAN.sub("", lines[line - 1][:_LONGEST_SPAN])
+            header = header or row
+        if token.type != "inline":
+            continue
+        if opening.type == "heading_open":
+            heading = "" if opening.tag == "h1" else _CODE_SPAN.sub("", token.content[:_LONGEST_SENTENCE])
+        elif token.level == 1:
+            paragraph = token.content[-_LONGEST_SPAN:]
+        introduction = _SENTENCE_END.split(_CODE_SPAN.sub("", lead_in))[-1]
+        setting = f"{heading} {introduction} {header} {row}"
+        yield Passage(token.children or [], line, setting, bool(_OTHER_FOLDER.search(lead_in)))
 
 
-def _in_paragraph(tokens: list[Token], line: int) -> Iterator[Reference]:
-    sentence, in_link, struck = "", False, False
-    for token in tokens:
-        found = None
-        if token.type in ("softbreak", "hardbreak"):
-            line, sentence = line + 1, sentence + " "
-        elif token.type == "text":
-            sentence = _SENTENCE_END.split(sentence + token.content)[-1][-_LONGEST_SENTENCE:]
-        elif token.type in ("s_open", "s_close"):
+def spans(passage: Passage) -> Iterator[tuple[Token, int, str, str]]:
+    """Each link, image and code span, with its line and the words before and after it in its sentence."""
+    words = [_words(token) for token in passage.tokens]
+    prose, line, position = "".join(words), passage.line, 0
+    in_link = struck = False
+    for token, text in zip(passage.tokens, words):
+        position += len(text)
+        line += token.type in _BREAKS
+        if token.type in ("s_open", "s_close"):
             struck = token.type == "s_open"
-        elif token.type in ("link_open", "link_close", "image"):
+        elif token.type in ("link_open", "link_close"):
             in_link = token.type == "link_open"
-            found = _link(str(token.attrGet("href") or token.attrGet("src") or ""), line)
-        elif token.type == "code_inline" and not in_link:  # a link's text is judged by its target
-            found = _pointer(token.content.strip(), line, sentence)
-        if found and not struck:
-            yield found
+        is_code = token.type == "code_inline" and not in_link  # a link's text is judged by its target
+        if (is_code or token.type in ("link_open", "image")) and not struck:
+            before = _SENTENCE_END.split(prose[max(0, position - _LONGEST_SENTENCE) : position])[-1]
+            after = _SENTENCE_END.split(prose[position : position + _LONGEST_SENTENCE])[0]
+            yield token, line, before, after
 
 
-def _pointer(span: str, line: int, sentence: str) -> Reference | None:
+def speaks_of_the_past(words: str) -> bool:
+    return bool(_PAST.search(words))
+
+
+def _words(token: Token) -> str:
+    if token.type in _BREAKS:
+        return " "
+    return token.content if token.type == "text" else ""
+
+
+def _pointer(span: str, line: int, before: str, sentence: str, passage: Passage) -> Reference | None:
     match = _POINTER.fullmatch(span) if len(span) <= _LONGEST_SPAN else None
     if not match or "//" in match["path"]:
         return None
     written, symbol = span.partition(" §")[0], match["symbol"] or ""
-    excuse = _HYPOTHETICAL.search(sentence) or (not symbol and _CONDITIONAL.search(sentence))
-    return Reference(written, match["path"], line, symbol=symbol, is_hypothetical=bool(excuse))
+    around = f"{passage.setting} {sentence}"
+    excuse = passage.is_elsewhere or _HYPOTHETICAL.search(before)
+    if not symbol:
+        excuse = excuse or _CONDITIONAL.search(before) or _EXAMPLE.search(around)
+    is_past = speaks_of_the_past(around)
+    return Reference(
+        written, match["path"], line, symbol=symbol, is_hypothetical=bool(excuse), is_past=is_past
+    )
 
 
 def _link(href: str, line: int) -> Reference | None:

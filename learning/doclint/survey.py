@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, fold, one_line, short_path
 from learning.doclint.broken import MARKDOWN_SUFFIXES, scan_texts
+from learning.doclint.records import is_record
 from learning.doclint.tree import Tree
 from learning.documents.lessons import read_shelf
 from learning.documents.reader import markdown_files, read_documents
@@ -24,9 +25,11 @@ LEARNED_FOLDER = "docs/learned"
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
 _FRONT_PAGE = re.compile(r"\b(?:readme|claude|agents)(?=[^/]*$)")
 # Records of the past name files that are gone, and should. Other people's docs are not ours to mend,
-# and the links of a translation or a frozen version resolve only once the site is built.
+# and the links of a translation or a frozen version resolve only once the site is built, as those of
+# a pull request's template do once it is posted.
 _NOT_CURRENT = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third[_-]party|testdata|fixtures|journal|plans|archive|\.changeset)/"
+    r"|^\.github/.*template"
     r"|(?:^|/)(?:i18n|locales|translations|versioned_docs)/"
     r"|(?:^|/)(?:change(?:log|s)|history|news|release[-_]?notes)(?:/|\.[^/]*$)",
     re.IGNORECASE,
@@ -81,6 +84,7 @@ class DocsFindings:
 class Survey:
     docs: list[ExistingDoc] = field(default_factory=list)
     findings: DocsFindings = field(default_factory=DocsFindings)
+    records: int = 0  # docs that tell of a past state, and whose pointers were not checked
     problems: list[str] = field(default_factory=list)  # docs that could not be read, or only in part
 
 
@@ -110,7 +114,10 @@ def survey_docs(project: Project, only: Sequence[Path] = ()) -> Survey:
             survey.docs.append(doc)
             for basis, key in (("title", title), ("read_when", page.field("read_when"))):
                 groups[basis, fold(_short(key, 500)).rstrip(".")].append(doc)
-            yield path, page.text
+            if not only and kind == "user-doc" and is_record(name, page.text):
+                survey.records += 1
+            else:
+                yield path, page.text
 
     for broken in scan_texts(tree, texts()):
         name, target = _name(tree, broken.doc), visible(broken.target)

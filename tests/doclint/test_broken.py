@@ -175,3 +175,35 @@ def test_any_text_gives_references_that_are_safe_to_look_up(parts):
     for reference in references(text):
         assert reference.path.isprintable()
         assert 1 <= reference.line <= text.count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`src/gone.py` is one example.",
+        "## Example\n\nThe handler is in `src/gone.py`.",
+        "| Pattern | Sample input |\n|---|---|\n| Any | `src/gone.py` |",
+        "Some examples:\n\n- `src/gone.py`",
+    ],
+)
+def test_an_example_is_known_by_the_words_after_it_or_above_it(scan, text):
+    assert scan(text) == []
+
+
+def test_a_file_that_the_doc_says_is_gone_is_no_finding(scan, project):
+    git(project, "add", "-A")
+    git(project, "commit", "-qm", "Start")
+    git(project, "rm", "-rq", "core")
+    text = (
+        "`core/pay.go` was deleted. Refunds are in `core/pay.rs`.\n\n"
+        "| File | Fate |\n|---|---|\n| `core/pay.h` | Removed |\n\n"
+        "## Removed\n\n- `core/pay.nim`"
+    )
+    assert scan(text) == [("core/pay.rs", "missing-file")]
+
+
+def test_a_folder_of_pages_that_the_site_generator_adds(scan, project):
+    text = "[a](api/cart.md) [b](gone.md)"
+    assert len(scan(text)) == 2
+    (project / "mkdocs.yml").write_text("")
+    assert scan(text) == [("gone.md", "broken-link")]

@@ -94,3 +94,16 @@ def test_bad_input(docs, project, path, cause):
     result = docs({}, path)
     assert result.code == 1
     assert f"{path} {cause}" in result.err
+
+
+def test_records_of_one_moment_are_checked_only_when_named(docs):
+    records = ["docs/reports/a.md", "docs/2026-03-04-cache.md", "CACHE_PLAN.md", "docs/v2/a.md"]
+    current = ["docs/plan-mode.md", "docs/review.md", "reports/CLAUDE.md", "docs/learned/cache-plan.md"]
+    files = {
+        **dict.fromkeys(records + current, STALE),
+        "docs/b.md": f"# B\n\n**Status:** Implemented\n\n{STALE}",
+        "docs/c.md": f"---\ndate: 2026-03-04\n---\n{STALE}",
+    }
+    assert {each["doc"] for each in docs(files, "--json").json["stale_pointers"]} == set(current)
+    assert "Left unchecked: 6 dated plans" in docs({}).out
+    assert len(docs({}, "docs/reports", "--json").json["stale_pointers"]) == 1

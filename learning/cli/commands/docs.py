@@ -41,4 +41,7 @@ def _lines(survey: Survey) -> Iterator[str]:
     for group in findings.duplicate_groups:
         yield f'Same {group.basis}, "{group.key}": {", ".join(map(short_path, group.docs))}'
     yield from survey.problems
+    if survey.records:
+        records = count(survey.records, "dated plan, report or note", "dated plans, reports and notes")
+        yield f"Left unchecked: {records}. Name a file or folder to check it anyway."
     yield f"{count(len(survey.docs), 'doc')}: {findings}." if survey.docs else "There are no docs to check."
