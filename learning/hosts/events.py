@@ -73,6 +73,15 @@ class ToolResult(Event):
         self.details = details  # the client's structured result, in whatever shape the tool gives it
 
 
+class FileChanged(Event):
+    """The client saw that a file had changed under the agent. `listing` is numbered lines of its new text."""
+
+    __slots__ = ("listing", "path")
+
+    def __init__(self, place: Place, path: str, listing: str) -> None:
+        self.place, self.path, self.listing = place, path, listing
+
+
 class Interrupt(Event):
     """The user pressed Escape."""
 

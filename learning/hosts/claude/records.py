@@ -7,6 +7,7 @@ from learning.hosts.events import (
     Command,
     Compaction,
     Event,
+    FileChanged,
     HumanTurn,
     Interrupt,
     Place,
@@ -61,7 +62,7 @@ def events_of(record: Json) -> list[Event]:
     if kind == "user":
         return _user_events(record)
     if kind == "attachment":
-        return _queued_events(record)
+        return _queued_events(record) or _file_events(record)
     if kind == "system" and record.get("subtype") == "compact_boundary":
         return [Compaction(_place(record))]
     return []
@@ -130,6 +131,15 @@ def _queued_events(record: Json) -> list[Event]:
         return []
     text = typed_words(text_of(attachment.get("prompt")))
     return [HumanTurn(_place(record), text, "queued")] if text else []
+
+
+def _file_events(record: Json) -> list[Event]:
+    attachment = record.get("attachment")
+    if not isinstance(attachment, dict) or attachment.get("type") != "edited_text_file":
+        return []
+    return [
+        FileChanged(_place(record), string(attachment.get("filename")), string(attachment.get("snippet")))
+    ]
 
 
 def _result_events(block: Json, record: Json, place: Place) -> list[Event]:

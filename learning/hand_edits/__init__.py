@@ -1,0 +1,1 @@
+"""What the user changed by hand in lines that the agent had written."""

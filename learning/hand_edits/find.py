@@ -1,0 +1,106 @@
+"""The user's own edits to the agent's lines, as evidence for a model to judge."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+
+import orjson
+
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip, count
+from learning.hand_edits.compare import key
+from learning.hand_edits.from_git import came_from_git
+from learning.hand_edits.tracker import Suspect, Tracker
+from learning.hosts.transcript import Transcript
+from learning.secrets.redact import redact
+from learning.text.inert import visible
+
+MOST_EDITS = 12
+_MOST_SUSPECTS = 60  # each costs a few calls of git
+_MAX_BYTES = 200_000_000  # of transcripts, the newest first
+_MAX_FILE = 1_000_000
+_SHOWN_LINES, _SHOWN_WIDTH = 6, 140
+
+
+@dataclass(frozen=True)
+class HandEdit:
+    """Its text is redacted."""
+
+    path: str
+    before: str
+    after: str
+    conversation: str  # in which the agent wrote the lines
+    ref: str  # the record in which it did
+    time: str
+
+    def lines(self) -> list[str]:
+        """No line starts with the file's own text, so none can close a fence."""
+        return [*_shown("   agent: ", self.before), *_shown("   user:  ", self.after)]
+
+
+def find_hand_edits(transcripts: Iterable[Path], also_wrote: Iterable[Path] = ()) -> list[HandEdit]:
+    """The newest edits to what was written in `transcripts`. What `also_wrote` holds is not the user's."""
+    tracker = _follow(_newest(transcripts))
+    for path in list(tracker.files):
+        with suppress(AfterwordError):
+            tracker.see_on_disk(path, read_text(Path(path), _MAX_FILE))
+    if not tracker.suspects:
+        return []
+    by_agents = tracker.by_agents | _follow(_newest(also_wrote)).by_agents
+    edits: dict[tuple[str, str, str], HandEdit] = {}
+    for suspect in reversed(tracker.suspects[-_MOST_SUSPECTS:]):
+        if len(edits) < MOST_EDITS and _is_the_users(suspect, by_agents):
+            edit = _as_evidence(suspect)
+            edits.setdefault((edit.path, edit.before, edit.after), edit)
+    return list(edits.values())
+
+
+def _newest(transcripts: Iterable[Path]) -> list[Path]:
+    """Those that fit the limit, oldest first."""
+    chosen: list[Path] = []
+    room = _MAX_BYTES
+    for path in sorted(filter(Path.is_file, transcripts), key=os.path.getmtime, reverse=True):
+        room -= path.stat().st_size
+        if room < 0 and chosen:
+            break
+        chosen.append(path)
+    return chosen[::-1]
+
+
+def _follow(transcripts: Sequence[Path]) -> Tracker:
+    tracker = Tracker()
+    seen: set[str] = set()
+    for path in transcripts:
+        with suppress(OSError):  # the client deletes old ones
+            for event in Transcript(path, seen=seen, loads=orjson.loads):
+                tracker.feed(event)
+    return tracker
+
+
+def _is_the_users(suspect: Suspect, by_agents: set[tuple[str, str]]) -> bool:
+    new_lines = set(map(key, suspect.rewrite.after)) - set(map(key, suspect.rewrite.before))
+    if any((suspect.path, line) in by_agents for line in new_lines):
+        return False
+    if os.path.isfile(suspect.path):
+        return not came_from_git(suspect)
+    return suspect.in_one_conversation  # between two, only the repository could rule out a pull
+
+
+def _as_evidence(suspect: Suspect) -> HandEdit:
+    place, rewrite = suspect.written, suspect.rewrite
+    path = redact(suspect.path.removeprefix(place.cwd + os.sep))
+    before, after = (redact(dedent("\n".join(lines))) for lines in (rewrite.before, rewrite.after))
+    return HandEdit(path, before, after, place.session, place.uuid, place.time)
+
+
+def _shown(label: str, text: str) -> list[str]:
+    lines = [clip(visible(line.expandtabs(2)), _SHOWN_WIDTH) for line in text.split("\n")]
+    if len(lines) > _SHOWN_LINES:
+        lines[_SHOWN_LINES:] = [f"({count(len(lines) - _SHOWN_LINES, 'more line')})"]
+    return [label + line for line in lines] if text else [f"{label}(nothing)"]

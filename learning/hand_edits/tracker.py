@@ -1,0 +1,145 @@
+"""Follow which lines the agent wrote, and notice when they differ after the user has had the floor."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field, replace
+
+from learning.hand_edits.compare import Rewrite, key, keys_in, rewrites
+from learning.hosts import views
+from learning.hosts.events import Command, Event, FileChanged, HumanTurn, Place, ToolCall, ToolResult
+from learning.hosts.tools import EDIT_TOOLS, ToolUse
+from learning.hosts.views import Excerpt
+from learning.shell.files import FileChange
+from learning.shell.steps import Step
+
+_MOVES_THE_TREE = {"am", "apply", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore"}
+_MOVES_THE_TREE |= {"revert", "stash", "switch"}
+_INTERPRETERS = ("python", "node", "perl", "ruby")
+_DELEGATING_TOOLS = ("Agent", "Task")
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A change that the agent did not make, as far as the conversations show."""
+
+    path: str
+    rewrite: Rewrite
+    written: Place  # the agent's last write to the file
+    seen: Place | None  # None if it was seen on disk
+
+    @property
+    def in_one_conversation(self) -> bool:
+        return self.seen is not None and self.seen.session == self.written.session
+
+
+@dataclass
+class Written:
+    """A file as the agent last knew it."""
+
+    place: Place
+    turn: int
+    excerpts: list[Excerpt] = field(default_factory=list)
+    own: set[str] = field(default_factory=set)  # the keys of the lines that it wrote
+    replaced: set[str] = field(default_factory=set)  # and of those that it took out
+
+
+class Tracker:
+    """Feed it conversations, oldest first, and then the files as they are now."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, Written] = {}
+        self.suspects: list[Suspect] = []
+        self.by_agents: set[tuple[str, str]] = set()  # every path and line that any agent wrote
+        self._turn = 0
+        self._branch = ""
+        self._calls: dict[str, ToolCall] = {}
+
+    def feed(self, event: Event) -> None:
+        if event.place.branch and event.place.branch != self._branch:
+            self._branch = event.place.branch
+            self.files.clear()
+        if isinstance(event, (HumanTurn, Command)):
+            self._turn += 1
+        elif isinstance(event, ToolCall):
+            self._calls[event.id] = event
+        elif isinstance(event, ToolResult) and event.id in self._calls:
+            self._ran(self._calls.pop(event.id), event)
+        elif isinstance(event, FileChanged):
+            self._see(event.path, views.numbered(event.listing), event.place)
+
+    def see_on_disk(self, path: str, text: str) -> None:
+        self._turn += 1
+        self._see(path, [Excerpt.whole(text)], None)
+
+    def _ran(self, call: ToolCall, result: ToolResult) -> None:
+        use = ToolUse.of(call, result)
+        if use.script:  # even a command that failed may have changed files
+            self._run(use, call.place)
+        elif call.tool in _DELEGATING_TOOLS:
+            self.files.clear()
+        elif result.status == "ok" and call.tool == "Read":
+            self._see(use.reads[0], views.read_in(result), result.place)
+        elif result.status == "ok" and call.tool in EDIT_TOOLS and use.changes:
+            original = views.before_edit(result)
+            self._see(use.changes[0].path, original, result.place)
+            for change in use.changes:
+                self._write(change, original, views.after_edit(result), call.place)
+                original = []
+
+    def _run(self, use: ToolUse, place: Place) -> None:
+        """Forget the files that the command may have changed in ways that it does not show."""
+        if any(map(_may_change_any_file, use.steps)):
+            self.files.clear()
+        if any(step.program.startswith(_INTERPRETERS) for step in use.steps):
+            self.files = {p: file for p, file in self.files.items() if os.path.basename(p) not in use.script}
+        for change in use.changes:
+            self.files.pop(change.path, None)
+            self.by_agents.update((change.path, line) for line in keys_in(change.new))
+            if change.whole and change.new:
+                self._write(change, [], [], place)
+
+    def _write(
+        self, change: FileChange, original: list[Excerpt], patched: list[Excerpt], place: Place
+    ) -> None:
+        file = self.files.setdefault(change.path, Written(place, self._turn))
+        file.place, file.turn, file.excerpts = place, self._turn, original or file.excerpts
+        old = keys_in(original[0].text if change.whole and original else change.old)
+        new = keys_in(change.new)
+        file.own = (file.own | (new - old)) - (old - new)
+        file.replaced |= old - new
+        self.by_agents.update((change.path, line) for line in new - old)
+        if change.whole:
+            file.excerpts = [Excerpt.whole(change.new)]
+        elif change.old and sum(excerpt.text.count(change.old) for excerpt in file.excerpts) == 1:
+            file.excerpts = [replace(x, text=x.text.replace(change.old, change.new)) for x in file.excerpts]
+        else:
+            untouched = [excerpt for excerpt in file.excerpts if not keys_in(excerpt.text) & old]
+            file.excerpts = untouched + (patched or [Excerpt(change.new)])
+
+    def _see(self, path: str, shown: list[Excerpt], place: Place | None) -> None:
+        file = self.files.get(path)
+        if file is None:
+            return
+        for rewrite in [each for old in file.excerpts for new in shown for each in rewrites(old, new)]:
+            # What changes within the agent's own turn is the work of its commands, or of hooks.
+            if self._turn > file.turn and _is_of_own_lines(rewrite, file):
+                self.suspects.append(Suspect(path, rewrite, file.place, place))
+            file.own -= set(map(key, rewrite.before or rewrite.neighbours))
+        if len(shown) == 1 and shown[0].is_whole:
+            file.excerpts = shown
+
+
+def _may_change_any_file(step: Step) -> bool:
+    if step.git:
+        return step.git[0] in _MOVES_THE_TREE
+    return any(word in ("--fix", "fix", "generate") or word.endswith(":fix") for word in step.words)
+
+
+def _is_of_own_lines(rewrite: Rewrite, file: Written) -> bool:
+    after = set(map(key, rewrite.after))
+    if after and after <= file.replaced:  # as after a stash or a restore
+        return False
+    if rewrite.before:
+        return not file.own.isdisjoint(map(key, rewrite.before))
+    return file.own.issuperset(map(key, rewrite.neighbours))
