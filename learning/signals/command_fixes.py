@@ -14,7 +14,7 @@ TEACHES, UNCLEAR, ROUTINE = 0.85, 0.5, 0.25
 REWORK_WITHIN = 5  # calls; only the very same command counts as a fix after that
 _VERBOSITY = ("-v", "-vv", "-q", "--verbose", "--quiet", "--short")
 _USAGE = ("usage", "unknown", "unrecognized", "invalid", "illegal", "required", "did you mean")
-_RIVALS = (
+RIVALS = (
     ("npm", "pnpm", "yarn", "bun", "npx", "bunx", "deno"),
     ("pip", "pip3", "uv", "poetry", "pipenv", "conda", "pdm", "python", "python3", "py"),
     ("make", "just", "task", "mise", "gmake"),
@@ -61,7 +61,7 @@ def _is_rework(failure: Failure, step: list[str], advice: str) -> bool:
         return False
     if step[0] == core[0] and not looks(core):
         return _is_same_task(action(core)[-1], action(step)[-1])
-    if step[0] != core[0] and any(core[0] in rivals and step[0] in rivals for rivals in _RIVALS):
+    if step[0] != core[0] and any(core[0] in rivals and step[0] in rivals for rivals in RIVALS):
         return bool(set(before) & set(after) - {"run"}) or (_installs(step) and _installs(core))
     if step[0] != core[0] and _name(core[0]) in map(_name, after[:4]):  # `pytest`, then `uv run pytest`
         return True

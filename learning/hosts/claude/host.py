@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import os
 
-from learning.hosts.claude.paths import config_path, session_id, transcript_folders, transcripts_in
+from learning.hosts.claude.paths import (
+    config_path,
+    session_id,
+    subagents_in,
+    transcript_folders,
+    transcripts_in,
+)
 
 
 def is_running() -> bool:
@@ -30,7 +36,7 @@ def all_transcripts() -> list[str]:
 
 
 def subagents_of(transcript: str) -> list[str]:
-    return transcripts_in(os.path.join(os.path.splitext(transcript)[0], "subagents"), subagents=True)
+    return subagents_in(os.path.splitext(transcript)[0])
 
 
 def conversation_id(transcript: str) -> str:

@@ -80,8 +80,16 @@ def transcripts_in(folder: str | os.PathLike[str], *, subagents: bool = False) -
             if subagents or not entry.name.startswith("agent-"):
                 found.append(entry.path)
         elif subagents:
-            found += transcripts_in(os.path.join(entry.path, "subagents"), subagents=True)
+            found += subagents_in(entry.path)
     return found
+
+
+def subagents_in(folder: str) -> list[str]:
+    """The transcripts of one conversation's subagents. Those of a workflow lie a few folders down."""
+    walk = os.walk(os.path.join(folder, "subagents"))
+    return sorted(
+        os.path.join(at, name) for at, _, names in walk for name in names if name.endswith(".jsonl")
+    )
 
 
 def session_id() -> str:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from learning.base.clock import today
+from learning.base.clock import timestamp, today
 from learning.base.strings import clip_middle, count
 from learning.consent.plans import Item
 from learning.hosts.project import Project
+from learning.outcomes.repeats import PROSE, record_repeat
 from learning.text.inert import inert_block, inert_line, visible
 from learning.workflows.prose import tables
 from learning.workflows.prose.accumulator import PatternSeen
@@ -79,10 +80,25 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
         if group in ("Apply", "Contradiction") and pattern.old_text and not obstacle:
             proposal.items.append(_item(group, pattern, sighting, known, project))
             continue
+        if group == "Reinforce":
+            _record_repeat(sighting, case, project)
         if group != "Reinforce" or known:
             lesson.sightings.append(sighting)
         proposal.notes += ["", *_note("Hold" if group == "Apply" else group, pattern, sighting, obstacle)]
     return proposal
+
+
+def _record_repeat(sighting: PatternSeen, case: Case, project: Project) -> None:
+    """The writer had to apply by hand what a rule already says. One piece counts once."""
+    words = "; ".join(f"{each.before} → {each.after}" for each in sighting.instances)
+    record_repeat(
+        project,
+        PROSE + sighting.name,
+        ref=case.analysis.baseline,
+        time=timestamp(),
+        conversation="",
+        words=words,
+    )
 
 
 def defused(new: str, target: str) -> str:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from learning.hosts.project import Project
+from learning.outcomes.repeats import read_repeats
 from learning.workflows.prose.observations import read_accumulator
 from tests.support.plugin import REPO
 from tests.support.secrets import leaks, leaks_under, planted
@@ -124,6 +126,13 @@ def test_everything_is_shown(edited, propose):
         f"Add after:\n> {ANCHOR}\n\nNew text:\n> {FLAT}\n",
     ):
         assert expected in shown
+
+
+def test_a_rule_that_had_to_be_applied_by_hand_is_a_repeat_once_a_piece(edited, propose):
+    for _ in range(2):
+        propose(report(reinforce=[pattern("Plain words", ("utilise", "use"))]))
+    (repeat,) = read_repeats(Project.here())["prose:Plain words"]
+    assert repeat.words == "utilise → use"
 
 
 def test_a_contradiction_with_a_fix_can_be_settled(afterword, edited, propose, decide):
