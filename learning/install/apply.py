@@ -14,8 +14,8 @@ from learning.changes.workspace import Workspace
 from learning.consent.plans import Choice, Plan
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.install import copies, git_exclude, offers, purge
-from learning.install.client_settings import enabled_state
+from learning.install import codex, copies, git_exclude, offers, purge
+from learning.install.client_settings import enabled_state, settings_path
 from learning.install.receipt import Receipt
 
 AMENDMENTS = ()
@@ -42,11 +42,12 @@ def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
     if plan.data["remove"]:
         return purge.delete_home(plan.project) if "home" in chosen else []
     claim_welcome()
-    if "plugin" in chosen or ("command" in chosen and not copies.client_root()):
+    needs_root = "command" in chosen or "codex" in chosen
+    if "plugin" in chosen or (needs_root and not copies.client_root()):
         if copies.is_wheel():
             copies.unpack()
         remember_root(str(copies.own_root()))
-    elif "command" in chosen:
+    elif needs_root:
         remember_root(str(copies.client_root()))
     return list(_next_steps(chosen, plan.project))
 
@@ -56,6 +57,8 @@ def _next_steps(chosen: list[str], project: Project) -> Iterator[str]:
         yield f"~/.local/bin is not on your PATH yet. Add this line to your shell's profile: {_PATH_LINE}"
     if "private" in chosen and (tracked := git_exclude.already_tracked(project)):
         yield f"Git keeps files that it already tracks, until: git rm -r --cached {' '.join(tracked)}"
+    if "codex" in chosen:
+        yield from codex.obstacles()
     if chosen and enabled_state(project) is None and not inside_client():
         yield "The plugin is not registered, so no skill or hook runs yet. Run setup again to register it."
     elif {"plugin", "permissions", "sandbox", "markers"} & set(chosen):
@@ -80,8 +83,12 @@ def _add(name: str, receipt: Receipt, files: Workspace) -> None:
         if path := git_exclude.exclude_file(files.project):
             files.write(path, git_exclude.with_block(files.read(path) or "", files.project))
             receipt.exclude_files = sorted({*receipt.exclude_files, str(path)})
+    elif name == "codex":
+        codex.places()  # refuses a file that Codex could not read
+        files.write(codex.script_path(), codex.script_text())
+        receipt.codex.set_entries(codex.hooks_path(), name, codex.entries(), files)
     elif entries := offers.offers(files.project)[name].entries:
-        receipt.set_entries(name, entries, files)
+        receipt.set_entries(settings_path(), name, entries, files)
 
 
 def _take_back(name: str, receipt: Receipt, files: Workspace) -> None:
@@ -95,5 +102,8 @@ def _take_back(name: str, receipt: Receipt, files: Workspace) -> None:
             if text := files.read(path):
                 files.write(path, git_exclude.without_block(text))
         receipt.exclude_files = []
+    elif name == "codex":
+        files.delete(codex.script_path())
+        receipt.codex.set_entries(codex.hooks_path(), name, [], files)
     elif name in receipt.entries:
-        receipt.set_entries(name, [], files)
+        receipt.set_entries(settings_path(), name, [], files)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from learning import __version__
+from learning.base.arrival import remembered_root
 from learning.base.clock import DAY, timestamp
 from learning.base.config import load_config
 from learning.base.encoding import read_text
@@ -31,6 +32,7 @@ from learning.index.compile import guard_problems
 from learning.index.compiled import paused_lessons
 from learning.index.refresh import needs_compiling
 from learning.index.roster import project_roster
+from learning.install import codex as codex_hooks
 from learning.install import copies, offers
 from learning.install.client_settings import enabled_state
 from learning.install.hook_trial import try_hooks
@@ -53,7 +55,7 @@ class Diagnosis:
 
 def examine(project: Project) -> list[Diagnosis]:
     checks: list[Callable[[Project], Findings]]
-    checks = [python, plugin, hooks, faults, settings, folders, memory, guards]
+    checks = [python, plugin, hooks, faults, settings, folders, memory, guards, codex]
     findings = []
     for check in checks:
         try:
@@ -178,6 +180,22 @@ def guards(project: Project) -> Findings:
         yield "warn", "Edits to lessons are not in effect yet. To load them, run: afterword guard list"
     if not problems:
         yield "ok", "no lesson or guard is malformed"
+
+
+def codex(project: Project) -> Findings:
+    if not codex_hooks.is_installed():
+        return
+    if not codex_hooks.places():
+        yield "ok", "Its history is read, but no lesson acts in it. To change that, run: afterword setup"
+    elif not codex_hooks.is_set_up():
+        yield "fail", "Part of afterword's hooks is missing or out of date. Run: afterword setup"
+    elif not os.path.isfile(os.path.join(remembered_root(), "hooks", "launch")):
+        yield "fail", "Its hooks cannot find the plugin. Start Claude Code once with the plugin installed."
+    elif obstacles := codex_hooks.obstacles():
+        for obstacle in obstacles:
+            yield "fail", obstacle
+    else:
+        yield "ok", f"afterword's hooks in {short_path(codex_hooks.hooks_path())} are trusted"
 
 
 def _obstacle(folder: Path) -> Path | None:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning import __version__
+from learning.base.errors import AfterwordError
 from learning.base.strings import count, short_path
 from learning.hosts.claude.paths import config_path
 from learning.hosts.project import Project
-from learning.install import copies, git_exclude
+from learning.install import codex, copies, git_exclude
 from learning.install.client_settings import (
     Setting,
     enabled_state,
@@ -36,7 +37,7 @@ class Offer:
 
 
 def offers(project: Project) -> dict[str, Offer]:
-    every = (_plugin(project), permissions(), sandbox(), _command(), _markers(), _private(project))
+    every = (_plugin(project), permissions(), sandbox(), _command(), _markers(), _private(project), _codex())
     return {offer.name: offer for offer in every}
 
 
@@ -140,6 +141,20 @@ def _private(project: Project) -> Offer:
         "Keep this project's journal and wiki out of git",
         "Lists them in .git/info/exclude. Leave this out to share them with your team, like any other file.",
         git_exclude.would_be_shared(project),
+    )
+
+
+def _codex() -> Offer:
+    try:
+        wanted = codex.is_installed() and not codex.is_set_up()
+    except AfterwordError:  # `doctor` names the broken file, which must not hold up the rest of setup
+        wanted = False
+    return Offer(
+        "codex",
+        "Make your lessons and guards act in Codex too",
+        f"Adds {count(len(codex.EVENTS), 'hook')} to {short_path(codex.hooks_path())}, after your own. "
+        "Codex runs them once you have trusted them in its /hooks.",
+        wanted,
     )
 
 

@@ -9,7 +9,7 @@ from learning.base.strings import count, short_path
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Item, Plan, save_plan
 from learning.hosts.project import Project
-from learning.install import git_exclude, offers, purge
+from learning.install import codex, git_exclude, offers, purge
 from learning.install.client_settings import holds, read_settings, settings_path
 from learning.install.receipt import Receipt
 
@@ -43,6 +43,11 @@ def plan_removal(project: Project, with_home: bool) -> Plan | None:
     if edited := [path for path, text in texts.items() if git_exclude.without_block(text) != text]:
         detail = f"Takes our lines out of {', '.join(map(short_path, edited))}."
         items.append(_item("private", "Let git see the journal and wiki again", detail))
+    if codex.is_mentioned() and codex.places():
+        detail = f"Takes {count(len(codex.places()), 'hook')} out of {short_path(codex.hooks_path())}."
+        if codex.precedes_others():
+            detail += " Your hooks after them move up, so you will have to trust them again in /hooks."
+        items.append(_item("codex", "Take afterword out of Codex", detail))
     if with_home and Path(home_path()).exists():
         items.append(_item("home", f"Delete {short_path(home_path())} for good", purge.describe(project)))
     return _plan("Remove setup", project, items, remove=True)

@@ -16,10 +16,10 @@ from learning.install.client_settings import enabled_state
 
 # All that afterword puts directly in its home. A name that is missing here is left behind, never lost.
 _OURS = (
-    "any-guards", "bundles", "cache", "changes", "declined.jsonl", "drafts", "envs", "faults.log*", "format",
-    "index", "last-error.log", "last-sweep", "locks", "no-hooks", "no-python", "pending-change",
-    "places.json", "plans", "plugin", "plugin-root", "projects", "prose", "python*", "sessions",
-    "settings.json", "setup.json", "switches", "team-commits.json", "welcomed",
+    "any-guards", "bundles", "cache", "changes", "codex-hook", "declined.jsonl", "drafts", "envs",
+    "faults.log*", "format", "index", "last-error.log", "last-sweep", "locks", "no-hooks", "no-python",
+    "pending-change", "places.json", "plans", "plugin", "plugin-root", "projects", "prose", "python*",
+    "sessions", "settings.json", "setup.json", "switches", "team-commits.json", "welcomed",
     "*.lock", "*.tmp", ".*.afterword-new", ".DS_Store",
 )  # fmt: skip
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Optional
 
 from pydantic import BaseModel, ValidationError
 
@@ -10,14 +11,60 @@ from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
-from learning.install import client_settings, git_exclude, offers
-from learning.install.client_settings import Setting, settings_path
+from learning.install import client_settings, codex, git_exclude, offers
+from learning.install.client_settings import Setting
 
 
-class Receipt(BaseModel, extra="allow"):
+class Additions(BaseModel, extra="allow"):
+    """What we added to one JSON file."""
+
     entries: dict[str, list[Setting]] = {}  # by offer
     containers: list[tuple[str, ...]] = []  # the objects and arrays made to hold them
     made_settings: bool = False
+    hollow: Optional[str] = None  # its earlier text if that held no value, since splicing loses such spacing
+
+    def set_entries(self, path: Path, offer: str, wanted: list[Setting], files: Workspace) -> None:
+        """Add the wanted entries to the file, and take out the others that we added before."""
+        original = files.read(path)
+        text, ours = original or "", self.entries.pop(offer, [])
+        if original is not None and not _holds_a_value(client_settings.parse(original)):
+            self.hollow = original
+        for entry in ours:
+            if entry not in wanted:
+                text = client_settings.remove(text, entry)
+        ours = [entry for entry in ours if entry in wanted]
+        for entry in wanted:
+            settings = client_settings.parse(text)
+            if not client_settings.holds(settings, entry):
+                self.containers += client_settings.missing_containers(settings, entry)
+                text = client_settings.add(text, entry)
+                ours += [] if entry in ours else [entry]
+        if ours:
+            self.entries[offer] = ours
+        self._write_settings(path, self._without_empty_containers(text), original, files)
+
+    def _without_empty_containers(self, text: str) -> str:
+        for keys in sorted(self.containers, key=len, reverse=True):
+            text = client_settings.drop_if_empty(text, keys)
+        settings = client_settings.parse(text)
+        self.containers = [keys for keys in self.containers if client_settings.lookup(settings, keys)]
+        return text
+
+    def _write_settings(self, path: Path, text: str, original: str | None, files: Workspace) -> None:
+        self.made_settings = (self.made_settings or original is None) and not path.is_symlink()
+        if self.made_settings and not client_settings.parse(text):
+            files.delete(path)
+            self.made_settings = False
+        elif self.hollow is not None and client_settings.parse(self.hollow) == client_settings.parse(text):
+            files.write(path, self.hollow)
+        else:
+            files.write(path, text)
+
+
+class Receipt(Additions):
+    """Its own additions are those to Claude Code's settings."""
+
+    codex: Additions = Additions()
     exclude_files: list[str] = []
 
     @classmethod
@@ -37,44 +84,18 @@ class Receipt(BaseModel, extra="allow"):
         exclude_file = git_exclude.exclude_file(files.project)
         return cls(
             entries={offer.name: offer.entries for offer in (offers.permissions(), offers.sandbox())},
+            codex=Additions(entries={"codex": codex.entries()}),
             exclude_files=[str(exclude_file)] if exclude_file else [],
         )
 
     def write(self, files: Workspace) -> None:
         files.write(_path(), self.model_dump_json(indent=2) + "\n", undo="if-untouched")
 
-    def set_entries(self, offer: str, wanted: list[Setting], files: Workspace) -> None:
-        """Add the wanted entries to the client's settings, and take out the others that we added before."""
-        original = files.read(settings_path())
-        text, ours = original or "", self.entries.pop(offer, [])
-        for entry in ours:
-            if entry not in wanted:
-                text = client_settings.remove(text, entry)
-        ours = [entry for entry in ours if entry in wanted]
-        for entry in wanted:
-            settings = client_settings.parse(text)
-            if not client_settings.holds(settings, entry):
-                self.containers += client_settings.missing_containers(settings, entry)
-                text = client_settings.add(text, entry)
-                ours += [] if entry in ours else [entry]
-        if ours:
-            self.entries[offer] = ours
-        self._write_settings(self._without_empty_containers(text), original, files)
 
-    def _without_empty_containers(self, text: str) -> str:
-        for keys in sorted(self.containers, key=len, reverse=True):
-            text = client_settings.drop_if_empty(text, keys)
-        settings = client_settings.parse(text)
-        self.containers = [keys for keys in self.containers if client_settings.lookup(settings, keys)]
-        return text
-
-    def _write_settings(self, text: str, original: str | None, files: Workspace) -> None:
-        self.made_settings = (self.made_settings or original is None) and not settings_path().is_symlink()
-        if self.made_settings and not client_settings.parse(text):
-            files.delete(settings_path())
-            self.made_settings = False
-        else:
-            files.write(settings_path(), text)
+def _holds_a_value(tree: object) -> bool:
+    if isinstance(tree, dict):
+        return any(map(_holds_a_value, tree.values()))
+    return tree != []
 
 
 def _path() -> Path:
