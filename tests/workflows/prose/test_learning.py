@@ -128,9 +128,8 @@ def test_everything_is_shown(edited, propose):
         assert expected in shown
 
 
-def test_a_rule_that_had_to_be_applied_by_hand_is_a_repeat_once_a_piece(edited, propose):
-    for _ in range(2):
-        propose(report(reinforce=[pattern("Plain words", ("utilise", "use"))]))
+def test_a_rule_that_had_to_be_applied_by_hand_is_a_repeat(edited, propose):
+    propose(report(reinforce=[pattern("Plain words", ("utilise", "use"))]))
     (repeat,) = read_repeats(Project.here())["prose:Plain words"]
     assert repeat.words == "utilise → use"
 
