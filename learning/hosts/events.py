@@ -64,12 +64,13 @@ class ToolCall(Event):
 class ToolResult(Event):
     """How a call ended. `status` is ok, failed, or rejected when a person refused it."""
 
-    __slots__ = ("details", "id", "status", "text")
+    __slots__ = ("details", "id", "ref", "status", "text")
 
     def __init__(
         self, place: Place, call_id: str, text: str, status: str = "ok", details: Any = None
     ) -> None:
         self.place, self.id, self.text, self.status = place, call_id, text, status
+        self.ref = call_id  # the call under which the transcript holds it: a poll, for a slow one in Codex
         self.details = details  # the client's structured result, in whatever shape the tool gives it
 
 

@@ -57,7 +57,7 @@ def after_failure(memory: Memory, call: ToolCall, result: ToolResult, under_way:
     subject, error = excerpt(subject_of(call), MAX_SCRIPT), _telling_lines(result.text)
     script = Script(subject if call.tool in SHELL_TOOLS else "")
     failure: Failure = {
-        "id": call.id,
+        "id": result.ref,
         "tool": call.tool,
         "subject": clip_middle(subject, MAX_SUBJECT),
         "error": error,

@@ -116,7 +116,9 @@ class Rollout:
         if process:
             self._running[process] = call_id
         elif started := self._open.pop(call_id, None):
-            return [self._result(started, time, status, text)]
+            result = self._result(started, time, status, text)
+            result.ref = call.id
+            return [result]
         return []
 
     def _call(self, call_id: str, time: str, tool: str, arguments: Json, folder: str) -> ToolCall:
