@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections import defaultdict
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from learning.base.clock import today
@@ -17,6 +18,8 @@ from learning.text.inert import inert_block, inert_line
 from learning.text.markdown import add_entry, add_section
 from learning.text.words import plain
 from learning.text.yaml_text import BadYaml
+from learning.workflows.save_learnings.merging import branch_suffix, stage_merge_rule
+from learning.workflows.save_learnings.occasions import Occasion, occasions_in
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.text import link_to, pages_in, section_named
 
@@ -41,13 +44,18 @@ class Journal:
         self._tags: dict[str, list[str]] = defaultdict(list)
         self._keys: set[str] = set()
         self._todays = ""
+        self.occasions: list[Occasion] = []  # workflows that were noted, and are no skill yet
         for path in pages_in(files, self._folder):
             with suppress(AfterwordError):  # an old file that cannot be read must not stop today's
                 self._remember(path, files.read(path) or "")
         self._unkeyed = [f" {plain(bullet)} " for bullet in _UNKEYED_BULLET.findall(self._todays)]
 
+    @cached_property
+    def _suffix(self) -> str:
+        return branch_suffix(self._files.project.worktree, self._folder)
+
     def path(self, agent: str) -> Path:
-        return self._folder / f"{self._day}_{agent}.md"
+        return self._folder / f"{self._day}_{agent}{self._suffix}.md"
 
     def link(self, agent: str, target: Path) -> str:
         """A page outside the project is only named, since the journal may be shared."""
@@ -90,10 +98,13 @@ class Journal:
                 lines, section = "\n".join(dict.fromkeys(entries[title])), section_named(text, title)
                 text = add_entry(text, lines, section) if section else add_section(text, f"## {title}", lines)
             self._files.write(self.path(agent), text)
+        if self._entries:
+            stage_merge_rule(self._files, self._folder)
         return list(map(self.path, self._entries))
 
     def _remember(self, path: Path, text: str) -> None:
         self._keys.update(_KEY.findall(text))
+        self.occasions += occasions_in(text)
         if path.name.startswith(self._day):
             self._todays += text + "\n"
 

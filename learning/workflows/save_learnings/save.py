@@ -18,6 +18,7 @@ from learning.workflows.save_learnings import team
 from learning.workflows.save_learnings.draft import NewOwner, NewRule, Proposal, SaveDraft
 from learning.workflows.save_learnings.inbox import Inbox, mark_done
 from learning.workflows.save_learnings.journal import CREATED, NOTES, SUMMARY, Journal
+from learning.workflows.save_learnings.occasions import note_of, with_earlier
 from learning.workflows.save_learnings.owner_pages import add_to_page, rebuild_section
 from learning.workflows.save_learnings.proposals import rules_from, screen, shortfall
 from learning.workflows.save_learnings.question import AT_ONCE, stage_unanswered, unanswered
@@ -41,6 +42,7 @@ class Saved:
     to_ask: list[Proposal] = field(default_factory=list)
     not_asked: list[str] = field(default_factory=list)
     declined: list[str] = field(default_factory=list)
+    noted: dict[str, str] = field(default_factory=dict)  # workflows that were seen once, by name
     notes: list[str] = field(default_factory=list)
 
 
@@ -50,9 +52,11 @@ def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: s
     saved.notes += state.notes if state else []
     waiting = inbox.waiting(state) if inbox and state else []
     known = {sighting.hash for sighting in inbox.sightings} if inbox else set()
+    journal, placed = Journal(files), []
+    draft = draft.model_copy(update={"proposals": [_counted(each, journal) for each in draft.proposals]})
+    saved.noted = {occasion.name: occasion.text for occasion in journal.occasions}
     learnings = [*route(waiting, draft.learnings, known, agent), *_fallbacks(draft, agent)]
 
-    journal, placed = Journal(files), []
     for learning in learnings:
         if is_new := journal.add_learning(learning):
             saved.learnings.append(learning)
@@ -70,18 +74,23 @@ def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: s
         mark_done(files, state, [item.marker.hash for item in waiting], "if-untouched")
 
 
+def _counted(proposal: Proposal, journal: Journal) -> Proposal:
+    if isinstance(proposal, NewOwner) and proposal.kind == "skill":
+        return with_earlier(proposal, journal.occasions)
+    return proposal
+
+
 def _fallbacks(draft: SaveDraft, agent: str) -> list[Learning]:
     """What is too weak to propose is kept: a hedged rule in the wiki, one instance in the journal."""
     topics = {entry.topic for entry in draft.learnings}
     kept = []
     for proposal in draft.proposals:
-        if proposal.name in topics or not shortfall(proposal):
+        if not shortfall(proposal):
             continue
-        if isinstance(proposal, NewRule):
+        if isinstance(proposal, NewRule) and proposal.name not in topics:
             kept.append(stated(proposal.name, "convention", f"{proposal.rule} {proposal.why}", agent))
         elif isinstance(proposal, NewOwner):
-            seen = " ".join(["A workflow seen once:", proposal.description, *proposal.instances])
-            kept.append(stated(proposal.name, "note", seen, agent))
+            kept.append(stated(proposal.name, "note", note_of(proposal), agent))
     return kept
 
 

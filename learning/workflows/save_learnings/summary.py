@@ -72,6 +72,8 @@ def briefing(project: Project, saved: Saved) -> Iterator[str]:
         pages = f" Pages: {topics}" if (topics := _topics(owner.folder)) else ""
         about = f"{owner.kind.capitalize()} {owner.name} ({project.show(owner.path)}): {owner.description}"
         yield _line(about, 250) + pages
+    for name, text in list(saved.noted.items())[-_NAMED:]:
+        yield _line(f"Workflow seen before: {name}. {text}", 200)
     yield from (f"Declined before: {_line(proposal, 200)}" for proposal in saved.declined[-_NAMED:])
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from learning.base.config import load_config
@@ -23,9 +24,10 @@ from learning.secrets.redact import redact
 
 _TRAILER = "Saved-by: afterword"
 _NOT_OURS = ""  # in place of a fingerprint: the file held somebody's uncommitted edits
+_NO_PERMISSION = "you have no permission to push"
 _PUSH_FAILURES = {
     "the branch has diverged from the remote; pull, then push": r"fetch first|non-fast-forward",
-    "you have no permission to push": r"denied|declined|error: 403|authenticat|read username|unpack",
+    _NO_PERMISSION: r"denied|declined|error: 403|authenticat|read username|unpack",
     "the remote cannot be reached": r"resolve|read from|unable to access|connect|appear to be|took over",
 }
 
@@ -44,7 +46,31 @@ def expect(files: Workspace, paths: Iterable[Path]) -> None:
     files.write_bytes(_notes(), dump_json(waiting).encode(), undo="if-untouched")
 
 
-def share() -> list[str]:
+def uncommitted() -> set[Path]:
+    """The tracked files of team repositories that have edits which are not committed."""
+    found: set[Path] = set()
+    with suppress(AfterwordError):  # settings that cannot be read must not stop an undo
+        for repo in load_config().team_repos:
+            with suppress(AfterwordError):
+                names = git(repo, "diff", "--name-only", "--relative", "--no-renames", "-z", "HEAD")
+                found.update(repo / name for name in names.split("\0"))
+    return found
+
+
+def share_undo(paths: Iterable[Path]) -> list[str]:
+    """Where a save was committed, commit its undo too.
+
+    Left uncommitted, these files would pass for somebody's edits, and no later save of them would be shared.
+    """
+    held = {str(path): fingerprint(_content(path)) for path in paths if _was_committed_by_us(path)}
+    if not held:
+        return []
+    with exclusive():
+        write_json(_notes(), {**read_json(_notes(), {}), **held})
+    return share("Take back learnings")
+
+
+def share(action: str = "Save learnings") -> list[str]:
     """Commit what was expected, and push it if that is on. Returns a line for each repository."""
     if not _notes().exists():
         return []
@@ -54,7 +80,7 @@ def share() -> list[str]:
         for repo in sorted({repo for path in waiting if (repo := _repo_of(Path(path)))}):
             noted = {path: held for path, held in waiting.items() if _repo_of(Path(path)) == repo}
             try:
-                outcomes[repo] = _commit(repo, noted)
+                outcomes[repo] = _commit(repo, noted, action)
                 committed.append(repo)
             except AfterwordError as error:
                 outcomes[repo] = f"the change stays local and uncommitted, because {_brief(error)}"
@@ -66,6 +92,8 @@ def share() -> list[str]:
     for repo in filter(outcomes.get, committed):  # outside the lock, since a network can be slow
         held_back = _push(repo) if load_config().team_push else "team-push is off"
         outcomes[repo] += f"; the change stays local, because {held_back}" if held_back else " and pushed"
+        if held_back == _NO_PERMISSION:
+            outcomes[repo] += "; `afterword contribute` offers it as a pull request"
     return [f"Team repo {short_path(repo)}: {outcome}." for repo, outcome in outcomes.items() if outcome]
 
 
@@ -73,16 +101,16 @@ def _notes() -> Path:
     return Path(home_path("team-commits.json"))
 
 
-def _commit(repo: Path, noted: Mapping[str, str]) -> str:
+def _commit(repo: Path, noted: Mapping[str, str], action: str) -> str:
     """Raises GitError if it is worth trying again later."""
-    modified = [Path(path) for path in noted if os.path.isfile(path) and _is_modified(repo, Path(path))]
+    modified = [Path(path) for path in noted if _is_modified(repo, Path(path))]
     if not modified:
         return ""
-    if mixed := [path.name for path in modified if fingerprint(path.read_bytes()) != noted[str(path)]]:
+    if mixed := [path.name for path in modified if fingerprint(_content(path)) != noted[str(path)]]:
         raise AfterwordError(f"there are other uncommitted edits in {', '.join(mixed)}", "")
     if not git(repo, "branch", "--show-current").strip():
         raise GitError("no branch is checked out", "")
-    subject = clip(f"Save learnings in {', '.join(sorted({path.name for path in modified}))}", 72)
+    subject = clip(f"{action} in {', '.join(sorted({path.name for path in modified}))}", 72)
     literal = [f":(literal){path}" for path in modified]
     git(repo, "add", "--", *literal)
     try:
@@ -93,22 +121,45 @@ def _commit(repo: Path, noted: Mapping[str, str]) -> str:
     return f"committed {count(len(modified), 'file')}"
 
 
+def upstream_of(repo: Path) -> tuple[str, str] | None:
+    """The remote that the current branch follows, and the ref there."""
+    branch = git(repo, "symbolic-ref", "HEAD").strip()
+    found = git(repo, "for-each-ref", "--format=%(upstream:remotename) %(upstream:remoteref)", branch).split()
+    return (found[0], found[1]) if len(found) == 2 else None
+
+
+def has_other_commits(repo: Path) -> bool:
+    """Whether any commit that is not yet pushed is somebody else's work than a save's."""
+    return bool(git(repo, "rev-list", "--invert-grep", f"--grep=^{_TRAILER}$", "@{upstream}..HEAD").strip())
+
+
 def _push(repo: Path) -> str:
     """Why the branch was not pushed, or ''."""
-    branch = git(repo, "symbolic-ref", "HEAD").strip()
-    upstream = git(
-        repo, "for-each-ref", "--format=%(upstream:remotename) %(upstream:remoteref)", branch
-    ).split()
-    if len(upstream) != 2:
+    upstream = upstream_of(repo)
+    if not upstream:
         return "the branch has no upstream"
     try:
-        if git(repo, "rev-list", "--invert-grep", f"--grep=^{_TRAILER}$", "@{upstream}..HEAD").strip():
+        if has_other_commits(repo):
             return "a push would also publish other commits"
         git(repo, "push", "--no-follow-tags", "--", upstream[0], f"HEAD:{upstream[1]}")
     except AfterwordError as error:
         known = (cause for cause, signs in _PUSH_FAILURES.items() if re.search(signs, error.cause.lower()))
         return next(known, _brief(error))
     return ""
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _was_committed_by_us(path: Path) -> bool:
+    try:
+        repo = _repo_of(path)
+        return repo is not None and _TRAILER in git(
+            repo, "log", "-1", "--format=%B", "--", f":(literal){path}"
+        )
+    except AfterwordError:
+        return False
 
 
 def _repo_of(path: Path) -> Path | None:

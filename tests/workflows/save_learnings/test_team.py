@@ -71,6 +71,21 @@ def test_an_approved_identity_change_is_shared_too(team, remote, afterword):
     assert "And the cache." in git(remote, "show", f"main:{OURS[0]}")
 
 
+def test_an_undo_is_shared_too_and_sharing_goes_on(team, remote, afterword, save):
+    save()
+    assert "committed 2 files and pushed" in afterword("undo").out
+    assert git(team, "status", "--porcelain") == ""
+    assert git(remote, "diff", "main~2", "main") == ""
+    assert "and pushed" in save("Sixty for reports.")
+
+
+def test_an_undo_does_not_commit_somebodys_edit(team, afterword, save):
+    save()
+    put(team / OURS[0], (team / OURS[0]).read_text().replace("name: api", "name: api\ncolor: red"))
+    assert afterword("undo").code == 0
+    assert "color: red" not in git(team, "show", f"HEAD:{OURS[0]}")
+
+
 def diverge(team, remote, afterword):
     git(team, "commit", "-qm", "Theirs", "--allow-empty")
     git(team, "push", "-q")
