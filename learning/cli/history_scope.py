@@ -11,7 +11,11 @@ from typing import TypeVar
 
 import click
 
-from learning.workflows.history.sources import parse_since
+from learning.hosts.conversations import live_transcript, subagents_of
+from learning.hosts.project import Project
+from learning.workflows.history.cache import open_cache
+from learning.workflows.history.scan import Scan, scan
+from learning.workflows.history.sources import find_transcripts, parse_since
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -31,6 +35,23 @@ def scope_options(function: Function) -> Function:
 def scope_words(paths: list[str], everywhere: bool, since: date | None) -> list[str]:
     """The arguments that choose the same history again."""
     return [*paths, *["--all"] * everywhere, *(["--since", since.isoformat()] if since else [])]
+
+
+def past_transcripts(project: Project, paths: list[str], everywhere: bool, since: date | None) -> list[str]:
+    """Those in scope that were written to since then, less the conversation that is asking."""
+    live = live_transcript()
+    own = {os.path.realpath(path) for path in [live, *subagents_of(live)]} if live and not paths else set()
+    found = [
+        path for path in find_transcripts(project, paths, everywhere) if os.path.realpath(path) not in own
+    ]
+    if not since:
+        return found
+    return [p for p in found if not os.path.isfile(p) or date.fromtimestamp(os.path.getmtime(p)) >= since]
+
+
+def read_history(transcripts: list[str], since: date | None) -> Scan:
+    with open_cache() as cache:
+        return scan(transcripts, cache, since=since, remarks=True, progress=ProgressLine("Reading"))
 
 
 class ProgressLine:

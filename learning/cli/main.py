@@ -24,8 +24,8 @@ from learning.secrets.redact import redact
 
 # For `--help`. A command that is not named here is listed among those that people type.
 _FOR_SKILLS = (
-    "apply", "decide", "diff", "digest", "evidence", "history", "issue", "markers", "propose", "reconcile",
-    "rule", "save",
+    "apply", "decide", "diff", "digest", "evidence", "history", "instructions", "issue", "markers",
+    "propose", "reconcile", "rule", "save",
 )  # fmt: skip
 
 

@@ -41,7 +41,7 @@ _LATE_KEYS = re.compile(r"^(?:---\s*\n(?:.+\n)*?\s*(?:type\W{1,6}lesson|status:)
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _OWN_KEYS = (
     *("name", "title", "description", "metadata", "type", "confidence", "status", "applies_when"),
-    *("createdat", "lastvalidated", "originsessionid"),
+    *("createdat", "lastvalidated", "originsessionid", "rule"),
 )
 
 
@@ -56,6 +56,7 @@ class Lesson:
     validated: str = ""
     session: str = ""
     guard: object = None  # as written; `guards.parse_guard` checks it
+    rule: dict[str, Any] | None = None  # the written rule that it enforces; see `written_rules`
     stray_guard: str = ""  # why something that looks like a guard was not read as one
     body: str = ""
     what: str = ""
@@ -155,6 +156,7 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         validated=value("lastvalidated"),
         session=value("originsessionid"),
         guard=guard,
+        rule=plain_keys(top.get("rule")) or None,
         stray_guard=_stray_guard(fields, below=bool(late)) if guard is None else "",
         body=body.strip(),
         **{part: as_typed(body[start:end].strip()) for part, (start, end) in part_spans(body).items()},

@@ -8,6 +8,7 @@ import click
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.cli.output import emit, json_option
+from learning.consent.citations import save_sources, saved_lines
 from learning.consent.drafts import new_draft_path
 from learning.hosts.conversations import inside_client, live_transcript, session_id
 from learning.hosts.project import Project
@@ -30,12 +31,13 @@ def command(transcript: Path | None, page: int, turn: int | None, as_json: bool)
     digest = read_digest(path) if path else Digest()
     if session and (path is None or path.stem == session):
         review(digest, project.root, session)
+    save_sources(project, "prompts", digest.sources())
     draft = new_draft_path() if inside_client() else None
     if as_json:
         emit(True, {**digest.as_json(), "draft": draft}, "")
         return
     again = f"afterword digest {shlex.quote(str(transcript))}" if transcript else "afterword digest"
-    lines = render_turn(digest, turn) if turn else render(digest, page, again)
+    lines = render_turn(digest, turn) if turn else render(digest, page, again, saved_lines(project))
     emit(False, None, [*lines, f"Write the draft to {draft}"] if draft else lines)
 
 

@@ -12,16 +12,21 @@ from learning.hosts.project import Project
 from learning.workflows.aprende.draft import Draft
 from learning.workflows.aprende.propose import Proposal, propose
 
+_AFTER_CHECK = "This was only a check. Mend any guard that needs it, and run this without --check."
+
 
 @click.command()
 @click.argument("draft", type=click.Path(path_type=Path, readable=False))
-@click.option("--portable", is_flag=True, help="Also copy lessons into the repository's .aprende/ folder.")
+@click.option(
+    "--portable", is_flag=True, help="Also copy lessons and memories into the repository's .aprende/ folder."
+)
 @click.option("--dry-run", is_flag=True, help="Show the list and the changes, and make no plan.")
+@click.option("--check", is_flag=True, help="Show only the list, and keep the draft, to mend its guards.")
 @json_option
-def command(draft: Path, portable: bool, dry_run: bool, as_json: bool) -> None:
+def command(draft: Path, portable: bool, dry_run: bool, check: bool, as_json: bool) -> None:
     """Check a draft of learnings, and list them for you to choose from. Nothing is saved yet."""
-    proposal = propose(load_draft(draft, Draft), Project.here(), portable=portable, dry_run=dry_run)
-    if not dry_run:
+    proposal = propose(load_draft(draft, Draft), Project.here(), portable=portable, dry_run=dry_run or check)
+    if not (dry_run or check):
         discard_draft(draft)
     candidates = [
         {"number": number, **asdict(row.candidate), "overlaps": row.overlaps or None, "creates": row.creates}
@@ -33,7 +38,8 @@ def command(draft: Path, portable: bool, dry_run: bool, as_json: bool) -> None:
         "left_out": proposal.left_out,
         "listing": proposal.listing,
     }
-    emit(as_json, data, "\n\n".join(filter(None, [proposal.listing, proposal.diff, next_step(proposal)])))
+    ending = [_AFTER_CHECK] if check else [proposal.diff, next_step(proposal)]
+    emit(as_json, data, "\n\n".join(filter(None, [proposal.listing, *ending])))
 
 
 def next_step(proposal: Proposal) -> str:

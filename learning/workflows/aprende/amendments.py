@@ -12,12 +12,14 @@ from learning.consent.choices import Amendment
 from learning.consent.plans import Item
 from learning.documents.memory_index import index_of
 from learning.documents.places import global_folder
-from learning.guards.language import parse_guard
 from learning.hosts.folders import config_path
 from learning.workflows.aprende.candidates import Candidate
+from learning.workflows.aprende.phrases import Phrases
 
 
-def _rescoped(scope: str, item: Item) -> Item:
+def _rescoped(scope: str, item: Item) -> Item | None:
+    if item.data.get("mends"):  # the words are where they are
+        return None
     candidate = replace(Candidate(**item.data), scope=scope)
     return replace(item, data=asdict(candidate), second_yes=second_question(candidate))
 
@@ -25,12 +27,17 @@ def _rescoped(scope: str, item: Item) -> Item:
 def _with_action(action: str, item: Item) -> Item | None:
     if not item.data["guard"]:
         return None
-    guard = {**item.data["guard"], "action": action}
+    written = item.data["guard"]
+    guard = (
+        [{**each, "action": action} for each in written]
+        if isinstance(written, list)
+        else {**written, "action": action}
+    )
     try:
-        described = parse_guard(guard).describe()
+        described = Candidate(**{**item.data, "guard": guard}).guard_sentence(Phrases())
     except AfterwordError:  # not every guard can take every action
         return None
-    return replace(item, data={**item.data, "guard": guard}, if_shown=f"Guard: {described}")
+    return replace(item, data={**item.data, "guard": guard}, if_shown=described)
 
 
 def _without_guard(item: Item) -> Item | None:
@@ -72,7 +79,9 @@ def second_question(candidate: Candidate) -> str:
     """A skill stub needs none: it does nothing until it is finished."""
     if not candidate.is_global or candidate.category == "skill":
         return ""
-    if candidate.category == "project-doc":
+    if candidate.mends:
+        names = " and ".join(map(short_path, candidate.mends))
+    elif candidate.category == "project-doc":
         names = f"{short_path(config_path('CLAUDE.md'))} and {short_path(config_path('AGENTS.md'))}"
     else:
         names = short_path(index_of(Path(global_folder())))

@@ -18,13 +18,16 @@ from learning.documents.owners import skill_path
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
 from learning.hosts.folders import memory_is_loaded
 from learning.outcomes.occurrences import record_baseline
+from learning.outcomes.repeats import record_repeat
 from learning.signals.signal_file import signals_lock, signals_paths
 from learning.signals.unreviewed import without
 from learning.text.frontmatter import body_start
+from learning.text.inert import as_typed, inert_line
 from learning.workflows.aprende import amendments
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.instructions import save_instruction
 from learning.workflows.aprende.memory import lesson_named, numbered, save_page, set_status
+from learning.workflows.aprende.mending import mend
 from learning.workflows.aprende.pages import skill_page
 from learning.workflows.aprende.phrases import Phrases
 from learning.workflows.aprende.portable import mirror, mirror_follows, name_in_agents
@@ -54,13 +57,23 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
 def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
     created = {path for path in change.written if change.before[path] is None}
     if any(decision.accepted and decision.item.data["category"] == "lesson" for decision in choice):
-        record_baseline(plan.project, [x for x in read_lessons(plan.project) if x.path.resolve() in created])
+        saved = [x for x in read_lessons(plan.project) if x.path.resolve() in created]
+        _record_mentions(plan, choice, {lesson.title: lesson.name for lesson in saved})
+        record_baseline(plan.project, saved)
     return []
+
+
+def _record_mentions(plan: Plan, choice: Choice, names: dict[str, str]) -> None:
+    """The turns that a lesson rests on are the times that the user had to say it before it was saved."""
+    for candidate in (_as_chosen(decision) for decision in choice if decision.accepted):
+        if name := names.get(as_typed(inert_line(candidate.title))):
+            for ref, conversation, time, words in candidate.mentions:
+                record_repeat(plan.project, name, ref=ref, time=time, conversation=conversation, words=words)
 
 
 def save_all(candidates: list[Candidate], files: Workspace, session: str, *, portable: bool) -> list[str]:
     """One ✓ line for each."""
-    lines, lessons = [], []
+    lines, pages = [], []
     for candidate in candidates:
         if candidate.category == "skill":
             lines += _save_skill(candidate, files)
@@ -69,9 +82,9 @@ def save_all(candidates: list[Candidate], files: Workspace, session: str, *, por
         else:
             path, line = _save_memory(candidate, files, session)
             lines.append(line)
-            lessons += [path] if candidate.category == "lesson" else []
+            pages.append(path)
     # Last, so that an AGENTS.md made for the pointer is not taken for one that was there before.
-    for path in lessons if portable else ():
+    for path in pages if portable else ():
         copy = files.project.show(mirror(files, path))
         if name_in_agents(files):
             lines.append(_tick("portable", copy, "+index.md, named in AGENTS.md"))
@@ -114,6 +127,11 @@ def _save_memory(candidate: Candidate, files: Workspace, session: str) -> tuple[
 
 
 def _save_doc(candidate: Candidate, files: Workspace) -> str:
+    if candidate.replaces:
+        for path in map(Path, candidate.mends):
+            mend(files, path, candidate.replaces, candidate.replacement)
+        names = " + ".join(files.project.show(Path(path)) for path in candidate.mends)
+        return _tick("project", names, "reworded" if candidate.replacement else "words removed")
     paths, heading = save_instruction(candidate, files)
     if not paths:
         return _tick("project", candidate.title, "already there")

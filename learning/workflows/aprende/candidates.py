@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from learning.base.strings import clip, one_line
+from learning.guards.language import Guard, parse_guard
+from learning.workflows.aprende.phrases import Phrases
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Candidate:
     scope: str = "project"  # or global
     body: str = ""
     refs: list[str] = field(default_factory=list)  # the signals that it came from
+    conversations: int = 0  # in how many of them, if the draft cited them by number
+    mentions: list[list[str]] = field(default_factory=list)  # ref, conversation, time and the user's words
     related: list[str] = field(default_factory=list)  # names of other memories
     # A memory's type, and how to apply it.
     type: str = "feedback"
@@ -27,10 +31,18 @@ class Candidate:
     why: str = ""
     avoid: str = ""
     detect: str = ""
-    guard: dict[str, Any] | None = None
+    guard: dict[str, Any] | list[dict[str, Any]] | None = None
     supersedes: str = ""
+    applies_when: list[str] = field(default_factory=list)  # what a user might type when it matters
+    # The written rule that a lesson enforces, and its file and line.
+    rule: dict[str, str] | None = None
+    rule_place: str = ""
     # The heading for a project-doc entry.
     section: str = ""
+    # Or else the words that it replaces, what with, and the files that hold them.
+    replaces: str = ""
+    replacement: str = ""
+    mends: list[str] = field(default_factory=list)
     # A skill stub.
     name: str = ""
     when: str = ""
@@ -47,6 +59,14 @@ class Candidate:
         return self.category in ("memory", "lesson") and not self.is_global
 
     @property
+    def guards(self) -> list[Guard]:
+        return [parse_guard(self.guard)] if self.guard else []
+
+    def guard_sentence(self, say: Phrases) -> str:
+        """What the user must have seen for the guard to be saved."""
+        return "\n      ".join(say("guard", guard.describe()) for guard in self.guards)
+
+    @property
     def summary(self) -> str:
         return f"{self.title} — {self.rationale}" if self.rationale else self.title
 
@@ -61,4 +81,5 @@ class Candidate:
             body=whole,
             apply=title,
             avoid=one_line(wording),
+            replacement=title if self.replaces else "",
         )

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from learning.activity.conversation import mark, session_name
 from learning.base.errors import AfterwordError
-from learning.base.strings import short_path
-from learning.hosts.conversations import subagents_of
+from learning.base.strings import clip, short_path
+from learning.consent.citations import Citable, Mention, Sources
+from learning.hosts.conversations import conversation_id, subagents_of
 from learning.hosts.events import AssistantText, Compaction, HumanTurn
 from learning.hosts.transcript import Transcript
 from learning.secrets.redact import redact
@@ -28,6 +29,7 @@ class Turn:
     via: str
     text: str
     lead_in: str  # the end of what the model had said, or the question that it had asked
+    time: str
     signal: Signal | None  # None for a reply to one of afterword's own lists
 
     @property
@@ -45,6 +47,12 @@ class Digest:
     noted: list[str] = field(default_factory=list)  # lines of the signals file that the transcript lacks
     compactions: int = 0
     skipped_lines: int = 0
+
+    def sources(self) -> Sources:
+        conversation = conversation_id(self.transcript) if self.transcript else ""
+        return Sources(
+            [Citable(clip(t.text, 300), [Mention(t.uuid, conversation, t.time)]) for t in self.turns]
+        )
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -106,7 +114,15 @@ def _follow(transcript: Transcript, digest: Digest) -> None:
             lead_in = excerpt(" ".join(event.answers) or said, 4 * _MAX_LEAD_IN)[-_MAX_LEAD_IN:]
             text, signal = excerpt(event.text, MAX_TURN), signals[0] if signals else None
             digest.turns.append(
-                Turn(len(digest.turns) + 1, event.place.uuid, event.via, text, lead_in, signal)
+                Turn(
+                    len(digest.turns) + 1,
+                    event.place.uuid,
+                    event.via,
+                    text,
+                    lead_in,
+                    event.place.time,
+                    signal,
+                )
             )
             said = ""
         elif isinstance(event, AssistantText):

@@ -18,9 +18,10 @@ _MAX_FIXES, _MAX_ROUTINE, _MAX_NOTED = 12, 6, 10
 _WORTH_CONTEXT, _SHORT_TURN = 0.35, 100
 
 
-def render(digest: Digest, page: int, command: str) -> list[str]:
-    """`command` is how to ask for this digest again."""
+def render(digest: Digest, page: int, command: str, saved: list[str]) -> list[str]:
+    """`command` is how to ask for this digest again, and `saved` lists the lessons that there are."""
     calls, calls_left_out = _call_lines(digest)
+    calls += saved
     room = PAGE - size_of(*calls)
     fitting = (n for n in _TURN_LIMITS if size_of(*[_turn_line(turn, n) for turn in digest.turns]) <= room)
     limit = next(fitting, _TURN_LIMITS[-1])

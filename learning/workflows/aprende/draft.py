@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, Optional
+from typing import Annotated, Any, Literal, Optional, Union
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from learning.base.errors import AfterwordError
-from learning.base.strings import fold, one_line
+from learning.base.strings import clip, fold, one_line
 from learning.guards.language import parse_guard
 from learning.text.inert import visible
 
@@ -28,6 +28,12 @@ def _language(value: object) -> object:
 
 def _list(value: object) -> object:
     return [value] if isinstance(value, str) else value
+
+
+def _numbers(value: object) -> object:
+    """`12`, `12, 40` and `[#12]` are lists of numbers too."""
+    text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return text.replace(",", " ").replace("#", " ").split()
 
 
 Line = Annotated[str, StringConstraints(max_length=2000), BeforeValidator(_line)]
@@ -56,9 +62,14 @@ class DraftCandidate(BaseModel):
     why: Text = ""
     avoid: Text = ""
     detect: Text = ""
-    guard: Optional[dict[str, Any]] = None
+    guard: Union[dict[str, Any], list[dict[str, Any]], None] = None
     supersedes: Line = ""
+    applies_when: Annotated[list[Line], BeforeValidator(_list), Field(max_length=20)] = []
+    cites: Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(_numbers), Field(max_length=500)] = []
+    rule: Line = ""
     section: Line = ""
+    replaces: Line = ""
+    replacement: Line = ""
     name: Line = ""
     when: Text = ""
     steps: Lines = []
@@ -70,16 +81,30 @@ class DraftCandidate(BaseModel):
     def _without_blanks(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        return {key.lower(): value for key, value in given.items() if value is not None}
+        fields = {key.lower(): value for key, value in given.items() if value is not None}
+        if isinstance(rule := fields.get("rule"), str):
+            return {"category": "lesson", "confidence": "high", "rationale": f"“{clip(rule, 240)}”", **fields}
+        if "replaces" in fields:
+            if "replacement" not in fields:
+                raise ValueError('needs a replacement: the new words, or "" to remove the old ones')
+            return {"category": "project-doc", **fields}
+        return fields
 
     @model_validator(mode="after")
     def _fits_its_category(self) -> DraftCandidate:
         self.scope = self.scope or ("global" if self.category == "skill" else "project")
+        if self.replacement and not self.replaces:
+            raise ValueError("has a replacement, so it needs `replaces`, with the words that are there now")
+        if self.replaces and self.category != "project-doc":
+            raise ValueError("needs category: project-doc to replace words; a lesson has `supersedes`")
         if self.category != "lesson":
-            if self.guard or self.supersedes or self.type == "lesson":
-                raise ValueError("needs category: lesson to have a guard, supersede one or be of that type")
+            if self.guard or self.rule or self.supersedes or self.type == "lesson":
+                raise ValueError("needs category: lesson to have a guard or rule, supersede one or be one")
             return self
-        if missing := [key for key in ("what", "why", "avoid", "detect") if not getattr(self, key)]:
+        if self.rule and not self.guard:
+            raise ValueError("needs a guard, since the rule is written down already")
+        missing = [key for key in ("what", "why", "avoid", "detect") if not getattr(self, key)]
+        if missing and not self.rule:
             raise ValueError(f"is a lesson, so it needs {', '.join(missing)}")
         if self.guard:
             try:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 
@@ -10,10 +9,11 @@ from learning.base.clock import today
 from learning.changes.workspace import Workspace
 from learning.documents.links import resolve
 from learning.documents.statements import instruction_files, is_generated
+from learning.documents.written_rules import imports_of
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project
 from learning.text.inert import inert_line
-from learning.text.markdown import Section, add_entry, add_section, find_section, parse, sections
+from learning.text.markdown import Section, add_entry, add_section, find_section, sections
 from learning.text.words import word_set
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.pages import sentence
@@ -100,10 +100,7 @@ def _targets(files: Workspace, claude: Path, agents: Path) -> list[Path]:
 
 
 def _imports(files: Workspace, source: Path, other: Path) -> bool:
-    text = files.read(source) or ""
-    prose = (re.sub(r"`[^`]*`", "", token.content) for token in parse(text) if token.type == "inline")
-    names = re.findall(r"(?:^|\s)@(\S{1,300}\.md)\b", "\n".join(prose)) if "@" in text else []
-    return any(resolve(source.parent / os.path.expanduser(name)) == resolve(other) for name in names)
+    return resolve(other) in imports_of(source, files.read(source) or "")
 
 
 def _choose_section(text: str, candidate: Candidate) -> Section | None:

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from learning.base.strings import one_line
+from learning.base.strings import clip, one_line
+from learning.guards.replay import Replay
 from learning.text.inert import visible
+from learning.text.pages import size_of
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.phrases import Phrases
+
+_COMFORTABLE = 12_000  # characters; the model has to repeat the list, and the user to read it
 
 
 @dataclass
@@ -15,35 +19,72 @@ class Row:
     candidate: Candidate
     overlaps: str = ""
     declined_before: bool = False
-    guard_lines: list[str] = field(default_factory=list)  # the guard in words, and its replay
+    replays: list[Replay] = field(default_factory=list)  # one for each guard
     supersedes: str = ""
     is_copied: bool = False  # into the repository
     generated: list[str] = field(default_factory=list)  # instruction files that a tool would overwrite
     creates: list[str] = field(default_factory=list)  # instruction files that are not there yet
     changes: list[str] = field(default_factory=list)
+    mends: list[str] = field(default_factory=list)
     obstacle: str = ""  # why it could not be saved as things stand
 
+    @property
+    def breaches(self) -> set[tuple[str, str]]:
+        """The conversation and time of each. A call that two of its guards would stop counts once."""
+        judging = (replay for replay in self.replays if replay.guard.action != "tell")
+        return {(hit.conversation, hit.time) for replay in judging for hit in replay.hits}
 
-def render_listing(rows: list[Row], notes: list[str], say: Phrases, *, from_history: bool) -> str:
-    found = say("found one" if len(rows) == 1 else "found", len(rows))
+
+def render_listing(rows: list[Row], notes: list[str], say: Phrases, source: str) -> str:
+    """`source` is conversation, history or rules."""
+    for examples in (3, 1, 0):
+        entries = [_entry(number, row, say, examples) for number, row in enumerate(rows, 1)]
+        if size_of(*entries) <= _COMFORTABLE:
+            break
     paragraphs = [
-        f"{found} {say('in history' if from_history else 'in conversation')}",
+        f"{say('found one' if len(rows) == 1 else 'found', len(rows))} {say(f'in {source}')}",
         say("how to reply"),
-        "\n".join(render_row(number, row, say) for number, row in enumerate(rows, 1)),
+        ("\n" if source == "conversation" else "\n\n").join(entries),
         "\n".join([*notes, say("diff")]),
         ">",
     ]
     return "\n\n".join(paragraphs)
 
 
-def render_row(number: int, row: Row, say: Phrases) -> str:
+def _entry(number: int, row: Row, say: Phrases, examples: int) -> str:
     candidate = row.candidate
     line = f"{number:2}. {f'[{candidate.category}]':13} {candidate.summary}  ({say(candidate.confidence)})"
     if row.overlaps:
         line += f"  [{say('overlaps', row.overlaps)}]"
     if row.declined_before:
         line += f"  [{say('declined')}]"
-    return "\n      ".join([line, *row.guard_lines, *_details(row, say)])
+    lines = [line, *_grounds(row, say), candidate.guard_sentence(say), *_replay_lines(row, examples)]
+    return "\n      ".join(filter(None, [*lines, *_details(row, say)]))
+
+
+def _grounds(row: Row, say: Phrases) -> list[str]:
+    candidate, lines = row.candidate, []
+    if candidate.conversations:
+        phrase = "came up once" if candidate.conversations == 1 else "came up"
+        lines.append(say(phrase, candidate.conversations, clip(candidate.source_excerpt, 120)))
+    if candidate.rule:
+        lines.append(say("written and repeated" if candidate.mentions else "written", candidate.rule_place))
+    if len(row.replays) > 1 and len(breaches := row.breaches) > 1:
+        where = len({conversation for conversation, _ in breaches})
+        lines.append(say("broken", len(breaches), where, row.replays[0].conversations))
+    return lines
+
+
+def _replay_lines(row: Row, examples: int) -> list[str]:
+    lines = []
+    for replay in row.replays:
+        if row.candidate.rule and replay.conversations and not replay.hits:
+            lines.append(replay.lines()[0])  # a rule that was always kept is no cause for a warning
+            continue
+        shown = replay.lines()
+        surplus = [line for line in shown if line.startswith(" ")][examples:]
+        lines += [line for line in shown if line not in surplus]
+    return lines
 
 
 def _details(row: Row, say: Phrases) -> list[str]:
@@ -52,6 +93,9 @@ def _details(row: Row, say: Phrases) -> list[str]:
         details.append(say("supersedes", row.supersedes))
     if candidate.category == "project-doc" and candidate.body:
         details.append(say("also says", one_line(visible(candidate.body))))
+    if candidate.replaces:
+        details.append(say("replaces" if candidate.replacement else "removes", say("and").join(row.mends)))
+        details += [f"  - {candidate.replaces}", candidate.replacement and f"  + {candidate.replacement}"]
     if row.is_copied:
         details.append(say("copied"))
     if candidate.is_global:

@@ -16,6 +16,8 @@ def overlaps(candidates: list[Candidate], project: Project) -> list[str]:
     for candidate in candidates:
         if candidate.category == "skill":
             places = [_skills(project)]
+        elif candidate.rule or candidate.replaces:  # its likeness to an instruction is the point
+            places = [memories] if candidate.rule else []
         else:
             places = (
                 [instructions, memories] if candidate.category == "project-doc" else [memories, instructions]

@@ -35,7 +35,7 @@ def lesson_page(candidate: Candidate, name: str, day: str, session: str) -> str:
         "originSessionId": session or None,
     }
     parts = [_labelled(subhead, _part(getattr(candidate, part))) for part, subhead in SUBHEADS.items()]
-    fields = {"name": name, "metadata": metadata, "guard": candidate.guard or None}
+    fields = {"name": name, "metadata": metadata, "guard": candidate.guard or None, "rule": candidate.rule}
     return _page(candidate, fields, [_part(candidate.body), *parts])
 
 
@@ -67,6 +67,7 @@ def sentence(text: str) -> str:
 def _page(candidate: Candidate, fields: Mapping[str, object], paragraphs: list[str]) -> str:
     description = inert_line(clip(candidate.summary, 400)).replace("\\<", "<")  # YAML, not Markdown
     head = {"name": fields["name"], "description": description, **fields}
+    head["applies_when"] = [inert_line(clip(phrase, 200)) for phrase in candidate.applies_when] or None
     if candidate.source_excerpt:
         paragraphs.append(f"Source: “{inert_line(clip(candidate.source_excerpt, 300))}”")
     names = (re.sub(r"[^\w.-]+", "-", name.strip("[]").removesuffix(".md")) for name in candidate.related)

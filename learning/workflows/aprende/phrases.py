@@ -10,6 +10,10 @@ _PHRASES = {
     "found": ("Found {} candidate learnings", "Encontré {} aprendizajes candidatos"),
     "in conversation": ("from this conversation.", "en esta conversación."),
     "in history": ("from past conversations.", "en conversaciones anteriores."),
+    "in rules": (
+        "among your rules, those broken most first.",
+        "entre tus reglas, primero las más incumplidas.",
+    ),
     "how to reply": (
         'Reply with: numbers (e.g. 1,3,5), ranges (1-4), "all", "none", or\n'
         '"edit N: <new wording>" / "drop low" / "skip N". Or say it in your own words.',
@@ -23,6 +27,27 @@ _PHRASES = {
     "and": (" and ", " y "),
     "overlaps": ("overlaps with: {}", "se solapa con: {}"),
     "declined": ("declined before", "ya descartado"),
+    "guard": ("Guard: {}", "Guarda: {}"),
+    "came up once": ("Came up in 1 conversation: “{1}”", "Salió en 1 conversación: «{1}»"),
+    "came up": ("Came up in {} conversations: “{}”", "Salió en {} conversaciones: «{}»"),
+    "written": ("Enforces {}, which stays as it is.", "Hace cumplir {}, que se queda como está."),
+    "written and repeated": (
+        "{} says so already, and you still had to.",
+        "{} ya lo dice, y aun así tuviste que repetirlo.",
+    ),
+    "broken": (
+        "In all, broken {:,} times, in {:,} of {:,} conversations.",
+        "En total, incumplida {} veces, en {} de {} conversaciones.",
+    ),
+    "rule what": ("The agent did not keep to a rule in {}.", "El agente no siguió una regla de {}."),
+    "rule why": ("It is a rule in {}.", "Es una regla de {}."),
+    "rule detect": ("This lesson's guard speaks.", "Salta la guarda de esta lección."),
+    "replaces": ("Replaces, in {}:", "Sustituye, en {}:"),
+    "removes": ("Removes, from {}:", "Quita de {}:"),
+    "rules left out": (
+        "A run holds {}: {} that were broken less were left out. Re-run /aprende --rules for them.",
+        "Caben {} por vez: quedaron fuera {} menos incumplidas. Repite /aprende --rules para verlas.",
+    ),
     "supersedes": ("Supersedes {}.", "Sustituye a {}."),
     "also says": ("Also says: {}", "También dice: {}"),
     "copied": (

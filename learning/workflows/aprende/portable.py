@@ -1,4 +1,4 @@
-"""Copies of lessons inside the repository, for teammates and for other tools."""
+"""Copies of lessons and memories inside the repository, for teammates and for other tools."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from learning.changes.workspace import Workspace
 from learning.documents.lessons import parse_lesson
 from learning.documents.memory_index import entries, entry_line, without_entry
 from learning.documents.places import team_folder
+from learning.documents.reader import Document
 from learning.documents.statements import is_generated
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry
@@ -23,7 +24,10 @@ POINTER = (
 
 
 def mirror(files: Workspace, page: Path) -> Path:
-    text, folder = current_text(files, page), Path(team_folder(files.project.worktree))
+    """A memory goes beside the lessons, since only they are offered to a teammate to accept."""
+    text, folder = files.read(page) or "", Path(team_folder(files.project.worktree))
+    if not parse_lesson(page, text):
+        folder = folder.with_name("memories")
     copies = (folder / f"{name}.md" for name in numbered(page.stem))
     copy = next(path for path in copies if not files.exists(path) or files.read(path) == text)
     _write_copy(files, copy, text)
@@ -60,9 +64,12 @@ def _write_copy(files: Workspace, copy: Path, text: str) -> None:
     files.write(copy, text)
     lesson, path = parse_lesson(copy, text), copy.parent.parent / "index.md"
     index = files.read(path) or "# Lessons / Lecciones\n"
-    if not lesson or not lesson.active:
+    if lesson and not lesson.active:
         index = without_entry(index, copy.stem)
     elif all(entry.name != copy.stem for entry in entries(index)):
-        hook = inert_line(clip(lesson.avoid, 160))
-        index = add_entry(index, entry_line(inert_line(lesson.title), f"lessons/{copy.name}", hook))
+        title, _, hook = Document(copy, text).field("description").partition(" — ")
+        if lesson:
+            title, hook = lesson.title, lesson.avoid
+        target = f"{copy.parent.name}/{copy.name}"
+        index = add_entry(index, entry_line(inert_line(title), target, inert_line(clip(hook, 160))))
     files.write(path, index)

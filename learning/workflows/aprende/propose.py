@@ -10,11 +10,11 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.apply import preview
 from learning.changes.workspace import Workspace
+from learning.consent.citations import Sources, load_sources
 from learning.consent.declined import read_declined
 from learning.consent.plans import Item, Plan, save_plan
 from learning.documents.memory_index import index_of
 from learning.documents.places import global_folder
-from learning.guards.language import parse_guard
 from learning.guards.replay import replay
 from learning.hosts.conversations import session_id
 from learning.hosts.folders import project_folder
@@ -24,6 +24,7 @@ from learning.workflows.aprende.amendments import second_question
 from learning.workflows.aprende.apply import memory_warnings, save_all
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.draft import Draft
+from learning.workflows.aprende.grounding import grounded
 from learning.workflows.aprende.instructions import INSTEAD, generated_files
 from learning.workflows.aprende.listing import Row, render_listing
 from learning.workflows.aprende.memory import lesson_named
@@ -43,21 +44,40 @@ class Proposal:
     diff: str = ""
 
 
-def propose(draft: Draft, project: Project, *, portable: bool = False, dry_run: bool = False) -> Proposal:
-    offered = [Candidate(**candidate.model_dump()) for candidate in draft.candidates]
+def propose(
+    draft: Draft,
+    project: Project,
+    *,
+    sources: Sources | None = None,
+    portable: bool = False,
+    dry_run: bool = False,
+) -> Proposal:
+    """`sources` are what the draft's numbers stand for, if not those that this conversation last read."""
     say = Phrases(draft.language)
     mark(session_id(), "reviewed")
-    if not offered:
+    if not draft.candidates:
         return Proposal(None, say("found none"))
-    candidates = _strongest(offered)
-    rows = _rows(candidates, project, portable)
+    of_rules = all(drafted.rule and not drafted.cites for drafted in draft.candidates)
+    if sources is None and (of_rules or any(drafted.cites for drafted in draft.candidates)):
+        sources = load_sources(project, "rules" if of_rules else "prompts")
+    sources = sources or Sources([])
+    offered = grounded(draft.candidates, sources, project, say)
+    if of_rules:
+        rows = sorted(_replayed(offered, project, sources), key=_most_broken)[:CAP]
+    else:
+        rows = _replayed(_strongest(offered), project, sources)
+        rows.sort(key=lambda row: -row.candidate.conversations)
+    _annotate(rows, project, portable)
+    candidates = [row.candidate for row in rows]
     writable = [row.candidate for row in rows if not row.obstacle]
     files = _staged(writable, project, portable)
     notes = memory_warnings(writable, files, say) + _memory_moved(writable, project, say)
     left_out = len(offered) - len(candidates)
     if left_out:
-        notes.append(say("left out", CAP, left_out))
-    listing = render_listing(rows, notes, say, from_history=any(c.refs for c in candidates))
+        notes.append(say("rules left out" if of_rules else "left out", CAP, left_out))
+    from_history = sources.is_history or any(drafted.refs for drafted in draft.candidates)
+    source = "history" if from_history else "conversation"
+    listing = render_listing(rows, notes, say, "rules" if of_rules else source)
     if dry_run:
         return Proposal(None, listing, rows, left_out, files.diff())
     data = {
@@ -66,37 +86,49 @@ def propose(draft: Draft, project: Project, *, portable: bool = False, dry_run: 
         "signals": seen_lines(project.root, session_id()),
     }
     plan = save_plan(
-        "lessons", project, list(map(_item, candidates)), label="/aprende", data=data, listing=listing
+        "lessons",
+        project,
+        [_item(candidate, say) for candidate in candidates],
+        label="/aprende",
+        data=data,
+        listing=listing,
     )
     return Proposal(plan, listing, rows, left_out)
 
 
 def _strongest(candidates: list[Candidate]) -> list[Candidate]:
     """At most `CAP`, in the draft's own order."""
-    ranked = sorted(range(len(candidates)), key=lambda index: _RANK.index(candidates[index].confidence))
+    standings = [(_RANK.index(c.confidence), -c.conversations) for c in candidates]
+    ranked = sorted(range(len(candidates)), key=standings.__getitem__)
     return [candidates[index] for index in sorted(ranked[:CAP])]
 
 
-def _rows(candidates: list[Candidate], project: Project, portable: bool) -> list[Row]:
+def _replayed(candidates: list[Candidate], project: Project, sources: Sources) -> list[Row]:
+    guards = [candidate.guards for candidate in candidates]
+    replays = iter(replay([guard for own in guards for guard in own], project))
+    return [Row(c, replays=[next(replays) for _ in own]) for c, own in zip(candidates, guards)]
+
+
+def _most_broken(row: Row) -> tuple[bool, int]:
+    only_tells = all(replay.guard.action == "tell" for replay in row.replays)
+    return only_tells, -len(row.breaches)
+
+
+def _annotate(rows: list[Row], project: Project, portable: bool) -> None:
     declined = read_declined(project).titles
-    replays = iter(replay([parse_guard(c.guard) for c in candidates if c.guard], project))
-    rows = []
-    for candidate, overlap in zip(candidates, overlaps(candidates, project)):
-        row = Row(candidate, overlap, declined_before=candidate.title in declined)
-        if candidate.guard:
-            tried = next(replays)
-            row.guard_lines = [f"Guard: {tried.guard.describe()}", *tried.lines()]
+    for row, overlap in zip(rows, overlaps([row.candidate for row in rows], project)):
+        candidate = row.candidate
+        row.overlaps, row.declined_before = overlap, candidate.title in declined
+        row.mends = [project.show(Path(path)) for path in candidate.mends]
         if candidate.supersedes:
             row.supersedes = lesson_named(candidate.supersedes, project).name
-        row.is_copied = portable and candidate.category == "lesson"
+        row.is_copied = portable and candidate.category in ("lesson", "memory")
         try:
-            if candidate.category == "project-doc":
+            if candidate.category == "project-doc" and not candidate.replaces:
                 row.generated = [project.show(path) for path in generated_files(candidate, project)]
             row.creates, row.changes = _instruction_files(_staged([candidate], project, portable))
         except AfterwordError as error:
             row.obstacle = str(error)
-        rows.append(row)
-    return rows
 
 
 def _staged(candidates: list[Candidate], project: Project, portable: bool) -> Workspace:
@@ -117,11 +149,12 @@ def _memory_moved(candidates: list[Candidate], project: Project, say: Phrases) -
     return [say("memory moved", short_path(project.memory))] if moved and uses_it else []
 
 
-def _item(candidate: Candidate) -> Item:
+def _item(candidate: Candidate, say: Phrases) -> Item:
     return Item(
         candidate.title,
         asdict(candidate),
         candidate.confidence,
-        if_shown=f"Guard: {parse_guard(candidate.guard).describe()}" if candidate.guard else "",
+        must_show=[words for words in (candidate.replaces, candidate.replacement) if words],
+        if_shown=candidate.guard_sentence(say),
         second_yes=second_question(candidate),
     )

@@ -16,6 +16,7 @@ from learning.signals.failures import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
 from learning.text.inert import visible
 from learning.text.similarity import topic
+from learning.workflows.history.checks import Watcher
 from learning.workflows.history.commands import telling_parts
 from learning.workflows.history.failures import failure_keys, within_project
 
@@ -45,6 +46,7 @@ class Evidence(NamedTuple):
     fix: str = ""
     fixed_by: str = ""
     misstep: bool = False  # a wrong path or pattern, which says something only if it comes back
+    skipped: str = ""  # for a turn: the kinds of check that had not run since the last edit
 
 
 class TranscriptEvidence(NamedTuple):
@@ -55,24 +57,28 @@ class TranscriptEvidence(NamedTuple):
     last_time: str = ""
     skipped_lines: int = 0
     problem: str = ""  # why the file was skipped
+    habits: tuple[tuple[str, int], ...] = ()  # see `checks.Watcher`
     evidence: tuple[Evidence, ...] = ()
 
 
 def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
     """With `context`, a turn has the end of the reply before it, which only a model needs. Raises OSError."""
     transcript = Transcript(path, loads=orjson.loads if context else _skim, longest_line=LONGEST_LINE)
-    detector = Detector()
+    detector, watcher = Detector(), Watcher()
     evidence, said, begun = [], "", False
     first = last = None
     for event in transcript:
         last = event.place
         first = first or last
+        if context:
+            watcher.feed(event)
         if type(event) is ToolResult and len(event.text) > _LONGEST_OUTPUT:
             event.text = clip_middle(event.text, _LONGEST_OUTPUT)
         if type(event) is AssistantText:
             said = event.text if context else ""
         elif type(event) is HumanTurn:
-            evidence += [_of_turn(signal, said, begun) for signal in detector.feed(event)]
+            turns = (_of_turn(signal, said, begun) for signal in detector.feed(event))
+            evidence += [turn._replace(skipped=watcher.skipped()) for turn in turns]
             said, begun = "", True
         elif signals := detector.feed(event):
             evidence += [_of_turn(signal, "", True) if signal.via else _of_call(signal) for signal in signals]
@@ -86,6 +92,7 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
         last.time,
         transcript.skipped_lines,
         "",
+        tuple(watcher.habits.items()),
         tuple(evidence),
     )
 

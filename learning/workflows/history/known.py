@@ -21,7 +21,8 @@ class Known:
 
     def __init__(self, project: Project, *, adopt: bool = False) -> None:
         self._root, self._adopt = str(project.root), adopt
-        self._declined_refs = read_declined(project).refs
+        self.project = project
+        self.declined_refs = read_declined(project).refs
         self._saved: dict[str, _Statements] = {}
         self._declined: dict[str, _Statements] = {}
 
@@ -39,7 +40,7 @@ class Known:
 
     def declined(self, item: HistoryItem) -> bool:
         """By any one ref, so that saying it again does not bring it back; else by a declined title."""
-        if not self._declined_refs.isdisjoint(item.refs):
+        if not self.declined_refs.isdisjoint(item.refs):
             return True
         return (item.kind != "remark" or item.recurs) and self.declined_title(_gist(item), item.projects)
 

@@ -1,27 +1,56 @@
-"""The ranked evidence in pages of a bounded size, for the conversation's own model to judge."""
+"""A whole history for a model to judge: every distinct prompt, short and numbered, in pages."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, cycle, groupby
+from typing import Any, NamedTuple
 
-from learning.base.strings import clip, count, one_line
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip, count, fold, one_line
+from learning.consent.citations import Citable, Mention, Sources, saved_lines
+from learning.hosts.conversations import conversation_id
 from learning.text.inert import visible
-from learning.text.pages import as_data, page_at, paginate
+from learning.text.pages import PAGE, as_data, paginate, size_of
+from learning.workflows.history.checks import describe_habits
+from learning.workflows.history.conversations import Sighting, distinct_projects, project_name
 from learning.workflows.history.items import HistoryItem
 from learning.workflows.history.known import Known
-from learning.workflows.history.report import fields, heading, project_names, shown_path
+from learning.workflows.history.report import fields
 from learning.workflows.history.scan import Scan
 
-PAGE = 12_000  # characters; the client cuts output at 30,000, and counts an emoji as two
-_LABELS = 130  # about what an item's ref and labels take
+ONE_SITTING = 5  # pages, which is under 40,000 tokens
+_PROMPT_LIMITS = (800, 400, 300, 240, 200, 160)
+_MAX_FAILURES, _MAX_FAILURE, _MAX_REFUSED = 20, 260, 70
+_MAX_AT_LENGTH = 20
+_LONG_WORD = re.compile(r"(?<!\S)([!-~]{12})[!-~]{8,}([!-~]{20})(?!\S)")  # an address, a path or a hash
 
 
-class HistoryPage(NamedTuple):
-    number: int
-    pages: int
-    conversations: int
-    items: list[HistoryItem]
-    later: int  # how many items the later pages hold
+class Layout(NamedTuple):
+    pages: list[str]  # each is fenced
+    sources: Sources
+    items: list[list[dict[str, Any]]]  # for each page, what it holds, as `--json` gives it
+
+
+@dataclass
+class _Prompt:
+    """One wording. It stands in the latest conversation that had it."""
+
+    sightings: list[Sighting]
+    number: int = 0
+    heading: str = ""
+    marks: list[str] = field(default_factory=list)
+
+    @property
+    def shown(self) -> Sighting:
+        return self.sightings[0]
+
+    def line(self, limit: int) -> str:
+        marks = f"[{'; '.join(self.marks)}] " if self.marks else ""
+        return f"{self.number}. {marks}{_head_and_tail(self.shown.evidence.text, limit)}"
 
 
 def to_judge(found: Scan, known: Known) -> list[HistoryItem]:
@@ -29,48 +58,172 @@ def to_judge(found: Scan, known: Known) -> list[HistoryItem]:
     return [item for item in found.items if not item.routine and not known.declined(item)]
 
 
-def page_of(found: Scan, known: Known, number: int) -> HistoryPage:
-    pages = list(paginate(to_judge(found, known), _size, PAGE))
-    items = page_at(pages, number, "history")
-    return HistoryPage(number, len(pages), found.conversations, items, sum(map(len, pages[number:])))
+def lay_out(found: Scan, known: Known) -> Layout:
+    """The latest conversations come first, so that a history too long for one sitting loses its oldest."""
+    failures = _failures(found, known)
+    prompts = _prompts(found, known, first=len(failures) + 1)
+    if not (failures or prompts):
+        return Layout([], Sources([]), [])
+    opening = [*describe_habits(found.habits), *saved_lines(known.project), *_failure_lines(failures, known)]
+    for limit in _PROMPT_LIMITS:
+        pages = _paginated(prompts, limit, size_of(*opening))
+        if len(pages) <= ONE_SITTING:
+            break
+    lines = [list(_page_lines(page, limit)) for page in pages]
+    items = [list(map(_as_json, page)) for page in pages]
+    lines[0][:0] = opening
+    items[0][:0] = [
+        {"number": number, **fields(item, known.covering(item)), "before": item.before}
+        for number, item in enumerate(failures, 1)
+    ]
+    names: dict[int, str] = {}
+    for turn in found.prompts:
+        if turn.conversation not in names:
+            names[turn.conversation] = conversation_id(turn.transcript)
+    numbered = [*map(_citable_failure, failures), *(_citable_prompt(prompt, names) for prompt in prompts)]
+    return Layout(["\n".join(as_data(page)) for page in lines], Sources(numbered, is_history=True), items)
 
 
-def _size(item: HistoryItem) -> int:
-    return _LABELS + sum(map(len, (item.text, item.before, *item.wordings)))
-
-
-def as_text(page: HistoryPage, known: Known, command: str) -> list[str]:
+def what_next(items: list[list[dict[str, Any]]], page: int, command: str) -> list[str]:
     """`command` is how to ask for these pages again."""
-    scanned = count(page.conversations, "conversation")
-    if not page.items:
-        return [f"There is nothing to judge in {scanned}. --all covers every project."]
-    onward = f"{count(page.later, 'item')} left. Next page: {command} --page {page.number + 1}"
+    onward = f"Next page: {command} --page {page + 1}"
+    if page < len(items) and page % ONE_SITTING:
+        return [onward]
+    longer = f"`{command} --turn N` shows more of a prompt, and what it answered."
+    if page == len(items):
+        return [f"That is the last page, so draft now. {longer}"]
+    left = [item for later in items[page:] for item in later]
     return [
-        f"Page {page.number} of {page.pages}, from {scanned}, the likeliest items first.",
-        *as_data([line for item in page.items for line in _entry(item, known)]),
-        onward if page.later else "That is the last page.",
+        f"That is enough for one list, so draft now. {longer}",
+        f"Tell the user that {count(len(left), 'older prompt')}, from {_day(left[0]['last_seen'])} "
+        f"and before, were left out, and offer to read on afterwards. {onward}",
     ]
 
 
-def as_json(page: HistoryPage, known: Known) -> dict[str, object]:
-    items = [{**fields(item, known.covering(item)), "before": item.before} for item in page.items]
-    return {"conversations": page.conversations, "page": page.number, "pages": page.pages, "items": items}
+def items_numbered(items: list[list[dict[str, Any]]], numbers: Sequence[int]) -> list[dict[str, Any]]:
+    every = [item for page in items for item in page]
+    if max(numbers) > len(every) or len(numbers) > _MAX_AT_LENGTH:
+        raise AfterwordError(
+            f"This history's numbers end at {len(every)}", f"Ask for up to {_MAX_AT_LENGTH} of them."
+        )
+    return [every[number - 1] for number in numbers]
 
 
-def _entry(item: HistoryItem, known: Known) -> list[str]:
-    notes = [heading(item, hour=True)]
-    if item.conversations == 1:
-        notes.append(f"conversation {shown_path(item.transcripts[0].rpartition('.')[0])[-6:]}")
-    if item.troubles:
-        notes.append(f'trouble with "{item.subject}" in {item.troubles} conversations')
-    if item.scope == "global" and item.recurs:
-        notes.append(f"in several projects: {project_names(item.projects)}")
-    elif known.is_elsewhere(item.projects):
-        notes.append(f"from another project: {project_names(item.projects)}")
-    if lesson := known.covering(item):
-        notes.append(f"covered by {lesson}")
-    lines = [f"ref {one_line(visible(item.refs[0]))[:80]} [{clip('; '.join(notes), 300)}]"]
-    if item.before:
-        lines.append(f"  agent: {item.before}")
-    lines.append(f"  {'calls' if item.fix else 'user'}: {item.text}")
-    return lines + [f"  also: {wording}" for wording in item.wordings]
+def at_length(items: list[dict[str, Any]]) -> list[str]:
+    lines = []
+    for item in items:
+        lines += [f"{item['number']}. {item['summary']}", f"   (in reply to: {item['before'] or 'nothing'})"]
+    return as_data(lines)
+
+
+def _failures(found: Scan, known: Known) -> list[HistoryItem]:
+    """Those that came back, and then those seen once whose fix looks lasting."""
+    failures = [item for item in found.items if item.failed and not (item.routine or item.is_minor)]
+    return [item for item in failures if not known.declined(item)][:_MAX_FAILURES]
+
+
+def _failure_lines(failures: list[HistoryItem], known: Known) -> Iterator[str]:
+    if failures:
+        yield "# Calls that failed"
+    for number, item in enumerate(failures, 1):
+        marks = count(item.conversations, "conversation")
+        yield f"{number}. [{marks}] {_head_and_tail(item.text, _MAX_FAILURE)}"
+
+
+def _prompts(found: Scan, known: Known, first: int) -> list[_Prompt]:
+    conversations = defaultdict(list)
+    declined = known.declined_refs.union(*(item.refs for item in found.items if known.declined(item)))
+    for sighting in found.prompts:
+        if sighting.evidence.ref not in declined:
+            conversations[sighting.conversation].append(sighting)
+    has_several = len(distinct_projects(sighting.project for sighting in found.prompts)) > 1
+    checks = {habit.partition(" ")[0] for habit in found.habits}
+    prompts: dict[str, _Prompt] = {}
+    for turns in sorted(conversations.values(), key=lambda turns: turns[-1].evidence.time, reverse=True):
+        heading = _heading(turns[0], known, has_several)
+        for turn in turns:
+            wording = fold(turn.evidence.text).rstrip(".!? ")
+            prompts.setdefault(wording, _Prompt([], heading=heading)).sightings.append(turn)
+    for number, prompt in enumerate(prompts.values(), first):
+        prompt.number, prompt.marks = number, list(_marks(prompt, checks))
+    return list(prompts.values())
+
+
+def _heading(opening: Sighting, known: Known, has_several: bool) -> str:
+    day = _day(opening.evidence.time)
+    name = clip(one_line(visible(project_name(opening.project))), 60)
+    if known.is_elsewhere([opening.project]):
+        return f"# {day}, in another project: {name}"
+    return f"# {day}, in {name}" if has_several else f"# {day}"
+
+
+def _day(time: str) -> str:
+    return one_line(visible(time))[:10] or "an unknown day"
+
+
+def _marks(prompt: _Prompt, checks: set[str]) -> Iterator[str]:
+    said = prompt.shown.evidence
+    if (conversations := len({sighting.conversation for sighting in prompt.sightings})) > 1:
+        yield f"×{conversations}"
+    # A check that was never run in the whole history may be one that the project does not have.
+    if skipped := [check for check in said.skipped.split() if check in checks]:
+        yield f"no {'/'.join(skipped)}"
+    if said.before.startswith("[refused] "):
+        yield f"refusing {clip(said.before.removeprefix('[refused] '), _MAX_REFUSED)}"
+
+
+def _paginated(prompts: list[_Prompt], limit: int, taken: int) -> list[list[_Prompt]]:
+    openers = {next(group).number for _, group in groupby(prompts, lambda p: p.shown.conversation)}
+
+    def size(prompt: _Prompt) -> int:
+        return size_of(prompt.line(limit)) + (size_of(prompt.heading) if prompt.number in openers else 0)
+
+    return list(paginate(prompts, size, PAGE, taken=taken))
+
+
+def _page_lines(page: list[_Prompt], limit: int) -> Iterator[str]:
+    for _, group in groupby(page, lambda prompt: prompt.shown.conversation):
+        first = next(group)
+        yield first.heading
+        yield from (prompt.line(limit) for prompt in chain([first], group))
+
+
+def _head_and_tail(text: str, limit: int) -> str:
+    """A request opens with its point, and a rider or a remark on a paste comes last."""
+    text = _LONG_WORD.sub(r"\1…\2", text)
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit * 3 // 5].rstrip()} […] {text[-limit * 2 // 5 :].lstrip()}"
+
+
+def _citable_prompt(prompt: _Prompt, names: dict[int, str]) -> Citable:
+    mentions = [Mention(s.evidence.ref, names[s.conversation], s.evidence.time) for s in prompt.sightings]
+    return Citable(clip(prompt.shown.evidence.text, 300), mentions)
+
+
+def _citable_failure(item: HistoryItem) -> Citable:
+    """An item names only its latest conversations, so the others get a name that serves for counting."""
+    known = list(map(conversation_id, item.transcripts))
+    names = known + [f"{item.refs[0]} {n}" for n in range(len(known), item.conversations)]
+    mentions = [Mention(ref, name, item.last_seen) for ref, name in zip(item.refs, cycle(names))]
+    return Citable(clip(item.text, 300), mentions, is_spoken=False)
+
+
+def _as_json(prompt: _Prompt) -> dict[str, Any]:
+    said, sightings = prompt.shown.evidence, prompt.sightings
+    projects = distinct_projects(sighting.project for sighting in sightings)
+    return {
+        "number": prompt.number,
+        "summary": said.text,
+        "kind": said.kind,
+        "conversations": len({sighting.conversation for sighting in sightings}),
+        "refs": [sighting.evidence.ref for sighting in sightings],
+        "fix": None,
+        "routine": False,
+        "last_seen": max(sighting.evidence.time for sighting in sightings),
+        "transcripts": list(dict.fromkeys(sighting.transcript for sighting in sightings))[:5],
+        "projects": projects,
+        "scope": "global" if len(projects) > 1 else "project",
+        "covered_by": None,
+        "before": said.before,
+    }

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
 from learning.base.clock import timestamp
 from learning.workflows.history.cache import Cache, digest
-from learning.workflows.history.conversations import conversations_of, sightings_of
+from learning.workflows.history.conversations import Conversation, Sighting, conversations_of, sightings_of
+from learning.workflows.history.evidence import SPOKEN
 from learning.workflows.history.items import HistoryItem, rank
 from learning.workflows.history.reading import File, Progress, look_at, read_all
 
@@ -21,6 +23,9 @@ class Scan(NamedTuple):
     signals: list[dict[str, Any]]
     skipped: list[tuple[str, str]]  # each file that was left out, and why
     skipped_lines: int
+    # Only with `remarks`:
+    prompts: Sequence[Sighting] = ()  # every human turn, once
+    habits: Mapping[str, int] = {}  # see `checks.Watcher`
 
 
 def scan(
@@ -35,15 +40,16 @@ def scan(
     start = datetime.combine(since, time()).timestamp() if since else 0
     files = [file for file in map(look_at, paths) if file.problem or file.changed >= start * 1e9]
     key, stamp = f"scan remarks={remarks}", digest([since, files])
-    if stored := cache.get(key, stamp):
-        conversations, items, signals, skipped, lines = stored
+    if not remarks and (stored := cache.get(key, stamp)):
+        conversations, items, signals, skipped, lines, *_ = stored
         return Scan(
             conversations, list(map(HistoryItem._make, items)), signals, list(map(tuple, skipped)), lines
         )
     with _collecting_seldom():
         result = _gather(files, cache, timestamp(start), remarks, progress)
         cache.prune()
-        cache.put([(key, stamp, result)])
+        if not remarks:
+            cache.put([(key, stamp, result)])
     return result
 
 
@@ -72,4 +78,23 @@ def _gather(files: list[File], cache: Cache, since: str, remarks: bool, progress
         [sighting.as_signal() for sighting in sightings if sighting.evidence.kind != "remark"],
         sorted((path, reading.problem) for path, reading in readings.items() if reading.problem),
         sum(reading.skipped_lines for reading in readings.values()),
+        _prompts(sightings) if remarks else (),
+        _habits(conversations),
     )
+
+
+def _prompts(sightings: list[Sighting]) -> list[Sighting]:
+    """A turn can be sighted again, when later calls show what it was."""
+    turns: dict[str, Sighting] = {}
+    for sighting in sightings:
+        if sighting.evidence.kind in (*SPOKEN, "remark"):
+            turns.setdefault(sighting.evidence.ref or sighting.evidence.text, sighting)
+    return list(turns.values())
+
+
+def _habits(conversations: list[Conversation]) -> dict[str, int]:
+    habits: Counter[str] = Counter()
+    for conversation in conversations:
+        for _, reading in conversation:
+            habits.update(dict(reading.habits))
+    return dict(habits)

@@ -1,0 +1,52 @@
+from __future__ import annotations
+
+import shlex
+from datetime import date
+
+import click
+
+from learning.base.strings import count
+from learning.cli.history_scope import past_transcripts, read_history, scope_options, scope_words
+from learning.cli.output import emit, json_option
+from learning.consent.citations import Sources, save_sources
+from learning.consent.drafts import new_draft_path
+from learning.documents.written_rules import files_that_apply
+from learning.hosts.conversations import inside_client
+from learning.hosts.project import Project
+from learning.text.pages import page_at
+from learning.workflows.aprende.instruction_pages import instruction_pages
+from learning.workflows.history.checks import describe_habits
+
+
+@click.command()
+@scope_options
+@click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Show a later page.")
+@json_option
+def command(paths: list[str], everywhere: bool, since: date | None, page: int, as_json: bool) -> None:
+    """Show the instruction files that apply here: CLAUDE.md, AGENTS.md, rules, and what they import.
+
+    This is what /aprende --rules reads. PATH and the options choose the history that the rules are tried on.
+    """
+    project = Project.here()
+    files = files_that_apply(project)
+    if not files:
+        emit(as_json, {"files": [], "pages": 0}, "No CLAUDE.md, AGENTS.md or file of rules applies here.")
+        return
+    transcripts = past_transcripts(project, paths, everywhere, since)
+    found = read_history(transcripts, since)
+    save_sources(project, "rules", Sources([], transcripts=transcripts))
+    pages = instruction_pages(files, project, list(describe_habits(found.habits)))
+    shown = page_at(pages, page, "reading")
+    draft = new_draft_path() if inside_client() and page == len(pages) else None
+    lines = [
+        f"Page {page} of {len(pages)}, from {count(len(files), 'instruction file')}. "
+        f"Guards will be tried on {count(found.conversations, 'past conversation')}.",
+        *shown,
+    ]
+    if page < len(pages):
+        again = shlex.join(["afterword", "instructions", *scope_words(paths, everywhere, since)])
+        lines.append(f"Next page: {again} --page {page + 1}")
+    elif draft:
+        lines.append(f"That is the last page. Write the draft to {draft}")
+    data = {"files": files, "page": page, "pages": len(pages), "text": "\n".join(shown), "draft": draft}
+    emit(as_json, data, lines)

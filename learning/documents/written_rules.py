@@ -1,0 +1,123 @@
+"""The rules that people have written down for the agent, and whether one still reads as it did."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from learning.base.encoding import text_or_nothing
+from learning.base.errors import AfterwordError
+from learning.base.git import git
+from learning.base.strings import clip, fold, one_line, short_path, split_lines
+from learning.documents.links import resolve
+from learning.hosts.folders import config_path
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.text.markdown import parse
+
+_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+_MARKER = re.compile(r"^[\s>]*(?:[-*+]|\d+[.)])\s+|<!--.*?-->")
+
+
+class WrittenRule(NamedTuple):
+    """A paragraph, list item, table row or code block of an instruction file."""
+
+    path: Path
+    line: int  # from 1
+    text: str  # redacted, on one line
+
+    def pointer(self, project: Project) -> dict[str, str]:
+        """What a lesson keeps of it, to notice a change. See `rule_has_changed`."""
+        return {"file": project.show(self.path).removeprefix("./"), "says": self.text}
+
+
+def files_that_apply(project: Project) -> list[Path]:
+    """The project's instruction files, the user's own, and what they import. Links are followed."""
+    worktree, config = project.worktree, Path(config_path())
+    shared = [*(worktree / name for name in _NAMES), *_rules(worktree / ".claude"), *_in_subfolders(worktree)]
+    above = [folder / "CLAUDE.md" for folder in project.root.parents]
+    own = [*above, config / "CLAUDE.md", *_rules(config)]
+    # What came with a clone may not lead us to read a file outside it.
+    found = [*_with_imports(shared, within=resolve(worktree)), *_with_imports(own)]
+    return list(dict.fromkeys(found))
+
+
+def imports_of(path: Path, text: str) -> list[Path]:
+    """The Markdown files that `text` names with `@`, outside code."""
+    if "@" not in text:
+        return []
+    prose = (re.sub(r"`[^`]*`", "", token.content) for token in parse(text) if token.type == "inline")
+    names = re.findall(r"(?:^|\s)@(\S{1,300}\.md)\b", "\n".join(prose))
+    return [resolve(path.parent / os.path.expanduser(name)) for name in names]
+
+
+def rules_in(path: Path) -> list[WrittenRule]:
+    text = text_or_nothing(path)
+    lines = split_lines(text)
+    blocks = (token.map for token in parse(text) if token.type in ("inline", "fence", "code_block"))
+    spans = dict.fromkeys((span[0], span[1]) for span in blocks if span)
+    return [
+        WrittenRule(path, start + 1, one_line(visible(_MARKER.sub("", "".join(lines[start:end])))))
+        for start, end in spans
+    ]
+
+
+def rule_quoted(quote: str, rules: list[WrittenRule]) -> WrittenRule:
+    """The shortest that holds these words, whatever the markup around them."""
+    words = _words(quote)
+    holding = [rule for rule in rules if words.strip() and words in _words(rule.text)]
+    if not holding:
+        raise AfterwordError(
+            f'No instruction file says "{clip(quote, 80)}"',
+            "Copy the words from one paragraph or list item; `afterword instructions` shows them all.",
+        )
+    return min(holding, key=lambda rule: len(rule.text))
+
+
+def rule_files(pointer: object, project: Project) -> list[Path]:
+    """Where a lesson's `rule` may stand: in this checkout, or in the main one."""
+    name = pointer.get("file") if isinstance(pointer, dict) else None
+    if not isinstance(name, str) or not name.isprintable():
+        return []
+    return [folder / os.path.expanduser(name) for folder in dict.fromkeys([project.worktree, project.root])]
+
+
+def rule_has_changed(pointer: object, project: Project) -> str:
+    """A sentence for the user if the rule that a lesson enforces was reworded or removed, else ""."""
+    paths = rule_files(pointer, project)
+    if not (paths and isinstance(pointer, dict)):
+        return ""
+    says = str(pointer.get("says", ""))
+    if any(_words(rule.text) == _words(says) for path in paths for rule in rules_in(resolve(path))):
+        return ""
+    name = one_line(visible(short_path(pointer["file"])))
+    return f'{name} no longer says "{clip(one_line(visible(says)), 120)}"'
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", fold(text)), ""])
+
+
+def _rules(folder: Path) -> list[Path]:
+    return sorted(resolve(folder / "rules").rglob("*.md"))
+
+
+def _in_subfolders(worktree: Path) -> list[Path]:
+    with suppress(AfterwordError):  # outside a repository there is no cheap way to find them
+        names = git(worktree, "ls-files", "-z", "--", "*/CLAUDE.md", "*/AGENTS.md")
+        return [worktree / name for name in names.split("\0") if name]
+    return []
+
+
+def _with_imports(paths: list[Path], within: Path | None = None) -> Iterator[Path]:
+    waiting, seen = [resolve(path) for path in paths], set()
+    while waiting:
+        path = waiting.pop(0)
+        if path not in seen and os.path.isfile(path) and (not within or path.is_relative_to(within)):
+            seen.add(path)
+            yield path
+            waiting[:0] = imports_of(path, text_or_nothing(path))

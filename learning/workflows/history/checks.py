@@ -1,0 +1,99 @@
+"""Which checks the agent skipped, and what it usually runs and edits, for a guard to name."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from learning.base.strings import clip, one_line
+from learning.hosts.events import Event, ToolCall
+from learning.hosts.tools import ToolUse
+from learning.signals.scripts import MAX_SCRIPT, Script, looks
+from learning.text.inert import visible
+
+# By a word of the program's name or of its task: `pytest`, `go test`, `mise run test:ci`, `./scripts/lint`.
+_CHECKS = {
+    "test": re.compile(r"(?:py|vi|c|unit|nex)?tests?|jest|mocha|r?spec|phpunit|tox|nox|ci|verify"),
+    "lint": re.compile(r"\w*lint|ruff|flake8|mypy|pyright|tsc|typecheck|clippy|vet|rubocop|biome|check"),
+}
+_PROSE = (".md", ".mdx", ".rst", ".txt")
+_TEST_FILE = re.compile(r"(?:^test_)|(?:[._](?:test|spec)(?=\.\w+$))")
+_TASK = re.compile(r"[A-Za-z][\w:-]{0,30}")
+_HABITS = {
+    "test": ("Tests", 8),
+    "lint": ("Linters", 6),
+    "run": ("Other commands", 25),
+    "tool": ("Tools", 15),
+    "edit": ("Files edited", 8),
+    "branch": ("Branches edited on", 3),
+}
+
+
+class Watcher:
+    """Follows one transcript. `habits` counts lines such as "test go test" and "edit *.go"."""
+
+    def __init__(self) -> None:
+        self.habits: Counter[str] = Counter()
+        self._owed: set[str] = set()
+
+    def skipped(self) -> str:
+        """The kinds of check that have not run since code was last edited."""
+        return " ".join(kind for kind in _CHECKS if kind in self._owed)
+
+    def feed(self, event: Event) -> None:
+        if not isinstance(event, ToolCall):
+            return
+        use = ToolUse.of(event)
+        if use.script:
+            self._ran(use.script)
+        elif use.changes:
+            for change in use.changes:
+                self._edited(change.path, event.place.branch)
+        elif event.tool.startswith("mcp__"):
+            self._count("tool", event.tool)
+
+    def _ran(self, script: str) -> None:
+        for step in Script(visible(script[: 2 * MAX_SCRIPT])).steps:
+            if looks(step):
+                continue
+            command = _task_of(step)
+            words = [] if step[0] == "git" else re.findall(r"[a-z0-9]+", command.lower())
+            kinds = [kind for kind, names in _CHECKS.items() if any(map(names.fullmatch, words))]
+            self._owed.difference_update(kinds)
+            self._count(kinds[0] if kinds else "run", command)
+
+    def _edited(self, path: str, branch: str) -> None:
+        name = os.path.basename(path)
+        ending = os.path.splitext(name)[1]
+        if ending.lower() not in _PROSE:
+            self._owed.update(_CHECKS)
+            self._count("branch", branch)
+        if test := _TEST_FILE.search(name):
+            self._count("edit", f"*{test[0]}{ending}" if test.start() else f"test_*{ending}")
+        else:
+            self._count("edit", f"*{ending}" if ending else name)
+
+    def _count(self, kind: str, what: str) -> None:
+        if what:
+            self.habits[f"{kind} {one_line(visible(what))}"] += 1
+
+
+def describe_habits(habits: Mapping[str, int]) -> Iterator[str]:
+    if habits:
+        yield "# What the agent did here, and how often"
+    commonest = [(*habit.partition(" ")[::2], times) for habit, times in Counter(habits).most_common()]
+    for kind, (label, most) in _HABITS.items():
+        if shown := [f"{clip(what, 60)} ({times})" for of, what, times in commonest if of == kind][:most]:
+            yield f"{label}: {', '.join(shown)}"
+
+
+def _task_of(words: list[str]) -> str:
+    """The program and the plain words after it, without its files and flags: `gh pr create`."""
+    task = words[:1]
+    for word in words[1:3]:
+        if not (_TASK.fullmatch(word) or (word == "-m" and task[0].startswith("python"))):
+            break
+        task.append(word)
+    return " ".join(task)
