@@ -82,15 +82,11 @@ class Conversation:
         self._saved = saved_state(call.session, "lessons")
 
     def __enter__(self) -> Conversation:
-        self._state = self._saved.__enter__()
-        self._given: dict[str, dict[str, list[str]]] = self._state.setdefault("given", {})
+        self._given: dict[str, dict[str, list[str]]] = self._saved.__enter__().setdefault("given", {})
         return self
 
     def __exit__(self, *error: object) -> None:
         self._saved.__exit__(*error)
-
-    def times(self, event: str, lesson: str) -> int:
-        return int(self._state.get(f"{event} {lesson}", 0))
 
     def in_context(self, *events: str) -> set[str]:
         """The lessons that this agent was given by one of `events`, since the last compaction."""
@@ -103,7 +99,6 @@ class Conversation:
         """A lesson has acted. That also goes in the project's ledger."""
         from learning.activity import ledger
 
-        self._state[f"{event} {lesson}"] = self.times(event, lesson) + 1
         self._given.setdefault(self._agent, {})[event] = sorted({*self.in_context(event), lesson})
         if len(self._given) > _MAX_AGENTS:
             del self._given[next(agent for agent in self._given if agent)]  # the oldest subagent

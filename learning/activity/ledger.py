@@ -8,7 +8,7 @@ from learning.base.clock import timestamp
 from learning.base.home import project_state
 from learning.base.store import append_record, locked, read_records
 
-EVENTS = ("blocked", "asked", "reminded", "recalled")
+EVENTS = ("blocked", "asked", "reminded", "recalled", "told", "sent back", "put right")
 MAX_BYTES = 2_000_000  # about 12,000 entries; one full file is kept beside the current one
 _CURRENT, _OLDER = "ledger.jsonl", "ledger.1.jsonl"
 _FIELDS = ("time", "lesson", "event", "conversation", "tool_use_id")

@@ -1,82 +1,107 @@
-"""What happens when a tool call meets a guard."""
+"""Run the engine from a hook: load the conversation's state, judge, answer the client, and keep count."""
 
 from __future__ import annotations
 
-from learning.base.store import parse_json
-from learning.guards.matching import meets
-from learning.guards.paths import ProjectPaths
-from learning.hosts.tools import ToolUse
-from learning.index.compiled import paused_lessons
+from learning.activity.conversation import Conversation, saved_state
+from learning.base.switches import is_on
+from learning.guards.engine import ASKED, BLOCKED, QUIET, SPOKEN, Engine
+from learning.guards.triggers import Surroundings, meets
+from learning.index.compiled import ALLOW_COMMAND, paused_lessons
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from learning.guards.engine import Verdict
     from learning.hosts.hook import HookCall
+    from learning.hosts.tools import ToolUse
     from learning.index.compiled import ArmedGuard
 
-MAX_DENIALS = 3  # by one guard in one conversation; after that it asks
-MAX_AT_ONCE = 3
-BLOCKED = "Not run: a lesson that the user saved"
+STATE = "guards"
 
 
-def _guards_met(use: ToolUse, candidates: list[str], root: str) -> list[ArmedGuard]:
-    """Those of the index's `candidates` that match and are not paused, strictest first."""
-    paths = ProjectPaths(root)
-    met: list[ArmedGuard] = [guard for guard in map(parse_json, candidates) if meets(guard, use, paths)]
-    paused = paused_lessons(root) if met else []
-    met.sort(key=lambda guard: ("deny", "ask", "remind").index(guard["action"]))
-    strictest: dict[str, ArmedGuard] = {}
-    for guard in met:
-        if guard["lesson"] not in paused:
-            strictest.setdefault(guard["lesson"], guard)
-    return list(strictest.values())
-
-
-def enforce(call: HookCall, candidates: list[str]) -> None:
-    use = ToolUse(call.text("tool_name"), call.payload["tool_input"], call.cwd)
-    if met := _guards_met(use, candidates, call.root):
-        _act(call, met)
-
-
-def _act(call: HookCall, met: list[ArmedGuard]) -> None:
-    from learning.activity.conversation import Conversation
-    from learning.base.switches import is_on
-
-    if not is_on("guards", call.root):
+def before(call: HookCall, use: ToolUse, candidates: list[ArmedGuard]) -> None:
+    where = Surroundings(call.root)
+    if ALLOW_COMMAND not in use.script:
+        candidates = [guard for guard in candidates if meets(guard, use, where)]  # a near miss takes no lock
+    if not (guards := _in_force(call, candidates)):
         return
-    denying = [guard for guard in met if guard["action"] == "deny"]
+    verdicts = None
     try:
-        with Conversation(call) as conversation:
-            denying = [g for g in denying if conversation.times("blocked", g["lesson"]) < MAX_DENIALS]
-            told = conversation.in_context("blocked", "asked", "reminded")
-            acting = denying or [g for g in met if g["action"] != "remind" or g["lesson"] not in told]
-            for guard in acting[:MAX_AT_ONCE]:
-                event = "blocked" if denying else "reminded" if guard["action"] == "remind" else "asked"
-                _answer(call, guard, event, guard["lesson"] in told)
-                conversation.note(event, guard["lesson"])
-    except OSError:
-        # A full disk must not disarm a guard: it acts, though nothing can be counted.
-        if met[0]["action"] != "remind" and not call.reply():
-            _answer(call, met[0], "blocked" if denying else "asked", told=False)
-        raise
-
-
-def _answer(call: HookCall, guard: ArmedGuard, event: str, told: bool) -> None:
-    lesson, card = guard["lesson"], guard["card"]
-    if event == "blocked":
-        call.decide(
-            "deny",
-            f"{BLOCKED} says to {guard['summary']}.\n{card}\n"
-            "Follow the lesson. If it does not fit this case, ask the user; do not work around it.",
-        )
-        return
-    if event == "asked":
-        reason = f"afterword: {card}"
-        if guard["action"] == "deny":
-            reason += (
-                f"\nThis guard has blocked {MAX_DENIALS} calls in this conversation, so now you decide. "
-                f"`afterword guard off {lesson}` pauses it."
+        with saved_state(call.session, STATE) as state:
+            verdicts = Engine(guards, where, state).before(
+                use, call.text("tool_use_id"), call.text("agent_id")
             )
-        call.decide("ask", reason)
-    # The model never sees the reason for a question, so it gets the lesson as context.
-    if not told:
-        call.tell_model(f"afterword: a lesson that the user saved applies to this call.\n{card}")
+    finally:
+        if verdicts is None:  # a full disk must not disarm the guards that need no memory
+            verdicts = Engine(guards, where, {"damaged": True}).before(use)
+        _answer(call, use, verdicts)
+    _count(call, verdicts)
+
+
+def after(call: HookCall, use: ToolUse, candidates: list[ArmedGuard]) -> None:
+    """A paused guard keeps watching, so that it is not behind the times when it is resumed."""
+    if is_on("guards", call.root):
+        ok = call.event == "PostToolUse"
+        with saved_state(call.session, STATE) as state:
+            Engine(candidates, Surroundings(call.root), state).after(use, ok, call.text("tool_use_id"))
+
+
+def finish(call: HookCall, candidates: list[ArmedGuard]) -> None:
+    if not (guards := _in_force(call, candidates)):
+        return
+    reply, continued = call.text("last_assistant_message"), bool(call.payload.get("stop_hook_active"))
+    with saved_state(call.session, STATE) as state:
+        engine = Engine(guards, Surroundings(call.root), state)
+        verdicts = engine.finish(reply, call.cwd, continued, _running_tasks(call))
+    if speaking := [verdict for verdict in verdicts if verdict.event in SPOKEN]:
+        from learning.guards.messages import send_back
+
+        call.send_back(send_back(speaking))
+    _count(call, verdicts)
+
+
+def prompt(call: HookCall) -> None:
+    with saved_state(call.session, STATE) as state:
+        Engine([], Surroundings(call.root), state).prompt()
+
+
+def compacted(call: HookCall) -> None:
+    with saved_state(call.session, STATE) as state:
+        Engine([], Surroundings(call.root), state).compacted(call.text("agent_id"))
+
+
+def _in_force(call: HookCall, guards: list[ArmedGuard]) -> list[ArmedGuard]:
+    if not guards or not is_on("guards", call.root):
+        return []
+    paused = paused_lessons(call.root)
+    return [guard for guard in guards if guard["lesson"] not in paused]
+
+
+def _answer(call: HookCall, use: ToolUse, verdicts: list[Verdict]) -> None:
+    from learning.guards import messages
+
+    if blocking := [verdict for verdict in verdicts if verdict.event == BLOCKED]:
+        call.decide("deny", messages.denial(blocking, use))
+        return
+    if asking := [verdict for verdict in verdicts if verdict.event == ASKED]:
+        call.decide("ask", messages.question(asking, use))
+    # The model never sees the reason for a question, so it gets that lesson as context too.
+    for verdict in verdicts:
+        if verdict.event in SPOKEN and not verdict.known:
+            call.tell_model(messages.reminder(verdict))
+
+
+def _count(call: HookCall, verdicts: list[Verdict]) -> None:
+    if acts := [verdict for verdict in verdicts if verdict.event != QUIET]:
+        with Conversation(call) as conversation:
+            for verdict in acts:
+                conversation.note(verdict.event, verdict.guard["lesson"])
+
+
+def _running_tasks(call: HookCall) -> list[str]:
+    tasks = call.payload.get("background_tasks")
+    if not isinstance(tasks, list):
+        return []
+    running = (
+        task for task in tasks if isinstance(task, dict) and task.get("status", "running") == "running"
+    )
+    return [str(task.get("id"))[:80] for task in running]

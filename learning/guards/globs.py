@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from learning.index.compiled import REMOVES
-
 
 def glob_matches(pattern: str, path: str) -> bool:
     """Whether `path`, or a folder above it, matches. A pattern with no inner slash matches at any depth."""
@@ -16,7 +14,7 @@ def glob_matches(pattern: str, path: str) -> bool:
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            reached = {at + 1 for at in reached if at < len(names) and _name_matches(part, names[at])}
+            reached = {at + 1 for at in reached if at < len(names) and name_matches(part, names[at])}
         if not reached:
             return False
     return True
@@ -28,16 +26,10 @@ def glob_reaches_into(pattern: str, folder: str) -> bool:
     names = [name for name in folder.split("/") if name]
     if "/" not in pattern.rstrip("/") or len(names) > len(wanted) or "**" in wanted[: len(names)]:
         return False
-    return all(_name_matches(part, name) or _name_matches(name, part) for part, name in zip(wanted, names))
+    return all(name_matches(part, name) or name_matches(name, part) for part, name in zip(wanted, names))
 
 
-def path_cues(pattern: str) -> list[list[str]]:
-    """Alternative sets of texts. A call that changes a matching file holds all of one set."""
-    words = "".join(char if char.isalnum() else " " for char in pattern).split()
-    return [words, [REMOVES]] if "/" in pattern.rstrip("/") else [words]
-
-
-def _name_matches(pattern: str, name: str) -> bool:
+def name_matches(pattern: str, name: str) -> bool:
     """`*` is any run and `?` any character. Brackets are themselves, as in `app/[id]/page.tsx`."""
     first, *rest = pattern.split("*")
     if not rest:

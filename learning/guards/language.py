@@ -1,158 +1,181 @@
-"""A guard as a lesson's frontmatter spells it: checked, put into words, and compiled for the hooks."""
+"""A guard as a lesson's frontmatter spells it: which keys it may have, and which go together."""
 
 from __future__ import annotations
 
-import re
-import shlex
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+import difflib
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, cast
 
 from learning.base.errors import AfterwordError
-from learning.base.strings import clip, one_line
-from learning.guards.commands import command_cues
-from learning.guards.globs import path_cues
-from learning.shell.syntax import simple_commands
-from learning.text.inert import visible
+from learning.base.store import dump_json
+from learning.guards import cues, sentences
+from learning.guards.values import EXAMPLES, alternatives, compiled, shown
 
 if TYPE_CHECKING:
-    from learning.index.compiled import Matchers
+    from learning.index.compiled import ArmedGuard
 
-ACTIONS = ("deny", "ask", "remind")
-MATCHERS = ("command", "path", "text", "error")
-MAX_ALTERNATIVES = 32
-MAX_LENGTH = 300
+ACTIONS = ("deny", "ask", "remind", "tell")  # strictest first
+MAX_GUARDS = 16  # on one lesson
 
-_EXAMPLE = "Write it as `guard: {command: npm, action: deny}`."
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_PATTERN_SYNTAX = re.compile(r"^\^|\\[sbdwS]|\.[*+](?:\s|$)|\w\.\*|\(\?|(?:^|\s)\*$|:\*$")
+_ON_A_CALL = ("command", "path", "text", "error", "tool", "read")
+_PLAIN_KEYS = (*_ON_A_CALL, "reply", "branch", "changed")
+_GROUPS = {"unless": ("command", "path", "text", "branch"), "needs": ("ran", "changed", "read", "tool")}
+_KEYS = (*_PLAIN_KEYS, "at", *_GROUPS, "action")
 
 
 @dataclass(frozen=True)
 class Guard:
-    """Each matcher holds alternatives. Of every matcher that is given, one must match."""
+    """Each key holds alternatives, of which one must match. All the keys that are given must match."""
 
     action: str
     command: tuple[str, ...] = ()
     path: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     error: tuple[str, ...] = ()
+    tool: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    reply: tuple[str, ...] = ()
+    at_finish: bool = False
+    branch: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    unless: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    needs: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
-    def describe(self) -> str:
+    def describe(self, language: str = "en") -> str:
         """The guard in words, beginning with its action: "deny the command `npm`"."""
-        command, path, text, error = map(_either, (self.command, self.path, self.text, self.error))
-        if command:
-            call = f"the command {command}" + (path and f" on {path}") + (text and f" with {text} in it")
-        elif text:
-            call = f"an edit that adds {text}" + (path and f" to {path}")
-        else:
-            call = path and f"a change to {path}"
-        if error:
-            return f"remind when {call or 'a call'} fails with {error}"
-        return {"deny": "deny", "ask": "ask before", "remind": "remind on"}[self.action] + " " + call
+        return sentences.describe(self, language)
 
-    def matchers(self) -> Matchers:
-        return {
-            "command": [_words(command) for command in self.command],
-            "path": [glob for path in self.path for glob in _without_braces(path)],
-            "text": list(self.text),
-            "error": list(self.error),
+    def armed(self, lesson: str = "", card: str = "") -> ArmedGuard:
+        """The form that the index stores and the engine takes. Keys that were not given are absent."""
+        rule: dict[str, Any] = {
+            key: compiled(key, values) for key in _PLAIN_KEYS if (values := vars(self)[key])
         }
+        for group in _GROUPS:
+            if given := vars(self)[group]:
+                rule[group] = {key: compiled(key, values) for key, values in given.items()}
+        if self.at_finish:
+            rule["at"] = "finish"
+        # Its state in a conversation goes by this, so rewording the lesson or its action forgets nothing.
+        identity = f"{lesson} {zlib.crc32(dump_json(rule).encode()):08x}"
+        about = {"id": identity, "lesson": lesson, "action": self.action, "card": card}
+        words = {"summary": self.describe(), "to_do": sentences.to_do(self)}
+        return cast("ArmedGuard", {**about, **words, **rule})
 
     def cues(self) -> list[list[str]]:
-        """For each alternative, words that any matching call must contain. They spare hooks the parsing."""
-        matchers = self.matchers()
-        if self.command:
-            return [command_cues(words) for words in matchers["command"]]
-        if self.text:
-            return [re.findall(r"\w+", text) for text in self.text]
-        return [cues for glob in matchers["path"] for cues in path_cues(glob)]
+        return cues.of_trigger(self.armed())
+
+    def watch_cues(self) -> list[list[str]]:
+        return cues.of_state(self.armed())
+
+
+def parse_guards(raw: object) -> list[Guard]:
+    """The guards of a `guard:` value, which is one guard or a list of them."""
+    if not isinstance(raw, list):
+        return [parse_guard(raw)]
+    if not 0 < len(raw) <= MAX_GUARDS:
+        raise AfterwordError(f"The lesson lists {len(raw)} guards", f"List between 1 and {MAX_GUARDS}.")
+    guards = []
+    for number, one in enumerate(raw, 1):
+        try:
+            guards.append(parse_guard(one))
+        except AfterwordError as error:
+            raise AfterwordError(f"Guard {number} of {len(raw)}: {error.cause}", error.next_step) from None
+    return list(dict.fromkeys(guards))
+
+
+def describe_all(guards: Iterable[Guard], language: str = "en") -> str:
+    return "; ".join(guard.describe(language) for guard in guards)
 
 
 def parse_guard(raw: object) -> Guard:
-    """The guard that a `guard:` value describes. With no `action` it only reminds."""
+    """With no `action`, a guard only reminds."""
     if not isinstance(raw, dict):
-        raise AfterwordError("The guard is not a mapping", _EXAMPLE)
-    given = {str(key).strip().lower(): value for key, value in raw.items() if value is not None}
-    if unknown := sorted(set(given) - {"action", *MATCHERS}):
-        raise AfterwordError(
-            f"The guard has the unknown key {_shown(unknown[0])}", "Use command, path, text, error or action."
-        )
-    action = given.pop("action", "remind")
-    if not isinstance(action, str) or (action := action.strip().lower()) not in ACTIONS:
-        shown = _shown(action) if isinstance(action, str) else "not a word"
-        raise AfterwordError(f"The guard's action is {shown}", "Use deny, ask or remind.")
-    if not given:
-        raise AfterwordError("The guard has nothing to match", "Give it a command, path, text or error.")
-    if "error" in given and action != "remind":
-        raise AfterwordError(
-            f"A guard on an error cannot {action}, since the call has run by then",
-            "Use `action: remind`, or leave `error` out.",
-        )
-    guard = Guard(action, **{key: _alternatives(key, value) for key, value in given.items()})
-    guard.matchers()  # refuses a command or glob that cannot be compiled
+        raise _refusal("The guard is not a mapping", "command")
+    given = _known_keys(raw, _KEYS, "The guard")
+    guard = Guard(
+        action=_word(given, "action", ACTIONS) or "remind",
+        at_finish=bool(_word(given, "at", ("finish",)) or given.get("reply") is not None),
+        unless=_group(given, "unless"),
+        needs=_group(given, "needs"),
+        **{key: alternatives(key, given[key]) for key in _PLAIN_KEYS if given.get(key) is not None},
+    )
+    if guard.at_finish:
+        _check_finish(guard)
+    else:
+        _check_call(guard)
+    guard.armed()  # refuses a command or glob that cannot be compiled
     return guard
 
 
-def _alternatives(key: str, value: object) -> tuple[str, ...]:
-    values: list[Any] = value if isinstance(value, list) else [value]
-    if not 0 < len(values) <= MAX_ALTERNATIVES:
-        raise AfterwordError(
-            f"The guard's {key} lists {len(values)} alternatives", f"List between 1 and {MAX_ALTERNATIVES}."
-        )
-    for text in values:
-        if not isinstance(text, str):
-            raise AfterwordError(f"The guard's {key} is not text", "Put it in quotes.")
-        if not text.strip() or len(text) > MAX_LENGTH:
-            raise AfterwordError(
-                f"The guard's {key} is {'too long' if text.strip() else 'empty'}",
-                f"Give it 1 to {MAX_LENGTH} characters.",
-            )
-        if visible(text) != text:
-            raise AfterwordError(
-                f"The guard's {key} holds a secret or a character that cannot be shown",
-                "Match on a harmless part of it.",
-            )
-    return tuple(text if key == "text" else text.strip() for text in values)
+def _known_keys(raw: dict[object, object], keys: tuple[str, ...], owner: str) -> dict[str, object]:
+    given = {str(key).strip().lower(): value for key, value in raw.items()}
+    for key in (key for key in given if key not in keys):
+        cause = f"{owner} has the unknown key {shown(key)}"
+        for group, members in _GROUPS.items():
+            if keys is _KEYS and key in members:
+                raise _refusal(f"{cause}, which belongs under `{group}`", group)
+        if close := difflib.get_close_matches(key, keys, 1):
+            raise _refusal(f"{cause}; it may mean `{close[0]}`", close[0])
+        example = EXAMPLES[owner.rpartition(" ")[2].strip("`")]
+        raise AfterwordError(cause, f"Use {_listed(keys)}, as in `{example}`.")
+    return given
 
 
-def _words(command: str) -> list[str]:
-    if _PATTERN_SYNTAX.search(command) and not command.startswith(("rm ", "git add ")):
-        raise AfterwordError(
-            f"The guard's command {_shown(command)} looks like a pattern, and commands are literal",
-            "Give the program and its first words, such as `git push --force`; any arguments may follow.",
-        )
-    try:
-        written = shlex.split(command)
-    except ValueError:
-        written = []
-    parsed = simple_commands(command)
-    if len(parsed) != 1 or not written or len(parsed[0].words) != len(written) or written[0].startswith("-"):
-        raise AfterwordError(
-            f"The guard's command {_shown(command)} is not one program with its arguments",
-            "Leave out pipes, redirections and variables; for several commands, write a list.",
-        )
-    return parsed[0].words
+def _word(given: dict[str, object], key: str, choices: tuple[str, ...]) -> str:
+    value = given.get(key)
+    if value is None:
+        return ""
+    if isinstance(value, str) and value.strip().lower() in choices:
+        return value.strip().lower()
+    what = shown(value) if isinstance(value, str) else "not a word"
+    raise AfterwordError(f"The guard's {key} is {what}", f"Use {_listed(choices)}, as in `{EXAMPLES[key]}`.")
 
 
-def _without_braces(path: str) -> list[str]:
-    """`*.{ts,tsx}` is `*.ts` and `*.tsx`."""
-    if path.startswith("!") or ".." in path.split("/"):
-        raise AfterwordError(
-            f"The guard's path {_shown(path)} uses `!` or `..`", "Name the files from the project's root."
-        )
-    globs = [path.replace("\\", "/")]
-    while braces := _BRACES.search(globs[0]):
-        first, *rest = globs
-        globs = rest + [first[: braces.start()] + x + first[braces.end() :] for x in braces[1].split(",")]
-        if len(globs) > MAX_ALTERNATIVES:
-            raise AfterwordError(f"The guard's path {_shown(path)} has too many choices", "Use `*` for some.")
-        globs.sort(key=lambda glob: not _BRACES.search(glob))
-    return globs
+def _group(given: dict[str, object], group: str) -> dict[str, tuple[str, ...]]:
+    """An empty `needs` or `unless` is refused: left out in silence, it would make the guard far stricter."""
+    if group not in given:
+        return {}
+    raw = given[group]
+    if not isinstance(raw, dict) or not raw:
+        raise _refusal(f"The guard's `{group}` must hold {_listed(_GROUPS[group])}", group)
+    members = _known_keys(raw, _GROUPS[group], f"The guard's `{group}`")
+    return {key: alternatives(key, value) for key, value in members.items()}
 
 
-def _either(alternatives: tuple[str, ...]) -> str:
-    return " or ".join(f"`{one_line(text)}`" for text in alternatives)
+def _check_finish(guard: Guard) -> None:
+    if guard.action == "ask":
+        raise _refusal("The guard's action cannot be `ask` at finish, where there is no call to allow", "at")
+    instead = {"command": "needs", "path": "changed", "text": "reply"}
+    for key in (key for key in _ON_A_CALL if vars(guard)[key]):
+        hint = f"; use `{instead[key]}`" if key in instead else ""
+        cause = f"The guard's `{key}` is about a call, and there is none at finish{hint}"
+        raise _refusal(cause, "reply" if key == "text" else "at")
+    if "command" in guard.unless:
+        raise _refusal("The guard's `unless` cannot name a command at finish; use `needs`", "at")
+    if "path" in guard.unless and not guard.changed:
+        raise _refusal("The guard's `unless` names a path, but it has no `changed` to exempt it from", "at")
 
 
-def _shown(text: str) -> str:
-    return f"`{clip(one_line(visible(text)), 60)}`"
+def _check_call(guard: Guard) -> None:
+    if not any(vars(guard)[key] for key in _ON_A_CALL):
+        example = EXAMPLES["at" if guard.changed or guard.needs else "command"]
+        triggers = _listed((*_ON_A_CALL, "reply", "`at: finish`"))
+        raise AfterwordError("The guard has nothing to match", f"Give it {triggers}, as in `{example}`.")
+    if guard.error and guard.action in ("deny", "ask"):
+        raise _refusal(f"A guard on an error cannot {guard.action}, since the call has run by then", "error")
+    if guard.error and (guard.changed or guard.needs):
+        raise _refusal("A guard on an error cannot have `changed` or `needs`", "error")
+    if guard.read and (guard.path or guard.text):
+        raise _refusal("The guard's `read` cannot go with `path` or `text`, which are about changes", "read")
+    if guard.path and guard.tool == ("Read",):
+        raise _refusal("The guard's `path` is about changes, which Read never makes; use `read`", "read")
+
+
+def _refusal(cause: str, key: str) -> AfterwordError:
+    return AfterwordError(cause, f"A right one is `{EXAMPLES[key]}`.")
+
+
+def _listed(words: tuple[str, ...]) -> str:
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} or {words[-1]}"

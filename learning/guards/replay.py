@@ -13,15 +13,14 @@ import orjson
 
 from learning.base.clock import parse_time
 from learning.base.strings import clip, count, one_line
-from learning.guards.enforce import BLOCKED
 from learning.guards.language import Guard
-from learning.guards.matching import meets
-from learning.guards.paths import ProjectPaths
+from learning.guards.messages import DENIAL
+from learning.guards.triggers import Surroundings, meets
 from learning.hosts.events import Event, HumanTurn, ToolCall, ToolResult
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
-from learning.index.compiled import GUARDED_TOOLS, searchable
+from learning.index.compiled import searchable
 from learning.signals.cues import read
 from learning.signals.signals import MEDIUM
 from learning.text.inert import visible
@@ -101,8 +100,8 @@ class Replayer:
     def __init__(self, guards: list[Guard], project: Project) -> None:
         self.conversations: dict[str, float | None] = {}  # those that were read, and when each began
         self.complete = True  # False if some transcripts were left out
-        self._watched = [(Replay(guard), guard.matchers(), guard.cues()) for guard in guards]
-        self._project, self._paths = project, ProjectPaths(str(project.root))
+        self._watched = [(Replay(guard), guard.armed(), guard.cues()) for guard in guards]
+        self._project, self._paths = project, Surroundings(str(project.root))
         self._seen: set[str] = set()
         self._since_turn: list[tuple[Guard, Hit, int]] = []  # each with the number of its call
         self._calls = 0
@@ -154,7 +153,7 @@ class Replayer:
         call.place.cwd = call.place.cwd or str(self._project.root)
         use, outcome = ToolUse.of(call, result), _outcome(result)
         error = result.text if result and outcome == "failed" else ""
-        text = searchable(call.input, use.cwd) if call.tool in GUARDED_TOOLS else ""
+        text = searchable(use)
         for found, matchers, cues in self._watched:
             if not (error if found.guard.error else _has_cues(text, cues)):
                 continue
@@ -189,4 +188,4 @@ def _has_cues(text: str, alternatives: list[list[str]]) -> bool:
 def _outcome(result: ToolResult | None) -> str:
     if result is None:
         return "unknown"
-    return "blocked" if result.status != "ok" and BLOCKED in result.text[:200] else result.status
+    return "blocked" if result.status != "ok" and DENIAL in result.text[:200] else result.status

@@ -26,18 +26,18 @@ _VERSIONS_KEPT = 10  # of each lesson, so that switching branches does not ask a
 
 def propose_trust(project: Project, waiting: list[Entry]) -> Plan:
     accepted = _accepted(project)
-    replays = iter(replay([entry.guard for entry in waiting if entry.guard], project))
+    replays = iter(replay([guard for entry in waiting for guard in entry.guards], project))
     items, listing = [], [f"This repository has {count(len(waiting), 'lesson')} that you have not accepted:"]
     for number, entry in enumerate(waiting, 1):
-        lesson, guard = entry.lesson, entry.guard
+        lesson = entry.lesson
         detail = [f"Claude will be told: {entry.card}"]
-        if guard:
+        for guard in entry.guards:
             detail += [f"Guard: {guard.describe()}", *next(replays).lines()]
-        elif entry.problem:
+        if entry.problem:
             detail.append(f"Its guard will not act. {entry.problem}")
         title = clip(as_typed(inert_line(lesson.title)), 120)
         data = {"name": lesson.name, "digest": digest(lesson)}
-        items.append(Item(title, data, must_show=[entry.card, *([guard.describe()] if guard else [])]))
+        items.append(Item(title, data, must_show=[entry.card, *(guard.describe() for guard in entry.guards)]))
         state = "changed since you accepted it" if lesson.name in accepted else "new"
         listing += ["", f"{number:2}. {title} ({state})", *(f"    {line}" for line in detail)]
     listing += ["", 'Accept which? Reply with numbers (1,3), "all" or "none".']

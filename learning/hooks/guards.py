@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from learning.index.compiled import GUARDED_TOOLS, likely_guards
+import os
+
+from learning.hosts.tools import ToolUse
+from learning.index.compiled import AFTER, BEFORE, FINISH, likely_guards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,13 +16,40 @@ _SECONDS_TO_COMPILE = 8  # the client gives the whole hook ten
 
 
 def before_tool(call: HookCall) -> None:
-    arguments = call.payload.get("tool_input")
-    if not arguments or call.text("tool_name") not in GUARDED_TOOLS:
-        return
-    if candidates := likely_guards(call.root, arguments, call.cwd):
-        from learning.guards.enforce import enforce
+    use = _tool_use(call)
+    if candidates := likely_guards(call.root, BEFORE, use):
+        from learning.guards import enforce
 
-        enforce(call, candidates)
+        enforce.before(call, use, candidates)
+
+
+def after_tool(call: HookCall) -> None:
+    use = _tool_use(call)
+    if candidates := likely_guards(call.root, AFTER, use):
+        from learning.guards import enforce
+
+        enforce.after(call, use, candidates)
+
+
+def stop(call: HookCall) -> None:
+    if candidates := likely_guards(call.root, FINISH):
+        from learning.guards import enforce
+
+        enforce.finish(call, candidates)
+
+
+def new_turn(call: HookCall) -> None:
+    if _has_state(call) and call.prompt:
+        from learning.guards import enforce
+
+        enforce.prompt(call)
+
+
+def session_start(call: HookCall) -> None:
+    if call.text("source") == "compact" and _has_state(call):
+        from learning.guards import enforce
+
+        enforce.compacted(call)
 
 
 def prompt(call: HookCall) -> None:
@@ -38,6 +68,16 @@ def prompt(call: HookCall) -> None:
         call.tell_user(f"afterword: {notice}")
     if len(notices) > _MAX_NOTICES:
         call.tell_user(f"afterword: and {len(notices) - _MAX_NOTICES} more; see `afterword guard list`.")
+
+
+def _tool_use(call: HookCall) -> ToolUse:
+    return ToolUse(call.text("tool_name"), call.payload.get("tool_input") or {}, call.cwd)
+
+
+def _has_state(call: HookCall) -> bool:
+    from learning.activity.conversation import session_file
+
+    return os.path.exists(session_file(call.session, "guards.json"))
 
 
 def _compile(call: HookCall, worktree: str) -> None:

@@ -7,7 +7,7 @@ import sys
 
 from learning.base.errors import AfterwordError
 from learning.base.home import check_format, home_path
-from learning.hosts.hook import BadPayload, HookCall, hook_call, read_payload
+from learning.hosts.hook import UNKNOWN_OUTCOME, BadPayload, HookCall, hook_call, read_payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,15 +15,24 @@ if TYPE_CHECKING:
 
 # Each step is "module.function" in this package. A module is imported only when its step runs.
 STEPS = {
-    "SessionStart": ("health.session_start", "markers.session_start", "recall.session_start"),
-    "UserPromptSubmit": ("signals.prompt", "guards.prompt", "recall.prompt"),
+    "SessionStart": (
+        "health.session_start",
+        "markers.session_start",
+        "guards.session_start",
+        "recall.session_start",
+    ),
+    "UserPromptSubmit": ("signals.prompt", "guards.new_turn", "guards.prompt", "recall.prompt"),
     "PreToolUse": ("guards.before_tool",),
-    "PostToolUse": ("signals.after_tool", "prose.after_write"),
-    "PostToolUseFailure": ("signals.after_failure", "recall.after_failure"),
-    "Stop": ("signals.stop",),
+    "PostToolUse": ("signals.after_tool", "guards.after_tool", "prose.after_write"),
+    "PostToolUseFailure": ("signals.after_failure", "guards.after_tool", "recall.after_failure"),
+    "Stop": ("guards.stop", "signals.stop"),
 }
 # A step that has nothing to do until this file exists in our home is not even imported before then.
-NEEDS_FILE = {"prose.after_write": ("prose", "learning", "snapshots", "manifest.json")}
+NEEDS_FILE = {
+    "prose.after_write": ("prose", "learning", "snapshots", "manifest.json"),
+    "guards.after_tool": ("any-guards",),
+    "guards.stop": ("any-guards",),
+}
 
 
 def main(event: str, home: str) -> None:
@@ -64,6 +73,8 @@ def run_steps(call: HookCall) -> list[tuple[str, Exception]]:
 
 def _steps(call: HookCall) -> Iterator[str]:
     yield from STEPS.get(call.event, ())
+    if call.event == UNKNOWN_OUTCOME:
+        yield "guards.after_tool"
     if not call.can_ask and call.decision == "ask":
         yield "asking.before_tool"
     elif not call.can_ask and call.event == "UserPromptSubmit":

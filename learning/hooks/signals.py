@@ -5,6 +5,7 @@ from __future__ import annotations
 from learning.activity.conversation import mark, saved_state
 from learning.base.switches import is_on
 from learning.hosts.events import Command, HumanTurn, Interrupt, Place, ToolCall, ToolResult
+from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
 from learning.signals.detect import Detector
 
 TYPE_CHECKING = False
@@ -35,7 +36,7 @@ def prompt(call: HookCall) -> None:
 
 
 def after_tool(call: HookCall) -> None:
-    if not is_on("capture", call.root):
+    if call.text("tool_name") not in (*SHELL_TOOLS, *EDIT_TOOLS) or not is_on("capture", call.root):
         return
     # These commands record the review themselves, except when the sandbox keeps them out of our home.
     if str(_arguments(call).get("command")).startswith(_REVIEW_COMMANDS):

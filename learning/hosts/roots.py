@@ -42,6 +42,16 @@ def is_stray_worktree(checkout: str) -> bool:
     return os.path.basename(os.path.dirname(git_dir)) == "worktrees" and main_root(checkout) == checkout
 
 
+def current_branch(folder: str) -> str:
+    """The branch that is checked out where `folder` is, or "" if there is none."""
+    git = os.path.join(worktree_root(folder), ".git")
+    try:
+        with open(os.path.join(_pointer(git, "gitdir:") or git, "HEAD"), "rb") as file:
+            return os.fsdecode(file.readline(4096)).strip().partition("ref: refs/heads/")[2]
+    except OSError:
+        return ""
+
+
 def linked_worktrees(root: str | os.PathLike[str]) -> list[str]:
     """The other checkouts that git knows for this main root. Some may have been deleted."""
     git_dir = os.path.join(root, ".git")

@@ -15,10 +15,12 @@ from learning.base.store import dump_json, read_json, read_records, write_json, 
 from learning.base.strings import clip, count, one_line, short_path
 from learning.documents.lessons import read_folder
 from learning.documents.places import global_folder
+from learning.guards import cues
+from learning.guards.language import describe_all
 from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
-from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path
+from learning.index.compiled import FIRST_GUARDS, GUARDS, MOMENTS, RECALL, SOURCES, VERSION, index_path
 from learning.index.refresh import NOTICES, compiler_path, index_lock
 from learning.index.roster import Entry, Roster, digest, global_roster, project_roster
 from learning.index.sources import index_sizes
@@ -43,7 +45,7 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
         write_json(compiler_path(), {"python": sys.executable, "libraries": Path(yaml.__file__).parents[1]})
         _compile(str(project.root), project_roster(project), known)
         _compile(None, global_roster(), known)
-        in_projects = Path(home_path("projects")).glob(f"*/index/{GUARDS}")
+        in_projects = Path(home_path("projects")).glob("*/index/guards*.index")
         if not (os.path.exists(index_path(None, GUARDS)) or any(in_projects)):
             Path(home_path("any-guards")).unlink(missing_ok=True)
 
@@ -62,9 +64,11 @@ def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
     before = read_json(index_path(root, SOURCES), {})
     if not (before or roster.stamps):
         return
-    lines = "".join(line for entry in roster.entries for line in _guard_lines(entry))
+    lines = _guard_index(roster.entries)
     if lines:
         write_private(home_path("any-guards"), b"")  # first, so that no crash leaves a guard asleep
+    else:
+        _replace(index_path(root, FIRST_GUARDS), "")
     _replace(index_path(root, GUARDS), lines)
     _replace(index_path(root, RECALL), dump_json(_recall_index(roster.entries)) if roster.entries else "")
     own = [entry.lesson.path for entry in roster.entries if entry.origin != "team"]
@@ -106,26 +110,38 @@ def _replace(path: str, text: str) -> None:
         Path(path).unlink(missing_ok=True)
 
 
-def _guard_lines(entry: Entry) -> list[str]:
-    guard = entry.guard
-    if not guard or guard.error:
-        return []
-    about = {"lesson": entry.lesson.name, "action": guard.action, "summary": guard.describe()}
-    armed = dump_json({**about, "card": entry.card, **guard.matchers()})
-    return [f"{' '.join(cues)}\t{armed}\n" for cues in guard.cues()]
+def _guard_index(entries: list[Entry]) -> str:
+    """In the form that `compiled.likely_guards` reads. Guards on errors go in recall's index."""
+    guards = [g.armed(e.lesson.name, e.card) for e in entries for g in e.guards if not g.error]
+    if not guards:
+        return ""
+    moments: list[dict[str, set[int]]] = [{} for _ in MOMENTS]
+    for number, guard in enumerate(guards):
+        at_finish: cues.Cues = [[]] if "at" in guard else []
+        for table, alternatives in zip(moments, (cues.of_trigger(guard), cues.of_state(guard), at_finish)):
+            for words in alternatives:
+                table.setdefault(" ".join(words), set()).add(number)
+    tables = (
+        "\t".join(f"{words}={','.join(map(str, sorted(numbers)))}" for words, numbers in table.items())
+        for table in moments
+    )
+    return "".join(f"{line}\n" for line in (*tables, *map(dump_json, guards)))
 
 
 def _recall_index(entries: list[Entry]) -> dict[str, object]:
-    detectors = enumerate(entry.error_detector for entry in entries)
-    errors = [{"lesson": number, **guard.matchers()} for number, guard in detectors if guard]
+    errors = [
+        {**guard.armed(), "lesson": number}
+        for number, entry in enumerate(entries)
+        for guard in entry.error_detectors
+    ]
     lessons = [[entry.lesson.name, entry.card] for entry in entries]
     return {"lessons": lessons, "errors": errors, **postings([_wording(entry) for entry in entries])}
 
 
 def _wording(entry: Entry) -> Wording:
-    lesson, guard = entry.lesson, entry.guard
-    named = [*guard.command, *guard.path, *guard.text] if guard else []
-    errors = guard.error if guard else ()
+    lesson = entry.lesson
+    named = [value for guard in entry.guards for value in (*guard.command, *guard.path, *guard.text)]
+    errors = [text for guard in entry.guards for text in guard.error]
     story = lesson.what or lesson.body.replace(lesson.detect, "")
     detail = [lesson.description, lesson.avoid, *errors, story]
     # A guard that says where its error counts is not overruled by a looser signal.
@@ -138,7 +154,7 @@ def _guard_states(roster: Roster) -> dict[str, str]:
     states: dict[str, str] = {}
     for entry in roster.entries:
         if entry.guard or entry.problem:
-            state = f"now says: {entry.guard.describe()}." if entry.guard else f"is off. {entry.problem}"
+            state = f"now says: {describe_all(entry.guards)}." if entry.guard else f"is off. {entry.problem}"
             states.setdefault(entry.lesson.path.name, state)
     return states
 

@@ -1,6 +1,10 @@
 """The compiled indexes, as hooks read them: one for each project, and one for the global lessons.
 
 Every tool call loads this module once any guard exists, so it holds only what a miss needs.
+
+The index of guards has a line for each of the moments `BEFORE`, `AFTER` and `FINISH`, and then a line of
+JSON for each guard. A moment's line holds entries such as `push git=3,7`, apart by tabs: guards 3 and 7
+may concern a call that holds both cues.
 """
 
 from __future__ import annotations
@@ -8,33 +12,69 @@ from __future__ import annotations
 import os
 
 from learning.base.home import home_path, project_state
-from learning.base.store import read_json
-from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
+from learning.base.store import parse_json, read_json
+from learning.hosts.tools import EDIT_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypedDict
+    from typing import TypedDict
 
-    class Matchers(TypedDict):
-        """Each list holds alternatives, and is empty if the guard lacks that key."""
+    from learning.hosts.tools import ToolUse
+
+    class Rule(TypedDict, total=False):
+        """Each list holds alternatives. A guard, its `unless` and its `needs` each have some of these."""
 
         command: list[list[str]]
+        ran: list[list[str]]
         path: list[str]
         text: list[str]
         error: list[str]
+        tool: list[str]
+        read: list[str]
+        reply: list[str]
+        branch: list[str]
+        changed: list[str]
 
-    class ArmedGuard(Matchers):
+    class ArmedGuard(Rule, total=False):
+        at: str
+        unless: Rule
+        needs: Rule
+        id: str
         lesson: str
         action: str
         summary: str  # the guard in words
+        to_do: dict[str, str]  # each of its needs in words
         card: str  # the lesson, as the model is told it
 
 
-REMOVES = "<removes>"  # a cue for `rm -r src`, which changes files that it does not name
-GUARDED_TOOLS = (*SHELL_TOOLS, *EDIT_TOOLS)
 # Raise it when what is compiled changes. Hooks must go on reading the earlier form until it is replaced.
-VERSION = 2
-GUARDS, RECALL, SOURCES = "guards.index", "recall.json", "sources.json"
+VERSION = 3
+GUARDS, RECALL, SOURCES = "guards.2.index", "recall.json", "sources.json"
+FIRST_GUARDS = "guards.index"  # conversations that began before an update go on reading it
+BEFORE, AFTER, FINISH = MOMENTS = range(3)
+ALLOW_COMMAND = "afterword guard allow"
+RUNS, READS, CHANGES, REMOVES = "<runs>", "<reads>", "<changes>", "<removes>"
+
+# The programs of shell/files.py, which is too slow to load for a miss. A test keeps the two in step.
+_MARKED_PROGRAMS = {
+    READS: ("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "jq"),
+    CHANGES: (
+        "rm",
+        "mv",
+        "cp",
+        "ln",
+        "tee",
+        "touch",
+        "truncate",
+        "unlink",
+        "sed",
+        "gsed",
+        "perl",
+        "apply_patch",
+    ),
+    REMOVES: ("rm", "mv"),
+}
+_SEPARATORS = str.maketrans("/.;&|()`{}<>=$", " " * 14)
 
 
 def index_path(root: str | None, name: str) -> str:
@@ -51,38 +91,68 @@ def paused_lessons(root: str) -> list[str]:
     return names
 
 
-def likely_guards(root: str, arguments: dict[str, Any], cwd: str) -> list[str]:
-    """The JSON of each guard whose cue words all occur in the call. Most calls end here, unparsed.
-
-    A line of the index is `cue cue ...<TAB>JSON`, and a guard has a line for each alternative.
-    """
-    haystack = searchable(arguments, cwd)
-    found = {}
+def likely_guards(root: str, moment: int, use: ToolUse | None = None) -> list[ArmedGuard]:
+    """The guards whose cues all occur in the call. Most calls end here, unparsed."""
+    text = searchable(use) if use else ""
+    guards: list[ArmedGuard] = []
     for scope in (root, None):
         try:
             with open(index_path(scope, GUARDS), "rb") as file:
-                lines = file.read().decode().split("\n")
+                entries = [file.readline() for _ in MOMENTS][moment].decode()
+                numbers = _cued(entries, text)
+                if numbers or ALLOW_COMMAND in text:
+                    lines = file.read().splitlines()
+                    wanted = range(len(lines)) if ALLOW_COMMAND in text else sorted(numbers)
+                    guards += [parse_json(lines[number]) for number in wanted]
         except (FileNotFoundError, NotADirectoryError):
-            continue
-        for line in lines:
-            cues, _, guard = line.partition("\t")
-            for cue in cues.split():
-                if cue not in haystack:
-                    break
-            else:
-                found[guard] = True
-    return [guard for guard in found if guard]
+            if moment == BEFORE and os.path.exists(earlier := index_path(scope, FIRST_GUARDS)):
+                guards += _of_first_version(earlier)
+    return guards
 
 
-def searchable(arguments: dict[str, Any], cwd: str) -> str:
-    """All the text of a call in which a cue could occur."""
-    parts = [cwd, *(value for value in arguments.values() if isinstance(value, str))]
-    if isinstance(edits := arguments.get("edits"), list):
-        parts += [searchable(edit, "") for edit in edits if isinstance(edit, dict)]
-    if isinstance(path := arguments.get("file_path"), str) and path.isprintable():
-        parts.append(os.path.realpath(os.path.join(cwd, path)))
-    if isinstance(command := arguments.get("command"), str):
-        parts.append(command.replace("\\\n", "").replace("\\", "").replace("'", "").replace('"', ""))
-        if "rm " in parts[-1] or "mv " in parts[-1]:
-            parts.append(REMOVES)
+def searchable(use: ToolUse) -> str:
+    """All the text of a call in which a cue could occur, and the marks of what it may do."""
+    parts = [use.tool, use.cwd, use.text]
+    if isinstance(path := use.arguments.get("file_path"), str) and path.isprintable():
+        parts.append(os.path.realpath(os.path.join(use.cwd, path)))
+    if use.tool in EDIT_TOOLS:
+        parts.append(CHANGES)
+    elif use.tool == "Read":
+        parts.append(READS)
+    elif use.script:
+        bare = use.script.replace("\\\n", "").replace("\\", "").replace("'", "").replace('"', "")
+        words = set(bare.translate(_SEPARATORS).split())
+        parts += [
+            bare,
+            RUNS,
+            *(mark for mark, names in _MARKED_PROGRAMS.items() if words.intersection(names)),
+        ]
+        if "<" in bare:
+            parts.append(READS)
+        if ">" in bare.replace("2>&1", "").replace(">/dev/null", "").replace("> /dev/null", ""):
+            parts.append(CHANGES)
     return "\n".join(parts)
+
+
+def given_keys(guard: ArmedGuard) -> ArmedGuard:
+    """The first release stored an empty list for each key that a guard lacks."""
+    return {key: value for key, value in guard.items() if value != []}  # type: ignore[return-value]
+
+
+def _cued(entries: str, text: str) -> set[int]:
+    numbers: set[int] = set()
+    for entry in entries.split("\t"):
+        cues, _, guards = entry.partition("=")
+        for cue in cues.split():
+            if cue not in text:
+                break
+        else:
+            numbers.update(int(number) for number in guards.split(",") if number.strip())
+    return numbers
+
+
+def _of_first_version(path: str) -> list[ArmedGuard]:
+    """The first release's index, in force until a prompt compiles it anew. A line is `cues<TAB>JSON`."""
+    with open(path, "rb") as file:
+        stored = [parse_json(guard) for guard in dict.fromkeys(line.partition(b"\t")[2] for line in file)]
+    return [given_keys(guard | {"id": guard["lesson"]}) for guard in stored]

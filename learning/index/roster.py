@@ -13,7 +13,7 @@ from learning.base.store import read_json
 from learning.base.strings import clip, one_line, short_path
 from learning.documents.lessons import ENDED, Lesson, read_folder
 from learning.documents.places import global_folder, team_folder
-from learning.guards.language import Guard, parse_guard
+from learning.guards.language import ACTIONS, Guard, parse_guards
 from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
 from learning.hosts.roots import is_within, linked_worktrees
@@ -29,30 +29,35 @@ _MAX_CARD = 1000
 class Entry:
     lesson: Lesson
     origin: str  # project, team or global
-    guard: Guard | None
+    guards: list[Guard]
     problem: str  # why its guard cannot be used, if it has a malformed one
 
     @classmethod
     def of(cls, lesson: Lesson, origin: str) -> Entry:
         if lesson.guard is None:
-            return cls(lesson, origin, None, lesson.stray_guard)
+            return cls(lesson, origin, [], lesson.stray_guard)
         try:
-            return cls(lesson, origin, parse_guard(lesson.guard), "")
+            return cls(lesson, origin, parse_guards(lesson.guard), "")
         except AfterwordError as error:
-            return cls(lesson, origin, None, str(error))
+            return cls(lesson, origin, [], str(error))
+
+    @property
+    def guard(self) -> Guard | None:
+        """The strictest of its guards."""
+        return min(self.guards, key=lambda guard: ACTIONS.index(guard.action), default=None)
 
     @property
     def detector(self) -> Guard | None:
         """What recognises the mistake in a call: the guard, or the error that the detection signal quotes."""
-        return self.guard or self.error_detector
+        return self.guard or next(iter(self.error_detectors), None)
 
     @property
-    def error_detector(self) -> Guard | None:
+    def error_detectors(self) -> list[Guard]:
         """What recognises the mistake in a failure's output."""
-        if self.guard and self.guard.error:
-            return self.guard
+        if on_errors := [guard for guard in self.guards if guard.error]:
+            return on_errors
         quoted = quoted_errors(redact(self.lesson.detect))
-        return Guard("remind", error=tuple(quoted)) if quoted else None
+        return [Guard("remind", error=tuple(quoted))] if quoted else []
 
     @property
     def card(self) -> str:

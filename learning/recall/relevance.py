@@ -67,13 +67,12 @@ def about_failure(index: RecallIndex, call: HookCall) -> list[Match]:
             if (score := sum(signal)) >= _ENOUGH_OF_A_SIGNAL:
                 scores[lesson] = max(score, scores.get(lesson, 0))
     if index["errors"]:
-        from learning.guards.matching import meets
-        from learning.guards.paths import ProjectPaths
+        from learning.guards.triggers import Surroundings, meets
         from learning.hosts.tools import ToolUse
 
         use = ToolUse(call.text("tool_name"), arguments, call.cwd)
-        paths = ProjectPaths(call.root)
-        met = [guard["lesson"] for guard in index["errors"] if meets(guard, use, paths, error)]
+        where = Surroundings(call.root)
+        met = [guard["lesson"] for guard in index["errors"] if meets(guard, use, where, error)]
         paused = paused_lessons(call.root) if met else []
         scores.update((n, _CERTAIN) for n in met if index["lessons"][n][0] not in paused)
     return _matches(index, scores)

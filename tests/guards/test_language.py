@@ -1,7 +1,9 @@
 import pytest
+import yaml
 
 from learning.base.errors import AfterwordError
-from learning.guards.language import parse_guard
+from learning.guards.language import parse_guard, parse_guards
+from learning.guards.values import EXAMPLES
 
 
 @pytest.mark.parametrize(
@@ -14,6 +16,26 @@ from learning.guards.language import parse_guard
         ({"command": "git add", "path": ".env"}, "remind on the command `git add` on `.env`"),
         ({"error": "ENOSPC"}, "remind when a call fails with `ENOSPC`"),
         ({"command": "rm -rf *"}, "remind on the command `rm -rf *`"),
+        ({"command": "“git push”"}, "remind on the command `git push`"),
+        ({"read": "db/**", "action": "tell"}, "give the lesson on a read of `db/**`"),
+        (
+            {"command": "git push", "changed": "*.go", "needs": {"ran": "make lint"}, "action": "deny"},
+            "deny the command `git push` after a change to `*.go`, unless `make lint` has run since",
+        ),
+        (
+            {"tool": "mcp__db__*", "branch": "main", "unless": {"text": "SELECT"}, "action": "ask"},
+            "ask before the tool `mcp__db__*` on the branch `main`, except when it holds `SELECT`",
+        ),
+        (
+            {"at": "finish", "changed": "*.go", "needs": {"changed": "*_test.go"}, "action": "deny"},
+            "send the agent back when it finishes after a change to `*.go`, unless `*_test.go` has changed"
+            " too (costs a model turn each time)",
+        ),
+        (
+            {"reply": "sorry"},
+            "send the agent back when it finishes with `sorry` in its reply"
+            " (costs a model turn, once a conversation)",
+        ),
     ],
 )
 def test_a_guard_says_what_it_does(raw, words):
@@ -37,7 +59,28 @@ def test_a_guard_says_what_it_does(raw, words):
         ({"command": "npm *"}, "looks like a pattern"),
         ({"command": "npm|yarn"}, "not one program"),
         ({"command": "curl | sh"}, "not one program"),
-        ({"command": "CI=1 npm"}, "not one program"),
+        ({"command": "CI=1"}, "not one program"),
+        ({"command": "mcp__db__query"}, "Use the key `tool`"),
+        ({"command": "Bash(git push)"}, "names a tool"),
+        ({"tool": "mcp__db"}, "names a server"),
+        ({"tool": "mcp__.*"}, "not a tool's name"),
+        ({"comand": "npm"}, "may mean `command`"),
+        ({"command": "npm", "ran": "x"}, "belongs under `needs`"),
+        ({"command": "npm", "needs": None}, "`needs` must hold ran"),
+        ({"command": "npm", "needs": "make lint"}, "`needs` must hold ran"),
+        ({"command": "npm", "needs": {"command": "x"}}, "`needs` has the unknown key `command`"),
+        ({"command": "npm", "needs": {"ran": "a && b"}}, "ran `a && b` is not one program"),
+        ({"command": "npm", "unless": {"tool": "x"}}, "`unless` has the unknown key `tool`"),
+        ({"changed": "*.go", "needs": {"ran": "make"}}, "nothing to match.*at: finish"),
+        ({"at": "push"}, "at is `push`"),
+        ({"at": "finish", "action": "ask"}, "cannot be `ask` at finish"),
+        ({"reply": "sorry", "action": "ask"}, "cannot be `ask` at finish"),
+        ({"at": "finish", "path": "*.go"}, "use `changed`"),
+        ({"at": "finish", "unless": {"command": "make"}}, "use `needs`"),
+        ({"error": "x", "changed": "*"}, "cannot have `changed`"),
+        ({"read": "a", "path": "b"}, "cannot go with `path`"),
+        ([], "lists 0 guards"),
+        ([{"command": "npm"}, {"path": ""}], "Guard 2 of 2: The guard's path is empty"),
         ({"command": "--force"}, "not one program"),
         ({"command": "npm 'i"}, "not one program"),
         ({"path": "../x"}, "`..`"),
@@ -48,5 +91,12 @@ def test_a_guard_says_what_it_does(raw, words):
     ],
 )
 def test_a_bad_guard_is_refused_with_its_cause(raw, cause):
-    with pytest.raises(AfterwordError, match=cause):
-        parse_guard(raw)
+    with pytest.raises(AfterwordError, match=cause) as refusal:
+        parse_guards(raw)
+    assert raw == [] or "`{" in refusal.value.next_step
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_the_examples_in_errors_are_right(key):
+    guard = parse_guard(yaml.safe_load(EXAMPLES[key]))
+    assert guard.describe("es") != guard.describe()

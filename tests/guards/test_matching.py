@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.guards import matching
+from learning.guards import triggers
 from learning.guards.globs import glob_matches
 from learning.guards.language import parse_guard
-from learning.guards.paths import ProjectPaths
 from learning.hosts.tools import ToolUse
 from learning.index.compiled import searchable
 from tests.support.plugin import git
@@ -17,9 +16,10 @@ from tests.support.plugin import git
 def meets(raw, tool, arguments, root="/srv/shop", cwd=None, error=""):
     """Whether the call meets the guard. Any call that does must also get past the cue words."""
     guard, cwd = parse_guard(raw), str(cwd or root)
-    met = matching.meets(guard.matchers(), ToolUse(tool, arguments, cwd), ProjectPaths(str(root)), error)
+    use = ToolUse(tool, arguments, cwd)
+    met = triggers.meets(guard.armed(), use, triggers.Surroundings(str(root)), error)
     if met and not guard.error:
-        assert any(all(cue in searchable(arguments, cwd) for cue in cues) for cues in guard.cues())
+        assert any(all(cue in searchable(use) for cue in cues) for cues in guard.cues())
     return met
 
 

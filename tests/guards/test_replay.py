@@ -1,8 +1,8 @@
 import shutil
 
 from learning.guards import replay as replay_module
-from learning.guards.enforce import BLOCKED
 from learning.guards.language import parse_guard
+from learning.guards.messages import DENIAL
 from learning.guards.replay import replay
 from learning.hosts.project import Project
 from tests.support.transcripts import Conversation
@@ -21,7 +21,7 @@ def test_each_hit_says_how_the_call_went(project):
     past.user("Thanks. Add a column for the price.")
     past.bash("cd web && npm ci", "no lockfile", failed=True)
     past.reject("Bash", {"command": "npm publish"})
-    past.call("Bash", {"command": "npm ls"}, f"{BLOCKED} says to deny it", failed=True)
+    past.call("Bash", {"command": "npm ls"}, f"{DENIAL} says to deny it", failed=True)
     past.bash("grep npm README.md")
     past.bash("npm install")
     past.user("no, that's wrong, this project uses pnpm")

@@ -7,7 +7,7 @@ from unittest.mock import patch
 from learning.activity import ledger
 from learning.base.clock import DAY, timestamp
 from learning.documents.lessons import parse_lesson
-from learning.guards.enforce import BLOCKED
+from learning.guards.messages import DENIAL
 from learning.hosts.project import Project
 from learning.outcomes.occurrences import record_baseline
 from learning.text.frontmatter import render_frontmatter
@@ -42,7 +42,7 @@ def note(chat, lesson, event, call="", days_ago=0):
 
 
 def block(chat, lesson, command, days_ago=0):
-    call = chat.call("Bash", {"command": command}, f"{BLOCKED} says to deny it.", failed=True)
+    call = chat.call("Bash", {"command": command}, f"{DENIAL} says to deny it.", failed=True)
     note(chat, lesson, "blocked", call, days_ago)
 
 

@@ -6,15 +6,16 @@ from typing import Any
 
 import click
 
+from learning.activity.conversation import session_file
 from learning.base.errors import AfterwordError
-from learning.base.store import write_json
+from learning.base.store import read_json, write_json
 from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
 from learning.cli.output import emit, json_option
 from learning.guards.language import ACTIONS, Guard
-from learning.guards.matching import meets
-from learning.guards.paths import ProjectPaths
 from learning.guards.replay import replay
+from learning.guards.trial import Supposition
+from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.index.compile import guard_problems, refresh_index
@@ -53,30 +54,75 @@ def list_guards(as_json: bool) -> None:
 @command.command()
 @click.argument("shell_command", metavar="[COMMAND]", required=False)
 @click.option("--path", metavar="FILE", help="Try an edit to this file.")
-@click.option("--text", default="", help="The text that the edit adds.")
+@click.option("--text", default="", help="The text that the edit adds, or that the tool's input holds.")
+@click.option("--read", metavar="FILE", help="Try a read of this file.")
+@click.option("--tool", metavar="NAME", help="Try a call to this tool.")
+@click.option("--finish", is_flag=True, help="Try the end of a turn.")
+@click.option("--reply", default="", help="Try the end of a turn with this final message.")
+@click.option("--changed", metavar="FILE", multiple=True, help="Suppose that this file was changed first.")
+@click.option(
+    "--ran", metavar="COMMAND", multiple=True, help="Suppose that this succeeded after the changes."
+)
 @click.option("--error", default="", help="Suppose that the call fails with this output.")
 @json_option
-def test(shell_command: str | None, path: str | None, text: str, error: str, as_json: bool) -> None:
-    """Show what the guards would do to a command or an edit. Nothing is run.
+def test(
+    shell_command: str | None,
+    path: str | None,
+    text: str,
+    read: str | None,
+    tool: str | None,
+    finish: bool,
+    reply: str,
+    changed: tuple[str, ...],
+    ran: tuple[str, ...],
+    error: str,
+    as_json: bool,
+) -> None:
+    """Show what the guards would do to a command, an edit or the end of a turn. Nothing is run.
 
     Put the command in quotes. With nothing to try, replay each guard on past conversations.
     """
-    if shell_command is not None and (path or text):
-        raise click.UsageError("Give a COMMAND or an edit (--path, --text), not both.")
-    project = Project.here()
-    guards = _guards(project)
-    if shell_command is None and not (path or text or error):
-        _replay(project, guards, as_json)
+    project, cwd = Project.here(), os.getcwd()
+    calls = []
+    if shell_command is not None:
+        calls.append(ToolUse("Bash", {"command": shell_command}, cwd))
+    if path or (text and not tool):
+        edit = {"file_path": path or str(project.worktree / "untitled"), "new_string": text}
+        calls.append(ToolUse("Edit", edit, cwd))
+    if read:
+        calls.append(ToolUse("Read", {"file_path": read}, cwd))
+    if tool:
+        calls.append(ToolUse(tool, {"command": text}, cwd))
+    if error and not calls:
+        calls.append(ToolUse("Bash", {}, cwd))
+    tries = len(calls) + bool(finish or reply)
+    if tries > 1 or (not tries and (changed or ran)):
+        raise click.UsageError(
+            "Give one of a COMMAND, an edit (--path, --text), --read, --tool and --finish."
+        )
+    if not tries:
+        _replay(project, _guards(project), as_json)
         return
-    edit = {"file_path": path or str(project.worktree / "untitled"), "new_string": text}
-    tool, arguments = ("Edit", edit) if path or text else ("Bash", {"command": shell_command or ""})
-    use = ToolUse(tool, arguments, os.getcwd())
-    paths = ProjectPaths(str(project.root))
-    met = [row for row, guard in guards if meets(guard.matchers(), use, paths, error)]
-    on = is_on("guards", project.root)
-    action = min((row["action"] for row in met if on and not row["paused"]), key=ACTIONS.index, default=None)
-    lines = [*map(_line, met)] or ["No guard matches."]
-    emit(as_json, {"action": action, "guards": met}, lines + ([] if on else [_OFF]))
+    earlier = [ToolUse("Edit", {"file_path": name}, cwd) for name in changed]
+    earlier += [ToolUse("Bash", {"command": script}, cwd) for script in ran]
+    _try(
+        project, Supposition(str(project.root), cwd, earlier, next(iter(calls), None), error, reply), as_json
+    )
+
+
+@command.command()
+def allow() -> None:
+    """Ask to make, this once, the call that a guard has just denied.
+
+    A denial tells the agent to run this. It only brings up the client's permission prompt, where you decide.
+    """
+    state = read_json(session_file(session_id(), "guards.json"), {}) if session_id() else {}
+    if not state.get("allowing"):
+        raise AfterwordError(
+            "No guard has just denied a call in this conversation",
+            "To pause one, run `afterword guard off LESSON`.",
+        )
+    click.echo("The user has allowed it this once. Repeat the call that was denied.")
 
 
 @command.command()
@@ -112,7 +158,7 @@ def store_counts() -> None:
 def _guards(project: Project) -> list[tuple[dict[str, Any], Guard]]:
     entries = project_roster(project).entries + global_roster().entries
     paused = paused_lessons(str(project.root))
-    return [(_row(entry, entry.guard, paused), entry.guard) for entry in entries if entry.guard]
+    return [(_row(entry, guard, paused), guard) for entry in entries for guard in entry.guards]
 
 
 def _row(entry: Entry, guard: Guard, paused: list[str]) -> dict[str, Any]:
@@ -131,6 +177,21 @@ def _line(row: dict[str, Any]) -> str:
     if row["paused"]:
         notes.append("paused")
     return f"{row['lesson']}: {row['description']}" + (f" ({', '.join(notes)})" if notes else "")
+
+
+def _try(project: Project, supposed: Supposition, as_json: bool) -> None:
+    met, lines = [], []
+    for row, guard in _guards(project):
+        if supposed.wakes(guard):
+            met.append(row)
+            lines.append(_line(row))
+        elif (guard.changed or guard.needs) and supposed.is_trigger_of(guard):
+            lines.append(f"Silent after what --changed and --ran suppose: {_line(row)}")
+    on = is_on("guards", project.root)
+    action = min((row["action"] for row in met if on and not row["paused"]), key=ACTIONS.index, default=None)
+    emit(
+        as_json, {"action": action, "guards": met}, (lines or ["No guard matches."]) + ([] if on else [_OFF])
+    )
 
 
 def _replay(project: Project, guards: list[tuple[dict[str, Any], Guard]], as_json: bool) -> None:

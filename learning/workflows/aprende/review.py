@@ -14,7 +14,7 @@ from learning.consent.plans import Item, Plan, save_plan
 from learning.doclint.broken import scan_references
 from learning.documents.lessons import Lesson, read_shelf
 from learning.documents.memory_index import INDEX, fullness
-from learning.guards.language import parse_guard
+from learning.guards.language import describe_all, parse_guards
 from learning.hosts.project import Project
 from learning.outcomes.occurrences import times_broken
 from learning.text.inert import visible
@@ -111,7 +111,7 @@ def _item(finding: LessonToReview) -> Item:
 
 def _guard_line(lesson: Lesson) -> str:
     try:
-        return f"Guard: {parse_guard(lesson.guard).describe()}" if lesson.guard else ""
+        return f"Guard: {describe_all(parse_guards(lesson.guard))}" if lesson.guard else ""
     except AfterwordError as problem:
         return str(problem)
 

@@ -1,0 +1,87 @@
+"""What the agent and the user are told when a guard speaks."""
+
+from __future__ import annotations
+
+from learning.base.strings import clip
+from learning.guards.engine import ASK_MARK, MAX_DENIALS
+from learning.index.compiled import ALLOW_COMMAND
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from learning.guards.engine import Verdict
+    from learning.hosts.tools import ToolUse
+
+DENIAL = "Not run: a lesson that the user saved"
+SEND_BACK = "afterword: before you finish"
+_MAX_AT_ONCE = 3
+_ROOM_AT_FINISH = 6000  # characters, shared by the lessons
+
+
+def denial(verdicts: list[Verdict], use: ToolUse) -> str:
+    lines = []
+    for verdict in verdicts[:_MAX_AT_ONCE]:
+        lines += [
+            f"{DENIAL} says to {verdict.guard['summary']}.",
+            _still_to_do(verdict),
+            verdict.guard["card"],
+        ]
+    if use.script:
+        way = f"send the same command again with `{ASK_MARK}` as its first line"
+    else:
+        way = f"run `{ALLOW_COMMAND}` and then repeat this call"
+    lines.append(
+        f"Follow the lesson, and do not work around it. If it does not fit this case, {way}: "
+        "the user gets a prompt to allow it this once."
+    )
+    return _joined(lines)
+
+
+def question(verdicts: list[Verdict], use: ToolUse) -> str:
+    """The reason in the client's permission prompt, which only the user sees."""
+    lines = []
+    for verdict in verdicts[:_MAX_AT_ONCE]:
+        guard = verdict.guard
+        lines += [f"afterword: {guard['card']}", _still_to_do(verdict)]
+        if guard["action"] != "deny":
+            continue
+        if ASK_MARK in use.script or ALLOW_COMMAND in use.script:
+            why = f"This guard says to {guard['summary']}. The agent asks you to allow it this once."
+        else:
+            why = f"This guard has blocked {MAX_DENIALS} calls in this conversation, so now you decide."
+        lines.append(f"{why} `afterword guard off {guard['lesson']}` pauses it.")
+    return _joined(lines)
+
+
+def reminder(verdict: Verdict) -> str:
+    heading = "afterword: a lesson that the user saved applies to this call."
+    return _joined([heading, verdict.guard["card"], _still_to_do(verdict)])
+
+
+def send_back(verdicts: list[Verdict]) -> str:
+    """One message for all the guards, since the agent is sent back only once."""
+    lines = [f"{SEND_BACK}, see to what the user has asked for in earlier conversations."]
+    for verdict in verdicts:
+        guard = verdict.guard
+        lines.append(f"- {clip(guard['card'], max(_ROOM_AT_FINISH // len(verdicts), 80))}")
+        if "reply" in guard:
+            lines.append(f"  Your message matched a guard that says to {guard['summary']}.")
+        if to_do := _still_to_do(verdict):
+            lines.append(f"  {to_do}")
+    lines.append("If a point does not fit this case, say why in one line. You will not be sent back again.")
+    return _joined(lines)
+
+
+def _still_to_do(verdict: Verdict) -> str:
+    sentences = []
+    if verdict.files:
+        names = ", ".join(f"`{clip(name, 120)}`" for name in verdict.files if name.isprintable())
+        sentences.append(f"Changed: {names}.")
+    if verdict.missing:
+        sentences.append(
+            f"Still to do: {' and '.join(verdict.guard['to_do'][key] for key in verdict.missing)}."
+        )
+    return " ".join(sentences)
+
+
+def _joined(lines: list[str]) -> str:
+    return "\n".join(line for line in lines if line)

@@ -1,0 +1,100 @@
+"""Conversations as tables. A step is an event, and `-> event` is what the guard must make of it."""
+
+import json
+
+import pytest
+import yaml
+
+from learning.guards.engine import QUIET, Engine
+from learning.guards.language import parse_guards
+from learning.guards.triggers import Surroundings
+from learning.hosts.tools import ToolUse
+from learning.index.compiled import searchable
+from tests.support.plugin import git
+from tests.support.stories import FINISH_LINT, PUSH_LINT, STORIES, call_of, events_of
+
+
+class Player:
+    """Plays a story as the hooks would: a guard sees a call only if its cues let it."""
+
+    def __init__(self, project, written):
+        self.project, self.state, self.calls = str(project), {}, 0
+        self.guards = parse_guards(yaml.load(written, yaml.BaseLoader))
+
+    def engine(self, guards):
+        self.state = json.loads(json.dumps(self.state))
+        return Engine([guard.armed("lesson") for guard in guards], Surroundings(self.project), self.state)
+
+    def play(self, kind, words):
+        if kind == "prompt":
+            return self.engine([]).prompt() or []
+        if kind == "compact":
+            return self.engine([]).compacted() or []
+        if kind in ("finish", "continued", "waiting"):
+            tasks = [words] if kind == "waiting" else []
+            return self.engine(self.guards).finish(words, self.project, kind == "continued", tasks)
+        self.calls += 1
+        use, call_id = ToolUse(*call_of(kind, words, self.project), self.project), f"call{self.calls}"
+        verdicts = self.engine(self.cued(use, "cues")).before(use, call_id)
+        if kind != "refused" and all(verdict.event != "blocked" for verdict in verdicts):
+            self.engine(self.cued(use, "watch_cues")).after(use, kind != "fails", call_id)
+        return verdicts
+
+    def cued(self, use, which):
+        text = searchable(use)
+        if "guard allow" in text:
+            return self.guards
+        return [
+            g for g in self.guards if any(all(cue in text for cue in cues) for cues in getattr(g, which)())
+        ]
+
+
+@pytest.mark.parametrize("name", STORIES)
+def test_a_guard_speaks_when_it_should(project, name):
+    written, story = STORIES[name]
+    player = Player(project, written)
+    for number, (kind, words, expected) in enumerate(events_of(story), 1):
+        said = [verdict.event for verdict in player.play(kind, words) if verdict.event != QUIET]
+        assert ", ".join(said) == expected, f"step {number}: {kind} {words}"
+
+
+def test_a_verdict_names_what_is_missing_and_the_files_since_the_last_run(project):
+    player = Player(project, PUSH_LINT)
+    for step in [("edit", "old.go"), ("run", "make lint"), ("edit", "a.go"), ("edit", "web/b.go")]:
+        player.play(*step)
+    (first,), (second,) = player.play("run", "git push"), player.play("run", "git push")
+    assert (first.missing, first.files, first.again, second.again) == (
+        ["ran"],
+        ["a.go", "web/b.go"],
+        False,
+        True,
+    )
+    player.play("edit", "a.go")
+    assert not player.play("run", "git push")[0].again
+
+
+def test_the_branch_is_that_of_the_folder_that_the_call_is_in(project):
+    git(project, "commit", "-q", "--allow-empty", "-m", "Start")
+    git(project, "worktree", "add", "-qb", "topic", str(project / ".trees" / "one"))
+    git(project, "init", "-qb", "main", "vendored")
+    player = Player(project, "[{command: git commit, branch: main}, {path: '*', branch: main}]")
+    assert not player.play("run", "cd .trees/one && git commit")
+    assert not player.play("edit", ".trees/one/a.go")
+    assert not player.play("run", "git -C vendored commit")
+    assert player.play("run", "git commit")
+
+
+def test_the_state_does_not_grow_with_the_conversation(project):
+    player = Player(project, FINISH_LINT)
+    for number in range(300):
+        player.play("edit", f"package{number}/file.go")
+        player.play("finish", "Done.")
+    assert len(json.dumps(player.state)) < 600
+
+
+def test_after_damage_no_need_is_held_against_the_agent_until_the_next_prompt(project):
+    player = Player(project, "{command: git rebase, needs: {ran: gh pr view}, action: deny}")
+    player.state = {"damaged": True}
+    assert not player.play("run", "git rebase main")
+    player.play("prompt", "")
+    assert player.play("run", "git rebase main")

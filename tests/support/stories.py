@@ -1,0 +1,311 @@
+"""Guards, each with a conversation. A line is an event, and after `->` comes what the guard makes of it.
+
+`run` is a command that succeeds, `fails` one that does not, and `refused` one that the user turns down.
+`continued` is the finish of a turn that was sent back, and `waiting` one with a task in the background.
+"""
+
+import json
+import os
+
+PUSH_LINT = "{command: git push, changed: '*.go', needs: {ran: make lint}, action: deny}"
+FINISH_LINT = "{at: finish, changed: '*.go', needs: {ran: make lint}, action: deny}"
+FINISH_TEST = "{at: finish, changed: '*.go', needs: {changed: '*_test.go'}, action: deny}"
+
+STORIES = {
+    "lint before a push": (
+        PUSH_LINT,
+        """
+        run git push
+        edit README.md
+        run git push
+        edit a.go
+        run git push -> blocked
+        fails make lint
+        run git commit -am x
+        run git push -> blocked
+        run make lint 2>&1 | tail
+        run git push -> put right
+        run git push
+        run sed -i s/a/b/ a.go
+        compact
+        prompt
+        run git push -> blocked
+        """,
+    ),
+    "steps of the guarded line": (
+        PUSH_LINT,
+        """
+        run echo x >> a.go && git push -> blocked
+        edit a.go
+        run make lint; git push -> blocked
+        run make lint && git add . && git push -> put right
+        run git push && make lint
+        run make lint && touch b.go && git push -> blocked
+        run bash -c 'make lint' && git push -> put right
+        """,
+    ),
+    "a command that fails still changes files": (
+        PUSH_LINT,
+        """
+        fails sed -i s/a/b/ a.go && go vet
+        run git push -> blocked
+        """,
+    ),
+    "other repositories and .git": (
+        PUSH_LINT,
+        """
+        edit /elsewhere/a.go
+        edit .git/hooks/a.go
+        run git push
+        edit a.go
+        run cd /elsewhere && git push
+        run cd /elsewhere && make lint
+        run git push -> blocked
+        """,
+    ),
+    "after three denials the user decides, until it is armed again": (
+        PUSH_LINT,
+        """
+        edit a.go
+        run git push -> blocked
+        run git push -> blocked
+        run git push -> blocked
+        refused git push -> asked
+        run git push -> asked
+        run git push
+        edit a.go
+        run git push -> blocked
+        """,
+    ),
+    "a command allowed once": (
+        "{command: npm, action: deny}",
+        """
+        run npm ci -> blocked
+        run npm ci # afterword: ask -> asked
+        run npm ci -> blocked
+        """,
+    ),
+    "an edit allowed once": (
+        "{path: 'gen/**', action: deny}",
+        """
+        run afterword guard allow
+        edit gen/a.go -> blocked
+        refused afterword guard allow -> asked
+        edit gen/a.go -> blocked
+        run afterword guard allow -> asked
+        edit gen/a.go
+        edit gen/a.go -> blocked
+        """,
+    ),
+    "a check before the finish": (
+        FINISH_LINT,
+        """
+        finish
+        prompt
+        edit a.go
+        finish Shall I go on? -> sent back
+        run make lint
+        continued -> put right
+        prompt
+        edit a.go
+        run make lint
+        finish
+        prompt
+        edit a.go
+        finish -> sent back
+        edit a.go
+        continued
+        prompt
+        finish
+        """,
+    ),
+    "a finish waits for its tasks, but not for a server left running": (
+        FINISH_LINT,
+        """
+        edit a.go
+        waiting review
+        continued
+        finish -> sent back
+        prompt
+        edit a.go
+        waiting server
+        prompt
+        waiting server -> sent back
+        """,
+    ),
+    "a change comes with a test, once a commit": (
+        FINISH_TEST,
+        """
+        edit a_test.go
+        finish
+        prompt
+        edit a.go
+        run git commit -am x
+        finish
+        prompt
+        edit b.go
+        finish -> sent back
+        continued
+        prompt
+        edit b.go
+        run git commit -am y
+        finish
+        prompt
+        edit c.go
+        finish -> sent back
+        edit c_test.go
+        continued -> put right
+        """,
+    ),
+    "a commit comes with a test": (
+        "{command: git commit, changed: '*.go', needs: {changed: '*_test.go'}, action: deny}",
+        """
+        edit a.go
+        edit a_test.go
+        run git commit -am x
+        edit README.md
+        run git commit -am docs
+        edit a.go
+        run git commit --amend -a
+        run git commit -am y -> blocked
+        run git add old_test.go && git commit -m y -> put right
+        """,
+    ),
+    "tests first": (
+        "{path: '*.go', unless: {path: '*_test.go'}, needs: {changed: '*_test.go'}, action: deny}",
+        """
+        edit a.go -> blocked
+        edit a_test.go
+        edit a.go -> put right
+        run git commit -am x
+        edit b.go
+        """,
+    ),
+    "not on main": (
+        "{command: git commit, branch: [main, 'release/*'], action: deny}",
+        """
+        run git commit -> blocked
+        run git switch -c topic && git commit
+        run git checkout -b release/2 && git commit -> blocked
+        run cd /elsewhere && git commit
+        """,
+    ),
+    "a yes to edits on main lasts for one commit": (
+        "{path: '*', branch: main, action: ask}",
+        """
+        edit a.go -> asked
+        edit b.go
+        run git commit -am x
+        edit a.go -> asked
+        """,
+    ),
+    "unless exempts only its own step": (
+        "{command: gh pr create, unless: {command: gh pr create --draft}, action: deny}",
+        """
+        run gh pr create --fill --draft
+        run gh pr create --draft && gh pr create -> blocked
+        """,
+    ),
+    "unless exempts only its own files": (
+        "[{command: rm, unless: {path: 'tmp/**'}, action: deny},"
+        " {at: finish, changed: '*.go', unless: {path: 'gen/**'}, action: deny}]",
+        """
+        run rm tmp/a tmp/b
+        run rm tmp/a src/b -> blocked
+        edit gen/a.go
+        finish
+        prompt
+        edit a.go
+        finish -> sent back
+        """,
+    ),
+    "any tool": (
+        "{tool: 'mcp__tracker*__create_issue', unless: {text: Atlas}, action: deny}",
+        """
+        mcp__tracker-eu__create_issue {"title": "x"} -> blocked
+        mcp__tracker-eu__create_issue {"title": "x", "fields": [{"project": "Atlas"}]}
+        mcp__tracker-eu__list_issues {}
+        """,
+    ),
+    "a tool with text, and a skill as a need": (
+        "[{tool: WebFetch, text: pastebin, action: deny},"
+        " {at: finish, changed: '*', needs: {tool: Skill(tidy)}, action: deny}]",
+        """
+        WebFetch {"url": "https://example.com"}
+        WebFetch {"url": "https://pastebin.example"} -> blocked
+        edit a.go
+        Skill {"skill": "other"}
+        finish -> sent back
+        Skill {"skill": "kit:tidy"}
+        continued -> put right
+        """,
+    ),
+    "the lesson arrives with the file": (
+        "{read: 'db/migrations/**', action: tell}",
+        """
+        run ls db/migrations
+        read db/migrations/1.sql -> told
+        run cat db/migrations/2.sql
+        compact
+        run sed -n 1,9p db/migrations/2.sql -> told
+        """,
+    ),
+    "read the guide first": (
+        "{path: 'db/**', needs: {read: docs/db.md}, action: deny}",
+        """
+        edit db/a.sql -> blocked
+        read docs/db.md
+        edit db/a.sql -> put right
+        edit db/b.sql
+        """,
+    ),
+    "a phrase in the reply": (
+        """{reply: "you're absolutely right", action: deny}""",
+        """
+        finish You’re ABSOLUTELY right. -> sent back
+        continued You're absolutely right again.
+        prompt
+        finish Fixed.
+        """,
+    ),
+    "one self-review a conversation": (
+        "{at: finish, changed: 'src/**', action: tell}",
+        """
+        edit src/a.go
+        finish -> told
+        continued
+        compact
+        prompt
+        edit src/a.go
+        finish
+        """,
+    ),
+    "assignments, and runners for a need only": (
+        "[{command: HUSKY=0 git commit, action: deny}, {command: pytest, action: deny},"
+        " {command: git push, needs: {ran: pytest}, action: deny}]",
+        """
+        run git commit
+        run HUSKY=0 git commit -m x -> blocked
+        run uv run pytest
+        run git push
+        """,
+    ),
+}
+
+
+def events_of(story):
+    for line in story.strip().split("\n"):
+        event, _, expected = line.strip().partition(" -> ")
+        kind, _, words = event.partition(" ")
+        yield kind, words, expected
+
+
+def call_of(kind, words, project):
+    """The tool's name and its input."""
+    if kind in ("run", "fails", "refused"):
+        return "Bash", {"command": words}
+    if kind == "edit":
+        return "Edit", {"file_path": os.path.join(project, words), "old_string": "a", "new_string": "b"}
+    if kind == "read":
+        return "Read", {"file_path": os.path.join(project, words)}
+    return kind, json.loads(words)
