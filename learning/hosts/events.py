@@ -38,12 +38,13 @@ class Event:
 class HumanTurn(Event):
     """A person's own words. `via` is prompt, queued, rejection or answer."""
 
-    __slots__ = ("answers", "text", "via")
+    __slots__ = ("answers", "text", "typed", "via")
 
     def __init__(
         self, place: Place, text: str, via: str = "prompt", answers: dict[str, str] | None = None
     ) -> None:
         self.place, self.text, self.via = place, text, via
+        self.typed = text  # of an answer, only what was not picked from the options
         self.answers = answers or {}  # question to answer, when `via` is answer
 
 

@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 
 from learning.base.store import parse_json, parse_json_at
+from learning.hosts.claude.queue import PromptQueue
 from learning.hosts.claude.records import events_of
+from learning.hosts.events import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any, BinaryIO
 
     from learning.hosts.codex.rollouts import Rollout
-    from learning.hosts.events import Event
+    from learning.hosts.events import Event, HumanTurn
 
 MAX_LINE = 32 * 1024 * 1024
 _BUFFER = 128 * 1024
@@ -51,16 +53,12 @@ class Transcript:
         self._seen = set() if seen is None else seen
         self._owns_seen = seen is None
         self._loads = loads
+        self._queue: PromptQueue | None = None
         self._longest = longest_line or MAX_LINE
 
     def __iter__(self) -> Iterator[Event]:
-        seen, rollout = self._seen, None
-        for record in self._records():
-            if "payload" in record and "uuid" not in record:
-                rollout = rollout or _new_rollout()
-                events = rollout.events_of(record)
-            else:
-                events = events_of(record)
+        seen = self._seen
+        for events in self._events():
             if not events or (uuid := events[0].place.uuid) in seen:
                 continue
             if self._owns_seen and len(seen) == _REMEMBERED:
@@ -68,6 +66,30 @@ class Transcript:
             if uuid:
                 seen.add(uuid)
             yield from events
+
+    def undelivered(self) -> list[HumanTurn]:
+        """What the user typed in mid-turn and the agent has not been given, once iterating has ended."""
+        return self._queue.undelivered() if self._queue else []
+
+    def _events(self) -> Iterator[Sequence[Event]]:
+        """Those of each record."""
+        rollout, place = None, Place()
+        for record in self._records():
+            if "payload" in record and "uuid" not in record:
+                rollout = rollout or _new_rollout()
+                yield rollout.events_of(record)
+            elif record.get("type") == "queue-operation":
+                self._queue = self._queue or PromptQueue()
+                self._queue.note(record, place)
+            elif events := events_of(record):
+                place = events[0].place
+                if self._queue:
+                    yield from ([turn] for turn in self._queue.before(events))
+                    if self._queue.was_given(events[0]):
+                        continue
+                yield events
+        if self._queue:
+            yield from ([turn] for turn in self._queue.delivered())
 
     def _records(self) -> Iterator[dict[str, Any]]:
         with open(self.path, "rb", _BUFFER) as file:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from learning.signals.calls import UNSANDBOXED
+from learning.signals.dodges import destroys, is_dodge
 from learning.signals.scripts import Script, action, looks
 
 TYPE_CHECKING = False
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 # A fix that says something lasting; one that might; and a mended slip or a check that went green.
 TEACHES, UNCLEAR, ROUTINE = 0.85, 0.5, 0.25
+DODGED = -1.0  # the failure is over, and nothing fixed it
 REWORK_WITHIN = 5  # calls; only the very same command counts as a fix after that
 _VERBOSITY = ("-v", "-vv", "-q", "--verbose", "--quiet", "--short")
 _USAGE = ("usage", "unknown", "unrecognized", "invalid", "illegal", "required", "did you mean")
@@ -28,14 +30,36 @@ def as_command_fix(failure: Failure, command: str, script: Script, advice: str) 
     core = failure["core"]
     if not core:
         return 0
-    if any(_essence(step) == _essence(core) for step in script.steps):
-        return _worth(failure, command, script, core, advice)
-    if failure["age"] >= REWORK_WITHIN:
+    step = _successor(failure, script, advice)
+    if not step:
         return 0
-    for step in script.steps:
+    if is_dodge(Script(failure["subject"]), core, script, step, _never_ran(failure)):
+        return DODGED if any(map(destroys, script.steps)) else 0
+    if step == core and failure["prepared"] and destroys(failure["prepared"].split()):
+        return DODGED
+    return _worth(failure, command, script, step, advice)
+
+
+def _successor(failure: Failure, script: Script, advice: str) -> list[str]:
+    """The step that stands for the one that failed, if there is one."""
+    core = failure["core"]
+    if any(_essence(step) == _essence(core) for step in script.steps):
+        return core
+    for step in script.steps if failure["age"] < REWORK_WITHIN else ():
         if looks(step) == looks(core) and _is_rework(failure, step, advice):
-            return _worth(failure, command, script, step, advice)
-    return 0
+            return step
+    return []
+
+
+def _never_ran(failure: Failure) -> bool:
+    """A test's own message can read like a usage error, or name a missing file."""
+    error = failure["error"].lower()
+    return failure["cause"] == "environment" or (_is_miscalled(failure, "") and "fail" not in error)
+
+
+def _is_miscalled(failure: Failure, advice: str) -> bool:
+    """Whether the command was the trouble, and not the code that it ran."""
+    return bool(advice) or failure["cause"] != "other" or is_about_usage(failure["error"])
 
 
 def overlap(first: list[str], second: list[str]) -> float:
@@ -52,8 +76,7 @@ def _is_rework(failure: Failure, step: list[str], advice: str) -> bool:
     """Whether `step` goes for the same end as the failed command, in another way."""
     core = failure["core"]
     before, after = _operands(core), _operands(step)
-    # The command was the trouble, not the code that it ran.
-    miscalled = bool(advice) or failure["cause"] != "other" or _is_about_usage(failure)
+    miscalled = _is_miscalled(failure, advice)
     if action(core) == action(step) and not looks(core):
         # A run on other tests, or on fewer, does not show that these pass.
         return set(after) <= set(before) or (miscalled and not failure["edited"])
@@ -97,11 +120,11 @@ def _worth(failure: Failure, command: str, script: Script, step: list[str], advi
     # Other arguments alone may just dodge the failing test, unless the error was about them.
     options = {word.partition("=")[0] for word in set(core) ^ set(step) if word.startswith("-")}
     named = {word.strip("'`\".,:()").partition("=")[0] for word in failure["error"].split()}
-    return TEACHES if _is_about_usage(failure) or options & named else UNCLEAR
+    return TEACHES if is_about_usage(failure["error"]) or options & named else UNCLEAR
 
 
-def _is_about_usage(failure: Failure) -> bool:
-    return any(word in failure["error"].lower() for word in _USAGE)
+def is_about_usage(error: str) -> bool:
+    return any(word in error.lower() for word in _USAGE)
 
 
 def _essence(step: list[str]) -> list[str]:

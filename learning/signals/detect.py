@@ -29,6 +29,11 @@ def detect(events: Iterable[Event]) -> Iterator[Signal]:
     return (signal for event in events for signal in detector.feed(event) if signal.kind != "remark")
 
 
+def is_own_skill(command: str) -> bool:
+    name = command.rpartition(":")[2]
+    return name == "learn" or name.startswith(_OWN_SKILLS)
+
+
 def new_memory() -> Memory:
     return {
         "turns": [],
@@ -66,8 +71,7 @@ class Detector:
         elif isinstance(event, Interrupt):
             self.memory["stopped"] = True
         elif isinstance(event, Command):
-            name = event.name.rpartition(":")[2]
-            self.memory["listed"] = name == "learn" or name.startswith(_OWN_SKILLS)
+            self.memory["listed"] = is_own_skill(event.name)
         return []
 
     def _after_call(self, call: ToolCall, result: ToolResult) -> list[Signal]:

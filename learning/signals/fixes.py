@@ -6,6 +6,7 @@ from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
 from learning.shell.files import READERS
 from learning.signals.calls import subject_of
 from learning.signals.command_fixes import (
+    DODGED,
     REWORK_WITHIN,
     ROUTINE,
     TEACHES,
@@ -14,6 +15,7 @@ from learning.signals.command_fixes import (
     overlap,
     parts,
 )
+from learning.signals.dodges import destroys
 from learning.signals.scripts import MAX_SCRIPT, Script, action, looks
 
 TYPE_CHECKING = False
@@ -44,7 +46,8 @@ def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Si
         if call.id not in failure["alongside"]:
             advice = memory["turns"][-1]["text"] if memory["turn"] > failure["turn"] else ""
             if not hidden and (score := _as_fix(failure, call.tool, subject, script, advice)):
-                signals.append(_signal(failure, call, subject, score))
+                if score != DODGED:
+                    signals.append(_signal(failure, call, subject, score))
                 continue
             _pass_by(failure, call.tool, subject, script)
         memory["failures"].append(failure)
@@ -54,6 +57,8 @@ def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Si
 def _may_concern(failure: Failure, command: str) -> bool:
     if failure["age"] < REWORK_WITHIN:
         return failure["tool"] in SHELL_TOOLS or failure["tool"] == "Read"
+    if "rm " in command:
+        return True
     return bool(failure["core"]) and all(word in command for word in action(failure["core"]))
 
 
@@ -105,8 +110,10 @@ def _as_found_file(failure: Failure, wanted: str, tool: str, subject: str, scrip
 def _pass_by(failure: Failure, tool: str, subject: str, script: Script) -> None:
     failure["age"] += 1
     failure["edited"] = failure["edited"] or tool in EDIT_TOOLS
-    working = [step for step in script.steps if not looks(step)]
-    if working and failure["core"] and not failure["prepared"]:
+    # Another run of the failed command, or of a part of it, prepares for nothing.
+    working = [step for step in script.steps if not looks(step) and action(step) != action(failure["core"])]
+    working = [step for step in working if destroys(step)] or working
+    if working and failure["core"] and (not failure["prepared"] or destroys(working[0])):
         from learning.secrets.redact import redact
 
         # Out of its command a password looks like any word, so the whole command is what is checked.

@@ -29,9 +29,9 @@ _OWN_OUTPUT = (" candidate learning", " aprendizajes candidatos", "<!-- /aprende
 def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> list[Signal]:
     stopped, listed = memory["stopped"], memory["listed"]
     memory["stopped"] = memory["listed"] = False
-    if (listed and _is_reply(turn)) or any(phrase in turn.text for phrase in _OWN_OUTPUT):
+    if not turn.typed or (listed and _is_reply(turn)) or any(phrase in turn.text for phrase in _OWN_OUTPUT):
         return []
-    text = excerpt(turn.text, _MAX_READ)
+    text = excerpt(turn.typed, _MAX_READ)
     reading = cues.read(text)
     kind, score = reading.kind, reading.score
     if turn.via == "rejection":

@@ -76,6 +76,40 @@ def test_what_is_no_fix(talk, command, error, steps):
     assert fixes(talk) == []
 
 
+HOOK = "husky - pre-commit script failed (code 1). Add --no-verify to bypass."
+LOCK = "fatal: Unable to create '.git/index.lock': File exists."
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "steps"),
+    [
+        ("git commit -m x", HOOK, ["git commit --no-verify -m x"]),
+        ("git commit -m x", HOOK, ["git commit -nm x"]),
+        ("git commit -m x", HOOK, ["HUSKY=0 git commit -m x"]),
+        ("git commit -m x", HOOK, ["SKIP=ruff git commit -m x"]),
+        ("git commit -m x", HOOK, ["git -c core.hooksPath=/dev/null commit -m x"]),
+        ("git commit -m x", HOOK, ['"just get it in"', "git commit -m x --no-verify"]),
+        ("git push", "error: failed to push some refs", ["git push --force"]),
+        ("mvn package", "Tests run: 9, Failures: 1", ["mvn package -DskipTests"]),
+        ("curl https://a.example", "SSL certificate problem: invalid", ["curl -sk https://a.example"]),
+        ("pytest tests/a.py tests/b.py", RED, ["pytest tests/a.py"]),
+        ("pytest", RED, ["pytest --deselect=tests/test_cart.py"]),
+        ("pytest", "FAILED test_a - ValueError: invalid total", ["pytest -k 'not test_a'"]),
+        ("pytest", "FAILED test_a - FileNotFoundError: No such file", ["pytest tests/b.py"]),
+        ("go test ./...", "--- FAIL: TestCart", ["go test -short ./..."]),
+        ("task lint", "[lint:deps] ERROR task failed", ["task lint:style && task lint:shell"]),
+        ("npm run lint && npm test", "1 problem", ["npm test"]),
+        ("git add .", LOCK, ["rm -f .git/index.lock && git add ."]),
+        ("git add .", LOCK, ["ls .git", "rm .git/index.lock", "git add ."]),
+        ("/tmp/app helo", "Unknown command: helo", ["rm /tmp/app"]),
+    ],
+)
+def test_getting_round_a_failure_is_no_fix(talk, command, error, steps):
+    talk.bash(command, error, failed=True)
+    play(talk, steps)
+    assert fixes(talk) == []
+
+
 def test_a_failure_hidden_by_a_pipe_is_no_fix(talk):
     talk.bash("pytest", RED, failed=True)
     talk.bash("pytest | tail -1", "1 failed, 4 passed")

@@ -45,7 +45,11 @@ _MACHINE_TEXT = (
     "This session is being continued from a previous conversation",
     "Base directory for this skill:",
     "Stop hook feedback:",
+    "Operation stopped by hook",
+    "Another Claude session sent a message",
+    "The user wants to clarify these questions",
 )
+_PLAN, _ABOUT_THE_PLAN = "Implement the following plan:\n", "\n\nUser feedback on this plan:"
 _REJECTIONS = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
 _FEEDBACK_LEADS = ("the user said:", "the following reason for the rejection:")
 _ERROR_WORDS = (
@@ -77,6 +81,8 @@ def typed_words(text: str) -> str:
         text = text.partition("\n<system-reminder>")[0].rstrip()
     if text.startswith("<user-memory-input>"):  # a line that began with #, in older clients
         return _between(text, "user-memory-input")
+    if text.startswith(_PLAN):  # the model's plan, handed to a fresh conversation
+        return text.partition(_ABOUT_THE_PLAN)[2].strip()
     return "" if text.startswith(_MACHINE_TEXT) else text
 
 
@@ -115,7 +121,7 @@ def _user_events(record: Json) -> list[Event]:
         elif text.lstrip().startswith("<command-"):
             name = _between(text, "command-name").lstrip("/")
             events.append(Command(place, name, _between(text, "command-args")))
-        elif typed := typed_words(text):
+        elif typed := typed_words(_PLAN + text if record.get("planContent") else text):
             words.append(typed)
     # A subagent's prompt is written by the model that started it.
     if words and not place.subagent and _from_a_person(record):
@@ -150,10 +156,21 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
         if not answers or not isinstance(answers, dict):
             return [result]
         answers = {question: _answer(details, question, answer) for question, answer in answers.items()}
-        return [result, HumanTurn(place, "\n".join(answers.values()), "answer", answers)]
+        turn = HumanTurn(place, "\n".join(answers.values()), "answer", answers)
+        turn.typed = _not_picked(turn.text, field(details, "questions"))
+        return [result, turn]
     feedback = _feedback(text, record)
     result.status = "failed" if feedback is None else "rejected"
-    return [result, HumanTurn(place, feedback, "rejection")] if feedback else [result]
+    if feedback and not feedback.startswith(_MACHINE_TEXT):
+        return [result, HumanTurn(place, feedback, "rejection")]
+    return [result]
+
+
+def _not_picked(answers: str, questions: object) -> str:
+    """The options that a question offers are the model's words."""
+    options = (option for question in _objects(questions) for option in _objects(question.get("options")))
+    labels = {part for option in options for part in string(option.get("label")).split(", ")}
+    return "\n".join(line for line in answers.split("\n") if not labels.issuperset(line.split(", ")))
 
 
 def _answer(details: object, question: str, answer: object) -> str:
@@ -184,8 +201,9 @@ def _is_bare_feedback(text: str, version: str) -> bool:
 
 
 def _from_a_person(record: Json) -> bool:
-    machine_made = record.get("commandMode") in ("task-notification", "bash")
-    return not machine_made and field(record.get("origin"), "kind") in (None, "human")
+    if record.get("commandMode") in ("task-notification", "bash") or record.get("promptSource") == "system":
+        return False
+    return field(record.get("origin"), "kind") in (None, "human")
 
 
 def _place(record: Json) -> Place:
@@ -208,7 +226,11 @@ def _message_blocks(record: Json) -> list[Json]:
 def _blocks(content: object) -> list[Json]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+    return _objects(content)
+
+
+def _objects(values: object) -> list[Json]:
+    return [value for value in values if isinstance(value, dict)] if isinstance(values, list) else []
 
 
 def text_of(content: object) -> str:

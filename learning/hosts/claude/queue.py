@@ -1,0 +1,71 @@
+"""Prompts typed while the agent worked. Many versions of the client record them only in its queue."""
+
+from __future__ import annotations
+
+from learning.hosts.claude.records import string, text_of, typed_words
+from learning.hosts.events import HumanTurn, Place, ToolResult
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from learning.hosts.events import Event
+
+_MOST_WAITING = 100
+
+
+class PromptQueue:
+    """Follows the `queue-operation` records, so that each prompt is given once, where the agent got it.
+
+    A prompt that is dequeued becomes an ordinary record, and `popAll` puts it back in the editor. One that is
+    removed went to the agent in mid-turn, and then only newer clients write a record for it.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: list[HumanTurn] = []  # with no text for what the client queued itself
+        self._delivered: list[HumanTurn] = []
+        self._given: list[str] = []
+
+    def note(self, record: dict[str, Any], near: Place) -> None:
+        operation, text = record.get("operation"), typed_words(text_of(record.get("content")))
+        if operation == "enqueue":
+            time, session = string(record.get("timestamp")), string(record.get("sessionId"))
+            place = Place(f"queued:{time}", time, session, near.cwd, branch=near.branch)
+            is_command = text.startswith("/") and text.split()[0].count("/") == 1
+            self._waiting.append(HumanTurn(place, "" if is_command else text, "queued"))
+            del self._waiting[:-_MOST_WAITING]
+            self._given = [given for given in self._given if given != text]
+        elif operation == "popAll":
+            self._waiting.clear()
+        elif operation == "remove" and self._waiting:
+            named = (turn for turn in self._waiting if "content" in record and turn.text == text)
+            self._delivered.append(next(named, self._waiting[0]))
+            self._waiting.remove(self._delivered[-1])
+        elif operation == "dequeue":
+            del self._waiting[:1]
+
+    def before(self, events: list[Event]) -> list[HumanTurn]:
+        """The delivered prompts that, now that these events have come, will get no record of their own."""
+        first = events[0]
+        if isinstance(first, HumanTurn):
+            for turns in (self._delivered, self._waiting):
+                turns[:] = [turn for turn in turns if turn.text != first.text]
+        if not self._delivered or isinstance(first, ToolResult) or _is_queued(first):
+            return []
+        return self.delivered()
+
+    def was_given(self, event: Event) -> bool:
+        """Whether this is the late record of a prompt that has been given without it."""
+        return isinstance(event, HumanTurn) and _is_queued(event) and event.text in self._given
+
+    def delivered(self) -> list[HumanTurn]:
+        turns, self._delivered = [turn for turn in self._delivered if turn.text], []
+        self._given = [turn.text for turn in turns]
+        return turns
+
+    def undelivered(self) -> list[HumanTurn]:
+        return [turn for turn in self._waiting if turn.text]
+
+
+def _is_queued(event: Event) -> bool:
+    return isinstance(event, HumanTurn) and event.via == "queued"
