@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,13 +13,16 @@ from learning.base.home import ensure_home
 from learning.base.store import read_json, write_json
 from learning.base.strings import clip, one_line
 from learning.documents.lessons import read_lessons
+from learning.hand_edits.find import HandEdit
 from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
 from learning.text.inert import visible
+from learning.text.pages import paginate, size_of
 
 # The last reading of each kind is kept: a look at the rules must not renumber the prompts.
 Kind = Literal["prompts", "rules"]
 _SAVED_SHOWN = 30
+_EDITS_ROOM = 5000  # characters
 
 
 class Mention(NamedTuple):
@@ -65,6 +69,19 @@ def saved_lines(project: Project) -> list[str]:
     if len(lessons) > _SAVED_SHOWN:
         lines.append(f"- and {len(lessons) - _SAVED_SHOWN:,} more, which `afterword search WORDS` finds")
     return ["# Lessons that are saved already", *lines] if lines else []
+
+
+def edit_section(edits: Sequence[HandEdit], first: int) -> tuple[list[str], list[Citable]]:
+    """Hand edits as lines, and what each number from `first` on stands for. It takes the newest that fit."""
+    shown = next(paginate(edits, lambda edit: size_of(edit.path, *edit.lines()), _EDITS_ROOM))
+    lines = ["# Lines of the agent's that the user then changed by hand"] if shown else []
+    cited = []
+    for number, edit in enumerate(shown, first):
+        lines += [f"{number}. {clip(one_line(visible(edit.path)), 200)}", *edit.lines()]
+        before, after = (clip(one_line(visible(text)), 140) for text in (edit.before, edit.after))
+        mention = Mention(edit.ref, edit.conversation, edit.time)
+        cited.append(Citable(f"{before} → {after}", [mention], is_spoken=False))
+    return lines, cited
 
 
 def save_sources(project: Project, kind: Kind, sources: Sources) -> None:

@@ -10,6 +10,7 @@ from learning.base.strings import short_path
 from learning.cli.output import emit, json_option
 from learning.consent.citations import save_sources, saved_lines
 from learning.consent.drafts import new_draft_path
+from learning.hand_edits.find import find_hand_edits
 from learning.hosts.conversations import inside_client, live_transcript, session_id
 from learning.hosts.project import Project
 from learning.workflows.aprende.digest import Digest, read_digest, review
@@ -29,6 +30,8 @@ def command(transcript: Path | None, page: int, turn: int | None, as_json: bool)
     project, session = Project.here(), session_id()
     path = transcript.expanduser() if transcript else _default(project)
     digest = read_digest(path) if path else Digest()
+    if path:
+        digest.hand_edits = find_hand_edits([path], also_wrote=project.transcripts(subagents=True))
     if session and (path is None or path.stem == session):
         review(digest, project.root, session)
     save_sources(project, "prompts", digest.sources())

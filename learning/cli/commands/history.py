@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import shlex
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +12,7 @@ from learning.cli.history_scope import past_transcripts, read_history, scope_opt
 from learning.cli.output import emit, json_option
 from learning.consent.citations import save_sources
 from learning.consent.drafts import new_draft_path
+from learning.hand_edits.find import find_hand_edits
 from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.project import Project
 from learning.text.pages import page_at
@@ -69,7 +71,8 @@ def command(
 def _read(project: Project, paths: list[str], everywhere: bool, since: date | None) -> dict[str, Any]:
     transcripts = past_transcripts(project, paths, everywhere, since)
     found = read_history(transcripts, since)
-    layout = pages.lay_out(found, Known(project, adopt=bool(paths)))
+    edits = find_hand_edits(map(Path, transcripts))
+    layout = pages.lay_out(found, Known(project, adopt=bool(paths)), edits)
     save_sources(project, "prompts", layout.sources._replace(transcripts=transcripts if paths else None))
     return {
         "conversations": found.conversations,

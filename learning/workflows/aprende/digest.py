@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from learning.activity.conversation import mark, session_name
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, short_path
-from learning.consent.citations import Citable, Mention, Sources
+from learning.consent.citations import Citable, Mention, Sources, edit_section
+from learning.hand_edits.find import HandEdit
 from learning.hosts.conversations import conversation_id, subagents_of
 from learning.hosts.events import AssistantText, Compaction, HumanTurn
 from learning.hosts.transcript import Transcript
@@ -45,20 +46,21 @@ class Digest:
     turns: list[Turn] = field(default_factory=list)
     signals: list[Signal] = field(default_factory=list)
     noted: list[str] = field(default_factory=list)  # lines of the signals file that the transcript lacks
+    hand_edits: list[HandEdit] = field(default_factory=list)
     compactions: int = 0
     skipped_lines: int = 0
 
     def sources(self) -> Sources:
         conversation = conversation_id(self.transcript) if self.transcript else ""
-        return Sources(
-            [Citable(clip(t.text, 300), [Mention(t.uuid, conversation, t.time)]) for t in self.turns]
-        )
+        turns = [Citable(clip(t.text, 300), [Mention(t.uuid, conversation, t.time)]) for t in self.turns]
+        return Sources([*turns, *edit_section(self.hand_edits, len(turns) + 1)[1]])
 
     def as_json(self) -> dict[str, object]:
         return {
             "transcript": self.transcript,
             "turns": [{"uuid": t.uuid, "via": t.via, "text": t.text, "score": t.score} for t in self.turns],
             "signals": [signal.as_json() for signal in self.signals],
+            "hand_edits": list(map(asdict, self.hand_edits)),
             "noted": self.noted,
             "skipped_lines": self.skipped_lines,
         }

@@ -6,6 +6,7 @@ from functools import cache
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip_middle, count, one_line
+from learning.consent.citations import edit_section
 from learning.signals.failures import describe
 from learning.signals.signals import MEDIUM
 from learning.text.inert import visible
@@ -21,7 +22,7 @@ _WORTH_CONTEXT, _SHORT_TURN = 0.35, 100
 def render(digest: Digest, page: int, command: str, saved: list[str]) -> list[str]:
     """`command` is how to ask for this digest again, and `saved` lists the lessons that there are."""
     calls, calls_left_out = _call_lines(digest)
-    calls += saved
+    calls += [*edit_section(digest.hand_edits, len(digest.turns) + 1)[0], *saved]
     room = PAGE - size_of(*calls)
     fitting = (n for n in _TURN_LIMITS if size_of(*[_turn_line(turn, n) for turn in digest.turns]) <= room)
     limit = next(fitting, _TURN_LIMITS[-1])

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, fold, one_line
-from learning.consent.citations import Citable, Mention, Sources, saved_lines
+from learning.consent.citations import Citable, Mention, Sources, edit_section, saved_lines
+from learning.hand_edits.find import HandEdit
 from learning.hosts.conversations import conversation_id
 from learning.text.inert import visible
 from learning.text.pages import PAGE, as_data, paginate, size_of
@@ -58,13 +59,15 @@ def to_judge(found: Scan, known: Known) -> list[HistoryItem]:
     return [item for item in found.items if not item.routine and not known.declined(item)]
 
 
-def lay_out(found: Scan, known: Known) -> Layout:
+def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout:
     """The latest conversations come first, so that a history too long for one sitting loses its oldest."""
     failures = _failures(found, known)
     prompts = _prompts(found, known, first=len(failures) + 1)
     if not (failures or prompts):
         return Layout([], Sources([]), [])
     opening = [*describe_habits(found.habits), *saved_lines(known.project), *_failure_lines(failures, known)]
+    edit_lines, cited_edits = edit_section(edits, len(failures) + len(prompts) + 1)
+    opening += edit_lines
     for limit in _PROMPT_LIMITS:
         pages = _paginated(prompts, limit, size_of(*opening))
         if len(pages) <= ONE_SITTING:
@@ -81,7 +84,9 @@ def lay_out(found: Scan, known: Known) -> Layout:
         if turn.conversation not in names:
             names[turn.conversation] = conversation_id(turn.transcript)
     numbered = [*map(_citable_failure, failures), *(_citable_prompt(prompt, names) for prompt in prompts)]
-    return Layout(["\n".join(as_data(page)) for page in lines], Sources(numbered, is_history=True), items)
+    return Layout(
+        ["\n".join(as_data(page)) for page in lines], Sources(numbered + cited_edits, is_history=True), items
+    )
 
 
 def what_next(items: list[list[dict[str, Any]]], page: int, command: str) -> list[str]:
