@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from learning.base.strings import clip, one_line
-from learning.guards.language import Guard, parse_guard
+from learning.guards.language import Guard, parse_guards
 from learning.workflows.aprende.phrases import Phrases
 
 
@@ -60,11 +60,11 @@ class Candidate:
 
     @property
     def guards(self) -> list[Guard]:
-        return [parse_guard(self.guard)] if self.guard else []
+        return parse_guards(self.guard) if self.guard else []
 
     def guard_sentence(self, say: Phrases) -> str:
         """What the user must have seen for the guard to be saved."""
-        return "\n      ".join(say("guard", guard.describe()) for guard in self.guards)
+        return "\n      ".join(say("guard", guard.describe(say.language)) for guard in self.guards)
 
     @property
     def summary(self) -> str:

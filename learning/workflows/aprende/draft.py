@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, fold, one_line
-from learning.guards.language import parse_guard
+from learning.guards.language import parse_guards
 from learning.text.inert import visible
 
 
@@ -108,7 +108,7 @@ class DraftCandidate(BaseModel):
             raise ValueError(f"is a lesson, so it needs {', '.join(missing)}")
         if self.guard:
             try:
-                parse_guard(self.guard)
+                parse_guards(self.guard)
             except AfterwordError as error:
                 raise ValueError(f"has a bad guard. {error}".rstrip(".")) from None
         return self
