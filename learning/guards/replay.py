@@ -1,191 +1,201 @@
-"""What would these guards have hit in the project's past conversations?"""
+"""When would these guards have spoken in past conversations? The hooks' own engine is asked."""
 
 from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import orjson
-
-from learning.base.clock import parse_time
-from learning.base.strings import clip, count, one_line
+from learning.base.strings import clip, one_line
+from learning.guards import triggers
+from learning.guards.engine import PUT_RIGHT, SPOKEN, Engine, Verdict
+from learning.guards.firings import Hit, Replay
+from learning.guards.hindsight import Hindsight, outcome_of
 from learning.guards.language import Guard
-from learning.guards.messages import DENIAL
-from learning.guards.triggers import Surroundings, meets
-from learning.hosts.events import Event, HumanTurn, ToolCall, ToolResult
+from learning.guards.past import Events, Past
+from learning.hosts.events import (
+    AssistantText,
+    Command,
+    Compaction,
+    Event,
+    HumanTurn,
+    Interrupt,
+    Place,
+    ToolCall,
+    ToolResult,
+)
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
-from learning.hosts.transcript import Transcript
 from learning.index.compiled import searchable
-from learning.signals.cues import read
-from learning.signals.signals import MEDIUM
 from learning.text.inert import visible
 
-MAX_BYTES = 400 * 1024 * 1024  # of transcripts, newest first, so that a proposal never keeps the user waiting
-_EXAMPLES = 3
-_RECENT_CALLS = 5
 _MAX_UNANSWERED = 1000
-_OUTCOMES = {
-    "ok": "went well",
-    "failed": "failed",
-    "rejected": "you refused it",
-    "corrected": "you corrected it",
-    "blocked": "a guard blocked it",
-    "unknown": "never finished",
-}
+_EXAMPLE = 100  # characters
 
 
-@dataclass
-class Hit:
-    time: str
-    conversation: str
-    tool_use_id: str
-    example: str  # redacted, on one line
-    outcome: str  # ok, failed, rejected, corrected (it ran, then the user objected), blocked or unknown
-
-    @property
-    def went_well(self) -> bool:
-        return self.outcome == "ok"
-
-
-@dataclass
-class Replay:
-    guard: Guard
-    hits: list[Hit] = field(default_factory=list)  # oldest first
-    conversations: int = 0  # how many were read
-    complete: bool = True  # False if older conversations were left out
-
-    def lines(self) -> list[str]:
-        """A summary, some examples and any warning, for the user to read before consenting."""
-        past = count(self.conversations, "past conversation" if self.complete else "recent conversation")
-        if not self.conversations:
-            return ["Replay: there is no past conversation to try it on."]
-        if not self.hits:
-            return [f"Replay: no hit in {past}.", "Warning: it hits nothing. Check that it fits the mistake."]
-        where = len({hit.conversation for hit in self.hits})
-        lines = [f"Replay: it would have hit {count(len(self.hits), 'call')}, in {where} of {past}."]
-        lines += [f"  {hit.time[:10]}  {hit.example}  ({_OUTCOMES[hit.outcome]})" for hit in self._examples()]
-        if fine := sum(hit.went_well for hit in self.hits):
-            lines.append(f"Warning: it hits {count(fine, 'call')} that went well. It may be too broad.")
-        return lines
-
-    def _examples(self) -> list[Hit]:
-        """The newest of each outcome come first, so that a call that went well is never hidden."""
-        newest = {(hit.example, hit.outcome): hit for hit in self.hits}.values()
-        seen: Counter[str] = Counter()
-        ranked: list[tuple[int, bool, int, Hit]] = []
-        for hit in sorted(newest, key=lambda hit: hit.time, reverse=True):
-            seen[hit.outcome] += 1
-            ranked.append((seen[hit.outcome], not hit.went_well, len(ranked), hit))
-        return [hit for *_, hit in sorted(ranked)[:_EXAMPLES]]
-
-
-def replay(guards: list[Guard], project: Project) -> list[Replay]:
-    """One `Replay` for each guard, from one pass."""
+def replay(guards: list[Guard], project: Project, transcripts: Sequence[Path] | None = None) -> list[Replay]:
+    """One `Replay` for each guard, from one pass over the project's transcripts or over those given."""
     if not guards:
         return []
-    replayer = Replayer(guards, project)
-    for _ in chain.from_iterable(replayer.transcripts()):
+    past = Past(project.transcripts(subagents=True) if transcripts is None else transcripts)
+    replayer = Replayer(guards, project, past)
+    for _ in replayer.events():
         pass
     return replayer.replays()
 
 
 class Replayer:
-    """Tries guards on the project's transcripts as a caller reads them. What a fork copied counts once."""
+    """Tries guards on a history while a caller reads its events."""
 
-    def __init__(self, guards: list[Guard], project: Project) -> None:
-        self.conversations: dict[str, float | None] = {}  # those that were read, and when each began
-        self.complete = True  # False if some transcripts were left out
-        self._watched = [(Replay(guard), guard.armed(), guard.cues()) for guard in guards]
-        self._project, self._paths = project, Surroundings(str(project.root))
-        self._seen: set[str] = set()
-        self._since_turn: list[tuple[Guard, Hit, int]] = []  # each with the number of its call
-        self._calls = 0
+    def __init__(self, guards: list[Guard], project: Project, past: Past) -> None:
+        self._trials = [_Trial(guard) for guard in guards]
+        self._project, self._past = project, past
+        self._prompts = 0
 
-    def transcripts(self, max_bytes: int | None = None) -> Iterator[Iterator[Event]]:
-        """The events of each of the newest transcripts that fit in `max_bytes`, oldest first."""
-        files = {path: path.stat() for path in self._project.transcripts(subagents=True) if path.is_file()}
-        starts, room = [], max_bytes or MAX_BYTES
-        for path in sorted(files, key=lambda path: files[path].st_mtime, reverse=True):
-            if room > 0:
-                starts.append((path, max(files[path].st_size - room, 0)))
-            room -= files[path].st_size
-        self.complete = room >= 0
-        return (self._read(path, start) for path, start in reversed(starts))
+    def events(self) -> Iterator[Event]:
+        """Those of the main agent, one conversation after another."""
+        for events in self._past:
+            for event in _Playback(self._trials, self._project).play(events):
+                self._prompts += isinstance(event, HumanTurn)
+                yield event
 
     def replays(self) -> list[Replay]:
-        """What each guard hit in all that was read."""
-        for result, *_ in self._watched:
+        results = [trial.result for trial in self._trials]
+        for result in results:
             result.hits.sort(key=lambda hit: hit.time)
-            result.conversations, result.complete = len(self.conversations), self.complete
-        return [result for result, *_ in self._watched]
+            result.conversations, result.complete = len(self._past.began), self._past.complete
+            result.prompts = self._prompts
+        return results
 
-    def _read(self, path: Path, start: int) -> Iterator[Event]:
-        unanswered: dict[str, ToolCall] = {}
-        dated = set()
-        self._since_turn = []
-        try:
-            for event in Transcript(path, start, self._seen, loads=orjson.loads):
-                session = event.place.session = event.place.session or path.stem
-                if session not in dated:
-                    began = self.conversations.setdefault(session, None)
-                    if at := parse_time(event.place.time):
-                        self.conversations[session] = min(at, began or at)
-                        dated.add(session)
-                if isinstance(event, ToolCall) and len(unanswered) < _MAX_UNANSWERED:
-                    unanswered[event.id] = event
-                elif isinstance(event, ToolResult) and event.id in unanswered:
-                    self._try(unanswered.pop(event.id), event)
-                elif isinstance(event, HumanTurn):
-                    self._judge(event)
+
+class _Trial:
+    """One guard, compiled once for all conversations."""
+
+    def __init__(self, guard: Guard) -> None:
+        self.guard, self.armed, self.result = guard, guard.armed(), Replay(guard)
+        self.cues = guard.cues() + guard.watch_cues()
+        self.hindsight = Hindsight(self.result)
+
+    def may_concern(self, text: str) -> bool:
+        return any(all(cue in text for cue in cues) for cues in self.cues)
+
+
+class _Playback:
+    """One conversation. Each guard has an engine of its own, so that a strict one hides no other."""
+
+    def __init__(self, trials: list[_Trial], project: Project) -> None:
+        self._project = project
+        self._where = triggers.Surroundings(str(project.root), self._branch_of)
+        self._engines = {trial: Engine([trial.armed], self._where) for trial in trials}
+        self._unanswered: dict[str, tuple[ToolCall, str]] = {}
+        self._last_words: AssistantText | None = None
+        self._place = Place()
+        self._is_placed = False
+
+    def play(self, events: Events) -> Iterator[Event]:
+        for event, agent in events:
+            if not self._is_placed and event.place.cwd:
+                self._settle_in(event.place.cwd)
+            if isinstance(event, ToolCall) and len(self._unanswered) < _MAX_UNANSWERED:
+                self._unanswered[event.id] = event, agent
+            elif isinstance(event, ToolResult) and event.id in self._unanswered:
+                self._call(*self._unanswered.pop(event.id), event)
+            elif isinstance(event, Compaction):
+                for engine in self._engines.values():
+                    engine.compacted(agent)
+            if not agent:
+                self._follow_turn(event)
                 yield event
-        except OSError:  # it expired just now, or is not ours to read
-            self.complete = False
-        for call in unanswered.values():
-            self._try(call, None)
+        for call, agent in self._unanswered.values():
+            self._call(call, agent, None)
+        self._finish()
+        for trial in self._engines:
+            trial.hindsight.hear("")
 
-    def _try(self, call: ToolCall, result: ToolResult | None) -> None:
-        self._calls += 1
-        call.place.cwd = call.place.cwd or str(self._project.root)
-        use, outcome = ToolUse.of(call, result), _outcome(result)
-        error = result.text if result and outcome == "failed" else ""
-        text = searchable(use)
-        for found, matchers, cues in self._watched:
-            if not (error if found.guard.error else _has_cues(text, cues)):
-                continue
-            if meets(matchers, use, self._paths, error):
-                example = self._example(use, found.guard)
-                found.hits.append(Hit(call.place.time, call.place.session, call.id, example, outcome))
-                self._since_turn.append((found.guard, found.hits[-1], self._calls))
+    def _settle_in(self, cwd: str) -> None:
+        """A conversation from another machine, or from a worktree that is gone, brings its own root."""
+        self._is_placed = True
+        if not self._where.paths.names(cwd):
+            self._where = triggers.Surroundings(cwd, self._branch_of)
+            self._engines = {trial: Engine([trial.armed], self._where) for trial in self._engines}
 
-    def _judge(self, turn: HumanTurn) -> None:
-        """A call that ran without error did not go well if the user's next words object to it."""
-        hits, self._since_turn = self._since_turn, []
-        if not hits or (reading := read(turn.text)).score < MEDIUM or reading.kind == "explanation":
+    def _branch_of(self, folder: str) -> str:
+        return self._place.branch if self._where.paths.names(folder) else ""
+
+    def _follow_turn(self, event: Event) -> None:
+        """A transcript does not say when the agent finished: it is when the user speaks after its words."""
+        if isinstance(event, AssistantText):
+            self._last_words = event
+        elif isinstance(event, (ToolCall, ToolResult, Interrupt)):
+            self._last_words = None
+        elif isinstance(event, (HumanTurn, Command)):
+            via = event.via if isinstance(event, HumanTurn) else "prompt"
+            if via == "prompt":
+                self._finish()
+            for trial, engine in self._engines.items():
+                if via in ("prompt", "queued"):
+                    engine.prompt()
+                if isinstance(event, HumanTurn):
+                    trial.hindsight.hear(event.text)
+
+    def _finish(self) -> None:
+        words, self._last_words = self._last_words, None
+        if not words:
             return
-        for guard, hit, number in hits:
-            named = any(words and words[0] in turn.text for words in guard.cues())
-            if hit.went_well and (named or self._calls - number < _RECENT_CALLS):
-                hit.outcome = "corrected"
+        place = self._place = words.place
+        for trial, engine in self._engines.items():
+            cwd = place.cwd or self._where.root
+            for verdict in engine.finish(words.text, cwd) if trial.guard.at_finish else ():
+                if verdict.files:
+                    example = f"finished after changing {', '.join(verdict.files)}"
+                else:
+                    example = _around(words.text, [[phrase] for phrase in trial.guard.reply])
+                example = clip(one_line(visible(example)), _EXAMPLE)
+                trial.hindsight.note(
+                    Hit(place.time, place.session, place.uuid, example, "ok", _speaks(verdict))
+                )
 
-    def _example(self, use: ToolUse, guard: Guard) -> str:
-        if not use.script:
-            shown = self._project.show(Path(use.subject)) if os.path.isabs(use.subject) else use.subject
-            return clip(one_line(visible(f"{use.tool} {shown}")), 100)
-        text = one_line(visible(use.script))
-        at = min((text.find(cues[0]) for cues in guard.cues() if cues and cues[0] in text), default=0)
-        return clip(text if at < 60 else "…" + text[at - 20 :], 100)
+    def _call(self, call: ToolCall, agent: str, result: ToolResult | None) -> None:
+        place = self._place = call.place
+        place.cwd = place.cwd or self._where.root
+        use = ToolUse.of(call, result)
+        text = searchable(use) if self._engines else ""
+        for trial, engine in self._engines.items():
+            trial.hindsight.watch(use)
+            if trial.guard.error:
+                error = result.text if result and result.status == "failed" else ""
+                if error and triggers.meets(trial.armed, use, self._where, error):
+                    self._note(trial, call, use, result, speaks=True)
+            elif trial.may_concern(text):
+                verdicts = [each for each in engine.before(use, call.id, agent) if each.event != PUT_RIGHT]
+                if verdicts:
+                    self._note(trial, call, use, result, speaks=any(map(_speaks, verdicts)))
+                if result and (outcome := outcome_of(None, result)) in ("ok", "failed"):
+                    # Not under its own id, or the engine would take it that the user was asked and said yes.
+                    engine.after(use, outcome == "ok", "replayed")
+
+    def _note(
+        self, trial: _Trial, call: ToolCall, use: ToolUse, result: ToolResult | None, *, speaks: bool
+    ) -> None:
+        example = _around(use.script, trial.guard.cues())
+        if not example:
+            subject = use.subject
+            if os.path.isabs(subject) and (names := self._where.paths.names(subject)):
+                subject = "./" + names[0]
+            example = clip(one_line(visible(f"{use.tool} {subject}")), _EXAMPLE)
+        place = call.place
+        trial.hindsight.note(
+            Hit(place.time, place.session, call.id, example, outcome_of(use, result), speaks)
+        )
 
 
-def _has_cues(text: str, alternatives: list[list[str]]) -> bool:
-    return bool(text) and any(all(cue in text for cue in cues) for cues in alternatives)
+def _speaks(verdict: Verdict) -> bool:
+    """The recorded agent never saw the first denial, so another for the same changes is not counted."""
+    return verdict.event in SPOKEN and not verdict.again
 
 
-def _outcome(result: ToolResult | None) -> str:
-    if result is None:
-        return "unknown"
-    return "blocked" if result.status != "ok" and DENIAL in result.text[:200] else result.status
+def _around(text: str, cues: list[list[str]]) -> str:
+    """The text, redacted, from a little before the first cue."""
+    text = one_line(visible(text))
+    at = min((text.find(words[0]) for words in cues if words and words[0] in text), default=0)
+    return clip(text if at < 60 else "…" + text[at - 20 :], _EXAMPLE)

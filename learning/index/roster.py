@@ -47,11 +47,6 @@ class Entry:
         return min(self.guards, key=lambda guard: ACTIONS.index(guard.action), default=None)
 
     @property
-    def detector(self) -> Guard | None:
-        """What recognises the mistake in a call: the guard, or the error that the detection signal quotes."""
-        return self.guard or next(iter(self.error_detectors), None)
-
-    @property
     def error_detectors(self) -> list[Guard]:
         """What recognises the mistake in a failure's output."""
         if on_errors := [guard for guard in self.guards if guard.error]:

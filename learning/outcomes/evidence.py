@@ -17,7 +17,7 @@ LABELS = {
     "rarer": "rarer",
     "working": "working",
     "too-early": "too early to tell",
-    "unseen": "nothing to compare",
+    "unseen": "cannot tell",
 }
 
 
@@ -26,25 +26,38 @@ class Period:
     """Conversations are what is compared: ten tries in one of them are not ten pieces of evidence."""
 
     conversations: int
-    affected: int  # those in which the mistake happened
+    affected: int  # those in which the mistake showed in the agent's work
 
 
-def judge(before: Period, since: Period, blocked: int) -> tuple[str, str]:
-    """A key of `LABELS`, and the reason in a sentence."""
+def judge(
+    before: Period, since: Period, held: int, repeats: int = 0, watched: bool = True
+) -> tuple[str, str]:
+    """A key of `LABELS`, and the reason in a sentence.
+
+    `held` is how often the guard stopped the mistake, and `repeats` how often the user has said the lesson
+    since. Unless the agent's work is `watched` for the mistake, finding nothing shows nothing.
+    """
     passed = count(since.conversations, "conversation")
     fell = since.conversations >= MIN_CONVERSATIONS and chance_of_fall(before, since) <= BY_CHANCE
     earlier = f"{before.affected:,} of {before.conversations:,} before"
     if since.affected:
         reason = f"It happened in {since.affected:,} of {passed} since, against {earlier}."
-        return "rarer" if fell else "recurring", reason
-    if blocked:
-        return "guarded", f"The guard stopped {count(blocked, 'attempt')}, and none got through."
+        return "rarer" if fell and not repeats else "recurring", reason
+    if repeats:
+        return "recurring", f"It came up again in your own words, in the {passed} since."
+    if held:
+        return "guarded", f"The guard stopped {count(held, 'attempt')}, and none got through."
     if fell:
         return "working", f"Not once in {passed} since, against {earlier}."
     if not since.conversations:
         return "too-early", "There has been no conversation since it was saved."
     if since.conversations < MIN_CONVERSATIONS:
         return "too-early", f"Not seen again, but only in {passed}."
+    if not watched:
+        return (
+            "unseen",
+            f"Only your words could be searched in the {passed} since, and that misses most repeats.",
+        )
     if not before.affected:
         return "unseen", f"Not seen in {passed} since, but it was not found before either."
     return "too-early", f"Not seen in {passed} since, but at {earlier} that could be luck."

@@ -15,14 +15,16 @@ from learning.documents.lessons import Lesson
 from learning.hosts.project import Project
 from learning.index.roster import Entry, global_roster, project_roster
 from learning.index.sources import accepted_path
-from learning.outcomes.mistakes import Search, method_of, search
-from learning.outcomes.tallies import Book, Mark, Track, open_book
+from learning.outcomes.mistakes import Search, counts_words, detectors_of, method_by, method_of, search
+from learning.outcomes.repeats import Repeat, read_repeats
+from learning.outcomes.tallies import SAID, Book, Mark, Tally, Track, open_book
 
 
 @dataclass(frozen=True)
 class Counts:
     entries: list[Entry]
     book: Book
+    repeats: dict[str, list[Repeat]]
     unreadable: list[str]  # why, for each lesson that cannot be read
     waiting: int  # the repository's lessons that are not accepted
     complete: bool = True  # False if older transcripts were left out
@@ -35,9 +37,14 @@ def record_baseline(project: Project, lessons: Sequence[Lesson]) -> None:
 
 
 def times_broken(project: Project, lessons: Sequence[Lesson]) -> dict[str, int]:
-    """For each lesson's name, how often its mistake has happened since it was saved."""
-    tracks = count_occurrences(project, lessons).book.lessons
-    return {lesson.name: tracks[lesson.name].tallies["after"].total for lesson in lessons}
+    """For each lesson's name, how often its mistake has happened, or been corrected, since it was saved."""
+    counts = count_occurrences(project, lessons)
+    broken = {}
+    for lesson in lessons:
+        track = counts.book.lessons[lesson.name]
+        repeated = sum(repeat.time > track.saved for repeat in counts.repeats.get(lesson.name, ()))
+        broken[lesson.name] = max(track.tallies["after"].total, repeated)
+    return broken
 
 
 def count_occurrences(
@@ -47,15 +54,22 @@ def count_occurrences(
     just_saved: bool = False,
     max_bytes: int | None = None,
 ) -> Counts:
-    """Count for `lessons` and for every active one, since the transcripts may be gone by the next time."""
+    """Count for `lessons` and for every active one, since the transcripts may be gone by the next time.
+
+    Lessons that were `just_saved` are counted alone, because the user is waiting.
+    """
     now = time.time()
     local, shared = project_roster(project), global_roster()
     unreadable = [*local.unreadable.values(), *shared.unreadable.values()]
     entries: dict[str, Entry] = {}
     for entry in [*local.entries, *shared.entries, *(Entry.of(lesson, "project") for lesson in lessons)]:
         entries.setdefault(entry.lesson.name, entry)
+    fresh = {lesson.name for lesson in lessons} if just_saved else set()
+    if fresh:
+        entries = {name: entry for name, entry in entries.items() if name in fresh}
+    repeats = read_repeats(project)
     if not entries:
-        return Counts([], Book(), unreadable, len(local.waiting))
+        return Counts([], Book(), repeats, unreadable, len(local.waiting))
 
     found = search(project, list(entries.values()), max_bytes)
     acts = ledger.read_ledger(project.root)
@@ -64,7 +78,6 @@ def count_occurrences(
     acts_of = defaultdict(list)
     for act in acts:
         acts_of[act.lesson].append(act)
-    fresh = {lesson.name for lesson in lessons} if just_saved else set()
 
     with open_book(project) as book:
         for conversation, start in found.conversations.items():
@@ -78,12 +91,30 @@ def count_occurrences(
             track = book.lessons[name]
             track.seen = now
             _widen(track, found)
-            _adopt_method(track, method_of(entry), found)
+            _adopt_method(track, entry, found)
             _add_acts(track, entry, acts_of[name], found)
             for ref, mark in found.mistakes[name].items():
                 if ref not in excused:
-                    track.tallies["before" if mark.time <= track.saved else "after"].add(ref, mark)
-    return Counts(list(entries.values()), book, unreadable, len(local.waiting), found.complete)
+                    _add_mistake(track, ref, mark)
+            _add_words(track, entry, repeats.get(name, []), found)
+    return Counts(list(entries.values()), book, repeats, unreadable, len(local.waiting), found.complete)
+
+
+def _add_mistake(track: Track, ref: str, mark: Mark) -> None:
+    track.tallies["before" if mark.time <= track.saved else "after"].add(ref, mark)
+
+
+def _add_words(track: Track, entry: Entry, repeats: list[Repeat], found: Search) -> None:
+    """Where nothing in the agent's work shows the mistake, the user's saying the lesson does."""
+    name = entry.lesson.name
+    judged = {repeat.ref: Mark(repeat.time, repeat.conversation, repeat.words) for repeat in repeats}
+    failed_in = {
+        mark.conversation for mark in found.mistakes[name].values()
+    }  # a correction there is the same
+    for ref, mark in (found.said[name] | judged).items():
+        track.tallies[SAID].add(ref, mark)
+        if counts_words(entry) and mark.conversation not in failed_in:
+            _add_mistake(track, ref, mark)
 
 
 def _widen(track: Track, found: Search) -> None:
@@ -108,10 +139,14 @@ def _estimate_saving(entry: Entry, project: Project, acts: list[ledger.LedgerEnt
     return min(written, (acts and parse_time(acts[0].time)) or time.time())
 
 
-def _adopt_method(track: Track, method: str, found: Search) -> None:
+def _adopt_method(track: Track, entry: Entry, found: Search) -> None:
     """A guard was added or edited: what can still be read is counted afresh, and the rest stands."""
+    method = method_of(entry)
     if track.method == method:
         return
+    if not detectors_of(entry) and track.method in map(method_by, entry.guards):
+        # Each call that this guard reminded on was taken for a mistake, and none is known to be one.
+        track.tallies.update(before=Tally(), after=Tally())
     mistakes = [track.tallies["before"], track.tallies["after"]]
     for tally in mistakes:
         tally.marks = {
@@ -122,7 +157,8 @@ def _adopt_method(track: Track, method: str, found: Search) -> None:
 
 def _add_acts(track: Track, entry: Entry, acts: Iterable[ledger.LedgerEntry], found: Search) -> None:
     # These show that a call matched the guard and ran, even after its transcript has gone.
-    proof = "recalled" if entry.guard and entry.guard.error else "reminded"
+    detectors = detectors_of(entry) if entry.guards else []
+    proofs = {"recalled" if guard.error else "reminded" for guard in detectors}
     for act in acts:
         at = parse_time(act.time)
         # The ledger is exact to the second. What it holds from earlier belongs to an undone namesake.
@@ -130,5 +166,5 @@ def _add_acts(track: Track, entry: Entry, acts: Iterable[ledger.LedgerEntry], fo
             continue
         mark = Mark(max(at, track.saved), act.conversation, found.examples.get(act.tool_use_id, ""))
         track.tallies[act.event].add(act.tool_use_id or f"{act.conversation} {act.time}", mark)
-        if act.event == proof and act.tool_use_id and act.conversation not in found.conversations:
+        if act.event in proofs and act.tool_use_id and act.conversation not in found.conversations:
             track.tallies["after"].add(act.tool_use_id, mark)

@@ -4,17 +4,30 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from learning.base.clock import timestamp
 from learning.base.strings import clip, count, one_line
 from learning.hosts.project import Project
 from learning.index.roster import Entry
 from learning.outcomes.evidence import LABELS, Period, judge
-from learning.outcomes.mistakes import source_of
+from learning.outcomes.mistakes import BY_WORDS, detectors_of, source_of
 from learning.outcomes.occurrences import count_occurrences
-from learning.outcomes.tallies import KINDS, Book, Mark, Track
+from learning.outcomes.repeats import PROSE, Repeat
+from learning.outcomes.tallies import ACTS, KINDS, SAID, Book, Mark, Track
 from learning.text.inert import visible
+
+
+class Saying(NamedTuple):
+    """One time that the user said a lesson."""
+
+    time: float
+    conversation: str
+    words: str
+    estimated: bool  # found by its words alone; otherwise a model judged it
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self._asdict(), "time": timestamp(self.time)}
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,9 @@ class Outcome:
     guard: str  # its action
     track: Track
     conversations: list[float]  # when each that was searched began
+    said_before: list[Saying]  # oldest first
+    said_since: list[Saying]
+    watched: bool  # whether the agent's work can show its mistake
     before: Period
     since: Period
     status: str
@@ -45,8 +61,10 @@ class Outcome:
             return ""
         if not self.guard:
             return "`/aprende --review` offers to give it a guard."
-        if self.guard == "remind":
+        if self.guard in ("remind", "tell") or not self.watched:
             return "Its guard only reminds; `/aprende --review` can tighten the lesson."
+        if not self.since.affected:
+            return "Its guard did not see this; `/aprende --review` can widen it."
         return "If that was after it got its guard, see in `afterword guard list` that the guard is on."
 
     @property
@@ -58,14 +76,22 @@ class Outcome:
 
     def marks(self) -> list[tuple[str, Mark]]:
         """Everything that was counted, oldest first, each with its kind."""
-        marks = [(kind, mark) for kind in KINDS for mark in self.track.tallies[kind].marks.values()]
+        tallies = self.track.tallies
+        marks = [(kind, mark) for kind in KINDS for mark in tallies[kind].marks.values()]
+        counted = {mark for _, mark in marks}
+        for kind, sayings in (("before", self.said_before), ("after", self.said_since)):
+            marks += [(kind, mark) for saying in sayings if (mark := Mark(*saying[:3])) not in counted]
         return sorted(marks, key=lambda each: each[1].time)
 
     def as_json(self) -> dict[str, Any]:
         return {
             "name": self.name,
             "title": self.title,
-            **{kind: self.total(kind) for kind in KINDS},
+            "repeats": {
+                "before": [saying.as_json() for saying in self.said_before],
+                "after": [saying.as_json() for saying in self.said_since],
+            },
+            **{kind.replace(" ", "_"): self.total(kind) for kind in KINDS},
             "conversations": {"before": self.before.conversations, "after": self.since.conversations},
             "status": self.status,
             "reason": self.reason,
@@ -85,14 +111,24 @@ class Outcome:
 class Report:
     project: str
     outcomes: list[Outcome]  # those that need attention come first
+    prose: dict[str, list[Saying]]  # the writing rules that the user had to enforce by hand, by title
     notes: list[str]
 
 
 def build_report(project: Project) -> Report:
     counts = count_occurrences(project)
-    outcomes = [_outcome(entry, counts.book) for entry in counts.entries]
+    outcomes = [
+        _outcome(entry, counts.book, counts.repeats.get(entry.lesson.name, [])) for entry in counts.entries
+    ]
     order = list(LABELS)
-    outcomes.sort(key=lambda each: (order.index(each.status), -each.total("after"), -each.track.saved))
+    outcomes.sort(
+        key=lambda each: (
+            order.index(each.status),
+            -len(each.said_since),
+            -each.total("after"),
+            -each.track.saved,
+        )
+    )
     notes = [f"Not counted: {problem}" for problem in counts.unreadable]
     if counts.waiting:
         notes.append(
@@ -100,19 +136,30 @@ def build_report(project: Project) -> Report:
         )
     if not counts.complete:
         notes.append("The history is large, so only its newest transcripts were read this time.")
-    return Report(_plain(project.root.name), outcomes, notes)
+    prose = {
+        _plain(name.removeprefix(PROSE)): [*map(_judged, repeats)]
+        for name, repeats in counts.repeats.items()
+        if name.startswith(PROSE)
+    }
+    return Report(_plain(project.root.name), outcomes, prose, notes)
 
 
-def _outcome(entry: Entry, book: Book) -> Outcome:
+def _outcome(entry: Entry, book: Book, repeats: list[Repeat]) -> Outcome:
     lesson, track = entry.lesson, book.lessons[entry.lesson.name]
     searched = {name: start for name, start in book.conversations.items() if start >= track.counted_from}
     # The conversation that taught a lesson began before it, so it counts only if something happened later.
     later = {name for name, start in searched.items() if start > track.saved}
-    later.update(*(track.tallies[kind].conversations() for kind in KINDS if kind != "before"))
-    affected = len(track.tallies["before"].conversations())
-    before = Period(max(track.conversations_before, affected), affected)
-    since = Period(len(later), len(track.tallies["after"].conversations()))
-    status, reason = judge(before, since, track.tallies["blocked"].total)
+    later.update(*(track.tallies[kind].conversations() for kind in ("after", *ACTS)))
+    sayings = _sayings(track, repeats)
+    said_since = [saying for saying in sayings if saying.time > track.saved]
+    later.update(saying.conversation for saying in said_since)
+    before = Period(
+        max(track.conversations_before, len(track.tallies["before"].conversations())),
+        _affected(track, "before"),
+    )
+    since = Period(len(later), _affected(track, "after"))
+    watched = bool(detectors_of(entry))
+    status, reason = judge(before, since, _held(entry, track), len(said_since), watched)
     return Outcome(
         name=_plain(lesson.name),
         title=_plain(lesson.title),
@@ -123,11 +170,41 @@ def _outcome(entry: Entry, book: Book) -> Outcome:
         guard=entry.guard.action if entry.guard else "",
         track=track,
         conversations=list(searched.values()),
+        said_before=[saying for saying in sayings if saying.time <= track.saved],
+        said_since=said_since,
+        watched=watched,
         before=before,
         since=since,
         status=status,
         reason=reason,
     )
+
+
+def _sayings(track: Track, repeats: list[Repeat]) -> list[Saying]:
+    found = {ref: Saying(*mark, estimated=True) for ref, mark in track.tallies[SAID].marks.items()}
+    return sorted((found | {repeat.ref: _judged(repeat) for repeat in repeats}).values())
+
+
+def _judged(repeat: Repeat) -> Saying:
+    return Saying(repeat.time, repeat.conversation, _plain(repeat.words), estimated=False)
+
+
+def _affected(track: Track, kind: str) -> int:
+    """A fall is judged on the agent's work alone, which is searched as thoroughly since as before."""
+    if track.method == BY_WORDS and not track.mixed:
+        return 0
+    words = track.tallies[SAID].marks
+    return len({mark.conversation for ref, mark in track.tallies[kind].marks.items() if ref not in words})
+
+
+def _held(entry: Entry, track: Track) -> int:
+    """A finish that was sent back for something counts once that was put right."""
+    blocked, sent_back, put_right = (
+        track.tallies[kind].total for kind in ("blocked", "sent back", "put right")
+    )
+    if any(guard.at_finish and guard.needs for guard in entry.guards):
+        return blocked + min(sent_back, put_right)
+    return blocked + (sent_back if detectors_of(entry) else 0)
 
 
 def _plain(text: str) -> str:

@@ -17,7 +17,9 @@ from learning.base.store import locked, write_private
 from learning.base.strings import short_path
 from learning.hosts.project import Project
 
-KINDS = ("before", "after", "blocked", "asked", "reminded", "recalled")
+ACTS = ("blocked", "sent back", "put right", "asked", "reminded", "told", "recalled")  # the ledger's events
+KINDS = ("before", "after", *ACTS)
+SAID = "said"  # the user's turns in words like the lesson's, before it and since
 MAX_MARKS = 500  # of one kind for one lesson; older ones remain as a number
 MAX_CONVERSATIONS = 10_000
 KEEP_DAYS = 90  # after a lesson was last active
@@ -64,7 +66,11 @@ class Track(BaseModel):
     method: str  # how a mistake is recognised, in words
     mixed: bool = False  # some marks were counted by an earlier method
     seen: float = 0
-    tallies: dict[str, Tally] = Field(default_factory=lambda: {kind: Tally() for kind in KINDS})
+    tallies: dict[str, Tally] = Field(default_factory=dict)
+
+    def model_post_init(self, context: object) -> None:
+        for kind in (*KINDS, SAID):  # an earlier version stored fewer
+            self.tallies.setdefault(kind, Tally())
 
 
 class Book(BaseModel):

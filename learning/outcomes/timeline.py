@@ -9,18 +9,12 @@ from dataclasses import dataclass
 
 from learning.base.clock import DAY
 from learning.outcomes.report import Outcome
-from learning.outcomes.tallies import Mark
+from learning.outcomes.tallies import ACTS, Mark
 
 STACK = 3  # marks drawn in one column; the last stands for any more
 _COLUMN, _MARGIN = 2.2, 3.0
-NAMES = {
-    "before": "mistake",
-    "after": "mistake",
-    "blocked": "blocked",
-    "asked": "asked",
-    "reminded": "reminded",
-    "recalled": "recalled",
-}
+NAMES = {"before": "mistake", "after": "mistake", **{act: act for act in ACTS}}
+_SHAPES = {"sent back": "blocked", "put right": "recalled", "told": "reminded"}
 
 
 @dataclass(frozen=True)
@@ -61,7 +55,9 @@ def lay_out(outcome: Outcome, now: float) -> Timeline:
         stacked.sort(key=lambda each: list(NAMES).index(each[0]))
         for row, (kind, mark) in enumerate(stacked[:STACK], 1):
             hint = f"{moment(mark.time)} {NAMES[kind]} {mark.example}".rstrip()
-            dots.append(Dot(kind, x, side * row, hint, len(stacked) - STACK if row == STACK else 0))
+            dots.append(
+                Dot(_SHAPES.get(kind, kind), x, side * row, hint, len(stacked) - STACK if row == STACK else 0)
+            )
 
     form = "%Y-%m-%d %H:%M" if end - start < 3 * DAY else "%Y-%m-%d"
     first, last = (time.strftime(form, time.localtime(seconds)) for seconds in (start, end))

@@ -1,6 +1,9 @@
 import shutil
+import time
 
-from learning.guards import replay as replay_module
+import pytest
+
+from learning.guards import past as past_module
 from learning.guards.language import parse_guard
 from learning.guards.messages import DENIAL
 from learning.guards.replay import replay
@@ -34,7 +37,7 @@ def test_each_hit_says_how_the_call_went(project):
         ("npm install", "corrected"),
     ]
     summary, first, *_, warning = result.lines()
-    assert "5 calls, in 1 of 1 past conversation" in summary
+    assert "5 times, in 1 of 1 past conversation" in summary
     assert first.endswith("npm test  (went well)")
     assert warning.startswith("Warning: it hits 1 call that went well")
 
@@ -82,7 +85,112 @@ def test_a_long_history_is_cut_to_its_newest_part_and_says_so(project, monkeypat
     past = Conversation(project)
     past.bash("npm run old", "x" * 5000)
     past.bash("npm run new")
-    monkeypatch.setattr(replay_module, "MAX_BYTES", 3000)
+    monkeypatch.setattr(past_module, "MAX_BYTES", 3000)
     result = replayed(project)
     assert [hit.example for hit in result.hits] == ["npm run new"]
     assert "recent conversation" in result.lines()[0]
+
+
+LINT = {"at": "finish", "changed": "*.go", "needs": {"ran": "make lint"}, "action": "deny"}
+PUSH = {"command": "git push", "changed": "*.go", "needs": {"ran": "make lint"}, "action": "deny"}
+
+
+def test_a_finish_is_the_agents_last_words_before_the_user_speaks(project):
+    past = Conversation(project)
+    past.user("Add a column.")
+    past.edit(project / "a.go", "a", "b")
+    past.assistant("Now the linter.")
+    past.bash("make lint")
+    past.assistant("Done.")
+    past.user("And another.")
+    past.edit(project / "b.go", "a", "b")
+    past.assistant("Next I will")
+    past.interrupt()
+    past.user("Go on.")
+    past.assistant("Done.")
+    past.user("The linter fails.")
+    past.edit(project / "c.go", "a", "b")
+    past.assistant("Done.")
+    result = replayed(project, LINT)
+    assert [(hit.example, hit.asked_for) for hit in result.firings] == [
+        ("finished after changing b.go", True),
+        ("finished after changing c.go", False),
+    ]
+    assert (result.prompts, result.rate, result.asked_after) == (4, 50, 1)
+    assert "After 1 of those, you had to say it yourself." in result.lines()
+
+
+def test_a_batch_of_changes_is_one_firing(project):
+    past = Conversation(project)
+    for _ in range(2):
+        past.edit(project / "a.go", "a", "b")
+        for _ in range(5):
+            past.bash("git push")
+    result = replayed(project, PUSH)
+    assert (len(result.hits), len(result.firings)) == (10, 2)
+    assert "too broad" not in "".join(result.lines())
+
+
+def test_what_a_workflows_subagent_did_counts_in_its_place(project):
+    past = Conversation(project)
+    path = past.path.with_suffix("") / "subagents" / "workflows" / "w1" / "agent-1.jsonl"
+    agent = Conversation(project, path=path, session=past.session)
+    past.bash("git push origin early")
+    time.sleep(0.002)
+    agent.call("Edit", {"file_path": str(project / "a.go")}, isSidechain=True)
+    time.sleep(0.002)
+    past.bash("git push origin late")
+    assert [hit.example for hit in replayed(project, PUSH).firings] == ["git push origin late"]
+
+
+def test_a_history_from_another_machine_brings_its_root_and_branches(project, tmp_path):
+    past = Conversation("/Users/ana/shop", path=tmp_path / "theirs.jsonl")
+    for branch in ("topic", "main"):
+        call = {"type": "tool_use", "id": branch, "name": "Write", "input": {"file_path": f"src/{branch}.go"}}
+        past.assistant([call], gitBranch=branch)
+    guard = parse_guard({"path": "src/*", "branch": "main", "action": "deny"})
+    (result,) = replay([guard], Project.at(project), [past.path])
+    assert [hit.example for hit in result.firings] == ["Write src/main.go"]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "outcome"),
+    [
+        ("cat -A f | head", "cat: illegal option -- A\nusage: cat [-belnstuv]", "failed"),
+        ("cat -A f; make", "Error: no rule", "failed"),
+        ("cat -A log | head", "error: disk full$", "ok"),
+    ],
+)
+def test_a_failure_that_a_pipe_hid_did_not_go_well(project, command, output, outcome):
+    Conversation(project).bash(command, output)
+    result = replayed(project, {"command": "cat -A", "action": "deny"})
+    assert [hit.outcome for hit in result.hits] == [outcome]
+    assert ("Warning" in "".join(result.lines())) == (outcome == "ok")
+
+
+@pytest.mark.parametrize(
+    ("raw", "missed"),
+    [
+        (LINT, {"golangci-lint run": 2, "make lint-go": 1}),
+        ({"command": "pytest"}, {"uv run pytest": 1}),
+        ({"command": "git push --force"}, {"git push --force-with-lease": 1}),
+    ],
+)
+def test_it_lists_the_spellings_that_a_guard_misses(project, raw, missed):
+    past = Conversation(project)
+    past.bash("golangci-lint run ./... | tail; grep lint Makefile; git commit -m lint")
+    past.bash("cd web && golangci-lint run && make lint-go && make lint")
+    past.bash("uv run pytest -q; pytest; git push -f; git push --force-with-lease")
+    assert replayed(project, raw).near_misses == missed
+
+
+@pytest.mark.parametrize(("turns", "nags"), [(14, True), (15, False)])
+def test_it_warns_of_a_guard_that_would_nag(project, turns, nags):
+    past = Conversation(project)
+    for turn in range(turns):
+        past.user("Go on.")
+        if turn < 3:
+            past.edit(project / "a.go", "a", "b")
+        past.assistant("Done.")
+    result = replayed(project, LINT)
+    assert result.nags == ("narrower glob, or `action: tell`" in result.lines()[-1]) == nags

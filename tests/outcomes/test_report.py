@@ -40,7 +40,8 @@ def test_six_weeks_in_words(afterword, project):
         == "4 lessons in shop: 1 still happening, 1 held by its guard, 1 working, 1 too early to tell."
     )
     at = lines.index("Use pnpm in this repo: held by its guard")
-    numbers, latest, method, origin = lines[at + 2 : at + 6]
+    numbers, latest, method, origin = lines[at + 3 : at + 7]
+    assert lines[at + 1] == "  No repeat was found since it was saved."
     assert numbers == "  before 11 in 15 conversations · after 0 in 16 · blocked 4 · recalled 0"
     assert latest.split()[:2] + latest.split()[3:] == ["Latest", "block:", "npm", "install"]
     assert method == "  Counts calls that match its guard: the command `npm`."

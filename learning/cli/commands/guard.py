@@ -197,7 +197,7 @@ def _try(project: Project, supposed: Supposition, as_json: bool) -> None:
 def _replay(project: Project, guards: list[tuple[dict[str, Any], Guard]], as_json: bool) -> None:
     rows, lines = [], []
     for (row, _), result in zip(guards, replay([guard for _, guard in guards], project)):
-        rows.append({**row, "hits": len(result.hits), "went_well": sum(h.went_well for h in result.hits)})
+        rows.append({**row, **result.as_json()})
         lines += [_line(row), *(f"  {line}" for line in result.lines())]
     emit(as_json, {"guards": rows}, lines or _NONE)
 

@@ -24,7 +24,7 @@ from learning.outcomes.wording import headline, report_lines
 def command(html: Path | None, as_json: bool) -> None:
     """Show whether each lesson worked.
 
-    Compares how often its mistake happened before and after it was saved, and counts blocks and recalls.
+    For each lesson: the times that you had to say it, before and since it was saved, and what its guard did.
     """
     project = Project.here()
     report = build_report(project)
@@ -36,4 +36,7 @@ def command(html: Path | None, as_json: bool) -> None:
         write_page(report, project, html)
         lines = [headline(report), f"Wrote {project.show(html)}"]
     lessons = [outcome.as_json() for outcome in report.outcomes]
-    emit(as_json, {"lessons": lessons, "notes": report.notes, "html": html}, lines)
+    prose = [
+        {"title": title, "repeats": [each.as_json() for each in said]} for title, said in report.prose.items()
+    ]
+    emit(as_json, {"lessons": lessons, "prose_rules": prose, "notes": report.notes, "html": html}, lines)

@@ -1,0 +1,79 @@
+"""Would a guard have spoken before real people repeated themselves, and does the report see the repeats?"""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmarks.measure import Figure
+from learning.base.clock import parse_time
+from learning.guards.language import parse_guard
+from learning.guards.past import Past
+from learning.guards.replay import Replayer, replay
+from learning.hosts.project import Project
+from learning.outcomes.estimate import Turns
+from learning.outcomes.mistakes import turns_about_the_work
+
+Row = dict[str, Any]
+
+
+def run(corpus: Path | None) -> Iterable[Figure]:
+    """The histories are looked for beside the corpus."""
+    if corpus and (labels := corpus.parent / "histories").is_dir():
+        with tempfile.TemporaryDirectory() as folder, tarfile.open(labels / "transcripts.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+            people = {path.name: sorted(path.glob("*.jsonl")) for path in Path(folder).iterdir()}
+            yield from _guards(labels, people, Path(folder))
+            yield from _estimate(labels, people, Path(folder))
+
+
+def _guards(labels: Path, people: dict[str, list[Path]], folder: Path) -> Iterator[Figure]:
+    project, firings = Project.at(folder), []
+    for person, transcripts in people.items():
+        rows = [row for row in _rows(labels / "guards.jsonl") if row["person"] == person]
+        for row, result in zip(
+            rows, replay([parse_guard(row["guard"]) for row in rows], project, transcripts)
+        ):
+            firings += [{"theme": row["theme"], **firing} for firing in result.as_json()["firings"]]
+    (folder / "firings.json").write_text(json.dumps(firings))
+    scorer = [sys.executable, str(labels / "score_guards.py"), str(folder / "firings.json")]
+    score = json.loads(subprocess.run(scorer, capture_output=True, check=True).stdout)
+    yield Figure(
+        "Repeats that a guard preceded", score["before"], at_least=100, note=f"of {score['repeats']}"
+    )
+    yield Figure("Or that it followed within the turn", score["covered"])
+    yield Figure("Firings in 100 prompts", score["cost"], at_most=125)
+
+
+def _estimate(labels: Path, people: dict[str, list[Path]], folder: Path) -> Iterator[Figure]:
+    """Each theme is saved at its first occurrence: its lesson is the title, and that turn the source."""
+    themes = [row for row in _rows(labels / "themes.jsonl") if row["kind"] != "routine"]
+    repeats = claimed = right = 0
+    for person, transcripts in people.items():
+        turns = turns_about_the_work(Replayer([], Project.at(folder), Past(transcripts)).events())
+        index = Turns([turn.text for turn in turns])
+        for theme in (theme for theme in themes if theme["person"] == person):
+            first, *later = theme["occurrences"]
+            saved = parse_time(first["timestamp"]) or 0
+            found = [turns[number].place for number in index.saying(theme["lesson"], first["quote"])]
+            found = [place for place in found if (parse_time(place.time) or 0) > saved]
+            # A turn that was typed in mid-turn has no record of its own, so its time names it.
+            names = {name for place in found for name in (place.uuid, f"queued:{place.time}")}
+            repeats, claimed = repeats + len(later), claimed + len(found)
+            right += sum(occurrence["uuid"] in names for occurrence in later)
+    yield Figure(
+        "Repeats estimated by words: recall", right / repeats, at_least=0.5, note=f"{right} of {repeats}"
+    )
+    yield Figure(
+        "Repeats estimated by words: precision", right / claimed, at_least=0.6, note=f"{right} of {claimed}"
+    )
+
+
+def _rows(path: Path) -> list[Row]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
