@@ -13,7 +13,7 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, short_path
 from learning.documents.memory_index import entries, index_of
 from learning.documents.places import MISNAMED, global_folder
-from learning.documents.reader import Document, plain_keys
+from learning.documents.reader import Document, plain_keys, texts_of
 from learning.hosts.folders import memory_folders
 from learning.hosts.project import Project
 from learning.text.inert import as_typed
@@ -58,6 +58,7 @@ class Lesson:
     guard: object = None  # as written; `guards.parse_guard` checks it
     rule: dict[str, Any] | None = None  # the written rule that it enforces; see `written_rules`
     stray_guard: str = ""  # why something that looks like a guard was not read as one
+    applies_when: tuple[str, ...] = ()  # what a user might type when it matters
     body: str = ""
     what: str = ""
     why: str = ""
@@ -158,6 +159,7 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         guard=guard,
         rule=plain_keys(top.get("rule")) or None,
         stray_guard=_stray_guard(fields, below=bool(late)) if guard is None else "",
+        applies_when=tuple(texts_of(fields.get("applies_when"))),
         body=body.strip(),
         **{part: as_typed(body[start:end].strip()) for part, (start, end) in part_spans(body).items()},
     )
