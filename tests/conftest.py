@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.client import CLIENT, Host
 from tests.support.codex import CODEX, Codex
+from tests.support.github import serving
 from tests.support.needs import need
 from tests.support.plugin import GIT_IDENTITY, Result, git
 
@@ -96,6 +97,14 @@ def afterword():
         return Result(done.exit_code, done.stdout, done.stderr)
 
     return run
+
+
+@pytest.fixture
+def github(home, monkeypatch):
+    """The real `gh`, alone with git on the PATH, and the server of ours that it talks to."""
+    with serving(home) as server:
+        monkeypatch.setenv("PATH", str(server.programs))
+        yield server
 
 
 @pytest.fixture

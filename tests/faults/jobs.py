@@ -296,6 +296,7 @@ for _command in (
 def file_the_issue(user):
     """With a `gh` of our own, which keeps what it is sent in a file."""
     put(user.home / "programs" / "gh", FAKE_GH).chmod(0o755)
+    git(user.project, "config", "remote.origin.url", "https://github.com/ana/shop")
     (bundle,) = (user.ours / "bundles").iterdir()
     return "issue", bundle.name
 

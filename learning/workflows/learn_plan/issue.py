@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
-import shutil
-import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home
-from learning.base.store import locked, parse_json, read_json, write_json
-from learning.base.strings import clip, one_line
+from learning.base.store import locked, read_json, write_json
+from learning.base.strings import clip
+from learning.github.gh import GhError, gh
+from learning.github.repository import PUBLIC_HOST, Repository, default_repository
 from learning.hosts.project import Project
 from learning.text.inert import inert_line
 from learning.workflows.learn_plan import decision
@@ -20,7 +22,6 @@ from learning.workflows.learn_plan.manifest import Manifest
 
 DEFAULT_LABEL = "afterword:learn"
 _MAX_BODY = 60_000  # GitHub takes 65,536 characters
-_TIMEOUT = 60
 _REMEMBERED = 1000
 
 
@@ -51,7 +52,15 @@ def compose(manifest: Manifest) -> Issue:
     return Issue(f"Learnings: {manifest.title}", f"{body}\n\n{_marker(manifest)}\n")
 
 
-def file_issue(manifest: Manifest, label: str) -> tuple[str, bool]:
+def destination(manifest: Manifest, named: str | None) -> Repository | None:
+    """In a fork that is the fork: learnings go to someone else's repository only by the user's choice."""
+    usual = default_repository(Path(manifest.root), "origin")
+    if named:
+        return Repository.parse(named, usual.host if usual else PUBLIC_HOST)
+    return usual
+
+
+def file_issue(manifest: Manifest, repository: Repository | None, label: str) -> tuple[str, bool]:
     """The issue's address, and whether it is new."""
     if not re.fullmatch(r"\w[^,\n]{0,49}", label):
         raise AfterwordError(f"{label!r} cannot be a label", "Use up to 50 characters, with no comma.")
@@ -59,27 +68,43 @@ def file_issue(manifest: Manifest, label: str) -> tuple[str, bool]:
     ensure_home()
     with locked(project.state("issues.lock")):
         filed = read_json(project.state("issues.json"), {})
-        url = filed.get(manifest.plan_id) or _filed_before(manifest, label)
-        is_new = not url
-        if is_new:
-            # This fails if the label exists, which is fine; any other fault shows in the next call.
-            _gh(manifest, "label", "create", label, "--description", "Learned from landed work", check=False)
-            create = ("issue", "create", "--title", issue.title, "--label", label, "--body-file", "-")
-            url = _gh(manifest, *create, stdin=issue.body).strip().rpartition("\n")[2] or "(no address given)"
-        filed[manifest.plan_id] = url
+        if url := filed.get(manifest.plan_id):
+            return url, False
+        if not repository:
+            raise AfterwordError(
+                "No remote of this checkout is on GitHub", "Name one with --repo OWNER/NAME."
+            )
+        earlier = _filed_before(manifest, repository)
+        filed[manifest.plan_id] = earlier or _create(Path(manifest.root), repository, issue, label)
         write_json(project.state("issues.json"), dict(list(filed.items())[-_REMEMBERED:]))
-    return url, is_new
+    return filed[manifest.plan_id], not earlier
 
 
-def _filed_before(manifest: Manifest, label: str) -> str:
-    """By a teammate, or by a run that was cut short. A list is current, where GitHub's search lags."""
-    query = ("--label", label, "--state", "all", "--limit", str(_REMEMBERED), "--json", "url,body")
-    answer = _gh(manifest, "issue", "list", *query)
+def _filed_before(manifest: Manifest, repository: Repository) -> str:
+    """By a teammate, or by a run that was cut short. Given a label, gh would use search, which lags."""
+    query = (f"--repo={repository}", "--state=all", f"--limit={_REMEMBERED}", "--json=url,body")
+    answer = gh(Path(manifest.root), "issue", "list", *query)
     try:
-        issues = parse_json(answer.strip() or "[]")
+        issues = json.loads(answer.strip() or "[]")
         return next((str(issue["url"]) for issue in issues if _marker(manifest) in issue["body"]), "")
     except (ValueError, TypeError, KeyError):
         raise AfterwordError("gh listed the issues in an unknown form", "Update gh and try again.") from None
+
+
+def _create(root: Path, repository: Repository, issue: Issue, label: str) -> str:
+    options = [f"--repo={repository}", f"--title={issue.title}", "--body-file=-"]
+    if _make_label(root, repository, label):
+        options.append(f"--label={label}")
+    return gh(root, "issue", "create", *options, stdin=issue.body).strip().rpartition("\n")[2]
+
+
+def _make_label(root: Path, repository: Repository, label: str) -> bool:
+    """Whoever cannot push may open an issue, but may not label it."""
+    try:
+        gh(root, "label", "create", label, f"--repo={repository}", "--description=Learned from landed work")
+    except GhError as error:
+        return "already exists" in error.cause
+    return True
 
 
 def _marker(manifest: Manifest) -> str:
@@ -90,25 +115,3 @@ def _public(text: str, manifest: Manifest) -> str:
     """GitHub notifies a person even for an escaped @name, so a space that has no width follows each @."""
     local = text.replace(manifest.root + os.sep, "").replace(os.path.expanduser("~") + os.sep, "~/")
     return inert_line(local).replace("\\@", "@\u200b")
-
-
-def _gh(manifest: Manifest, *arguments: str, stdin: str = "", check: bool = True) -> str:
-    program = shutil.which("gh")
-    if not program:
-        raise AfterwordError("gh, GitHub's command, is not installed", "Install it and run `gh auth login`.")
-    try:
-        done = subprocess.run(
-            [program, *arguments],
-            cwd=manifest.root,
-            input=stdin.encode(),
-            env={**os.environ, "GH_PROMPT_DISABLED": "1"},
-            capture_output=True,
-            timeout=_TIMEOUT,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise AfterwordError(f"gh took over {_TIMEOUT} seconds", "Check the network and try again.") from None
-    if check and done.returncode:
-        said = clip(one_line(inert_line(done.stderr.decode(errors="replace"))), 300)
-        raise AfterwordError(f"gh {' '.join(arguments[:2])} failed: {said}", "Mend that and try again.")
-    return done.stdout.decode(errors="replace")

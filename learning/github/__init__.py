@@ -1,0 +1,1 @@
+"""GitHub, reached only through the user's own `gh` and its login."""
