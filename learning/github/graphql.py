@@ -7,6 +7,7 @@ import time
 from email.message import Message
 from email.parser import HeaderParser
 from pathlib import Path
+from time import sleep
 from typing import Any
 
 from learning.base.errors import AfterwordError
@@ -72,7 +73,8 @@ class GraphQL:
         wait = read_json(self._pause_file, 0.0) - time.time()
         if wait > _LONGEST_WAIT:
             raise self._limit_reached()
-        time.sleep(max(wait, 0))
+        if wait > 0:
+            sleep(wait)
 
     def _limit_reached(self) -> AfterwordError:
         until = time.strftime("%H:%M", time.localtime(read_json(self._pause_file, 0.0) + 59))

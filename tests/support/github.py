@@ -109,6 +109,8 @@ class FakeGitHub:
 
             def do_POST(self):
                 given = answer(self.command, urlsplit(self.path), json.loads(self._body() or b"{}"))
+                if self.headers.get("authorization") != "token dummy":
+                    given = Answer({"message": "This endpoint requires you to be authenticated."}, 401)
                 data = json.dumps(given.body).encode()
                 self.send_response(given.status)
                 for name, value in {"Content-Type": "application/json", **given.headers}.items():

@@ -11,12 +11,16 @@ from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.workflows.verdicts.as_json import to_json
-from learning.workflows.verdicts.as_markdown import to_markdown
-from learning.workflows.verdicts.checks import ChecksDraft, verify
-from learning.workflows.verdicts.observations import analyse
+from learning.text.pages import page_at, paginate, size_of
+from learning.workflows.verdicts.checks import ChecksDraft
+from learning.workflows.verdicts.report import build_report
+from learning.workflows.verdicts.reviews.as_json import reviews_json
+from learning.workflows.verdicts.reviews.as_text import HOW_TO_READ, describe_sample, remark_blocks
+from learning.workflows.verdicts.reviews.fetch import fetch_sample, repository_of, stored_sample
+from learning.workflows.verdicts.reviews.remarks import Remarks, choose_remarks
 from learning.workflows.verdicts.scratch import delete_expired, save_report
-from learning.workflows.verdicts.store import find_folder, read_records
+
+_RECORDS, _PULLS = 20, 50
 
 
 @click.command()
@@ -24,17 +28,21 @@ from learning.workflows.verdicts.store import find_folder, read_records
 @click.option(
     "--last",
     type=click.IntRange(min=1),
-    default=20,
-    show_default=True,
     metavar="N",
-    help="Records to sample.",
+    help=f"How many to sample. Default: {_RECORDS} records, or {_PULLS} pull requests.",
+)
+@click.option("--reviews", is_flag=True, help="Read the reviews of recent pull requests, through `gh`.")
+@click.option("--remote", metavar="NAME", help="Whose pull requests. Default: upstream, or else origin.")
+@click.option("--bots", is_flag=True, help="Take in what bots wrote in the reviews.")
+@click.option(
+    "--page", type=click.IntRange(min=1), metavar="N", help="A later page of the reviews just read."
 )
 @click.option(
     "--checks",
     "draft",
     type=click.Path(path_type=Path),
     metavar="DRAFT",
-    help="Verify and add proposed checks.",
+    help="Verify and add proposed checks, and what reviewers ask for.",
 )
 @click.option("--write", is_flag=True, help="Also save the report under .agents/scratch/learn/.")
 @click.option(
@@ -42,29 +50,66 @@ from learning.workflows.verdicts.store import find_folder, read_records
 )
 @json_option
 def command(
-    folder: Path | None, last: int, draft: Path | None, write: bool, days: int, as_json: bool
+    folder: Path | None,
+    last: int | None,
+    reviews: bool,
+    remote: str | None,
+    bots: bool,
+    page: int | None,
+    draft: Path | None,
+    write: bool,
+    days: int,
+    as_json: bool,
 ) -> None:
-    """Find what recurs in review verdicts.
+    """Find what recurs in review verdicts, or in the reviews of pull requests.
 
     DIR is a checkout or a folder of verdict.v2 records; by default, this project's .agents/ao/verdicts.
     The result is advisory: no verdict is changed and no rule is made.
     """
-    project = Project.here()
-    analysis = analyse(read_records(find_folder(project, folder and folder.expanduser())), last)
-    checks = verify(load_draft(draft, ChecksDraft), analysis) if draft else []
-    markdown = to_markdown(analysis, checks)
+    project, folder = Project.here(), folder and folder.expanduser()
+    proposed = load_draft(draft, ChecksDraft) if draft else ChecksDraft()
+    remarks = None
+    if reviews or remote or bots or page or proposed.asks:
+        if write and not draft:
+            raise click.UsageError("There is a report on reviews to --write only with --checks.")
+        checkout = Project.at(folder).worktree if folder else project.worktree
+        repository = repository_of(checkout, remote)
+        if draft or page:
+            remarks = choose_remarks(stored_sample(repository), bots)
+        else:
+            remarks = choose_remarks(fetch_sample(checkout, repository, last or _PULLS), bots)
+        if not draft:
+            _show_remarks(remarks, page or 1, as_json)
+            return
 
+    report = build_report(project, folder, last or _RECORDS, proposed, remarks)
     notes = []
     with suppress(AfterwordError, OSError):  # tidying must not cost the user the report
         if expired := delete_expired(project):
             notes.append(f"Deleted {count(len(expired), 'expired report')}.")
-    written = save_report(project, markdown, days) if write else None
+    written = save_report(project, report.markdown(), days) if write else None
     if written:
         notes.append(f"Saved {project.show(written)}, which expires in {count(days, 'day')}.")
-    if draft and not any(check.unresolved for check in checks):
+    if draft and report.resolves:
         discard_draft(draft)
-    if not draft and analysis.sample and inside_client():
-        with suppress(OSError):
-            notes.append(f"Draft for proposed checks: {new_draft_path()}")
-    data = {**to_json(analysis, checks), "written": written} if as_json else None
-    emit(as_json, data, [markdown.rstrip(), *(f"\n{note}" for note in notes)])
+    if not draft and report.analysis and report.analysis.sample and inside_client():
+        notes.append(f"Draft for proposed checks: {new_draft_path()}")
+    data = {**report.as_json(), "written": written} if as_json else None
+    emit(as_json, data, [report.markdown().rstrip(), *(f"\n{note}" for note in notes)])
+
+
+def _show_remarks(remarks: Remarks, page: int, as_json: bool) -> None:
+    if as_json:
+        emit(as_json, {"advisory": True, "reviews": reviews_json(remarks, [])}, "")
+        return
+    pages = list(paginate(remark_blocks(remarks), lambda block: size_of(block, "")))
+    paragraphs = ["\n".join(describe_sample(remarks))]
+    if not remarks.kept:
+        paragraphs.append("There is no review to learn from. Try a larger --last, or another --remote.")
+    else:
+        paragraphs += [HOW_TO_READ, *page_at(pages, page, "sample")]
+    if page < len(pages):
+        paragraphs.append(f"Page {page} of {len(pages)}. For the next, run this with --page {page + 1}.")
+    elif remarks.kept and inside_client():
+        paragraphs.append(f"Draft for proposed checks: {new_draft_path()}")
+    click.echo("\n\n".join(paragraphs))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, ConfigDict, Field
 
 from learning.workflows.verdicts.observations import Analysis, Citation
+from learning.workflows.verdicts.reviews.asks import ProposedAsk
 
 SHORT = 12  # digits of a digest that are shown
 _MIN_PREFIX = 8
@@ -22,7 +23,8 @@ class ProposedCheck(BaseModel):
 class ChecksDraft(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    checks: list[ProposedCheck] = Field(max_length=200)
+    checks: list[ProposedCheck] = Field(default=[], max_length=200)
+    asks: list[ProposedAsk] = Field(default=[], max_length=200)  # from pull-request reviews
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,10 @@ FOLDER = Path(".agents", "ao", "verdicts", "sha256")
 MAX_BYTES = 4 * 1024 * 1024
 
 
+class NoRecords(AfterwordError):
+    """The project keeps no verdict records."""
+
+
 @dataclass(frozen=True)
 class Store:
     folder: Path
@@ -69,9 +73,9 @@ def find_folder(project: Project, given: Path | None) -> Path:
             f"{short_path(project.worktree)} is not in a git repository, and holds no verdict records",
             "Run this in your project, or name the folder: afterword verdicts DIR",
         )
-    raise AfterwordError(
+    raise NoRecords(
         f"There are no verdict records in {short_path(candidates[-1])}",
-        "Name another folder, or store a review as a record: see `afterword seal --help`.",
+        "Add --reviews to read pull-request reviews, name another folder, or see `afterword seal --help`.",
     )
 
 
