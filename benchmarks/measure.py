@@ -111,7 +111,9 @@ def scratch_home() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="afterword-bench-") as folder:
         home = Path(folder).resolve()
         for name in saved:
-            if name.startswith(("CLAUDE", "ANTHROPIC", "AFTERWORD", "GIT_", "XDG_", "PYTHON")):
+            if name.startswith(
+                ("CLAUDE", "ANTHROPIC", "AFTERWORD", "CODEX", "OPENAI", "GH", "GIT_", "XDG_", "PYTHON")
+            ):
                 del os.environ[name]
         os.environ.update(HOME=str(home), CLAUDE_CONFIG_DIR=str(home / ".claude"))
         os.environ.update(AFTERWORD_PYTHON=sys.executable)

@@ -7,6 +7,7 @@ from learning.hosts.tools import ToolUse
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learning.hosts.events import ToolCall
+    from learning.shell.files import FileChange
     from learning.signals.memory import Memory, RecentEdit
     from learning.signals.signals import Signal
 
@@ -18,22 +19,12 @@ _RESTORES = ("git restore ", "git checkout ")
 def after_edit(memory: Memory, call: ToolCall, path: str) -> list[Signal]:
     if not (changes := ToolUse.of(call).changes):
         return []
-    edits, change = memory["edits"], changes[0]
-    edit: RecentEdit = {
-        "path": _fingerprint(change.path),
-        "before": _fingerprint(change.old),
-        "after": _fingerprint("" if change.whole else change.new),
-        "turn": memory["turn"],
-    }
-    memory["streak"] = memory["streak"] + 1 if edits and edits[-1]["path"] == edit["path"] else 1
-    # Within one turn, the model is only tidying up after itself.
-    undone = edit["before"] != edit["after"] and any(
-        earlier["turn"] < edit["turn"]
-        and (earlier["path"], earlier["before"]) == (edit["path"], edit["after"])
-        for earlier in edits
-        if earlier["after"] == edit["before"]
-    )
-    memory["edits"] = [*edits[1 - _REMEMBERED :], edit]
+    earlier = memory["edits"]
+    # A patch changes many files. The first is the one that `path` names, and goes last to be found again.
+    made = [_edit(change, memory["turn"]) for change in reversed(changes[:_REMEMBERED])]
+    memory["streak"] = memory["streak"] + 1 if earlier and earlier[-1]["path"] == made[-1]["path"] else 1
+    memory["edits"] = [*earlier, *made][-_REMEMBERED:]
+    undone = any(_undoes(edit, other) for edit in made for other in earlier)
     signals = _taken_back(memory, call) if undone else []
     if memory["streak"] == REPEATS:
         from learning.secrets.redact import redact
@@ -56,6 +47,22 @@ def after_restore(memory: Memory, call: ToolCall, command: str) -> list[Signal]:
     named = {_fingerprint(path) for step in steps for path in step.named}
     undone = any(edit["path"] in named and edit["turn"] == memory["turn"] - 1 for edit in memory["edits"])
     return _taken_back(memory, call) if undone else []
+
+
+def _edit(change: FileChange, turn: int) -> RecentEdit:
+    return {
+        "path": _fingerprint(change.path),
+        "before": _fingerprint(change.old),
+        "after": _fingerprint("" if change.whole else change.new),
+        "turn": turn,
+    }
+
+
+def _undoes(edit: RecentEdit, earlier: RecentEdit) -> bool:
+    """Within one turn, the model is only tidying up after itself."""
+    if earlier["turn"] == edit["turn"] or earlier["path"] != edit["path"] or edit["before"] == edit["after"]:
+        return False
+    return (earlier["before"], earlier["after"]) == (edit["after"], edit["before"])
 
 
 def _taken_back(memory: Memory, call: ToolCall) -> list[Signal]:

@@ -52,7 +52,8 @@ _TELLING_OR_CAUSE = (*_TELLING, *_CAUSES["environment"], *_CAUSES["folder"], *_C
 
 
 def after_failure(memory: Memory, call: ToolCall, result: ToolResult, under_way: list[str]) -> list[Signal]:
-    if "afterword" in result.text[:200] and not result.text.startswith("Exit code"):
+    opening = result.text[:200]
+    if ("afterword" in opening or "Not run: " in opening) and not opening.startswith("Exit code"):
         return []  # one of our own guards stopped it
     subject, error = excerpt(subject_of(call), MAX_SCRIPT), _telling_lines(result.text)
     script = Script(subject if call.tool in SHELL_TOOLS else "")

@@ -42,3 +42,17 @@ class CodexSession:
 
     def shell(self, command, output="", code=0):
         return self.call("exec_command", {"cmd": command}, exited(code, output))
+
+    def completed(self, kind, **item):
+        """All that code mode records of a call."""
+        call_id = f"exec-{uuid.uuid4()}"
+        self.record(
+            "event_msg",
+            type="item_completed",
+            item={"type": kind, "id": call_id, "status": "completed", **item},
+        )
+        return call_id
+
+    def ran(self, command, output="", code=0):
+        argv = ["/bin/bash", "-lc", command]
+        return self.completed("CommandExecution", command=argv, aggregated_output=output, exit_code=code)
