@@ -13,6 +13,7 @@ _MODULES = {
     "lessons": "learning.workflows.aprende.apply",
     "review": "learning.workflows.aprende.review_apply",
     "knowledge": "learning.workflows.save_learnings.apply",
+    "contribute": "learning.workflows.save_learnings.pull_request",
     "prose": "learning.workflows.prose.apply",
     "analyst": "learning.workflows.learn_plan.apply",
     "install": "learning.install.apply",

@@ -14,7 +14,19 @@ from tests.support.lessons import snapshot
 from tests.support.plugin import REPO, commands_in, git, skill_command
 
 PRIVATE = "only-the-owner-may-read-this"
-NEVER = ["config", "guard", "hooks", "issue", "report", "scan", "seal", "setup", "trust", "undo"]
+NEVER = [
+    "config",
+    "contribute",
+    "guard",
+    "hooks",
+    "issue",
+    "report",
+    "scan",
+    "seal",
+    "setup",
+    "trust",
+    "undo",
+]
 
 
 def approved_commands():

@@ -1,0 +1,149 @@
+"""Offer a team repository's unpushed learnings as a pull request, for someone who cannot push them."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from learning.base.config import load_config
+from learning.base.errors import AfterwordError
+from learning.base.git import GitError, git
+from learning.base.strings import clip, count, short_path
+from learning.changes.apply import Change
+from learning.changes.workspace import Workspace
+from learning.consent.plans import Choice, Item, Plan, save_plan
+from learning.github.gh import gh
+from learning.github.repository import Repository, remotes
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.workflows.save_learnings.team import has_other_commits, upstream_of
+
+COMMAND = "afterword contribute --apply"
+AMENDMENTS = ()
+_FORK_PAUSES = (2, 5, 10)  # seconds; GitHub answers before a new fork can take a push
+
+
+@dataclass(frozen=True)
+class Contribution:
+    folder: str
+    remote: str
+    repository: str
+    base: str  # the branch that it is for
+    branch: str
+    commit: str  # as it was shown: a later save does not ride along
+    files: list[str]
+    needs_fork: bool
+
+
+def propose_contributions(project: Project) -> tuple[Plan | None, list[str]]:
+    """A plan with an item for each team repository that has something to offer, and why others have not."""
+    folders = load_config().team_repos
+    if not folders:
+        raise AfterwordError("There is no team repository", "Name one with `afterword config team-repo DIR`.")
+    items, obstacles = [], []
+    for folder in folders:
+        try:
+            items += [_item(found)] if (found := _waiting_in(folder)) else []
+        except AfterwordError as error:
+            if len(folders) == 1:
+                raise
+            obstacles.append(f"{short_path(folder)}: {error}")
+    if not items:
+        return None, obstacles
+    listing = "\n".join(item.describe(number) for number, item in enumerate(items, 1))
+    plan = save_plan(
+        "contribute", project, items, label="Pull request", listing=listing, command=COMMAND, editable=False
+    )
+    return plan, obstacles
+
+
+def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+    return []  # no file changes
+
+
+def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
+    return [_send(Contribution(**decision.item.data)) for decision in choice if decision.accepted]
+
+
+def _waiting_in(folder: Path) -> Contribution | None:
+    upstream = upstream_of(folder)
+    if not upstream:
+        raise AfterwordError("The branch has no upstream", "Set one with `git branch --set-upstream-to`.")
+    commits = git(folder, "rev-list", "--reverse", "@{upstream}..HEAD").split()
+    files = git(folder, "diff", "--name-only", "@{upstream}...HEAD").splitlines()
+    if not files:
+        return None
+    if has_other_commits(folder):
+        raise AfterwordError(
+            "A pull request would also publish commits that afterword did not make",
+            "Move those to another branch, or open it yourself with `gh pr create`.",
+        )
+    remote, ref = upstream
+    repository = remotes(folder).get(remote)
+    if not repository:
+        raise AfterwordError(
+            f"The remote {remote} is not on a GitHub that gh is logged in to",
+            "Run `gh auth login`, or send the commits with `git format-patch @{upstream}`.",
+        )
+    can_push = _api(folder, repository, "GET", "").get("permissions", {}).get("push")
+    # Named for its first commit, so that later saves join the same pull request.
+    branch, base = f"afterword/learnings-{commits[0][:8]}", ref.removeprefix("refs/heads/")
+    return Contribution(str(folder), remote, str(repository), base, branch, commits[-1], files, not can_push)
+
+
+def _item(offer: Contribution) -> Item:
+    route = "your fork of it, which is made if you have none" if offer.needs_fork else "a new branch of it"
+    detail = [
+        f"Pushes {count(len(offer.files), 'file')} to {route}. Whoever can read it will see them.",
+        *(f"  {visible(name)}" for name in offer.files),
+        f"To read them first: git -C {short_path(offer.folder)} diff @{{upstream}}...{offer.commit[:8]}",
+    ]
+    title = f"Open a pull request on {offer.repository}"
+    return Item(title, asdict(offer), must_show=list(map(visible, offer.files)), detail="\n".join(detail))
+
+
+def _send(offer: Contribution) -> str:
+    folder, repository = Path(offer.folder), Repository.parse(offer.repository)
+    owner, destination = repository.owner, offer.remote
+    if offer.needs_fork:
+        fork = _api(folder, repository, "POST", "/forks", {"default_branch_only": True})
+        uses_http = git(folder, "remote", "get-url", "--", offer.remote).startswith("http")
+        owner, destination = fork["owner"]["login"], fork["clone_url" if uses_http else "ssh_url"]
+    _push(folder, destination, f"{offer.commit}:refs/heads/{offer.branch}")
+    head = f"{owner}:{offer.branch}"
+    if opened := _api(folder, repository, "GET", f"/pulls?state=open&head={head}"):
+        return f"Updated the pull request {visible(opened[0]['html_url'])}"
+    names = sorted({Path(name).name for name in offer.files})
+    request = {
+        "title": clip(f"Save learnings in {', '.join(names)}", 72),
+        "body": "Learnings saved with /save-learnings, for review.",
+        "head": head,
+        "base": offer.base,
+    }
+    return (
+        f"Opened the pull request {visible(_api(folder, repository, 'POST', '/pulls', request)['html_url'])}"
+    )
+
+
+def _push(folder: Path, destination: str, refspec: str) -> None:
+    for pause in (*_FORK_PAUSES, None):
+        try:
+            git(folder, "push", "--no-follow-tags", "--", destination, refspec)
+            return
+        except GitError as error:
+            if pause is None or not re.search("not found", error.cause, re.IGNORECASE):
+                next_step = (
+                    "If git has no login, run `gh auth setup-git`. Then run `afterword contribute` again."
+                )
+                raise AfterwordError(error.cause, next_step) from None
+            time.sleep(pause)
+
+
+def _api(folder: Path, repository: Repository, method: str, path: str, body: object = None) -> Any:
+    arguments = ["api", f"repos/{repository.owner}/{repository.name}{path}", "--hostname", repository.host]
+    arguments += ["--method", method, *(["--input", "-"] if body else [])]
+    return json.loads(gh(folder, *arguments, stdin=json.dumps(body) if body else ""))
