@@ -12,7 +12,8 @@ from typing import NamedTuple
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.git import git
-from learning.base.strings import clip, fold, one_line, short_path, split_lines
+from learning.base.strings import clip, fold, one_line, split_lines
+from learning.documents.lessons import Lesson
 from learning.documents.links import resolve
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project
@@ -78,24 +79,23 @@ def rule_quoted(quote: str, rules: list[WrittenRule]) -> WrittenRule:
     return min(holding, key=lambda rule: len(rule.text))
 
 
-def rule_files(pointer: object, project: Project) -> list[Path]:
-    """Where a lesson's `rule` may stand: in this checkout, or in the main one."""
-    name = pointer.get("file") if isinstance(pointer, dict) else None
+def rule_files(lesson: Lesson, project: Project) -> list[Path]:
+    """Where the rule that a lesson enforces may stand: in this checkout, or in the main one."""
+    name = (lesson.rule or {}).get("file")
     if not isinstance(name, str) or not name.isprintable():
         return []
-    return [folder / os.path.expanduser(name) for folder in dict.fromkeys([project.worktree, project.root])]
+    return list({resolve(folder / os.path.expanduser(name)) for folder in (project.worktree, project.root)})
 
 
-def rule_has_changed(pointer: object, project: Project) -> str:
-    """A sentence for the user if the rule that a lesson enforces was reworded or removed, else ""."""
-    paths = rule_files(pointer, project)
-    if not (paths and isinstance(pointer, dict)):
+def rule_has_changed(lesson: Lesson, project: Project) -> str:
+    """A sentence for the user if that rule was reworded or removed, else ""."""
+    paths = rule_files(lesson, project)
+    if not (paths and lesson.rule):
         return ""
-    says = str(pointer.get("says", ""))
-    if any(_words(rule.text) == _words(says) for path in paths for rule in rules_in(resolve(path))):
+    name, says = (one_line(visible(str(lesson.rule.get(key, "")))) for key in ("file", "says"))
+    if any(_words(rule.text) == _words(says) for path in paths for rule in rules_in(path)):
         return ""
-    name = one_line(visible(short_path(pointer["file"])))
-    return f'{name} no longer says "{clip(one_line(visible(says)), 120)}"'
+    return f'{name} no longer says "{clip(says, 120)}"'
 
 
 def _words(text: str) -> str:

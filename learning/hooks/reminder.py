@@ -10,10 +10,13 @@ from learning.base.clock import DAY
 from learning.base.home import project_state
 from learning.base.store import locked, write_private
 from learning.base.switches import is_on
+from learning.hosts.events import HumanTurn
 from learning.hosts.tools import SHELL_TOOLS
+from learning.signals.wrapping_up import wraps_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from learning.hosts.events import Event
     from learning.hosts.hook import HookCall
     from learning.signals.signals import Signal
 
@@ -27,6 +30,13 @@ def reason_to_remind(signals: list[Signal]) -> str:
             return "a command failed and another way worked"
         if signal.kind == "rule" and signal.confidence == "high":
             return "you stated a rule"
+    return ""
+
+
+def reason_at_the_end(events: list[Event]) -> str:
+    """One correction is worth a reminder only when the user wraps up, since it is then about to be lost."""
+    if any(isinstance(event, HumanTurn) and wraps_up(event.text) for event in events):
+        return "you corrected the agent earlier, and that is not saved"
     return ""
 
 

@@ -70,7 +70,8 @@ def stop(call: HookCall) -> None:
 def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> list[Signal]:
     """Resume the conversation's detector, feed it, and record what it finds.
 
-    `memory` is the detector's, `cursor` is how far the transcript has been read, `worth` is why to remind.
+    `memory` is the detector's, `cursor` is how far the transcript has been read, `worth` is why to remind,
+    and `corrected` says that the user has corrected the agent.
     """
     with saved_state(call.session, "capture") as state:
         if catch_up:
@@ -87,6 +88,11 @@ def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> 
 
             append(call.root, call.session, signals)
             state["worth"] = state.get("worth") or reason_to_remind(signals)
+            state["corrected"] = state.get("corrected") or any(s.kind == "correction" for s in signals)
+        if catch_up and state.get("corrected") and not state.get("worth"):
+            from learning.hooks.reminder import reason_at_the_end
+
+            state["worth"] = reason_at_the_end(events)
     return signals
 
 

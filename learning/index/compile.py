@@ -15,6 +15,7 @@ from learning.base.store import dump_json, read_json, read_records, write_json, 
 from learning.base.strings import clip, count, one_line, short_path
 from learning.documents.lessons import read_folder
 from learning.documents.places import global_folder
+from learning.documents.written_rules import rule_files, rule_has_changed
 from learning.guards import cues
 from learning.guards.language import describe_all
 from learning.hosts.folders import memory_folders, note_memory_folder
@@ -23,7 +24,7 @@ from learning.hosts.project import Project
 from learning.index.compiled import FIRST_GUARDS, GUARDS, MOMENTS, RECALL, SOURCES, VERSION, index_path
 from learning.index.refresh import NOTICES, compiler_path, index_lock
 from learning.index.roster import Entry, Roster, digest, global_roster, project_roster
-from learning.index.sources import index_sizes
+from learning.index.sources import index_sizes, stamps
 from learning.recall.weights import Wording, postings
 from learning.secrets.redact import redact
 from learning.text.inert import visible
@@ -43,8 +44,8 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
     known = {path.name for path in written}
     with index_lock():
         write_json(compiler_path(), {"python": sys.executable, "libraries": Path(yaml.__file__).parents[1]})
-        _compile(str(project.root), project_roster(project), known)
-        _compile(None, global_roster(), known)
+        _compile(str(project.root), project_roster(project), project, known)
+        _compile(None, global_roster(), project, known)
         in_projects = Path(home_path("projects")).glob("*/index/guards*.index")
         if not (os.path.exists(index_path(None, GUARDS)) or any(in_projects)):
             Path(home_path("any-guards")).unlink(missing_ok=True)
@@ -60,7 +61,7 @@ def guard_problems(project: Project) -> list[str]:
     return problems + _left_behind(str(project.root), folders)
 
 
-def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
+def _compile(root: str | None, roster: Roster, project: Project, known: set[str]) -> None:
     before = read_json(index_path(root, SOURCES), {})
     if not (before or roster.stamps):
         return
@@ -73,9 +74,11 @@ def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
     _replace(index_path(root, RECALL), dump_json(_recall_index(roster.entries)) if roster.entries else "")
     own = [entry.lesson.path for entry in roster.entries if entry.origin != "team"]
     folders = sorted({*before.get("folders", []), *(str(path.parent) for path in own)})
+    rule_paths = [str(path) for entry in roster.entries for path in rule_files(entry.lesson, project)]
     now = {
         "version": VERSION,
-        "stamps": roster.stamps,
+        "stamps": {**roster.stamps, **stamps(rule_paths)},
+        "rules": _outdated_rules(roster, project),
         "sizes": index_sizes(root),
         "memory": memory_folders(root)[0] if root else global_folder(),
         "folders": folders,
@@ -87,6 +90,18 @@ def _compile(root: str | None, roster: Roster, known: set[str]) -> None:
     }
     _queue(root, _notices(before, now, roster, known))
     write_json(index_path(root, SOURCES), now)  # last, since this is what says that the index is current
+
+
+def _outdated_rules(roster: Roster, project: Project) -> list[str]:
+    """The guard goes on acting, since only the user knows whether they still want it."""
+    lines = []
+    for entry in roster.entries:
+        if change := rule_has_changed(entry.lesson, project):
+            name = clip(one_line(visible(entry.lesson.name)), 80)
+            lines.append(
+                f"{change}, and a guard still enforces it. To end that: afterword lessons retire {name}"
+            )
+    return lines
 
 
 def _left_behind(root: str, folders: list[str]) -> list[str]:
@@ -182,7 +197,8 @@ def _notices(before: dict[str, Any], now: dict[str, Any], roster: Roster, known:
             notices.append(f"the guard in {shown} is gone: it was removed, or its lesson was retired.")
         elif name not in now["lessons"]:
             notices.append(f"the lesson in {shown} is gone: it was removed or retired.")
-    return notices + moved
+    outdated = [line for line in now["rules"] if line not in before.get("rules", [])]
+    return notices + moved + outdated
 
 
 def _queue(root: str | None, notices: list[str]) -> None:

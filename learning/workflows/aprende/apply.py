@@ -117,6 +117,9 @@ def _save_memory(candidate: Candidate, files: Workspace, session: str) -> tuple[
     old = lesson_named(candidate.supersedes, files.project) if candidate.supersedes else None
     if old:
         candidate = replace(candidate, related=[*candidate.related, old.name])
+    if candidate.rule and candidate.is_global:  # other projects have a CLAUDE.md of their own
+        file = files.project.worktree / os.path.expanduser(candidate.rule["file"])
+        candidate = replace(candidate, rule={**candidate.rule, "file": short_path(file)})
     path, is_new = save_page(candidate, files, session)
     notes = [f"+{index_of(path.parent).name}" if is_new else "already saved"]
     if old and old.path != path:

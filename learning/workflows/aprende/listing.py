@@ -32,7 +32,7 @@ class Row:
     def breaches(self) -> set[tuple[str, str]]:
         """The conversation and time of each. A call that two of its guards would stop counts once."""
         judging = (replay for replay in self.replays if replay.guard.action != "tell")
-        return {(hit.conversation, hit.time) for replay in judging for hit in replay.hits}
+        return {(hit.conversation, hit.time) for replay in judging for hit in replay.firings}
 
 
 def render_listing(rows: list[Row], notes: list[str], say: Phrases, source: str) -> str:

@@ -105,7 +105,8 @@ def _strongest(candidates: list[Candidate]) -> list[Candidate]:
 
 def _replayed(candidates: list[Candidate], project: Project, sources: Sources) -> list[Row]:
     guards = [candidate.guards for candidate in candidates]
-    replays = iter(replay([guard for own in guards for guard in own], project))
+    transcripts = None if sources.transcripts is None else list(map(Path, sources.transcripts))
+    replays = iter(replay([guard for own in guards for guard in own], project, transcripts))
     return [Row(c, replays=[next(replays) for _ in own]) for c, own in zip(candidates, guards)]
 
 
