@@ -87,6 +87,10 @@ class Rollout:
     def _item_events(self, item: object, time: str) -> list[Event]:
         if not isinstance(item, dict) or not (call_id := string(item.get("id"))):
             return []
+        if item.get("type") == "SubAgentActivity" and (call := self._open.pop(call_id, None)):
+            result = self._result(call, time, "ok", string(item.get("agent_path")))
+            result.details = {"agentId": string(item.get("agent_thread_id"))}
+            return [result]
         if not (done := calls.carried_out(item)):
             return []
         call = self._open.pop(call_id, None)

@@ -38,7 +38,7 @@ class Bundle:
         self._subagents = set()
         sessions = [self._render(stretch.role, stretch.conversation.path, stretch.start, stretch.end)]
         for path in stretch.conversation.subagents:
-            if path.stem.removeprefix("agent-") in self._subagents:
+            if any(path.stem.endswith(f"-{agent}") for agent in self._subagents):
                 sessions.append(self._render(stretch.role, path, 0, None))
         return [session for session in sessions if session.chunk_paths]
 

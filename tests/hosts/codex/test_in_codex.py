@@ -1,5 +1,7 @@
 """The real Codex, with afterword's hooks added by setup and trusted by the user."""
 
+import json
+import re
 import sys
 
 import pytest
@@ -9,8 +11,11 @@ from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 from learning.signals.signal_file import signals_path
+from tests.support import fake_api as claude
+from tests.support.client import Session
 from tests.support.codex import DIRECT, choose_in_setup, patch, say, shell, tool
 from tests.support.guards import REMEDY, write_lesson
+from tests.support.lessons import LESSON
 
 SERVER = """
 import json, sys
@@ -141,3 +146,58 @@ def test_corrections_and_failures_are_captured_and_scanned(hooked, project, afte
     for words in ("pythonx", "this repo uses pnpm"):
         assert words in signals
         assert words in scanned
+
+
+def test_a_lesson_saved_in_claude_code_holds_in_codex(host, codex, project, afterword):
+    host.install()
+    host.set_up()
+    guards = [
+        {"command": "npm", "action": "deny"},
+        {"path": "package-lock.json", "action": "deny"},
+        {"at": "finish", "changed": "package.json", "needs": {"changed": "pnpm-lock.yaml"}, "action": "deny"},
+    ]
+    draft, found = json.dumps({"candidates": [{**LESSON, "guard": guards}]}), {}
+
+    def write_draft(digest):
+        found["draft"] = re.search(r"\S+/drafts/\w+\.yaml", digest)[0]
+        return claude.write(found["draft"], draft)
+
+    def show_list(output):
+        listing, found["plan"] = re.search(r"(?s)(.*)\n\nPlan (\w+)", output).groups()
+        return claude.say(listing)
+
+    with Session(host) as session:
+        session.turn("no, this project uses pnpm", claude.say("Understood."))
+        propose = claude.then(lambda _: claude.bash(f"afterword propose {found['draft']}"))
+        session.turn(
+            "/aprende",
+            claude.bash("afterword digest"),
+            claude.then(write_draft),
+            propose,
+            claude.then(show_list),
+        )
+        session.turn("1", claude.bash(f"afterword apply {found['plan']}"), claude.say("Saved."))
+    choose_in_setup(afterword)
+    codex.trust_hooks()
+
+    answer = codex.ask(
+        "add left-pad",
+        shell("npm --version; touch ran"),
+        patch("*** Add File: README.md", "+x", "*** Add File: package-lock.json", "+{}"),
+        patch("*** Add File: package.json", "+{}"),
+        say("Done."),
+        patch("*** Add File: pnpm-lock.yaml", "+x"),
+        say("Now it is done."),
+    )
+    assert answer == "Now it is done."
+    assert not any((project / name).exists() for name in ("ran", "README.md", "package-lock.json"))
+    (outcome,) = afterword("report", "--json").json["lessons"]
+    assert [outcome[key] for key in ("blocked", "sent_back", "put_right", "after")] == [2, 1, 1, 0]
+
+
+def test_without_a_rollout_no_check_has_passed_but_changes_still_count(hooked, project):
+    lesson("{command: touch, changed: '*.py', needs: {ran: sh check}, action: deny}")
+    (project / "check").write_text("false")
+    script = (shell("echo x > a.py"), shell("sh check"), shell("touch made"), say("Done."))
+    hooked.ask("go", *script, args=("--ephemeral",))
+    assert (hooked.rollouts(), (project / "a.py").exists(), (project / "made").exists()) == ([], True, False)
