@@ -8,11 +8,13 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import Figure
 from learning.base.clock import parse_time
+from learning.guards.firings import Replay
 from learning.guards.language import parse_guard
 from learning.guards.past import Past
 from learning.guards.replay import Replayer, replay
@@ -34,21 +36,35 @@ def run(corpus: Path | None) -> Iterable[Figure]:
 
 
 def _guards(labels: Path, people: dict[str, list[Path]], folder: Path) -> Iterator[Figure]:
-    project, firings = Project.at(folder), []
+    as_written, as_advised = [], []
     for person, transcripts in people.items():
         rows = [row for row in _rows(labels / "guards.jsonl") if row["person"] == person]
-        for row, result in zip(
-            rows, replay([parse_guard(row["guard"]) for row in rows], project, transcripts)
-        ):
-            firings += [{"theme": row["theme"], **firing} for firing in result.as_json()["firings"]]
-    (folder / "firings.json").write_text(json.dumps(firings))
-    scorer = [sys.executable, str(labels / "score_guards.py"), str(folder / "firings.json")]
-    score = json.loads(subprocess.run(scorer, capture_output=True, check=True).stdout)
+        guards = [parse_guard(row["guard"]) for row in rows]
+        milder = [replace(guard, action="tell") for guard in guards]
+        results = replay(guards + milder, Project.at(folder), transcripts)
+        for row, result, told in zip(rows, results, results[len(rows) :]):
+            as_written += _firings(row, result)
+            as_advised += _firings(row, told if result.nags else result)
+    score = _score(labels, as_written, folder)
     yield Figure(
         "Repeats that a guard preceded", score["before"], at_least=100, note=f"of {score['repeats']}"
     )
     yield Figure("Or that it followed within the turn", score["covered"])
     yield Figure("Firings in 100 prompts", score["cost"], at_most=125)
+    score = _score(labels, as_advised, folder)
+    yield Figure("With `tell` where replay warns of nagging: preceded", score["before"], at_least=100)
+    yield Figure("With `tell` where replay warns of nagging: firings", score["cost"])
+
+
+def _firings(row: Row, result: Replay) -> list[Row]:
+    return [{"theme": row["theme"], **firing} for firing in result.as_json()["firings"]]
+
+
+def _score(labels: Path, firings: list[Row], folder: Path) -> Row:
+    (folder / "firings.json").write_text(json.dumps(firings))
+    scorer = [sys.executable, str(labels / "score_guards.py"), str(folder / "firings.json")]
+    score: Row = json.loads(subprocess.run(scorer, capture_output=True, check=True).stdout)
+    return score
 
 
 def _estimate(labels: Path, people: dict[str, list[Path]], folder: Path) -> Iterator[Figure]:
@@ -57,14 +73,13 @@ def _estimate(labels: Path, people: dict[str, list[Path]], folder: Path) -> Iter
     repeats = claimed = right = 0
     for person, transcripts in people.items():
         turns = turns_about_the_work(Replayer([], Project.at(folder), Past(transcripts)).events())
-        index = Turns([turn.text for turn in turns])
+        index = Turns([turn.typed for turn in turns])
         for theme in (theme for theme in themes if theme["person"] == person):
             first, *later = theme["occurrences"]
             saved = parse_time(first["timestamp"]) or 0
             found = [turns[number].place for number in index.saying(theme["lesson"], first["quote"])]
             found = [place for place in found if (parse_time(place.time) or 0) > saved]
-            # A turn that was typed in mid-turn has no record of its own, so its time names it.
-            names = {name for place in found for name in (place.uuid, f"queued:{place.time}")}
+            names = {place.uuid for place in found}
             repeats, claimed = repeats + len(later), claimed + len(found)
             right += sum(occurrence["uuid"] in names for occurrence in later)
     yield Figure(

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from learning.shell.steps import Step
 
 _LONGEST_GROUP = 4
+_patterns: dict[tuple[object, ...], tuple[Spelling, list[str]]] = {}  # a replay tries each thousands of times
 
 
 def command_matches(pattern: list[str], step: Step, loosely: bool = False) -> bool:
@@ -47,7 +48,10 @@ def _fits(pattern: list[str], words: list[str], loosely: bool) -> bool:
         words = as_pip(words)
     if program_name(words[0]) != program_name(pattern[0]):
         return False
-    wanted = Spelling(pattern, loosely=loosely)
+    wanted, cues = _read_pattern(pattern, loosely)
+    line = " ".join(words)
+    if not all(cue in line for cue in cues):
+        return False
     given = Spelling(words, loosely=loosely, as_run=True)
     if pattern[-1] == "--" and not given.has_dashes:
         return False
@@ -57,6 +61,13 @@ def _fits(pattern: list[str], words: list[str], loosely: bool) -> bool:
         return False
     # After a flag, a word of the pattern may be that flag's value, which can stand anywhere.
     return _leads_with(given, [word for flag, word in wanted.words if (flag, word) not in given.values()])
+
+
+def _read_pattern(pattern: list[str], loosely: bool) -> tuple[Spelling, list[str]]:
+    key = (loosely, *pattern)
+    if key not in _patterns:
+        _patterns[key] = Spelling(pattern, loosely=loosely), command_cues(pattern)
+    return _patterns[key]
 
 
 def _has_flag(given: Spelling, flag: str) -> bool:

@@ -22,6 +22,7 @@ from learning.text.words import root, words_of
 _RECENT_CALLS = 5
 _REQUEST = 600  # characters; past that, a prompt is mostly what was pasted into it
 _COMPLAINT = re.compile(r"^(?:usage:|fatal:|error[: ]|FAIL|Traceback |.*: command not found)", re.M | re.I)
+_NO_CHECKS = ("cd", "chmod", "cp", "echo", "export", "gh", "git", "mkdir", "mv", "printf", "rm", "touch")
 # Commands that do much the same, though a lesson may well prefer one to the other.
 _TWINS = [
     ["git checkout --", "git restore"],
@@ -61,7 +62,7 @@ class Hindsight:
         armed = guard.armed()
         self._checks = armed.get("needs", {}).get("ran", [])
         self._triggers = armed.get("command", [])
-        self._check_words = {_last_word(pattern) for pattern in self._checks} - {""}
+        self._check_words = {_last_word(check) for check in self._checks if check[0] not in _NO_CHECKS} - {""}
         self._twins = [twin.split() for twins in _TWINS if set(twins) & set(guard.command) for twin in twins]
         self._cues = [
             *self._check_words,
@@ -105,20 +106,23 @@ class Hindsight:
     def _near_miss(self, step: Step) -> str:
         """A short name for the step, if it is like one of the guard's commands and is none of them."""
         if self._checks:
-            if looks(step.words) or step.program in ("echo", "printf", "cd", "git"):
-                return ""
-            task = action(step.words)
-            words = [step.program, *task[1:2], *(word for word in task[2:] if "/" not in word)]
-            if self._check_words.isdisjoint(_parts(" ".join(words))):
-                return ""
-            is_accepted = any(command_matches(check, step, loosely=True) for check in self._checks)
-            return "" if is_accepted else " ".join(words)
+            return self._other_check(step)
         if any(command_matches(trigger, step) for trigger in self._triggers):
             return ""
         for trigger in self._triggers:
             if command_matches(trigger, step, loosely=True) and trigger[0] in step.words[1:]:
                 return " ".join([*step.words[: step.words.index(trigger[0], 1)], *trigger])
         return next((" ".join(twin) for twin in self._twins if command_matches(twin, step)), "")
+
+    def _other_check(self, step: Step) -> str:
+        """Such as `golangci-lint run`, where the guard needs `make lint`. Files that it names say nothing."""
+        if step.program in _NO_CHECKS or looks(step.words):
+            return ""
+        words = [step.program, *(word for word in action(step.words)[1:] if "/" not in word)]
+        if self._check_words.isdisjoint(_parts(" ".join(words))):
+            return ""
+        is_accepted = any(command_matches(check, step, loosely=True) for check in self._checks)
+        return "" if is_accepted else " ".join(words)
 
 
 def _wanted(guard: Guard) -> set[str]:

@@ -136,7 +136,7 @@ class _Playback:
                 if via in ("prompt", "queued"):
                     engine.prompt()
                 if isinstance(event, HumanTurn):
-                    trial.hindsight.hear(event.text)
+                    trial.hindsight.hear(event.typed)
 
     def _finish(self) -> None:
         words, self._last_words = self._last_words, None

@@ -88,12 +88,12 @@ def search(project: Project, entries: list[Entry], max_bytes: int | None = None)
         for hit in result.firings:
             if hit.outcome not in ("blocked", "unknown") and (at := parse_time(hit.time)):
                 found.mistakes[name][hit.ref] = Mark(at, hit.conversation, hit.example)
-    by_words = Turns([turn.text for turn in turns])
+    by_words = Turns([turn.typed for turn in turns])
     for lesson in (entry.lesson for entry in entries):
         said = found.said[lesson.name] = {}
         for turn in (turns[number] for number in by_words.saying(lesson.title, source_of(lesson))):
             if at := parse_time(turn.place.time):
-                said[turn.place.uuid] = Mark(at, turn.place.session, quote(turn.text))
+                said[turn.place.uuid] = Mark(at, turn.place.session, quote(turn.typed))
     return found
 
 
