@@ -19,9 +19,9 @@ def run(corpus: Path | None) -> Iterator[Figure]:
     hooks = Hooks()
     hooks.warm_up()
     cases = {
-        "before a tool call": (ORDINARY, hooks.process("PreToolUse", _bash("git status"))),
-        "after a command": (ORDINARY, hooks.process("PostToolUse", _bash("git status"))),
-        "after an edit": (ORDINARY, hooks.process("PostToolUse", _edit("new.py"))),
+        "before a tool call": (ORDINARY, hooks.process("PreToolUse", bash("git status"))),
+        "after a command": (ORDINARY, hooks.process("PostToolUse", bash("git status"))),
+        "after an edit": (ORDINARY, hooks.process("PostToolUse", edit("new.py"))),
         "conversation starts": (IDLE, hooks.process("SessionStart", {"source": "startup"})),
         "ordinary prompt": (
             IDLE,
@@ -34,8 +34,8 @@ def run(corpus: Path | None) -> Iterator[Figure]:
             WORKING,
             hooks.process("PostToolUseFailure", _failure("PASSWORD=a1b2c3 make")),
         ),
-        "unrelated command after a failure": (WORKING, hooks.process("PostToolUse", _bash("ls"), "failed")),
-        "fix": (WORKING, hooks.process("PostToolUse", _bash("pnpm test"), "failed")),
+        "unrelated command after a failure": (WORKING, hooks.process("PostToolUse", bash("ls"), "failed")),
+        "fix": (WORKING, hooks.process("PostToolUse", bash("pnpm test"), "failed")),
         "turn ends with a reminder": (WORKING, hooks.process("Stop", {}, "fixed")),
     }
     measured = ratios({name: process for name, (_, process) in cases.items()}, rounds=60)
@@ -67,12 +67,12 @@ class Hooks:
             self.conversation.user(prompt)
             self.conversation.bash("ls", "x" * 5000)
             self.process("UserPromptSubmit", {"prompt": prompt}, None).run()
-            self.process("PostToolUse", _edit(f"file{number}.py"), None).run()
-        self._save("calm")
+            self.process("PostToolUse", edit(f"file{number}.py"), None).run()
+        self.save("calm")
         self.process("PostToolUseFailure", _failure("npm test"), None).run()
-        self._save("failed")
-        self.process("PostToolUse", _bash("pnpm test"), None).run()
-        self._save("fixed")
+        self.save("failed")
+        self.process("PostToolUse", bash("pnpm test"), None).run()
+        self.save("fixed")
 
     def process(self, event: str, fields: dict[str, object], moment: str | None = "calm") -> Process:
         common = {
@@ -86,7 +86,7 @@ class Hooks:
             argv, payload, self.env, self.project, (lambda: self._restore(moment)) if moment else None
         )
 
-    def _save(self, moment: str) -> None:
+    def save(self, moment: str) -> None:
         shutil.copytree(self.home / "sessions", Path.home() / moment)
 
     def _restore(self, moment: str) -> None:
@@ -96,7 +96,7 @@ class Hooks:
             stamp.unlink()
 
 
-def _bash(command: str) -> dict[str, object]:
+def bash(command: str) -> dict[str, object]:
     response = {"stdout": "ok\n" * 40, "stderr": ""}
     return {
         "tool_name": "Bash",
@@ -111,7 +111,7 @@ def _failure(command: str) -> dict[str, object]:
     return {"tool_name": "Bash", "tool_use_id": "a", "tool_input": {"command": command}, "error": error}
 
 
-def _edit(path: str) -> dict[str, object]:
+def edit(path: str) -> dict[str, object]:
     change = {"file_path": path, "old_string": "a = 1\n" * 20, "new_string": "a = 2\n" * 20}
     response = {"originalFile": "line\n" * 2000}
     return {"tool_name": "Edit", "tool_use_id": "c", "tool_input": change, "tool_response": response}

@@ -60,9 +60,12 @@ def reminder(verdict: Verdict) -> str:
 def send_back(verdicts: list[Verdict]) -> str:
     """One message for all the guards, since the agent is sent back only once."""
     lines = [f"{SEND_BACK}, see to what the user has asked for in earlier conversations."]
+    lessons = {verdict.guard["lesson"] for verdict in verdicts}
     for verdict in verdicts:
         guard = verdict.guard
-        lines.append(f"- {clip(guard['card'], max(_ROOM_AT_FINISH // len(verdicts), 80))}")
+        card = f"- {clip(guard['card'], max(_ROOM_AT_FINISH // len(lessons), 80))}"
+        if card not in lines:
+            lines.append(card)
         if "reply" in guard:
             lines.append(f"  Your message matched a guard that says to {guard['summary']}.")
         if to_do := _still_to_do(verdict):
