@@ -45,9 +45,7 @@ def of_state(guard: ArmedGuard) -> Cues:
     ]
     if needs or "branch" in guard:
         cues += [*of_trigger(guard), *_commands([["git", "commit"]])]  # for the user's yes, and its end
-    if "changed" in needs:
-        cues += _commands([["git", "add"]])
-    return cues
+    return cues + _files(needs.get("changed", []), "git")  # `git add` of the needed file
 
 
 def _commands(patterns: list[list[str]]) -> Cues:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from learning.activity.conversation import Conversation, saved_state
 from learning.base.switches import is_on
-from learning.guards.engine import ASKED, BLOCKED, QUIET, SPOKEN, Engine
+from learning.guards.engine import ALLOWED, ASKED, BLOCKED, QUIET, SPOKEN, Engine
 from learning.guards.triggers import Surroundings, meets
 from learning.index.compiled import ALLOW_COMMAND, paused_lessons
 
@@ -34,7 +34,8 @@ def before(call: HookCall, use: ToolUse, candidates: list[ArmedGuard]) -> None:
         if verdicts is None:  # a full disk must not disarm the guards that need no memory
             verdicts = Engine(guards, where, {"damaged": True}).before(use)
         _answer(call, use, verdicts)
-    _count(call, verdicts)
+    if ALLOW_COMMAND not in use.script:  # that question is counted with the call that it lets through
+        _count(call, verdicts)
 
 
 def after(call: HookCall, use: ToolUse, candidates: list[ArmedGuard]) -> None:
@@ -94,7 +95,8 @@ def _count(call: HookCall, verdicts: list[Verdict]) -> None:
     if acts := [verdict for verdict in verdicts if verdict.event != QUIET]:
         with Conversation(call) as conversation:
             for verdict in acts:
-                conversation.note(verdict.event, verdict.guard["lesson"])
+                event = ASKED if verdict.event == ALLOWED else verdict.event
+                conversation.note(event, verdict.guard["lesson"])
 
 
 def _running_tasks(call: HookCall) -> list[str]:

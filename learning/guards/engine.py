@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 BLOCKED, ASKED, REMINDED, TOLD, SENT_BACK = SPOKEN = ("blocked", "asked", "reminded", "told", "sent back")
 PUT_RIGHT = "put right"  # the guard had stopped the agent, and its needs are now met
-QUIET = "quiet"  # it matches, but it has had its say, the user allowed the call, or a stricter one spoke
+ALLOWED = "allowed"  # the user has let this one call through, with `afterword guard allow`
+QUIET = "quiet"  # it matches, but it has had its say, the user's yes still holds, or a stricter one spoke
 
 MAX_DENIALS = 3  # by one guard; after that it asks
 MAX_REMINDERS = 3  # on one call
@@ -72,17 +73,17 @@ class Engine:
             for verdict in verdicts:
                 if verdict in blocking:
                     self._note_spoken(verdict, call_id, agent)
-                elif verdict.event in SPOKEN:
+                elif verdict.event != PUT_RIGHT:
                     verdict.event = QUIET
             return verdicts
         reminders = 0
         for verdict in sorted(verdicts, key=lambda verdict: verdict.event != ASKED):
             verdict.known = verdict.guard["lesson"] in self._data.get("told", {}).get(agent, [])
-            if verdict.event == QUIET:
-                self._state.update(verdict.guard, once=0)  # the call runs, so it was that once
+            if verdict.event == ALLOWED:
+                self._state.update(verdict.guard, once=0)
             elif verdict.event == ASKED:
                 self._note_spoken(verdict, call_id, agent)
-            elif verdict.event != PUT_RIGHT:
+            elif verdict.event in (REMINDED, TOLD):
                 if verdict.known or reminders == MAX_REMINDERS:
                     verdict.event = QUIET
                 else:
@@ -177,7 +178,7 @@ class Engine:
             if record.get("allowed", 0) > batch:
                 verdict.event = QUIET
         if record.get("once", 0) > state.when("turn"):
-            verdict.event = QUIET
+            verdict.event = ALLOWED
         if verdict.event == BLOCKED and (record.get("denials", 0) >= MAX_DENIALS or ASK_MARK in use.script):
             verdict.event = ASKED
         return verdict

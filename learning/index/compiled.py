@@ -55,7 +55,7 @@ BEFORE, AFTER, FINISH = MOMENTS = range(3)
 ALLOW_COMMAND = "afterword guard allow"
 RUNS, READS, CHANGES, REMOVES = "<runs>", "<reads>", "<changes>", "<removes>"
 
-# The programs of shell/files.py, which is too slow to load for a miss. A test keeps the two in step.
+# The programs of shell/files.py, which is too slow to load for a miss. Keep the two in step.
 _MARKED_PROGRAMS = {
     READS: ("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "jq"),
     CHANGES: (

@@ -9,7 +9,8 @@ from learning.guards.engine import QUIET, Engine
 from learning.guards.language import parse_guards
 from learning.guards.triggers import Surroundings
 from learning.hosts.tools import ToolUse
-from learning.index.compiled import searchable
+from learning.index.compiled import READS, searchable
+from learning.shell.files import READERS
 from tests.support.plugin import git
 from tests.support.stories import FINISH_LINT, PUSH_LINT, STORIES, call_of, events_of
 
@@ -54,7 +55,8 @@ def test_a_guard_speaks_when_it_should(project, name):
     written, story = STORIES[name]
     player = Player(project, written)
     for number, (kind, words, expected) in enumerate(events_of(story), 1):
-        said = [verdict.event for verdict in player.play(kind, words) if verdict.event != QUIET]
+        verdicts = [verdict for verdict in player.play(kind, words) if verdict.event != QUIET]
+        said = [verdict.event + " again" * verdict.again for verdict in verdicts]
         assert ", ".join(said) == expected, f"step {number}: {kind} {words}"
 
 
@@ -98,3 +100,7 @@ def test_after_damage_no_need_is_held_against_the_agent_until_the_next_prompt(pr
     assert not player.play("run", "git rebase main")
     player.play("prompt", "")
     assert player.play("run", "git rebase main")
+
+
+def test_the_index_marks_every_program_that_reads_a_file():
+    assert all(READS in searchable(ToolUse("Bash", {"command": f"{name} x"}, "/")) for name in READERS)

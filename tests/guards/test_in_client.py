@@ -44,7 +44,11 @@ def test_a_finish_is_sent_back_once_and_a_push_waits_for_the_lint(host, project,
     assert "Still to do: run `./lint`" in denied and "main -> main" in pushed
     assert len(host.api.turns) == 9
     assert [act.event for act in read_ledger(project)] == ["sent back", "put right", "blocked", "put right"]
-    print(afterword("report").out, afterword("report", "--json").out)
+    keys = ("status", "after", "sent_back", "blocked", "put_right")
+    report = {
+        row["name"]: [row[key] for key in keys] for row in afterword("report", "--json").json["lessons"]
+    }
+    assert report == {"lesson_finish": ["guarded", 0, 1, 0, 1], "lesson_push": ["guarded", 0, 0, 1, 1]}
 
 
 def test_an_agent_that_ignores_the_send_back_costs_one_turn(host, project, memory):

@@ -2,6 +2,7 @@
 
 `run` is a command that succeeds, `fails` one that does not, and `refused` one that the user turns down.
 `continued` is the finish of a turn that was sent back, and `waiting` one with a task in the background.
+`again` marks a guard that speaks twice of the same changes, which a replay counts once.
 """
 
 import json
@@ -22,7 +23,7 @@ STORIES = {
         run git push -> blocked
         fails make lint
         run git commit -am x
-        run git push -> blocked
+        run git push -> blocked again
         run make lint 2>&1 | tail
         run git push -> put right
         run git push
@@ -68,10 +69,10 @@ STORIES = {
         """
         edit a.go
         run git push -> blocked
-        run git push -> blocked
-        run git push -> blocked
-        refused git push -> asked
-        run git push -> asked
+        run git push -> blocked again
+        run git push -> blocked again
+        refused git push -> asked again
+        run git push -> asked again
         run git push
         edit a.go
         run git push -> blocked
@@ -90,10 +91,10 @@ STORIES = {
         """
         run afterword guard allow
         edit gen/a.go -> blocked
-        refused afterword guard allow -> asked
+        refused afterword guard allow -> asked again
         edit gen/a.go -> blocked
-        run afterword guard allow -> asked
-        edit gen/a.go
+        run afterword guard allow -> asked again
+        edit gen/a.go -> allowed
         edit gen/a.go -> blocked
         """,
     ),
