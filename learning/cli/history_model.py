@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shutil
 from collections import Counter
 
 import click
@@ -12,62 +14,76 @@ from learning.base.strings import clip, count
 from learning.cli.commands.propose import next_step
 from learning.cli.history_scope import ProgressLine
 from learning.cli.output import emit
-from learning.hosts.project import Project
+from learning.consent.citations import Sources
+from learning.install.copies import plugin_files
 from learning.workflows.aprende.draft import Draft
 from learning.workflows.aprende.propose import CAP, propose
 from learning.workflows.history.cache import Cache
 from learning.workflows.history.known import Known
+from learning.workflows.history.model.api import Api
 from learning.workflows.history.model.budget import Budget
-from learning.workflows.history.model.candidates import candidates, excerpt_of
-from learning.workflows.history.model.client import Client
+from learning.workflows.history.model.candidates import Candidates, candidates
+from learning.workflows.history.model.command import ClaudeCommand
 from learning.workflows.history.model.judge import Judging
-from learning.workflows.history.pages import to_judge
+from learning.workflows.history.model.question import Route, instructions
+from learning.workflows.history.pages import lay_out
 from learning.workflows.history.report import shown_path
 from learning.workflows.history.scan import Scan
 
 
 def mine(
-    found: Scan, known: Known, project: Project, cache: Cache, *, budget: int, yes: bool, as_json: bool
+    found: Scan, known: Known, cache: Cache, *, named: list[str] | None, limit: int, yes: bool, as_json: bool
 ) -> None:
-    items, allowance = to_judge(found, known), Budget(budget)
-    judging = Judging(load_config().model, cache)
-    judging.add(map(excerpt_of, items))
+    """Guards are replayed on the `named` transcripts, or else on the project's own."""
+    layout, budget, model = lay_out(found, known), Budget(limit), load_config().model
+    references = plugin_files() / "skills" / "aprende" / "references"
+    judging = Judging(model, instructions(references), layout.opening, cache)
+    for sitting in layout.sittings:
+        judging.add(sitting)
     if judging.waiting:
-        client = Client(judging.model, allowance)
-        _ask(judging, client, yes)
-        judging.run(client, ProgressLine("Judging"))
-    chosen = candidates(items, judging.found, known)
-    proposal = propose(Draft.model_validate({"candidates": chosen.here[:CAP]}), project)
-
-    skipped = [(item, why) for item in items if (why := judging.skipped.get(excerpt_of(item)))]
-    judged = count(len(judging.found), "excerpt")
-    notes = [f"Judged {judged}. This run spent {allowance.spent:,} of {budget:,} tokens."]
-    notes += [f'Skipped {item.refs[0]} ("{clip(item.text, 60)}"): {why}.' for item, why in skipped]
-    if judging.waiting:
-        notes.append(f"The budget left {len(judging.waiting):,} unjudged. Run this again, or raise --budget.")
-    if (more := len(chosen.here) - CAP) > 0:
-        notes.append(f"A plan holds {CAP}. Answer it and run this again for {more} more, at no cost.")
-    notes += [
-        f"{count(number, 'candidate')} for {shown_path(root)}: run this there to choose."
-        for root, number in Counter(chosen.elsewhere).items()
-    ]
+        route = _route(model, budget)
+        _ask(judging, route, budget, yes)
+        judging.run(route, budget, ProgressLine("Judging"))
+    answers = judging.found()
+    chosen = candidates(answers, layout, known)
+    language = answers[0].language if answers else "en"
+    draft = Draft.model_validate({"candidates": chosen.here[:CAP], "language": language})
+    proposal = propose(draft, known.project, sources=layout.sources._replace(transcripts=named))
     data = {
         "conversations": found.conversations,
         "plan": proposal.plan and proposal.plan.id,
-        "candidates": chosen.here[:CAP],
-        "tokens": allowance.spent,
-        "unjudged": len(judging.waiting),
-        "failed": [{"ref": item.refs[0], "reason": why} for item, why in skipped],
+        "candidates": _as_listed(chosen, [row.candidate.title for row in proposal.rows], layout.sources),
+        "tokens": budget.spent,
+        "unjudged": judging.unjudged(),
+        "failed": [{"ref": excerpt.ref, "reason": why} for excerpt, why in judging.skipped.items()],
     }
-    emit(as_json, data, "\n\n".join(filter(None, ["\n".join(notes), proposal.listing, next_step(proposal)])))
+    text = ["\n".join(_notes(judging, budget, chosen)), proposal.listing, next_step(proposal)]
+    emit(as_json, data, "\n\n".join(filter(None, text)))
 
 
-def _ask(judging: Judging, client: Client, yes: bool) -> None:
-    excerpts = count(len(judging.waiting), "redacted excerpt")
-    done = f" ({len(judging.found):,} more were judged before)" if judging.found else ""
+def _as_listed(chosen: Candidates, titles: list[str], sources: Sources) -> list[dict[str, object]]:
+    """In the order of the plan's numbers, each with every occurrence."""
+    by_title = {candidate["title"]: candidate for candidate in chosen.here}
+    return [
+        {**one, "refs": [mention.ref for cited in sources.cited(one["cites"]) for mention in cited.mentions]}
+        for one in map(by_title.__getitem__, titles)
+    ]
+
+
+def _route(model: str, budget: Budget) -> Route:
+    has_key = os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN")
+    if not has_key and (program := shutil.which("claude")):
+        return ClaudeCommand(program, model, budget)
+    return Api(model, budget)
+
+
+def _ask(judging: Judging, route: Route, budget: Budget, yes: bool) -> None:
+    excerpts = count(judging.unjudged(), "redacted excerpt")
+    done = f" ({judging.judged:,} more were judged before)" if judging.judged else ""
     click.echo(
-        f"This sends {excerpts} to {client.model} at {client.host}{done}.\n"
-        f"Estimate: {judging.estimate():,} tokens. It stops before it passes {client.budget.limit:,}.",
+        f"This sends {excerpts} to {route.destination}{done}.\n"
+        "They are your prompts and the calls that kept failing, as `afterword history` shows them.\n"
+        f"Estimate: {judging.estimate():,} tokens. It starts no request that could pass {budget.limit:,}.",
         err=True,
     )
     try:
@@ -77,3 +93,17 @@ def _ask(judging: Judging, client: Client, yes: bool) -> None:
         agreed = False
     if not agreed:
         raise AfterwordError("Nothing was sent", "Answer yes, or pass --yes to run unattended.")
+
+
+def _notes(judging: Judging, budget: Budget, chosen: Candidates) -> list[str]:
+    judged = count(judging.judged, "excerpt")
+    notes = [f"Judged {judged}. This run spent {budget.spent:,} of {budget.limit:,} tokens.", *chosen.notes]
+    for excerpt, why in judging.skipped.items():
+        notes.append(f'Skipped {excerpt.ref} ("{clip(excerpt.line.partition(" ")[2], 60)}"): {why}.')
+    if judging.waiting:
+        notes.append(f"The budget left {judging.unjudged():,} unjudged. Run this again, or raise --budget.")
+    if (more := len(chosen.here) - CAP) > 0:
+        notes.append(f"A plan holds {CAP}. Answer it and run this again for {more} more.")
+    for root, number in Counter(chosen.elsewhere).items():
+        notes.append(f"{count(number, 'candidate')} for {shown_path(root)}: run this there to choose.")
+    return notes

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import product
+from math import log, sqrt
 from typing import Generic, TypeVar
 
-from learning.text.similarity import CLOSE, VAGUE, Topic, unsigned, weight
+from learning.text.similarity import EVERYDAY, RARE, VAGUE, Topic, unsigned, weight
 
 T = TypeVar("T")
 
-CUED, UNCUED = 0.5, CLOSE  # the likeness at which a turn joins a group
-_RIVALS = 12  # how many earlier wordings are tried for each word
-_WORDINGS = 4  # how many of a group's wordings stand for it
+_JOINS = 0.3  # a text's mean cosine with those of a group
+_AGREES = 0.5  # the likeness of two statements that say the same
+_USUAL_TEXTS = 60  # a word's rarity is reckoned as if there were at least this many
+_STATEMENT = 8  # words; a longer text that turns something down is mostly about something else
+_WORTH = {VAGUE: 0.3, EVERYDAY: 0.8, RARE: 1.0}  # a short history cannot show which words are common
+_RIVALS = 10  # how many of the first groups with a word are tried, and how many of the latest
+_STANDS = 4  # how many of a group's statements stand for it
 
 
 def linked(named: Iterable[tuple[T, Iterable[Hashable]]]) -> list[list[T]]:
@@ -39,52 +45,92 @@ def linked(named: Iterable[tuple[T, Iterable[Hashable]]]) -> list[list[T]]:
     return list(groups.values())
 
 
-def alike(
-    leaders: Iterable[tuple[T, Sequence[str]]],
-    followers: Iterable[tuple[T, Sequence[str], float]] = (),
-    at_least: float = CUED,
-) -> tuple[list[list[T]], list[T]]:
-    """Groups by topic, and the followers that fit none. Those start none, and each has its own bar."""
-    index: _Index[T] = _Index()
-    for thing, signed in leaders:
-        index.add(thing, signed, at_least)
-    left: list[T] = []
-    for thing, signed, bar in followers:
-        group = index.best(Topic(signed), bar) if index.knows_any(signed) else None
-        (left if group is None else group).append(thing)
-    return index.groups, left
+class Group(Generic[T]):
+    """Texts that are alike. Each is a vector of length 1, and `total` is their sum."""
+
+    __slots__ = ("first", "members", "stands", "total")
+
+    def __init__(self, members: list[tuple[T, dict[str, float]]], first: Sequence[str], stands: bool) -> None:
+        self.members, self.first = members, first
+        self.stands = [Topic(first)] if stands else []
+        self.total = {word: worth * len(members) for word, worth in members[0][1].items()}
+
+    def things(self) -> list[T]:
+        """The most typical first."""
+        return [thing for thing, _ in sorted(self.members, key=lambda member: -self._dot(member[1]))]
+
+    def cohesion(self) -> float:
+        """The mean cosine of two members, from 0 to 1."""
+        size = len(self.members)
+        own = sum(worth * worth for _, vector in self.members for worth in vector.values())
+        return (self._dot(self.total) - own) / (size * (size - 1)) if size > 1 else 0.0
+
+    def core(self) -> list[str]:
+        """The telling words that at least half of the members have."""
+        counts = Counter(word for _, vector in self.members for word in vector)
+        least = max(2, len(self.members) / 2)
+        return [word for word, number in counts.most_common() if number >= least and weight(word) > VAGUE]
+
+    def likeness(self, other: Group[T]) -> float:
+        return self._dot(other.total) / (len(self.members) * len(other.members))
+
+    def disagrees(self, other: Group[T]) -> bool:
+        """Two statements need more in common than two requests, and must not be opposites."""
+        if not (self.stands or other.stands):
+            return False
+        pairs = list(product(self.stands or [Topic(self.first)], other.stands or [Topic(other.first)]))
+        if any(one.opposes(two) for one, two in pairs):
+            return True
+        return bool(self.stands and other.stands) and all(one.likeness(two) < _AGREES for one, two in pairs)
+
+    def take(self, other: Group[T]) -> None:
+        self.members += other.members
+        self.stands = (self.stands + other.stands)[:_STANDS]
+        for word, worth in other.total.items():
+            self.total[word] = self.total.get(word, 0.0) + worth
+
+    def _dot(self, vector: dict[str, float]) -> float:
+        total = self.total
+        return sum(total[word] * vector[word] for word in total.keys() & vector.keys())
 
 
-class _Index(Generic[T]):
-    def __init__(self) -> None:
-        self.groups: list[list[T]] = []
-        self._exact: dict[frozenset[str], list[T]] = {}
-        self._by_stem: dict[str, list[tuple[Topic, list[T]]]] = defaultdict(list)
+def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
+    """Group things by their `topic`, and by whether each is a statement, such as a correction.
 
-    def add(self, thing: T, signed: Sequence[str], at_least: float) -> None:
-        group = self._exact.get(frozenset(signed))
-        if group is None:
-            topic = Topic(signed)
-            group = self.best(topic, at_least)
-            if group is None:
-                group = []
-                self.groups.append(group)
-            if topic.likeness(topic):  # "no, fix it" is about nothing, however often it is said
-                self._exact[frozenset(signed)] = group
-            # Only the first few stand for a group, or it would drift from one topic to the next.
-            for stem in topic.stems if len(group) < _WORDINGS else ():
-                if weight(stem) > VAGUE:
-                    self._by_stem[stem].append((topic, group))
-        group.append(thing)
+    This is average linkage over words weighted by rarity, without comparing every pair: the shortest texts
+    start the groups, and a group is found again through its first text's words.
+    """
+    same: dict[tuple[str, ...], list[tuple[T, bool]]] = defaultdict(list)
+    for thing, signed, is_statement in texts:
+        same[tuple(sorted(signed))].append((thing, is_statement))
+    counts = Counter(unsigned(word) for signed, things in same.items() for word in signed for _ in things)
+    number = sum(map(len, same.values())) + _USUAL_TEXTS
+    worth = {word: log(number / (count + 1)) * _WORTH[weight(word)] for word, count in counts.items()}
+    groups = []
+    for signed in sorted(same, key=lambda signed: (len(signed), signed)):
+        words = list(map(unsigned, signed))
+        length = sqrt(sum(worth[word] ** 2 for word in words)) or 1
+        vector = {word: worth[word] / length for word in words if counts[word] > 1}
+        stands = len(signed) <= _STATEMENT and any(is_statement for _, is_statement in same[signed])
+        groups.append(Group([(thing, vector) for thing, _ in same[signed]], signed, stands))
+    return _merged(groups)
 
-    def knows_any(self, signed: Sequence[str]) -> bool:
-        return any(unsigned(stem) in self._by_stem for stem in signed)
 
-    def best(self, topic: Topic, at_least: float) -> list[T] | None:
-        rivals = {
-            other: group
-            for stem in sorted(topic.stems)
-            for other, group in self._by_stem.get(stem, [])[-_RIVALS:]
-        }
-        closest = max(rivals, key=topic.likeness, default=None)
-        return rivals[closest] if closest and topic.likeness(closest) >= at_least else None
+def _merged(groups: list[Group[T]]) -> list[Group[T]]:
+    kept: list[Group[T]] = []
+    by_word: dict[str, list[Group[T]]] = defaultdict(list)
+    for group in groups:
+        scores: dict[Group[T], float] = defaultdict(float)
+        for word, worth in group.total.items():
+            found = by_word[word]
+            for rival in found if len(found) <= 2 * _RIVALS else found[:_RIVALS] + found[-_RIVALS:]:
+                scores[rival] += worth * rival.total[word] / len(rival.members)
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:3]
+        best = sorted((rival for rival in best if not rival.disagrees(group)), key=group.likeness)
+        if best and best[-1].likeness(group) >= _JOINS:
+            best[-1].take(group)
+        else:
+            kept.append(group)
+            for word in group.total:
+                by_word[word].append(group)
+    return kept

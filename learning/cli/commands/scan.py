@@ -32,8 +32,9 @@ from learning.workflows.history.sources import SAMPLE, find_transcripts
     "--model",
     "use_model",
     is_flag=True,
-    help="Send redacted excerpts to a model to judge, and end in a plan to confirm. "
-    "Needs ANTHROPIC_API_KEY; `afterword config model NAME` chooses the model.",
+    help="Send your prompts, redacted, to a model to judge, and end in a plan to confirm. "
+    "It uses ANTHROPIC_API_KEY if that is set, and else your `claude` command; "
+    "`afterword config model NAME` chooses the model.",
 )
 @click.option(
     "--budget",
@@ -75,7 +76,8 @@ def command(
         if use_model:
             from learning.cli.history_model import mine  # pydantic and the SDK are slow to import
 
-            mine(found, known, project, cache, budget=budget or DEFAULT_BUDGET, yes=yes, as_json=as_json)
+            named = transcripts if paths else None
+            mine(found, known, cache, named=named, limit=budget or DEFAULT_BUDGET, yes=yes, as_json=as_json)
             return
     if as_json:
         emit(True, {**report.as_json(found, known), "sample": False}, "")
@@ -114,6 +116,9 @@ def _check_something_was_read(found: Scan, transcripts: list[str], paths: list[s
 def _next_step(found: Scan, scope: list[str]) -> str:
     if not found.conversations:
         return "Next: widen the scan, with an earlier --since or with --all."
+    command = shlex.join(["/aprende", "--history", *scope])
     return (
-        f"Next: in Claude Code, run `{shlex.join(['/aprende', '--history', *scope])}` to choose what to save."
+        "This list only matches words. A model can read every prompt, find what you repeat in other words,\n"
+        "and draft guards that stop it, each tried on this history.\n"
+        f"Next: in Claude Code, run `{command}` for that, and choose what to save."
     )

@@ -19,6 +19,7 @@ from learning.base.home import ensure_home, home_path
 from learning.base.store import make_private_folder
 
 KEPT_SECONDS = 30 * DAY
+_FORMAT = f"{__version__} 2"  # raise the number when what is stored, or how it is worked out, changes
 _TABLE = """create table if not exists entries (
     key blob primary key, stamp text not null, written real not null, value blob not null)"""
 
@@ -39,7 +40,7 @@ class Cache:
     def get(self, key: str, stamp: str = "") -> Any:
         query = "select value from entries where key = ? and stamp = ?"
         with suppress(sqlite3.Error, ValueError):
-            for (value,) in self._db.execute(query, (os.fsencode(key), __version__ + stamp)):
+            for (value,) in self._db.execute(query, (os.fsencode(key), _FORMAT + stamp)):
                 return orjson.loads(value)
         return None
 
@@ -49,7 +50,7 @@ class Cache:
         for key, stamp, value in entries:
             with suppress(orjson.JSONEncodeError):  # as for a file name that is not UTF-8
                 data = orjson.dumps(value, default=list)
-                rows.append((os.fsencode(key), __version__ + stamp, time.time(), data))
+                rows.append((os.fsencode(key), _FORMAT + stamp, time.time(), data))
         with suppress(sqlite3.Error), self._db:
             self._db.executemany("replace into entries values (?, ?, ?, ?)", rows)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from learning.text.grouping import linked
 from learning.workflows.history.evidence import Evidence, TranscriptEvidence
 
 Conversation = list[tuple[str, TranscriptEvidence]]
+# Such as app/.worktrees/4, app/.claude/worktrees/4, app.worktrees/4 and app-worktrees/4.
+_WORKTREE = re.compile(r"(?:[/\\](?:\.\w+[/\\]|[._])?|[._-])(?:worktrees?)[/\\].*")
 
 
 class Sighting(NamedTuple):
@@ -43,8 +46,8 @@ def conversations_of(readings: Mapping[str, TranscriptEvidence]) -> list[Convers
     return linked((file, _names(file[1])) for file in files)
 
 
-def sightings_of(conversations: Iterable[Conversation]) -> Iterator[Sighting]:
-    projects: dict[str, str] = {}
+def sightings_of(conversations: list[Conversation]) -> Iterator[Sighting]:
+    projects = _projects({reading.cwd for conversation in conversations for _, reading in conversation})
     for number, conversation in enumerate(conversations):
         seen = set()
         for path, reading in conversation:
@@ -52,8 +55,6 @@ def sightings_of(conversations: Iterable[Conversation]) -> Iterator[Sighting]:
                 if (identity := (found.kind, found.ref or found.text)) in seen:
                     continue
                 seen.add(identity)
-                if reading.cwd not in projects:
-                    projects[reading.cwd] = _project(reading.cwd)
                 yield Sighting(found, number, path, projects[reading.cwd])
 
 
@@ -75,8 +76,10 @@ def _names(reading: TranscriptEvidence) -> set[str]:
     return {reading.session, reading.first_record, *(found.record for found in reading.evidence)} - {""}
 
 
-def _project(cwd: str) -> str:
-    """The main root. Where the folder is gone, only its name can show that it was a worktree."""
-    if os.path.isabs(cwd) and os.path.isdir(cwd):
-        return main_root(cwd)
-    return cwd.partition("/.claude/worktrees/")[0].partition("\\.claude\\worktrees\\")[0]
+def _projects(cwds: set[str]) -> dict[str, str]:
+    """Each folder's main root. Where the folder is gone, only names can show what it belonged to."""
+    roots = {}
+    for cwd in cwds:
+        folder = cwd if os.path.isdir(cwd) else _WORKTREE.sub("", cwd)
+        roots[cwd] = main_root(folder) if os.path.isabs(folder) and os.path.isdir(folder) else folder
+    return roots

@@ -3,28 +3,28 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import orjson
 
 from learning.base.strings import clip, clip_middle, one_line
-from learning.hosts.events import AssistantText, HumanTurn, Place, ToolResult
+from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolResult
 from learning.hosts.transcript import Transcript
 from learning.signals.calls import SHELL_TOOLS
-from learning.signals.detect import Detector
+from learning.signals.detect import Detector, is_own_skill
 from learning.signals.failures import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
 from learning.text.inert import visible
-from learning.text.similarity import topic
 from learning.workflows.history.checks import Watcher
 from learning.workflows.history.commands import telling_parts
-from learning.workflows.history.failures import failure_keys, within_project
+from learning.workflows.history.failures import failure_keys, is_miscall, unmended_keys, within_project
+from learning.workflows.history.themes import prompt_topic
 
 SPOKEN = ("correction", "rule", "explanation", "workflow")
 LONGEST_LINE = 16 * 1024 * 1024  # parsing one can take seven times its size in memory
 _LONGEST_OUTPUT = 1_000_000
 _BEFORE = 200
-_LONGEST_PLAIN = 160  # characters; a longer turn with no cue is a request or a paste
 _TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
 _CLIENT_KEYS = (b'"sessionId"', b'"leafUuid"', b'"messageId"', b'"parentUuid"', b'"session_meta"')
 
@@ -46,6 +46,7 @@ class Evidence(NamedTuple):
     fix: str = ""
     fixed_by: str = ""
     misstep: bool = False  # a wrong path or pattern, which says something only if it comes back
+    opens: bool = False  # the first turn of its conversation
     skipped: str = ""  # for a turn: the kinds of check that had not run since the last edit
 
 
@@ -67,7 +68,7 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
     detector, watcher = Detector(), Watcher()
     evidence, said, begun = [], "", False
     first = last = None
-    for event in transcript:
+    for event in _with_all_that_was_typed(transcript):
         last = event.place
         first = first or last
         if context:
@@ -97,6 +98,15 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
     )
 
 
+def _with_all_that_was_typed(transcript: Transcript) -> Iterator[Event]:
+    """A person's words can also follow a slash command, or have waited in the queue until the end."""
+    for event in transcript:
+        yield event
+        if type(event) is Command and len(event.arguments.split()) > 2 and not is_own_skill(event.name):
+            yield HumanTurn(event.place, event.arguments)
+    yield from transcript.undelivered()
+
+
 def _skim(line: bytes) -> Any:
     """Parse only what the detector reads. Replies, thinking and progress are a third of the records."""
     if _TURN_OR_CALL.search(line) or not (line.startswith(b'{"parentUuid"') and line.endswith(b"}\n")):
@@ -105,21 +115,20 @@ def _skim(line: bytes) -> Any:
 
 
 def _of_turn(signal: Signal, said: str, is_reply: bool) -> Evidence:
-    """A conversation's opening, if it has no cue, is a task: many begin with the same one."""
-    cued, refused = signal.kind in SPOKEN, signal.call
-    keys = topic(signal.text) if cued or (is_reply and len(signal.text) <= _LONGEST_PLAIN) else []
+    refused = signal.call
     if refused and (refused.subject or not said):
         before = clip(f"[refused] {refused.tool} {_local(refused.subject, signal.place)}", _BEFORE)
     else:
         before = said and ending(said)
-    return _evidence(signal, _plain(signal.text), keys, before)
+    found = _evidence(signal, _plain(signal.text), prompt_topic(signal.text), before)
+    return found if is_reply else found._replace(opens=True)
 
 
 def _of_call(signal: Signal) -> Evidence:
     place, call, fix = signal.place, signal.call, signal.fix
     text = _local(signal.text, place)
     if not (call and fix):
-        return _evidence(signal, text, [])
+        return _of_failure(signal, text)
     unchanged = fix.subject == call.subject  # then its story is in the signal's text alone
     if signal.score >= MEDIUM and call.tool in SHELL_TOOLS and fix.tool in SHELL_TOOLS:
         broken, working = telling_parts(call.subject, signal.error, fix.subject)
@@ -130,6 +139,17 @@ def _of_call(signal: Signal) -> Evidence:
         fix=text.rpartition(" → ")[2] if unchanged else _local(describe(fix), place),
         fixed_by=fix.id,
         misstep=signal.cause in ("folder", "missing") or "no matches found" in signal.error,
+    )
+
+
+def _of_failure(signal: Signal, text: str) -> Evidence:
+    call, keys = signal.call, unmended_keys(signal)
+    if not (call and keys):
+        return _evidence(signal, text, [])
+    return _evidence(signal, text, keys)._replace(
+        failed=_local(describe(call), signal.place),
+        error=_local(signal.error, signal.place),
+        misstep=not is_miscall(signal),
     )
 
 

@@ -1,10 +1,11 @@
-"""When two mended failures are the same one, though their paths, line numbers and machines differ."""
+"""When two failures are the same one, though their paths, line numbers and machines differ."""
 
 from __future__ import annotations
 
 import re
 
 from learning.hosts.tools import SHELL_TOOLS
+from learning.signals.command_fixes import is_about_usage
 from learning.signals.scripts import Script, action, looks
 from learning.signals.signals import MEDIUM, Attempt, Signal
 
@@ -25,12 +26,44 @@ def failure_keys(signal: Signal) -> list[str]:
     keys = [f"{signal.place.session} {signal.fix.id}"]  # several tries that one call put right
     if signal.cause in ("folder", "missing") and failed and (signal.call.tool == "Read" or looks(failed)):
         return keys + _path_keys(failed, signal.fix, signal)
-    mended = failed if signal.fix.subject == signal.call.subject else _step(signal.fix, signal)
-    before, after = action(failed), action(mended)
-    change = [word for word in after if word not in failed]
-    program = before[:1] if signal.call.tool in SHELL_TOOLS else failed
+    program = action(failed)[:1] if signal.call.tool in SHELL_TOOLS else failed
+    if signal.fix.subject == signal.call.subject:
+        return [f"{program} {error} {signal.text.rpartition(' → ')[2]}"]
+    change = _change(signal.call, signal.fix, signal)
     keys.append(f"{program} {error} {change}")
-    return [*keys, f"{before} {after}"] if change else keys
+    return [*keys, f"{action(failed)} {change}"] if change else keys
+
+
+def _change(call: Attempt, fix: Attempt, signal: Signal) -> list[str]:
+    """What the fix did differently, whatever it did it to. Each remedy is counted by itself."""
+    failed, mended = _step(call, signal), _step(fix, signal)
+    before, after = (
+        {*action(step), *(word.partition("=")[0] for word in step if word[:1] == "-")}
+        for step in (failed, mended)
+    )
+    if call.tool in SHELL_TOOLS:
+        for attempt, words in ((call, before), (fix, after)):
+            words.update(setting.split()[0].partition("=")[0] for setting in Script(attempt.subject).setting)
+        if failed == mended:
+            after.update(" ".join(action(step)) for step in Script(fix.subject).steps if not looks(step))
+    return sorted(after - before - set(failed)) or sorted(f"no {word}" for word in before - after)
+
+
+def unmended_keys(signal: Signal) -> list[str]:
+    """The name of a failure apart from any fix; none for a slip, a wrong path or an empty search."""
+    if signal.kind != "failure" or not signal.call or signal.cause in ("slip", "denied", "probe", "folder"):
+        return []
+    step, error = _step(signal.call, signal), _PATH.sub("", _VARYING.sub("", signal.error.lower())).split()
+    if signal.call.tool not in SHELL_TOOLS:
+        return [] if signal.cause == "missing" else [" ".join([signal.call.tool, *error[:12]])]
+    if not step or (looks(step) and not is_miscall(signal)) or signal.error.startswith("Exit code"):
+        return []
+    return [" ".join([*action(step)[: 1 if is_miscall(signal) else None], *error[:12]])]
+
+
+def is_miscall(signal: Signal) -> bool:
+    """Whether the error is about the call itself, and not about the code that it ran."""
+    return signal.cause == "environment" or is_about_usage(signal.error)
 
 
 def _path_keys(failed: list[str], fix: Attempt, signal: Signal) -> list[str]:

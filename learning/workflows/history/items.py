@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from learning.text.grouping import CUED, UNCUED, alike, linked
-from learning.text.similarity import RARE, unsigned, weight
+from learning.text.grouping import linked
 from learning.workflows.history.conversations import Sighting, distinct_projects
 from learning.workflows.history.evidence import SPOKEN, Evidence
-from learning.workflows.history.troubles import troubles
+from learning.workflows.history.themes import themes
 
 PLACES = 5
-_FAINT_CUE = 0.25
 _LONGEST_STATEMENT = 300  # characters; in a longer turn, the cue is often part of a request or a paste
 
 
@@ -36,8 +33,8 @@ class HistoryItem(NamedTuple):
     wordings: list[str]  # a few other ways in which it was said
     has_topic: bool
     misstep: bool
-    troubles: int = 0  # for a turn with no cue: how many conversations report trouble with its subject
-    subject: str = ""
+    strength: float = 0  # of what was said: see `Theme`
+    is_habit: bool = False
 
     @property
     def routine(self) -> bool:
@@ -59,53 +56,43 @@ class HistoryItem(NamedTuple):
         return "global" if len(self.projects) > 1 else "project"
 
 
-def rank(sightings: Sequence[Sighting], *, remarks: bool) -> list[HistoryItem]:
-    """Best first. Without `remarks`, a turn with no cue is an item only if it came back."""
+def rank(sightings: Sequence[Sighting]) -> list[HistoryItem]:
+    """Best first. A turn with no cue, or a failure with no fix, is an item only if it came back."""
     best_first = sorted(sightings, key=lambda s: (s.evidence.score, s.evidence.time), reverse=True)
     fixes = linked((s, s.evidence.keys) for s in best_first if s.evidence.kind == "error-fix")
+    items = [*_said(best_first), *map(_item, [*fixes, *_unmended(best_first, fixes)])]
+    return sorted(items, key=_standing, reverse=True)
+
+
+def _said(best_first: list[Sighting]) -> Iterator[HistoryItem]:
     # A turn can come twice, when later calls show what it was. Its best reading stands for it.
     turns: dict[str, Sighting] = {}
     for sighting in best_first:
         if sighting.evidence.kind in SPOKEN or sighting.evidence.kind == "remark":
             turns.setdefault(sighting.evidence.ref or sighting.evidence.text, sighting)
-    spoken, left = alike(
-        ((s, s.evidence.keys) for s in turns.values() if s.evidence.kind != "remark"),
-        ((s, s.evidence.keys, _bar(s.evidence)) for s in turns.values() if s.evidence.kind == "remark"),
-    )
-    items = list(map(_item, [*fixes, *spoken, *_uncued(left, remarks)]))
-    if remarks:
-        items = _with_troubles(items, troubles(left))
-    return sorted(items, key=_standing, reverse=True)
+    for theme in themes(list(turns.values())):
+        yield _item(theme.said)._replace(strength=theme.strength, is_habit=theme.is_habit)
+        for sighting in theme.said:
+            del turns[sighting.evidence.ref or sighting.evidence.text]
+    cued = (s for s in turns.values() if s.evidence.kind != "remark")
+    for group in linked((s, [s.evidence.text]) for s in cued):
+        yield _item(group)._replace(has_topic=False)
 
 
-def _with_troubles(items: list[HistoryItem], by_ref: dict[str, tuple[int, str]]) -> list[HistoryItem]:
-    marks = (by_ref.get(item.refs[0], (0, "")) for item in items)
-    return [item._replace(troubles=number, subject=subject) for item, (number, subject) in zip(items, marks)]
+def _unmended(sightings: list[Sighting], fixes: list[list[Sighting]]) -> Iterator[list[Sighting]]:
+    """The same failure in several conversations, unless one fix, or ordinary work, tells that story."""
+    fix_of = {s.evidence.ref: group for group in fixes for s in group}
+    failures = [s for s in sightings if s.evidence.kind == "failure" and s.evidence.keys]
+    for group in linked((s, s.evidence.keys) for s in failures):
+        mended = [fix_of[s.evidence.ref] for s in group if s.evidence.ref in fix_of]
+        went_green = sum(fix[0].evidence.confidence == "low" for fix in mended)
+        told = max((_conversations(fix) for fix in mended if fix[0].evidence.confidence != "low"), default=1)
+        if went_green < len(group) / 3 and _conversations(group) > max(told, 2 * group[0].evidence.misstep):
+            yield group
 
 
-def _bar(remark: Evidence) -> float:
-    """How like a correction a turn must be to count as that again. A mere mention of its subject does not."""
-    if remark.score >= _FAINT_CUE:
-        return CUED
-    return UNCUED if len(remark.keys) > 1 else math.inf
-
-
-def _uncued(turns: list[Sighting], keep_all: bool) -> list[list[Sighting]]:
-    """With no cue word, in any language, a turn still shows itself by coming back in other conversations."""
-    telling = [
-        s for s in turns if len(s.evidence.keys) > 1 and RARE in map(weight, map(unsigned, s.evidence.keys))
-    ]
-    groups, _ = alike(((s, s.evidence.keys) for s in telling), at_least=UNCUED)
-    recurring = [group for group in groups if len({s.conversation for s in group}) > 1]
-    if not keep_all:
-        return recurring
-    taken = {id(sighting) for group in recurring for sighting in group}
-    others = (
-        (s._replace(evidence=s.evidence._replace(keys=[])), [s.evidence.text])
-        for s in turns
-        if id(s) not in taken
-    )
-    return recurring + linked(others)
+def _conversations(group: list[Sighting]) -> int:
+    return len({sighting.conversation for sighting in group})
 
 
 def _standing(item: HistoryItem) -> tuple[object, ...]:
@@ -113,16 +100,17 @@ def _standing(item: HistoryItem) -> tuple[object, ...]:
     if item.routine:
         return (0, item.conversations, item.last_seen)
     if item.recurs:
-        return (7 if item.kind == "remark" else 8, item.conversations, item.last_seen)
-    if item.troubles:
-        return (5, item.troubles, item.subject, item.last_seen)
-    if item.kind == "remark":
-        return (1, item.score, item.last_seen)
+        return (5, item.strength or item.conversations * _worth_of_a_call(item), item.last_seen)
     if item.fix:
-        return (2 if item.is_minor else 4, item.score, item.last_seen)
+        return (1 if item.is_minor else 3, item.score, item.last_seen)
     stated = "?" not in item.text and len(item.text) <= _LONGEST_STATEMENT
     outright = item.kind == "rule" or (stated and item.confidence == "high")
-    return (6 if outright else 3, item.kind == "rule", stated, item.score, item.last_seen)
+    return (4 if outright else 2, item.kind == "rule", stated, item.score, item.last_seen)
+
+
+def _worth_of_a_call(item: HistoryItem) -> float:
+    """Beside 1 for the same words said again: a failure costs the agent a call, and the user nothing."""
+    return 0.25 if item.misstep else 0.5
 
 
 def _item(group: list[Sighting]) -> HistoryItem:
@@ -131,7 +119,7 @@ def _item(group: list[Sighting]) -> HistoryItem:
     transcripts: dict[int, str] = {}
     for sighting in latest_first:
         transcripts.setdefault(sighting.conversation, sighting.transcript)
-    wordings = [] if best.fix else list(dict.fromkeys(sighting.evidence.text for sighting in group))[1:3]
+    wordings = [] if best.failed else list(dict.fromkeys(sighting.evidence.text for sighting in group))[1:3]
     return HistoryItem(
         kind=best.kind,
         score=best.score,

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from learning.base.strings import one_line
 from learning.consent.declined import read_declined
 from learning.documents.statements import instruction_statements, memory_statements
 from learning.hosts.project import Project
-from learning.text.grouping import UNCUED
+from learning.signals.scripts import Script, action
 from learning.text.inert import visible
-from learning.text.similarity import ALIKE, VAGUE, Topic, similarity, topic, weight
+from learning.text.similarity import ALIKE, CLOSE, RARE, VAGUE, Topic, similarity, topic, weight
 from learning.workflows.history.items import HistoryItem
 
 
@@ -21,6 +23,7 @@ class Known:
 
     def __init__(self, project: Project, *, adopt: bool = False) -> None:
         self._root, self._adopt = str(project.root), adopt
+        self._instructions: dict[str, list[tuple[str, str]]] = {}
         self.project = project
         self.declined_refs = read_declined(project).refs
         self._saved: dict[str, _Statements] = {}
@@ -28,7 +31,19 @@ class Known:
 
     def covering(self, item: HistoryItem) -> str:
         """The name of what is saved about this, or ""."""
-        return self.lesson_on(_gist(item), item.projects)
+        name = self.lesson_on(_gist(item), item.projects)
+        return "" if name and self.cause(item).startswith(f"{name}: ") else name
+
+    def cause(self, item: HistoryItem) -> str:
+        """The instruction that asks for the very thing that fails, after its file's name; or ""."""
+        if suspect := _suspect(item):
+            for root in self._roots(item.projects):
+                if root not in self._instructions:
+                    self._instructions[root] = instruction_statements(Project.at(root))
+                for name, line in self._instructions[root]:
+                    if suspect.search(line) and not _warns_against(line, suspect.pattern):
+                        return one_line(visible(f"{name}: {line.lstrip('-* ')}"))
+        return ""
 
     def lesson_on(self, text: str, projects: Sequence[str] = ()) -> str:
         for root in self._roots(projects):
@@ -37,6 +52,14 @@ class Known:
             if name := self._saved[root].match(text):
                 return one_line(visible(name))
         return ""
+
+    def is_saved(self, title: str) -> bool:
+        """As a lesson or a memory. What only an instruction file says may still need a guard."""
+        return bool(self._memories.match(title))
+
+    @cached_property
+    def _memories(self) -> _Statements:
+        return _Statements(memory_statements(self.project))
 
     def declined(self, item: HistoryItem) -> bool:
         """By any one ref, so that saying it again does not bring it back; else by a declined title."""
@@ -79,7 +102,7 @@ class _Statements:
         about = Topic(topic(text))
         shortlist = {entry for stem in about.stems for entry in self._by_stem.get(stem, ())}
         scored = (
-            (max(similarity(text, other) / ALIKE, about.likeness(theirs) / UNCUED), name)
+            (max(similarity(text, other) / ALIKE, about.likeness(theirs) / CLOSE), name)
             for name, other, theirs in shortlist
             if not about.opposes(theirs)
         )
@@ -89,6 +112,26 @@ class _Statements:
 
 def _saved(project: Project) -> list[tuple[str, str]]:
     return memory_statements(project) + instruction_statements(project)
+
+
+def _suspect(item: HistoryItem) -> re.Pattern[str] | None:
+    """How an instruction would name the program or skill that failed, if the fix did without it."""
+    if item.failed.startswith("Skill "):
+        name = re.escape(item.failed.split()[1])
+        return re.compile(rf"(?<![\w/])/{name}\b|\b{name}`? skill")
+    if not item.failed.startswith("`"):
+        return None
+    step = Script(item.failed.strip("`").replace("…", ";")).culprit(item.error)
+    if not step or re.search(rf"(?<![\w-]){re.escape(step[0])}(?![\w-])", item.fix) or "worked" in item.fix:
+        return None
+    # A program such as git or make is in many instructions that have nothing to do with this failure.
+    is_telling = RARE in map(weight, topic(step[0]))
+    words = step[:1] if is_telling else action(step)
+    return re.compile(rf"(?<![\w-]){re.escape(' '.join(words))}(?![\w-])")
+
+
+def _warns_against(line: str, suspect: str) -> bool:
+    return "suspect" in Topic(topic(re.sub(suspect, " suspect ", line))).refused
 
 
 def _gist(item: HistoryItem) -> str:

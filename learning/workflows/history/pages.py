@@ -27,13 +27,26 @@ ONE_SITTING = 5  # pages, which is under 40,000 tokens
 _PROMPT_LIMITS = (800, 400, 300, 240, 200, 160)
 _MAX_FAILURES, _MAX_FAILURE, _MAX_REFUSED = 20, 260, 70
 _MAX_AT_LENGTH = 20
+_FAILED = "# Calls that failed"
 _LONG_WORD = re.compile(r"(?<!\S)([!-~]{12})[!-~]{8,}([!-~]{20})(?!\S)")  # an address, a path or a hash
+
+
+class Excerpt(NamedTuple):
+    """A numbered line of the pages, for a model that is sent them."""
+
+    number: int
+    ref: str
+    line: str
+    heading: str
+    conversation: int = -1
 
 
 class Layout(NamedTuple):
     pages: list[str]  # each is fenced
     sources: Sources
     items: list[list[dict[str, Any]]]  # for each page, what it holds, as `--json` gives it
+    opening: Sequence[str] = ()  # the lines before the numbered ones
+    sittings: Sequence[list[Excerpt]] = ()  # the numbered lines, in parts that a model can judge at once
 
 
 @dataclass
@@ -53,10 +66,9 @@ class _Prompt:
         marks = f"[{'; '.join(self.marks)}] " if self.marks else ""
         return f"{self.number}. {marks}{_head_and_tail(self.shown.evidence.text, limit)}"
 
-
-def to_judge(found: Scan, known: Known) -> list[HistoryItem]:
-    """Everything but routine fixes and what the user has declined."""
-    return [item for item in found.items if not item.routine and not known.declined(item)]
+    def excerpt(self, limit: int) -> Excerpt:
+        shown = self.shown
+        return Excerpt(self.number, shown.evidence.ref, self.line(limit), self.heading, shown.conversation)
 
 
 def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout:
@@ -65,7 +77,9 @@ def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout
     prompts = _prompts(found, known, first=len(failures) + 1)
     if not (failures or prompts):
         return Layout([], Sources([]), [])
-    opening = [*describe_habits(found.habits), *saved_lines(known.project), *_failure_lines(failures, known)]
+    background = [*describe_habits(found.habits), *saved_lines(known.project)]
+    failed = list(_failure_excerpts(failures, known))
+    opening = [*background, *([_FAILED] if failed else []), *(excerpt.line for excerpt in failed)]
     edit_lines, cited_edits = edit_section(edits, len(failures) + len(prompts) + 1)
     opening += edit_lines
     for limit in _PROMPT_LIMITS:
@@ -84,9 +98,13 @@ def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout
         if turn.conversation not in names:
             names[turn.conversation] = conversation_id(turn.transcript)
     numbered = [*map(_citable_failure, failures), *(_citable_prompt(prompt, names) for prompt in prompts)]
-    return Layout(
-        ["\n".join(as_data(page)) for page in lines], Sources(numbered + cited_edits, is_history=True), items
-    )
+    sittings = [
+        [prompt.excerpt(limit) for page in pages[start : start + ONE_SITTING] for prompt in page]
+        for start in range(0, len(pages), ONE_SITTING)
+    ]
+    sittings[0][:0] = failed
+    fenced = ["\n".join(as_data(page)) for page in lines]
+    return Layout(fenced, Sources(numbered + cited_edits, is_history=True), items, background, sittings)
 
 
 def what_next(items: list[list[dict[str, Any]]], page: int, command: str) -> list[str]:
@@ -127,12 +145,13 @@ def _failures(found: Scan, known: Known) -> list[HistoryItem]:
     return [item for item in failures if not known.declined(item)][:_MAX_FAILURES]
 
 
-def _failure_lines(failures: list[HistoryItem], known: Known) -> Iterator[str]:
-    if failures:
-        yield "# Calls that failed"
+def _failure_excerpts(failures: list[HistoryItem], known: Known) -> Iterator[Excerpt]:
     for number, item in enumerate(failures, 1):
         marks = count(item.conversations, "conversation")
-        yield f"{number}. [{marks}] {_head_and_tail(item.text, _MAX_FAILURE)}"
+        line = f"{number}. [{marks}] {_head_and_tail(item.text, _MAX_FAILURE)}"
+        if cause := known.cause(item):
+            line += f" [likely cause, in {clip(cause, _MAX_FAILURE)}]"
+        yield Excerpt(number, item.refs[0], line, _FAILED)
 
 
 def _prompts(found: Scan, known: Known, first: int) -> list[_Prompt]:

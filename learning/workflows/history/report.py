@@ -11,13 +11,13 @@ from learning.workflows.history.items import HistoryItem
 from learning.workflows.history.known import Known
 from learning.workflows.history.scan import Scan
 
-SHOWN, SHOWN_ONCE, SKIPS_NAMED = 10, 4, 20
+SHOWN, SHOWN_ONCE, SHOWN_HABITS, SKIPS_NAMED = 10, 4, 5, 20
 _WIDTH = 140
 _KINDS = {"error-fix": "failure and fix", "remark": "said again"}
 
 
 def as_text(found: Scan, known: Known, limit: int) -> list[str]:
-    items = [item for item in found.items if not item.routine]
+    items = [item for item in found.items if not (item.routine or item.is_habit)]
     wanted = [item for item in items if not known.declined(item)]
     recurring = [item for item in wanted if item.recurs]
     once = [item for item in wanted if not item.recurs]
@@ -32,7 +32,10 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
     for number, item in enumerate([*shown, *singles], 1):
         if number == len(shown) + 1:
             lines += ["", "Seen in one conversation"]
-        lines += ["", *_entry(number, item, known.covering(item))]
+        lines += ["", *_entry(number, item, known)]
+    if habits := [item for item in found.items if item.is_habit][:SHOWN_HABITS]:
+        lines += ["", "Habitual requests, which are not mistakes", ""]
+        lines += [f'    "{clip(item.text, 70)}" ({item.conversations} conversations)' for item in habits]
     left_out = [
         (len(recurring) - len(shown), "more that came back (raise --limit)"),
         (len(once) - len(singles), "more seen in one conversation"),
@@ -51,7 +54,8 @@ def as_json(found: Scan, known: Known) -> dict[str, object]:
     wanted = [item for item in found.items if not known.declined(item)]
     return {
         "conversations": found.conversations,
-        "recurring": [fields(item, known.covering(item)) for item in wanted if item.recurs],
+        "recurring": [_with_cause(item, known) for item in wanted if item.recurs and not item.is_habit],
+        "habitual": [_with_cause(item, known) for item in wanted if item.is_habit],
         "signals": found.signals,
         "declined": len(found.items) - len(wanted),
         "skipped": [{"path": path, "reason": reason} for path, reason in found.skipped],
@@ -70,7 +74,7 @@ def skipped_files(found: Scan) -> list[str]:
 
 def heading(item: HistoryItem, *, hour: bool = False) -> str:
     """Such as "correction, 3 conversations, last on 2026-03-16"."""
-    parts = ["no cue" if item.kind == "remark" and not item.recurs else _KINDS.get(item.kind, item.kind)]
+    parts = [_KINDS.get(item.kind, item.kind)]
     if item.conversations > 1:
         parts.append(count(item.conversations, "conversation"))
     if len(item.refs) > item.conversations:
@@ -89,19 +93,26 @@ def shown_path(path: str) -> str:
     return one_line(visible(short_path(path)))
 
 
-def _entry(number: int, item: HistoryItem, lesson: str) -> Iterator[str]:
+def _entry(number: int, item: HistoryItem, known: Known) -> Iterator[str]:
     yield f"{number:>2}. {heading(item)}"
-    if item.fix:
+    if item.failed:
         yield f"    failed: {clip(item.failed, _WIDTH)}"
         yield f"    error:  {clip(item.error, _WIDTH)}"
-        yield f"    fix:    {clip(item.fix, _WIDTH)}"
+        if item.fix:
+            yield f"    fix:    {clip(item.fix, _WIDTH)}"
+        if cause := known.cause(item):
+            yield f"    cause:  probably {clip(cause, _WIDTH)}"
     else:
         yield f'    said:   "{clip(item.text, _WIDTH)}"'
         yield from (f'    also:   "{clip(wording, _WIDTH)}"' for wording in item.wordings[:1])
     yield f"    where:  {shown_path(item.transcripts[0])}"
     if item.scope == "global":
         yield f"    scope:  global, since it came up in {project_names(item.projects)}"
-    yield f"    lesson: {lesson or 'none yet'}"
+    yield f"    lesson: {known.covering(item) or 'none yet'}"
+
+
+def _with_cause(item: HistoryItem, known: Known) -> dict[str, object]:
+    return {**fields(item, known.covering(item)), "cause": known.cause(item) or None}
 
 
 def fields(item: HistoryItem, lesson: str) -> dict[str, object]:

@@ -36,7 +36,7 @@ def scan(
     remarks: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Scan:
-    """With `remarks`, the human turns that are no signal become items too, for a model to judge."""
+    """With `remarks`, the result also has every prompt and its context, for a model to judge."""
     start = datetime.combine(since, time()).timestamp() if since else 0
     files = [file for file in map(look_at, paths) if file.problem or file.changed >= start * 1e9]
     key, stamp = f"scan remarks={remarks}", digest([since, files])
@@ -74,7 +74,7 @@ def _gather(files: list[File], cache: Cache, since: str, remarks: bool, progress
     sightings = [s for s in sightings_of(conversations) if not s.evidence.time or s.evidence.time >= since]
     return Scan(
         sum(any(not reading.subagent for _, reading in conversation) for conversation in conversations),
-        rank(sightings, remarks=remarks),
+        rank(sightings),
         [sighting.as_signal() for sighting in sightings if sighting.evidence.kind != "remark"],
         sorted((path, reading.problem) for path, reading in readings.items() if reading.problem),
         sum(reading.skipped_lines for reading in readings.values()),

@@ -8,29 +8,29 @@ import pytest
 
 
 class ModelApi:
-    """Gives the replies in `script` first, and then `respond(excerpts)`: (status, headers, body)."""
+    """Gives the replies in `script` first, and then `respond(lines)`: (status, headers, body)."""
 
     def __init__(self):
         self.script, self.requests, self.billed = [], [], 0
-        self.teaches = {}  # words to look for in an excerpt, and the title of what they teach
+        self.teaches = {}  # words to look for in a line, and the title of what they teach
         self.respond = self.judge
 
-    def judge(self, excerpts):
-        return self.findings(
-            self.finding(excerpt["id"], words, title)
-            for excerpt in excerpts
+    def judge(self, lines):
+        return self.lessons(
+            self.lesson([int(line.split(".")[0])], title)
+            for line in lines
             for words, title in self.teaches.items()
-            if words in excerpt["text"]
+            if words in line
         )
 
-    def findings(self, findings):
-        return self.message(json.dumps({"findings": list(findings)}))
+    def lessons(self, lessons):
+        return self.message(json.dumps({"language": "en", "candidates": list(lessons)}))
 
     @staticmethod
-    def finding(number, quote, title, **changes):
+    def lesson(cites, title, **changes):
         sentences = dict.fromkeys(("rationale", "what", "why", "avoid", "detect"), "It came up before.")
-        learning = {"category": "lesson", "title": title, "confidence": "high", **sentences, **changes}
-        return {"id": number, "label": "rule", "quote": quote, "learning": learning}
+        lesson = {"cites": cites, "title": title, "confidence": "high", "applies_when": [], "guard": ""}
+        return {**lesson, **sentences, **changes}
 
     @staticmethod
     def message(text, stop_reason="end_turn"):
@@ -42,8 +42,8 @@ class ModelApi:
         )
 
     @staticmethod
-    def error(status, retry_after=None):
-        headers = {} if retry_after is None else {"retry-after": str(retry_after)}
+    def error(status, **headers):
+        headers = {name.replace("_", "-"): str(value) for name, value in headers.items()}
         return status, headers, {"type": "error", "error": {"type": "api_error", "message": "Not now"}}
 
     def answer(self, raw):
@@ -57,11 +57,11 @@ class ModelApi:
 
     @staticmethod
     def excerpts(request):
-        return json.loads(request["messages"][0]["content"])
+        return [line for line in json.loads(request["messages"][0]["content"]) if line[0].isdigit()]
 
     @property
     def sent(self):
-        return [excerpt["text"] for request in self.requests for excerpt in self.excerpts(request)]
+        return [line for request in self.requests for line in self.excerpts(request)]
 
 
 @pytest.fixture

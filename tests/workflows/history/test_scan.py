@@ -121,13 +121,12 @@ def test_of_what_was_seen_once_the_users_words_lead_and_a_wrong_path_is_only_cou
     assert "a.go" in afterword("scan", "--limit", "20").out
 
 
-def test_a_faint_cue_joins_a_correction_and_a_mere_mention_does_not(afterword, project):
-    said(project, "no, use pnpm, not npm")
-    for mention in ("run pnpm install", "pnpm", "which version of pnpm do we have"):
-        said(project, mention)
-    assert recurring(afterword) == []
-    said(project, "we use pnpm here")
-    assert [item["conversations"] for item in recurring(afterword)] == [2]
+def test_a_correction_speaks_for_the_turns_that_join_it(afterword, project):
+    for text in ("no, use pnpm, not npm", "we use pnpm here", "pnpm?"):
+        said(project, text)
+    assert [(item["summary"], item["conversations"]) for item in recurring(afterword)] == [
+        ("no, use pnpm, not npm", 3)
+    ]
 
 
 def test_a_fork_and_a_subagent_count_with_their_conversation(afterword, project):

@@ -1,1 +1,1 @@
-"""Unattended judging of history through the Anthropic API: the only code that sends anything out."""
+"""Unattended judging of a history, through the Anthropic API or the user's own `claude` command."""

@@ -1,87 +1,92 @@
-"""The model's findings as the candidates of a draft. Its titles let code group what shared no words."""
+"""The model's lessons as the candidates of a draft. It is trusted with words, and with no count or scope."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
-from learning.text.grouping import UNCUED, alike
+from learning.guards.language import parse_guards
 from learning.text.inert import visible
-from learning.text.similarity import topic
+from learning.text.similarity import CLOSE, similarity
+from learning.text.yaml_text import BadYaml, load_yaml
 from learning.workflows.history.conversations import distinct_projects
-from learning.workflows.history.items import HistoryItem
 from learning.workflows.history.known import Known
-from learning.workflows.history.model.question import Excerpt, JudgedTurn, MinedLesson
+from learning.workflows.history.model.question import FoundLesson, Judgement
+from learning.workflows.history.pages import Layout
 
-_CONFIDENCE = ("low", "medium", "high")
-_LESSON_PARTS = ("what", "why", "avoid", "detect")
-_MAX_TITLE, _MAX_SENTENCE, _MAX_REFS = 100, 600, 20
+_PARTS = ("rationale", "what", "why", "avoid", "detect")
+_MAX_TITLE, _MAX_SENTENCE, _MAX_PHRASES, _MAX_CITES = 100, 600, 5, 500
 
 
 class Candidates(NamedTuple):
     here: list[dict[str, Any]]  # best first
     elsewhere: list[str]  # for each that only another project needs, that project
+    notes: list[str]
 
 
-class _Learned(NamedTuple):
-    item: HistoryItem
-    quote: str
-    learning: MinedLesson
+def candidates(found: Sequence[Judgement], layout: Layout, known: Known) -> Candidates:
+    items = {item["number"]: item for page in layout.items for item in page}
+    result = Candidates([], [], [])
 
+    def standing(lesson: FoundLesson) -> tuple[bool, int]:
+        """What is saved already goes last, so that a second run gets past the first run's list."""
+        mentions = [mention for cited in layout.sources.cited(lesson.cites) for mention in cited.mentions]
+        return known.is_saved(lesson.title), -len({mention.conversation for mention in mentions})
 
-def excerpt_of(item: HistoryItem) -> Excerpt:
-    return Excerpt(item.text, item.before, item.conversations)
-
-
-def candidates(
-    items: Sequence[HistoryItem], found: Mapping[Excerpt, list[JudgedTurn]], known: Known
-) -> Candidates:
-    learned = [
-        _Learned(item, finding.quote, finding.learning)
-        for item in items
-        for finding in found.get(excerpt_of(item), ())
-        if finding.learning and visible(finding.learning.title).strip()
-    ]
-    groups, _ = alike(((one, topic(one.learning.title)) for one in learned), at_least=UNCUED)
-    result = Candidates([], [])
-    for group in sorted(groups, key=lambda group: _standing(group, known), reverse=True):
-        projects = distinct_projects(root for one in group for root in one.item.projects)
-        if known.declined_title(group[0].learning.title, projects):
+    for lesson in sorted(_distinct(found), key=standing):
+        cited = [items[number] for number in lesson.cites]
+        projects = distinct_projects(root for item in cited for root in item["projects"])
+        if known.declined_title(lesson.title, projects):
             continue
         if known.is_elsewhere(projects):
             result.elsewhere.append(projects[0])
-        else:
-            result.here.append(_candidate(group, everywhere=len(projects) > 1))
+            continue
+        candidate = _candidate(lesson, result.notes)
+        candidate["scope"] = "global" if len(projects) > 1 else "project"
+        candidate["source_excerpt"] = clip(cited[0]["summary"], 300)
+        result.here.append(candidate)
     return result
 
 
-def _standing(group: list[_Learned], known: Known) -> tuple[object, ...]:
-    """What is saved already goes last, so that a second run gets past the first run's list."""
-    transcripts = {path for one in group for path in one.item.transcripts}
-    return (
-        not known.lesson_on(group[0].learning.title),
-        max(len(transcripts), *(one.item.conversations for one in group)),
-        max(_CONFIDENCE.index(one.learning.confidence) for one in group),
-        max(one.item.last_seen for one in group),
-    )
+def _distinct(found: Iterable[Judgement]) -> list[FoundLesson]:
+    """Two sittings can find the same theme."""
+    kept: list[FoundLesson] = []
+    for lesson in (lesson for answer in found for lesson in answer.candidates):
+        lesson.title = _line(lesson.title, _MAX_TITLE)
+        twin = next((other for other in kept if similarity(lesson.title, other.title) > CLOSE), None)
+        if not (lesson.cites and lesson.title):
+            continue  # made up, or about prompts that the user has declined since
+        if twin:
+            twin.cites += lesson.cites
+            twin.guard = twin.guard or lesson.guard
+        else:
+            kept.append(lesson)
+    return kept
 
 
-def _candidate(group: list[_Learned], *, everywhere: bool) -> dict[str, Any]:
-    _, quote, learning = group[0]
-    parts = {part: clip(getattr(learning, part).strip(), _MAX_SENTENCE) for part in _LESSON_PARTS}
-    title = clip(one_line(learning.title), _MAX_TITLE)
+def _candidate(lesson: FoundLesson, notes: list[str]) -> dict[str, Any]:
     candidate = {
-        "category": learning.category,
-        "title": title,
-        "rationale": clip(one_line(visible(learning.rationale)), _MAX_SENTENCE) or title,
-        "confidence": learning.confidence,
-        "source_excerpt": quote,
-        "scope": "global" if everywhere else "project",
-        "refs": list(dict.fromkeys(one.item.refs[0] for one in group))[:_MAX_REFS],
+        "category": "lesson",
+        "title": lesson.title,
+        "confidence": lesson.confidence,
+        **{part: _line(getattr(lesson, part), _MAX_SENTENCE) or lesson.title for part in _PARTS},
+        "applies_when": [_line(phrase, _MAX_TITLE) for phrase in lesson.applies_when[:_MAX_PHRASES]],
+        "cites": list(dict.fromkeys(lesson.cites))[:_MAX_CITES],
     }
-    if learning.category == "lesson" and all(parts.values()):
-        return {**candidate, **parts}
-    if learning.category == "project-doc":
+    if not lesson.guard.strip():
         return candidate
-    return {**candidate, "category": "memory", "type": "feedback"}
+    try:
+        guard = load_yaml(lesson.guard)
+        parse_guards(guard)
+    except (BadYaml, AfterwordError) as error:
+        notes.append(
+            f'"{lesson.title}" has no guard, since the one drafted was faulty: {_line(str(error), 200)}'
+        )
+        return candidate
+    return {**candidate, "guard": guard}
+
+
+def _line(text: str, limit: int) -> str:
+    return clip(one_line(visible(text)), limit)

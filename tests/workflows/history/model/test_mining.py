@@ -1,12 +1,11 @@
-"""`afterword scan --model`, and the benchmark that asks a model the same question."""
+"""`afterword scan --model`, with an API key."""
 
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from benchmarks import score_model
 from tests.support.secrets import SECRETS, leaks, leaks_under
+from tests.support.transcripts import Conversation
 from tests.workflows.history.talks import said
 
 
@@ -56,16 +55,17 @@ def test_several_projects_make_it_global_and_one_other_leaves_it_there(afterword
 
 
 def test_a_large_history_keeps_the_budget_and_names_the_item_that_always_fails(afterword, api, project):
-    poison = said(project, "never mention the poison")
+    poison = Conversation(project)
+    poison.ref = poison.user("never mention the poison")
     for number in range(400):
         poison.user(f"add page {number}")
     api.respond = lambda sent: api.message("", "refusal") if "poison" in str(sent) else api.judge(sent)
-    shown = afterword("scan", "--model", "--yes", "--budget", "80000")
+    shown = afterword("scan", "--model", "--yes", "--budget", "200000")
     assert shown.code == 0
-    assert f"spent {api.billed:,} of 80,000 tokens" in shown.out
-    assert api.billed <= 80_000
+    assert f"spent {api.billed:,} of 200,000 tokens" in shown.out
+    assert api.billed <= 200_000
     assert f'Skipped {poison.ref} ("never mention the poison"): the model refused it.' in shown.out
-    assert "The budget left" in shown.out
+    assert "The budget left" in afterword("scan", "--model", "--yes", "--budget", "9").out
 
 
 def test_a_bad_key_is_one_line(afterword, api, history):
@@ -78,7 +78,7 @@ def test_a_bad_key_is_one_line(afterword, api, history):
 def test_no_secret_or_transcript_path_is_sent_and_none_in_a_reply_is_kept(afterword, api, project, home):
     for secret in SECRETS:
         talk = said(project, f"{secret.kind}: never print {secret.text}")
-    api.script = [api.findings([api.finding(1, "never print", "Hide keys", why=SECRETS[0].text)])]
+    api.script = [api.lessons([api.lesson([1], "Hide keys", why=SECRETS[0].text)])]
     shown = afterword("scan", "--model", "--yes")
     assert "Hide keys" in shown.out
     assert leaks(json.dumps(api.requests) + shown.out) == []
@@ -86,17 +86,17 @@ def test_no_secret_or_transcript_path_is_sent_and_none_in_a_reply_is_kept(afterw
     assert leaks_under(home / ".afterword") == {}
 
 
-def test_the_benchmark_scores_what_the_model_answers(api, tmp_path):
-    api.teaches = {"pnpm": "Use pnpm"}
-    labels = {
-        "always pnpm": "rule",
-        "not that file": "correction",
-        "install pnpm": "none",
-        "no, pnpm": "correction",
-    }
-    turns = [
-        {"text": text, "prev": "", "label": label, "sampling": "random"} for text, label in labels.items()
+def test_it_sends_the_pages_of_aprende_and_drafts_guards(afterword, api, history):
+    history[0].bash("yarn add left-pad")
+    lessons = [
+        api.lesson([1], "Keep prices in cents", guard="{command: [], colour: red}"),
+        api.lesson([3, 4], "Use pnpm", guard="{command: yarn, action: deny}"),
+        api.lesson([77], "Something made up"),
     ]
-    (tmp_path / "turns.jsonl").write_text("\n".join(map(json.dumps, turns)))
-    shown = CliRunner().invoke(score_model.main, [str(tmp_path / "turns.jsonl"), "--model", "any"], "y\n")
-    assert "random: F1 0.667 random: rule or correction told right 0.5" in " ".join(shown.output.split())
+    api.script = [api.lessons(lessons)]
+    shown = afterword("scan", "--model", "--yes").out
+    assert api.sent == [line for line in afterword("history").out.split("\n") if line[:1].isdigit()]
+    assert "# Write a guard" in api.requests[0]["system"]
+    assert "yarn add left-pad" in shown
+    assert '"Keep prices in cents" has no guard' in shown
+    assert "Something made up" not in shown

@@ -1,0 +1,114 @@
+"""What `afterword scan` lists as coming back, and what it must not."""
+
+import pytest
+
+from tests.support.transcripts import Conversation
+from tests.workflows.history.talks import mended, said
+
+
+def recurring(afterword, *args):
+    return [item for item in afterword("scan", "--json", *args).json["recurring"] if not item["routine"]]
+
+
+def failed(project, command, error):
+    return Conversation(project).bash(command, error, failed=True)
+
+
+def test_questions_with_no_cue_are_one_theme_with_every_occurrence(afterword, project):
+    asked = ["is there a migration?", "can we add a migration for that", "ok, and the migration?"] * 4
+    talks = [said(project, text) for text in asked]
+    said(project, "make the header blue")
+    (item,) = recurring(afterword)
+    assert (item["conversations"], set(item["refs"])) == (12, {talk.ref for talk in talks})
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("yeah, let's paint the shed", "yeah let's deploy"),
+        ("squash the commits", "don't squash the commits"),
+        ("never commit secrets", "never commit to main"),
+    ],
+)
+def test_filler_or_an_opposite_makes_no_theme(afterword, project, texts):
+    for text in texts:
+        said(project, text)
+    assert recurring(afterword) == []
+
+
+def test_habitual_requests_are_listed_apart_and_a_rule_in_their_words_is_not(afterword, project):
+    for text in ("commit it", "ok, commit that", "never push to main", "don't push to main"):
+        said(project, text)
+    found = afterword("scan", "--json").json
+    assert ["main" in item["summary"] for item in found["recurring"]] == [True]
+    assert [item["conversations"] for item in found["habitual"]] == [4, 2]  # each opens with "Add a page."
+    assert "commit" in afterword("scan").out.partition("Habitual requests")[2]
+
+
+def test_a_count_covers_only_the_fix_that_it_shows(afterword, project):
+    error = "pre-commit: prettier: command not found"
+    mended(project, "git commit -m x", error, "git commit --no-verify -m x")
+    for _ in range(2):
+        mended(project, "git commit -m x", error, "PATH=bin git commit -m x")
+    mended(project, "git commit -m x", error, "npm install && git commit -m x")
+    for _ in range(3):
+        failed(project, "git commit -m x", error)
+    assert [(item["conversations"], item["fix"]) for item in recurring(afterword)] == [
+        (7, None),
+        (2, "`PATH=bin git commit -m x`"),
+    ]
+    assert "no-verify" not in afterword("scan", "--limit", "50").out + afterword("history").out
+
+
+def test_a_failure_that_comes_back_needs_no_fix_and_a_check_that_went_green_is_not_one(afterword, project):
+    for _ in range(10):
+        talk = Conversation(project)
+        talk.call(
+            "Skill",
+            {"skill": "commit"},
+            "<tool_use_error>Unknown skill: commit</tool_use_error>",
+            failed=True,
+        )
+        talk.bash("make lint", "lint failed", failed=True)
+        talk.edit(project / "a.py", "1", "2")
+        talk.bash("make lint")
+    (item,) = recurring(afterword)
+    assert (item["kind"], item["conversations"], item["fix"]) == ("failure", 10, None)
+    assert "error:  Unknown skill: commit" in afterword("scan").out
+    assert "Unknown skill: commit" in afterword("history").out
+
+
+@pytest.mark.parametrize("fix", ["", "bun test"])
+@pytest.mark.parametrize(
+    ("line", "is_cause"),
+    [
+        ("Prefix every command with `shim`, as in `shim bun test`.", True),
+        ("Never run bun through shim.", False),
+    ],
+)
+def test_the_instruction_that_causes_a_failure_is_named(afterword, project, fix, line, is_cause):
+    (project / "CLAUDE.md").write_text(f"# Rules\n\n- Write tests.\n- {line}\n")
+    for _ in range(3):
+        talk = Conversation(project)
+        talk.bash("shim bun test", "error: unrecognized subcommand 'bun'", failed=True)
+        talk.bash(fix or "ls")
+    (item,) = recurring(afterword)
+    assert item["cause"] == (f"./CLAUDE.md: {line}" if is_cause else None)
+    if is_cause:
+        assert item["covered_by"] is None
+        assert line in afterword("scan").out and line in afterword("history").out
+
+
+@pytest.mark.parametrize("tree", ["app/.worktrees/4", "app/.claude/worktrees/4/web", "app.worktrees/4"])
+def test_a_worktree_that_is_gone_is_still_its_project(afterword, project, tree):
+    for folder in ("app", tree):
+        said(f"/nowhere/ana/{folder}", "no, use pnpm, not npm")
+    assert [(item["scope"], item["projects"]) for item in recurring(afterword, "--all")] == [
+        ("project", ["/nowhere/ana/app"])
+    ]
+
+
+def test_words_after_a_slash_command_are_read(afterword, project):
+    for _ in range(2):
+        Conversation(project).command("plan", "never use floats for money")
+    assert [item["summary"] for item in recurring(afterword)] == ["never use floats for money"]
