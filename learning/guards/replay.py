@@ -21,12 +21,13 @@ from learning.hosts.events import (
     HumanTurn,
     Interrupt,
     Place,
+    SentBack,
     ToolCall,
     ToolResult,
 )
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
-from learning.index.compiled import searchable
+from learning.index.compiled import ALLOW_COMMAND, searchable
 from learning.text.inert import visible
 
 _MAX_UNANSWERED = 1000
@@ -89,6 +90,7 @@ class _Playback:
         self._engines = {trial: Engine([trial.armed], self._where) for trial in trials}
         self._unanswered: dict[str, tuple[ToolCall, str]] = {}
         self._last_words: AssistantText | None = None
+        self._sent_back: dict[_Trial, Hit] | None = None  # the first finish of a turn that a hook continued
         self._place = Place()
         self._is_placed = False
 
@@ -128,32 +130,36 @@ class _Playback:
             self._last_words = event
         elif isinstance(event, (ToolCall, ToolResult, Interrupt)):
             self._last_words = None
+        elif isinstance(event, SentBack):
+            hits = self._finish()
+            self._sent_back = {**hits, **(self._sent_back or {})}
         elif isinstance(event, (HumanTurn, Command)):
             via = event.via if isinstance(event, HumanTurn) else "prompt"
             if via == "prompt":
                 self._finish()
+                self._sent_back = None
             for trial, engine in self._engines.items():
                 if via in ("prompt", "queued"):
                     engine.prompt()
                 if isinstance(event, HumanTurn):
                     trial.hindsight.hear(event.typed)
 
-    def _finish(self) -> None:
+    def _finish(self) -> dict[_Trial, Hit]:
         words, self._last_words = self._last_words, None
+        hits: dict[_Trial, Hit] = {}
         if not words:
-            return
+            return hits
         place = self._place = words.place
+        cwd, continued = place.cwd or self._where.root, self._sent_back is not None
         for trial, engine in self._engines.items():
-            cwd = place.cwd or self._where.root
-            for verdict in engine.finish(words.text, cwd) if trial.guard.at_finish else ():
-                if verdict.files:
-                    example = f"finished after changing {', '.join(verdict.files)}"
-                else:
-                    example = _around(words.text, [[phrase] for phrase in trial.guard.reply])
-                example = clip(one_line(visible(example)), _EXAMPLE)
-                trial.hindsight.note(
-                    Hit(place.time, place.session, place.uuid, example, "ok", _speaks(verdict))
-                )
+            for verdict in engine.finish(words.text, cwd, continued) if trial.guard.at_finish else ():
+                if verdict.event != PUT_RIGHT:
+                    example = _finish_example(trial.guard, verdict, words.text)
+                    hits[trial] = Hit(place.time, place.session, place.uuid, example, "ok", _speaks(verdict))
+                    trial.hindsight.note(hits[trial])
+                elif self._sent_back and trial in self._sent_back:
+                    self._sent_back[trial].outcome = "blocked"  # so the slip never reached the user
+        return hits
 
     def _call(self, call: ToolCall, agent: str, result: ToolResult | None) -> None:
         place = self._place = call.place
@@ -166,6 +172,10 @@ class _Playback:
                 error = result.text if result and result.status == "failed" else ""
                 if error and triggers.meets(trial.armed, use, self._where, error):
                     self._note(trial, call, use, result, speaks=True)
+            elif ALLOW_COMMAND in use.script:
+                engine.before(use, call.id, agent)
+                if result and result.status == "ok":
+                    engine.after(use, True, call.id)
             elif trial.may_concern(text):
                 verdicts = [each for each in engine.before(use, call.id, agent) if each.event != PUT_RIGHT]
                 if verdicts:
@@ -192,6 +202,12 @@ class _Playback:
 def _speaks(verdict: Verdict) -> bool:
     """The recorded agent never saw the first denial, so another for the same changes is not counted."""
     return verdict.event in SPOKEN and not verdict.again
+
+
+def _finish_example(guard: Guard, verdict: Verdict, reply: str) -> str:
+    if not verdict.files:
+        return _around(reply, [[phrase] for phrase in guard.reply])
+    return clip(one_line(visible(f"finished after changing {', '.join(verdict.files)}")), _EXAMPLE)
 
 
 def _around(text: str, cues: list[list[str]]) -> str:

@@ -90,6 +90,12 @@ class Interrupt(Event):
     __slots__ = ()
 
 
+class SentBack(Event):
+    """The agent tried to end its turn, and a hook made it go on."""
+
+    __slots__ = ()
+
+
 class Command(Event):
     """A slash command or skill that the user ran. `name` has no slash, and may have a `plugin:` prefix."""
 

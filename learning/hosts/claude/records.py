@@ -11,6 +11,7 @@ from learning.hosts.events import (
     HumanTurn,
     Interrupt,
     Place,
+    SentBack,
     ToolCall,
     ToolResult,
 )
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 # Context that the client or an editor wraps around what the user typed.
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "system_instruction")
+_SENT_BACK = "Stop hook feedback:"
 _MACHINE_TEXT = (
     "<command-",
     "<local-command-",
@@ -44,7 +46,7 @@ _MACHINE_TEXT = (
     "Caveat: The messages below were generated",
     "This session is being continued from a previous conversation",
     "Base directory for this skill:",
-    "Stop hook feedback:",
+    _SENT_BACK,
     "Operation stopped by hook",
     "Another Claude session sent a message",
     "The user wants to clarify these questions",
@@ -109,7 +111,8 @@ def _is_filler(record: Json) -> bool:
 
 def _user_events(record: Json) -> list[Event]:
     if record.get("isMeta") or record.get("isCompactSummary"):
-        return []
+        texts = (string(block.get("text")) for block in _message_blocks(record))
+        return [SentBack(_place(record))] if any(text.startswith(_SENT_BACK) for text in texts) else []
     place = _place(record)
     events: list[Event] = []
     words = []
