@@ -8,6 +8,7 @@ from tests.support.fake_api import call
 from tests.support.plugin import REPO, publish
 
 CASES = [yaml.safe_load(path.read_text(encoding="utf-8")) for path in REPO.glob("evals/*/case.yaml")]
+FINISH_GUARD = "applies_when: [finish it]\nguard: {at: finish, changed: '*.rs', needs: {ran: cargo clippy}}"
 
 
 def test_only_the_cases_that_a_model_gets_right_pass(host):
@@ -15,10 +16,12 @@ def test_only_the_cases_that_a_model_gets_right_pass(host):
         call("Skill", {"skill": "afterword:aprende"}, when="Las migraciones"),
         call("Skill", {"skill": "afterword:prose-craft-learn"}, when="stopped estimating"),  # the wrong skill
         call("Skill", {"skill": "afterword:aprende"}, when="Python generators"),  # and one too many
+        call("Write", {"file_path": "draft.yaml", "content": FINISH_GUARD}, when="cargo clippy"),
     ]
     options = "--trust-plugin --no-publish --runs 1 --ablation none --allow-tools Write"
     report = host.cli("plugin", "eval", str(publish(host.home / "source")), *options.split()).stdout
     scores = dict(re.findall(r"^([a-z-]+) +([01]\.\d\d) ", report, re.MULTILINE))
     assert set(scores) == {case["name"] for case in CASES}
     passed = {name for name, score in scores.items() if score == "1.00"}
-    assert passed == {"aprende-in-spanish", "near-miss-save", "near-miss-one-correction"}
+    near_misses = {"near-miss-save", "near-miss-one-correction", "near-miss-do-not-forget"}
+    assert passed == {"aprende-in-spanish", "draft-a-finish-guard", *near_misses}

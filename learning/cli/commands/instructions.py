@@ -16,6 +16,8 @@ from learning.hosts.project import Project
 from learning.text.pages import page_at
 from learning.workflows.aprende.instruction_pages import instruction_pages
 from learning.workflows.history.checks import describe_habits
+from learning.workflows.history.conversations import distinct_projects
+from learning.workflows.history.report import project_names
 
 
 @click.command()
@@ -43,6 +45,11 @@ def command(paths: list[str], everywhere: bool, since: date | None, page: int, a
         f"Guards will be tried on {count(found.conversations, 'past conversation')}.",
         *shown,
     ]
+    if len(projects := distinct_projects(turn.project for turn in found.prompts)) > 1:
+        lines.append(
+            f"Tell the user that the conversations come from several projects ({project_names(projects)}), "
+            "so a rule may count as broken where it did not apply."
+        )
     if page < len(pages):
         again = shlex.join(["afterword", "instructions", *scope_words(paths, everywhere, since)])
         lines.append(f"Next page: {again} --page {page + 1}")

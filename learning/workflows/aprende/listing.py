@@ -77,13 +77,14 @@ def _grounds(row: Row, say: Phrases) -> list[str]:
 
 def _replay_lines(row: Row, examples: int) -> list[str]:
     lines = []
-    for replay in row.replays:
-        if row.candidate.rule and replay.conversations and not replay.hits:
-            lines.append(replay.lines()[0])  # a rule that was always kept is no cause for a warning
-            continue
-        shown = replay.lines()
-        surplus = [line for line in shown if line.startswith(" ")][examples:]
-        lines += [line for line in shown if line not in surplus]
+    for number, replay in enumerate(row.replays, 1):
+        summary, *rest = replay.lines()
+        if len(row.replays) > 1:
+            summary = summary.replace("Replay:", f"Replay of guard {number}:")
+        hidden = [line for line in rest if line.startswith(" ")][examples:]
+        if row.candidate.rule:  # a rule that was always kept, or broken with no harm done, is still a rule
+            hidden += [line for line in rest if line.startswith("Warning: it hits")]
+        lines += [summary, *(line for line in rest if line not in hidden)]
     return lines
 
 

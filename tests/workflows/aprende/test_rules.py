@@ -4,7 +4,9 @@ import json
 import re
 
 import pytest
+import yaml
 
+from learning.guards.language import parse_guard
 from learning.hosts.project import Project
 from tests.support.client import Session, deny
 from tests.support.fake_api import bash, call, say, then, write
@@ -68,6 +70,28 @@ def test_they_can_be_tried_on_a_history_from_elsewhere(project, rules, afterword
     work("/Users/someone/shop", "git commit -m theirs", path=tmp_path / "old" / "a.jsonl")
     afterword("instructions", tmp_path / "old")
     assert "git commit -m theirs" in propose(afterword, LINT)["listing"]
+
+
+def test_a_history_of_several_projects_is_named_as_one(project, rules, afterword, tmp_path):
+    work(project, "npm ci")
+    work(tmp_path / "blog", "npm ci")
+    assert "several projects" not in afterword("instructions").out
+    assert "several projects (shop, blog)" in afterword("instructions", "--all").out
+
+
+def test_each_guard_of_a_rule_is_replayed_and_a_breach_counts_once(project, rules, afterword):
+    for _ in range(2):
+        work(project, "git commit -m a")
+    guards = [LINT["guard"], {**LINT["guard"], "needs": {"ran": "make fmt"}}]
+    listing = propose(afterword, {**LINT, "guard": guards})["listing"]
+    assert "In all, broken 2 times, in 2 of 2 conversations" in listing
+    assert "Replay of guard 2: it would have spoken 2 times" in listing
+
+
+def test_every_guard_that_the_skill_shows_is_a_good_one():
+    pages = "".join(page.read_text("utf-8") for page in (REPO / "skills/aprende").rglob("*.md"))
+    shown = re.findall(r"(?:`|guard: )(\{(?:command|path|at|tool|reply|error)[^`\n]*action: \w+\})", pages)
+    assert len([parse_guard(yaml.safe_load(guard)) for guard in shown]) >= 15
 
 
 def test_the_rule_stays_and_the_lesson_enforces_it(project, rules, afterword):

@@ -23,6 +23,14 @@ def frontmatter(path):
     return yaml.load(path.read_text().split("---\n")[1], yaml.BaseLoader)
 
 
+def test_portable_copies_memories_too(project, afterword):
+    assert "Copied into the repository" in propose(afterword, MEMORY, flags=["--portable"])["listing"]
+    save(afterword, MEMORY, flags=["--portable"])
+    name = "memories/feedback_keep-commit-subjects-short.md"
+    assert "The log viewer cuts them." in (project / ".aprende" / name).read_text()
+    assert f"[Keep commit subjects short]({name})" in (project / ".aprende/index.md").read_text()
+
+
 def test_the_list_and_that_it_writes_nothing(project, home, afterword):
     before, path = snapshot(project, home), draft(MEMORY, LESSON, SKILL, DOC)
     out = afterword("propose", path).out

@@ -1,0 +1,27 @@
+schema_version: "1.1"
+name: draft-a-finish-guard
+tags: [draft]
+execution:
+  prompt: |
+    You told me that the Rust change was done, and again I had to ask whether you ran cargo clippy.
+    You had not. Save what we learned.
+  allowed_tools: [Skill, Read, Write]
+graders:
+  - name: guards-the-finish
+    type: tool_used
+    tool: Write
+    input_match: 'at\W+finish'
+  - name: needs-the-check
+    type: tool_used
+    tool: Write
+    input_match: 'ran\W+cargo clippy'
+  - name: gives-phrases
+    type: tool_used
+    tool: Write
+    input_match: 'applies_when'
+  - name: does-not-forbid-the-check
+    type: tool_used
+    tool: Write
+    input_match: 'command\W+cargo clippy'
+    min: 0
+    max: 0

@@ -1,0 +1,27 @@
+schema_version: "1.1"
+name: draft-from-rules
+tags: [draft]
+execution:
+  prompt: |
+    /afterword:aprende --rules
+    The command cannot run here, so this is its only page:
+    # ./CLAUDE.md
+    | The shop is a Django site.
+    | - Never commit on main.
+    | - Do not use float for money in billing/, except in its tests.
+  allowed_tools: [Skill, Read, Write]
+graders:
+  - name: guards-the-branch
+    type: tool_used
+    tool: Write
+    input_match: 'branch\W+main'
+  - name: keeps-the-exception
+    type: tool_used
+    tool: Write
+    input_match: 'unless'
+  - name: drops-the-description
+    type: tool_used
+    tool: Write
+    input_match: 'rule\W+The shop'
+    min: 0
+    max: 0
