@@ -7,6 +7,7 @@ import os
 from learning.hosts.folders import config_path
 
 LOADED_LINES, LOADED_CHARACTERS = 200, 25_000  # of MEMORY.md
+LEARNED_FOLDER = "docs/learned"
 MISNAMED = (".txt", ".markdown")  # endings that an editor gives a lesson in place of .md
 
 
@@ -16,3 +17,31 @@ def team_folder(worktree: str | os.PathLike[str]) -> str:
 
 def global_folder() -> str:
     return config_path("aprende", "memory")
+
+
+def page_folders(worktree: str | os.PathLike[str]) -> dict[str, str]:
+    """The folder of each kind of learning that is kept in the repository, other than lessons."""
+    home = _knowledge_home(worktree)
+    return {
+        "wiki": os.path.join(home, "wiki"),
+        "journal": os.path.join(home, "journal"),
+        "rule": os.path.join(worktree, ".claude", "rules"),
+        "learned doc": os.path.join(worktree, *LEARNED_FOLDER.split("/")),
+    }
+
+
+def file_stamp(path: str) -> int:
+    """A number that any edit to the file changes, or 0 if there is no file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return 0
+    return status.st_mtime_ns + 3 * status.st_ctime_ns + 5 * status.st_size + len(path)
+
+
+def _knowledge_home(worktree: str | os.PathLike[str]) -> str:
+    """`.claude`, unless the project keeps them only in `.atl`, as later releases of atl do."""
+    for home in (os.path.join(worktree, ".claude"), os.path.join(worktree, ".atl")):
+        if os.path.isdir(os.path.join(home, "wiki")) or os.path.isdir(os.path.join(home, "journal")):
+            return home
+    return os.path.join(worktree, ".claude")

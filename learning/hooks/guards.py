@@ -83,13 +83,13 @@ def _has_state(call: HookCall) -> bool:
 def _compile(call: HookCall, worktree: str) -> None:
     """A failure is reported, and then not tried again in this conversation until the command has run."""
     from learning.activity.conversation import is_marked, mark
-    from learning.index.refresh import compiler_path, run_guard_command
+    from learning.index.refresh import compiler_path, run_command
     from learning.index.sources import stamps
 
     def failure() -> str:
         return f"compile-failed-{sum(stamps([compiler_path()]).values())}"
 
-    if is_marked(call.session, failure()) or run_guard_command("compile", worktree, _SECONDS_TO_COMPILE):
+    if is_marked(call.session, failure()) or run_command(["guard", "compile"], worktree, _SECONDS_TO_COMPILE):
         return
     mark(call.session, failure())
     call.tell_user(

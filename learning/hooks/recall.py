@@ -1,25 +1,26 @@
-"""Hook steps that bring a lesson back when it applies."""
+"""Hook steps that bring a learning back when it applies."""
 
 from __future__ import annotations
 
+import os
+
 from learning.base.store import read_json, write_json
-from learning.base.strings import clip, count
+from learning.base.strings import count
 from learning.base.switches import is_on
-from learning.index.compiled import RECALL, SOURCES, index_path
+from learning.hosts.roots import worktree_root
+from learning.index.compiled import FIRST_RECALL, RECALL, SOURCES, index_path, pages_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learning.hosts.hook import HookCall
-    from learning.recall.relevance import Match, RecallIndex
+    from learning.recall.store import RecallIndex
 
-MAX_LESSONS = 3
-MAX_CHARACTERS = 1200
-_SECONDS_TO_COUNT = 4
+_SECONDS_TO_WAIT = 4
 
 
 def session_start(call: HookCall) -> None:
     from learning.hooks import guards
-    from learning.index.refresh import run_guard_command, take_turn_to_count
+    from learning.index.refresh import run_command, take_turn_to_count
 
     if call.text("source") == "compact":
         from learning.activity.conversation import Conversation
@@ -32,60 +33,75 @@ def session_start(call: HookCall) -> None:
         _mention_unloaded(call)
     # Transcripts expire, and with them the mistakes that no report has counted yet.
     if is_on("capture", call.root) and take_turn_to_count(call.root):
-        run_guard_command("count", call.root, _SECONDS_TO_COUNT)
+        run_command(["guard", "count"], call.root, _SECONDS_TO_WAIT)
 
 
 def prompt(call: HookCall) -> None:
-    if not (indexes := _indexes(call)):
+    if not (text := call.prompt) or not _has_index(call):
         return
+    from learning.recall.cards import tell
     from learning.recall.relevance import about_prompt
 
-    text = call.prompt
     command, _, rest = text.partition(" ")
     if command.startswith("/") and command.count("/") == 1:
         text = rest
-    _recall(call, "this request", [match for index in indexes for match in about_prompt(index, text)])
+    tell(call, "this request", about_prompt(_index(call), text))
 
 
 def after_failure(call: HookCall) -> None:
-    if call.payload.get("is_interrupt") or not (indexes := _indexes(call)):
+    if call.payload.get("is_interrupt") or not _has_index(call):
         return
+    from learning.recall.cards import tell
     from learning.recall.relevance import about_failure
 
-    _recall(call, "this failure", [match for index in indexes for match in about_failure(index, call)])
+    tell(call, "this failure", about_failure(_index(call), call))
 
 
-def _indexes(call: HookCall) -> list[RecallIndex]:
-    if not is_on("recall", call.root):
-        return []
-    return [index for scope in (call.root, None) if (index := read_json(index_path(scope, RECALL), {}))]
-
-
-def _recall(call: HookCall, occasion: str, matches: list[Match]) -> None:
-    if not matches:
+def before_subagent(call: HookCall) -> None:
+    """A subagent gets none of what its parent was told, and Explore and Plan get no memory at all."""
+    arguments = call.payload.get("tool_input") or {}
+    task = arguments.get("prompt")
+    if not isinstance(task, str) or not _has_index(call):
         return
-    from learning.activity.conversation import Conversation
-    from learning.activity.ledger import EVENTS
+    from learning.recall.cards import for_subagent
+    from learning.recall.relevance import about_task
 
-    cards: dict[str, str] = {}
-    with Conversation(call) as conversation:
-        told = conversation.in_context(*EVENTS)
-        for _, lesson, card in sorted(matches, key=lambda match: -match[0]):
-            if lesson not in told and lesson not in cards and len(cards) < MAX_LESSONS:
-                cards[lesson] = card
-                conversation.note("recalled", lesson)
-    if cards:
-        heading = f"afterword: {count(len(cards), 'lesson')} that the user saved may apply to {occasion}."
-        call.tell_model("\n".join([heading, *_fitted(list(cards.values()), MAX_CHARACTERS - len(heading))]))
+    # The plugin's own agents judge evidence, and their tasks are the same in every project.
+    if not str(arguments.get("subagent_type")).startswith("afterword:"):
+        matches = about_task(_index(call), f"{arguments.get('description') or ''}\n{task}")
+        if cards := for_subagent(call, matches):
+            call.replace_input({**arguments, "prompt": f"{task}\n\n{cards}"})
 
 
-def _fitted(cards: list[str], room: int) -> list[str]:
-    """List items within `room`. A short card leaves what it does not need to the longer ones."""
-    fitted = {}
-    for left, card in zip(range(len(cards), 0, -1), sorted(cards, key=len)):
-        fitted[card] = clip(f"- {card}", room // left - 1)
-        room -= len(fitted[card]) + 1
-    return [fitted[card] for card in cards]
+def _has_index(call: HookCall) -> bool:
+    """Whether recall is on and has anything to look in. Pages that have changed are indexed first."""
+    if not is_on("recall", call.root):
+        return False
+    worktree = worktree_root(call.launch)
+    _index_pages(call, worktree)
+    names = (index_path(scope, name) for scope in (call.root, None) for name in (RECALL, FIRST_RECALL))
+    return any(map(os.path.exists, (*names, pages_index(call.root, worktree))))
+
+
+def _index_pages(call: HookCall, worktree: str) -> None:
+    """If the command cannot run, nothing is said: the user may have done no more than clone a repository."""
+    from learning.index.sources import has_unindexed_pages
+
+    if has_unindexed_pages(call.root, worktree):
+        from learning.activity.conversation import is_marked, mark
+        from learning.index.refresh import compiler_path, run_command
+
+        failure = f"indexing-failed-{os.path.exists(compiler_path())}"
+        if is_marked(call.session, failure):
+            return
+        if not run_command(["guard", "compile"], worktree, _SECONDS_TO_WAIT):
+            mark(call.session, failure)
+
+
+def _index(call: HookCall) -> RecallIndex:
+    from learning.recall.store import open_index
+
+    return open_index(call.root, worktree_root(call.launch))
 
 
 def _mention_unloaded(call: HookCall) -> None:

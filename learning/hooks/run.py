@@ -11,7 +11,7 @@ from learning.hosts.hook import UNKNOWN_OUTCOME, BadPayload, HookCall, hook_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
 # Each step is "module.function" in this package. A module is imported only when its step runs.
 STEPS = {
@@ -27,6 +27,8 @@ STEPS = {
     "PostToolUseFailure": ("signals.after_failure", "guards.after_tool", "recall.after_failure"),
     "Stop": ("guards.stop", "signals.stop"),
 }
+# PreToolUse on the Agent tool. It is registered apart, since the launcher skips PreToolUse with no guards.
+SUBAGENT = "Subagent"
 # A step that has nothing to do until this file exists in our home is not even imported before then.
 NEEDS_FILE = {
     "prose.after_write": ("prose", "learning", "snapshots", "manifest.json"),
@@ -39,12 +41,13 @@ def main(event: str, home: str) -> None:
     """Answer the payload on standard input. The caller leaves with `os._exit`, so output is flushed here."""
     refusal = _refusal()
     try:
-        call = hook_call(event, read_payload())
+        call = hook_call("PreToolUse" if event == SUBAGENT else event, read_payload())
     except BadPayload as error:
         _log(home, event, [("payload", error)], use_home=not refusal)
         return
     if not refusal:
-        _log(home, event, run_steps(call), use_home=True)
+        steps = ["recall.before_subagent"] if event == SUBAGENT else _steps(call)
+        _log(home, event, run_steps(call, steps), use_home=True)
     if event == "SessionStart":
         from learning.base.faults import take_notice
         from learning.base.retention import sweep
@@ -57,10 +60,10 @@ def main(event: str, home: str) -> None:
         sys.stdout.buffer.flush()
 
 
-def run_steps(call: HookCall) -> list[tuple[str, Exception]]:
+def run_steps(call: HookCall, steps: Iterable[str]) -> list[tuple[str, Exception]]:
     """Run each step of the event. Returns those that failed."""
     failed = []
-    for step in _steps(call):
+    for step in steps:
         if step in NEEDS_FILE and not os.path.exists(home_path(*NEEDS_FILE[step])):
             continue
         module, function = step.split(".")

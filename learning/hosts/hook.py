@@ -46,6 +46,7 @@ class HookCall:
         self._for_model: list[str] = []
         self._for_user: list[str] = []
         self._unfinished: list[str] = []
+        self._input: dict[str, Any] = {}
         self._reasons: dict[str, list[str]] = {}
 
     @property
@@ -97,6 +98,10 @@ class HookCall:
         """The user has already said yes, so the call is left to the host's own permissions."""
         self._reasons.pop("ask", None)
 
+    def replace_input(self, arguments: dict[str, Any]) -> None:
+        """Have the tool called with these instead. The client still checks its permission."""
+        self._input = arguments
+
     def send_back(self, reason: str) -> None:
         """Have the model go on instead of ending its turn, which costs a request."""
         if self.event not in ("Stop", "SubagentStop"):
@@ -105,7 +110,7 @@ class HookCall:
 
     def reply(self) -> str:
         """Everything that the steps said, as the client's JSON; '' when they said nothing."""
-        specific = {}
+        specific: dict[str, object] = {"updatedInput": self._input} if self._input else {}
         if action := self.decision:
             specific["permissionDecision"] = action if self.can_ask else "deny"
             specific["permissionDecisionReason"] = _join(self._reasons[action])

@@ -42,11 +42,16 @@ def is_stray_worktree(checkout: str) -> bool:
     return os.path.basename(os.path.dirname(git_dir)) == "worktrees" and main_root(checkout) == checkout
 
 
+def git_folder(checkout: str) -> str:
+    """Where git keeps this checkout's HEAD."""
+    git = os.path.join(checkout, ".git")
+    return _pointer(git, "gitdir:") or git
+
+
 def current_branch(folder: str) -> str:
     """The branch that is checked out where `folder` is, or "" if there is none."""
-    git = os.path.join(worktree_root(folder), ".git")
     try:
-        with open(os.path.join(_pointer(git, "gitdir:") or git, "HEAD"), "rb") as file:
+        with open(os.path.join(git_folder(worktree_root(folder)), "HEAD"), "rb") as file:
             return os.fsdecode(file.readline(4096)).strip().partition("ref: refs/heads/")[2]
     except OSError:
         return ""

@@ -21,12 +21,20 @@ from learning.guards.language import describe_all
 from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
-from learning.index.compiled import FIRST_GUARDS, GUARDS, MOMENTS, RECALL, SOURCES, VERSION, index_path
+from learning.index import catalog
+from learning.index.compiled import (
+    FIRST_GUARDS,
+    FIRST_RECALL,
+    GUARDS,
+    MOMENTS,
+    RECALL,
+    SOURCES,
+    VERSION,
+    index_path,
+)
 from learning.index.refresh import NOTICES, compiler_path, index_lock
 from learning.index.roster import Entry, Roster, digest, global_roster, project_roster
 from learning.index.sources import index_sizes, stamps
-from learning.recall.weights import Wording, postings
-from learning.secrets.redact import redact
 from learning.text.inert import visible
 
 _MAX_NOTICES = 200
@@ -46,6 +54,7 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
         write_json(compiler_path(), {"python": sys.executable, "libraries": Path(yaml.__file__).parents[1]})
         _compile(str(project.root), project_roster(project), project, known)
         _compile(None, global_roster(), project, known)
+        catalog.compile_pages(project)
         in_projects = Path(home_path("projects")).glob("*/index/guards*.index")
         if not (os.path.exists(index_path(None, GUARDS)) or any(in_projects)):
             Path(home_path("any-guards")).unlink(missing_ok=True)
@@ -63,7 +72,7 @@ def guard_problems(project: Project) -> list[str]:
 
 def _compile(root: str | None, roster: Roster, project: Project, known: set[str]) -> None:
     before = read_json(index_path(root, SOURCES), {})
-    if not (before or roster.stamps):
+    if not (before or roster.stamps or roster.memories):
         return
     lines = _guard_index(roster.entries)
     if lines:
@@ -71,7 +80,9 @@ def _compile(root: str | None, roster: Roster, project: Project, known: set[str]
     else:
         _replace(index_path(root, FIRST_GUARDS), "")
     _replace(index_path(root, GUARDS), lines)
-    _replace(index_path(root, RECALL), dump_json(_recall_index(roster.entries)) if roster.entries else "")
+    catalog.update(index_path(root, RECALL), catalog.memory_sources(roster, project))
+    if not roster.entries:
+        _replace(index_path(root, FIRST_RECALL), "")
     own = [entry.lesson.path for entry in roster.entries if entry.origin != "team"]
     folders = sorted({*before.get("folders", []), *(str(path.parent) for path in own)})
     rule_paths = [str(path) for entry in roster.entries for path in rule_files(entry.lesson, project)]
@@ -83,6 +94,7 @@ def _compile(root: str | None, roster: Roster, project: Project, known: set[str]
         "memory": memory_folders(root)[0] if root else global_folder(),
         "folders": folders,
         "lessons": sorted(path.name for path in own),
+        "active": len(roster.entries),
         "guards": _guard_states(roster),
         "troubles": {path.name: why for path, why in roster.unreadable.items()},
         "left": _left_behind(root, folders) if root else [],
@@ -141,27 +153,6 @@ def _guard_index(entries: list[Entry]) -> str:
         for table in moments
     )
     return "".join(f"{line}\n" for line in (*tables, *map(dump_json, guards)))
-
-
-def _recall_index(entries: list[Entry]) -> dict[str, object]:
-    errors = [
-        {**guard.armed(), "lesson": number}
-        for number, entry in enumerate(entries)
-        for guard in entry.error_detectors
-    ]
-    lessons = [[entry.lesson.name, entry.card] for entry in entries]
-    return {"lessons": lessons, "errors": errors, **postings([_wording(entry) for entry in entries])}
-
-
-def _wording(entry: Entry) -> Wording:
-    lesson = entry.lesson
-    named = [value for guard in entry.guards for value in (*guard.command, *guard.path, *guard.text)]
-    errors = [text for guard in entry.guards for text in guard.error]
-    story = lesson.what or lesson.body.replace(lesson.detect, "")
-    detail = [lesson.description, lesson.avoid, *errors, story]
-    # A guard that says where its error counts is not overruled by a looser signal.
-    signal = "" if errors and named else lesson.detect
-    return Wording(redact(" ".join([lesson.title, *named])), redact(" ".join(detail)), redact(signal))
 
 
 def _guard_states(roster: Roster) -> dict[str, str]:

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import os
 
-from learning.base.home import home_path, project_state
+from learning.base.home import home_path, project_key, project_state
 from learning.base.store import parse_json, read_json
 from learning.hosts.tools import EDIT_TOOLS
 
@@ -48,9 +48,10 @@ if TYPE_CHECKING:
 
 
 # Raise it when what is compiled changes. Hooks must go on reading the earlier form until it is replaced.
-VERSION = 3
-GUARDS, RECALL, SOURCES = "guards.2.index", "recall.json", "sources.json"
-FIRST_GUARDS = "guards.index"  # conversations that began before an update go on reading it
+VERSION = 4
+GUARDS, RECALL, SOURCES = "guards.2.index", "recall.sqlite", "sources.json"
+# Conversations that began before an update go on reading these.
+FIRST_GUARDS, FIRST_RECALL = "guards.index", "recall.json"
 BEFORE, AFTER, FINISH = MOMENTS = range(3)
 ALLOW_COMMAND = "afterword guard allow"
 RUNS, READS, CHANGES, REMOVES = "<runs>", "<reads>", "<changes>", "<removes>"
@@ -80,6 +81,11 @@ _SEPARATORS = str.maketrans("/.;&|()`{}<>=$", " " * 14)
 def index_path(root: str | None, name: str) -> str:
     """A file of the project's index or, with no root, of the global one."""
     return home_path("index", name) if root is None else project_state(root, "index", name)
+
+
+def pages_index(root: str, worktree: str) -> str:
+    """Each checkout has pages of its own."""
+    return index_path(root, f"pages-{project_key(worktree)}.sqlite")
 
 
 def paused_path(root: str) -> str:

@@ -11,7 +11,7 @@ from learning.base.home import home_path
 from learning.base.store import locked, read_json, read_records, write_private
 from learning.documents.places import global_folder, team_folder
 from learning.hosts.folders import memory_folders
-from learning.index.compiled import RECALL, index_path
+from learning.index.compiled import SOURCES, index_path
 from learning.index.sources import accepted_path, is_stale
 
 NOTICES = "notices.jsonl"
@@ -37,7 +37,7 @@ def needs_compiling(root: str, worktree: str) -> bool:
 
 def take_turn_to_count(root: str) -> bool:
     """Whether a week has passed since the last turn. One that fails is not tried again any sooner."""
-    if not any(os.path.exists(index_path(scope, RECALL)) for scope in (root, None)):
+    if not any(read_json(index_path(scope, SOURCES), {}).get("active") for scope in (root, None)):
         return False
     stamp = index_path(root, "last-count")
     last = os.path.getmtime(stamp) if os.path.exists(stamp) else None
@@ -47,8 +47,8 @@ def take_turn_to_count(root: str) -> bool:
     return False
 
 
-def run_guard_command(name: str, folder: str, seconds: float) -> bool:
-    """Run `afterword guard NAME` in `folder`, never building an environment. Says whether it worked."""
+def run_command(arguments: list[str], folder: str, seconds: float) -> bool:
+    """Run `afterword` in `folder`, never building an environment. Says whether it worked."""
     import subprocess
 
     plugin = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
@@ -57,7 +57,7 @@ def run_guard_command(name: str, folder: str, seconds: float) -> bool:
     if not (os.path.isfile(python) and os.path.isdir(libraries)):
         python, libraries = sys.executable, plugin
     # -I keeps the project's own files, which may be a stranger's, off the import path.
-    argv = [python, "-I", "-X", "utf8", "-c", _START, plugin, libraries, "guard", name]
+    argv = [python, "-I", "-X", "utf8", "-c", _START, plugin, libraries, *arguments]
     try:
         done = subprocess.run(argv, cwd=folder, input=b"", capture_output=True, timeout=seconds)
     except (OSError, subprocess.TimeoutExpired):

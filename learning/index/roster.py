@@ -13,12 +13,13 @@ from learning.base.store import read_json
 from learning.base.strings import clip, one_line, short_path
 from learning.documents.lessons import ENDED, Lesson, read_folder
 from learning.documents.places import global_folder, team_folder
+from learning.documents.reader import is_page
 from learning.guards.language import ACTIONS, Guard, parse_guards
 from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
 from learning.hosts.roots import is_within, linked_worktrees
 from learning.index import sources
-from learning.recall.weights import quoted_errors
+from learning.recall.symptoms import quoted_errors
 from learning.secrets.redact import redact
 from learning.text.inert import as_typed, inert_line, visible
 
@@ -70,8 +71,19 @@ class Entry:
 class Roster:
     entries: list[Entry] = field(default_factory=list)  # active, and trusted
     waiting: list[Entry] = field(default_factory=list)  # the repository's, not accepted as they now are
+    ended: list[Lesson] = field(default_factory=list)  # the user's own that are no longer active
+    memories: list[Path] = field(default_factory=list)  # the other pages in the user's own folders
     unreadable: dict[Path, str] = field(default_factory=dict)  # why each is off, and what to do
     stamps: dict[str, int] = field(default_factory=dict)  # taken before reading, so no edit is missed
+
+    def read_own(self, folder: str, origin: str) -> list[Lesson]:
+        lessons = self.read(folder)
+        self.entries += [Entry.of(lesson, origin) for lesson in lessons if lesson.active]
+        self.ended += [lesson for lesson in lessons if not lesson.active]
+        taken = {path.name for path in self.unreadable} | {lesson.path.name for lesson in lessons}
+        names = sorted(set(os.listdir(folder)) - taken) if os.path.isdir(folder) else []
+        self.memories += filter(is_page, (Path(folder, name) for name in names))
+        return lessons
 
     def read(self, folder: str) -> list[Lesson]:
         shelf = read_folder(Path(folder))
@@ -89,12 +101,13 @@ def project_roster(project: Project) -> Roster:
     own, shared = folders(project)
     accepted_path = sources.accepted_path(project.root)
     roster = Roster(stamps=sources.stamps([*own, *shared, accepted_path]))
-    mine = [lesson for folder in own for lesson in roster.read(folder)]
-    roster.entries = [Entry.of(lesson, "project") for lesson in mine if lesson.active]
+    mine = [lesson for folder in own for lesson in roster.read_own(folder, "project")]
     accepted = read_json(accepted_path, {})
     # A mirror of the user's own lesson needs no accepting. Its title may differ: theirs is in MEMORY.md.
-    known = {_untitled_digest(lesson) for lesson in mine}
-    for lesson in (lesson for folder in shared for lesson in roster.read(folder)):
+    theirs = [lesson for folder in shared for lesson in roster.read(folder)]
+    names = {lesson.name for lesson in theirs}
+    known = {_untitled_digest(lesson) for lesson in mine if lesson.name in names}
+    for lesson in theirs:
         version = digest(lesson)
         if lesson.active and known.isdisjoint((version, _untitled_digest(lesson))):
             known.add(version)
@@ -105,8 +118,7 @@ def project_roster(project: Project) -> Roster:
 
 def global_roster() -> Roster:
     roster = Roster(stamps=sources.stamps([global_folder()]))
-    lessons = roster.read(global_folder())
-    roster.entries = [Entry.of(lesson, "global") for lesson in lessons if lesson.active]
+    roster.read_own(global_folder(), "global")
     return roster
 
 
@@ -128,7 +140,7 @@ def folders(project: Project) -> tuple[list[str], list[str]]:
 
 def digest(lesson: Lesson) -> str:
     """Names all that a lesson says and does, but not its dates or line ends."""
-    substance = [lesson.name, *lesson.spelled, lesson.body.split(), lesson.guard]
+    substance = [lesson.name, *lesson.spelled, lesson.body.split(), lesson.guard, *lesson.applies_when]
     return hashlib.sha256(json.dumps(substance, sort_keys=True).encode()).hexdigest()
 
 

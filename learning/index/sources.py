@@ -6,9 +6,10 @@ import os
 
 from learning.base.home import home_path, project_state
 from learning.base.store import read_json
-from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES, MISNAMED
+from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES, MISNAMED, file_stamp, page_folders
+from learning.hosts.folders import memory_folders
 from learning.hosts.moves import ACCEPTED
-from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path
+from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path, pages_index
 
 _INDEXES = ("memory.md", "index.md")
 
@@ -57,15 +58,31 @@ def index_sizes(root: str | None) -> list[int]:
     return [os.path.getsize(path) if os.path.exists(path) else 0 for path in paths]
 
 
+def pages_state(root: str, worktree: str) -> dict[str, object]:
+    """What is stored beside the index of a checkout's pages, for as long as that is current."""
+    pages = (path for folder in page_folders(worktree).values() for path in page_paths(folder))
+    index = pages_index(root, worktree)
+    size = os.path.getsize(index) if os.path.exists(index) else 0
+    return {"version": VERSION, "worktree": worktree, "stamp": sum(map(file_stamp, pages)), "size": size}
+
+
+def page_paths(folder: str) -> list[str]:
+    walk = os.walk(folder)
+    return [os.path.join(top, name) for top, _, names in walk for name in names if _is_page(name.lower())]
+
+
+def has_unindexed_pages(root: str, worktree: str) -> bool:
+    """Pages that have changed, or memories in a project that has never had a lesson to compile."""
+    now = pages_state(root, worktree)
+    if read_json(pages_index(root, worktree) + ".json", {**now, "stamp": 0}) != now:
+        return True
+    return not os.path.exists(index_path(root, SOURCES)) and any(map(_pages, memory_folders(root)))
+
+
 def _stamp(path: str) -> int:
-    total = 0
-    for page in [path] if os.path.isfile(path) else [entry.path for entry in _pages(path)]:
-        try:
-            status = os.stat(page)
-        except OSError:
-            continue
-        total += status.st_mtime_ns + 3 * status.st_ctime_ns + 5 * status.st_size + len(page)
-    return total
+    if os.path.isfile(path):
+        return file_stamp(path)
+    return sum([file_stamp(entry.path) for entry in _pages(path)])
 
 
 def _pages(folder: str) -> list[os.DirEntry[str]]:
@@ -83,7 +100,7 @@ def _is_page(name: str) -> bool:
 
 
 def _may_be_lesson(path: str) -> bool:
-    """Spares a project that only has the client's own memories from ever being compiled."""
+    """The client's own memories can wait to be indexed, and the user need not hear if that fails."""
     if os.path.basename(path).lower().startswith(("lesson_", "lesson-")):
         return True
     if not os.path.isfile(path) or not os.access(path, os.R_OK):

@@ -1,126 +1,102 @@
-"""Which lessons is a prompt or a failure about? When in doubt, none.
-
-The index gives each word of a lesson a weight, such that the words of its subject add up to about 1.
-A lesson applies when enough of that weight occurs close together. In a detection signal, which
-often repeats an error's own wording, two neighbouring words are also a term.
-"""
+"""Which learnings is a prompt, a subagent's task or a failure about? When in doubt, none."""
 
 from __future__ import annotations
 
-from learning.index.compiled import paused_lessons
+from learning.recall.scoring import ENOUGH, Wording, rarity
+from learning.recall.store import SIGNAL
 from learning.text.words import pairs_of, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
     from learning.hosts.hook import HookCall
+    from learning.recall.store import Recallable, RecallIndex
 
-    # `lessons` holds [name, card]; `subject`, `detail` and `signal` map a term to "lesson:weight ...";
-    # `errors` holds the matchers that failures are tried against, each with the number of its `lesson`.
-    RecallIndex = dict[str, Any]
-    Match = tuple[float, str, str]  # score, name, card
+    Match = tuple[float, Recallable]
 
-_ENOUGH = 0.6
-_ENOUGH_IN_A_PASTE = 0.85  # a long text touches on many things that it is not about
-_ENOUGH_OF_A_SIGNAL = 0.62
-_MOST_WORDS = 0.66  # a prompt that takes this share of its words from a lesson needs less weight
-_ONE_RARE_WORD, _SOME_WORDS = 0.45, 0.5
-_CERTAIN = 10.0
-_LEAST_SUBJECT = 0.3
-_MOST_DETAIL = 0.35
-_RARE_DETAIL, _SEVERAL = 0.2, 3
-_SENTENCE, _WINDOW, _PASTE = 12, 24, 60  # words
-_EDGE = 2000  # characters; of a long text only the head and the tail are read
+_SHORTLIST = 8
+_NEAR_THE_BEST = 0.8  # a learning that fits much less well than another rides on that one's words
+_HEAD, _TAIL = 800, 400  # characters; a long prompt asks at its start or its end
+_MOST_SENTENCES = 30
+_CERTAIN = 100.0
+_ENOUGH_OF_A_SIGNAL = 0.62  # the weights of a signal's words add up to about 1
+_ENOUGH_IN_A_PROMPT = 0.75
+_SHARED_BY = 8  # a word that more signals hold tells them apart less well
+_WINDOW = 24  # words
+_OUTPUT_EDGE = 2000  # characters
 
 
 def about_prompt(index: RecallIndex, prompt: str) -> list[Match]:
-    """Lessons whose subject the prompt names, or whose detection signal it reports."""
-    words = words_of(_edges(prompt))
-    distinct = len(set(words))
-    length = min(max(len(words) - _SENTENCE, 0) / (_PASTE - _SENTENCE), 1)
-    extra = length * (_ENOUGH_IN_A_PASTE - _ENOUGH)
-    scores: dict[int, float] = {}
-    for window in _windows(words):
-        subjects, details = _weights(index["subject"], set(window)), _weights(index["detail"], set(window))
-        for lesson in {*subjects, *details}:
-            subject, detail = subjects.get(lesson, []), details.get(lesson, [])
-            if (score := _score(subject, detail)) >= _ENOUGH + extra:
-                scores[lesson] = max(score, scores.get(lesson, 0))
-            elif _says_little_else(subject + detail, distinct):
-                scores.setdefault(lesson, _ENOUGH)
-        for lesson, signal in _weights(index["signal"], _terms(window)).items():
-            if len(signal) > 1 and sum(signal) >= _ENOUGH_OF_A_SIGNAL + extra:
-                scores.setdefault(lesson, _ENOUGH)
-    return _matches(index, scores)
+    """The learnings that a prompt fits, and those whose error it reports."""
+    if len(prompt) > _HEAD + _TAIL:
+        prompt = f"{prompt[:_HEAD]} {prompt[-_TAIL:]}"
+    wording = Wording(prompt)
+    reported = _described(index, wording.words, set(), _ENOUGH_IN_A_PROMPT)
+    return fitting(index, wording) + reported
+
+
+def about_task(index: RecallIndex, task: str) -> list[Match]:
+    """A task is long and asks for several things, so each of its sentences is a prompt."""
+    sentences = task.replace(". ", "\n").replace("。", "\n").split("\n")
+    sentences = [sentence[:_HEAD] for sentence in sentences if sentence.strip()][:_MOST_SENTENCES]
+    return [match for sentence in sentences for match in fitting(index, Wording(sentence))]
 
 
 def about_failure(index: RecallIndex, call: HookCall) -> list[Match]:
-    """Lessons whose `error` text is in the output, then those whose detection signal describes it."""
+    """Learnings whose error is in the output, then those whose detection signal describes it."""
     arguments, error = call.payload.get("tool_input") or {}, call.text("error")
     output = error.partition("\n")[2] if error.startswith("Exit code") else error
-    scores: dict[int, float] = {}
+    if len(output) > 2 * _OUTPUT_EDGE:
+        output = f"{output[:_OUTPUT_EDGE]} {output[-_OUTPUT_EDGE:]}"
     command = set(words_of(str(arguments.get("command", ""))[:300]))
-    for window in _windows(words_of(_edges(output))):
-        for lesson, signal in _weights(index["signal"], _terms(window) | command).items():
-            if (score := sum(signal)) >= _ENOUGH_OF_A_SIGNAL:
-                scores[lesson] = max(score, scores.get(lesson, 0))
-    if index["errors"]:
-        from learning.guards.triggers import Surroundings, meets
-        from learning.hosts.tools import ToolUse
-
-        use = ToolUse(call.text("tool_name"), arguments, call.cwd)
-        where = Surroundings(call.root)
-        met = [guard["lesson"] for guard in index["errors"] if meets(guard, use, where, error)]
-        paused = paused_lessons(call.root) if met else []
-        scores.update((n, _CERTAIN) for n in met if index["lessons"][n][0] not in paused)
-    return _matches(index, scores)
+    return _quoted(index, call) + _described(index, words_of(output), command, _ENOUGH_OF_A_SIGNAL)
 
 
-def _score(subject: list[float], detail: list[float]) -> float:
-    """Detail only backs up the subject, unless several of its rare words come together."""
-    named = sum(subject)
-    rare = [weight for weight in detail if weight >= _RARE_DETAIL]
-    if len(rare) >= _SEVERAL:
-        return named + sum(rare)
-    # One shared word is a coincidence.
-    if named < _LEAST_SUBJECT or len(subject) + len(detail) < 2:
-        return 0
-    return named + min(sum(detail), _MOST_DETAIL)
+def fitting(index: RecallIndex, wording: Wording, enough: float = ENOUGH) -> list[Match]:
+    shortlist = index.best(rarities(index, wording.words), _SHORTLIST)
+    scores = wording.scores([(bm25, about["heads"]) for bm25, about in shortlist])
+    least = max(enough, _NEAR_THE_BEST * max(scores, default=0))
+    return [(score, about) for score, (_, about) in zip(scores, shortlist) if score >= least]
 
 
-def _says_little_else(shared: list[float], words: int) -> bool:
-    """As "can we use localStorage here?" does. `shared` weighs those of its `words` that the lesson has."""
-    return len(shared) >= _MOST_WORDS * words and (
-        max(shared) >= _ONE_RARE_WORD or sum(shared) >= _SOME_WORDS
-    )
+def rarities(index: RecallIndex, words: list[str]) -> dict[str, float]:
+    holders = index.holders(words)
+    size = index.size() if holders else 0
+    return {word: rarity(word, count, size) for word, count in holders.items()}
 
 
-def _edges(text: str) -> str:
-    return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]} {text[-_EDGE:]}"
+def _quoted(index: RecallIndex, call: HookCall) -> list[Match]:
+    candidates = list(index.error_guards())
+    if not candidates:
+        return []
+    from learning.base.store import parse_json
+    from learning.guards.triggers import Surroundings, meets
+    from learning.hosts.tools import ToolUse
+    from learning.index.compiled import paused_lessons
+
+    use = ToolUse(call.text("tool_name"), call.payload.get("tool_input") or {}, call.cwd)
+    where, error = Surroundings(call.root), call.text("error")
+    met = [
+        parse_json(about) for guards, about in candidates if any(meets(g, use, where, error) for g in guards)
+    ]
+    paused = paused_lessons(call.root) if met else []
+    return [(_CERTAIN, about) for about in met if about["name"] not in paused]
 
 
-def _windows(words: list[str]) -> Iterator[list[str]]:
-    step = _WINDOW // 2
-    for start in range(0, max(len(words) - step, 1), step):
-        yield words[start : start + _WINDOW]
-
-
-def _terms(words: list[str]) -> set[str]:
-    return {*words, *pairs_of(words)}
-
-
-def _weights(postings: dict[str, str], terms: set[str]) -> dict[int, list[float]]:
-    """For each lesson, the weights of those of `terms` that it holds."""
-    found: dict[int, list[float]] = {}
-    for term in terms:
-        for posting in postings.get(term, "").split():
-            lesson, _, weight = posting.partition(":")
-            found.setdefault(int(lesson), []).append(float(weight))
-    return found
-
-
-def _matches(index: RecallIndex, scores: dict[int, float]) -> list[Match]:
-    lessons = index["lessons"]
-    return [(score, lessons[n][0], lessons[n][1]) for n, score in sorted(scores.items())]
+def _described(index: RecallIndex, words: list[str], context: set[str], enough: float) -> list[Match]:
+    """Learnings with enough of their signal close together in `words`. `context` counts anywhere."""
+    holders = index.holders([SIGNAL + word for word in (*context, *words)])
+    worth = {term: _SHARED_BY / max(count, _SHARED_BY) for term, count in holders.items()}
+    matches = []
+    for total, about in index.best(worth, _SHORTLIST):
+        if total < enough / 2:  # pairs of neighbours cannot make up the rest
+            break
+        best = 0.0
+        for start in range(0, max(len(words) - _WINDOW // 2, 1), _WINDOW // 2):
+            window = words[start : start + _WINDOW]
+            shared = about["signal"].keys() & {*window, *pairs_of(window), *context}
+            if len(shared) > 1 or context:  # in a prompt, one word is a coincidence
+                worths = (about["signal"][term] * worth.get(SIGNAL + term.split()[0], 1) for term in shared)
+                best = max(best, sum(worths))
+        if best >= enough:
+            matches.append((best, about))
+    return matches

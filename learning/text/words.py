@@ -27,6 +27,9 @@ _ENDINGS = ("ations", "ation", "ments", "ment", "ating", "ated", "ates", "ate", 
 _FURTHER_ENDINGS = ("iendo", "ando", "ado", "ada", "ido", "ida", "ast", "ing", "ar", "er", "ir", *"aeoy")
 # Thai and Lao, Burmese, Khmer, kana, Chinese characters, and Hangul, whose words carry their particles.
 _UNSPACED = ("\u0e00\u0eff", "\u1000\u109f", "\u1780\u17ff", "\u3005\u30ff", "\u3400\u9fff", "\uac00\ud7af")
+# In Chinese, Japanese and Korean: particles, pronouns, and the endings of a polite request.
+_GRAMMAR_CHARACTERS = frozenset("的了吗呢吧我你请帮把这那个是很们をがはのにで요줘를을는")
+_GRAMMAR_PAIRS = "一下 可以 什么 怎么 주세 해주 니다 습니 합니 하고 에서 으로 하는 해야 하지 하세"
 _everyday: set[str] = set()
 
 
@@ -59,6 +62,12 @@ def subject_words(text: str) -> list[str]:
 
 def has_meaning(word: str) -> bool:
     return 1 < len(word) <= 40 and word not in _FILLER
+
+
+def is_grammar(pair: str) -> bool:
+    """Whether a pair of characters from a script without spaces is filler, as "the" and "please" are."""
+    is_hiragana = all("\u3041" <= character <= "\u309f" for character in pair)
+    return is_hiragana or pair in _GRAMMAR_PAIRS.split() or not _GRAMMAR_CHARACTERS.isdisjoint(pair)
 
 
 def pairs_of(words: list[str]) -> set[str]:

@@ -15,7 +15,7 @@ from learning.recall.search import search
 @click.option("--limit", type=click.IntRange(1, 1000), default=10, show_default=True, help="Most results.")
 @json_option
 def command(words: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Search this project's memory, lessons, wiki and journal."""
+    """Search this project's lessons, memories, rules, wiki, learned docs and journal."""
     project = Project.here()
     skipped: list[str] = []
     results = search(project, " ".join(words), limit, skipped)
@@ -25,5 +25,5 @@ def command(words: tuple[str, ...], limit: int, as_json: bool) -> None:
     ]
     for problem in skipped:
         click.echo(f"afterword: skipped a file. {problem}", err=True)
-    text = "\n\n".join(blocks) or "Nothing in memory, lessons, the wiki or the journal matches."
+    text = "\n\n".join(blocks) or "Nothing that has been saved matches."
     emit(as_json, {"results": [asdict(found) for found in results]}, text)

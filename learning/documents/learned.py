@@ -1,0 +1,87 @@
+"""Whatever was learned, in one shape: a lesson, a memory, a rule, a page, or a bug fix in the journal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from learning.base.strings import one_line, split_lines
+from learning.documents.lessons import SUBHEADS, Lesson
+from learning.documents.reader import Document, texts_of
+from learning.text.markdown import sections
+
+RULE_FIELD = r"^(?:[-*] )?\*\*{}(?::\*\*|\*\*:)(.*(?:\n(?![-*#]).+)*)"
+_SUBHEAD = re.compile(rf"\*\*(?:{'|'.join(SUBHEADS.values())}):\*\*", re.I)  # every lesson has these
+_INDEX_LINE = re.compile(r"^[-*] \[.*\]\(.*\.md\).*$", re.MULTILINE)
+_COMMENT = re.compile(r"<!--[^>]*-->")
+_BUG_FIX = re.compile(r"^[-*+] \*\*([^*\n]+)\*\* \(bug-fix[^)\n]*\):(.*(?:\n+[ \t]+.*)*)", re.MULTILINE)
+_SENTENCE_END = re.compile(r"[.;]\s|。")
+
+
+@dataclass(frozen=True)
+class Learned:
+    kind: str  # lesson, retired lesson, memory, rule, wiki, learned doc, bug fix or journal
+    name: str
+    title: str
+    path: Path
+    text: str  # all of it
+    gist: str = ""  # what to do, in a few sentences. Without one, it is found by search alone.
+    phrases: tuple[str, ...] = ()  # when it applies
+    signal: str = ""  # how its error shows
+
+
+def from_lesson(lesson: Lesson) -> Learned:
+    reason = lesson.description.removeprefix(lesson.title).lstrip(" —")
+    text = _SUBHEAD.sub("", f"{reason}\n{lesson.body}")
+    if not lesson.active:
+        return Learned("retired lesson", lesson.name, lesson.title, lesson.path, text)
+    gist = lesson.avoid or text.strip() or lesson.title
+    return Learned(
+        "lesson", lesson.name, lesson.title, lesson.path, text, gist, lesson.applies_when, lesson.detect
+    )
+
+
+def learned_in(kind: str, page: Document) -> Iterator[Learned]:
+    """What a file of that store holds. A rules file or a journal holds several."""
+    name, path = page.path.stem, page.path
+    phrases = (*texts_of(page.fields.get("applies_when")), *texts_of(page.fields.get("read_when")))
+    if kind == "memory" and name.lower() in ("memory", "memory-older"):
+        # Its index lines would only repeat the pages that they point to.
+        yield Learned(kind, path.name, page.title, path, _INDEX_LINE.sub("", page.body))
+    elif kind == "memory":
+        title = page.field("description").partition(" — ")[0] or page.title
+        yield Learned(kind, name, title, path, page.body, one_line(page.body) or title, phrases)
+    elif kind == "journal":
+        yield Learned(kind, name, page.title, path, page.body)
+        yield from _bug_fixes(page)
+    elif kind == "rule" and (rules := list(_rules(page))):
+        yield from rules
+    else:
+        title = page.stated_title or page.field("description") or name
+        yield Learned(kind, name, title, path, page.body, page.summary or title, phrases)
+
+
+def _rules(page: Document) -> Iterator[Learned]:
+    lines = split_lines(page.text)
+    for section in sections(page.text):
+        text = "".join(lines[section.body : section.own_end])
+        wording, when = (_rule_field(label, text) for label in ("Rule", "Apply when"))
+        if wording:
+            # A rule that was given no occasion says "Working on this project", or on its paths.
+            phrases = (wording, when) if when and not when.startswith("Working on") else ()
+            yield Learned("rule", section.title, section.title, page.path, text, wording, phrases)
+
+
+def _rule_field(label: str, text: str) -> str:
+    found = re.search(RULE_FIELD.format(label), text, re.IGNORECASE | re.MULTILINE)
+    return one_line(found[1]) if found else ""
+
+
+def _bug_fixes(journal: Document) -> Iterator[Learned]:
+    """Such an entry tends to say what went wrong first, and then what put it right."""
+    for topic, body in _BUG_FIX.findall(journal.body):
+        text = one_line(_COMMENT.sub("", body))
+        symptom = _SENTENCE_END.split(text, maxsplit=1)[0]
+        yield Learned("bug fix", topic, topic, journal.path, text, text, signal=symptom)

@@ -1,0 +1,71 @@
+"""The index of learnings, as commands read it."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+
+from learning.documents.learned import Learned
+from learning.documents.lessons import Lesson
+from learning.hosts.project import Project
+from learning.index import catalog, rows
+from learning.index.authorship import Authorship
+from learning.index.compile import refresh_index
+from learning.index.roster import Entry, global_roster, project_roster
+from learning.recall.relevance import fitting, rarities
+from learning.recall.scoring import ENOUGH, Wording, terms_of
+from learning.recall.store import RecallIndex, in_memory, open_index
+
+_SHORTLIST = 20
+
+
+def all_learned(project: Project, problems: list[str] | None = None) -> list[Learned]:
+    """Everything in every store, redacted. Of a repository's lessons, only those that were accepted."""
+    with _current(project) as index:
+        stored = [row for file in index.files for (row,) in file.execute("SELECT learned FROM entries")]
+    found = sorted((rows.learned_from(json.loads(row)) for row in stored), key=lambda each: str(each.path))
+    if problems is not None:
+        problems += [each.text for each in found if each.kind == catalog.UNREADABLE]
+    return [each for each in found if each.kind != catalog.UNREADABLE]
+
+
+def shortlists(project: Project, texts: Iterable[str]) -> list[list[Learned]]:
+    """For each text, the learnings in force that share most rare words with it, the closest first."""
+    found = []
+    with _current(project) as index:
+        for text in texts:
+            best = index.best(rarities(index, terms_of(text)), _SHORTLIST, "entries")
+            found.append([rows.learned_from(stored) for _, stored in best])
+    return found
+
+
+class LessonScorer:
+    """Recall's judgement, of any lessons and with nothing stored."""
+
+    def __init__(self, lessons: Iterable[Lesson]) -> None:
+        self._index = RecallIndex([in_memory()])
+        for lesson in lessons:
+            rows.insert(self._index.files[0], "", rows.lesson_row(Entry.of(lesson, "project")))
+
+    def about(self, text: str, enough: float = ENOUGH) -> list[tuple[float, str]]:
+        """Scores and names, the best first."""
+        matches = fitting(self._index, Wording(text), enough)
+        return sorted(((score, about["name"]) for score, about in matches), reverse=True)
+
+
+@contextmanager
+def _current(project: Project) -> Iterator[RecallIndex]:
+    root, worktree = str(project.root), str(project.worktree)
+    try:
+        refresh_index(project)
+        index = open_index(root, worktree)
+    except (OSError, sqlite3.Error):  # a sandbox or a full disk must not stop a command that only reads
+        index = RecallIndex([in_memory()])
+        sources = catalog.page_sources(project, Authorship(project))
+        for roster in (project_roster(project), global_roster()):
+            sources.update(catalog.memory_sources(roster, project))
+        catalog.fill(index.files[0], sources)
+    with closing(index):
+        yield index

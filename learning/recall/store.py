@@ -1,0 +1,155 @@
+"""The index of learnings, as hooks read it. `index.catalog` keeps it current.
+
+It is SQLite, so that saving one learning rewrites only its own rows, and a prompt reads only those of its
+words. There is a file for each lifetime: global learnings, a project's, and the pages of one checkout.
+"""
+
+from __future__ import annotations
+
+import os
+from _sqlite3 import DatabaseError, OperationalError, connect  # `sqlite3` would import `datetime` as well
+
+from learning.base.store import dump_json, parse_json, read_json
+from learning.index.compiled import FIRST_RECALL, RECALL, index_path, pages_index
+from learning.recall.scoring import heads_of, weigh
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from sqlite3 import Connection
+    from typing import Any, TypedDict
+
+    class Recallable(TypedDict):
+        kind: str
+        name: str
+        path: str
+        card: str  # what the model is told
+        heads: list[str]  # see `scoring.heads_of`
+        signal: dict[str, float]  # see `symptoms.signal_weights`
+        cites_code: bool  # whether it could go stale
+
+
+SIGNAL = "!"  # before a term, for the words by which a failure is known
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS sources (source TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, source TEXT, terms TEXT, learned TEXT);
+CREATE INDEX IF NOT EXISTS by_source ON entries (source);
+CREATE TABLE IF NOT EXISTS recallable (id INTEGER PRIMARY KEY, kind TEXT, name TEXT, title TEXT);
+CREATE TABLE IF NOT EXISTS cards (id INTEGER PRIMARY KEY, about TEXT);
+CREATE TABLE IF NOT EXISTS errors (id INTEGER PRIMARY KEY, guards TEXT);
+CREATE TABLE IF NOT EXISTS terms (term TEXT, id INTEGER, weight REAL, PRIMARY KEY (term, id)) WITHOUT ROWID;
+"""
+_MOST_TERMS = 450  # an older SQLite takes 999 values in a statement, and each term needs two
+_SECONDS_TO_WAIT = 3  # for a command that is writing
+
+
+class RecallIndex:
+    """Several files, read as one."""
+
+    def __init__(self, files: list[Connection]) -> None:
+        self.files = files
+
+    def close(self) -> None:
+        for file in self.files:
+            file.close()
+
+    def size(self) -> int:
+        return sum(count for (count,) in self._rows("SELECT count(*) FROM recallable"))
+
+    def holders(self, terms: Sequence[str]) -> dict[str, int]:
+        """How many learnings hold each term, for those that any holds."""
+        found: dict[str, int] = {}
+        asked = list(dict.fromkeys(terms))[:_MOST_TERMS]
+        query = f"SELECT term, count(*) FROM terms WHERE term IN ({','.join('?' * len(asked))}) GROUP BY term"
+        for term, count in self._rows(query, asked):
+            found[term] = found.get(term, 0) + count
+        return found
+
+    def best(self, worth: dict[str, float], limit: int, table: str = "cards") -> list[tuple[float, Any]]:
+        """The learnings whose weights for these terms, each times its worth, add up to most."""
+        if not worth:
+            return []
+        column = "about" if table == "cards" else "learned"
+        query = f"""
+            WITH asked (term, worth) AS (VALUES {",".join(["(?, ?)"] * len(worth))}),
+            sums AS (
+                SELECT id, sum(worth * weight) AS total FROM asked CROSS JOIN terms USING (term)
+                GROUP BY id ORDER BY total DESC, id LIMIT {limit}
+            )
+            SELECT total, {column} FROM sums CROSS JOIN {table} USING (id)"""
+        rows = sorted(self._rows(query, [value for pair in worth.items() for value in pair]), reverse=True)
+        return [(total, parse_json(about)) for total, about in rows[:limit]]
+
+    def error_guards(self) -> Iterator[tuple[list[Any], str]]:
+        """The guards that recognise a learning's error, and the learning's JSON."""
+        for guards, about in self._rows("SELECT guards, about FROM errors CROSS JOIN cards USING (id)"):
+            yield parse_json(guards), about
+
+    def titles(self, kinds: Sequence[str]) -> list[tuple[str, str]]:
+        """Names and titles: the project's before the global ones, and the last saved first."""
+        rows = self._rows("SELECT kind, name, title FROM recallable ORDER BY id DESC")
+        return [(name, title) for kind, name, title in rows if kind in kinds]
+
+    def _rows(self, query: str, values: Sequence[object] = ()) -> Iterator[Any]:
+        for file in self.files:
+            yield from file.execute(query, values).fetchall()
+
+
+def open_index(root: str, worktree: str) -> RecallIndex:
+    files = []
+    for scope in (root, None):
+        if os.path.exists(path := index_path(scope, RECALL)):
+            files.append(_open(path))
+        elif os.path.exists(path := index_path(scope, FIRST_RECALL)):
+            files.append(_from_first_release(read_json(path, {})))
+    if os.path.exists(path := pages_index(root, worktree)):
+        files.append(_open(path))
+    return RecallIndex([file for file in files if file])
+
+
+def in_memory() -> Connection:
+    file = connect(":memory:")
+    file.executescript(SCHEMA)
+    return file
+
+
+def add_recallable(
+    file: Connection, number: int, title: str, about: Recallable, terms: dict[str, float], errors: list[Any]
+) -> None:
+    file.execute("INSERT INTO recallable VALUES (?, ?, ?, ?)", (number, about["kind"], about["name"], title))
+    file.execute("INSERT INTO cards VALUES (?, ?)", (number, dump_json(about)))
+    file.executemany("INSERT INTO terms VALUES (?, ?, ?)", [(term, number, terms[term]) for term in terms])
+    if errors:
+        file.execute("INSERT INTO errors VALUES (?, ?)", (number, dump_json(errors)))
+
+
+def _open(path: str) -> Connection | None:
+    file = connect(path, timeout=_SECONDS_TO_WAIT)
+    try:
+        file.execute("SELECT 1 FROM terms LIMIT 1").fetchall()
+    except DatabaseError as error:
+        file.close()
+        if not isinstance(error, OperationalError):  # damaged, not busy. Once it is gone, it is rebuilt.
+            os.unlink(path)
+        return None
+    return file
+
+
+def _from_first_release(index: dict[str, Any]) -> Connection:
+    """That release compiled JSON. It serves until the command can run, which may need new libraries."""
+    file = in_memory()
+    for number, (name, card) in enumerate(index.get("lessons", [])):
+        title, _, rest = card.partition(f" ({name}.md).")
+        about: Recallable = {
+            "kind": "lesson",
+            "name": name,
+            "path": "",
+            "card": card,
+            "heads": heads_of(title, (), rest),
+            "signal": {},
+            "cites_code": False,
+        }
+        guards = [guard for guard in index["errors"] if guard["lesson"] == number]
+        errors = [{key: value for key, value in guard.items() if value} for guard in guards]
+        add_recallable(file, number, title, about, weigh(title, (), rest), errors)
+    return file
