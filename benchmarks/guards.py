@@ -1,4 +1,4 @@
-"""Guards and recall: hook times, agreement with a real shell parser, and when recall speaks."""
+"""Guards: hook times, and agreement with a real shell parser."""
 
 from __future__ import annotations
 
@@ -9,20 +9,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import REPO, Figure, Process, bare_python, new_project, ratios
-from benchmarks.recall_cases import EVERYDAY, UNRELATED, rows
+from benchmarks.recall_cases import UNRELATED, rows
 from benchmarks.shell_reference import our_programs, reference_programs
 from learning.base.home import home_path
-from learning.base.store import read_json
 from learning.guards.language import parse_guard
 from learning.guards.replay import replay
 from learning.hosts.claude.paths import project_folder
-from learning.hosts.claude.records import typed_words
 from learning.hosts.events import ToolCall
 from learning.hosts.project import Project
 from learning.hosts.transcript import Transcript
 from learning.index.compile import refresh_index
-from learning.index.compiled import RECALL, index_path
-from learning.recall.relevance import about_prompt
 
 _LESSON = """---
 name: lesson_{number}
@@ -43,8 +39,6 @@ metadata: {{type: lesson, status: active}}
 
 def run(corpus: Path | None) -> Iterator[Figure]:
     yield from _speed()
-    yield from _recall("50 unrelated lessons", UNRELATED, corpus, at_most=2)
-    yield from _recall("10 everyday lessons", EVERYDAY, corpus, at_most=None)
     if corpus:
         yield _agreement(corpus)
         yield _replay_speed(corpus)
@@ -79,13 +73,12 @@ def _speed() -> Iterator[Figure]:
     many = [[f"{title} in service{n}", remedy] for n in range(20) for title, remedy, *_ in subjects]
     kinds = ("command: tool#", "command: git sub# --force", "path: 'gen#/**'", "path: '*.py', text: 'old#('")
     guards = tuple(f"{{{kinds[n % 4].replace('#', str(n))}, action: deny}}" for n in range(200))
-    guarded, large = _project("guarded", many[:200], guards), _project("large", many)
+    guarded = _project("guarded", many[:200], guards)
 
     def bash(command: str, home: str = "") -> Process:
         return _hook(guarded, "PreToolUse", home, tool_name="Bash", tool_input={"command": command})
 
     edit = {"file_path": str(guarded.root / "src" / "a.py"), "old_string": "x", "new_string": "y = 1\n" * 50}
-    failed = {"tool_name": "Bash", "tool_input": {"command": "make"}, "error": subjects[0][0]}
     cases = {  # the process, its target, and what it must print
         "PreToolUse, no guards": (bash("git status", home_path("empty")), 0.5, ""),
         "PreToolUse, 200 guards, no match": (bash("cd web && git status | head"), 1.25, ""),
@@ -96,12 +89,6 @@ def _speed() -> Iterator[Figure]:
         ),
         "PreToolUse, 200 guards, a near miss": (bash("grep tool8 README.md"), 1.25, ""),
         "PreToolUse, 200 guards, a match": (bash("cd web && tool8 install"), 3.5, "deny"),
-        "Prompt, recall over 1,000 lessons": (
-            _hook(large, "UserPromptSubmit", prompt=subjects[0][0] + " in service7"),
-            3.5,
-            "may apply",
-        ),
-        "Failure, recall over 1,000 lessons": (_hook(large, "PostToolUseFailure", **failed), 3.5, None),
     }
     for name, (process, _, expected) in cases.items():
         printed = process.run()[1].stdout.decode()
@@ -109,23 +96,6 @@ def _speed() -> Iterator[Figure]:
             raise RuntimeError(f"{name}: the hook printed {printed!r}")
     for name, ratio in ratios({name: case[0] for name, case in cases.items()}, rounds=100).items():
         yield Figure(name, ratio, at_most=cases[name][1], unit="x")
-    started = time.perf_counter()
-    refresh_index(large)
-    yield Figure("Compiling 1,000 lessons", time.perf_counter() - started, unit="s")
-
-
-def _recall(name: str, table: str, corpus: Path | None, at_most: float | None) -> Iterator[Figure]:
-    lessons = rows(table)
-    index = read_json(index_path(str(_project(name, lessons).root), RECALL), {})
-    for column, kind in ((2, "in its words"), (3, "in other words")):
-        found = [{match[1] for match in about_prompt(index, row[column])} for row in lessons]
-        right = sum(f"lesson_{number}" in names for number, names in enumerate(found))
-        yield Figure(f"{name}: recalled when asked {kind}", 100 * right / len(lessons), unit="%")
-    if corpus:
-        turns = [json.loads(line)["text"] for line in (corpus / "turns.jsonl").read_bytes().splitlines()]
-        spoke = sum(bool(about_prompt(index, typed_words(turn))) for turn in turns)
-        share, note = 100 * spoke / len(turns), f"{spoke} of {len(turns)}"
-        yield Figure(f"{name}: real prompts that recall any", share, at_most=at_most, unit="%", note=note)
 
 
 def _agreement(corpus: Path) -> Figure:
