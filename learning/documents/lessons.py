@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import difflib
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,10 +14,12 @@ from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, short_path
 from learning.documents.memory_index import entries, index_of
+from learning.documents.parsed import ParsedFiles
 from learning.documents.places import MISNAMED, global_folder
 from learning.documents.reader import Document, plain_keys, texts_of
 from learning.hosts.folders import memory_folders
 from learning.hosts.project import Project
+from learning.secrets.redact import redact
 from learning.text.inert import as_typed
 from learning.text.markdown import has_conflict
 
@@ -95,23 +99,44 @@ def read_shelf(project: Project) -> Shelf:
 
 
 def read_folder(folder: Path) -> Shelf:
-    shelf = Shelf()
+    shelf, names = Shelf(), []
+    with suppress(OSError):
+        names = sorted(os.listdir(folder))
+    pages = [name for name in names if name.lower().endswith(".md")]
     titles = {entry.name: entry.title for entry in entries(text_or_nothing(index_of(folder)))}
-    for path in sorted(folder.glob("*.[mM][dD]")):
-        text = ""
+    parsed = ParsedFiles(folder, pages, __file__)
+    for name in pages:
+        path, title = folder / name, titles.get(name[:-3], "")
         try:
-            text = read_text(path, MAX_LESSON)
-            if not (_LESSON_NAME.match(path.name) or "lesson" in text.lower() or _SAYS_LESSON.search(text)):
-                continue
-            if lesson := parse_lesson(path, text, titles.get(path.stem, "")):
+            if lesson := _lesson_in(path, title, parsed):
                 shelf.lessons.append(lesson)
         except AfterwordError as problem:
-            if path.name.lower().startswith("lesson") or _SAYS_LESSON.search(text):
+            if name.lower().startswith("lesson") or _SAYS_LESSON.search(text_or_nothing(path)):
                 shelf.problems[path] = problem
-    for path in sorted(folder.glob("[lL]esson[_-]*")):
-        if path.suffix.lower() in MISNAMED:
+    parsed.save()
+    for name in names:
+        if _LESSON_NAME.match(name) and name.lower().endswith(MISNAMED):
+            path = folder / name
             shelf.problems[path] = AfterwordError(f"{short_path(path)} does not end in .md", "Rename it.")
     return shelf
+
+
+def _lesson_in(path: Path, title: str, parsed: ParsedFiles) -> Lesson | None:
+    known = parsed.get(path.name)
+    if known and known["listed as"] == title:
+        return _restored(path, **known["lesson"]) if known["lesson"] else None
+    text, lesson = read_text(path, MAX_LESSON), None
+    if _LESSON_NAME.match(path.name) or "lesson" in text.lower() or _SAYS_LESSON.search(text):
+        lesson = parse_lesson(path, text, title)
+    # A secret that the user has typed into a lesson is copied nowhere.
+    if parsed.is_kept and redact(said := f"{title}\n{text if lesson else ''}") == said:
+        fields = lesson and {key: value for key, value in vars(lesson).items() if key != "path"}
+        parsed.put(path.name, {"listed as": title, "lesson": fields})
+    return lesson
+
+
+def _restored(path: Path, spelled: list[str], applies_when: list[str], **fields: Any) -> Lesson:
+    return Lesson(path, spelled=(spelled[0], spelled[1]), applies_when=tuple(applies_when), **fields)
 
 
 def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +26,7 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return Path(self.target).stem
+        return os.path.splitext(os.path.basename(self.target))[0]
 
 
 def index_of(folder: Path) -> Path:

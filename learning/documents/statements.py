@@ -50,6 +50,12 @@ def instruction_files(folder: Path) -> tuple[Path, Path]:
 def memory_statements(project: Project) -> Statements:
     lessons = (lesson for lesson in read_lessons(project) if lesson.active)
     found = [(x.name, text) for x in lessons for text in (x.title, x.description, x.what, x.avoid)]
+    return found + index_statements(project)
+
+
+def index_statements(project: Project) -> Statements:
+    """The lines of MEMORY.md, and of the global index."""
+    found = []
     for folder in (*memory_folders(project.root), global_folder()):
         index = text_or_nothing(index_of(Path(folder)))
         linked = entries(index)

@@ -18,7 +18,7 @@ SESSION = "5e551011-0000-4000-8000-000000000001"
 _WORKING_FILES = re.compile(
     r"/\.afterword/(bundles|cache|changes|drafts|index|locks|plans|sessions)/"
     r"|/\.afterword/(any-guards|format|last-sweep|pending-change|places\.json|plugin-root|welcomed)$"
-    r"|/\.afterword/projects/[^/]+/(index/|(marker-index|marker-problems|outcomes|proposals-plan)\.json)"
+    r"|/\.afterword/projects/[^/]+/(index/|(marker-index|marker-problems|outcomes|own-pages|proposals-plan)\.json)"
     r"|/\.afterword/.*(lock|\.tmp)$|faults\.log$"
 )
 _TIME = re.compile(r"\d{4}-?\d\d-?\d\d([T -]\d\d:?\d\d[\d:.Z+-]*)?|\b\d\d:\d\d\b")

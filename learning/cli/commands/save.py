@@ -8,10 +8,11 @@ from pathlib import Path
 import click
 
 from learning.base.strings import short_path
-from learning.changes.apply import after_change, apply_change, preview
+from learning.changes.apply import INDEX_LATER, after_change, apply_change, preview
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
 from learning.hosts.project import Project
+from learning.index.compile import refresh_index
 from learning.workflows.save_learnings import team
 from learning.workflows.save_learnings.draft import AGENT_NAME, SaveDraft
 from learning.workflows.save_learnings.inbox import Inbox, current_transcripts, named_transcripts
@@ -74,6 +75,8 @@ def command(
             discard_draft(draft)
         problems += inbox.take_problems() if inbox else ()
         shared = team.share()
+    with after_change(INDEX_LATER):
+        refresh_index(project, change.written)
     lines = [*summary(project, saved), *shared, *problems]
     if change.id:
         lines.append(f"To take this back: afterword undo {change.id}")
