@@ -84,6 +84,15 @@ class FileChanged(Event):
         self.place, self.path, self.listing = place, path, listing
 
 
+class CarriedPlan(Event):
+    """A plan that the user approved elsewhere, which the client hands to a fresh conversation."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, place: Place, text: str) -> None:
+        self.place, self.text = place, text
+
+
 class Interrupt(Event):
     """The user pressed Escape."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from learning.hosts.events import (
     AssistantText,
+    CarriedPlan,
     Command,
     Compaction,
     Event,
@@ -52,6 +53,7 @@ _MACHINE_TEXT = (
     "The user wants to clarify these questions",
 )
 _PLAN, _ABOUT_THE_PLAN = "Implement the following plan:\n", "\n\nUser feedback on this plan:"
+_AFTER_THE_PLAN = "If you need specific details from before exiting plan mode"
 _REJECTIONS = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
 _FEEDBACK_LEADS = ("the user said:", "the following reason for the rejection:")
 _ERROR_WORDS = (
@@ -115,7 +117,7 @@ def _user_events(record: Json) -> list[Event]:
         return [SentBack(_place(record))] if any(text.startswith(_SENT_BACK) for text in texts) else []
     place = _place(record)
     events: list[Event] = []
-    words = []
+    words: list[str] = []
     for block in _message_blocks(record):
         if block.get("type") == "tool_result":
             events += _result_events(block, record, place)
@@ -124,7 +126,11 @@ def _user_events(record: Json) -> list[Event]:
         elif text.lstrip().startswith("<command-"):
             name = _between(text, "command-name").lstrip("/")
             events.append(Command(place, name, _between(text, "command-args")))
-        elif typed := typed_words(_PLAN + text if record.get("planContent") else text):
+        elif record.get("planContent") or text.lstrip().startswith(_PLAN):
+            plan, _, feedback = text.strip().removeprefix(_PLAN).partition(_ABOUT_THE_PLAN)
+            events.append(CarriedPlan(place, plan.partition(_AFTER_THE_PLAN)[0].strip()))
+            words += filter(None, [feedback.strip()])
+        elif typed := typed_words(text):
             words.append(typed)
     # A subagent's prompt is written by the model that started it.
     if words and not place.subagent and _from_a_person(record):

@@ -16,7 +16,15 @@ from learning.text.inert import inert_block, inert_line
 AMENDMENTS = ()
 finish = nothing_to_finish
 STALE = "> **Stale:**"
-_DONE = {"write": "Wrote", "update": "Updated", "flag": "Flagged as stale:", "remove": "Removed"}
+_DONE = {
+    "write": "Wrote",
+    "rule": "Wrote",
+    "follow-ups": "Kept the follow-ups in",
+    "update": "Updated",
+    "flag": "Flagged as stale:",
+    "remove": "Removed",
+}
+_NO_FOLLOW_UPS = "# Follow-ups\n\nWhat landed work left to be done. Tick each or delete it when it is.\n"
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
@@ -42,7 +50,7 @@ def stage_item(item: Item, files: Workspace) -> str:
     action, name = item.data["action"], item.data["path"]
     path = files.project.worktree / name
     old = files.read(path)
-    if old is None and action != "write":
+    if old is None and action in ("update", "flag", "remove"):
         if action == "update":
             raise AfterwordError(f"{name} no longer exists", "Run /learn-plan again.")
         return f"{name} is already gone."
@@ -50,7 +58,11 @@ def stage_item(item: Item, files: Workspace) -> str:
         files.delete(path)
         return f"{_DONE[action]} {name}"
     is_skill = path.name.lower() == "skill.md" or name.startswith(".claude/commands/")
-    if old is None:
+    if action == "follow-ups":
+        new = _with_tasks(old or _NO_FOLLOW_UPS, item.data["title"], item.data["tasks"])
+    elif action == "rule":
+        new = _with_rule(old or "", item.data["title"], item.data["body"])
+    elif old is None:
         new = _new_doc(item.data, is_skill)
     elif action == "flag":
         new = _flagged(old, inert_line(item.data["why"], skill=is_skill))
@@ -71,15 +83,30 @@ def _new_doc(doc: dict[str, Any], is_skill: bool) -> str:
     return f"{head}\n# {title}\n\n{inert_block(doc['body'], skill=is_skill)}\n"
 
 
+def _with_rule(text: str, title: str, body: str) -> str:
+    rule = f"**Rule:** {inert_line(body)}"
+    return text if rule in text else markdown.add_section(text, f"### {inert_line(title)}", rule)
+
+
+def _with_tasks(text: str, title: str, tasks: list[str]) -> str:
+    """A task that is there already, ticked or not, is not added again."""
+    new = "\n".join(f"- [ ] {line}" for line in map(inert_line, tasks) if line not in text)
+    return _added(text, title, new, is_skill=False) if new else text
+
+
 def _updated(text: str, doc: dict[str, Any], is_skill: bool) -> str:
     for each in doc["replace"]:
         text = _replaced(text, each["old"], inert_block(each["new"], skill=is_skill), doc["path"])
     body = inert_block(doc["body"], skill=is_skill)
     if one_line(body) in one_line(text):
         return text
-    if section := section_to_add_to(text, doc["title"]):
+    return _added(text, doc["title"], body, is_skill)
+
+
+def _added(text: str, title: str, body: str, is_skill: bool) -> str:
+    if section := section_to_add_to(text, title):
         return markdown.add_entry(text, body, section)
-    return markdown.add_section(text, f"## {inert_line(doc['title'], skill=is_skill)}", body)
+    return markdown.add_section(text, f"## {inert_line(title, skill=is_skill)}", body)
 
 
 def _replaced(text: str, old: str, new: str, name: str) -> str:

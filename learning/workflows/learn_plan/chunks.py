@@ -10,6 +10,7 @@ from learning.base.store import dump_json
 from learning.base.strings import clip_middle
 from learning.hosts.events import (
     AssistantText,
+    CarriedPlan,
     Command,
     Compaction,
     Event,
@@ -39,6 +40,8 @@ def entry(event: Event) -> str:
         return _element("user", _shortened(event.text, _MAX_MESSAGE), via=event.via)
     if isinstance(event, AssistantText):
         return _element("assistant", _shortened(event.text, _MAX_MESSAGE))
+    if isinstance(event, CarriedPlan):
+        return _element("approved_plan", _shortened(event.text, _MAX_MESSAGE))
     if isinstance(event, ToolCall):
         return _element("tool_call", clip_middle(_arguments(event), _MAX_MESSAGE), name=event.tool)
     if isinstance(event, ToolResult):

@@ -9,17 +9,15 @@ from pathlib import Path
 
 from learning.base.clock import parse_time
 from learning.hosts.conversations import conversation_id, subagents_of
-from learning.hosts.events import Command, Event, HumanTurn, ToolCall, ToolResult
+from learning.hosts.events import CarriedPlan, Command, Event, HumanTurn, ToolCall, ToolResult
 from learning.hosts.tools import EDIT_TOOLS, ToolUse
 from learning.hosts.transcript import Transcript
 from learning.shell.files import FileChange
 from learning.workflows.learn_plan.diff import Diff, telling_lines
+from learning.workflows.learn_plan.ties import SharedLines, Writing, rare_lines
 
 _ACTING_TOOLS = ("Bash", "Agent", "Task")
 
-# What the client sends as the first prompt when a plan is approved with "clear context".
-_CARRIED_PLAN = "Implement the following plan:"
-_CARRIED_PLAN_END = "If you need specific details from before exiting plan mode"
 _COMMIT_MADE = re.compile(r"^\[[^]\n]{1,200} ([0-9a-f]{7})[0-9a-f]*\] ", re.MULTILINE)
 
 
@@ -37,9 +35,9 @@ class ProposedPlan:
 class TiedConversation:
     path: Path
     tie: str = ""  # what shows that it is part of the work
-    first_tie: int | None = None  # the positions of its first and last deeds that are in the work
-    last_tie: int | None = None
-    is_suspect: bool = False  # it edited the same files at about that time, and no more is known
+    deeds: list[int] = field(default_factory=list)  # the positions of its edits and commits in the work
+    doubt: str = ""  # without a tie, what suggests that it may be
+    writing: Writing = field(default_factory=Writing)
     last_action: int = -1  # the position of its last edit or command
     wrote_plan_at: int | None = None
     started: str = ""
@@ -52,6 +50,11 @@ class TiedConversation:
     @property
     def subagents(self) -> list[Path]:
         return [Path(path) for path in subagents_of(self.path)]
+
+    def add_tie(self, position: int | None, reason: str) -> None:
+        self.tie = self.tie or reason
+        if position is not None:
+            self.deeds.append(position)
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,15 @@ def read_conversation(path: Path, clues: Clues) -> TiedConversation:
     return conversation
 
 
+def tie_by_lines(conversations: list[TiedConversation], root: Path, diff: Diff) -> None:
+    rare = rare_lines(root, diff.base, [each.writing for each in conversations])
+    for conversation in conversations:
+        if conversation.writing.shared & rare:
+            conversation.doubt = "wrote a few of the same lines"
+        for edit in conversation.writing.ties(diff, rare):
+            conversation.add_tie(edit.position, f"wrote lines that the diff adds to {edit.file}")
+
+
 def subagent_id(event: Event) -> str:
     """The subagent whose start or end this event reports, or ""."""
     details = event.details if isinstance(event, ToolResult) else None
@@ -111,15 +123,22 @@ class _Reader:
         conversation.started = conversation.started or event.place.time
         if _starts_learning(event):
             self._branch = ""  # learning from a branch is not working on it
-        if self._branch and event.place.branch == self._branch:
-            conversation.tie = conversation.tie or f"ran on {self._branch}"
+        if self._branch and event.place.branch == self._branch and not conversation.tie:
+            self._ran_on_the_branch(event)
         if isinstance(event, ToolCall) and event.tool in (*EDIT_TOOLS, *_ACTING_TOOLS, "ExitPlanMode"):
             self._waiting[event.id] = event
         elif isinstance(event, ToolResult) and (call := self._waiting.pop(event.id, None)):
             self._finished(position, call, event)
-        elif isinstance(event, HumanTurn) and event.text.startswith(_CARRIED_PLAN):
-            text = event.text.removeprefix(_CARRIED_PLAN).partition(_CARRIED_PLAN_END)[0].strip()
-            conversation.proposals.append(ProposedPlan(text, True, position or 0, event.place.branch))
+        elif isinstance(event, CarriedPlan):
+            conversation.proposals.append(ProposedPlan(event.text, True, position or 0, event.place.branch))
+
+    def _ran_on_the_branch(self, event: Event) -> None:
+        """A name such as `fix` is used again and again."""
+        time = parse_time(event.place.time)
+        if self._diff and time and time < self._diff.forked:
+            self._conversation.doubt = f"ran on an earlier {self._branch}"
+        else:
+            self._conversation.tie = f"ran on {self._branch}"
 
     def _finished(self, position: int | None, call: ToolCall, result: ToolResult) -> None:
         if call.tool == "ExitPlanMode":
@@ -133,35 +152,33 @@ class _Reader:
             self._acted(position)
             made = _COMMIT_MADE.findall(result.text) if "commit" in str(call.input.get("command")) else []
             if self._diff and (ours := self._diff.commits.intersection(made)):
-                self._tie(position, f"made commit {min(ours)}")
+                self._conversation.add_tie(position, f"made commit {min(ours)}")
         elif result.status == "ok":
+            replaced = result.details.get("originalFile") if isinstance(result.details, dict) else None
             for change in ToolUse.of(call).changes:
-                self._edited(position, call, change)
+                self._edited(position, call, change, str(replaced or "") if change.whole else change.old)
 
-    def _edited(self, position: int | None, call: ToolCall, change: FileChange) -> None:
+    def _edited(self, position: int | None, call: ToolCall, change: FileChange, old: str) -> None:
         path = change.path.replace("\\", "/")
         if self._plan_file and f"/{path}".endswith(f"/{self._plan_file}"):
             if self._conversation.wrote_plan_at is None and position is not None:
                 self._conversation.wrote_plan_at = position + 1
             return
         self._acted(position)
-        if not self._diff or not (file := _changed_file(path, self._diff)):
+        time = parse_time(call.place.time) or 0
+        if not self._diff or time > self._diff.ended:
             return
-        new_lines = telling_lines(change.new) - telling_lines(change.old)
-        if not new_lines.isdisjoint(self._diff.added.get(file, ())):
-            self._tie(position, f"wrote lines that the diff adds to {file}")
-        elif (parse_time(call.place.time) or 0) >= self._diff.started:
-            self._conversation.is_suspect = True
+        new_lines = telling_lines(change.new) - telling_lines(old)
+        self._conversation.writing.lines |= new_lines
+        if not (file := _changed_file(path, self._diff)):
+            return
+        if shared := new_lines & self._diff.added.get(file, set()):
+            self._conversation.writing.edits.append(SharedLines(position, file, shared, time))
+        if time >= self._diff.forked:
+            self._conversation.doubt = "edited the same files"
 
     def _acted(self, position: int | None) -> None:
         self._conversation.last_action = position or self._conversation.last_action
-
-    def _tie(self, position: int | None, reason: str) -> None:
-        conversation = self._conversation
-        conversation.tie = conversation.tie or reason
-        if position is not None:
-            conversation.last_tie = position
-            conversation.first_tie = position if conversation.first_tie is None else conversation.first_tie
 
 
 def _changed_file(path: str, diff: Diff) -> str:

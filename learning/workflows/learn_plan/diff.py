@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from learning.base.clock import DAY
 from learning.base.git import git
 from learning.base.strings import clip_middle, count
 from learning.text.inert import visible
@@ -16,13 +17,14 @@ MAX_PER_FILE = 100_000
 MAX_DIFF = 2_000_000
 MAX_LINE = 1_900  # the client's Read tool cuts a line at 2,000 characters
 _MAX_COMMITS = 1000
+_CLOCKS_DIFFER = 60 * 60
 
 # A repository's own settings may not run a program for us, or change what the diff looks like.
-_PLAIN = (
+PLAIN = (
     "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--submodule=short",
     "--src-prefix=a/", "--dst-prefix=b/",
 )  # fmt: skip
-_FILE_START = re.compile(r"^(?=diff --git )", re.MULTILINE)
+_FILE_START = re.compile(r"^(?=diff --git |commit )", re.MULTILINE)
 _NEW_NAME = re.compile(r'^\+\+\+ "?b/(.*?)"?\t?$', re.MULTILINE)
 _SQUASHED_COMMIT = re.compile(r"^commit ([0-9a-f]{40})", re.MULTILINE)
 
@@ -36,7 +38,11 @@ class Diff:
     commits: frozenset[str]  # abbreviated to seven digits, as `git commit` prints them at the least
     first_commit: str
     subject: str
-    started: int  # when the work's first commit's parent was made, in seconds since the epoch
+    base: str
+    # In seconds since the epoch, with some room: editing comes before committing, and clocks differ.
+    forked: float  # the earliest that its branch can have existed
+    began: float
+    ended: float
     cut_files: int
 
     @property
@@ -47,24 +53,31 @@ class Diff:
 
 def read_diff(root: Path, work: Work) -> Diff:
     ends = (work.base, work.tip, "--")
-    patch = git(root, "-c", "core.bigFileThreshold=8m", "diff", *_PLAIN, "--find-renames", *ends)
+    patch = git(root, "-c", "core.bigFileThreshold=8m", "diff", *PLAIN, "--find-renames", *ends)
     names = git(root, "diff", "--name-only", "--no-renames", "-z", *ends)
     log_of = ("log", f"-{_MAX_COMMITS}", "--no-show-signature", "--no-color", f"{work.base}..{work.tip}")
     log = git(root, *log_of, "--reverse", "--date=short", "--format=%h %ad%n%B", "--")
     own = git(root, *log_of, "--topo-order", "--format=%H %s", "--").split("\n")[:-1]
     first, _, subject = own[-1].partition(" ")
     hashes = [line.split()[0] for line in own] + _SQUASHED_COMMIT.findall(log)
-    patches = [part for part in _FILE_START.split(patch) if part]
-    shown = list(_within_limits(patches))
+    shown = list(readable_patches(patch))
+    began = min(
+        _times(root, "--format=%at", f"{work.base}..{work.tip}")
+    )  # an author's time outlasts a rebase
+    forked = min(began, *_times(root, "-2", "--format=%ct", first))
+    (ended,) = _times(root, "-1", "--format=%ct", work.tip)
     return Diff(
         text="".join(text for text, _ in shown),
-        log=_short_lines(visible(log)),
+        log=readable(log),
         files=frozenset(filter(None, names.split("\0"))),
-        added=dict(filter(None, map(_added_lines, patches))),
+        added=dict(filter(None, map(_added_lines, _FILE_START.split(patch)))),
         commits=frozenset(commit[:7] for commit in hashes),
         first_commit=first,
         subject=subject,
-        started=int(git(root, "log", "-2", "--no-show-signature", "--format=%ct", first, "--").split()[-1]),
+        base=work.base,
+        forked=forked - DAY,
+        began=began - DAY,
+        ended=ended + _CLOCKS_DIFFER,
         cut_files=sum(was_cut for _, was_cut in shown),
     )
 
@@ -75,15 +88,19 @@ def telling_lines(text: str) -> set[str]:
     return {line for line in lines if len(line) >= 16 and not line.startswith(("import ", "from ", "#inc"))}
 
 
-def _short_lines(text: str) -> str:
-    return "\n".join(clip_middle(line, MAX_LINE) for line in text.split("\n"))
+def _times(root: Path, *arguments: str) -> list[int]:
+    return [int(seconds) for seconds in git(root, "log", "--no-show-signature", *arguments, "--").split()]
 
 
-def _within_limits(patches: list[str]) -> Iterator[tuple[str, bool]]:
+def readable(text: str) -> str:
+    return "\n".join(clip_middle(line, MAX_LINE) for line in visible(text).split("\n"))
+
+
+def readable_patches(patches: str) -> Iterator[tuple[str, bool]]:
     """Each file's patch, and whether it was cut. A lock file cannot crowd out the files after it."""
     room = MAX_DIFF
-    for patch in patches:
-        text = _short_lines(visible(patch)) if room > 0 else visible(patch.partition("\n")[0]) + "\n"
+    for patch in filter(None, _FILE_START.split(patches)):
+        text = readable(patch) if room > 0 else visible(patch.partition("\n")[0]) + "\n"
         was_cut = len(text) > MAX_PER_FILE or room <= 0
         if was_cut:
             whole_lines = text[:MAX_PER_FILE].rpartition("\n")[0]

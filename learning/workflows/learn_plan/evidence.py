@@ -16,8 +16,14 @@ from learning.doclint.survey import Survey, survey_docs
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.learn_plan.bundle import Bundle
-from learning.workflows.learn_plan.conversations import Clues, TiedConversation, read_conversation
+from learning.workflows.learn_plan.conversations import (
+    Clues,
+    TiedConversation,
+    read_conversation,
+    tie_by_lines,
+)
 from learning.workflows.learn_plan.diff import Diff, read_diff
+from learning.workflows.learn_plan.history import write_fates, write_history
 from learning.workflows.learn_plan.manifest import (
     FILE_NAME,
     Category,
@@ -63,6 +69,9 @@ def gather(
             _implementation_source(rendered, conversations),
             _docs_source(survey),
         ]
+        if diff and diff.files and isinstance(work, Work):
+            write_history(bundle, project.worktree, work, diff.files)
+        write_fates(bundle, project.worktree, _gone_files(survey))
         is_empty = all(source.status == "missing" for source in sources[:-1])
         manifest = Manifest(
             skipped=is_empty,
@@ -85,6 +94,8 @@ def _conversations(project: Project, clues: Clues, named: Sequence[str]) -> list
     for path in project.transcripts():
         with suppress(OSError):  # the client deletes old transcripts at any time
             conversations.append(read_conversation(path, clues))
+    if clues.diff:
+        tie_by_lines(conversations, project.worktree, clues.diff)
     for start in named:
         matches = [each for each in conversations if start and each.id.startswith(start)]
         if len(matches) != 1:
@@ -162,9 +173,9 @@ def _implementation_source(rendered: list[RenderedSession], conversations: list[
     sessions = [session for session in rendered if session.role == "implementation"]
     used = {session.source for session in sessions}
     found = ", ".join(f"{each.id[:8]} ({each.tie})" for each in conversations if each.id in used)
-    suspects = [each for each in conversations if each.is_suspect and not each.tie][-_MOST_LISTED:]
-    listed = ", ".join(f"{each.id[:8]} ({each.started[:10]})" for each in suspects)
-    doubt = f"{listed} edited the same files, but no edit is in the diff; add one with --session"
+    suspects = [each for each in conversations if each.doubt and not each.tie][-_MOST_LISTED:]
+    listed = ", ".join(f"{each.id[:8]} ({each.started[:10]}, {each.doubt})" for each in suspects)
+    doubt = f"{listed} may be part of it; add one with --session"
     if sessions:
         detail = f"{found}; left out: {doubt}" if suspects else found
         return _source(category, "implementation", "found", detail, sessions[0].chunk_paths[0])
@@ -180,6 +191,10 @@ def _docs_source(survey: Survey) -> Source:
     return _source(
         "existing-docs", "docs", "found", f"{count(len(survey.docs), 'doc')}: {survey.findings}{unread}"
     )
+
+
+def _gone_files(survey: Survey) -> list[str]:
+    return [stale.pointer.partition(":")[0] for stale in survey.findings.stale_pointers]
 
 
 def _is_subagent(session: RenderedSession) -> bool:

@@ -100,9 +100,9 @@ def _planning_end(conversation: TiedConversation, plan: PlanChoice, branch: str)
 def _in_force(conversation: TiedConversation, branch: str) -> list[ProposedPlan]:
     """A long conversation has plans for other work too. These are the ones approved for this work."""
     approved = [proposal for proposal in conversation.proposals if proposal.is_approved]
-    first, last = conversation.first_tie, conversation.last_tie
-    if first is None or last is None:
+    if not conversation.deeds:
         return [proposal for proposal in approved if branch and proposal.branch == branch] or approved
+    first, last = min(conversation.deeds), max(conversation.deeds)
     before = [proposal for proposal in approved if proposal.position <= first]
     return before[-1:] + [proposal for proposal in approved if first < proposal.position <= last]
 

@@ -29,7 +29,7 @@ def test_deciding_writes_nothing_and_shows_everything(decide, merged):
         "> **Stale:** Its code is gone",
         "3. Remove docs/learned/coupons.md\n    Only after a second yes",
         "- A note (session-deviations)",
-        "- Reject a percent over 100 (src/cart.py)",
+        "4. Keep 1 follow-up in docs/learned/follow-ups.md\n    - Reject a percent over 100 (src/cart.py)",
     ):
         assert words in out
     assert git(merged, "status", "--porcelain") == ""
@@ -103,12 +103,29 @@ def test_a_stale_doc_is_flagged_and_removed_only_on_its_own_yes(capture, merged)
     assert not ghost.exists()
 
 
+def test_a_decision_with_nothing_to_write_has_no_plan(decide):
+    result = decide("--json", docs=[], decision="SKIP").json
+    assert (result["plan"], result["follow_ups"]) == (None, [])
+
+
+def test_follow_ups_are_kept_in_the_repository_once(capture, merged):
+    path, task = merged / "docs/learned/follow-ups.md", "Reject a percent over 100 (src/cart.py)"
+    capture("yes", docs=[], decision="SHOULD_BE_CODE", drop=[3])
+    assert path.read_text().endswith(f"\n\n## Take a percentage off\n\n- [ ] {task}\n")
+    path.write_text(path.read_text().replace("[ ]", "[x]"))
+    assert "already says this" in capture("yes", docs=[], decision="SHOULD_BE_CODE", drop=[3]).out
+    assert path.read_text().count(task) == 1
+
+
 @pytest.mark.parametrize(
-    ("fields", "follow_ups"), [({"decision": "SKIP"}, 0), ({"decision": "SHOULD_BE_CODE", "drop": [3]}, 1)]
+    "fields", [{"decision": "CAPTURE_LEARN"}, {"docs": [{"title": DOC["title"], "body": DOC["body"]}]}]
 )
-def test_a_decision_with_nothing_to_write_has_no_plan(decide, fields, follow_ups):
-    result = decide("--json", docs=[], **fields).json
-    assert (result["plan"], len(result["follow_ups"])) == (None, follow_ups)
+def test_a_learning_that_bears_on_all_work_becomes_a_rule(capture, merged, fields):
+    for _ in range(2):
+        capture("1", **fields)
+        rule = (merged / ".claude/rules/prices-are-cents.md").read_text()
+        assert rule == f"### Prices are cents\n\n**Rule:** {DOC['body']}\n"
+    assert not (merged / "docs/learned/prices-are-cents.md").exists()
 
 
 @pytest.mark.parametrize(
@@ -122,7 +139,11 @@ def test_a_decision_with_nothing_to_write_has_no_plan(decide, fields, follow_ups
         ({"decision": "STALE_DOC", "drop": [3]}, "no learning that it keeps"),
         ({"drop": [9]}, "drops learning 9"),
         ({"drop": [1, 2, 3]}, "can only be SKIP"),
-        ({"docs": [{**DOC, "read_when": None}]}, "needs `title`, `read_when`"),
+        ({"docs": [{**DOC, "read_when": None, "target": "docs/new.md"}]}, "needs `title`, `read_when`"),
+        (
+            {"decision": "CAPTURE_LEARN", "docs": [{**DOC, "body": "word " * 200}]},
+            "a longer text is a NEW_DOC",
+        ),
         ({"docs": [{**DOC, "title": ""}]}, "needs `title`, `read_when`"),
         ({"docs": [{**UPDATE, "title": ""}]}, "to name its section"),
         ({"docs": [{**UPDATE, "body": ""}]}, "neither `body` nor `replace`"),
@@ -150,10 +171,9 @@ def test_a_stale_lesson_is_left_to_the_review(decide, afterword, merged):
     afterword("evidence")
     reports = {"a": report("existing-docs", candidate("STALE_DOC", "Gone", str(lesson)))}
     result = decide("--json", reports=reports, decision="STALE_DOC", docs=[]).json
-    assert (result["plan"], result["follow_ups"]) == (
-        None,
-        ["Retire lesson_old.md with /aprende --review: Gone"],
-    )
+    assert result["follow_ups"] == ["Retire lesson_old.md with /aprende --review: Gone"]
+    afterword("apply", result["plan"], "--select", "all", "--yes")
+    assert "src/gone.py" in lesson.read_text() and "Stale" not in lesson.read_text()
 
 
 def test_what_is_written_is_inert_and_holds_no_secret(capture, merged, home):
