@@ -95,12 +95,13 @@ class Hindsight:
         reading = read(text)
         if reading.score < MEDIUM or reading.kind == "explanation":
             return
-        named = any(words and words[0] in text for words in self._result.guard.cues())
+        guard = self._result.guard
+        named = any(words and words[0] in text for words in guard.cues())
         for hit, number in hits:
-            hit.asked_for = named or (
-                self._calls - number < _RECENT_CALLS and not self._result.guard.at_finish
-            )
-            if hit.asked_for and hit.outcome == "ok":
+            # An objection that names nothing is about the last few calls, but need not be about a reminder.
+            is_recent = self._calls - number < _RECENT_CALLS and not guard.at_finish
+            hit.asked_for = named or (is_recent and guard.action in ("deny", "ask"))
+            if (named or is_recent) and hit.outcome == "ok":
                 hit.outcome = "corrected"
 
     def _near_miss(self, step: Step) -> str:

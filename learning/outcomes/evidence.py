@@ -44,7 +44,7 @@ def judge(
         reason = f"It happened in {since.affected:,} of {passed} since, against {earlier}."
         return "rarer" if fell and not repeats else "recurring", reason
     if repeats:
-        return "recurring", f"It came up again in your own words, in the {passed} since."
+        return "recurring", "The agent still needs to be told."
     if held:
         return "guarded", f"The guard stopped {count(held, 'attempt')}, and none got through."
     if fell:

@@ -62,7 +62,7 @@ class Outcome:
         if not self.guard:
             return "`/aprende --review` offers to give it a guard."
         if self.guard in ("remind", "tell") or not self.watched:
-            return "Its guard only reminds; `/aprende --review` can tighten the lesson."
+            return "Its guard is only a reminder; `/aprende --review` can tighten the lesson."
         if not self.since.affected:
             return "Its guard did not see this; `/aprende --review` can widen it."
         return "If that was after it got its guard, see in `afterword guard list` that the guard is on."

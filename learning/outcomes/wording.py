@@ -47,14 +47,12 @@ def report_lines(report: Report) -> Iterator[str]:
 
 def repeats(outcome: Outcome) -> str:
     """The answer to "did I have to say it again?"."""
-    before = f"you said it {_times(outcome.said_before)} before" if outcome.said_before else ""
+    answer = "No repeat was found since it was saved"
     if outcome.said_since:
-        return (
-            f"You said it again {_times(outcome.said_since)} since it was saved"
-            + (before and f"; {before}")
-            + "."
-        )
-    return "No repeat was found since it was saved" + (before and f"; {before}") + "."
+        answer = f"You said it again {_times(outcome.said_since)} since it was saved"
+    if outcome.said_before:
+        answer += f"; you said it {_times(outcome.said_before)} before"
+    return answer + "."
 
 
 def to_quote(outcome: Outcome) -> list[Saying]:
