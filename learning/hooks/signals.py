@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from learning.activity.conversation import mark, saved_state
+from learning.activity.conversation import mark, saved_state, session_file
+from learning.base.store import read_json
 from learning.base.switches import is_on
-from learning.hosts.events import Command, HumanTurn, Interrupt, Place, ToolCall, ToolResult
 from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
-from learning.signals.detect import Detector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.hosts.events import Event
+    from learning.hosts.events import Event, Place
     from learning.hosts.hook import HookCall
     from learning.signals.signals import Signal
 
+_CAPTURED = ("Bash", "PowerShell", *EDIT_TOOLS)  # after other tools, the hook runs only for guards
 _REVIEW_SKILLS = ("aprende", "learn")
 _REVIEW_COMMANDS = ("afterword digest", "afterword propose")
+_NOTABLE = ("afterword", ".aprende", "git restore", "git checkout")  # in a command, even to an idle detector
 
 
 def prompt(call: HookCall) -> None:
+    from learning.hosts.events import Command, HumanTurn
 
     text = call.prompt
     if not text or not is_on("capture", call.root):
@@ -36,7 +38,9 @@ def prompt(call: HookCall) -> None:
 
 
 def after_tool(call: HookCall) -> None:
-    if call.text("tool_name") not in (*SHELL_TOOLS, *EDIT_TOOLS) or not is_on("capture", call.root):
+    if call.text("tool_name") not in _CAPTURED or not is_on("capture", call.root):
+        return
+    if _is_uneventful(call):
         return
     # These commands record the review themselves, except when the sandbox keeps them out of our home.
     if str(_arguments(call).get("command")).startswith(_REVIEW_COMMANDS):
@@ -50,6 +54,8 @@ def after_failure(call: HookCall) -> None:
     if not is_on("capture", call.root):
         return
     if call.payload.get("is_interrupt"):
+        from learning.hosts.events import Interrupt
+
         _observe(call, [Interrupt(_place(call, ""))])
     else:
         _observe(call, _call_events(call, call.text("error"), "failed"))
@@ -67,12 +73,22 @@ def stop(call: HookCall) -> None:
         remind(call, worth)
 
 
+def _is_uneventful(call: HookCall) -> bool:
+    """A command went well, and nothing was waiting for one. The commonest event of all loads no detector."""
+    command = str(_arguments(call).get("command"))
+    if call.text("tool_name") not in SHELL_TOOLS or any(word in command for word in _NOTABLE):
+        return False
+    return bool(read_json(session_file(call.session, "capture.json"), {}).get("idle"))
+
+
 def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> list[Signal]:
     """Resume the conversation's detector, feed it, and record what it finds.
 
     `memory` is the detector's, `cursor` is how far the transcript has been read, `worth` is why to remind,
     and `corrected` says that the user has corrected the agent.
     """
+    from learning.signals.detect import Detector
+
     with saved_state(call.session, "capture") as state:
         if catch_up:
             from learning.signals.refusals import refusals_since
@@ -81,7 +97,7 @@ def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> 
             events = [*refusals, *events]
         detector = Detector(state.get("memory"))
         signals = [signal for event in events for signal in detector.feed(event) if signal.kind != "remark"]
-        state["memory"] = detector.memory
+        state.update(memory=detector.memory, idle=detector.is_idle)
         if signals:
             from learning.hooks.reminder import reason_to_remind
             from learning.signals.signal_file import append
@@ -97,6 +113,8 @@ def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> 
 
 
 def _call_events(call: HookCall, output: str, status: str) -> list[Event]:
+    from learning.hosts.events import ToolCall, ToolResult
+
     place, call_id = _place(call, ""), call.text("tool_use_id")
     return [
         ToolCall(place, call_id, call.text("tool_name"), _arguments(call)),
@@ -109,4 +127,6 @@ def _arguments(call: HookCall) -> dict[str, object]:
 
 
 def _place(call: HookCall, ref: str) -> Place:
+    from learning.hosts.events import Place
+
     return Place(ref, "", call.session, call.cwd)

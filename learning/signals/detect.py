@@ -55,6 +55,11 @@ class Detector:
         self._pending: dict[str, ToolCall] = {}
         self._refused: ToolCall | None = None
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether an ordinary command that succeeds would change nothing."""
+        return not (self.memory["failures"] or self.memory["stopped"] or self.memory["steps_due"])
+
     def feed(self, event: Event) -> list[Signal]:
         if isinstance(event, ToolCall):
             if len(self._pending) >= _MAX_PENDING:
