@@ -78,6 +78,8 @@ def _steps(call: HookCall) -> Iterator[str]:
     yield from STEPS.get(call.event, ())
     if call.event == UNKNOWN_OUTCOME:
         yield "guards.after_tool"
+    if not call.loads_memory and call.event in ("SessionStart", "SubagentStart"):
+        yield "titles.start"
     if not call.can_ask and call.decision == "ask":
         yield "asking.before_tool"
     elif not call.can_ask and call.event == "UserPromptSubmit":

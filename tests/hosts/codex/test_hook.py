@@ -1,8 +1,9 @@
 import pytest
 
+from learning.hooks.titles import MAX_CHARACTERS
 from learning.hosts.hook import UNKNOWN_OUTCOME, hook_call
 from learning.hosts.project import Project
-from tests.support.guards import before, prompt, write_lesson
+from tests.support.guards import before, prompt, start, write_lesson
 from tests.support.rollouts import CodexSession
 
 
@@ -48,3 +49,17 @@ def test_only_a_plain_yes_in_the_next_message_lets_a_call_run_once(project, afte
     for reply in replies:
         prompt(reply, **in_codex)
     assert [before("git push", **in_codex).decision for _ in decisions] == decisions
+
+
+def test_titles_stay_within_their_budget_and_go_only_to_codex(project, afterword):
+    for number in range(100):
+        title = f"Rule {number} " + "of this project " * 4
+        write_lesson(Project.here().memory, f"lesson_{number}", guard=None, title=title)
+    write_lesson(Project.here().memory, "lesson_old", title="A retired one", status="retired")
+    afterword("guard", "list")
+    in_codex = {"transcript_path": str(CodexSession(project).path)}
+    told = start(**in_codex).context
+    assert 0.9 * MAX_CHARACTERS < len(told) <= MAX_CHARACTERS
+    assert f"And {100 - told.count('- Rule')} more." in told
+    assert "retired" not in told
+    assert start().context == start("resume", **in_codex).context == ""
