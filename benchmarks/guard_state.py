@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.hooks import SESSION, Hooks, bash, edit
 from benchmarks.measure import Figure, ratios
-from learning.hooks.run import run_steps
+from learning.hooks.run import STEPS, run_steps
 from learning.hosts.hook import HookCall
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
@@ -70,5 +70,5 @@ def _converse(hooks: Hooks) -> None:
         part = number // 2 % 200
         fields = bash(f"make check{part}") if number % 2 else edit(f"part{part}/file{number}.go")
         payload = {"session_id": SESSION, "cwd": str(hooks.project), **fields}
-        if failed := run_steps(HookCall("PostToolUse", payload)):
+        if failed := run_steps(HookCall("PostToolUse", payload), STEPS["PostToolUse"]):
             raise failed[0][1]

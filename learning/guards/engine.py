@@ -25,6 +25,7 @@ QUIET = "quiet"  # it matches, but it has had its say, the user's yes still hold
 
 MAX_DENIALS = 3  # by one guard; after that it asks
 MAX_REMINDERS = 3  # on one call
+MAX_OCCASIONS = 20  # for one guard in one call; each is judged after all the steps before it
 MAX_AGENTS = 20
 ASK_MARK = "# afterword: ask"  # in a command, it turns a denial into a question to the user
 _ON_A_CALL = {"deny": BLOCKED, "ask": ASKED, "remind": REMINDED, "tell": TOLD}
@@ -135,7 +136,8 @@ class Engine:
 
     def _judge_call(self, guard: ArmedGuard, use: ToolUse) -> Verdict | None:
         is_satisfied = False
-        for occasion in triggers.occasions(guard, use, self._where):
+        occasions = triggers.occasions(guard, use, self._where)
+        for _, occasion in zip(range(MAX_OCCASIONS), occasions):
             state = self._state_at(guard, use, occasion)
             record = state.record(guard)
             if "changed" in guard and "changed" not in record:

@@ -88,7 +88,7 @@ def holds_on(guard: ArmedGuard, occasion: Occasion, where: Surroundings, use: To
 def is_exempt(unless: Rule, occasion: Occasion, where: Surroundings, use: ToolUse | None) -> bool:
     """Every key of `unless` must match. One file that fits does not excuse the others that a step names."""
     if "command" in unless:
-        related = _with_wrappers(occasion.step, use.steps) if occasion.step and use else []
+        related = _with_wrappers(occasion.step, use.steps) if occasion.step and use else iter(())
         if not any(runs(unless["command"], step) for step in related):
             return False
     if "path" in unless:
@@ -133,6 +133,8 @@ def wrappers_of(step: Step) -> list[Step]:
 
 def _triggered(guard: ArmedGuard, use: ToolUse, where: Surroundings) -> Iterator[Occasion]:
     globs, texts = guard.get("path", []), guard.get("text", [])
+    whole = use.text
+    holds_text = not texts or _holds(whole, texts)
     for step in parts_of(use):
         if "command" in guard and not (step and runs(guard["command"], step)):
             continue
@@ -146,9 +148,9 @@ def _triggered(guard: ArmedGuard, use: ToolUse, where: Surroundings) -> Iterator
                 covered = where.paths.covers(globs, change.path, change.tree)
                 if covered and (not texts or use.adds(change, texts)):
                     yield Occasion.of_file(step, change.path, change.new)
-        elif not texts or _holds(use.text, texts):
+        elif holds_text:
             files = [*(step or use).reads, *(change.path for change in (step or use).changes)]
-            yield Occasion(step, step.folder if step else use.cwd, files, use.text)
+            yield Occasion(step, step.folder if step else use.cwd, files, whole)
 
 
 def _in_command(guard: ArmedGuard, step: Step, where: Surroundings) -> Iterator[Occasion]:
@@ -164,9 +166,10 @@ def _in_command(guard: ArmedGuard, step: Step, where: Surroundings) -> Iterator[
         yield Occasion(step, step.folder, files, step.text)
 
 
-def _with_wrappers(step: Step, steps: list[Step]) -> list[Step]:
+def _with_wrappers(step: Step, steps: list[Step]) -> Iterator[Step]:
     """To the user, `sudo apt update` is one command, whichever of its two steps a guard names."""
-    return [*wrappers_of(step), *(inner for inner in steps if step in wrappers_of(inner))]
+    yield from wrappers_of(step)
+    yield from (inner for inner in steps if step in wrappers_of(inner))
 
 
 def _is_on(globs: list[str], occasion: Occasion, where: Surroundings) -> bool:

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from learning.guards.engine import SPOKEN
-from learning.hooks.run import run_steps
+from learning.hooks.run import STEPS, run_steps
 from learning.hosts.hook import HookCall
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
@@ -25,7 +25,7 @@ class Client(Conversation):
 
     def hook(self, event, **payload):
         call = HookCall(event, {"session_id": self.session, "cwd": self.cwd, **payload})
-        assert run_steps(call) == []
+        assert run_steps(call, STEPS[event]) == []
         return json.loads(call.reply() or "{}")
 
     def speaks_at(self, kind, words):
