@@ -67,7 +67,8 @@ def send_back(verdicts: list[Verdict]) -> str:
         if card not in lines:
             lines.append(card)
         if "reply" in guard:
-            lines.append(f"  Your message matched a guard that says to {guard['summary']}.")
+            phrases = " or ".join(f"`{phrase}`" for phrase in guard["reply"])
+            lines.append(f"  This applies because your message says {phrases}.")
         if to_do := _still_to_do(verdict):
             lines.append(f"  {to_do}")
     lines.append("If a point does not fit this case, say why in one line. You will not be sent back again.")

@@ -186,7 +186,9 @@ def _try(project: Project, supposed: Supposition, as_json: bool) -> None:
             met.append(row)
             lines.append(_line(row))
         elif (guard.changed or guard.needs) and supposed.is_trigger_of(guard):
-            lines.append(f"Silent after what --changed and --ran suppose: {_line(row)}")
+            lines.append(
+                f"{_line(row)}\n  It is silent here. Suppose what came before with --changed and --ran."
+            )
     on = is_on("guards", project.root)
     action = min((row["action"] for row in met if on and not row["paused"]), key=ACTIONS.index, default=None)
     emit(
