@@ -14,6 +14,7 @@ FINISH_GUARD = "applies_when: [finish it]\nguard: {at: finish, changed: '*.rs', 
 def test_only_the_cases_that_a_model_gets_right_pass(host):
     host.api.script[:] = [
         call("Skill", {"skill": "afterword:aprende"}, when="Las migraciones"),
+        call("Skill", {"skill": "afterword:lessons"}, when="Forget the pnpm rule"),
         call("Skill", {"skill": "afterword:prose-craft-learn"}, when="stopped estimating"),  # the wrong skill
         call("Skill", {"skill": "afterword:aprende"}, when="Python generators"),  # and one too many
         call("Write", {"file_path": "draft.yaml", "content": FINISH_GUARD}, when="cargo clippy"),
@@ -24,4 +25,10 @@ def test_only_the_cases_that_a_model_gets_right_pass(host):
     assert set(scores) == {case["name"] for case in CASES}
     passed = {name for name, score in scores.items() if score == "1.00"}
     near_misses = {"near-miss-save", "near-miss-one-correction", "near-miss-do-not-forget"}
-    assert passed == {"aprende-in-spanish", "draft-a-finish-guard", *near_misses}
+    assert passed == {
+        "forget-a-lesson",
+        "near-miss-forget",
+        "aprende-in-spanish",
+        "draft-a-finish-guard",
+        *near_misses,
+    }

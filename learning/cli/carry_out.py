@@ -47,10 +47,14 @@ def carry_out(plan: Plan, selects: Sequence[str], yes: bool, as_json: bool) -> C
         else:
             consent = Consent(choose(plan, menu, selects, yes))
         change, lines = _apply(plan, consent)
-    if change.id:
-        lines.append(f"To take this back: afterword undo {change.id}")
-    emit(as_json, {"change": change.id, "written": change.written, "summary": lines}, lines)
+    report_change(change, lines, as_json)
     return change
+
+
+def report_change(change: Change, lines: list[str], as_json: bool) -> None:
+    if change.id:
+        lines = [*lines, f"To take this back: afterword undo {change.id}"]
+    emit(as_json, {"change": change.id, "written": change.written, "summary": lines}, lines)
 
 
 def _apply(plan: Plan, consent: Consent) -> tuple[Change, list[str]]:

@@ -12,6 +12,8 @@ from learning.consent.plans import Plan
 _MODULES = {
     "lessons": "learning.workflows.aprende.apply",
     "review": "learning.workflows.aprende.review_apply",
+    "manage": "learning.workflows.aprende.manage",
+    "guarded rule": "learning.cli.guarded_rule",
     "knowledge": "learning.workflows.save_learnings.apply",
     "contribute": "learning.workflows.save_learnings.pull_request",
     "prose": "learning.workflows.prose.apply",

@@ -41,6 +41,8 @@ class Menu:
 
     def read(self, reply: str) -> Reading:
         """The meaning of the whole reply. Raises `Unclear` if any word of it is left over."""
+        if len(self.items) == 1:
+            reply = _without_echo(reply, self.items[0])
         answer = parse_verdict(reply)
         if answer and len(self.items) == 1:
             if answer[0] == "edit":
@@ -132,6 +134,13 @@ class Menu:
 
     def _numbers(self) -> set[int]:
         return set(range(1, len(self.items) + 1))
+
+
+def _without_echo(reply: str, item: Item) -> str:
+    """Asked 'Retire "…"?', a user may well say "yes, retire it"."""
+    verb = re.match(r'(\w+) "', item.title)
+    echo = verb and re.fullmatch(rf"(\w+)\W+{verb[1]} (?:it|that)\W*", reply.strip(), re.IGNORECASE)
+    return echo[1] if echo and parse_verdict(echo[1]) == ("accept", "") else reply
 
 
 def _takes_rest(selection: Selection, *, has_edits: bool) -> bool:

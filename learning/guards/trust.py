@@ -12,6 +12,7 @@ from learning.changes.apply import Change, apply_change
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan, save_plan
+from learning.documents.naming import find_named
 from learning.guards.replay import replay
 from learning.hosts.project import Project
 from learning.index.roster import Entry, digest, project_roster
@@ -64,7 +65,12 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     return lines
 
 
-def revoke(project: Project, name: str) -> Change:
+def revoke(project: Project, words: str) -> Change:
+    name = words
+    if name not in _accepted(project):  # one that was accepted may be gone from the repository
+        acting = [entry.lesson for entry in project_roster(project).entries if entry.origin == "team"]
+        name = find_named(words, acting, what="lesson that you accepted").name
+
     def stage_revocation(files: Workspace) -> None:
         accepted = _accepted(project)
         if accepted.pop(name, None) is None:

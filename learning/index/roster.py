@@ -106,6 +106,7 @@ def project_roster(project: Project) -> Roster:
     # A mirror of the user's own lesson needs no accepting. Its title may differ: theirs is in MEMORY.md.
     theirs = [lesson for folder in shared for lesson in roster.read(folder)]
     names = {lesson.name for lesson in theirs}
+    mine += read_folder(Path(global_folder())).lessons if theirs else []
     known = {_untitled_digest(lesson) for lesson in mine if lesson.name in names}
     for lesson in theirs:
         version = digest(lesson)

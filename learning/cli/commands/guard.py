@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import difflib
 import os
 from typing import Any
 
@@ -12,6 +11,7 @@ from learning.base.store import read_json, write_json
 from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
 from learning.cli.output import emit, json_option
+from learning.documents.naming import find_named
 from learning.guards.language import ACTIONS, Guard
 from learning.guards.replay import replay
 from learning.guards.trial import Supposition
@@ -218,13 +218,11 @@ def _switch(lesson: str | None, only_here: bool, *, on: bool) -> str:
 
 def _pause(project: Project, given: str, *, paused: bool) -> str:
     root = str(project.root)
-    names = sorted({row["lesson"] for row, _ in _guards(project)} | set(paused_lessons(root)))
-    stem = os.path.basename(given).removesuffix(".md")
-    name = next((name for name in (stem, f"lesson_{stem}") if name in names), None)
-    if name is None:
-        close = difflib.get_close_matches(stem, names, 1, 0.5)
-        next_step = f"Did you mean {close[0]}?" if close else "See `afterword guard list`."
-        raise AfterwordError(f"No lesson named {given} has a guard here", next_step)
+    name = given
+    if given not in paused_lessons(root):  # one that is paused may have lost its guard since
+        entries = project_roster(project).entries + global_roster().entries
+        guarded = {entry.lesson.name: entry.lesson for entry in entries if entry.guards}
+        name = find_named(given, list(guarded.values()), what="lesson with a guard").name
     with index_lock():
         others = set(paused_lessons(root)) - {name}
         write_json(paused_path(root), sorted(others | {name} if paused else others))

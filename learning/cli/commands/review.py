@@ -39,4 +39,5 @@ def _as_data(finding: LessonToReview) -> dict[str, object]:
         "status": lesson.status,
         "last_validated": lesson.validated or None,
         "concerns": finding.concerns(),
+        "next_step": finding.step or None,
     }

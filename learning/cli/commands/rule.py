@@ -9,12 +9,14 @@ import click
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
+from learning.cli.guarded_rule import plan_guarded_rule
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.consent.plans import Plan
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.text.inert import visible
-from learning.workflows.save_learnings.draft import NewRule
+from learning.workflows.save_learnings.draft import GuardedRule, NewRule
 from learning.workflows.save_learnings.question import how_to_ask, make_plan, questions_for
 from learning.workflows.save_learnings.routing import MAIN_AGENT
 from learning.workflows.save_learnings.rules import read_rules, stage_rule
@@ -27,19 +29,25 @@ from learning.workflows.save_learnings.thresholds import why_not_a_rule
 def command(draft: Path | None, as_json: bool) -> None:
     """List the rules in .claude/rules, or propose the one in DRAFT.
 
-    The draft has name, rule and why, and may have apply-when and paths. `afterword apply` writes it.
+    The draft has name, rule and why, and may have apply-when, paths, and a guard that enforces it.
+    `afterword apply` writes it.
     """
     project = Project.here()
     if draft is None:
         _list(project, as_json)
         return
-    rule = load_draft(draft, NewRule)
+    drafted = load_draft(draft, GuardedRule)
+    rule = NewRule(**drafted.model_dump(exclude={"guard"}))
     if reason := why_not_a_rule(rule.rule):
         raise AfterwordError(
             f"That is not firm enough for a rule: {reason}",
             "If it has no exceptions, say so with always or never; if it has, it belongs in the wiki.",
         )
-    plan = make_plan(project, [rule], MAIN_AGENT) if stage_rule(Workspace(project), rule) else None
+    is_new = stage_rule(Workspace(project), rule)
+    if drafted.guard:
+        plan: Plan | None = plan_guarded_rule(project, rule, drafted.guard)
+    else:
+        plan = make_plan(project, [rule], MAIN_AGENT) if is_new else None
     discard_draft(draft)
     data = {"plan": plan.id if plan else None, "questions": questions_for(plan) if plan else []}
     emit(as_json, data, how_to_ask(plan) if plan else "A rule already says this, so there is nothing to add.")

@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.consent.choices import Amendment
 from learning.consent.plans import Item
@@ -14,7 +13,8 @@ from learning.documents.memory_index import index_of
 from learning.documents.places import global_folder
 from learning.hosts.folders import config_path
 from learning.workflows.aprende.candidates import Candidate
-from learning.workflows.aprende.phrases import Phrases
+from learning.workflows.aprende.holdings import guard_lines
+from learning.workflows.aprende.revision import with_action
 
 
 def _rescoped(scope: str, item: Item) -> Item | None:
@@ -25,23 +25,16 @@ def _rescoped(scope: str, item: Item) -> Item | None:
 
 
 def _with_action(action: str, item: Item) -> Item | None:
-    if not item.data["guard"]:
+    guard = with_action(item.data.get("guard"), action)
+    if not guard:
         return None
-    written = item.data["guard"]
-    guard = (
-        [{**each, "action": action} for each in written]
-        if isinstance(written, list)
-        else {**written, "action": action}
-    )
-    try:
-        described = Candidate(**{**item.data, "guard": guard}).guard_sentence(Phrases())
-    except AfterwordError:  # not every guard can take every action
-        return None
-    return replace(item, data={**item.data, "guard": guard}, if_shown=described)
+    return replace(item, data={**item.data, "guard": guard}, if_shown=" ".join(guard_lines(guard)))
 
 
 def _without_guard(item: Item) -> Item | None:
-    return replace(item, data={**item.data, "guard": None}, if_shown="") if item.data["guard"] else None
+    if not item.data["guard"] or item.data.get("revises"):
+        return None
+    return replace(item, data={**item.data, "guard": None}, if_shown="")
 
 
 def _scope(name: str, spellings: str, meaning: str) -> Amendment:
@@ -52,6 +45,21 @@ def _action(name: str, spellings: str) -> Amendment:
     return Amendment(name, spellings, partial(_with_action, name), lambda item: item.if_shown)
 
 
+# These fit any item whose data has a `guard`.
+OF_AN_ACTION = (
+    _action("deny", r"deny(?:ing)?|block(?:ing)?|denegar|bloquear|bloquee"),
+    _action("ask", r"ask(?:ing)?(?: me)?(?: first)?|preguntar?|pregunte"),
+    _action("remind", r"remind(?:er|ing)?(?: me)?|warn(?:ing)?|recordar|avisar?|avise"),
+)
+OF_A_GUARD = (
+    *OF_AN_ACTION,
+    Amendment(
+        "unguarded",
+        r"unguarded|(?:no|without|drop|remove) (?:the |a |its )?guard|sin (?:el |la )?guard(?:i?a)?",
+        _without_guard,
+        lambda _: "now with no guard",
+    ),
+)
 AMENDMENTS = (
     _scope(
         "global",
@@ -63,15 +71,7 @@ AMENDMENTS = (
         r"local(?:ly|es)?|(?:this )?(?:project|repo)(?:[- ](?:only|level))?|(?:este|del) proyecto",
         "now for this project only",
     ),
-    _action("deny", r"deny(?:ing)?|block(?:ing)?|denegar|bloquear|bloquee"),
-    _action("ask", r"ask(?:ing)?(?: me)?(?: first)?|preguntar?|pregunte"),
-    _action("remind", r"remind(?:er|ing)?(?: me)?|warn(?:ing)?|recordar|avisar?|avise"),
-    Amendment(
-        "unguarded",
-        r"unguarded|(?:no|without|drop|remove) (?:the |a |its )?guard|sin (?:el )?guard(?:ia)?",
-        _without_guard,
-        lambda _: "now with no guard",
-    ),
+    *OF_A_GUARD,
 )
 
 

@@ -31,6 +31,7 @@ from learning.workflows.aprende.mending import mend
 from learning.workflows.aprende.pages import skill_page
 from learning.workflows.aprende.phrases import Phrases
 from learning.workflows.aprende.portable import mirror, mirror_follows, name_in_agents
+from learning.workflows.aprende.revision import Revision, revise
 
 AMENDMENTS = amendments.AMENDMENTS
 
@@ -79,6 +80,9 @@ def save_all(candidates: list[Candidate], files: Workspace, session: str, *, por
             lines += _save_skill(candidate, files)
         elif candidate.category == "project-doc":
             lines.append(_save_doc(candidate, files))
+        elif candidate.revises:
+            pages.append(_revise(candidate, files))
+            lines.append(_tick("lesson", short_path(pages[-1]), "changed"))
         else:
             path, line = _save_memory(candidate, files, session)
             lines.append(line)
@@ -111,6 +115,18 @@ def _as_chosen(decision: Decision) -> Candidate:
     if not decision.saw_it:
         candidate = replace(candidate, guard=None)
     return candidate.reworded(decision.text) if decision.verdict == "edit" else candidate
+
+
+def _revise(candidate: Candidate, files: Workspace) -> Path:
+    revision = Revision(
+        candidate.revises,
+        status="active",
+        wording=candidate.avoid,
+        guard=candidate.guard,
+        applies_when=candidate.applies_when,
+        scope=candidate.scope,
+    )
+    return revise(files, revision)
 
 
 def _save_memory(candidate: Candidate, files: Workspace, session: str) -> tuple[Path, str]:

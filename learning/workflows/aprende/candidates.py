@@ -34,6 +34,10 @@ class Candidate:
     guard: dict[str, Any] | list[dict[str, Any]] | None = None
     supersedes: str = ""
     applies_when: list[str] = field(default_factory=list)  # what a user might type when it matters
+    # Something saved that the user said again, or that this adds to; and the page of that lesson, once found.
+    repeats: str = ""
+    improves: str = ""
+    revises: str = ""
     # The written rule that a lesson enforces, and its file and line.
     rule: dict[str, str] | None = None
     rule_place: str = ""

@@ -67,6 +67,8 @@ class DraftCandidate(BaseModel):
     applies_when: Annotated[list[Line], BeforeValidator(_list), Field(max_length=20)] = []
     cites: Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(_numbers), Field(max_length=500)] = []
     rule: Line = ""
+    repeats: Line = ""
+    improves: Line = ""
     section: Line = ""
     replaces: Line = ""
     replacement: Line = ""
@@ -84,6 +86,8 @@ class DraftCandidate(BaseModel):
         fields = {key.lower(): value for key, value in given.items() if value is not None}
         if isinstance(rule := fields.get("rule"), str):
             return {"category": "lesson", "confidence": "high", "rationale": f"“{clip(rule, 240)}”", **fields}
+        if saved := clip(str(fields.get("repeats") or fields.get("improves") or ""), 200):
+            return {"title": saved, "rationale": saved, "confidence": "high", **fields, "category": "lesson"}
         if "replaces" in fields:
             if "replacement" not in fields:
                 raise ValueError('needs a replacement: the new words, or "" to remove the old ones')
@@ -101,6 +105,8 @@ class DraftCandidate(BaseModel):
             if self.guard or self.rule or self.supersedes or self.type == "lesson":
                 raise ValueError("needs category: lesson to have a guard or rule, supersede one or be one")
             return self
+        if self.repeats or self.improves:
+            return self  # what is saved has the four parts, and the guard is checked against its own
         if self.rule and not self.guard:
             raise ValueError("needs a guard, since the rule is written down already")
         missing = [key for key in ("what", "why", "avoid", "detect") if not getattr(self, key)]

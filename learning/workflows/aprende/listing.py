@@ -94,6 +94,7 @@ def _details(row: Row, say: Phrases) -> list[str]:
         details.append(say("supersedes", row.supersedes))
     if candidate.category == "project-doc" and candidate.body:
         details.append(say("also says", one_line(visible(candidate.body))))
+    details += _improvements(candidate, say)
     if candidate.replaces:
         details.append(say("replaces" if candidate.replacement else "removes", say("and").join(row.mends)))
         details += [f"  - {candidate.replaces}", candidate.replacement and f"  + {candidate.replacement}"]
@@ -112,3 +113,13 @@ def _details(row: Row, say: Phrases) -> list[str]:
     if row.obstacle:
         details.append(say("obstacle", row.obstacle))
     return details
+
+
+def _improvements(candidate: Candidate, say: Phrases) -> list[str]:
+    """What it does to something that is saved already."""
+    lines = [say("told", candidate.avoid)] if candidate.improves else []
+    if candidate.revises and candidate.avoid:
+        lines.append(say("new advice", one_line(visible(candidate.avoid))))
+    if candidate.revises and candidate.applies_when:
+        lines.append(say("phrases", "; ".join(candidate.applies_when)))
+    return lines

@@ -13,6 +13,7 @@ from learning.base.strings import clip, short_path, slugify, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.lessons import Lesson, parse_lesson, read_lessons
 from learning.documents.memory_index import entries, entry_line, index_of, without_entry
+from learning.documents.naming import find_named
 from learning.documents.places import global_folder
 from learning.hosts.project import Project
 from learning.text.frontmatter import body_start, set_key
@@ -94,14 +95,9 @@ def current_text(files: Workspace, page: Path) -> str:
     return text
 
 
-def lesson_named(name: str, project: Project) -> Lesson:
-    wanted = Path(name.strip("[]")).name.removesuffix(".md")
-    for lesson in read_lessons(project):
-        if lesson.name in (wanted, f"lesson_{wanted}"):
-            return lesson
-    raise AfterwordError(
-        f'There is no lesson "{clip(name, 80)}" to supersede', "`afterword search WORDS` finds its name."
-    )
+def lesson_named(words: str, project: Project) -> Lesson:
+    lessons = read_lessons(project)
+    return find_named(words, [lesson for lesson in lessons if lesson.active], lessons)
 
 
 def _says_the_same(files: Workspace, path: Path, page: str) -> bool:

@@ -39,6 +39,18 @@ _PHRASES = {
         "In all, broken {:,} times, in {:,} of {:,} conversations.",
         "En total, incumplida {} veces, en {} de {} conversaciones.",
     ),
+    "said again": (
+        "It is saved, and you had to say it again. This makes it stronger.",
+        "Ya está guardada y tuviste que repetirla. Esto la refuerza.",
+    ),
+    "saved already": ("It is saved already. This changes it.", "Ya está guardada. Esto la cambia."),
+    "no step": (
+        '"{}" is saved already, and the draft adds nothing to it.',
+        "«{}» ya está guardada, y el borrador no le añade nada.",
+    ),
+    "new advice": ("New advice: {}", "Nuevo consejo: {}"),
+    "phrases": ("Comes back on: {}", "Vuelve con: {}"),
+    "told": ("Claude will be told: {}", "Claude leerá: {}"),
     "rule what": ("The agent did not keep to a rule in {}.", "El agente no siguió una regla de {}."),
     "rule why": ("It is a rule in {}.", "Es una regla de {}."),
     "rule detect": ("This lesson's guard speaks.", "Salta la guarda de esta lección."),

@@ -34,6 +34,16 @@ def mirror(files: Workspace, page: Path) -> Path:
     return copy
 
 
+def share(files: Workspace, page: Path) -> Path:
+    """A copy from before the lesson was edited by hand is brought up to date, and not joined by another."""
+    text, copy = current_text(files, page), Path(team_folder(files.project.worktree)) / page.name
+    mine, theirs = parse_lesson(page, text), files.exists(copy) and parse_lesson(copy, files.read(copy) or "")
+    if mine and theirs and (mine.created, mine.session) == (theirs.created, theirs.session):
+        _write_copy(files, copy, text)
+        return copy
+    return mirror(files, page)
+
+
 def name_in_agents(files: Workspace) -> bool:
     """Point other tools at the copies. False if AGENTS.md is generated, and would lose the pointer."""
     agents = files.project.worktree / "AGENTS.md"

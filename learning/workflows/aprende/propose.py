@@ -25,6 +25,7 @@ from learning.workflows.aprende.apply import memory_warnings, save_all
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.draft import Draft
 from learning.workflows.aprende.grounding import grounded
+from learning.workflows.aprende.improving import improve
 from learning.workflows.aprende.instructions import INSTEAD, generated_files
 from learning.workflows.aprende.listing import Row, render_listing
 from learning.workflows.aprende.memory import lesson_named
@@ -61,7 +62,11 @@ def propose(
     if sources is None and (of_rules or any(drafted.cites for drafted in draft.candidates)):
         sources = load_sources(project, "rules" if of_rules else "prompts")
     sources = sources or Sources([])
-    offered = grounded(draft.candidates, sources, project, say)
+    improved = improve(grounded(draft.candidates, sources, project, say), project, say)
+    if not dry_run:
+        improved.record(project)
+    if not (offered := improved.candidates):
+        return Proposal(None, "\n".join(improved.notes))
     if of_rules:
         rows = sorted(_replayed(offered, project, sources), key=_most_broken)[:CAP]
     else:
@@ -71,7 +76,7 @@ def propose(
     candidates = [row.candidate for row in rows]
     writable = [row.candidate for row in rows if not row.obstacle]
     files = _staged(writable, project, portable)
-    notes = memory_warnings(writable, files, say) + _memory_moved(writable, project, say)
+    notes = improved.notes + memory_warnings(writable, files, say) + _memory_moved(writable, project, say)
     left_out = len(offered) - len(candidates)
     if left_out:
         notes.append(say("rules left out" if of_rules else "left out", CAP, left_out))
@@ -120,6 +125,8 @@ def _annotate(rows: list[Row], project: Project, portable: bool) -> None:
     for row, overlap in zip(rows, overlaps([row.candidate for row in rows], project)):
         candidate = row.candidate
         row.overlaps, row.declined_before = overlap, candidate.title in declined
+        if candidate.revises or candidate.improves:
+            row.overlaps = ""  # with the very thing that it changes
         row.mends = [project.show(Path(path)) for path in candidate.mends]
         if candidate.supersedes:
             row.supersedes = lesson_named(candidate.supersedes, project).name

@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
 from learning.base.clock import parse_day
-from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, one_line, short_path
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Item, Plan, save_plan
-from learning.doclint.broken import scan_references
+from learning.doclint.stale import stale_references
 from learning.documents.lessons import Lesson, read_shelf
 from learning.documents.memory_index import INDEX, fullness
-from learning.guards.language import describe_all, parse_guards
 from learning.hosts.project import Project
+from learning.index.lookup import shortlists
 from learning.outcomes.occurrences import times_broken
 from learning.text.inert import visible
 from learning.text.similarity import ALIKE, similarity
+from learning.workflows.aprende.holdings import guard_lines
+from learning.workflows.aprende.next_steps import next_steps
 from learning.workflows.aprende.room import CROWDED, make_room
 
 PER_RUN = 30
@@ -30,12 +32,12 @@ class LessonToReview:
     broken: int  # times that the mistake was made again
     gone: list[str]  # files that it names and that no longer exist
     twin: str  # a lesson that says much the same
+    step: str  # what would make it work better
 
     def concerns(self) -> list[str]:
         found = []
         if self.broken:
-            remedy = "Its guard may need to be stricter." if self.lesson.guard else "A guard could stop that."
-            found.append(f"Still being broken: {count(self.broken, 'time')} since it was saved. {remedy}")
+            found.append(f"Still being broken: {count(self.broken, 'time')} since it was saved.")
         if self.gone:
             found.append(f"Points at what is gone: {', '.join(self.gone[:5])}")
         if self.twin:
@@ -72,18 +74,25 @@ def _examine(lessons: list[Lesson], project: Project) -> list[LessonToReview]:
     active = [lesson for lesson in lessons if lesson.active]
     broken = times_broken(project, active) if active else {}
     gone = defaultdict(list)
-    for reference in scan_references(project.worktree, (lesson.path for lesson in active)):
+    for reference in stale_references(project.worktree, (lesson.path for lesson in active)):
         gone[reference.doc].append(reference.target)
+    steps, twins = next_steps(project, active, broken), _twins(active, project)
     return [
-        LessonToReview(x, broken.get(x.name, 0), gone[x.path], _twin(x, active) if x.active else "")
+        LessonToReview(x, broken.get(x.name, 0), gone[x.path], twins.get(x.path, ""), steps.get(x.path, ""))
         for x in lessons
     ]
 
 
-def _twin(lesson: Lesson, others: list[Lesson]) -> str:
-    said = f"{lesson.title} {lesson.avoid}"
-    alike = (x for x in others if x is not lesson and similarity(said, f"{x.title} {x.avoid}") >= ALIKE + 0.1)
-    return next((other.name for other in alike), "")
+def _twins(lessons: list[Lesson], project: Project) -> dict[Path, str]:
+    """A rule or a page that says the same is no twin: the lesson may be there to enforce it."""
+    twins: dict[Path, str] = {}
+    texts = [f"{lesson.title} {lesson.avoid}" for lesson in lessons]
+    for lesson, said, closest in zip(lessons, texts, shortlists(project, texts)):
+        for other in closest:
+            is_peer = other.kind in ("lesson", "memory") and other.path != lesson.path
+            if is_peer and similarity(said, f"{other.title} {other.gist}") >= ALIKE + 0.1:
+                twins.setdefault(lesson.path, other.name)
+    return twins
 
 
 def _urgency(finding: LessonToReview) -> tuple[bool, int, bool, bool, date]:
@@ -100,20 +109,15 @@ def _item(finding: LessonToReview) -> Item:
         f"confidence: {lesson.confidence or 'none'} · status: {lesson.status} · lastValidated: {validated}",
         clip(lesson.description.removeprefix(f"{lesson.title} — "), 300),
         lesson.avoid and f"How to avoid: {clip(one_line(visible(lesson.avoid)), 300)}",
-        _guard_line(lesson),
+        *guard_lines(lesson.guard),
         *finding.concerns(),
+        finding.step and f"Next step: {finding.step}",
         short_path(lesson.path),
         "Still valid? [y/n/edit/skip]",
     ]
     title = clip(one_line(visible(lesson.title)), 200)
-    return Item(title, {"path": str(lesson.path)}, detail=visible("\n".join(filter(None, detail))))
-
-
-def _guard_line(lesson: Lesson) -> str:
-    try:
-        return f"Guard: {describe_all(parse_guards(lesson.guard))}" if lesson.guard else ""
-    except AfterwordError as problem:
-        return str(problem)
+    data = {"path": str(lesson.path), "guard": lesson.guard}
+    return Item(title, data, detail=visible("\n".join(filter(None, detail))))
 
 
 def _room_offer(project: Project, notes: list[str]) -> list[Item]:

@@ -1,6 +1,6 @@
 """What the model hands to `afterword save` and `afterword rule`."""
 
-from typing import Annotated, Literal, Optional, Union
+from typing import Annotated, Any, Literal, Optional, Union
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
@@ -79,6 +79,12 @@ class RuleDraft(_Strict):
 
 class NewRule(RuleDraft):
     change: Literal["new-rule"] = "new-rule"
+
+
+class GuardedRule(NewRule):
+    """For `afterword rule`, which also makes a lesson that holds the guard."""
+
+    guard: Union[dict[str, Any], list[dict[str, Any]], None] = None
 
 
 class NewOwner(_Strict):

@@ -47,7 +47,7 @@ def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Pl
     """A plan for the first that fit in one question. Asking the same again uses the same plan."""
     items: list[Item] = []
     for proposal in proposals[:AT_ONCE]:
-        item = _item(project, proposal)
+        item = item_for(project, proposal)
         if any(other.title == item.title for other in items):
             item = replace(item, title=f"{item.title} (change {len(items) + 1})")
         items.append(item)
@@ -111,7 +111,7 @@ def _option(item: Item) -> dict[str, str]:
     return {"label": item.title, "description": item.detail}
 
 
-def _item(project: Project, proposal: Proposal) -> Item:
+def item_for(project: Project, proposal: Proposal) -> Item:
     substance, detail = substance_of(proposal), f"Why: {clip(one_line(proposal.why), 200)}"
     if isinstance(proposal, NewRule) and (old := rule_named(Workspace(project), proposal.name)):
         detail += f" It replaces “{clip(old.wording, 200)}”"

@@ -232,8 +232,11 @@ def test_hostile_text_stays_text(project, home, memory, afterword):
             "- {category: memory, title: a, rationale: b, confidence: low, bodyy: c}",
             "bodyy is not a known key",
         ),
-        (yaml.dump([{**LESSON, "guard": {"command": "npm", "action": "allow"}}]), "Use deny, ask or remind"),
-        (yaml.dump([{**LESSON, "supersedes": "nothing"}]), 'no lesson "nothing"'),
+        (
+            yaml.dump([{**LESSON, "guard": {"command": "npm", "action": "allow"}}]),
+            "Use deny, ask, remind or tell",
+        ),
+        (yaml.dump([{**LESSON, "supersedes": "nothing"}]), 'No lesson fits "nothing"'),
         ("[" * 200_000, "nested"),
     ],
     ids=range(10),

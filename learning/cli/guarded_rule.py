@@ -1,0 +1,59 @@
+"""A rule and the guard that enforces it are approved together, though two workflows write them."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from learning.changes.apply import Change
+from learning.changes.workspace import Workspace
+from learning.consent.plans import Choice, Decision, Item, Plan, save_plan
+from learning.hosts.project import Project
+from learning.workflows.aprende import amendments
+from learning.workflows.aprende import apply as lessons
+from learning.workflows.aprende.guarding import as_lesson, tried
+from learning.workflows.aprende.phrases import Phrases
+from learning.workflows.save_learnings import apply as rules
+from learning.workflows.save_learnings.draft import NewRule
+from learning.workflows.save_learnings.question import item_for
+from learning.workflows.save_learnings.routing import MAIN_AGENT
+
+AMENDMENTS = amendments.OF_A_GUARD
+
+
+def plan_guarded_rule(project: Project, rule: NewRule, guard: Any) -> Plan:
+    say, item = Phrases(), item_for(project, rule)
+    lesson = as_lesson(rule.rule.rstrip("."), rule.rule, ".claude/rules", guard, say)
+    lesson = replace(lesson, rationale=rule.why, why=rule.why)
+    sentence = lesson.guard_sentence(say)
+    item = replace(
+        item,
+        data={"rule": item.data, "lesson": asdict(lesson), "guard": guard},
+        if_shown=sentence,
+        detail=" ".join([item.detail, f"{sentence}.", *(x for x in tried(guard, project) if x[0] != " ")]),
+    )
+    data = {"agent": MAIN_AGENT, "portable": False, "signals": []}
+    return save_plan("guarded rule", project, [item], label="/rule", data=data, editable=False)
+
+
+def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+    (decision,) = choice
+    lines = rules.stage(plan, [replace(decision, item=_part(decision, "rule"))], files)
+    if decision.accepted and not decision.saw_it:
+        lines.append("Its guard was left out, because the question was shown without it.")
+    return lines + lessons.stage(plan, _about_the_lesson(decision), files)
+
+
+def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
+    return lessons.finish(plan, _about_the_lesson(choice[0]), change)
+
+
+def _about_the_lesson(decision: Decision) -> Choice:
+    guard, item = decision.item.data["guard"], _part(decision, "lesson")
+    if not (decision.accepted and decision.saw_it and guard):
+        return []
+    return [Decision(replace(item, data={**item.data, "guard": guard}), "accept")]
+
+
+def _part(decision: Decision, name: str) -> Item:
+    return replace(decision.item, data=decision.item.data[name])

@@ -1,0 +1,94 @@
+"""Find the one lesson, or other learning, that a few words stand for."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip, fold, one_line, short_path
+from learning.text.inert import visible
+from learning.text.words import plain, split_words, stem
+
+# People say "the pnpm rule". These count only where they tell titles apart.
+_PADDING = re.compile("the|that|my|an?|one|about|on|lesson|rule|guard|la|el|de|sobre|leccion|regla")
+_LISTED = 8
+
+
+class NoneFits(AfterwordError):
+    """The words fit nothing, as against too much."""
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def title(self) -> str: ...
+    @property
+    def path(self) -> Path: ...
+
+
+Learned = TypeVar("Learned", bound=Named)
+
+
+def find_named(words: str, *groups: Sequence[Learned], what: str = "lesson") -> Learned:
+    """By its path, its name, its title, or words of one title. An earlier group is preferred to a later."""
+    for fits in (_is_its_path, _is_its_name, _is_its_title, _has_the_words, _has_the_telling_words):
+        for group in groups:
+            found = [each for each in group if fits(words.strip(), each)]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise _too_many(words, found, what)
+    titles = {word: each for group in reversed(groups) for each in group for word in _spellings(each)}
+    close = difflib.get_close_matches(fold(words), titles, 1)
+    next_step = f"Did you mean {titles[close[0]].name}?" if close else "`afterword lessons list` shows them."
+    raise NoneFits(f'No {what} fits "{_shown(words)}"', next_step)
+
+
+def _is_its_path(words: str, learned: Named) -> bool:
+    return words in (str(learned.path), short_path(learned.path))
+
+
+def _is_its_name(words: str, learned: Named) -> bool:
+    name = words.strip("[]").replace("\\", "/").rpartition("/")[2].lower().removesuffix(".md")
+    return learned.name.lower() in (name, f"lesson_{name}")
+
+
+def _is_its_title(words: str, learned: Named) -> bool:
+    return plain(words) == plain(learned.title)
+
+
+def _has_the_words(words: str, learned: Named) -> bool:
+    """Whole words, so that npm does not fit pnpm."""
+    wanted = set(map(stem, split_words(words)))
+    return bool(wanted) and wanted <= set(map(stem, split_words(learned.title)))
+
+
+def _has_the_telling_words(words: str, learned: Named) -> bool:
+    telling = (word for word in split_words(words) if not _PADDING.fullmatch(word))
+    return _has_the_words(" ".join(telling), learned)
+
+
+def _spellings(learned: Named) -> list[str]:
+    return [learned.name, learned.name.removeprefix("lesson_"), *split_words(learned.title)]
+
+
+def _too_many(words: str, found: Sequence[Named], what: str) -> AfterwordError:
+    names_differ = len({each.name for each in found}) == len(found)
+    listed = [
+        f'"{_shown(each.title)}" ({each.name if names_differ else short_path(each.path)})'
+        for each in found[:_LISTED]
+    ]
+    more = f" and {len(found) - _LISTED} more" if len(found) > _LISTED else ""
+    return AfterwordError(
+        f'"{_shown(words)}" fits more than one {what}: {", ".join(listed)}{more}',
+        "Give more of its title, or what stands in brackets.",
+    )
+
+
+def _shown(text: str) -> str:
+    return clip(one_line(visible(text)), 80)

@@ -1,0 +1,158 @@
+"""A candidate about something that is saved already becomes that thing's next step, and no second copy."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
+from typing import Any
+
+from learning.base.clock import parse_time, today
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip
+from learning.documents.lessons import Lesson, read_lessons
+from learning.hosts.conversations import session_id
+from learning.hosts.project import Project
+from learning.outcomes.repeats import read_repeats, record_repeat
+from learning.text.similarity import similarity
+from learning.text.words import plain, word_set
+from learning.workflows.aprende.candidates import Candidate
+from learning.workflows.aprende.guarding import as_lesson, changed_guard, find_learning
+from learning.workflows.aprende.holdings import scope_of
+from learning.workflows.aprende.memory import lesson_named
+from learning.workflows.aprende.next_steps import is_news, stricter
+from learning.workflows.aprende.phrases import Phrases
+from learning.workflows.aprende.revision import with_action
+
+_SAME_TITLE = 0.85  # below this, the list only marks the overlap, and the user decides
+_MOST_PHRASES = 20
+
+
+@dataclass
+class Improvements:
+    candidates: list[Candidate] = field(default_factory=list)  # the others too, in the draft's order
+    notes: list[str] = field(default_factory=list)
+    repeats: list[tuple[str, list[str]]] = field(default_factory=list)  # a lesson's name, and a mention
+
+    def record(self, project: Project) -> None:
+        """That the user had to say it again is a fact, whatever they choose from the list."""
+        for name, (ref, conversation, when, words) in self.repeats:
+            record_repeat(project, name, ref=ref, time=when, conversation=conversation, words=words)
+
+
+def improve(candidates: list[Candidate], project: Project, say: Phrases) -> Improvements:
+    result = Improvements()
+    lessons = [lesson for lesson in read_lessons(project) if lesson.active]
+    for candidate in candidates:
+        if candidate.supersedes:  # by name from here on, since its words will fit the new lesson too
+            candidate = replace(candidate, supersedes=lesson_named(candidate.supersedes, project).name)
+        named = candidate.repeats or candidate.improves
+        saved = find_learning(named, project) if named else _saved_twin(candidate, lessons, project)
+        if saved is None:
+            result.candidates.append(candidate)
+        elif isinstance(saved, Lesson):
+            _strengthen(candidate, saved, project, result, say)
+        elif candidate.guard:
+            lesson = as_lesson(saved.title, saved.gist, project.show(saved.path), candidate.guard, say)
+            result.candidates.append(_with_evidence(lesson, candidate))
+        else:
+            raise AfterwordError(
+                f'"{clip(saved.title, 80)}" is in {project.show(saved.path)}, and is not a lesson',
+                "Give it a guard, which makes it one, or draft a lesson in full.",
+            )
+    return result
+
+
+def _saved_twin(candidate: Candidate, lessons: list[Lesson], project: Project) -> Lesson | None:
+    """The lesson that was drafted anew, if the draft adds to it or shows that the user said it again."""
+    if candidate.category != "lesson" or candidate.supersedes or candidate.rule:
+        return None
+    for lesson in lessons:
+        if scope_of(lesson) != candidate.scope and candidate.is_global:
+            continue
+        if similarity(candidate.title, lesson.title) < _SAME_TITLE or _differ_in_a_word(candidate, lesson):
+            continue
+        adds = (candidate.guard and not lesson.guard) or (candidate.applies_when and not lesson.applies_when)
+        if adds or _said_since(lesson, _mentions(candidate, lesson, project)):
+            return lesson
+    return None
+
+
+def _differ_in_a_word(candidate: Candidate, lesson: Lesson) -> bool:
+    """As "Run the API tests with make" and "Run the web tests with make" do."""
+    one, other = word_set(candidate.title), word_set(lesson.title)
+    return not (one <= other or other <= one)
+
+
+def _strengthen(
+    candidate: Candidate, lesson: Lesson, project: Project, result: Improvements, say: Phrases
+) -> None:
+    mentions = [] if candidate.improves else _mentions(candidate, lesson, project)
+    result.repeats += [(lesson.name, mention) for mention in mentions]
+    repeated = _said_since(lesson, mentions)
+    guard = _drafted_guard(candidate, lesson)
+    phrases = [phrase for phrase in candidate.applies_when if phrase not in lesson.applies_when]
+    if guard in (None, lesson.guard):
+        guard = stricter(lesson) if repeated else None
+    if repeated and not (guard or phrases):
+        phrases = [words for *_, words in repeated if words and words not in lesson.applies_when][:3]
+    advice = candidate.avoid if candidate.repeats or candidate.improves else ""
+    if not (guard or phrases or advice):
+        result.notes.append(say("no step", lesson.title))
+        return
+    step = Candidate(
+        "lesson",
+        lesson.title,
+        say("said again" if repeated else "saved already"),
+        candidate.confidence,
+        scope=scope_of(lesson),
+        revises=str(lesson.path),
+        guard=guard,
+        avoid=advice,
+        applies_when=[*lesson.applies_when, *phrases][-_MOST_PHRASES:] if phrases else [],
+        source_excerpt=candidate.source_excerpt,
+        conversations=candidate.conversations,
+    )
+    result.candidates.append(step)
+
+
+def _mentions(candidate: Candidate, lesson: Lesson, project: Project) -> list[list[str]]:
+    """The turns that were cited. With none, the quoted words date from when they were first drafted."""
+    if candidate.mentions:
+        return candidate.mentions
+    is_elsewhere = candidate.source_excerpt and session_id() and session_id() != lesson.session
+    if not (candidate.repeats or is_elsewhere) or candidate.refs:
+        return []
+    ref = f"{session_id() or today()}:{plain(candidate.source_excerpt)[:60]}"
+    known = (repeat.time for repeat in read_repeats(project).get(lesson.name, ()) if repeat.ref == ref)
+    when = datetime.fromtimestamp(next(known, time.time()), timezone.utc)
+    return [[ref, session_id(), when.isoformat(timespec="milliseconds"), candidate.source_excerpt]]
+
+
+def _drafted_guard(candidate: Candidate, lesson: Lesson) -> Any:
+    if not candidate.guard:
+        return None
+    if candidate.repeats or candidate.improves or not lesson.guard:
+        return changed_guard(lesson, candidate.guard)
+    # It was drafted without knowing the saved one, so it can only join that.
+    saved, drafted = (each if isinstance(each, list) else [each] for each in (lesson.guard, candidate.guard))
+    matched = [with_action(guard, "remind") for guard in saved]
+    new = [guard for guard in drafted if with_action(guard, "remind") not in matched]
+    return [*saved, *new] if new else None
+
+
+def _said_since(lesson: Lesson, mentions: list[list[str]]) -> list[list[str]]:
+    return [mention for mention in mentions if is_news(lesson, parse_time(mention[2]) or 0)]
+
+
+def _with_evidence(lesson: Candidate, drafted: Candidate) -> Candidate:
+    return replace(
+        lesson,
+        improves=drafted.repeats or drafted.improves,
+        avoid=drafted.avoid or lesson.avoid,
+        applies_when=drafted.applies_when,
+        source_excerpt=drafted.source_excerpt,
+        refs=drafted.refs,
+        mentions=drafted.mentions,
+        conversations=drafted.conversations,
+    )

@@ -1,0 +1,83 @@
+"""One change to one lesson, as a plan of one item. Its title says what a yes does."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip, one_line, short_path
+from learning.changes.workspace import Workspace
+from learning.consent.handler import nothing_to_finish
+from learning.consent.plans import Choice, Item, Plan, save_plan
+from learning.documents.lessons import Lesson
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.text.words import plain
+from learning.workflows.aprende.amendments import OF_AN_ACTION
+from learning.workflows.aprende.holdings import guard_lines, other_learnings, scope_of
+from learning.workflows.aprende.portable import name_in_agents, share
+from learning.workflows.aprende.revision import Revision, revise
+
+AMENDMENTS = OF_AN_ACTION
+finish = nothing_to_finish
+
+# The question, and what is said once it is done.
+_WORDS = {
+    "edit": ('Change "{}"', 'Changed "{}".'),
+    "retire": (
+        'Retire "{}"',
+        'Retired "{}". Its file stays, and `afterword lessons restore` brings it back.',
+    ),
+    "restore": ('Restore "{}"', 'Restored "{}".'),
+    "global": ('Make "{}" global, for every project', '"{}" now holds in every project.'),
+    "project": ('Limit "{}" to this project', '"{}" now holds in this project only.'),
+    "share": ('Share "{}" in this repository', 'Shared "{}".'),
+}
+
+
+def plan_change(project: Project, lesson: Lesson, verb: str, revision: Revision, notes: list[str]) -> Plan:
+    """`notes` are shown with the question."""
+    title, details = clip(one_line(visible(lesson.title)), 200), revision.details()
+    if verb == "share":
+        if not lesson.active:
+            raise AfterwordError(f"{lesson.name} is {lesson.status}", "Restore it first.")
+        notes = ["It is copied to .aprende/, with any words of yours that it quotes, and named in AGENTS.md."]
+    if verb == "retire":
+        notes = [f"{place} says this too, and stays as it is." for place in _also_in(project, lesson)]
+    if scope_of(lesson) == "global" and verb not in ("global", "share"):
+        notes = [*notes, "It is a global lesson, so this affects every project."]
+    data = {"verb": verb, "title": title, "guard": revision.guard, "revision": asdict(revision)}
+    item = Item(_WORDS[verb][0].format(title), data, must_show=details, detail="\n".join([*details, *notes]))
+    return save_plan("manage", project, [item], label=item.title, editable=False)
+
+
+def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+    (decision,) = choice
+    if not decision.accepted:
+        return []
+    data = decision.item.data
+    revision = replace(Revision(**data["revision"]), guard=data["guard"])
+    if data["verb"] == "share":
+        return _share(files, Path(revision.path), data["title"])
+    page = revise(files, revision)
+    if not files.edits():
+        return [f'"{data["title"]}" is like that already.']
+    return [_WORDS[data["verb"]][1].format(data["title"]), *guard_lines(revision.guard), short_path(page)]
+
+
+def _also_in(project: Project, lesson: Lesson) -> list[str]:
+    """A rule that a lesson enforces is still loaded once the lesson is retired."""
+    said = plain(lesson.title)
+    return [project.show(other.path) for other in other_learnings(project) if plain(other.title) == said]
+
+
+def _share(files: Workspace, page: Path, title: str) -> list[str]:
+    copy, is_named = files.project.show(share(files, page)), name_in_agents(files)
+    if not files.edits():
+        return [f'"{title}" is shared already, in {copy}.']
+    lines = [
+        f"{_WORDS['share'][1].format(title)} The copy is {copy}, and follows your later changes.",
+        "Commit .aprende/ and AGENTS.md. A teammate accepts the lesson with `afterword trust`.",
+    ]
+    return lines if is_named else [*lines, "AGENTS.md is generated, so name .aprende/index.md in its source."]
