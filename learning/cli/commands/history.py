@@ -16,9 +16,11 @@ from learning.hand_edits.find import find_hand_edits
 from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.project import Project
 from learning.text.pages import page_at
-from learning.workflows.history import pages, report
+from learning.workflows.history import onward, pages, report
 from learning.workflows.history.cache import open_cache
 from learning.workflows.history.known import Known
+
+_SKIPS_NAMED = 3  # a page has no room for more
 
 
 @click.command()
@@ -51,8 +53,8 @@ def command(
             cache.put([(key, again, reading)])
     items, total = reading["items"], len(reading["pages"])
     if turns:
-        chosen = pages.items_numbered(items, turns)
-        emit(as_json, {"items": chosen}, pages.at_length(chosen))
+        chosen = onward.items_numbered(items, turns)
+        emit(as_json, {"items": chosen}, onward.at_length(chosen))
         return
     shown = page_at(items or [[]], page, "history")
     draft = new_draft_path() if inside_client() and shown else None
@@ -60,7 +62,7 @@ def command(
     lines = list(reading["skipped"]) if page == 1 else []
     if shown:
         lines += [f"Page {page} of {total}, from {scanned}.", reading["pages"][page - 1]]
-        lines += pages.what_next(items, page, again)
+        lines += onward.what_next(items, page, again)
         lines += [f"Write the draft to {draft}"] if draft and page >= min(total, pages.ONE_SITTING) else []
     else:
         lines.append(f"There is nothing to judge in {scanned}. --all covers every project.")
@@ -71,12 +73,15 @@ def command(
 def _read(project: Project, paths: list[str], everywhere: bool, since: date | None) -> dict[str, Any]:
     transcripts = past_transcripts(project, paths, everywhere, since)
     found = read_history(transcripts, since)
+    skipped = report.skipped_files(found)
+    if len(skipped) > _SKIPS_NAMED:
+        skipped = [f"Skipped {count(len(found.skipped), 'file')}; `afterword scan` says which, and why."]
     edits = find_hand_edits(map(Path, transcripts))
     layout = pages.lay_out(found, Known(project, adopt=bool(paths)), edits)
     save_sources(project, "prompts", layout.sources._replace(transcripts=transcripts if paths else None))
     return {
         "conversations": found.conversations,
-        "skipped": report.skipped_files(found),
+        "skipped": skipped,
         "pages": layout.pages,
         "items": layout.items,
     }

@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from itertools import chain, cycle, groupby
 from typing import Any, NamedTuple
 
-from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, fold, one_line
 from learning.consent.citations import Citable, Mention, Sources, edit_section, saved_lines
 from learning.hand_edits.find import HandEdit
 from learning.hosts.conversations import conversation_id
 from learning.text.inert import visible
-from learning.text.pages import PAGE, as_data, paginate, size_of
+from learning.text.pages import as_data, paginate, size_of
 from learning.workflows.history.checks import describe_habits
 from learning.workflows.history.conversations import Sighting, distinct_projects, project_name
 from learning.workflows.history.items import HistoryItem
@@ -23,10 +22,10 @@ from learning.workflows.history.known import Known
 from learning.workflows.history.report import fields
 from learning.workflows.history.scan import Scan
 
+PAGE = 27_400  # fuller than other pages, since little is printed around it
 ONE_SITTING = 5  # pages, which is under 40,000 tokens
 _PROMPT_LIMITS = (800, 400, 300, 240, 200, 160)
 _MAX_FAILURES, _MAX_FAILURE, _MAX_REFUSED = 20, 260, 70
-_MAX_AT_LENGTH = 20
 _FAILED = "# Calls that failed"
 _LONG_WORD = re.compile(r"(?<!\S)([!-~]{12})[!-~]{8,}([!-~]{20})(?!\S)")  # an address, a path or a hash
 
@@ -107,38 +106,6 @@ def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout
     return Layout(fenced, Sources(numbered + cited_edits, is_history=True), items, background, sittings)
 
 
-def what_next(items: list[list[dict[str, Any]]], page: int, command: str) -> list[str]:
-    """`command` is how to ask for these pages again."""
-    onward = f"Next page: {command} --page {page + 1}"
-    if page < len(items) and page % ONE_SITTING:
-        return [onward]
-    longer = f"`{command} --turn N` shows more of a prompt, and what it answered."
-    if page == len(items):
-        return [f"That is the last page, so draft now. {longer}"]
-    left = [item for later in items[page:] for item in later]
-    return [
-        f"That is enough for one list, so draft now. {longer}",
-        f"Tell the user that {count(len(left), 'older prompt')}, from {_day(left[0]['last_seen'])} "
-        f"and before, were left out, and offer to read on afterwards. {onward}",
-    ]
-
-
-def items_numbered(items: list[list[dict[str, Any]]], numbers: Sequence[int]) -> list[dict[str, Any]]:
-    every = [item for page in items for item in page]
-    if max(numbers) > len(every) or len(numbers) > _MAX_AT_LENGTH:
-        raise AfterwordError(
-            f"This history's numbers end at {len(every)}", f"Ask for up to {_MAX_AT_LENGTH} of them."
-        )
-    return [every[number - 1] for number in numbers]
-
-
-def at_length(items: list[dict[str, Any]]) -> list[str]:
-    lines = []
-    for item in items:
-        lines += [f"{item['number']}. {item['summary']}", f"   (in reply to: {item['before'] or 'nothing'})"]
-    return as_data(lines)
-
-
 def _failures(found: Scan, known: Known) -> list[HistoryItem]:
     """Those that came back, and then those seen once whose fix looks lasting."""
     failures = [item for item in found.items if item.failed and not (item.routine or item.is_minor)]
@@ -174,14 +141,14 @@ def _prompts(found: Scan, known: Known, first: int) -> list[_Prompt]:
 
 
 def _heading(opening: Sighting, known: Known, has_several: bool) -> str:
-    day = _day(opening.evidence.time)
+    day = day_of(opening.evidence.time)
     name = clip(one_line(visible(project_name(opening.project))), 60)
     if known.is_elsewhere([opening.project]):
         return f"# {day}, in another project: {name}"
     return f"# {day}, in {name}" if has_several else f"# {day}"
 
 
-def _day(time: str) -> str:
+def day_of(time: str) -> str:
     return one_line(visible(time))[:10] or "an unknown day"
 
 

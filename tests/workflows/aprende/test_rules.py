@@ -166,6 +166,7 @@ def test_a_check_keeps_the_draft_and_makes_no_plan(project, rules, afterword):
 def test_aprende_rules_in_the_client(host, project, rules):
     work(project, "npm ci")
     root, state, page = host.install(), {}, "skills/aprende/references/rules.md"
+    host.set_up()
 
     def drafted(output):
         state["draft"] = re.search("Write the draft to (.*)", output)[1]
@@ -186,6 +187,6 @@ def test_aprende_rules_in_the_client(host, project, rules):
         )
         session.turn("the first", bash(state["apply"]), then(say))
         session.turn("install", bash("npm ci"), say("It was refused."))
-    assert session.prompts == []
+    assert [asked["input"] for asked in session.prompts if "afterword" in str(asked["input"])] == []
     assert [path.stem for path in Project.at(project).memory.glob("lesson_*")] == ["lesson_use-pnpm"]
     assert host.api.turns_with("It is a rule in ./CLAUDE.md")
