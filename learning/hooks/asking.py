@@ -6,9 +6,7 @@ runs once. Any other reply leaves it denied.
 
 from __future__ import annotations
 
-from zlib import crc32
-
-from learning.activity.conversation import saved_state
+from learning.activity.conversation import is_marked, saved_state
 from learning.base.store import dump_json
 
 TYPE_CHECKING = False
@@ -25,6 +23,8 @@ ASK_THE_USER = (
 
 def before_tool(call: HookCall) -> None:
     """Until this lets it through, a question counts as a denial: see `HookCall.reply`."""
+    from zlib import crc32
+
     call.decide("ask", ASK_THE_USER)
     arguments = call.payload.get("tool_input")
     key = crc32(dump_json([call.text("tool_name"), call.cwd, arguments]).encode())
@@ -39,7 +39,7 @@ def before_tool(call: HookCall) -> None:
 
 
 def prompt(call: HookCall) -> None:
-    if not call.prompt:
+    if not is_marked(call.session, f"{STATE}.json") or not call.prompt:
         return
     with saved_state(call.session, STATE) as state:
         waiting, state["allowed"] = state.pop("waiting", []), []

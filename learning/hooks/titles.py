@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learning.base.strings import clip, count
+from learning.base.strings import clip, count, one_line
 from learning.base.switches import is_on
 from learning.hosts.roots import worktree_root
 from learning.index.compiled import FIRST_RECALL, RECALL, index_path
@@ -37,7 +37,7 @@ def _listed(titles: list[str]) -> str:
     """As many as fit, and then how many did not."""
     lines, room = [_HEADING], MAX_CHARACTERS - len(_HEADING) - len(_REST) - len("\n1,000,000 more")
     for number, title in enumerate(titles):
-        line = f"- {clip(title, _MAX_TITLE)}"
+        line = f"- {clip(one_line(title), _MAX_TITLE)}"
         room -= len(line) + 1
         if room < 0:
             lines.append(_REST.format(count(len(titles) - number, "more", "more")))

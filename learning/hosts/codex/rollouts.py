@@ -11,6 +11,7 @@ import os
 from learning.hosts.claude.records import field, string, text_of
 from learning.hosts.codex import calls
 from learning.hosts.codex.head import Head
+from learning.hosts.codex.hook import typed_words
 from learning.hosts.events import (
     AssistantText,
     Command,
@@ -29,13 +30,7 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
-_EDITOR_REQUEST = "## My request for Codex:"
 _SCRIPTING = ("exec", "wait")  # running a script, and waiting for one: only the calls that it makes count
-
-
-def typed_words(prompt: str) -> str:
-    """Without the open files and selection that an editor puts first."""
-    return prompt.partition(_EDITOR_REQUEST)[2].strip() or prompt.strip()
 
 
 class Rollout:
