@@ -9,11 +9,13 @@ import shutil
 import string
 import sys
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
 from benchmarks.measure import AFTERWORD, Figure, Process, peak_megabytes, ratios, scratch_home
+from tests.support.transcripts import Conversation
 
-SIZE = 10**9
+SIZE, PROMPTS = 10**9, 50_000
 _ID = re.compile(rb"(?<=[0-9a-f]{8}-[0-9a-f]{4}-)[0-9a-f]{4}(?=-[0-9a-f]{4}-)|(?<=toolu_01)\w{4}")
 _PROMPT = re.compile(rb'("role":"user","content":")(?=[A-Za-z])((?:[^"\\]|\\.)*)"')
 _BARE_LOOP = """import json, os, sys
@@ -31,23 +33,21 @@ os.execv(sys.argv[1], sys.argv[1:])"""
 
 
 def run(corpus: Path | None) -> Iterator[Figure]:
+    yield growth_with_prompts()
     if corpus is None:
         return
     with scratch_home() as home:
         whole = home / "history"
         tenth = build(sorted((corpus / "transcripts").rglob("*.jsonl")), whole)
 
-        def forget() -> None:
-            shutil.rmtree(home / ".afterword", ignore_errors=True)
-
-        first = Process([AFTERWORD, "scan", whole], before=forget)
+        first = Process([AFTERWORD, "scan", whole], before=_forget)
         lineup = {
-            "tenth": Process([AFTERWORD, "scan", *tenth], before=forget),
+            "tenth": Process([AFTERWORD, "scan", *tenth], before=_forget),
             "first": first,
             "second": Process([AFTERWORD, "scan", whole]),
         }
         if hasattr(os, "sched_setaffinity"):
-            lineup["one core"] = Process([sys.executable, "-c", _ONE_CORE, *first.argv], before=forget)
+            lineup["one core"] = Process([sys.executable, "-c", _ONE_CORE, *first.argv], before=_forget)
         ratio = ratios(lineup, 5, Process([sys.executable, "-c", _BARE_LOOP, whole]))
         cores = f"{os.cpu_count()} cores"
         yield Figure("first scan of 1 GB / a json.loads loop", ratio["first"], at_most=0.8, note=cores)
@@ -56,8 +56,35 @@ def run(corpus: Path | None) -> Iterator[Figure]:
         yield Figure("second scan / first", ratio["second"] / ratio["first"], at_most=0.1)
         yield Figure("scan of 1 GB / of a tenth of it", ratio["first"] / ratio["tenth"], at_most=12)
         yield Figure("peak memory of a scan", peak_megabytes(first), 200, unit="MB", note="largest process")
-        one_file = Process([AFTERWORD, "scan", join(whole, home / "all.jsonl")], before=forget)
+        one_file = Process([AFTERWORD, "scan", join(whole, home / "all.jsonl")], before=_forget)
         yield Figure("peak memory when it is all one file", peak_megabytes(one_file), 200, unit="MB")
+
+
+def growth_with_prompts() -> Figure:
+    with scratch_home() as home:
+        few, many = (
+            Process([AFTERWORD, "scan", chatter(home / str(number), number)], before=_forget)
+            for number in (PROMPTS // 10, PROMPTS)
+        )
+        ratio = ratios({"many": many}, 3, few)["many"]
+        note = f"peak memory {peak_megabytes(many):.0f} MB"
+    return Figure(f"scan of {PROMPTS:,} prompts / of a tenth of them", ratio, at_most=12, note=note)
+
+
+def chatter(folder: Path, prompts: int) -> Path:
+    """Conversations of 50 prompts, all different, whose words are as unevenly common as real ones."""
+    chance = random.Random(0)
+    words = ["".join(chance.choices(string.ascii_lowercase, k=6)) for _ in range(20_000)]
+    odds = list(accumulate(1 / rank for rank in range(10, len(words) + 10)))
+    for number in range(prompts // 50):
+        talk = Conversation("/nowhere/shop", path=folder / f"{number}.jsonl")
+        for _ in range(50):
+            talk.user(" ".join(chance.choices(words, cum_weights=odds, k=chance.randint(2, 16))))
+    return folder
+
+
+def _forget() -> None:
+    shutil.rmtree(Path.home() / ".afterword", ignore_errors=True)
 
 
 def build(sources: list[Path], folder: Path) -> list[Path]:
