@@ -57,7 +57,7 @@ def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Si
 def _may_concern(failure: Failure, command: str) -> bool:
     if failure["age"] < REWORK_WITHIN:
         return failure["tool"] in SHELL_TOOLS or failure["tool"] == "Read"
-    if "rm " in command:
+    if " rm " in f" {command}":
         return True
     return bool(failure["core"]) and all(word in command for word in action(failure["core"]))
 

@@ -83,9 +83,14 @@ def topic(text: str) -> list[str]:
     signs: dict[str, str] = {}
     for clause in _clauses(text[:_STATEMENT]):
         for sign, word in _signed(split_words(clause)):
-            if has_meaning(word) and (stemmed := stem(word)) not in SCOLDING:
-                signs.setdefault(root(stemmed), sign)
+            if about := _root_of(word):
+                signs.setdefault(about, sign)
     return [sign + about for about, sign in signs.items()]
+
+
+@lru_cache(maxsize=50_000)
+def _root_of(word: str) -> str:
+    return root(stem(word)) if has_meaning(word) and stem(word) not in SCOLDING else ""
 
 
 def _clauses(text: str) -> list[str]:

@@ -33,6 +33,19 @@ _GRAMMAR_PAIRS = "一下 可以 什么 怎么 주세 해주 니다 습니 합니
 _everyday: set[str] = set()
 
 
+class _Stems(dict[str, str]):
+    """Remembers each word's stem, or "" for filler. `functools` would take a hook too long to import."""
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > 50_000:
+            self.clear()
+        self[word] = stem(word) if has_meaning(word) else ""
+        return self[word]
+
+
+_stems = _Stems()
+
+
 def split_words(text: str) -> list[str]:
     """Every word, without case or accents. A script with no spaces gives each pair of characters."""
     pieces = text.translate(_PUNCTUATION).lower().split()
@@ -48,7 +61,7 @@ def plain(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
-    return [stem(word) for word in split_words(text) if has_meaning(word)]
+    return [stemmed for word in split_words(text) if (stemmed := _stems[word])]
 
 
 def word_set(text: str) -> frozenset[str]:

@@ -42,6 +42,7 @@ def prompt_topic(text: str) -> list[str]:
 def themes(prompts: Iterable[Sighting]) -> Iterator[Theme]:
     """What came back in another conversation. The longer the history, the more comes back by chance."""
     texts = [(said, said.evidence.keys, _is_statement(said)) for said in prompts if said.evidence.keys]
+    texts.sort(key=lambda text: len(text[0].evidence.text))  # of equally typical ones, the shortest leads
     by_chance = log2(len(texts) + 1) / 10
     for group in alike(texts):
         conversations = len({said.conversation for said, _ in group.members})
