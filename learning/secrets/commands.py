@@ -88,8 +88,9 @@ RULES = (
         rf"|creds|credentials?|auth|bearer)(?:-(?:string|value|text|binary|data))?){_GAP_OR_SIGN}"
         rf"(?!{_QUOTE}-){VALUE}",
         "telling_flag",
-        lambda text, hint: any(
-            word.lstrip("[\\\"'")[:1] == "-" and hint in word for word in text.lower().split()
+        lambda text, hint: (
+            "-" in text
+            and any(word.lstrip("[\\\"'")[:1] == "-" and hint in word for word in text.lower().split())
         ),
     ),
     SecretPattern(  # whatever the program: `--user name:x`

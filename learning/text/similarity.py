@@ -37,6 +37,8 @@ _REFUSES_WITH = {"instead": "of", "rather": "than", "deja": "de", "vez": "de", "
 _AFTER_A_BARE_NO = frozenset(["use", "usa", "we", "i", "it", "its", "this"])
 _DEMANDS = frozenset(["use", "usa", "prefer", "always", "siempre"])
 _EXCEPTS = ("without", "sin")  # "never commit without tests" demands the tests
+_BUT = ("but", "pero", "sino")
+_TURNING = frozenset((*_REFUSES, *_REFUSES_WITH, *_DEMANDS, *_EXCEPTS, *_BUT, "keep"))
 # Chinese refuses what follows these, and Japanese and Korean what comes before them.
 _UNSPACED_NOT = ("而不是", "不是", "不要", "别用", "不用")
 _UNSPACED_NOT_THAT = ("ではなく", "じゃなく", "말고", "대신")
@@ -96,7 +98,7 @@ def _root_of(word: str) -> str:
 def _clauses(text: str) -> list[str]:
     pieces = []
     for piece in text.split():
-        if piece.count("/") > 1:  # of a long path or an address, only the end counts
+        if "/" in piece and piece.count("/") > 1:  # of a long path or an address, only the end counts
             piece = piece.rstrip("/").rpartition("/")[2]
         if "." in piece and piece.strip("v.,").replace(".", "").isdigit():  # 3.12 is one word
             piece = piece.rstrip(".").replace(".", "x")
@@ -114,7 +116,9 @@ def _clauses(text: str) -> list[str]:
 def _signed(words: list[str]) -> Iterator[tuple[str, str]]:
     sign, start = "", 0
     for at, (word, following) in enumerate(zip(words, [*words[1:], ""])):
-        if word in ("but", "pero", "sino"):
+        if word not in _TURNING:
+            yield sign, word
+        elif word in _BUT:
             sign, start = "", at + 1
         elif word == "no" and following in _AFTER_A_BARE_NO:
             continue

@@ -13,7 +13,7 @@ from learning.text.similarity import topic, unsigned
 if TYPE_CHECKING:
     from learning.workflows.history.conversations import Sighting
 
-_PASTED = re.compile(r"```.*?(?:```|\Z)|\w+://\S+|(?<!\S)\S*/\S*/\S*|\[REDACTED\]|\[….*?\]", re.S)
+_PASTED = re.compile(r"```.*?(?:```|\Z)|\[REDACTED\]|\[….*?\]", re.S)
 _OPENING = 300  # characters; people make their point first, and paste afterwards
 _CHAT = frozenset(
     topic(
@@ -35,7 +35,10 @@ class Theme(NamedTuple):
 
 
 def prompt_topic(text: str) -> list[str]:
-    words = topic(_PASTED.sub(" ", text)[:_OPENING])
+    prose = _PASTED.sub(" ", text)
+    if "/" in prose:  # an address or a path says where the work is, and not how to do it
+        prose = " ".join(piece for piece in prose.split() if piece.count("/") < 2)
+    words = topic(prose[:_OPENING])
     return [word for word in words if (bare := unsigned(word)) not in _CHAT and not bare.isdigit()]
 
 
