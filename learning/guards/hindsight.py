@@ -64,17 +64,16 @@ class Hindsight:
         self._triggers = armed.get("command", [])
         self._check_words = {_last_word(check) for check in self._checks if check[0] not in _NO_CHECKS} - {""}
         self._twins = [twin.split() for twins in _TWINS if set(twins) & set(guard.command) for twin in twins]
-        self._cues = [
-            *self._check_words,
-            *(command_cues(words)[0] for words in self._triggers + self._twins if command_cues(words)),
-        ]
+        self._cues = [[word] for word in self._check_words]
+        if not self._checks:
+            self._cues += map(command_cues, self._triggers + self._twins)
         self._wanted = _wanted(guard)
         self._since_turn: list[tuple[Hit, int]] = []  # each with the number of its call
         self._calls = 0
 
     def watch(self, use: ToolUse) -> None:
         self._calls += 1
-        if any(cue in use.script for cue in self._cues):
+        if use.script and any(all(cue in use.script for cue in cues) for cues in self._cues):
             found = {self._near_miss(step) for step in use.steps if step.words and not step.outer}
             self._result.near_misses.update(clip(one_line(visible(name)), 60) for name in found if name)
 
