@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from learning.shell.syntax import SimpleCommand
 
 _MAX_PATH = 4096
+_MAX_VARIABLES = 100  # each step keeps those that it saw, so the oldest are forgotten
 _TOP_LEVEL = "$(git rev-parse --show-toplevel)"
 _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
 
@@ -103,12 +104,12 @@ class _Shell:
             self.previous, self.folder = self.folder, folder if len(folder) < _MAX_PATH else ""
         elif step.program in ("", "export"):
             assigned = [word for word in (*step.command.assignments, *step.words) if is_assignment(word)]
-            values = (word.partition("=") for word in assigned)
-            self.variables = self.variables | {
-                name: step.expand(text)[:_MAX_PATH] for name, _, text in values
-            }
+            values = dict(list(self.variables.items())[-_MAX_VARIABLES:])
+            for name, _, text in (word.partition("=") for word in assigned):
+                values[name] = step.expand(text)[:_MAX_PATH]
+            self.variables = values
             if step.program:
-                self.exported = self.exported + assigned
+                self.exported = self.exported[-_MAX_VARIABLES:] + assigned
 
 
 def steps(script: str, cwd: str) -> list[Step]:
