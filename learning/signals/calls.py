@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from learning.hosts.tools import SHELL_TOOLS as SHELL_TOOLS
-from learning.hosts.tools import ToolUse
+from learning.hosts.tools import SHELL_TOOLS, ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

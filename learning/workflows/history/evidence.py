@@ -10,8 +10,8 @@ import orjson
 
 from learning.base.strings import clip, clip_middle, one_line
 from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolResult
+from learning.hosts.tools import SHELL_TOOLS
 from learning.hosts.transcript import Transcript
-from learning.signals.calls import SHELL_TOOLS
 from learning.signals.detect import Detector, is_own_skill
 from learning.signals.failures import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
