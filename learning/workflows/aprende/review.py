@@ -14,6 +14,7 @@ from learning.consent.plans import Item, Plan, save_plan
 from learning.doclint.stale import stale_references
 from learning.documents.lessons import Lesson, read_shelf
 from learning.documents.memory_index import INDEX, fullness
+from learning.documents.written_rules import rule_has_changed
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
 from learning.outcomes.occurrences import times_broken
@@ -33,6 +34,7 @@ class LessonToReview:
     gone: list[str]  # files that it names and that no longer exist
     twin: str  # a lesson that says much the same
     step: str  # what would make it work better
+    outdated: str  # how the written rule that it enforces has changed
 
     def concerns(self) -> list[str]:
         found = []
@@ -40,6 +42,8 @@ class LessonToReview:
             found.append(f"Still being broken: {count(self.broken, 'time')} since it was saved.")
         if self.gone:
             found.append(f"Points at what is gone: {', '.join(self.gone[:5])}")
+        if self.outdated:
+            found.append(f"Its rule has changed: {self.outdated}")
         if self.twin:
             found.append(f"Much like {self.twin}")
         return found
@@ -78,7 +82,14 @@ def _examine(lessons: list[Lesson], project: Project) -> list[LessonToReview]:
         gone[reference.doc].append(reference.target)
     steps, twins = next_steps(project, active, broken), _twins(active, project)
     return [
-        LessonToReview(x, broken.get(x.name, 0), gone[x.path], twins.get(x.path, ""), steps.get(x.path, ""))
+        LessonToReview(
+            x,
+            broken.get(x.name, 0),
+            gone[x.path],
+            twins.get(x.path, ""),
+            steps.get(x.path, ""),
+            rule_has_changed(x, project),
+        )
         for x in lessons
     ]
 
@@ -97,7 +108,13 @@ def _twins(lessons: list[Lesson], project: Project) -> dict[Path, str]:
 
 def _urgency(finding: LessonToReview) -> tuple[bool, int, bool, bool, date]:
     validated = parse_day(finding.lesson.validated) or date.min
-    return not finding.lesson.active, -finding.broken, not finding.gone, not finding.twin, validated
+    return (
+        not finding.lesson.active,
+        -finding.broken,
+        not (finding.gone or finding.outdated),
+        not finding.twin,
+        validated,
+    )
 
 
 def _item(finding: LessonToReview) -> Item:

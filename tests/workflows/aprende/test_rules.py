@@ -108,6 +108,7 @@ def test_the_user_is_told_once_when_the_rule_changes(project, rules, afterword, 
     rules.unlink() if text is None else rules.write_text(text)
     assert re.search(r'CLAUDE.md no longer says ".*use `npm`', prompt().message)
     assert prompt().message == ""
+    assert "Its rule has changed" in afterword("review").out
     assert before("npm ci").decision == "deny"
 
 
