@@ -45,19 +45,14 @@ class Writing:
         telling = [edit for edit in self.edits if edit.lines & rare]
         if any(edit.time >= diff.began for edit in telling):
             return telling
-        if self._has_a_real_share(diff, rare):  # earlier than the commits say, so it takes more
+        # Earlier than the commits say, so it takes more: several lines, or most of a small change.
+        own = len(self.shared & rare)
+        if own >= _ENOUGH or 2 * own > sum(map(len, diff.added.values())):
             return telling
         # Moving code writes no new line, but most of what it writes is in the diff.
         timely = [edit for edit in self.edits if edit.time >= diff.began]
         moved = {line for edit in timely for line in edit.lines}
         return timely if len(moved) >= _ENOUGH and 2 * len(moved) > len(self.lines) else []
-
-    def _has_a_real_share(self, diff: Diff, rare: set[str]) -> bool:
-        """Two long pieces of work share a few lines by chance, but not a quarter of the shorter one."""
-        added, own = sum(map(len, diff.added.values())), len(self.shared & rare)
-        if own < _ENOUGH:
-            return 2 * own > added
-        return 4 * len(self.shared) >= min(len(self.lines), added)
 
 
 def rare_lines(root: Path, base: str, writings: list[Writing]) -> set[str]:
