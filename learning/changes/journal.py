@@ -89,7 +89,14 @@ def _describe(label: str, project: Project, edits: list[Edit], undoes: str) -> R
         root=str(project.root),
         worktree=str(project.worktree),
         files=[
-            FileRecord(str(e.path), fingerprint(e.before), fingerprint(e.after), e.mode, e.undo)
+            FileRecord(
+                str(e.path),
+                fingerprint(e.before),
+                fingerprint(e.after),
+                e.mode,
+                e.undo,
+                fingerprint(e.template),
+            )
             for e in edits
         ],
         new_folders=sorted(missing),
@@ -102,6 +109,8 @@ def _store(record: Record, edits: list[Edit]) -> None:
     for file, edit in zip(record.files, edits):
         if edit.before is not None:
             _write_durably(record.copy_of(file), edit.before, 0o600)
+        if edit.template is not None:
+            _write_durably(record.folder / str(file.template), edit.template, 0o600)
         if edit.after is not None and edit.undo == "exact":
             _write_durably(record.folder / str(file.after), edit.after, 0o600)
     _write_durably(record.folder / "record.json", record.to_bytes(), 0o600)

@@ -19,6 +19,7 @@ class FileRecord:
     after: str | None
     mode: int | None
     undo: Undo
+    template: str | None = None  # what a new file was copied from
 
 
 @dataclass(frozen=True)

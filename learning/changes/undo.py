@@ -63,6 +63,8 @@ def _reverse(record: Record, file: FileRecord) -> Edit | None:
     current = None if now is None else path.read_bytes()
     earlier = None if file.before is None else record.copy_of(file).read_bytes()
     if not untouched:
+        if file.template:
+            earlier = (record.folder / file.template).read_bytes()
         try:
             earlier = _keeping_later_edits(path, earlier, record.result_of(file), current)
         except (AfterwordError, LinesOverlap, ValueError, yaml.YAMLError):

@@ -30,6 +30,7 @@ class Edit:
     after: bytes | None
     mode: int | None  # None for a new file of the user's, which takes their umask
     undo: Undo = "exact"
+    template: bytes | None = None
 
 
 class Workspace:
@@ -73,6 +74,11 @@ class Workspace:
         edit.after, edit.undo = data, undo
         if edit.before is None and mode is not None:
             edit.mode = mode
+
+    def start_from(self, path: Path, template: str) -> None:
+        """Make a new file from a template. If it is edited later, an undo leaves the template's lines."""
+        self.write(path, template)
+        self._open(path).template = template.encode()
 
     def delete(self, path: Path, *, undo: Undo = "exact") -> None:
         if path.is_symlink() or resolve(path) != resolve(path.parent) / path.name:

@@ -78,7 +78,7 @@ def _reworded(proposed: Recommendation, text: str) -> str:
 def _accumulate(files: Workspace, sightings: list[PatternSeen], counted: list[str] | None) -> list[str]:
     old = files.read(accumulator_path()) or ""
     new = update(old, sightings, counted)
-    files.write(accumulator_path(), new)
+    files.write(accumulator_path(), new, undo="if-untouched")  # each later piece rewrites its counts
     before, after = read_accumulator(old), read_accumulator(new)
     seen = [before.find(sighting.name) for sighting in sightings]
     groups = {

@@ -54,7 +54,7 @@ def review_bundle(file: Path, register: str) -> list[Path]:
 
 def learning_bundle(piece: Piece, register: str | None) -> tuple[Case, list[Path]]:
     register = choose_register(register or (piece.entries[-1].voice if piece.entries else None))
-    digests = [edit_digest(edit) for edit in piece.edits]
+    digests = [edit_digest(edit) for edit in piece.evidence]
     analysis = AnalysedPiece(file=str(piece.file), baseline=digest(piece.post_fixes), edits=digests)
     case = Case(
         id=secrets.token_hex(4),
@@ -108,14 +108,14 @@ def describe_edits(edits: list[ProseEdit]) -> Iterator[str]:
 def _new_edits(piece: Piece, analysis: AnalysedPiece) -> list[ProseEdit]:
     if not piece.live.strip():
         raise AfterwordError(f"{short_path(piece.file)} is empty", "Save your edits and run this again.")
-    if not piece.edits:
+    if not piece.evidence:
         raise AfterwordError(
             f"{short_path(piece.file)} has not been edited since Claude last wrote it",
             "Change some words, save it and run this again.",
         )
     earlier = earlier_analysis(analysis)
     learned = set(earlier.edits if earlier else ())
-    edits = [edit for edit, mark in zip(piece.edits, analysis.edits) if mark not in learned]
+    edits = [edit for edit, mark in zip(piece.evidence, analysis.edits) if mark not in learned]
     if earlier and not edits:
         raise AfterwordError(
             f"Every edit to {short_path(piece.file)} was already learned from, on {earlier.date}",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Optional, Union
 
 from pydantic import BaseModel, ConfigDict
@@ -14,7 +15,7 @@ from learning.workflows.prose import tables
 
 _COLUMNS = ("#", "Line", "Pattern", "Current", "Proposed fix")
 _ADVISORIES = "## Advisories"
-_UNDECIDED = "undecided"
+_UNDECIDED, _CUT = "undecided", "(cut)"
 
 
 class ReviewerNote(BaseModel):
@@ -51,6 +52,25 @@ class ReviewerNotes(BaseModel):
         return "\n".join([*lines, "", _ADVISORIES, "", *(advised or ["None."]), ""])
 
 
+@dataclass(frozen=True)
+class Advisory:
+    """A row of the saved table."""
+
+    line: int
+    pattern: str
+    current: str
+    fix: str
+    decision: str
+
+
+def advisories(text: str) -> list[Advisory]:
+    rows = []
+    for _, (_, line, pattern, current, fix, decision) in _advisory_rows(text):
+        number = int(line[:9]) if line.isdecimal() else 0
+        rows.append(Advisory(number, pattern, current, "" if fix == _CUT else fix, decision.lower()))
+    return rows
+
+
 def with_decisions(text: str, decisions: Mapping[int, str]) -> str:
     lines, rows = text.split("\n"), list(_advisory_rows(text))
     if unknown := decisions.keys() - range(1, len(rows) + 1):
@@ -78,7 +98,7 @@ def summary(text: str) -> list[str]:
 
 def _table(findings: list[ReviewerNote] | None, **more: str) -> list[str]:
     rows = [
-        tables.row([number, each.line or "", each.pattern, each.current, each.fix or "(cut)", *more.values()])
+        tables.row([number, each.line or "", each.pattern, each.current, each.fix or _CUT, *more.values()])
         for number, each in enumerate(findings or (), 1)
     ]
     return [*tables.header([*_COLUMNS, *more]), *rows] if rows else []

@@ -53,7 +53,7 @@ def record(files: Workspace, analysis: AnalysedPiece) -> None:
         }
         analysis = analysis.model_copy(update=both)
     entries = [entry.model_dump() for entry in [*ledger, analysis][-MAX_PIECES:]]
-    files.write(_path(), json.dumps(entries) + "\n")
+    files.write(_path(), json.dumps(entries) + "\n", undo="if-untouched")
 
 
 def _load() -> list[AnalysedPiece]:

@@ -14,13 +14,26 @@ from learning.base.strings import short_path
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
+from learning.workflows.prose.advisories import decided_edits
 from learning.workflows.prose.diff import ProseEdit, find_edits
 from learning.workflows.prose.manifest import SnapshotSet, load_manifest, snapshot_file
 from learning.workflows.prose.rebuild import has_handled, last_version
 from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES
 from learning.workflows.prose.snapshots import findings_text
 
-_PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org", ".tex")
+_PROSE_SUFFIXES = (
+    ".md",
+    ".markdown",
+    ".mdx",
+    ".txt",
+    ".rst",
+    ".adoc",
+    ".org",
+    ".tex",
+    ".typ",
+    ".qmd",
+    ".eml",
+)
 _PARTLY_CLAUDES = (
     " Claude only edited this file, so some of the text that the writer changed may be their own."
 )
@@ -42,6 +55,11 @@ class Piece:
     def edits(self) -> list[ProseEdit]:
         rounds = [*self.earlier_rounds, (self.post_fixes, self.live)]
         return [edit for before, after in rounds for edit in find_edits(before, after)]
+
+    @cached_property
+    def evidence(self) -> list[ProseEdit]:
+        """The hand edits, and then the decisions on advisories."""
+        return [*self.edits, *decided_edits(self.findings, self.post_review, self.post_fixes)]
 
     @property
     def source(self) -> str:
@@ -73,6 +91,19 @@ def load_piece(file: Path | None) -> Piece:
     live = _read(file)
     entries = manifest.entries_for(file)
     return _from_snapshots(file, live, entries) if entries else _from_transcripts(file, live)
+
+
+def refuse_code(file: Path) -> None:
+    """A rule on style drawn from code would be applied to the next essay."""
+    file = real_path(file)
+    if not file.is_file() or load_manifest().entries_for(file) or file.suffix.lower() in _PROSE_SUFFIXES:
+        return
+    if file.suffix or file.name.lower().endswith("file") or _read(file).startswith("#!"):
+        raise AfterwordError(
+            f"{short_path(file)} is not a prose file",
+            "Use /aprende, which reads your edits to code and offers a lesson. If it is prose, "
+            "write it with /prose-craft.",
+        )
 
 
 def _latest_file(entries: list[SnapshotSet]) -> Path:

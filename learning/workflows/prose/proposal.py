@@ -57,6 +57,7 @@ class RuleProposal:
 def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal:
     evidence, accumulator = QuoteFinder(case.edits), read_accumulator(accumulator_text())
     verify(report, case, evidence)
+    _offer_exceptions(report)
     lesson = PieceRecord(analysis=case.analysis, sets=case.sets, sightings=[])
     proposal = RuleProposal(lesson, notes=[inert_line(report.summary)])
     taken = {id(accumulator.find(pattern.name)) for pattern in report.patterns()}
@@ -67,9 +68,10 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
         ("Reinforce", report.reinforce),
     )
     for group, pattern in ((group, pattern) for group, patterns in groups for pattern in patterns):
+        quoted = evidence.edits_for(pattern.instances)
         instances = [
             Instance(_short(quote.before), _short(quote.after), _short(edit.context), today())
-            for quote, edit in evidence.edits_for(pattern.instances)
+            for quote, edit in quoted
         ]
         known = accumulator.find(pattern.name) or _same_evidence(accumulator, pattern, instances, taken)
         taken.add(id(known))
@@ -80,7 +82,7 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
         if group in ("Apply", "Contradiction") and pattern.old_text and not obstacle:
             proposal.items.append(_item(group, pattern, sighting, known, project))
             continue
-        if group == "Reinforce":
+        if group == "Reinforce" and not all(edit.is_advice for _, edit in quoted):
             _record_repeat(sighting, case, project)
         if group != "Reinforce" or known:
             lesson.sightings.append(sighting)
@@ -110,6 +112,26 @@ def defused(new: str, target: str) -> str:
             indent = line.removesuffix(line.lstrip())
             lines[number] = indent + inert_block(line, skill=True)
     return "\n".join(lines)
+
+
+def _offer_exceptions(report: PatternReport) -> None:
+    """A contradiction that comes with no fix is still the user's to settle, so it is given one."""
+    changes = [each for each in (*report.apply, *report.contradictions) if each.new_text is not None]
+    for pattern in report.contradictions:
+        if pattern.new_text is None or not pattern.old_text:
+            taken = [each.old_text for each in changes if each.old_text and each.target == pattern.target]
+            pattern.old_text = _last_free_line(target_text(pattern.target), taken)
+            pattern.new_text = (
+                f"{pattern.old_text}\n- {pattern.name.rstrip('.')}, whatever another rule says."
+            )
+
+
+def _last_free_line(text: str, taken: list[str]) -> str:
+    """One that a rule can be added after, whichever of the other changes are approved."""
+    for line in reversed(text.split("\n")):
+        if line.strip() and text.count(line) == 1 and not any(old in line or line in old for old in taken):
+            return line
+    return ""
 
 
 def _same_evidence(
@@ -181,6 +203,8 @@ def _note(group: str, pattern: Pattern, sighting: PatternSeen, obstacle: str) ->
 
 
 def _example(seen: Instance) -> str:
+    if seen.before == seen.after:
+        return f'kept "{seen.before}"'
     if not seen.before:
         return f'added "{seen.after}"'
     return f'"{seen.before}" → "{seen.after}"' if seen.after else f'cut "{seen.before}"'

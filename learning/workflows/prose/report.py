@@ -91,7 +91,9 @@ def verify(report: PatternReport, case: Case, evidence: QuoteFinder) -> None:
             faults.append("it is listed twice")
         names.add(name_key(pattern.name))
         problems += [f'"{pattern.name}": {fault}' for fault in faults]
-    problems = problems or list(_clashes([p for p in (*report.apply, *report.contradictions) if p.old_text]))
+    problems = problems or list(
+        _clashes([each for each in report.patterns() if _changes_a_rule(each, report)])
+    )
     if problems:
         raise AfterwordError(
             f"The report was not accepted. {'; '.join(problems[:12])}",
@@ -108,7 +110,7 @@ def _faults(pattern: Pattern, report: PatternReport, case: Case, evidence: Quote
         yield f"its target must be {register_target(case.voice)}, {WRITING} or {REVIEW}"
         return
     pattern.target = target
-    if pattern not in report.apply and not (pattern in report.contradictions and pattern.old_text):
+    if not _changes_a_rule(pattern, report):
         return
     if not pattern.old_text.strip() or pattern.new_text is None:
         yield "it needs old_text and new_text"
@@ -116,6 +118,11 @@ def _faults(pattern: Pattern, report: PatternReport, case: Case, evidence: Quote
         yield f"its old_text is in {target} {times} times, and must be there exactly once"
     elif pattern.new_text.strip() == pattern.old_text.strip():
         yield "its new_text changes nothing"
+
+
+def _changes_a_rule(pattern: Pattern, report: PatternReport) -> bool:
+    has_fix = bool(pattern.old_text) and pattern.new_text is not None
+    return pattern in report.apply or (pattern in report.contradictions and has_fix)
 
 
 def _clashes(changes: list[Pattern]) -> Iterator[str]:

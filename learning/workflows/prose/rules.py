@@ -74,7 +74,9 @@ def change_rule(files: Workspace, change: Override) -> list[Path]:
     if change.target not in (WRITING, REVIEW):
         name = Path(change.target).stem
         path = own_path(name)
-        files.write(path, _replaced(files.read(path) or register_text(name), change))
+        if not files.exists(path):
+            files.start_from(path, register_text(name))
+        files.write(path, _replaced(files.read(path) or "", change))
         return [path]
     layer = files.read(_layer_path()) or _LAYER_HEADER
     _replaced(_layered(change.target, layer), change)

@@ -91,9 +91,9 @@ def clear_away(files: Workspace, sets: Collection[str]) -> None:
         if OUR_FILES.fullmatch(path.name) and path.name not in needed and not path.is_symlink():
             files.delete(path)
     if not (manifest.snapshots or manifest.model_extra):
-        files.delete(manifest_path())
+        files.delete(manifest_path(), undo="if-untouched")
     elif sets:
-        files.write(manifest_path(), manifest.text())
+        files.write(manifest_path(), manifest.text(), undo="if-untouched")
 
 
 def _save(stage_entry: Callable[[Workspace, SnapshotManifest], SnapshotSet]) -> SnapshotSet:

@@ -120,8 +120,8 @@ def test_everything_is_shown(edited, propose):
         "The writer is blunter",
         'Hold (noted, and watched for in later pieces): No summary, in registers/personal.md.\n- cut "In',
         "Reinforce (a rule already says this): Plain words, in registers/personal.md. The register says so.",
-        "unless you change it): Likes a long ending",
-        "1 of 1: Drops softeners",
+        "2 of 2: Likes a long ending",
+        "1 of 2: Drops softeners",
         "| Perhaps the | The |",
         f"Add after:\n> {ANCHOR}\n\nNew text:\n> {FLAT}\n",
     ):

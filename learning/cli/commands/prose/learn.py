@@ -18,7 +18,7 @@ from learning.text.inert import visible
 from learning.workflows.prose import proposal
 from learning.workflows.prose.apply import learn
 from learning.workflows.prose.bundles import describe_edits, learning_bundle, load_case
-from learning.workflows.prose.piece import Piece, load_piece
+from learning.workflows.prose.piece import Piece, load_piece, refuse_code
 from learning.workflows.prose.report import PatternReport
 
 
@@ -39,10 +39,15 @@ def diff(file: Path | None, as_json: bool) -> None:
 @json_option
 def prepare(file: Path | None, register: str | None, as_json: bool) -> None:
     """Write out the evidence on a piece for the learning agent. Default: the latest piece."""
+    if file:
+        refuse_code(file)
     piece = load_piece(file)
     case, parts = learning_bundle(piece, register)
     draft = new_draft_path(".json")
-    lines = [_headline(piece, len(case.edits)), f"Register: {case.voice}", f"Case: {case.id}"]
+    decided = sum(edit.is_advice for edit in case.edits)
+    lines = [_headline(piece, len(case.edits) - decided), f"Register: {case.voice}", f"Case: {case.id}"]
+    if decided:
+        lines.insert(1, f"And {count(decided, 'decision')} on the reviewers' advice.")
     data = {"case": case.id, "register": case.voice, "bundle": parts, "draft": draft}
     emit(as_json, data, [*lines, *(f"Read: {part}" for part in parts), f"Draft: {draft}"])
 

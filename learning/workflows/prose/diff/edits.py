@@ -20,12 +20,17 @@ _MOVED_WORDS = 3  # a shorter phrase that is cut here and added there is a coinc
 class ProseEdit:
     """One change. `context` is the earlier text around it; the lines are where it is in each version."""
 
-    kind: Literal["replace", "cut", "add", "move"]
+    kind: Literal["replace", "cut", "add", "move", "advice accepted", "advice rejected", "advice reworded"]
     before: str
     after: str
     context: str
     line_before: int
     line_after: int
+
+    @property
+    def is_advice(self) -> bool:
+        """A decision on an advisory, which Claude carried out, and not a change made by hand."""
+        return self.kind.startswith("advice")
 
 
 def find_edits(before: str, after: str) -> list[ProseEdit]:
