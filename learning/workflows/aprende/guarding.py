@@ -49,7 +49,7 @@ def plan_guard(project: Project, words: str, typed: str) -> Plan:
 
 def changed_guard(lesson: Lesson, given: Any) -> Any:
     """A guard that names only an action is the lesson's own guard with that action."""
-    if not (isinstance(given, dict) and given.keys() == {"action"}):
+    if not _is_only_an_action(given):
         parse_guards(given)
         return given
     if not lesson.guard:
@@ -62,8 +62,8 @@ def changed_guard(lesson: Lesson, given: Any) -> Any:
 
 
 def as_lesson(title: str, advice: str, place: str, guard: Any, say: Phrases) -> Candidate:
-    if not guard:
-        raise AfterwordError(f"What {place} says has no guard to drop", _EXAMPLE)
+    if not guard or _is_only_an_action(guard):
+        raise AfterwordError(f"That is in {place}, and has no guard yet", _EXAMPLE)
     parse_guards(guard)
     return Candidate(
         "lesson",
@@ -89,6 +89,10 @@ def _plan_lesson(project: Project, lesson: Candidate) -> Plan:
     item = Item(f'Enforce "{lesson.title}"', asdict(lesson), must_show=shown, detail=detail)
     data = {"portable": False, "signals": []}
     return save_plan("lessons", project, [item], label=item.title, data=data, editable=False)
+
+
+def _is_only_an_action(guard: Any) -> bool:
+    return isinstance(guard, dict) and guard.keys() == {"action"}
 
 
 def _typed_guard(typed: str) -> Any:

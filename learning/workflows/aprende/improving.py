@@ -5,14 +5,20 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 from learning.base.clock import parse_time, today
+from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip
-from learning.documents.lessons import Lesson, read_lessons
+from learning.documents.learned import Learned
+from learning.documents.lessons import Lesson, parse_lesson
+from learning.documents.places import global_folder
 from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
+from learning.index.lookup import shortlists
+from learning.index.roster import folders
 from learning.outcomes.repeats import read_repeats, record_repeat
 from learning.text.similarity import similarity
 from learning.text.words import plain, word_set
@@ -42,12 +48,11 @@ class Improvements:
 
 def improve(candidates: list[Candidate], project: Project, say: Phrases) -> Improvements:
     result = Improvements()
-    lessons = [lesson for lesson in read_lessons(project) if lesson.active]
-    for candidate in candidates:
+    for candidate, closest in zip(candidates, shortlists(project, [each.title for each in candidates])):
         if candidate.supersedes:  # by name from here on, since its words will fit the new lesson too
             candidate = replace(candidate, supersedes=lesson_named(candidate.supersedes, project).name)
         named = candidate.repeats or candidate.improves
-        saved = find_learning(named, project) if named else _saved_twin(candidate, lessons, project)
+        saved = find_learning(named, project) if named else _saved_twin(candidate, closest, project)
         if saved is None:
             result.candidates.append(candidate)
         elif isinstance(saved, Lesson):
@@ -63,14 +68,17 @@ def improve(candidates: list[Candidate], project: Project, say: Phrases) -> Impr
     return result
 
 
-def _saved_twin(candidate: Candidate, lessons: list[Lesson], project: Project) -> Lesson | None:
+def _saved_twin(candidate: Candidate, closest: list[Learned], project: Project) -> Lesson | None:
     """The lesson that was drafted anew, if the draft adds to it or shows that the user said it again."""
     if candidate.category != "lesson" or candidate.supersedes or candidate.rule:
         return None
-    for lesson in lessons:
-        if scope_of(lesson) != candidate.scope and candidate.is_global:
+    for saved in closest:
+        if saved.kind != "lesson" or not _same_title(candidate.title, saved.title):
             continue
-        if similarity(candidate.title, lesson.title) < _SAME_TITLE or _differ_in_a_word(candidate, lesson):
+        if saved.path.parent not in map(Path, [*folders(project)[0], global_folder()]):
+            continue  # it came with the repository
+        lesson = parse_lesson(saved.path, read_text(saved.path), saved.title)
+        if not lesson or (candidate.is_global and scope_of(lesson) != "global"):
             continue
         adds = (candidate.guard and not lesson.guard) or (candidate.applies_when and not lesson.applies_when)
         if adds or _said_since(lesson, _mentions(candidate, lesson, project)):
@@ -78,10 +86,10 @@ def _saved_twin(candidate: Candidate, lessons: list[Lesson], project: Project) -
     return None
 
 
-def _differ_in_a_word(candidate: Candidate, lesson: Lesson) -> bool:
-    """As "Run the API tests with make" and "Run the web tests with make" do."""
-    one, other = word_set(candidate.title), word_set(lesson.title)
-    return not (one <= other or other <= one)
+def _same_title(first: str, second: str) -> bool:
+    """One may say a little more. "Run the API tests" and "Run the web tests" are two lessons."""
+    one, other = word_set(first), word_set(second)
+    return (one <= other or other <= one) and similarity(first, second) >= _SAME_TITLE
 
 
 def _strengthen(
