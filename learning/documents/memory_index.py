@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -15,6 +17,7 @@ from learning.hosts.folders import config_path
 INDEX = "MEMORY.md"
 
 _ENTRY = re.compile(r"\s*[-*+]\s+\[((?:\\.|[^]\\]){0,500})\]\(<?([^)>]{1,1000})>?\)[\s—–:-]*(.*)")
+_LONG_LIST = re.compile(r"(?<=\n)(?:- \[.*\n){20,}(?=- \[)")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ def index_of(folder: Path) -> Path:
     return Path(config_path("rules", "aprende.md")) if folder == Path(global_folder()) else folder / INDEX
 
 
+@lru_cache(maxsize=4)
 def entries(index: str) -> list[Entry]:
     matches = ((number, _ENTRY.match(line)) for number, line in enumerate(split_lines(index)))
     return [Entry(n, re.sub(r"\\([][])", r"\1", m[1]), unquote(m[2]), m[3].strip()) for n, m in matches if m]
@@ -43,6 +47,17 @@ def entry_line(title: str, target: str, hook: str) -> str:
     """`title` and `hook` are already inert."""
     label = re.sub(r"(?<!\\)[][]", r"\\\g<0>", title) + " " * title.endswith("\\")
     return f"- [{label}]({target.replace(' ', '%20')})" + (f" — {hook}" if hook else "")
+
+
+def edit_around_lists(index: str, edit: Callable[[str], str]) -> str:
+    """Run `edit` with each long run of entries folded into a line. Parsing thousands takes seconds."""
+    runs: list[str] = []
+
+    def fold(run: re.Match[str]) -> str:
+        runs.append(run[0])
+        return f"- \0{len(runs) - 1}\n"  # a text file holds no NUL
+
+    return re.sub(r"- \0(\d+)\n", lambda mark: runs[int(mark[1])], edit(_LONG_LIST.sub(fold, index)))
 
 
 def without_entry(index: str, name: str) -> str:

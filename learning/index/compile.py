@@ -175,7 +175,8 @@ def _notices(before: dict[str, Any], now: dict[str, Any], roster: Roster, known:
         f"a lesson is off. {why}" for name, why in now["troubles"].items() if troubles_before.get(name) != why
     ]
     moved = [f"lessons are off. {line}" for line in now["left"] if line not in before.get("left", [])]
-    for name in sorted({*guards_before, *now["guards"], *before.get("lessons", [])} - known):
+    gone = set(before.get("lessons", [])) - set(now["lessons"])
+    for name in sorted({*guards_before, *now["guards"], *gone} - known):
         shown = clip(one_line(visible(name)), 80)
         if name in now["guards"]:
             if now["guards"][name] != guards_before.get(name):
@@ -186,7 +187,7 @@ def _notices(before: dict[str, Any], now: dict[str, Any], roster: Roster, known:
             notices.append(f"{shown} is off until you accept the changed lesson with `afterword trust`.")
         elif name in guards_before:
             notices.append(f"the guard in {shown} is gone: it was removed, or its lesson was retired.")
-        elif name not in now["lessons"]:
+        else:
             notices.append(f"the lesson in {shown} is gone: it was removed or retired.")
     outdated = [line for line in now["rules"] if line not in before.get("rules", [])]
     return notices + moved + outdated

@@ -7,7 +7,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -73,7 +73,7 @@ def insert(file: sqlite3.Connection, source: str, row: IndexRow) -> None:
     if row.card:
         terms = weigh(title, learned.phrases, learned.text)
         terms.update((SIGNAL + term, weight) for term, weight in signal.items() if " " not in term)
-    stored = json.dumps(asdict(learned), default=os.fspath)
+    stored = json.dumps(vars(learned), default=os.fspath)
     query = "INSERT INTO entries (source, terms, learned) VALUES (?, ?, ?)"
     number = file.execute(query, (source, " ".join(terms), stored)).lastrowid
     if row.card and number:
@@ -110,8 +110,13 @@ def _can_go_stale(row: IndexRow) -> bool:
 
 
 def _redacted(learned: Learned) -> Learned:
+    whole = "\n".join(
+        [learned.name, learned.title, learned.text, learned.gist, learned.signal, *learned.phrases]
+    )
+    is_harmless = visible(whole) == whole  # as nearly all are, and one look is faster than many
+
     def clean(text: str) -> str:
-        return as_typed(visible(text)) if text else ""
+        return as_typed(text if is_harmless else visible(text))
 
     return replace(
         learned,

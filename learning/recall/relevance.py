@@ -53,7 +53,7 @@ def about_failure(index: RecallIndex, call: HookCall) -> list[Match]:
 
 def fitting(index: RecallIndex, wording: Wording, enough: float = ENOUGH) -> list[Match]:
     shortlist = index.best(rarities(index, wording.words), _SHORTLIST)
-    scores = wording.scores([(bm25, about["heads"]) for bm25, about in shortlist])
+    scores = [wording.score(bm25, about["heads"]) for bm25, about in shortlist]
     least = max(enough, _NEAR_THE_BEST * max(scores, default=0))
     return [(score, about) for score, (_, about) in zip(scores, shortlist) if score >= least]
 

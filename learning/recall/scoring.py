@@ -6,7 +6,7 @@ forgives a typo or another ending.
 
 from __future__ import annotations
 
-from math import log
+from math import log, sqrt
 
 from learning.text.words import everyday_stems, is_grammar, words_of
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 ENOUGH = 3.6  # chosen so that about one prompt in twenty-five gets a learning that it does not need
 _COSINE = 4.0
+_ONE_PHRASE = 0.8  # a single short phrase is easier to resemble by chance than all of them together
 _SATURATION, _LENGTH_MATTERS = 1.2, 0.75  # BM25's usual k1 and b
 _USUAL_LENGTH = 55  # fixed, so that saving one learning changes the weights of no other
 _HEAD, _BODY = 2.0, 0.5  # what a word counts for in the title or a phrase, and elsewhere
@@ -44,11 +45,11 @@ def weigh(title: str, phrases: Sequence[str], body: str) -> dict[str, float]:
 
 def heads_of(title: str, phrases: Sequence[str], remedy: str) -> list[str]:
     """The wordings that a text's trigrams are compared with."""
-    heads = [terms_of(" ".join([title, *phrases]))]
+    wordings = [terms_of(wording) for wording in (title, *phrases)]
     # The remedy stands in for missing phrases, unless it is one that any task has, such as "run the tests".
     if not phrases and not everyday_stems().issuperset(words := terms_of(remedy[:300])):
-        heads.append(words)
-    return [" ".join(words) for words in heads if words]
+        wordings.append(words)
+    return [" ".join(words) for words in wordings if words]
 
 
 def rarity(word: str, holders: int, learnings: int) -> float:
@@ -65,15 +66,18 @@ class Wording:
     def __init__(self, text: str) -> None:
         self.words = terms_of(text)
         self._spread = float((len(set(self.words)) + 3) ** 0.25)  # a long text shares words by chance
+        self._trigrams = _trigrams(self.words)
+        self._length = _length(self._trigrams)
 
-    def scores(self, candidates: list[tuple[float, list[str]]]) -> list[float]:
-        """For each pair of a BM25 sum and a learning's heads."""
-        own = _trigrams(self.words) if candidates else {}
-        scores = []
-        for bm25, heads in candidates:
-            cosine = max((_cosine(own, _trigrams(head.split())) for head in heads), default=0.0)
-            scores.append(bm25 / self._spread + _COSINE * cosine)
-        return scores
+    def score(self, bm25: float, heads: list[str]) -> float:
+        closest = max((self._cosine(head) for head in heads), default=0.0)
+        cosine = max(self._cosine(" ".join(heads)), _ONE_PHRASE * closest)
+        return bm25 / self._spread + _COSINE * cosine
+
+    def _cosine(self, words: str) -> float:
+        own, other = self._trigrams, _trigrams(words.split())
+        shared = sum([own[trigram] * other[trigram] for trigram in own.keys() & other.keys()])
+        return shared / (self._length * _length(other)) if shared else 0.0
 
 
 def _trigrams(words: list[str]) -> dict[str, int]:
@@ -86,7 +90,5 @@ def _trigrams(words: list[str]) -> dict[str, int]:
     return counts
 
 
-def _cosine(one: dict[str, int], other: dict[str, int]) -> float:
-    shared = sum([one[trigram] * other[trigram] for trigram in one.keys() & other.keys()])
-    squares = sum([n * n for n in one.values()]) * sum([n * n for n in other.values()])
-    return float(shared / squares**0.5)
+def _length(vector: dict[str, int]) -> float:
+    return sqrt(sum([count * count for count in vector.values()]))
