@@ -21,7 +21,7 @@ TOKEN = "ghp_" + "aB3" * 12
 SAID = "Rotate it in the vault first."
 PAGES = {
     ".claude/wiki/signing-key.md": f"# Signing key rotation\n\n## Current State\n\n{SAID}\n",
-    ".claude/rules/ops/keys.md": f"### signing-key\n\n**Rule:** {SAID}\n\n**Apply when:** Rotating the signing key.\n",
+    ".claude/rules/ops/keys.md": f"### signing-key\n\n**Rule:** {SAID}\n**Apply when:** Rotating the key.\n",
     "docs/learned/keys.md": f"---\ntitle: Vault\nread_when: rotating the signing key\n---\n\n{SAID}\n",
 }
 ASKED = "rotate the signing key"
@@ -99,11 +99,26 @@ def test_phrases_bring_a_lesson_back_in_the_users_words(project, afterword):
 @pytest.mark.parametrize(
     ("title", "phrases", "about", "unrelated"),
     [
-        ("提交前先运行测试", ["请帮我提交代码", "推送到远程"], "把代码提交一下", "请帮我看一下这个页面的颜色"),
-        ("移行は必ず戻せるようにする", ["カラムを追加してください", "テーブルを変更して"], "注文テーブルにカラムを追加して", "ボタンの色を直してください"),
-        ("배포 전에 백업하기", ["서버에 배포해 주세요", "운영 배포 진행"], "운영 서버 배포해줘", "버튼 색상을 변경해 주세요"),
+        (
+            "提交前先运行测试",
+            ["请帮我提交代码", "推送到远程"],
+            "把代码提交一下",
+            "请帮我看一下这个页面的颜色",
+        ),
+        (
+            "移行は必ず戻せるようにする",
+            ["カラムを追加してください", "テーブルを変更して"],
+            "注文テーブルにカラムを追加して",
+            "ボタンの色を直してください",
+        ),
+        (
+            "배포 전에 백업하기",
+            ["서버에 배포해 주세요", "운영 배포 진행"],
+            "운영 서버 배포해줘",
+            "버튼 색상을 변경해 주세요",
+        ),
     ],
-)  # fmt: skip
+)
 def test_chinese_japanese_and_korean(project, afterword, title, phrases, about, unrelated):
     save(afterword, {**LESSON, "title": title, "applies_when": phrases})
     assert not prompt(unrelated).context

@@ -58,7 +58,8 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
 def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
     created = {path for path in change.written if change.before[path] is None}
     if any(decision.accepted and decision.item.data["category"] == "lesson" for decision in choice):
-        saved = [x for x in read_lessons(plan.project) if x.path.resolve() in created]
+        names = {path.stem for path in created}
+        saved = [x for x in read_lessons(plan.project) if x.name in names and x.path.resolve() in created]
         _record_mentions(plan, choice, {lesson.title: lesson.name for lesson in saved})
         record_baseline(plan.project, saved)
     return []

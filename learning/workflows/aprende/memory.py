@@ -12,7 +12,7 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import clip, short_path, slugify, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.lessons import Lesson, parse_lesson, read_lessons
-from learning.documents.memory_index import entries, entry_line, index_of, without_entry
+from learning.documents.memory_index import edit_around_lists, entries, entry_line, index_of, without_entry
 from learning.documents.naming import find_named
 from learning.documents.places import global_folder
 from learning.hosts.project import Project
@@ -60,18 +60,20 @@ def add_to_index(files: Workspace, page: Path, title: str, hook: str, *, is_less
         return
     target = page.name if path.parent == page.parent else short_path(page).replace("\\", "/")
     line = entry_line(inert_line(title), target, inert_line(clip(hook, 160)))
+    files.write(path, edit_around_lists(index, lambda text: _with_line(text, line, is_lesson=is_lesson)))
+
+
+def _with_line(index: str, line: str, *, is_lesson: bool) -> str:
     lessons = find_section(index, LESSONS_HEADING)
     if is_lesson and lessons:
-        index = add_entry(index, line, lessons)
-    elif is_lesson:
-        index = add_section(index, f"## {LESSONS_HEADING}", line)
-    elif lessons:
-        lines = split_lines(index)
-        above = add_entry("".join(lines[: lessons.start]), line)
-        index = above.rstrip("\n") + "\n\n" + "".join(lines[lessons.start :])
-    else:
-        index = add_entry(index, line)
-    files.write(path, index)
+        return add_entry(index, line, lessons)
+    if is_lesson:
+        return add_section(index, f"## {LESSONS_HEADING}", line)
+    if not lessons:
+        return add_entry(index, line)
+    lines = split_lines(index)
+    above = add_entry("".join(lines[: lessons.start]), line)
+    return above.rstrip("\n") + "\n\n" + "".join(lines[lessons.start :])
 
 
 def set_status(files: Workspace, page: Path, status: str) -> None:
