@@ -12,6 +12,7 @@ from learning.hosts.moves import ACCEPTED
 from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path, pages_index
 
 _INDEXES = ("memory.md", "index.md")
+_MAX_INDEX = 2_000_000  # characters of MEMORY.md
 
 
 def accepted_path(root: str | os.PathLike[str]) -> str:
@@ -23,7 +24,7 @@ def unloaded_memory(folder: str) -> str:
     """The end of a folder's MEMORY.md that the client does not load."""
     try:
         with open(os.path.join(folder, "MEMORY.md"), encoding="utf-8", errors="replace") as file:
-            index = file.read().strip()
+            index = file.read(_MAX_INDEX).strip()
     except OSError:
         return ""
     loaded = "\n".join(index.split("\n")[:LOADED_LINES])[:LOADED_CHARACTERS]

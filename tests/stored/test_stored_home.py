@@ -6,6 +6,7 @@ If this fails after a change to what is stored, add a migration. Never write a r
 import json
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -71,7 +72,9 @@ def test_prose_data_is_whole(user, waiting):
 def test_verdicts_and_the_filed_issue_are_remembered(user, waiting):
     assert user.do("verdicts", "--json").json["sample"].items() >= {("valid", 3), ("rejected", 0)}
     (bundle,) = user.ours.glob("bundles/*discounts*")
-    path = {"PATH": str(user.home / "programs")}  # so that no gh can be reached
+    (programs := user.home / "only-git").mkdir()  # so that no gh can be reached
+    (programs / "git").symlink_to(shutil.which("git"))
+    path = {"PATH": str(programs)}
     done = user.run(("issue", bundle.name), before=lambda: os.environ.update(path))
     assert "issues/1" in done.out, done.err
 

@@ -125,7 +125,7 @@ def test_reports_are_read_from_the_conversation(bundle, merged, afterword, monke
 
 def test_the_agent_is_taught_the_schema_that_code_checks(reconcile):
     page = (REPO / "agents" / "learn-analyst.md").read_text()
-    schema = json.loads((REPO / "learning" / "analyst" / "report.schema.json").read_text())["properties"]
+    schema = json.loads((REPO / "learning/workflows/learn_plan/report.schema.json").read_text())["properties"]
     assert tuple(schema["angle"]["enum"]) == ANGLES
     assert all(
         name in page for name in (*ANGLES, *schema["candidates"]["items"]["properties"]["decision"]["enum"])
