@@ -18,6 +18,7 @@ _CHECKS = {
     "test": re.compile(r"(?:py|vi|c|unit|nex)?tests?|jest|mocha|r?spec|phpunit|tox|nox|ci|verify"),
     "lint": re.compile(r"\w*lint|ruff|flake8|mypy|pyright|tsc|typecheck|clippy|vet|rubocop|biome|check"),
 }
+_NEVER_CHECKS = ("git", "gh", "mkdir", "rm", "rmdir", "cp", "mv", "touch", "chmod", "ln")
 _PROSE = (".md", ".mdx", ".rst", ".txt")
 _TEST_FILE = re.compile(r"(?:^test_)|(?:[._](?:test|spec)(?=\.\w+$))")
 _TASK = re.compile(r"[A-Za-z][\w:-]{0,30}")
@@ -59,7 +60,7 @@ class Watcher:
             if looks(step):
                 continue
             command = _task_of(step)
-            words = [] if step[0] == "git" else re.findall(r"[a-z0-9]+", command.lower())
+            words = [] if step[0] in _NEVER_CHECKS else re.findall(r"[a-z0-9]+", command.lower())
             kinds = [kind for kind, names in _CHECKS.items() if any(map(names.fullmatch, words))]
             self._owed.difference_update(kinds)
             self._count(kinds[0] if kinds else "run", command)

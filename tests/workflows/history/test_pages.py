@@ -44,6 +44,7 @@ def test_each_distinct_prompt_stands_once_under_its_conversation_the_latest_firs
 def test_a_prompt_is_marked_with_the_checks_that_were_skipped_since_the_last_edit(afterword, project):
     talk = said(project, "one")
     talk.edit(project / "cart.py", "a", "b")
+    talk.bash("mkdir tests && git checkout lint")
     talk.user("two")
     talk.bash("uv run pytest -q | tail -1")
     talk.user("three")
