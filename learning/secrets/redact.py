@@ -19,18 +19,18 @@ MARK = "[REDACTED]"
 _MAX_PASSES = 4
 
 
-def _by_part(*parts: str) -> dict[str, list[tuple[str, SecretPattern]]]:
-    """Hints under a part that they share, so that one look rules out many."""
-    groups: dict[str, list[tuple[str, SecretPattern]]] = {part: [] for part in parts}
-    for entry in HINTS:
+def _by_part(*parts: str) -> dict[str, dict[str, list[Rule]]]:
+    """Each hint's rules, under a part that it shares with other hints, so that one look rules out many."""
+    groups: dict[str, dict[str, list[Rule]]] = {part: {} for part in parts}
+    for hint, rule in HINTS:
         for part in parts:
-            if part in entry[0]:
-                groups[part].append(entry)
+            if part in hint:
+                groups[part].setdefault(hint, []).append(rule)
                 break
     return groups
 
 
-_HINTS_BY_PART = _by_part("pass", "token", "key", "secret", "_", "-", ".", ":", "=", "")
+_HINTS_BY_PART = _by_part("pass", "token", "key", "secret", "cred", "auth", "login", "env", "_", "-", ".", ":", "=", "")
 
 
 def redact(text: str) -> str:
@@ -68,10 +68,12 @@ def _redact_member(key: object, value: object) -> Any:
 
 def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
     lowered, tried = text.lower(), set()
-    for shared, hints in _HINTS_BY_PART.items():
-        if shared in lowered:
-            for hint, rule in hints:
-                if hint in lowered and rule not in tried and (not rule.confirm or rule.confirm(text, hint)):
+    for shared, rules in _HINTS_BY_PART.items():
+        if shared not in lowered:
+            continue
+        for hint in filter(lowered.__contains__, rules):
+            for rule in rules[hint]:
+                if rule not in tried and (not rule.confirm or rule.confirm(text, hint)):
                     tried.add(rule)
                     yield from _matches(rule, text)
 
