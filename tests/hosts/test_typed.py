@@ -56,7 +56,7 @@ def test_a_picked_option_is_the_models_words(talk):
     assert typed(talk) == ["ask the owner first"]
 
 
-@pytest.mark.parametrize("recorded", ["never", "at once", "late"])
+@pytest.mark.parametrize("recorded", ["never", "at once", "after the call", "late"])
 def test_a_prompt_typed_in_mid_turn_is_read_once(talk, recorded):
     talk.user("Add a page.")
     queue(talk, "enqueue", "<task-notification>done</task-notification>")
@@ -66,10 +66,15 @@ def test_a_prompt_typed_in_mid_turn_is_read_once(talk, recorded):
     if recorded == "at once":
         talk.queued("and a test")
     talk.bash("ls")
+    if recorded == "after the call":
+        talk.queued("and a test")
+    talk.assistant("I will add one.")
     if recorded == "late":
         talk.queued("and a test")
     talk.user("thanks")
     assert typed(talk) == ["Add a page.", "and a test", "thanks"]
+    is_named_by_time = any(event.place.uuid.startswith("queued:") for event in Transcript(talk.path))
+    assert is_named_by_time == (recorded in ("never", "late"))
 
 
 def test_a_prompt_that_waited_its_turn_keeps_its_record_and_a_withdrawn_one_is_not_read(talk):

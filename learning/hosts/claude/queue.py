@@ -25,6 +25,7 @@ class PromptQueue:
         self._waiting: list[HumanTurn] = []  # with no text for what the client queued itself
         self._delivered: list[HumanTurn] = []
         self._given: list[str] = []
+        self._is_due = False  # a prompt's own record follows the result of the call that was under way
 
     def note(self, record: dict[str, Any], near: Place) -> None:
         operation, text = record.get("operation"), typed_words(text_of(record.get("content")))
@@ -41,6 +42,7 @@ class PromptQueue:
             named = (turn for turn in self._waiting if "content" in record and turn.text == text)
             self._delivered.append(next(named, self._waiting[0]))
             self._waiting.remove(self._delivered[-1])
+            self._is_due = False
         elif operation == "dequeue":
             del self._waiting[:1]
 
@@ -50,9 +52,12 @@ class PromptQueue:
         if isinstance(first, HumanTurn):
             for turns in (self._delivered, self._waiting):
                 turns[:] = [turn for turn in turns if turn.text != first.text]
-        if not self._delivered or isinstance(first, ToolResult) or _is_queued(first):
+        if not self._delivered or _is_queued(first):
             return []
-        return self.delivered()
+        if isinstance(first, ToolResult):
+            self._is_due = True
+            return []
+        return self.delivered() if self._is_due or isinstance(first, HumanTurn) else []
 
     def was_given(self, event: Event) -> bool:
         """Whether this is the late record of a prompt that has been given without it."""
