@@ -19,9 +19,9 @@ MARK = "[REDACTED]"
 _MAX_PASSES = 4
 
 
-def _by_part(*parts: str) -> dict[str, dict[str, list[Rule]]]:
+def _by_part(*parts: str) -> dict[str, dict[str, list[SecretPattern]]]:
     """Each hint's rules, under a part that it shares with other hints, so that one look rules out many."""
-    groups: dict[str, dict[str, list[Rule]]] = {part: {} for part in parts}
+    groups: dict[str, dict[str, list[SecretPattern]]] = {part: {} for part in parts}
     for hint, rule in HINTS:
         for part in parts:
             if part in hint:
@@ -30,7 +30,9 @@ def _by_part(*parts: str) -> dict[str, dict[str, list[Rule]]]:
     return groups
 
 
-_HINTS_BY_PART = _by_part("pass", "token", "key", "secret", "cred", "auth", "login", "env", "_", "-", ".", ":", "=", "")
+_HINTS_BY_PART = _by_part(
+    "pass", "token", "key", "secret", "cred", "auth", "login", "env", "_", "-", ".", ":", "=", ""
+)
 
 
 def redact(text: str) -> str:

@@ -33,6 +33,7 @@ def queue(talk, operation, content=None):
         "Operation stopped by hook: don't do that",
         "The user wants to clarify these questions.\n  Ask them.",
         "Another Claude session sent a message: no, use pnpm",
+        "<agent-notification>\n<agent-id>a1</agent-id>",
     ],
 )
 def test_what_the_client_wrote_is_not_typed(talk, text):

@@ -33,6 +33,7 @@ _MACHINE_TEXT = (
     "<task-notification>",
     "<teammate-message",
     "<agent-message",
+    "<agent-notification",
     "<cross-session-message",
     "<scheduled-task",
     "<channel source=",
