@@ -81,9 +81,19 @@ def has_unindexed_pages(root: str, worktree: str) -> bool:
 
 
 def _stamp(path: str) -> int:
-    if os.path.isfile(path):
+    """Every prompt pays this for each lesson, so names are looked up in the open folder where that works."""
+    if not os.path.isdir(path):
         return file_stamp(path)
-    return sum([file_stamp(entry.path) for entry in _pages(path)])
+    if os.scandir not in os.supports_fd or not os.access(path, os.R_OK):
+        return sum([file_stamp(entry.path) for entry in _pages(path)])
+    total, folder = 0, os.open(path, os.O_RDONLY)
+    try:
+        for name in os.listdir(folder):
+            if (name[:7] == "lesson_" and name[-3:] == ".md") or _is_page(name.lower()):
+                total += file_stamp(name, folder)
+    finally:
+        os.close(folder)
+    return total
 
 
 def _pages(folder: str) -> list[os.DirEntry[str]]:

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
     Match = tuple[float, Recallable]
 
-_SHORTLIST = 8
+_SHORTLIST = 6
 _NEAR_THE_BEST = 0.8  # a learning that fits much less well than another rides on that one's words
 _HEAD, _TAIL = 800, 400  # characters; a long prompt asks at its start or its end
 _MOST_SENTENCES = 30
+_ENOUGH_IN_A_TASK = ENOUGH + 0.4  # each sentence is another chance of a coincidence
 _CERTAIN = 100.0
 _ENOUGH_OF_A_SIGNAL = 0.62  # the weights of a signal's words add up to about 1
 _ENOUGH_IN_A_PROMPT = 0.75
@@ -38,7 +39,7 @@ def about_task(index: RecallIndex, task: str) -> list[Match]:
     """A task is long and asks for several things, so each of its sentences is a prompt."""
     sentences = task.replace(". ", "\n").replace("。", "\n").split("\n")
     sentences = [sentence[:_HEAD] for sentence in sentences if sentence.strip()][:_MOST_SENTENCES]
-    return [match for sentence in sentences for match in fitting(index, Wording(sentence))]
+    return [match for sentence in sentences for match in fitting(index, Wording(sentence), _ENOUGH_IN_A_TASK)]
 
 
 def about_failure(index: RecallIndex, call: HookCall) -> list[Match]:

@@ -7,7 +7,7 @@ words. There is a file for each lifetime: global learnings, a project's, and the
 from __future__ import annotations
 
 import os
-from _sqlite3 import DatabaseError, OperationalError, connect  # `sqlite3` would import `datetime` as well
+import sys
 
 from learning.base.store import dump_json, parse_json, read_json
 from learning.index.compiled import FIRST_RECALL, RECALL, index_path, pages_index
@@ -28,6 +28,11 @@ if TYPE_CHECKING:
         signal: dict[str, float]  # see `symptoms.signal_weights`
         cites_code: bool  # whether it could go stale
 
+
+if sys.flags.no_site and not TYPE_CHECKING:  # only a hook is started with -S
+    from learning.base.hook_sqlite import DatabaseError, OperationalError, connect
+else:
+    from sqlite3 import DatabaseError, OperationalError, connect
 
 SIGNAL = "!"  # before a term, for the words by which a failure is known
 SCHEMA = """
