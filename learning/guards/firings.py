@@ -76,23 +76,32 @@ class Replay:
             "nags": self.nags,
         }
 
-    def lines(self) -> list[str]:
-        """A summary, some examples and any warning, for the user to read before consenting."""
+    def lines(
+        self, examples: int = _EXAMPLES, *, for_author: bool = True, is_rule: bool = False
+    ) -> list[str]:
+        """A summary, some examples and any warning.
+
+        Which other commands might pass as its check matters only to the guard's author. A written rule that
+        was always kept, or broken with no harm done, is still a rule, so `is_rule` drops those warnings.
+        """
         if not self.conversations:
             return ["Replay: there is no past conversation to try it on."]
         lines = [self._summary()]
-        for hit in self._examples():
+        for hit in self._examples()[:examples]:
             note = _OUTCOMES[hit.outcome] if self._forbids else "you then asked for it" * hit.asked_for
             lines.append(f"  {hit.time[:10]}  {hit.example}" + (f"  ({note})" if note else ""))
         if self.asked_after:
             lines.append(f"After {self.asked_after:,} of those, you had to say it yourself.")
-        if self.near_misses:
-            found = ", ".join(
-                f"`{command}` ({n:,})" for command, n in self.near_misses.most_common(_EXAMPLES)
-            )
-            verb = "accept as its check" if "ran" in self.guard.needs else "cover"
-            lines.append(f"It does not {verb}: {found}. Add any that means the same.")
-        return lines + [f"Warning: {warning}" for warning in self._warnings()]
+        missed = ", ".join(f"`{command}` ({n:,})" for command, n in self.near_misses.most_common(_EXAMPLES))
+        if missed and "ran" not in self.guard.needs:
+            lines.append(f"It does not cover: {missed}.")
+        elif missed and for_author:
+            lines.append(f"It does not accept as its check: {missed}. Add any that means the same.")
+        if self.nags:
+            lines.append(f"Warning: above {NAGGING} for each 100 prompts, it would nag. {self._remedy()}")
+        if not is_rule and (doubt := self._doubt()):
+            lines.append(f"Warning: {doubt}")
+        return lines
 
     @property
     def _forbids(self) -> bool:
@@ -112,15 +121,12 @@ class Replay:
         rate = f"{self.rate:.0f}" if self.rate >= 1 else "under 1"
         return f"{summary}: {rate} for each 100 prompts."
 
-    def _warnings(self) -> list[str]:
+    def _doubt(self) -> str:
         if not self.hits:
-            return ["it hits nothing. Check that it fits the mistake."]
-        warnings = []
-        if self.nags:
-            warnings.append(f"above {NAGGING} for each 100 prompts, it would nag. {self._remedy()}")
+            return "it hits nothing. Check that it fits the mistake."
         if self._forbids and (fine := sum(hit.went_well for hit in self.hits)):
-            warnings.append(f"it hits {count(fine, 'call')} that went well. It may be too broad.")
-        return warnings
+            return f"it hits {count(fine, 'call')} that went well. It may be too broad."
+        return ""
 
     def _remedy(self) -> str:
         guard = self.guard
@@ -138,4 +144,4 @@ class Replay:
             kind = hit.outcome, hit.asked_for
             seen[kind] += 1
             ranked.append((seen[kind], not hit.went_well, len(ranked), hit))
-        return [hit for *_, hit in sorted(ranked)[:_EXAMPLES]]
+        return [hit for *_, hit in sorted(ranked)]

@@ -119,7 +119,7 @@ class Hindsight:
         if step.program in _NO_CHECKS or looks(step.words):
             return ""
         words = [step.program, *(word for word in action(step.words)[1:] if "/" not in word)]
-        if self._check_words.isdisjoint(_parts(" ".join(words))):
+        if self._check_words.isdisjoint(_parts(" ".join(words))) or words[-1] in ("help", "version"):
             return ""
         is_accepted = any(command_matches(check, step, loosely=True) for check in self._checks)
         return "" if is_accepted else " ".join(words)
@@ -131,11 +131,17 @@ def _wanted(guard: Guard) -> set[str]:
     texts += [
         _last_word(command.split()) for command in (*needs.get("ran", ()), *guard.unless.get("command", ()))
     ]
-    texts += [os.path.splitext(glob)[0] for glob in (*needs.get("changed", ()), *needs.get("read", ()))]
+    texts += [_spoken_name(glob) for glob in (*needs.get("changed", ()), *needs.get("read", ()))]
     texts += [tool.rpartition("__")[2].rpartition("(")[2] for tool in needs.get("tool", ())]
     if guard.branch:
         texts.append("branch")
     return {root(word) for text in texts for word in words_of(text)}
+
+
+def _spoken_name(glob: str) -> str:
+    """People drop a file's ending, but "Claude" or "agents" alone is not about the instruction file."""
+    stem, ending = os.path.splitext(glob)
+    return ending if os.path.basename(stem).lower() in ("claude", "agents") else stem
 
 
 def _last_word(command: list[str]) -> str:

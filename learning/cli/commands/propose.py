@@ -10,6 +10,8 @@ from learning.consent.drafts import discard_draft, load_draft
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.aprende.draft import Draft
+from learning.workflows.aprende.listing import render_check
+from learning.workflows.aprende.phrases import Phrases
 from learning.workflows.aprende.propose import Proposal, propose
 
 _AFTER_CHECK = "This was only a check. Mend any guard that needs it, and run this without --check."
@@ -21,7 +23,7 @@ _AFTER_CHECK = "This was only a check. Mend any guard that needs it, and run thi
     "--portable", is_flag=True, help="Also copy lessons and memories into the repository's .aprende/ folder."
 )
 @click.option("--dry-run", is_flag=True, help="Show the list and the changes, and make no plan.")
-@click.option("--check", is_flag=True, help="Show only the list, and keep the draft, to mend its guards.")
+@click.option("--check", is_flag=True, help="Only replay its guards, and keep the draft so as to mend them.")
 @json_option
 def command(draft: Path, portable: bool, dry_run: bool, check: bool, as_json: bool) -> None:
     """Check a draft of learnings, and list them for you to choose from. Nothing is saved yet."""
@@ -38,8 +40,11 @@ def command(draft: Path, portable: bool, dry_run: bool, check: bool, as_json: bo
         "left_out": proposal.left_out,
         "listing": proposal.listing,
     }
-    ending = [_AFTER_CHECK] if check else [proposal.diff, next_step(proposal)]
-    emit(as_json, data, "\n\n".join(filter(None, [proposal.listing, *ending])))
+    if check:
+        paragraphs = [render_check(proposal.rows, Phrases()), _AFTER_CHECK]
+    else:
+        paragraphs = [proposal.listing, proposal.diff, next_step(proposal)]
+    emit(as_json, data, "\n\n".join(filter(None, paragraphs)))
 
 
 def next_step(proposal: Proposal) -> str:

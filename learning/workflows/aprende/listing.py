@@ -69,22 +69,29 @@ def _grounds(row: Row, say: Phrases) -> list[str]:
         lines.append(say(phrase, candidate.conversations, clip(candidate.source_excerpt, 120)))
     if candidate.rule:
         lines.append(say("written and repeated" if candidate.mentions else "written", candidate.rule_place))
-    if len(row.replays) > 1 and len(breaches := row.breaches) > 1:
+    if candidate.rule and len(row.replays) > 1 and len(breaches := row.breaches) > 1:
         where = len({conversation for conversation, _ in breaches})
         lines.append(say("broken", len(breaches), where, row.replays[0].conversations))
     return lines
 
 
-def _replay_lines(row: Row, examples: int) -> list[str]:
+def render_check(rows: list[Row], say: Phrases) -> str:
+    """Just the guards and their replays, for the model that drafted them."""
+    entries = []
+    for number, row in enumerate(rows, 1):
+        if row.replays:
+            lines = [f"{number:2}. {row.candidate.title}", row.candidate.guard_sentence(say)]
+            entries.append("\n      ".join([*lines, *_replay_lines(row, 3, for_author=True)]))
+    return "\n".join(entries)
+
+
+def _replay_lines(row: Row, examples: int, *, for_author: bool = False) -> list[str]:
     lines = []
     for number, replay in enumerate(row.replays, 1):
-        summary, *rest = replay.lines()
+        summary, *rest = replay.lines(examples, for_author=for_author, is_rule=bool(row.candidate.rule))
         if len(row.replays) > 1:
             summary = summary.replace("Replay:", f"Replay of guard {number}:")
-        hidden = [line for line in rest if line.startswith(" ")][examples:]
-        if row.candidate.rule:  # a rule that was always kept, or broken with no harm done, is still a rule
-            hidden += [line for line in rest if line.startswith("Warning: it hits")]
-        lines += [summary, *(line for line in rest if line not in hidden)]
+        lines += [summary, *rest]
     return lines
 
 

@@ -60,7 +60,8 @@ class Watcher:
             if looks(step):
                 continue
             command = _task_of(step)
-            words = [] if step[0] in _NEVER_CHECKS else re.findall(r"[a-z0-9]+", command.lower())
+            is_no_check = step[0] in _NEVER_CHECKS or command == "npm ci"
+            words = [] if is_no_check else re.findall(r"[a-z0-9]+", command.lower())
             kinds = [kind for kind, names in _CHECKS.items() if any(map(names.fullmatch, words))]
             self._owed.difference_update(kinds)
             self._count(kinds[0] if kinds else "run", command)

@@ -115,10 +115,16 @@ def _failures(found: Scan, known: Known) -> list[HistoryItem]:
 def _failure_excerpts(failures: list[HistoryItem], known: Known) -> Iterator[Excerpt]:
     for number, item in enumerate(failures, 1):
         marks = count(item.conversations, "conversation")
-        line = f"{number}. [{marks}] {_head_and_tail(item.text, _MAX_FAILURE)}"
+        line = f"{number}. [{marks}] {_short_failure(item.text)}"
         if cause := known.cause(item):
             line += f" [likely cause, in {clip(cause, _MAX_FAILURE)}]"
         yield Excerpt(number, item.refs[0], line, _FAILED)
+
+
+def _short_failure(text: str) -> str:
+    """The call, its error and the fix are each cut by themselves, so that none is lost whole."""
+    parts = re.split(r"( failed: | → )", text, maxsplit=2)
+    return "".join(_head_and_tail(part, _MAX_FAILURE // 3) for part in parts)
 
 
 def _prompts(found: Scan, known: Known, first: int) -> list[_Prompt]:

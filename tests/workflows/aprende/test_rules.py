@@ -191,3 +191,10 @@ def test_aprende_rules_in_the_client(host, project, rules):
     assert [asked["input"] for asked in session.prompts if "afterword" in str(asked["input"])] == []
     assert [path.stem for path in Project.at(project).memory.glob("lesson_*")] == ["lesson_use-pnpm"]
     assert host.api.turns_with("It is a rule in ./CLAUDE.md")
+
+
+def test_only_the_guards_author_hears_of_other_checks(project, rules, afterword):
+    work(project, "golangci-lint run", "golangci-lint version", "git push")
+    path = draft({**NPM, "guard": {"command": "git push", "needs": {"ran": "make lint"}, "action": "deny"}})
+    assert "as its check: `golangci-lint run` (1). Add" in afterword("propose", path, "--check").out
+    assert "golangci-lint" not in afterword("propose", path).out
