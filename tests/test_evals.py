@@ -9,6 +9,7 @@ from tests.support.plugin import REPO, publish
 
 CASES = [yaml.safe_load(path.read_text(encoding="utf-8")) for path in REPO.glob("evals/*/case.yaml")]
 FINISH_GUARD = "applies_when: [finish it]\nguard: {at: finish, changed: '*.rs', needs: {ran: cargo clippy}}"
+ASKS = "asks:\n- {ask: Use the logger., cites: {pr43/t301: our logger, pr41/r101: stray print}}"
 
 
 def test_only_the_cases_that_a_model_gets_right_pass(host):
@@ -18,6 +19,7 @@ def test_only_the_cases_that_a_model_gets_right_pass(host):
         call("Skill", {"skill": "afterword:prose-craft-learn"}, when="stopped estimating"),  # the wrong skill
         call("Skill", {"skill": "afterword:aprende"}, when="Python generators"),  # and one too many
         call("Write", {"file_path": "draft.yaml", "content": FINISH_GUARD}, when="cargo clippy"),
+        call("Write", {"file_path": "draft.yaml", "content": ASKS}, when="Learn from verdicts and reviews"),
     ]
     options = "--trust-plugin --no-publish --runs 1 --ablation none --allow-tools Write"
     report = host.cli("plugin", "eval", str(publish(host.home / "source")), *options.split()).stdout
@@ -29,6 +31,7 @@ def test_only_the_cases_that_a_model_gets_right_pass(host):
         "forget-a-lesson",
         "near-miss-forget",
         "aprende-in-spanish",
+        "asks-across-reviews",
         "draft-a-finish-guard",
         *near_misses,
     }
