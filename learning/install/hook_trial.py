@@ -53,13 +53,13 @@ for name in names:
 
 
 @dataclass(frozen=True)
-class Trial:
+class HookTrial:
     events: list[str]
     problems: dict[str, list[str]]  # each cause, and the events that it broke
     found_python: bool = True
 
 
-def try_hooks(root: Path) -> Trial:
+def try_hooks(root: Path) -> HookTrial:
     try:
         registered = json.loads((root / "hooks" / "hooks.json").read_bytes())["hooks"]
         commands = {
@@ -67,7 +67,7 @@ def try_hooks(root: Path) -> Trial:
             for event, groups in registered.items()
         }
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-        return Trial([], {f"hooks/hooks.json cannot be read: {error}": []})
+        return HookTrial([], {f"hooks/hooks.json cannot be read: {error}": []})
 
     problems: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory(prefix="afterword-doctor-") as folder:
@@ -78,7 +78,7 @@ def try_hooks(root: Path) -> Trial:
             for cause in filter(None, causes or ["hooks/hooks.json has no such hook"]):
                 problems.setdefault(cause, []).append(event)
         if (scratch / "home" / "no-python").exists():
-            return Trial(list(commands), {}, found_python=False)
+            return HookTrial(list(commands), {}, found_python=False)
         if (scratch / "home" / "no-hooks").exists():
             problems["hooks/entry.py or hooks/find-python is missing or damaged"] = []
         # The reader also looks in the real user's temp folder, whose faults are not this trial's.
@@ -90,7 +90,7 @@ def try_hooks(root: Path) -> Trial:
             problems["the hooks ran, but did not record a failed command"] = []
     if not problems and (cause := _run([sys.executable, "-I", "-S", "-c", _IMPORT_ALL, str(root)])):
         problems[cause] = []
-    return Trial(list(commands), problems)
+    return HookTrial(list(commands), problems)
 
 
 def _scratch_user(scratch: Path, root: Path) -> dict[str, str]:

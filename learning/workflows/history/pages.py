@@ -30,7 +30,7 @@ _FAILED = "# Calls that failed"
 _LONG_WORD = re.compile(r"(?<!\S)([!-~]{12})[!-~]{8,}([!-~]{20})(?!\S)")  # an address, a path or a hash
 
 
-class Excerpt(NamedTuple):
+class NumberedLine(NamedTuple):
     """A numbered line of the pages, for a model that is sent them."""
 
     number: int
@@ -45,7 +45,7 @@ class Layout(NamedTuple):
     sources: Sources
     items: list[list[dict[str, Any]]]  # for each page, what it holds, as `--json` gives it
     opening: Sequence[str] = ()  # the lines before the numbered ones
-    sittings: Sequence[list[Excerpt]] = ()  # the numbered lines, in parts that a model can judge at once
+    sittings: Sequence[list[NumberedLine]] = ()  # the numbered lines, in parts that a model can judge at once
 
 
 @dataclass
@@ -65,9 +65,11 @@ class _Prompt:
         marks = f"[{'; '.join(self.marks)}] " if self.marks else ""
         return f"{self.number}. {marks}{_head_and_tail(self.shown.evidence.text, limit)}"
 
-    def excerpt(self, limit: int) -> Excerpt:
+    def excerpt(self, limit: int) -> NumberedLine:
         shown = self.shown
-        return Excerpt(self.number, shown.evidence.ref, self.line(limit), self.heading, shown.conversation)
+        return NumberedLine(
+            self.number, shown.evidence.ref, self.line(limit), self.heading, shown.conversation
+        )
 
 
 def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout:
@@ -112,13 +114,13 @@ def _failures(found: Scan, known: Known) -> list[HistoryItem]:
     return [item for item in failures if not known.declined(item)][:_MAX_FAILURES]
 
 
-def _failure_excerpts(failures: list[HistoryItem], known: Known) -> Iterator[Excerpt]:
+def _failure_excerpts(failures: list[HistoryItem], known: Known) -> Iterator[NumberedLine]:
     for number, item in enumerate(failures, 1):
         marks = count(item.conversations, "conversation")
         line = f"{number}. [{marks}] {_short_failure(item.text)}"
         if cause := known.cause(item):
             line += f" [likely cause, in {clip(cause, _MAX_FAILURE)}]"
-        yield Excerpt(number, item.refs[0], line, _FAILED)
+        yield NumberedLine(number, item.refs[0], line, _FAILED)
 
 
 def _short_failure(text: str) -> str:

@@ -19,7 +19,7 @@ from learning.text.markdown import add_entry, add_section
 from learning.text.words import plain
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.merging import branch_suffix, stage_merge_rule
-from learning.workflows.save_learnings.occasions import Occasion, occasions_in
+from learning.workflows.save_learnings.occasions import TimeNoted, occasions_in
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.text import link_to, pages_in, section_named
 
@@ -44,7 +44,7 @@ class Journal:
         self._tags: dict[str, list[str]] = defaultdict(list)
         self._keys: set[str] = set()
         self._todays = ""
-        self.occasions: list[Occasion] = []  # workflows that were noted, and are no skill yet
+        self.occasions: list[TimeNoted] = []  # workflows that were noted, and are no skill yet
         for path in pages_in(files, self._folder):
             with suppress(AfterwordError):  # an old file that cannot be read must not stop today's
                 self._remember(path, files.read(path) or "")

@@ -23,7 +23,7 @@ _NOTE = re.compile(
 
 
 @dataclass(frozen=True)
-class Occasion:
+class TimeNoted:
     name: str
     conversation: str
     text: str
@@ -34,11 +34,11 @@ def note_of(proposal: NewOwner) -> str:
     return one_line(" ".join([f"{_SEEN}{where}:", proposal.description, *proposal.instances]))
 
 
-def occasions_in(page: str) -> list[Occasion]:
-    return [Occasion(*found) for found in _NOTE.findall(page)]
+def occasions_in(page: str) -> list[TimeNoted]:
+    return [TimeNoted(*found) for found in _NOTE.findall(page)]
 
 
-def with_earlier(proposal: NewOwner, occasions: Iterable[Occasion]) -> NewOwner:
+def with_earlier(proposal: NewOwner, occasions: Iterable[TimeNoted]) -> NewOwner:
     """The proposal, with one more instance for each other conversation that noted its workflow."""
     earlier = {
         occasion.conversation or occasion.text: occasion.text
@@ -50,7 +50,7 @@ def with_earlier(proposal: NewOwner, occasions: Iterable[Occasion]) -> NewOwner:
     return proposal.model_copy(update={"instances": [*proposal.instances, *noted]})
 
 
-def _is_counted(occasion: Occasion, proposal: NewOwner) -> bool:
+def _is_counted(occasion: TimeNoted, proposal: NewOwner) -> bool:
     if occasion.conversation and _conversation():
         return occasion.conversation == _conversation()
     return any(plain(inert_line(instance)) in plain(occasion.text) for instance in proposal.instances)

@@ -18,17 +18,17 @@ from learning.workflows.verdicts.schema import VERSION, Invalid, Result, Text, d
 from learning.workflows.verdicts.store import FOLDER, read_records
 
 
-class _Written(BaseModel):
+class _WrittenByHand(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
 
-class ReviewFinding(_Written):
+class ReviewFinding(_WrittenByHand):
     summary: Text
     kind: str = Field(default="", alias="class")
     evidence: list[Text] = Field(default_factory=list)
 
 
-class UnsealedReview(_Written):
+class UnsealedReview(_WrittenByHand):
     objective: Text
     verdict: Result
     reviewer: Text

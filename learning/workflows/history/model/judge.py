@@ -10,7 +10,7 @@ from learning.base.errors import AfterwordError
 from learning.workflows.history.cache import Cache, digest
 from learning.workflows.history.model.budget import Budget, likely_tokens
 from learning.workflows.history.model.question import SCHEMA, BadAnswer, CutShort, Judgement, Route, message
-from learning.workflows.history.pages import Excerpt
+from learning.workflows.history.pages import NumberedLine
 
 FAILURES_IN_A_ROW = 5
 REPLY_ROOMS = (8_000, 24_000)  # tokens; a reply that is cut gets the next
@@ -18,7 +18,7 @@ _LIKELY_REPLY = 4_000
 _WORTH_SENDING = 50  # excerpts; fewer show no theme, so the budget does not split a batch further
 _LEFT, _FAILED = "left", "failed"  # what the cache says of an excerpt, if not the name of its answer
 
-Batch = Sequence[Excerpt]
+Batch = Sequence[NumberedLine]
 
 
 class _OverBudget(Exception):
@@ -34,7 +34,7 @@ class Judging:
     opening: Sequence[str]
     cache: Cache
     judged: int = 0
-    skipped: dict[Excerpt, str] = field(default_factory=dict)
+    skipped: dict[NumberedLine, str] = field(default_factory=dict)
     waiting: list[Batch] = field(default_factory=list)
     _answers: dict[str, Any] = field(default_factory=dict)  # they cite refs, since numbers shift between runs
     _numbers: dict[str, int] = field(default_factory=dict)
@@ -126,5 +126,5 @@ class Judging:
     def _sent(self, batch: Batch) -> str:
         return f"{self.instructions}{SCHEMA}{message(self.opening, batch)}"
 
-    def _key(self, excerpt: Excerpt) -> str:
+    def _key(self, excerpt: NumberedLine) -> str:
         return f"judged by {self.model}: {excerpt.ref}"

@@ -11,7 +11,7 @@ import orjson
 from pydantic import BaseModel, ConfigDict
 
 from learning.secrets.redact import redact_all
-from learning.workflows.history.pages import Excerpt
+from learning.workflows.history.pages import NumberedLine
 
 _UNATTENDED = """\
 # Answer
@@ -76,7 +76,7 @@ def instructions(references: Path) -> str:
     return "\n".join([*pages, _UNATTENDED])
 
 
-def message(opening: Sequence[str], excerpts: Sequence[Excerpt]) -> str:
+def message(opening: Sequence[str], excerpts: Sequence[NumberedLine]) -> str:
     """As JSON, which no text can break out of. `@` is escaped, or `claude` would attach the file named."""
     lines = list(opening)
     for (_, heading), under in groupby(excerpts, lambda excerpt: (excerpt.conversation, excerpt.heading)):

@@ -10,12 +10,13 @@ from learning.workflows.history.cache import open_cache
 from learning.workflows.history.model import api as route
 from learning.workflows.history.model.budget import Budget
 from learning.workflows.history.model.judge import FAILURES_IN_A_ROW, Judging
-from learning.workflows.history.pages import Excerpt
+from learning.workflows.history.pages import NumberedLine
 
 
 def notes(number, first=1):
     return [
-        Excerpt(first + n, f"ref{n}", f"{first + n}. note {n}: use pnpm.", "# Monday") for n in range(number)
+        NumberedLine(first + n, f"ref{n}", f"{first + n}. note {n}: use pnpm.", "# Monday")
+        for n in range(number)
     ]
 
 
