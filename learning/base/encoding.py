@@ -92,7 +92,9 @@ def _restore_line_ends(text: str, old: str) -> str:
     if "\r" not in old:
         return text
     crlf, total = old.count("\r\n"), old.count("\n")
-    usual = "\r" if not total else "\r\n" if crlf * 2 > total else "\n"
+    if not total:
+        return text.replace("\n", "\r")
+    usual = "\r\n" if crlf * 2 > total else "\n"
     if crlf in (0, total):
         return text.replace("\n", usual)
 

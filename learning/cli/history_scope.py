@@ -39,8 +39,9 @@ def scope_words(paths: list[str], everywhere: bool, since: date | None) -> list[
 
 def past_transcripts(project: Project, paths: list[str], everywhere: bool, since: date | None) -> list[str]:
     """Those in scope that were written to since then, less the conversation that is asking."""
-    live = live_transcript()
-    own = {os.path.realpath(path) for path in [live, *subagents_of(live)]} if live and not paths else set()
+    live, own = live_transcript(), set()
+    if live and not paths:
+        own = {os.path.realpath(path) for path in [live, *subagents_of(live)]}
     found = [
         path for path in find_transcripts(project, paths, everywhere) if os.path.realpath(path) not in own
     ]

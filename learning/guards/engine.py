@@ -96,8 +96,9 @@ class Engine:
         """A call has run. If the user was asked about it, they said yes."""
         state = self._state
         watching = [guard for guard in self._guards if "changed" in guard or _works_in_batches(guard)]
-        for step in triggers.parts_of(use) if watching else ():
-            state.observe(watching, use, step, self._where, ok=ok)
+        if watching:  # taking a call apart loads the shell parser
+            for step in triggers.parts_of(use):
+                state.observe(watching, use, step, self._where, ok=ok)
         for guard in watching:
             if state.record(guard).get("asked") == call_id:
                 state.update(guard, allowed=state.tick(), asked=None, denials=0)

@@ -152,7 +152,9 @@ class _Playback:
         place = self._place = words.place
         cwd, continued = place.cwd or self._where.root, self._sent_back is not None
         for trial, engine in self._engines.items():
-            for verdict in engine.finish(words.text, cwd, continued) if trial.guard.at_finish else ():
+            if not trial.guard.at_finish:
+                continue
+            for verdict in engine.finish(words.text, cwd, continued):
                 if verdict.event != PUT_RIGHT:
                     example = _finish_example(trial.guard, verdict, words.text)
                     hits[trial] = Hit(place.time, place.session, place.uuid, example, "ok", _speaks(verdict))

@@ -37,8 +37,8 @@ def command(plan_id: str | None, selects: tuple[str, ...], yes: bool, as_json: b
     elif not inside_client() and (selects or (sys.stdin.isatty() and not as_json)):
         carry_out(plan, selects, yes, as_json)
     else:
-        ask = (
-            "Show the user this whole list, wait for their reply, then run" if inside_client() else "To send"
-        )
+        ask = "To send"
+        if inside_client():
+            ask = "Show the user this whole list, wait for their reply, then run"
         report = {"plan": plan.id, "contributions": [item.data for item in plan.items]}
         emit(as_json, report, [plan.listing, "", f"{ask}: {COMMAND} {plan.id}"])

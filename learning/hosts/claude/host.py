@@ -29,7 +29,9 @@ def transcripts(root: str, subagents: bool) -> list[str]:
 
 def all_transcripts() -> list[str]:
     projects, found = config_path("projects"), []
-    for name in sorted(os.listdir(projects)) if os.path.isdir(projects) else ():
+    if not os.path.isdir(projects):
+        return []
+    for name in sorted(os.listdir(projects)):
         folder = os.path.join(projects, name)
         found += transcripts_in(folder, subagents=True) if os.access(folder, os.R_OK) else [folder]
     return found

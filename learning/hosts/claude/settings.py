@@ -55,7 +55,9 @@ def _older_names(root: str) -> list[str]:
     import unicodedata
 
     decomposed = unicodedata.normalize("NFD", root)
-    return [old_slug(root), literal_slug(decomposed)] if composed(decomposed) == root else [old_slug(root)]
+    if composed(decomposed) != root:
+        return [old_slug(root)]
+    return [old_slug(root), literal_slug(decomposed)]
 
 
 def memory_is_loaded(launch: str | os.PathLike[str]) -> bool:

@@ -32,8 +32,10 @@ def find_transcripts(project: Project, paths: Sequence[str] = (), everywhere: bo
 
 def parse_since(text: str) -> date:
     """A day, from a date or a span such as 30d. Raises ValueError."""
-    span = _SPAN.fullmatch(text.strip().lower())
-    day = date.today() - timedelta(min(int(span[1]) * _DAYS[span[2][0]], 18_000)) if span else parse_day(text)
+    if span := _SPAN.fullmatch(text.strip().lower()):
+        days = min(int(span[1]) * _DAYS[span[2][0]], 18_000)
+        return date.today() - timedelta(days)
+    day = parse_day(text)
     if day is None:
         raise ValueError(f"{text!r} is neither a date such as 2026-03-31 nor a span such as 30d, 6w or 3m.")
     return min(max(day, date(1971, 1, 1)), date(2999, 1, 1))  # what every system's clock can hold

@@ -91,7 +91,11 @@ def _targets(path: Path, text: str) -> list[tuple[Path, int]]:
 
 
 def _wikilinks(text: str) -> Iterator[tuple[str, int]]:
-    for block in blocks(text) if "[[" in text else ():
-        for link in _WIKILINK.finditer(block.text if block.kind not in ("fence", "code_block") else ""):
+    if "[[" not in text:
+        return
+    for block in blocks(text):
+        if block.kind in ("fence", "code_block"):
+            continue
+        for link in _WIKILINK.finditer(block.text):
             if link[1]:
                 yield link[1].strip(), block.start + 1 + block.text.count("\n", 0, link.start())

@@ -47,7 +47,9 @@ def add_to_page(files: Workspace, path: Path, learning: Learning) -> str:
         with suppress(BadYaml):  # such a page is listed by its first paragraph
             text = set_key(text if body_start(text) else f"\n{text}", [SUMMARY_KEY], summary)
     files.write(path, text)
-    return "" if text == old else "extended" if old.strip() else "new"
+    if text == old:
+        return ""
+    return "extended" if old.strip() else "new"
 
 
 def rebuild_section(files: Workspace, owner: Owner) -> None:

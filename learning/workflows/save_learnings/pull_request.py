@@ -47,7 +47,8 @@ def propose_contributions(project: Project) -> tuple[Plan | None, list[str]]:
     items, obstacles = [], []
     for folder in folders:
         try:
-            items += [_item(found)] if (found := _waiting_in(folder)) else []
+            if found := _waiting_in(folder):
+                items.append(_item(found))
         except AfterwordError as error:
             if len(folders) == 1:
                 raise

@@ -69,7 +69,8 @@ def briefing(project: Project, saved: Saved) -> Iterator[str]:
     yield from (f"Would ask — {title_of(proposal)}" for proposal in saved.to_ask)
     yield f"Wiki topics: {_topics(wiki_folder(project.worktree)) or 'none'}"
     for owner in list(Owners(project))[:_SHOWN]:
-        pages = f" Pages: {topics}" if (topics := _topics(owner.folder)) else ""
+        topics = _topics(owner.folder)
+        pages = f" Pages: {topics}" if topics else ""
         about = f"{owner.kind.capitalize()} {owner.name} ({project.show(owner.path)}): {owner.description}"
         yield _line(about, 250) + pages
     for name, text in list(saved.noted.items())[-_NAMED:]:
