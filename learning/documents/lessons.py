@@ -85,6 +85,9 @@ class Shelf:
     problems: dict[Path, AfterwordError] = field(default_factory=dict)  # lessons that cannot be read
 
 
+_last_read: dict[Path, tuple[object, Shelf]] = {}  # a command asks for one folder several times
+
+
 def read_lessons(project: Project) -> list[Lesson]:
     """The user's own lessons that apply to a project, whatever their status."""
     return read_shelf(project).lessons
@@ -99,13 +102,24 @@ def read_shelf(project: Project) -> Shelf:
 
 
 def read_folder(folder: Path) -> Shelf:
-    shelf, names = Shelf(), []
+    names = []
     with suppress(OSError):
         names = sorted(os.listdir(folder))
-    pages = [name for name in names if name.lower().endswith(".md")]
-    titles = {entry.name: entry.title for entry in entries(text_or_nothing(index_of(folder)))}
+    listing, pages = (
+        text_or_nothing(index_of(folder)),
+        [name for name in names if name.lower().endswith(".md")],
+    )
     parsed = ParsedFiles(folder, pages, __file__)
-    for name in pages:
+    state = (names, listing, parsed.stamps)
+    if not parsed.is_kept or folder not in _last_read or _last_read[folder][0] != state:
+        _last_read[folder] = (state, _read_pages(folder, names, listing, parsed))
+    shelf = _last_read[folder][1]
+    return Shelf(list(shelf.lessons), dict(shelf.problems))
+
+
+def _read_pages(folder: Path, names: list[str], listing: str, parsed: ParsedFiles) -> Shelf:
+    shelf, titles = Shelf(), {entry.name: entry.title for entry in entries(listing)}
+    for name in parsed.stamps:
         path, title = folder / name, titles.get(name[:-3], "")
         try:
             if lesson := _lesson_in(path, title, parsed):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +28,7 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return os.path.splitext(os.path.basename(self.target))[0]
+        return self.target.replace("\\", "/").rpartition("/")[2].rsplit(".", 1)[0]
 
 
 def index_of(folder: Path) -> Path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -24,19 +25,23 @@ class ParsedFiles:
         self.is_kept = len(names) >= _WORTH_IT
         version = file_stamp(parser)
         # Taken before any file is read, so that no edit is missed.
-        self._stamps = {name: str(version + file_stamp(os.path.join(folder, name))) for name in names}
-        self._stored: dict[str, Any] = {}
+        self.stamps = {name: str(version + file_stamp(f"{folder}{os.sep}{name}")) for name in names}
+
+    @cached_property
+    def _stored(self) -> dict[str, Any]:
         with suppress(OSError, ValueError, TypeError):
-            self._stored = dict(orjson.loads(Path(self._path).read_bytes()))
-        self._current = {
-            name: found for name, found in self._stored.items() if found[0] == self._stamps.get(name)
-        }
+            return dict(orjson.loads(Path(self._path).read_bytes()))
+        return {}
+
+    @cached_property
+    def _current(self) -> dict[str, Any]:
+        return {name: found for name, found in self._stored.items() if found[0] == self.stamps.get(name)}
 
     def get(self, name: str) -> dict[str, Any] | None:
         return self._current[name][1] if name in self._current else None
 
     def put(self, name: str, fields: dict[str, Any]) -> None:
-        self._current[name] = [self._stamps[name], fields]
+        self._current[name] = [self.stamps[name], fields]
 
     def save(self) -> None:
         if self._current != self._stored:

@@ -37,7 +37,7 @@ def session_start(call: HookCall) -> None:
 
 
 def prompt(call: HookCall) -> None:
-    if not (text := call.prompt) or not _has_index(call):
+    if not (text := call.request) or not _has_index(call):
         return
     from learning.recall.cards import tell
     from learning.recall.relevance import about_prompt

@@ -68,6 +68,14 @@ class HookCall:
 
         return typed_words(self.text("prompt"))
 
+    @property
+    def request(self) -> str:
+        """What the model is asked to do: the prompt, or the plan that the user has just approved."""
+        from learning.hosts.claude.records import PLAN_OPENING
+
+        sent = self.text("prompt")
+        return sent.removeprefix(PLAN_OPENING) if sent.startswith(PLAN_OPENING) else self.prompt
+
     def text(self, key: str) -> str:
         """A field of the payload if it is text, else ''."""
         value = self.payload.get(key)

@@ -14,7 +14,7 @@ from learning.base.home import ensure_home, home_path
 from learning.base.store import dump_json, read_json, read_records, write_json, write_private
 from learning.base.strings import clip, count, one_line, short_path
 from learning.documents.lessons import read_folder
-from learning.documents.places import global_folder
+from learning.documents.places import file_stamp, global_folder
 from learning.documents.written_rules import rule_files, rule_has_changed
 from learning.guards import cues
 from learning.guards.language import describe_all
@@ -32,9 +32,9 @@ from learning.index.compiled import (
     VERSION,
     index_path,
 )
-from learning.index.refresh import NOTICES, compiler_path, index_lock
+from learning.index.refresh import NOTICES, compiler_path, index_lock, needs_compiling
 from learning.index.roster import Entry, Roster, digest, global_roster, project_roster
-from learning.index.sources import index_sizes, stamps
+from learning.index.sources import has_unindexed_pages, index_sizes, stamps
 from learning.text.inert import visible
 
 _MAX_NOTICES = 200
@@ -58,6 +58,16 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
         in_projects = Path(home_path("projects")).glob("*/index/guards*.index")
         if not (os.path.exists(index_path(None, GUARDS)) or any(in_projects)):
             Path(home_path("any-guards")).unlink(missing_ok=True)
+
+
+def refresh_if_stale(project: Project) -> None:
+    """Hooks leave MEMORY.md out of their check, since it changes often. A command that reads does not."""
+    root, worktree = str(project.root), str(project.worktree)
+    noted = (read_json(index_path(scope, SOURCES), {}).get("listings", {}) for scope in (root, None))
+    listings_changed = any(file_stamp(path) != stamp for each in noted for path, stamp in each.items())
+    is_new = not os.path.exists(index_path(root, SOURCES))
+    if is_new or listings_changed or needs_compiling(root, worktree) or has_unindexed_pages(root, worktree):
+        refresh_index(project)
 
 
 def guard_problems(project: Project) -> list[str]:
@@ -94,6 +104,7 @@ def _compile(root: str | None, roster: Roster, project: Project, known: set[str]
         "memory": memory_folders(root)[0] if root else global_folder(),
         "folders": folders,
         "lessons": sorted(path.name for path in own),
+        "listings": roster.listings,
         "active": len(roster.entries),
         "guards": _guard_states(roster),
         "troubles": {path.name: why for path, why in roster.unreadable.items()},

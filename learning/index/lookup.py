@@ -8,14 +8,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from learning.documents.learned import Learned
-from learning.documents.lessons import Lesson
 from learning.hosts.project import Project
 from learning.index import catalog, rows
 from learning.index.authorship import Authorship
-from learning.index.compile import refresh_index
-from learning.index.roster import Entry, global_roster, project_roster
-from learning.recall.relevance import fitting, rarities
-from learning.recall.scoring import ENOUGH, Wording, terms_of
+from learning.index.compile import refresh_if_stale
+from learning.index.roster import global_roster, project_roster
+from learning.recall.relevance import rarities
+from learning.recall.scoring import terms_of
 from learning.recall.store import RecallIndex, in_memory, open_index
 
 _SHORTLIST = 20
@@ -41,25 +40,11 @@ def shortlists(project: Project, texts: Iterable[str]) -> list[list[Learned]]:
     return found
 
 
-class LessonScorer:
-    """Recall's judgement, of any lessons and with nothing stored."""
-
-    def __init__(self, lessons: Iterable[Lesson]) -> None:
-        self._index = RecallIndex([in_memory()])
-        for lesson in lessons:
-            rows.insert(self._index.files[0], "", rows.lesson_row(Entry.of(lesson, "project")))
-
-    def about(self, text: str, enough: float = ENOUGH) -> list[tuple[float, str]]:
-        """Scores and names, the best first."""
-        matches = fitting(self._index, Wording(text), enough)
-        return sorted(((score, about["name"]) for score, about in matches), reverse=True)
-
-
 @contextmanager
 def _current(project: Project) -> Iterator[RecallIndex]:
     root, worktree = str(project.root), str(project.worktree)
     try:
-        refresh_index(project)
+        refresh_if_stale(project)
         index = open_index(root, worktree)
     except (OSError, sqlite3.Error):  # a sandbox or a full disk must not stop a command that only reads
         index = RecallIndex([in_memory()])

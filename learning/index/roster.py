@@ -12,7 +12,8 @@ from learning.base.errors import AfterwordError
 from learning.base.store import read_json
 from learning.base.strings import clip, one_line, short_path
 from learning.documents.lessons import ENDED, Lesson, read_folder
-from learning.documents.places import global_folder, team_folder
+from learning.documents.memory_index import index_of
+from learning.documents.places import file_stamp, global_folder, team_folder
 from learning.documents.reader import is_page
 from learning.guards.language import ACTIONS, Guard, parse_guards
 from learning.hosts.folders import config_path, memory_folders
@@ -75,8 +76,11 @@ class Roster:
     memories: list[Path] = field(default_factory=list)  # the other pages in the user's own folders
     unreadable: dict[Path, str] = field(default_factory=dict)  # why each is off, and what to do
     stamps: dict[str, int] = field(default_factory=dict)  # taken before reading, so no edit is missed
+    listings: dict[str, int] = field(default_factory=dict)  # the stamp of each folder's MEMORY.md
 
     def read_own(self, folder: str, origin: str) -> list[Lesson]:
+        listing = str(index_of(Path(folder)))
+        self.listings[listing] = file_stamp(listing)
         lessons = self.read(folder)
         self.entries += [Entry.of(lesson, origin) for lesson in lessons if lesson.active]
         self.ended += [lesson for lesson in lessons if not lesson.active]

@@ -91,6 +91,19 @@ def test_a_memory_comes_back_in_a_project_that_has_no_lesson(project):
     assert (SAID in answer.context, answer.message) == (True, "")
 
 
+def test_an_approved_plan_recalls_though_the_client_wrote_the_prompt(project):
+    write_lesson(Project.here().memory, guard=None, title="Signing key rotation", avoid=SAID)
+    assert SAID in prompt(f"Implement the following plan:\n\n# Plan: {ASKED}\n").context
+
+
+def test_search_sees_an_edit_to_the_index_alone(project, afterword):
+    save(afterword, LESSON)
+    assert afterword("search", "lisbon", "--json").json["results"] == []
+    with (Project.here().memory / "MEMORY.md").open("a") as index:
+        index.write("The office is in Lisbon.\n")
+    assert "MEMORY.md" in afterword("search", "lisbon").out
+
+
 def test_phrases_bring_a_lesson_back_in_the_users_words(project, afterword):
     save(afterword, {**LESSON, "applies_when": ["add a dependency", "install lodash", "update the packages"]})
     assert LESSON["avoid"] in prompt("can you add zod as a dependency?").context

@@ -53,7 +53,7 @@ _MACHINE_TEXT = (
     "Another Claude session sent a message",
     "The user wants to clarify these questions",
 )
-_PLAN, _ABOUT_THE_PLAN = "Implement the following plan:\n", "\n\nUser feedback on this plan:"
+PLAN_OPENING, _ABOUT_THE_PLAN = "Implement the following plan:\n", "\n\nUser feedback on this plan:"
 _AFTER_THE_PLAN = "If you need specific details from before exiting plan mode"
 _REJECTIONS = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
 _FEEDBACK_LEADS = ("the user said:", "the following reason for the rejection:")
@@ -86,7 +86,7 @@ def typed_words(text: str) -> str:
         text = text.partition("\n<system-reminder>")[0].rstrip()
     if text.startswith("<user-memory-input>"):  # a line that began with #, in older clients
         return _between(text, "user-memory-input")
-    if text.startswith(_PLAN):  # the model's plan, handed to a fresh conversation
+    if text.startswith(PLAN_OPENING):  # the model's plan, handed to a fresh conversation
         return text.partition(_ABOUT_THE_PLAN)[2].strip()
     return "" if text.startswith(_MACHINE_TEXT) else text
 
@@ -127,8 +127,8 @@ def _user_events(record: Json) -> list[Event]:
         elif text.lstrip().startswith("<command-"):
             name = _between(text, "command-name").lstrip("/")
             events.append(Command(place, name, _between(text, "command-args")))
-        elif record.get("planContent") or text.lstrip().startswith(_PLAN):
-            plan, _, feedback = text.strip().removeprefix(_PLAN).partition(_ABOUT_THE_PLAN)
+        elif record.get("planContent") or text.lstrip().startswith(PLAN_OPENING):
+            plan, _, feedback = text.strip().removeprefix(PLAN_OPENING).partition(_ABOUT_THE_PLAN)
             events.append(CarriedPlan(place, plan.partition(_AFTER_THE_PLAN)[0].strip()))
             words += filter(None, [feedback.strip()])
         elif typed := typed_words(text):
