@@ -20,7 +20,7 @@ _LONG_LIST = re.compile(r"(?<=\n)(?:- \[.*\n){20,}(?=- \[)")
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexLine:
     line: int
     title: str
     target: str
@@ -37,9 +37,11 @@ def index_of(folder: Path) -> Path:
 
 
 @lru_cache(maxsize=4)
-def entries(index: str) -> list[Entry]:
+def entries(index: str) -> list[IndexLine]:
     matches = ((number, _ENTRY.match(line)) for number, line in enumerate(split_lines(index)))
-    return [Entry(n, re.sub(r"\\([][])", r"\1", m[1]), unquote(m[2]), m[3].strip()) for n, m in matches if m]
+    return [
+        IndexLine(n, re.sub(r"\\([][])", r"\1", m[1]), unquote(m[2]), m[3].strip()) for n, m in matches if m
+    ]
 
 
 def entry_line(title: str, target: str, hook: str) -> str:
