@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, replace
 from typing import Any
 
+from learning.base.strings import one_line
 from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Choice, Decision, Item, Plan, save_plan
@@ -21,16 +22,21 @@ from learning.workflows.save_learnings.routing import MAIN_AGENT
 AMENDMENTS = amendments.OF_A_GUARD
 
 
-def plan_guarded_rule(project: Project, rule: NewRule, guard: Any) -> Plan:
+def plan_guarded_rule(project: Project, rule: NewRule, guard: Any, applies_when: list[str]) -> Plan:
     say, item = Phrases(), item_for(project, rule)
     lesson = as_lesson(rule.rule.rstrip("."), rule.rule, ".claude/rules", guard, say)
-    lesson = replace(lesson, rationale=rule.why, why=rule.why)
+    lesson = replace(lesson, applies_when=list(map(one_line, applies_when)))
+    if rule.why:
+        lesson = replace(lesson, rationale=rule.why, why=rule.why)
     sentence = lesson.guard_sentence(say)
+    replayed = [line for line in tried(guard, project) if not line.startswith(" ")]  # without the examples
     item = replace(
         item,
         data={"rule": item.data, "lesson": asdict(lesson), "guard": guard},
         if_shown=sentence,
-        detail=" ".join([item.detail, f"{sentence}.", *(x for x in tried(guard, project) if x[0] != " ")]),
+        detail=" ".join(
+            [item.detail, "It is also saved as a lesson, to enforce it.", f"{sentence}.", *replayed]
+        ),
     )
     data = {"agent": MAIN_AGENT, "portable": False, "signals": []}
     return save_plan("guarded rule", project, [item], label="/rule", data=data, editable=False)

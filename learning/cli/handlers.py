@@ -13,6 +13,7 @@ _MODULES = {
     "lessons": "learning.workflows.aprende.apply",
     "review": "learning.workflows.aprende.review_apply",
     "manage": "learning.workflows.aprende.manage",
+    "retiring": "learning.workflows.aprende.retiring",
     "guarded rule": "learning.cli.guarded_rule",
     "knowledge": "learning.workflows.save_learnings.apply",
     "contribute": "learning.workflows.save_learnings.pull_request",

@@ -10,7 +10,7 @@ from pathlib import Path
 from learning.base.strings import one_line, split_lines
 from learning.documents.lessons import SUBHEADS, Lesson
 from learning.documents.reader import Document, texts_of
-from learning.text.markdown import sections
+from learning.text.markdown import Section, sections
 
 RULE_FIELD = r"^(?:[-*] )?\*\*{}(?::\*\*|\*\*:)(.*(?:\n(?![-*#]).+)*)"
 _SUBHEAD = re.compile(rf"\*\*(?:{'|'.join(SUBHEADS.values())}):\*\*", re.I)  # every lesson has these
@@ -63,15 +63,19 @@ def learned_in(kind: str, page: Document) -> Iterator[Learned]:
         yield Learned(kind, name, title, path, page.body, page.summary or title, phrases)
 
 
+def rule_sections(text: str) -> list[Section]:
+    lines = split_lines(text)
+    return [each for each in sections(text) if _rule_field("Rule", "".join(lines[each.body : each.own_end]))]
+
+
 def _rules(page: Document) -> Iterator[Learned]:
     lines = split_lines(page.text)
-    for section in sections(page.text):
+    for section in rule_sections(page.text):
         text = "".join(lines[section.body : section.own_end])
         wording, when = (_rule_field(label, text) for label in ("Rule", "Apply when"))
-        if wording:
-            # A rule that was given no occasion says "Working on this project", or on its paths.
-            phrases = (wording, when) if when and not when.startswith("Working on") else ()
-            yield Learned("rule", section.title, section.title, page.path, text, wording, phrases)
+        # A rule that was given no occasion says "Working on this project", or on its paths.
+        phrases = (wording, when) if when and not when.startswith("Working on") else ()
+        yield Learned("rule", section.title, section.title, page.path, text, wording, phrases)
 
 
 def _rule_field(label: str, text: str) -> str:

@@ -29,7 +29,9 @@ _PHRASES = {
     "text": ("an edit that adds {}", "una edición que añada {}"),
     "to path": (" to {}", " a {}"),
     "path": ("a change to {}", "un cambio en {}"),
-    "finish": ("send the agent back when it finishes", "devolver el trabajo al agente cuando termine"),
+    "deny finish": ("send the agent back when it finishes", "devolver el trabajo al agente cuando termine"),
+    "remind finish": ("remind the agent when it finishes", "recordar la lección al agente cuando termine"),
+    "tell finish": ("give the agent the lesson when it finishes", "dar la lección al agente cuando termine"),
     "reply": (" with {} in its reply", " con {} en su respuesta"),
     "branch": (" on the branch {}", " en la rama {}"),
     "changed": (" after a change to {}", " tras un cambio en {}"),
@@ -78,7 +80,8 @@ class _Speaker:
         guard = self._guard
         if guard.at_finish:
             cost = self._say("each time" if guard.action == "deny" else "once")
-            return self._say("finish") + self._if("reply", guard.reply) + self._conditions() + cost
+            opening = self._say(f"{guard.action} finish") + self._if("reply", guard.reply)
+            return opening + self._conditions() + cost
         call = self._call()
         if guard.error:
             opening = self._say(

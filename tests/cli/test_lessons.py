@@ -167,7 +167,7 @@ def test_any_learning_becomes_a_guarded_lesson(project, afterword, store):
             "--draft",
             draft(learnings=[{**entry, "topic": "npm-installs"} if store == "wiki" else entry]),
         )
-    if store != "wiki":
+    if store == "journal":
         assert "is not a lesson" in afterword("lessons", "retire", "npm").err
     done = afterword("lessons", "guard", "npm", "command: npm, action: deny")
     assert done.code == 0, done.err
@@ -205,8 +205,54 @@ def test_a_rule_and_its_guard_take_one_question(project, afterword, talk, answer
     assert afterword("apply", asked["plan"]).code == 0
     assert on_npm(afterword) == ([] if answer else ["deny"])
     assert (project / ".claude/rules/package-manager.md").exists() == (not answer)
-    if not answer:
-        assert "package-manager.md says this too" in afterword("lessons", "retire", "npm").out
+
+
+def test_a_rule_needs_no_reason_and_no_past_mistake(project, afterword, talk):
+    chat = talk()
+    chat.user("hello")
+    rule = draft(name="no-npm", rule="Never run npm.", guard=GUARDED["guard"], applies_when="add a package")
+    asked = afterword("rule", rule, "--json").json
+    (question,) = asked["questions"]
+    said = question["options"][0]["description"]
+    assert "saved as a lesson" in said and "no hit" in said
+    assert "Why" not in said and "Warning" not in said
+    chat.ask([question], {question["question"]: question["options"][0]["label"]})
+    afterword("apply", asked["plan"])
+    assert "Why" not in (project / ".claude/rules/no-npm.md").read_text()
+    assert afterword("lessons", "show", "npm", "--json").json["applies_when"] == ["add a package"]
+
+
+def test_going_global_names_the_reach_of_a_guard(lessons, talk):
+    talk()
+    assert "guard will then act in every project" in lessons("scope", "pnpm", "global").out
+    assert "guard" not in lessons("scope", "sign", "global").out
+
+
+def test_a_retired_lesson_is_listed_without_its_guard(lessons):
+    assert "Guard: deny" in lessons("list").out
+    lessons("retire", "pnpm")
+    assert "Guard" not in lessons("list").out
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ("1, but remind instead of deny", "remind the agent when it finishes"),
+        ("1, but make it global", "its guard acts in every project"),
+    ],
+)
+def test_an_amendment_is_read_back_with_what_it_means(project, afterword, talk, reply, said):
+    chat = talk()
+    guard = {"at": "finish", "changed": "*.go", "needs": {"ran": "make lint"}, "action": "deny"}
+    asked = afterword("propose", draft(candidates=[{**LESSON, "guard": guard}])).out
+    chat.assistant(asked)
+    chat.user(reply)
+    assert said in afterword("apply", re.search(r"afterword apply (\w+)", asked)[1]).err
+
+
+def test_a_review_in_a_conversation_gives_a_draft_path(lessons, afterword, talk):
+    talk()
+    assert re.search(r"Draft.*drafts/\w+\.yaml", afterword("review").out)
 
 
 def test_forget_the_pnpm_rule_in_the_client(host, lessons, afterword):

@@ -33,7 +33,7 @@ from learning.guards.values import EXAMPLES
         ),
         (
             {"reply": "sorry"},
-            "send the agent back when it finishes with `sorry` in its reply"
+            "remind the agent when it finishes with `sorry` in its reply"
             " (costs a model turn, once a conversation)",
         ),
     ],

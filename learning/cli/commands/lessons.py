@@ -18,9 +18,11 @@ from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
 from learning.text.inert import visible
+from learning.workflows.aprende.forgetting import read_forgotten
 from learning.workflows.aprende.guarding import plan_guard
 from learning.workflows.aprende.holdings import Holding, find_holding, guard_lines, own_lesson, read_holdings
 from learning.workflows.aprende.manage import plan_change
+from learning.workflows.aprende.retiring import plan_restoring, plan_retiring
 from learning.workflows.aprende.revision import Revision, stage_edited
 
 _lesson_argument = click.argument("words", metavar="LESSON", nargs=-1, required=True)
@@ -39,9 +41,11 @@ def command() -> None:
 @json_option
 def list_lessons(as_json: bool) -> None:
     """List the lessons that apply in this project, retired ones last."""
-    holdings, problems = read_holdings(Project.here())
+    project = Project.here()
+    holdings, problems = read_holdings(project)
     holdings.sort(key=lambda holding: not holding.lesson.active)
     lines = [line for holding in holdings for line in _summary(holding)]
+    lines += [f"{one_line(x.title)}  ({x.name}, retired {x.kind})" for x in read_forgotten(project)]
     lines += [f"Not read: {problem}" for problem in problems]
     report = {"lessons": list(map(_as_data, holdings)), "problems": problems}
     emit(as_json, report, map(visible, lines or ["There are no lessons yet. /aprende saves some."]))
@@ -91,19 +95,16 @@ def edit(
 @_lesson_argument
 @json_option
 def retire(words: tuple[str, ...], as_json: bool) -> None:
-    """Stop a lesson and its guard. Its file stays."""
-    project, lesson = _own(words)
-    _put(plan_change(project, lesson, "retire", Revision(str(lesson.path), status="retired"), []), as_json)
+    """Stop a lesson and its guard, a rule or a memory, with any other of them that says the same."""
+    _put(plan_retiring(Project.here(), " ".join(words)), as_json)
 
 
 @command.command()
 @_lesson_argument
 @json_option
 def restore(words: tuple[str, ...], as_json: bool) -> None:
-    """Bring back a retired or superseded lesson."""
-    project, lesson = _own(words, prefer_active=False)
-    revision = Revision(str(lesson.path), status="" if lesson.active else "active")
-    _put(plan_change(project, lesson, "restore", revision, guard_lines(lesson.guard)), as_json)
+    """Bring back what was retired, or a superseded lesson."""
+    _put(plan_restoring(Project.here(), " ".join(words)), as_json)
 
 
 @command.command()
@@ -139,9 +140,9 @@ def guard(words: tuple[str, ...], guard: str, as_json: bool) -> None:
     _put(plan_guard(Project.here(), " ".join(words), guard), as_json)
 
 
-def _own(words: Sequence[str], *, prefer_active: bool = True) -> tuple[Project, Lesson]:
+def _own(words: Sequence[str]) -> tuple[Project, Lesson]:
     project = Project.here()
-    return project, own_lesson(find_holding(" ".join(words), project, prefer_active=prefer_active))
+    return project, own_lesson(find_holding(" ".join(words), project))
 
 
 def _put(plan: Plan, as_json: bool) -> None:
@@ -172,7 +173,8 @@ def _summary(holding: Holding) -> list[str]:
     if holding.is_shared:
         marks.append("shared")
     heading = f"{one_line(holding.title)}  ({', '.join([holding.name, *marks])})"
-    return [heading, *(f"    {line}" for line in guard_lines(holding.lesson.guard))]
+    guards = guard_lines(holding.lesson.guard) if holding.status == "active" else []
+    return [heading, *(f"    {line}" for line in guards)]
 
 
 def _as_data(holding: Holding) -> dict[str, object]:

@@ -2,7 +2,9 @@ from __future__ import annotations
 
 import click
 
+from learning.base.strings import short_path
 from learning.cli.output import emit, json_option
+from learning.consent.drafts import new_draft_path
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.aprende.review import LessonToReview, review
@@ -23,6 +25,7 @@ def command(retired_too: bool, as_json: bool) -> None:
         paragraphs.append(
             f"Plan {plan.id}. Put these to the user one at a time. Then run: afterword apply {plan.id}"
         )
+        paragraphs.append(f"Draft, for any next steps: {short_path(new_draft_path())}")
     else:
         paragraphs.append(f"Plan {plan.id}. To answer them, run: afterword apply {plan.id}")
     data = {"plan": plan and plan.id, "lessons": list(map(_as_data, result.findings)), "notes": result.notes}

@@ -29,15 +29,17 @@ from learning.workflows.save_learnings.thresholds import why_not_a_rule
 def command(draft: Path | None, as_json: bool) -> None:
     """List the rules in .claude/rules, or propose the one in DRAFT.
 
-    The draft has name, rule and why, and may have apply-when, paths, and a guard that enforces it.
-    `afterword apply` writes it.
+    The draft has name and rule. It may have why, apply-when, paths, and a guard that enforces it, with
+    applies_when for the guard's lesson. `afterword apply` writes it.
     """
     project = Project.here()
     if draft is None:
         _list(project, as_json)
         return
     drafted = load_draft(draft, GuardedRule)
-    rule = NewRule(**drafted.model_dump(exclude={"guard"}))
+    rule = NewRule(**drafted.model_dump(exclude={"guard", "applies_when"}))
+    if drafted.applies_when and not (drafted.guard or rule.apply_when):  # no lesson will hold them
+        rule.apply_when = "; ".join(drafted.applies_when)
     if reason := why_not_a_rule(rule.rule):
         raise AfterwordError(
             f"That is not firm enough for a rule: {reason}",
@@ -45,7 +47,7 @@ def command(draft: Path | None, as_json: bool) -> None:
         )
     is_new = stage_rule(Workspace(project), rule)
     if drafted.guard:
-        plan: Plan | None = plan_guarded_rule(project, rule, drafted.guard)
+        plan: Plan | None = plan_guarded_rule(project, rule, drafted.guard, drafted.applies_when)
     else:
         plan = make_plan(project, [rule], MAIN_AGENT) if is_new else None
     discard_draft(draft)

@@ -38,7 +38,12 @@ def _without_guard(item: Item) -> Item | None:
 
 
 def _scope(name: str, spellings: str, meaning: str) -> Amendment:
-    return Amendment(name, spellings, partial(_rescoped, name), lambda _: meaning)
+    return Amendment(name, spellings, partial(_rescoped, name), partial(_scope_described, meaning))
+
+
+def _scope_described(meaning: str, item: Item) -> str:
+    reaches_far = item.data["scope"] == "global" and item.data["guard"]
+    return f"{meaning}, so its guard acts in every project" if reaches_far else meaning
 
 
 def _action(name: str, spellings: str) -> Amendment:

@@ -44,7 +44,8 @@ def plan_guard(project: Project, words: str, typed: str) -> Plan:
     if guard is None:
         return plan_change(project, saved, "edit", Revision(str(saved.path), drops_guard=True), [])
     guard = changed_guard(saved, guard)
-    return plan_change(project, saved, "edit", Revision(str(saved.path), guard=guard), tried(guard, project))
+    notes = tried(guard, project, is_rule=bool(saved.rule))
+    return plan_change(project, saved, "edit", Revision(str(saved.path), guard=guard), notes)
 
 
 def changed_guard(lesson: Lesson, given: Any) -> Any:
@@ -78,8 +79,10 @@ def as_lesson(title: str, advice: str, place: str, guard: Any, say: Phrases) -> 
     )
 
 
-def tried(guard: Any, project: Project) -> list[str]:
-    return [line for result in replay(parse_guards(guard), project) for line in result.lines()]
+def tried(guard: Any, project: Project, *, is_rule: bool = True) -> list[str]:
+    """A guard for something that is written down already need not have been broken yet."""
+    results = replay(parse_guards(guard), project)
+    return [line for result in results for line in result.lines(is_rule=is_rule)]
 
 
 def _plan_lesson(project: Project, lesson: Candidate) -> Plan:

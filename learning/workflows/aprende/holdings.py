@@ -16,6 +16,8 @@ from learning.index.lookup import all_learned
 from learning.index.roster import project_roster
 from learning.text.inert import visible
 
+AFFECTS_ALL = "It is global, so this affects every project."
+
 
 @dataclass(frozen=True)
 class Holding:
@@ -54,16 +56,16 @@ def read_holdings(project: Project) -> tuple[list[Holding], list[str]]:
     return own + theirs, list(map(str, shelf.problems.values()))
 
 
-def find_holding(words: str, project: Project, *, prefer_active: bool = True) -> Holding:
+def find_holding(words: str, project: Project) -> Holding:
     holdings, _ = read_holdings(project)
-    preferred = [each for each in holdings if each.lesson.active == prefer_active and each.scope != "team"]
+    preferred = [each for each in holdings if each.lesson.active and each.scope != "team"]
     try:
         return find_named(words, preferred, holdings)
     except NoneFits:
         groups: list[list[Named]] = [[*other_learnings(project)], [*holdings]]
         other = find_named(words, *groups)
     raise AfterwordError(
-        f'"{visible(other.title)}" is not a lesson', f"Edit or delete it in {project.show(other.path)}."
+        f'"{visible(other.title)}" is not a lesson', f"Read or edit it in {project.show(other.path)}."
     )
 
 

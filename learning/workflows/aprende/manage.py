@@ -13,9 +13,8 @@ from learning.consent.plans import Choice, Item, Plan, save_plan
 from learning.documents.lessons import Lesson
 from learning.hosts.project import Project
 from learning.text.inert import visible
-from learning.text.words import plain
 from learning.workflows.aprende.amendments import OF_AN_ACTION
-from learning.workflows.aprende.holdings import guard_lines, other_learnings, scope_of
+from learning.workflows.aprende.holdings import AFFECTS_ALL, guard_lines, scope_of
 from learning.workflows.aprende.portable import name_in_agents, share
 from learning.workflows.aprende.revision import Revision, revise
 
@@ -25,11 +24,6 @@ finish = nothing_to_finish
 # The question, and what is said once it is done.
 _WORDS = {
     "edit": ('Change "{}"', 'Changed "{}".'),
-    "retire": (
-        'Retire "{}"',
-        'Retired "{}". Its file stays, and `afterword lessons restore` brings it back.',
-    ),
-    "restore": ('Restore "{}"', 'Restored "{}".'),
     "global": ('Make "{}" global, for every project', '"{}" now holds in every project.'),
     "project": ('Limit "{}" to this project', '"{}" now holds in this project only.'),
     "share": ('Share "{}" in this repository', 'Shared "{}".'),
@@ -43,10 +37,10 @@ def plan_change(project: Project, lesson: Lesson, verb: str, revision: Revision,
         if not lesson.active:
             raise AfterwordError(f"{lesson.name} is {lesson.status}", "Restore it first.")
         notes = ["It is copied to .aprende/, with any words of yours that it quotes, and named in AGENTS.md."]
-    if verb == "retire":
-        notes = [f"{place} says this too, and stays as it is." for place in _also_in(project, lesson)]
     if scope_of(lesson) == "global" and verb not in ("global", "share"):
-        notes = [*notes, "It is a global lesson, so this affects every project."]
+        notes = [*notes, AFFECTS_ALL]
+    if verb == "global" and lesson.guard:
+        notes = ["Its guard will then act in every project on this machine.", *notes]
     data = {"verb": verb, "title": title, "guard": revision.guard, "revision": asdict(revision)}
     item = Item(_WORDS[verb][0].format(title), data, must_show=details, detail="\n".join([*details, *notes]))
     return save_plan("manage", project, [item], label=item.title, editable=False)
@@ -64,12 +58,6 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     if not files.edits():
         return [f'"{data["title"]}" is like that already.']
     return [_WORDS[data["verb"]][1].format(data["title"]), *guard_lines(revision.guard), short_path(page)]
-
-
-def _also_in(project: Project, lesson: Lesson) -> list[str]:
-    """A rule that a lesson enforces is still loaded once the lesson is retired."""
-    said = plain(lesson.title)
-    return [project.show(other.path) for other in other_learnings(project) if plain(other.title) == said]
 
 
 def _share(files: Workspace, page: Path, title: str) -> list[str]:

@@ -19,6 +19,7 @@ from learning.workflows.aprende.revision import with_action
 
 # `tell` is not on the ladder: its trigger is only the occasion for the lesson, and no mistake to stop.
 _LADDER = ("remind", "ask", "deny")
+_EXAMPLES = "a few examples of what you might ask when it matters, so that Claude is reminded of it then."
 _OVERRULED = 3  # times that the user let a call through, with none that they refused
 
 
@@ -70,8 +71,8 @@ def _next_step(lesson: Lesson, *, is_broken: bool, is_repeated: bool, replays: S
     if is_repeated and lesson.guard:
         return "a wider guard, since this one missed what you had to repeat."
     if (is_broken or is_repeated) and not lesson.guard:
-        return "a guard." if lesson.applies_when else "phrases that bring it back, or a guard."
-    return "" if lesson.applies_when else "phrases that bring it back. It has none."
+        return "a guard." if lesson.applies_when else f"a guard, or {_EXAMPLES}"
+    return "" if lesson.applies_when else _EXAMPLES
 
 
 def _one_stricter(guard: Any) -> Any:

@@ -7,7 +7,11 @@ from collections import Counter
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Decision, Plan
+from learning.documents.lessons import read_lessons
 from learning.workflows.aprende.amendments import OF_AN_ACTION
+from learning.workflows.aprende.forgetting import KINDS
+from learning.workflows.aprende.holdings import other_learnings
+from learning.workflows.aprende.retiring import says_the_same
 from learning.workflows.aprende.revision import Revision, revise
 from learning.workflows.aprende.room import make_room
 
@@ -24,9 +28,23 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     outcomes = {"accept": "validated", "reject": "retired", "edit": "edited", "skip": "skipped"}
     lines = [", ".join(f"{total[verdict]} {outcome}" for verdict, outcome in outcomes.items())]
     lines += [f"{decision.item.title}. {change}" for decision in about_lessons for change in decision.changes]
+    lines += _still_said([x.item.data["path"] for x in about_lessons if x.verdict == "reject"], files)
     if any(decision.verdict == "accept" and decision not in about_lessons for decision in choice):
         lines.append(f"Made room in MEMORY.md: {make_room(files) or 'nothing was left to move'}.")
     return lines
+
+
+def _still_said(retired: list[str], files: Workspace) -> list[str]:
+    """The review asked about lessons alone, so a rule or memory behind one is only pointed out."""
+    project = files.project
+    lessons = [lesson for lesson in read_lessons(project) if str(lesson.path) in retired]
+    others = [other for other in other_learnings(project) if other.kind in KINDS] if lessons else []
+    return [
+        f"{project.show(other.path)} still says this. To take it out: afterword lessons retire {lesson.name}"
+        for lesson in lessons
+        for other in others
+        if says_the_same(lesson, other)
+    ]
 
 
 def _revision(decision: Decision) -> Revision:

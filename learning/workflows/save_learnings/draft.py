@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any, Literal, Optional, Union
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from learning.markers.syntax import MAX_BODY, MAX_TOPIC, is_topic
 from learning.secrets.redact import redact
@@ -22,6 +30,10 @@ def _client_name(name: str) -> str:
     if "." in name or len(name) > 64:
         raise ValueError("has to be at most 64 letters, digits and hyphens for Claude Code to load it")
     return name
+
+
+def _list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
 
 
 AGENT_NAME = r"\w[\w.-]{0,79}"
@@ -72,7 +84,7 @@ class DraftedLearning(_Strict):
 class RuleDraft(_Strict):
     name: Name
     rule: Text
-    why: Text
+    why: Optional[Text] = None
     apply_when: Optional[Text] = None
     paths: list[Annotated[str, StringConstraints(pattern=r"^[\w*?{}\[\],./@+ -]{1,200}$")]] = []
 
@@ -85,6 +97,7 @@ class GuardedRule(NewRule):
     """For `afterword rule`, which also makes a lesson that holds the guard."""
 
     guard: Union[dict[str, Any], list[dict[str, Any]], None] = None
+    applies_when: Annotated[list[Text], BeforeValidator(_list), Field(max_length=20)] = []
 
 
 class NewOwner(_Strict):

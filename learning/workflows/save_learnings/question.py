@@ -112,8 +112,9 @@ def _option(item: Item) -> dict[str, str]:
 
 
 def item_for(project: Project, proposal: Proposal) -> Item:
-    substance, detail = substance_of(proposal), f"Why: {clip(one_line(proposal.why), 200)}"
+    substance = substance_of(proposal)
+    detail = f" Why: {clip(one_line(proposal.why), 200)}" if proposal.why else ""
     if isinstance(proposal, NewRule) and (old := rule_named(Workspace(project), proposal.name)):
         detail += f" It replaces “{clip(old.wording, 200)}”"
     data = proposal.model_dump(exclude_none=True)
-    return Item(title_of(proposal), data, must_show=[substance], detail=f"{substance} {detail}")
+    return Item(title_of(proposal), data, must_show=[substance], detail=substance + detail)

@@ -53,7 +53,7 @@ def stage_rule(files: Workspace, draft: RuleDraft) -> Path | None:
     names = (file_name(draft.name), *(f"{draft.name}-{number}.md" for number in range(2, 100)))
     path = next(_folder(files) / name for name in names if not files.exists(_folder(files) / name))
     fields = {"Rule": draft.rule, "Why": draft.why, "Apply when": draft.apply_when or _everywhere(draft)}
-    body = "\n\n".join(f"**{label}:** {inert_line(value)}" for label, value in fields.items())
+    body = "\n\n".join(f"**{label}:** {inert_line(value)}" for label, value in fields.items() if value)
     header = render_frontmatter({"paths": draft.paths}) + "\n" if draft.paths else ""
     files.write(path, f"{header}### {draft.name}\n\n{body}\n")
     return path

@@ -88,7 +88,8 @@ def _fallbacks(draft: SaveDraft, agent: str) -> list[Learning]:
         if not shortfall(proposal):
             continue
         if isinstance(proposal, NewRule) and proposal.name not in topics:
-            kept.append(stated(proposal.name, "convention", f"{proposal.rule} {proposal.why}", agent))
+            said = f"{proposal.rule} {proposal.why or ''}".strip()
+            kept.append(stated(proposal.name, "convention", said, agent))
         elif isinstance(proposal, NewOwner):
             kept.append(stated(proposal.name, "note", note_of(proposal), agent))
     return kept

@@ -64,7 +64,7 @@ def test_a_guard_that_is_drafted_anew_joins_the_saved_one(project, afterword, mo
 
 def test_with_no_guard_the_repeated_words_become_a_phrase(project, afterword):
     saved_long_ago(afterword)
-    assert step(afterword).startswith("phrases")
+    assert step(afterword).startswith("a few examples")
     save(afterword, AGAIN)
     assert list(lesson().applies_when) == [AGAIN["source_excerpt"]]
     assert step(afterword) is None

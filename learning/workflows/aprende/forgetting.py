@@ -1,0 +1,133 @@
+"""Take a rule or a memory out of force, and put it back.
+
+The client loads these files whatever they say of themselves, so they cannot be marked as retired, as a lesson
+is. Their words move to our home instead.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from learning.base.encoding import decode
+from learning.base.errors import AfterwordError
+from learning.base.store import read_json
+from learning.base.strings import clip, split_lines
+from learning.changes.workspace import Workspace
+from learning.documents.learned import Learned, rule_sections
+from learning.documents.memory_index import entries, index_of, without_entry
+from learning.documents.places import global_folder
+from learning.hosts.project import Project
+from learning.text.markdown import blocks
+from learning.workflows.aprende.memory import add_to_index
+
+KINDS = ("rule", "memory")
+_SHELF = "forgotten"
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    kind: str
+    name: str
+    title: str
+    gist: str
+    folder: str  # a key of `_folders`, so that the project can move
+    file: str
+    words: str  # what was taken out of the file
+    was: str  # the file's bytes, as Latin-1
+    listed: list[str]  # the title and the hook of a memory's index line
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file)
+
+    def place(self, project: Project) -> Path:
+        return _folders(project)[self.folder] / self.file
+
+    def record(self, project: Project) -> Path:
+        key = f"{self.folder}\n{self.file}\n{self.words}".encode(errors="backslashreplace")
+        return project.state(_SHELF, hashlib.sha256(key).hexdigest()[:16] + ".json")
+
+
+def read_forgotten(project: Project) -> list[Forgotten]:
+    records = (read_json(path, {}) for path in sorted(project.state(_SHELF).glob("*.json")))
+    return [Forgotten(**record) for record in records if record]
+
+
+def to_forget(files: Workspace, learned: Learned) -> Forgotten:
+    """Refuses what cannot be taken out without guessing at where it ends."""
+    text, folders = files.read(learned.path) or "", _folders(files.project)
+    folder = next((name for name, path in folders.items() if learned.path.is_relative_to(path)), "")
+    words = _words_of(learned, text) if folder and not learned.path.is_symlink() else ""
+    if not words:
+        raise AfterwordError(
+            f'"{clip(learned.title, 80)}" is not a lesson, nor a rule or memory that can be taken out alone',
+            f"Edit or delete it in {files.project.show(learned.path)}.",
+        )
+    index = files.read(index_of(learned.path.parent)) if learned.kind == "memory" else ""
+    line = next((entry for entry in entries(index or "") if entry.name == learned.path.stem), None)
+    return Forgotten(
+        learned.kind,
+        learned.name,
+        learned.title,
+        learned.gist,
+        folder,
+        file=learned.path.relative_to(folders[folder]).as_posix(),
+        words=words,
+        was=(files.read_bytes(learned.path) or b"").decode("latin-1"),
+        listed=[line.title, line.hook] if line else [],
+    )
+
+
+def forget(files: Workspace, gone: Forgotten) -> None:
+    path = gone.place(files.project)
+    if rest := _without(files.read(path) or "", gone.words):
+        files.write(path, rest)
+    else:
+        files.delete(path)
+    if gone.listed:
+        index = index_of(path.parent)
+        files.write(index, without_entry(files.read(index) or "", path.stem))
+    files.write_bytes(gone.record(files.project), json.dumps(asdict(gone)).encode(), undo="if-untouched")
+
+
+def bring_back(files: Workspace, gone: Forgotten) -> None:
+    path, was = gone.place(files.project), gone.was.encode("latin-1")
+    text, old = files.read(path) or "", decode(was, path)
+    if text == _without(old, gone.words):
+        files.write_bytes(path, was)
+    elif gone.words == old and text != old:
+        raise AfterwordError(f"{files.project.show(path)} now holds something else", "Rename that first.")
+    elif gone.words.strip() not in text:
+        # The frontmatter says which files a rule is for, so a file that has gone since gets it back.
+        above = text or "".join(split_lines(old)[: rule_sections(old)[0].start])
+        files.write(path, f"{above.rstrip()}\n\n{gone.words.strip()}\n".lstrip("\n"))
+    if gone.listed:
+        add_to_index(files, path, *gone.listed, is_lesson=False)
+    files.delete(gone.record(files.project), undo="if-untouched")
+
+
+def _words_of(learned: Learned, text: str) -> str:
+    if learned.kind not in KINDS:
+        return ""
+    if learned.kind == "memory":
+        return text
+    if rules := rule_sections(text):
+        named = [section for section in rules if section.title == learned.name]
+        return "".join(split_lines(text)[named[0].start : named[0].own_end]) if len(named) == 1 else ""
+    # A file in a form of the user's own is one rule only if it is one paragraph.
+    return text if [block.kind for block in blocks(text) if block.kind != "heading"] == ["paragraph"] else ""
+
+
+def _without(text: str, words: str) -> str:
+    """Empty if no more than frontmatter would be left."""
+    rest = text.replace(words, "", 1)
+    if not blocks(rest):
+        return ""
+    return rest.rstrip("\n") + "\n" if text.endswith(words) else rest
+
+
+def _folders(project: Project) -> dict[str, Path]:
+    return {"global": Path(global_folder()), "memory": project.memory, "checkout": project.worktree}
