@@ -15,12 +15,11 @@ from learning.doclint.broken import MARKDOWN_SUFFIXES, scan_texts
 from learning.doclint.records import is_record
 from learning.doclint.tree import Tree
 from learning.documents.lessons import read_shelf
+from learning.documents.places import LEARNED_FOLDER
 from learning.documents.reader import markdown_files, read_documents
 from learning.documents.wiki import wiki_folder
 from learning.hosts.project import Project
 from learning.text.inert import visible
-
-LEARNED_FOLDER = "docs/learned"
 
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
 _FRONT_PAGE = re.compile(r"\b(?:readme|claude|agents)(?=[^/]*$)")

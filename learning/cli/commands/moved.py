@@ -7,7 +7,7 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import count, short_path
-from learning.changes.apply import apply_change
+from learning.changes.apply import INDEX_LATER, after_change, apply_change
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
 from learning.hosts.roots import composed
@@ -37,7 +37,8 @@ def command(old: Path | None, as_json: bool) -> None:
         raise AfterwordError(f"{short_path(project.root)} is where this project is now", "Name its old path.")
     move, named = Move(places), " and ".join(map(short_path, places))
     change = apply_change(f"Bring lessons over from {named}", project, move.stage)
-    refresh_index(project, written=change.written)
+    with after_change(INDEX_LATER):
+        refresh_index(project, written=change.written)
     lines = [f"Brought {count(len(move.pages), 'page')} of memory, and the project's settings, from {named}."]
     lines += [f"  {name} was taken, so the older page is now {new}." for name, new in move.renamed.items()]
     if not move.pages:

@@ -7,7 +7,7 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.strings import slugify
 from learning.doclint.broken import MARKDOWN_SUFFIXES
-from learning.doclint.survey import LEARNED_FOLDER
+from learning.documents.places import LEARNED_FOLDER
 from learning.workflows.learn_plan.manifest import Manifest
 
 _DOC_SUFFIXES = (*MARKDOWN_SUFFIXES, ".rst", ".txt", ".adoc")

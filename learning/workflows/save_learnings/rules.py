@@ -10,6 +10,7 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, split_lines
 from learning.changes.workspace import Workspace
+from learning.documents.learned import RULE_FIELD
 from learning.text.frontmatter import render_frontmatter
 from learning.text.inert import inert_line
 from learning.text.markdown import Section, sections
@@ -17,8 +18,7 @@ from learning.text.words import plain
 from learning.workflows.save_learnings.draft import RuleDraft
 from learning.workflows.save_learnings.text import file_name, put_block, text_between
 
-_FIELD = r"^(?:[-*] )?\*\*{}(?::\*\*|\*\*:)(.*(?:\n(?![-*#]).+)*)"
-_WORDING = re.compile(_FIELD.format("Rule"), re.IGNORECASE | re.MULTILINE)
+_WORDING = re.compile(RULE_FIELD.format("Rule"), re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def _reworded(text: str, section: Section, draft: RuleDraft) -> str:
     """Fields that the draft does not give, and anything else in the section, stay."""
     body = text_between(text, section.body, section.own_end).strip("\n")
     for label, value in {"Rule": draft.rule, "Why": draft.why, "Apply when": draft.apply_when}.items():
-        found = re.search(_FIELD.format(label), body, re.IGNORECASE | re.MULTILINE)
+        found = re.search(RULE_FIELD.format(label), body, re.IGNORECASE | re.MULTILINE)
         if value and found:
             body = f"{body[: found.start(1)]} {inert_line(value)}{body[found.end(1) :]}"
         elif value:
