@@ -15,7 +15,7 @@ from learning.consent.plans import Choice, Item, Plan, save_plan
 from learning.documents.naming import find_named
 from learning.guards.replay import replay
 from learning.hosts.project import Project
-from learning.index.roster import Entry, digest, project_roster
+from learning.index.roster import RosterEntry, digest, project_roster
 from learning.index.sources import accepted_path
 from learning.text.inert import as_typed, inert_line
 
@@ -25,7 +25,7 @@ COMMAND = "afterword trust --apply"
 _VERSIONS_KEPT = 10  # of each lesson, so that switching branches does not ask again
 
 
-def propose_trust(project: Project, waiting: list[Entry]) -> Plan:
+def propose_trust(project: Project, waiting: list[RosterEntry]) -> Plan:
     accepted = _accepted(project)
     replays = iter(replay([guard for entry in waiting for guard in entry.guards], project))
     items, listing = [], [f"This repository has {count(len(waiting), 'lesson')} that you have not accepted:"]

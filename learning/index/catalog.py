@@ -19,7 +19,7 @@ from learning.hosts.project import Project
 from learning.index import rows
 from learning.index.authorship import Authorship
 from learning.index.compiled import VERSION, pages_index
-from learning.index.roster import Entry, Roster
+from learning.index.roster import Roster, RosterEntry
 from learning.index.sources import page_paths, pages_state
 from learning.recall.store import SCHEMA
 
@@ -129,7 +129,7 @@ def _stamp(lesson: Lesson) -> str:
     return hashlib.sha256(repr(said).encode()).hexdigest()[:16]
 
 
-def _active(entry: Entry) -> list[rows.IndexRow]:
+def _active(entry: RosterEntry) -> list[rows.IndexRow]:
     return [rows.lesson_row(entry)]
 
 

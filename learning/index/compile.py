@@ -33,7 +33,7 @@ from learning.index.compiled import (
     index_path,
 )
 from learning.index.refresh import NOTICES, compiler_path, index_lock, needs_compiling
-from learning.index.roster import Entry, Roster, digest, global_roster, project_roster
+from learning.index.roster import Roster, RosterEntry, digest, global_roster, project_roster
 from learning.index.sources import has_unindexed_pages, index_sizes, stamps
 from learning.text.inert import visible
 
@@ -148,7 +148,7 @@ def _replace(path: str, text: str) -> None:
         Path(path).unlink(missing_ok=True)
 
 
-def _guard_index(entries: list[Entry]) -> str:
+def _guard_index(entries: list[RosterEntry]) -> str:
     """In the form that `compiled.likely_guards` reads. Guards on errors go in recall's index."""
     guards = [g.armed(e.lesson.name, e.card) for e in entries for g in e.guards if not g.error]
     if not guards:

@@ -28,14 +28,14 @@ _MAX_CARD = 1000
 
 
 @dataclass(frozen=True)
-class Entry:
+class RosterEntry:
     lesson: Lesson
     origin: str  # project, team or global
     guards: list[Guard]
     problem: str  # why its guard cannot be used, if it has a malformed one
 
     @classmethod
-    def of(cls, lesson: Lesson, origin: str) -> Entry:
+    def of(cls, lesson: Lesson, origin: str) -> RosterEntry:
         if lesson.guard is None:
             return cls(lesson, origin, [], lesson.stray_guard)
         try:
@@ -70,8 +70,8 @@ class Entry:
 
 @dataclass
 class Roster:
-    entries: list[Entry] = field(default_factory=list)  # active, and trusted
-    waiting: list[Entry] = field(default_factory=list)  # the repository's, not accepted as they now are
+    entries: list[RosterEntry] = field(default_factory=list)  # active, and trusted
+    waiting: list[RosterEntry] = field(default_factory=list)  # the repository's, not accepted as they now are
     ended: list[Lesson] = field(default_factory=list)  # the user's own that are no longer active
     memories: list[Path] = field(default_factory=list)  # the other pages in the user's own folders
     unreadable: dict[Path, str] = field(default_factory=dict)  # why each is off, and what to do
@@ -82,7 +82,7 @@ class Roster:
         listing = str(index_of(Path(folder)))
         self.listings[listing] = file_stamp(listing)
         lessons = self.read(folder)
-        self.entries += [Entry.of(lesson, origin) for lesson in lessons if lesson.active]
+        self.entries += [RosterEntry.of(lesson, origin) for lesson in lessons if lesson.active]
         self.ended += [lesson for lesson in lessons if not lesson.active]
         taken = {path.name for path in self.unreadable} | {lesson.path.name for lesson in lessons}
         names = sorted(set(os.listdir(folder)) - taken) if os.path.isdir(folder) else []
@@ -117,7 +117,7 @@ def project_roster(project: Project) -> Roster:
         if lesson.active and known.isdisjoint((version, _untitled_digest(lesson))):
             known.add(version)
             trusted = version in accepted.get(lesson.name, ())
-            (roster.entries if trusted else roster.waiting).append(Entry.of(lesson, "team"))
+            (roster.entries if trusted else roster.waiting).append(RosterEntry.of(lesson, "team"))
     return roster
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from learning.base.strings import clip, one_line
 from learning.documents.learned import Learned, from_lesson
 from learning.guards.language import Guard
-from learning.index.roster import Entry
+from learning.index.roster import RosterEntry
 from learning.recall.scoring import heads_of, weigh
 from learning.recall.store import SIGNAL, add_recallable
 from learning.recall.symptoms import quoted_errors, signal_weights
@@ -37,7 +37,7 @@ class IndexRow:
     is_quoted: bool = True  # false for a page of which only the title is told
 
 
-def lesson_row(entry: Entry) -> IndexRow:
+def lesson_row(entry: RosterEntry) -> IndexRow:
     learned = from_lesson(entry.lesson)
     named = [word for guard in entry.guards for word in (*guard.command, *guard.path, *guard.text)]
     if named and any(guard.error for guard in entry.guards):

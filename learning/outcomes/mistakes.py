@@ -13,7 +13,7 @@ from learning.guards.past import Past
 from learning.guards.replay import Replayer
 from learning.hosts.events import Event, HumanTurn, ToolCall
 from learning.hosts.project import Project
-from learning.index.roster import Entry
+from learning.index.roster import RosterEntry
 from learning.outcomes.estimate import Turns
 from learning.outcomes.repeats import quote
 from learning.outcomes.tallies import Mark
@@ -40,7 +40,7 @@ def source_of(lesson: Lesson) -> str:
     return match[1] if match else ""
 
 
-def detectors_of(entry: Entry) -> list[Guard]:
+def detectors_of(entry: RosterEntry) -> list[Guard]:
     """What shows the mistake in the agent's work: its guards, or an error that the lesson quotes."""
     if not entry.guards:
         return entry.error_detectors
@@ -52,12 +52,12 @@ def detectors_of(entry: Entry) -> list[Guard]:
     ]
 
 
-def counts_words(entry: Entry) -> bool:
+def counts_words(entry: RosterEntry) -> bool:
     """Whether the user's repeats have to stand in for the mistake."""
     return not (entry.guards and detectors_of(entry))
 
 
-def method_of(entry: Entry) -> str:
+def method_of(entry: RosterEntry) -> str:
     """How a mistake is recognised, to follow the word "Counts"."""
     ways = [BY_WORDS] if counts_words(entry) else []
     return ", and ".join([*ways, *map(method_by, detectors_of(entry))])
@@ -72,7 +72,7 @@ def method_by(guard: Guard) -> str:
     return f"calls that match its guard: {described.removeprefix('deny ')}"
 
 
-def search(project: Project, entries: list[Entry], max_bytes: int | None = None) -> Search:
+def search(project: Project, entries: list[RosterEntry], max_bytes: int | None = None) -> Search:
     detectors = [(entry.lesson.name, guard) for entry in entries for guard in detectors_of(entry)]
     past = Past(project.transcripts(subagents=True), max_bytes)
     replayer = Replayer([guard for _, guard in detectors], project, past)

@@ -13,7 +13,7 @@ from learning.activity import ledger
 from learning.base.clock import DAY, parse_day, parse_time
 from learning.documents.lessons import Lesson
 from learning.hosts.project import Project
-from learning.index.roster import Entry, global_roster, project_roster
+from learning.index.roster import RosterEntry, global_roster, project_roster
 from learning.index.sources import accepted_path
 from learning.outcomes.mistakes import Search, counts_words, detectors_of, method_by, method_of, search
 from learning.outcomes.repeats import Repeat, read_repeats
@@ -22,7 +22,7 @@ from learning.outcomes.tallies import SAID, Book, Mark, Tally, Track, open_book
 
 @dataclass(frozen=True)
 class Counts:
-    entries: list[Entry]
+    entries: list[RosterEntry]
     book: Book
     repeats: dict[str, list[Repeat]]
     unreadable: list[str]  # why, for each lesson that cannot be read
@@ -61,8 +61,12 @@ def count_occurrences(
     now = time.time()
     local, shared = project_roster(project), global_roster()
     unreadable = [*local.unreadable.values(), *shared.unreadable.values()]
-    entries: dict[str, Entry] = {}
-    for entry in [*local.entries, *shared.entries, *(Entry.of(lesson, "project") for lesson in lessons)]:
+    entries: dict[str, RosterEntry] = {}
+    for entry in [
+        *local.entries,
+        *shared.entries,
+        *(RosterEntry.of(lesson, "project") for lesson in lessons),
+    ]:
         entries.setdefault(entry.lesson.name, entry)
     fresh = {lesson.name for lesson in lessons} if just_saved else set()
     if fresh:
@@ -104,7 +108,7 @@ def _add_mistake(track: Track, ref: str, mark: Mark) -> None:
     track.tallies["before" if mark.time <= track.saved else "after"].add(ref, mark)
 
 
-def _add_words(track: Track, entry: Entry, repeats: list[Repeat], found: Search) -> None:
+def _add_words(track: Track, entry: RosterEntry, repeats: list[Repeat], found: Search) -> None:
     """Where nothing in the agent's work shows the mistake, the user's saying the lesson does."""
     name = entry.lesson.name
     judged = {repeat.ref: Mark(repeat.time, repeat.conversation, repeat.words) for repeat in repeats}
@@ -126,7 +130,7 @@ def _widen(track: Track, found: Search) -> None:
     )
 
 
-def _estimate_saving(entry: Entry, project: Project, acts: list[ledger.LedgerEntry]) -> float:
+def _estimate_saving(entry: RosterEntry, project: Project, acts: list[ledger.LedgerEntry]) -> float:
     """Late rather than early, so that the mistake which taught a lesson is not taken for a relapse."""
     lesson = entry.lesson
     written, day = lesson.path.stat().st_mtime, parse_day(lesson.created)
@@ -139,7 +143,7 @@ def _estimate_saving(entry: Entry, project: Project, acts: list[ledger.LedgerEnt
     return min(written, (acts and parse_time(acts[0].time)) or time.time())
 
 
-def _adopt_method(track: Track, entry: Entry, found: Search) -> None:
+def _adopt_method(track: Track, entry: RosterEntry, found: Search) -> None:
     """A guard was added or edited: what can still be read is counted afresh, and the rest stands."""
     method = method_of(entry)
     if track.method == method:
@@ -155,7 +159,7 @@ def _adopt_method(track: Track, entry: Entry, found: Search) -> None:
     track.method, track.mixed = method, any(tally.total for tally in mistakes)
 
 
-def _add_acts(track: Track, entry: Entry, acts: Iterable[ledger.LedgerEntry], found: Search) -> None:
+def _add_acts(track: Track, entry: RosterEntry, acts: Iterable[ledger.LedgerEntry], found: Search) -> None:
     # These show that a call matched the guard and ran, even after its transcript has gone.
     detectors = detectors_of(entry) if entry.guards else []
     proofs = {"recalled" if guard.error else "reminded" for guard in detectors}

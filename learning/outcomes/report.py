@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from learning.base.clock import timestamp
 from learning.base.strings import clip, count, one_line
 from learning.hosts.project import Project
-from learning.index.roster import Entry
+from learning.index.roster import RosterEntry
 from learning.outcomes.evidence import LABELS, Period, judge
 from learning.outcomes.mistakes import BY_WORDS, detectors_of, source_of
 from learning.outcomes.occurrences import count_occurrences
@@ -144,7 +144,7 @@ def build_report(project: Project) -> Report:
     return Report(_plain(project.root.name), outcomes, prose, notes)
 
 
-def _outcome(entry: Entry, book: Book, repeats: list[Repeat]) -> Outcome:
+def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat]) -> Outcome:
     lesson, track = entry.lesson, book.lessons[entry.lesson.name]
     searched = {name: start for name, start in book.conversations.items() if start >= track.counted_from}
     # The conversation that taught a lesson began before it, so it counts only if something happened later.
@@ -197,7 +197,7 @@ def _affected(track: Track, kind: str) -> int:
     return len({mark.conversation for ref, mark in track.tallies[kind].marks.items() if ref not in words})
 
 
-def _held(entry: Entry, track: Track) -> int:
+def _held(entry: RosterEntry, track: Track) -> int:
     """A finish that was sent back for something counts once that was put right."""
     blocked, sent_back, put_right = (
         track.tallies[kind].total for kind in ("blocked", "sent back", "put right")

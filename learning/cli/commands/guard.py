@@ -21,7 +21,7 @@ from learning.hosts.tools import ToolUse
 from learning.index.compile import guard_problems, refresh_index
 from learning.index.compiled import paused_lessons, paused_path
 from learning.index.refresh import index_lock
-from learning.index.roster import Entry, global_roster, project_roster
+from learning.index.roster import RosterEntry, global_roster, project_roster
 
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."
 _OFF = "Guards are off in this project. `afterword guard on` turns them on."
@@ -161,7 +161,7 @@ def _guards(project: Project) -> list[tuple[dict[str, Any], Guard]]:
     return [(_row(entry, guard, paused), guard) for entry in entries for guard in entry.guards]
 
 
-def _row(entry: Entry, guard: Guard, paused: list[str]) -> dict[str, Any]:
+def _row(entry: RosterEntry, guard: Guard, paused: list[str]) -> dict[str, Any]:
     return {
         "lesson": entry.lesson.name,
         "action": guard.action,

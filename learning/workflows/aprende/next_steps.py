@@ -13,7 +13,7 @@ from learning.guards.firings import Replay
 from learning.guards.language import ACTIONS, parse_guards
 from learning.guards.replay import replay
 from learning.hosts.project import Project
-from learning.index.roster import Entry
+from learning.index.roster import RosterEntry
 from learning.outcomes.repeats import read_repeats
 from learning.workflows.aprende.revision import with_action
 
@@ -25,7 +25,7 @@ _OVERRULED = 3  # times that the user let a call through, with none that they re
 
 def stricter(lesson: Lesson) -> Any:
     """Its guard as it would be written one step stricter, or None."""
-    if not Entry.of(lesson, "project").guards:
+    if not RosterEntry.of(lesson, "project").guards:
         return None
     if not isinstance(lesson.guard, list):
         return _one_stricter(lesson.guard)
@@ -35,7 +35,7 @@ def stricter(lesson: Lesson) -> Any:
 
 def next_steps(project: Project, lessons: Sequence[Lesson], broken: Mapping[str, int]) -> dict[Path, str]:
     """`broken` counts, by name, the times that each mistake was made again, the user's repeats included."""
-    guards = [Entry.of(lesson, "project").guards for lesson in lessons]
+    guards = [RosterEntry.of(lesson, "project").guards for lesson in lessons]
     replays, repeats = (
         iter(replay([guard for own in guards for guard in own], project)),
         read_repeats(project),

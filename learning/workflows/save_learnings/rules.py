@@ -22,20 +22,20 @@ _WORDING = re.compile(RULE_FIELD.format("Rule"), re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Rule:
+class ProjectRule:
     name: str
     wording: str
     path: Path
     section: Section
 
 
-def read_rules(files: Workspace) -> list[Rule]:
+def read_rules(files: Workspace) -> list[ProjectRule]:
     folder = _folder(files)
     paths = {*files.glob(folder, "*.md"), *folder.rglob("*.md")}
     return [rule for path in sorted(paths) for rule in _rules_in(files, path)]
 
 
-def rule_named(files: Workspace, name: str) -> Rule | None:
+def rule_named(files: Workspace, name: str) -> ProjectRule | None:
     return next((rule for rule in read_rules(files) if plain(rule.name) == plain(name)), None)
 
 
@@ -79,7 +79,7 @@ def _folder(files: Workspace) -> Path:
     return files.project.worktree / ".claude" / "rules"
 
 
-def _rules_in(files: Workspace, path: Path) -> Iterator[Rule]:
+def _rules_in(files: Workspace, path: Path) -> Iterator[ProjectRule]:
     try:
         text = files.read(path) or ""
     except AfterwordError:
@@ -87,4 +87,4 @@ def _rules_in(files: Workspace, path: Path) -> Iterator[Rule]:
     lines = split_lines(text)
     for section in sections(text):
         if wording := _WORDING.search("".join(lines[section.body : section.own_end])):
-            yield Rule(section.title, one_line(wording[1]), path, section)
+            yield ProjectRule(section.title, one_line(wording[1]), path, section)
