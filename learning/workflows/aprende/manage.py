@@ -68,4 +68,6 @@ def _share(files: Workspace, page: Path, title: str) -> list[str]:
         f"{_WORDS['share'][1].format(title)} The copy is {copy}, and follows your later changes.",
         "Commit .aprende/ and AGENTS.md. A teammate accepts the lesson with `afterword trust`.",
     ]
-    return lines if is_named else [*lines, "AGENTS.md is generated, so name .aprende/index.md in its source."]
+    if not is_named:
+        lines.append("AGENTS.md is generated, so name .aprende/index.md in its source.")
+    return lines
