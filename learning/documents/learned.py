@@ -47,6 +47,8 @@ def learned_in(kind: str, page: Document) -> Iterator[Learned]:
     """What a file of that store holds. A rules file or a journal holds several."""
     name, path = page.path.stem, page.path
     phrases = (*texts_of(page.fields.get("applies_when")), *texts_of(page.fields.get("read_when")))
+    if not page.text.strip():
+        return
     if kind == "memory" and name.lower() in ("memory", "memory-older"):
         # Its index lines would only repeat the pages that they point to.
         yield Learned(kind, path.name, page.title, path, _INDEX_LINE.sub("", page.body))

@@ -57,6 +57,11 @@ def test_a_page_that_came_with_the_repository_is_only_named(project, name):
     assert (name in context, "first" in context) == (True, False)
 
 
+def test_an_empty_page_is_not_recalled_by_its_name(project):
+    put(project / ".claude/wiki/rotate-signing-key.md", "\n")
+    assert not prompt(ASKED).context
+
+
 def test_a_pull_that_rewords_the_users_page_makes_it_a_strangers(project, afterword):
     leave(project, marker("signing-key-rotation", kind="decision", body=SAID))
     afterword("save", "--from-markers")
