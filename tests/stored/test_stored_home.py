@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from learning.base.home import FORMAT
 from tests.faults.user import timeless
 from tests.stored.archive import unpack
 from tests.stored.write_home import Settled, write_archive
@@ -132,7 +133,7 @@ def test_this_version_stores_no_kind_of_file_that_is_missing_from_the_copy_or_th
         return {name for name in names if not name.endswith(("lock", "locks"))}
 
     now = kinds(write_archive(Settled(user.home, user.project)))
-    assert ARCHIVES[-1].stem == f"format-{int((user.ours / 'format').read_text())}"
-    assert now <= kinds(ARCHIVES[-1].read_text("utf-8"))
+    copies = [path for path in ARCHIVES if path.stem.split("-")[1] == str(FORMAT)]
+    assert now <= {kind for path in copies for kind in kinds(path.read_text("utf-8"))}
     page = (REPO / "docs" / "files.md").read_text("utf-8")
     assert [name for name in now if f"`{name}" not in page] == []

@@ -1,6 +1,6 @@
-"""Write format-N.json, a complete home in this version's format: python -m tests.stored.write_home
+"""Write format-N-VERSION.json, a complete home as this version stores it: python -m tests.stored.write_home
 
-Run it once for each new format. The copy of a released format is never written again.
+Run it for each version that has a new format or a new kind of file. A released copy is never written again.
 """
 
 import json
@@ -9,6 +9,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from learning import __version__
+from learning.base.home import FORMAT
 from tests.faults import jobs
 from tests.faults.process import Hook, kill
 from tests.faults.user import SESSION, User
@@ -19,6 +21,8 @@ from tests.support.markers import definition, leave, marker, put
 from tests.support.plugin import GIT_IDENTITY, git
 from tests.support.transcripts import Conversation
 from tests.workflows.prose import story
+
+THIS_VERSION = Path(__file__).with_name(f"format-{FORMAT}-{__version__}.json")
 
 
 class Settled(User):
@@ -136,9 +140,8 @@ def main():
         git(project, "init", "-q", "-b", "main")
         user = Settled(home, project)
         archive = write_archive(user)
-        target = Path(__file__).with_name(f"format-{int((user.ours / 'format').read_text())}.json")
-    target.write_text(archive, encoding="utf-8")
-    print(f"Wrote {target}")
+    THIS_VERSION.write_text(archive, encoding="utf-8")
+    print(f"Wrote {THIS_VERSION}")
 
 
 if __name__ == "__main__":
