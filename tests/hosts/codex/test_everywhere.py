@@ -9,7 +9,7 @@ from learning.hosts.project import Project
 from learning.hosts.transcript import Transcript
 from learning.signals.detect import detect
 from tests.support.guards import write_lesson
-from tests.support.lessons import LESSON
+from tests.support.lessons import LESSON, propose
 from tests.support.rollouts import CodexSession
 from tests.workflows.learn_plan.landed import NEW, merge, start_branch
 
@@ -85,3 +85,15 @@ def test_a_guards_denial_is_no_failure_to_learn_from(project):
     )
     session.shell("pnpm test")
     assert list(detect(Transcript(session.path))) == []
+
+
+def test_history_and_rules_read_a_conversation_in_codex(project, afterword):
+    (project / "CLAUDE.md").write_text("- Never use npm.\n")
+    session = CodexSession(project)
+    session.user("add the field")
+    session.ran("npm ci")
+    session.user("is that how we install things here?")
+    assert "is that how we install things here?" in afterword("history").out
+    assert "tried on 1 past conversation" in afterword("instructions").out
+    rule = {"rule": "Never use npm", "title": "Use pnpm", "guard": {"command": "npm", "action": "deny"}}
+    assert "would have spoken 1 time" in propose(afterword, rule)["listing"]
