@@ -111,7 +111,8 @@ class Transcript:
                 if isinstance(record, dict):
                     self.records += 1
                     self.offset += size
-                    yield record
+                    if record:  # `loads` may pass over a record, and give an empty one
+                        yield record
                     continue
                 records, whole = records_in(line)
                 self.records += len(records)

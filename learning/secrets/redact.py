@@ -73,7 +73,7 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
     for shared, rules in _HINTS_BY_PART.items():
         if shared not in lowered:
             continue
-        for hint in filter(lowered.__contains__, rules):
+        for hint in [hint for hint in rules if hint in lowered]:
             for rule in rules[hint]:
                 if rule not in tried and (not rule.confirm or rule.confirm(text, hint)):
                     tried.add(rule)

@@ -61,7 +61,7 @@ class WordReader:
         while char := self.peek():
             if char not in _SPECIAL:
                 parts.append(self._run_without(_SPECIAL))
-            elif self.take("<(", ">("):
+            elif char in "<>" and self.take("<(", ">("):
                 self.read_until_paren()
                 parts.append("/dev/fd/63")
             elif char in WORD_ENDS:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from learning.signals.calls import UNSANDBOXED
 from learning.signals.dodges import destroys, is_dodge
-from learning.signals.scripts import Script, action, looks
+from learning.signals.scripts import Script, action, looks, script_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def as_command_fix(failure: Failure, command: str, script: Script, advice: str) 
     step = _successor(failure, script, advice)
     if not step:
         return 0
-    if is_dodge(Script(failure["subject"]), core, script, step, _never_ran(failure)):
+    if is_dodge(script_of(failure["subject"]), core, script, step, _never_ran(failure)):
         return DODGED if any(map(destroys, script.steps)) else 0
     if step == core and failure["prepared"] and destroys(failure["prepared"].split()):
         return DODGED

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from learning.base.strings import fold
 from learning.signals import cue_words
-from learning.text.words import subject_words
+from learning.text.words import UNCHANGED, subject_words
 
 _HEAD, _TAIL = 500, 250
 _MAX_WORDS = 40
 _LONG = 1500  # characters of prose past which a turn is a brief, where "never" and "don't" are routine
 _CLAUSE_ENDS = ",.;:!?\n()—–¡¿。，、！？；："
 _MARKS = {
+    **UNCHANGED,
     **dict.fromkeys(map(ord, '"*#[]{}<>=+&^|~“”«»'), " "),
     **dict.fromkeys(map(ord, "'’`")),
     **dict.fromkeys(map(ord, _CLAUSE_ENDS), "|"),

@@ -91,12 +91,12 @@ class Detector:
         if result.status == "failed":
             from learning.signals.failures import after_failure
 
-            return after_failure(memory, call, result, list(self._pending))
+            return after_failure(memory, call, subject, result, list(self._pending))
         signals = []
         if memory["failures"]:
             from learning.signals.fixes import after_success
 
-            signals += after_success(memory, call, result)
+            signals += after_success(memory, call, subject, result)
         if call.tool in EDIT_TOOLS:
             signals += after_edit(memory, call, subject)
         elif call.tool in SHELL_TOOLS:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from learning.base.strings import clip, clip_middle, one_line
 from learning.hosts.tools import SHELL_TOOLS
 from learning.secrets.redact import redact
-from learning.signals.calls import subject_of
 from learning.signals.edits import REPEATS
-from learning.signals.scripts import MAX_SCRIPT, Script, action
+from learning.signals.scripts import MAX_SCRIPT, action, script_of
 from learning.signals.signals import KEY_BLOCK, MEDIUM, Attempt, Signal, excerpt
 
 TYPE_CHECKING = False
@@ -51,12 +50,14 @@ _TELLING = (
 _TELLING_OR_CAUSE = (*_TELLING, *_CAUSES["environment"], *_CAUSES["folder"], *_CAUSES["missing"])
 
 
-def after_failure(memory: Memory, call: ToolCall, result: ToolResult, under_way: list[str]) -> list[Signal]:
+def after_failure(
+    memory: Memory, call: ToolCall, subject: str, result: ToolResult, under_way: list[str]
+) -> list[Signal]:
     opening = result.text[:200]
     if ("afterword" in opening or "Not run: " in opening) and not opening.startswith("Exit code"):
         return []  # one of our own guards stopped it
-    subject, error = excerpt(subject_of(call), MAX_SCRIPT), _telling_lines(result.text)
-    script = Script(subject if call.tool in SHELL_TOOLS else "")
+    subject, error = excerpt(subject, MAX_SCRIPT), _telling_lines(result.text)
+    script = script_of(subject if call.tool in SHELL_TOOLS else "")
     failure: Failure = {
         "id": result.ref,
         "tool": call.tool,

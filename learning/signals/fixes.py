@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
 from learning.shell.files import READERS
-from learning.signals.calls import subject_of
 from learning.signals.command_fixes import (
     DODGED,
     REWORK_WITHIN,
@@ -16,7 +15,7 @@ from learning.signals.command_fixes import (
     parts,
 )
 from learning.signals.dodges import destroys
-from learning.signals.scripts import MAX_SCRIPT, Script, action, looks
+from learning.signals.scripts import MAX_SCRIPT, Script, action, looks, script_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,8 +28,7 @@ _STILL_FAILING = ("FAIL", " failed", "error:", "ERROR", "Error:", "fatal:", "Tra
 _NO_SCRIPT = Script("")
 
 
-def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Signal]:
-    subject = subject_of(call)
+def after_success(memory: Memory, call: ToolCall, subject: str, result: ToolResult) -> list[Signal]:
     failures = [
         failure
         for failure in memory["failures"]
@@ -38,7 +36,7 @@ def after_success(memory: Memory, call: ToolCall, result: ToolResult) -> list[Si
     ]
     # Parsing is most of the detector's time, so a command that can concern no failure is spared it.
     concerned = call.tool in SHELL_TOOLS and any(_may_concern(failure, subject) for failure in failures)
-    script = Script(subject) if concerned else _NO_SCRIPT
+    script = script_of(subject) if concerned else _NO_SCRIPT
     # A pipe hides the exit code, so the output has to say whether the command worked.
     hidden = script.is_piped and not script.only_looks() and _reports_failure(result.text)
     signals, memory["failures"] = [], []

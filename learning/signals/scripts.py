@@ -8,6 +8,7 @@ from learning.shell.syntax import simple_commands
 
 MAX_SCRIPT = 2000
 _MAX_WORDS, _MAX_WORD = 30, 200
+_REMEMBERED = 100
 _GLUE = frozenset(("cd", "pushd", "popd", "echo", "printf", "true", "false", "sleep", "set", "export", "pwd"))
 _SETUP = frozenset(("cd", "pushd", "export", "source", "."))
 # Other wrappers, such as a proxy that the project asks for, may be the very cause of a failure.
@@ -51,6 +52,18 @@ class Script:
         mentioned = set(error.replace(":", " ").replace("[", " ").replace("]", " ").split())
         steps = [step for step in self.steps if not looks(step)] or self.steps
         return max(reversed(steps), key=lambda step: len(mentioned.intersection(step)), default=[])
+
+
+_recent: dict[str, Script] = {}  # `functools` would take a hook too long to import
+
+
+def script_of(text: str) -> Script:
+    """Parsed once: a failed command is looked at again with each call that might be its fix."""
+    if text not in _recent:
+        if len(_recent) == _REMEMBERED:
+            _recent.clear()
+        _recent[text] = Script(text)
+    return _recent[text]
 
 
 def action(step: list[str]) -> list[str]:

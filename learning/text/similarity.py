@@ -10,6 +10,7 @@ from math import fsum, sqrt
 
 from learning.text.words import (
     SCOLDING,
+    UNCHANGED,
     everyday_stems,
     has_meaning,
     root,
@@ -31,7 +32,11 @@ CLOSE = 0.75  # the `Topic.likeness` of two wordings that hardly differ
 VAGUE, EVERYDAY, RARE = 0.1, 0.45, 1.0
 _MANY_WORDS = 4
 _STATEMENT = 400  # characters; a text takes its stand at the start
-_MARKS = {**dict.fromkeys(map(ord, ",;:!?()—–，。、；！？"), " | "), **dict.fromkeys(map(ord, "'’"))}
+_MARKS = {
+    **UNCHANGED,
+    **dict.fromkeys(map(ord, ",;:!?()—–，。、；！？"), "|"),
+    **dict.fromkeys(map(ord, "'’")),
+}
 _REFUSES = frozenset(["no", "not", "dont", "never", "stop", "avoid", "over", "nunca"])
 _REFUSES_WITH = {"instead": "of", "rather": "than", "deja": "de", "vez": "de", "lugar": "de"}
 _AFTER_A_BARE_NO = frozenset(["use", "usa", "we", "i", "it", "its", "this"])

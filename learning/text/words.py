@@ -22,7 +22,9 @@ para pero por porque puede puedes que quiero se ser si siempre sin sobre solo so
 todo todos tu un una uno unos usa usar vez ya yo
 """
 _FILLER = frozenset(_FILLER_TEXT.split())
-_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
+# A base for tables: `str.translate` raises and catches an error for each character that its table lacks.
+UNCHANGED = {code: chr(code) for code in range(128)}
+_PUNCTUATION = {code: same if same.isalnum() else " " for code, same in UNCHANGED.items()}
 _ENDINGS = ("ations", "ation", "ments", "ment", "ating", "ated", "ates", "ate", "ing", "ed", "es", "s", "e")
 _FURTHER_ENDINGS = ("iendo", "ando", "ado", "ada", "ido", "ida", "ast", "ing", "ar", "er", "ir", *"aeoy")
 # Thai and Lao, Burmese, Khmer, kana, Chinese characters, and Hangul, whose words carry their particles.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from learning.signals.calls import UNSANDBOXED
-from learning.signals.scripts import Script
+from learning.signals.scripts import script_of
 
 _SHORT = 80
 _PART = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[<>]&|&>|[^;&|\n])+""", re.S)
@@ -18,7 +18,7 @@ def telling_parts(failed: str, error: str, fix: str) -> tuple[str, str]:
     before, after = _parts(failed), _parts(fix)
     if not (before and after):
         return failed, fix
-    culprit = _closest(before, " ".join(Script(failed).culprit(error)))
+    culprit = _closest(before, " ".join(script_of(failed).culprit(error)))
     mended = _closest(after, before[culprit])
     unchanged = after[mended] == before[culprit]
     added = [

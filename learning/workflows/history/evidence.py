@@ -78,8 +78,7 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
         if type(event) is AssistantText:
             said = event.text if context else ""
         elif type(event) is HumanTurn:
-            turns = (_of_turn(signal, said, begun) for signal in detector.feed(event))
-            evidence += [turn._replace(skipped=watcher.skipped()) for turn in turns]
+            evidence += [_of_turn(signal, said, begun, watcher.skipped()) for signal in detector.feed(event)]
             said, begun = "", True
         elif signals := detector.feed(event):
             evidence += [_of_turn(signal, "", True) if signal.via else _of_call(signal) for signal in signals]
@@ -114,14 +113,14 @@ def _skim(line: bytes) -> Any:
     return {}
 
 
-def _of_turn(signal: Signal, said: str, is_reply: bool) -> Evidence:
+def _of_turn(signal: Signal, said: str, is_reply: bool, skipped: str = "") -> Evidence:
     refused = signal.call
     if refused and (refused.subject or not said):
         before = clip(f"[refused] {refused.tool} {_local(refused.subject, signal.place)}", _BEFORE)
     else:
         before = said and ending(said)
     found = _evidence(signal, _plain(signal.text), prompt_topic(signal.text), before)
-    return found if is_reply else found._replace(opens=True)
+    return found._replace(opens=not is_reply, skipped=skipped)
 
 
 def _of_call(signal: Signal) -> Evidence:

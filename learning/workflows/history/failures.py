@@ -6,7 +6,7 @@ import re
 
 from learning.hosts.tools import SHELL_TOOLS
 from learning.signals.command_fixes import is_about_usage
-from learning.signals.scripts import Script, action, looks
+from learning.signals.scripts import action, looks, script_of
 from learning.signals.signals import MEDIUM, Attempt, Signal
 
 _VARYING = re.compile(r"\b[0-9a-f]{7,}\b|\d+|/(?:tmp|var/folders)/\S+|['\"`]")
@@ -43,9 +43,11 @@ def _change(call: Attempt, fix: Attempt, signal: Signal) -> list[str]:
     )
     if call.tool in SHELL_TOOLS:
         for attempt, words in ((call, before), (fix, after)):
-            words.update(setting.split()[0].partition("=")[0] for setting in Script(attempt.subject).setting)
+            words.update(
+                setting.split()[0].partition("=")[0] for setting in script_of(attempt.subject).setting
+            )
         if failed == mended:
-            after.update(" ".join(action(step)) for step in Script(fix.subject).steps if not looks(step))
+            after.update(" ".join(action(step)) for step in script_of(fix.subject).steps if not looks(step))
     return sorted(after - before - set(failed)) or sorted(f"no {word}" for word in before - after)
 
 
@@ -53,7 +55,8 @@ def unmended_keys(signal: Signal) -> list[str]:
     """The name of a failure apart from any fix; none for a slip, a wrong path or an empty search."""
     if signal.kind != "failure" or not signal.call or signal.cause in ("slip", "denied", "probe", "folder"):
         return []
-    step, error = _step(signal.call, signal), _PATH.sub("", _VARYING.sub("", signal.error.lower())).split()
+    step = _step(signal.call, signal)
+    error = _PATH.sub("", _VARYING.sub("", signal.error.lower())).split()
     if signal.call.tool not in SHELL_TOOLS:
         return [] if signal.cause == "missing" else [" ".join([signal.call.tool, *error[:12]])]
     if not step or (looks(step) and not is_miscall(signal)) or signal.error.startswith("Exit code"):
@@ -85,5 +88,5 @@ def within_project(text: str, cwd: str) -> str:
 def _step(call: Attempt, signal: Signal) -> list[str]:
     """The words of the command that mattered; for another tool, its name and subject."""
     if call.tool in SHELL_TOOLS:
-        return Script(call.subject).culprit(signal.error)
+        return script_of(call.subject).culprit(signal.error)
     return [call.tool, within_project(call.subject, signal.place.cwd)]
