@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import product
-from math import log, sqrt
+from math import fsum, log, sqrt
 from typing import Generic, TypeVar
 
 from learning.text.similarity import EVERYDAY, RARE, VAGUE, Topic, unsigned, weight
@@ -91,7 +91,8 @@ class Group(Generic[T]):
 
     def _dot(self, vector: dict[str, float]) -> float:
         total = self.total
-        return sum(total[word] * vector[word] for word in total.keys() & vector.keys())
+        # The order of a set differs from run to run, and a plain sum would differ with it.
+        return fsum(total[word] * vector[word] for word in total.keys() & vector.keys())
 
 
 def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
