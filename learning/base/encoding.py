@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 import os
 from difflib import SequenceMatcher
-
-from charset_normalizer import CharsetMatch, from_bytes
+from typing import TYPE_CHECKING
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path, split_lines
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 MAX_BYTES = 32 * 1024 * 1024
 
@@ -66,6 +68,8 @@ def encode_like(text: str, original: bytes, path: str | os.PathLike[str]) -> byt
 
 
 def _reading(data: bytes, path: str | os.PathLike[str]) -> CharsetMatch:
+    from charset_normalizer import from_bytes  # slow to load, and many commands read no text
+
     matches = from_bytes(
         data, steps=1, chunk_size=64, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )

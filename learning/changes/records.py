@@ -5,11 +5,14 @@ from __future__ import annotations
 import hashlib
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from learning.base.encoding import MAX_BYTES
 from learning.base.home import home_path
 from learning.base.store import dump_json, read_json
-from learning.changes.workspace import Undo
+
+if TYPE_CHECKING:  # every command loads this module, and most need no Markdown parser
+    from learning.changes.workspace import Undo
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from learning.activity.conversation import session_name
 from learning.base.clock import DAY, timestamp
 from learning.base.home import project_state
 from learning.base.store import locked, write_private
-from learning.base.strings import split_lines
+from learning.base.strings import one_line, split_lines
 from learning.hosts.folders import config_path, old_slug, project_folder
 
 TYPE_CHECKING = False
@@ -30,6 +30,8 @@ MAX_BYTES = 1_000_000
 KEPT_DAYS = 30
 _ASIDE = ".not-utf8"
 OWNER = "  (conversation "
+_MAX_PLAIN = 1000
+_MARKUP = ("\\", "@", "<", "!", "-->", "``")
 
 
 def signals_path(main_root: Folder) -> str:
@@ -67,17 +69,34 @@ def append(main_root: Folder, session: str, signals: Iterable[Signal]) -> None:
 
 
 def _line(signal: Signal, session: str) -> str:
-    from learning.text.inert import inert_line
-
-    label, text = signal.kind, inert_line(signal.text)
+    label, text = signal.kind, _inert(signal.text)
     if signal.kind == "failure" and signal.call:
-        label = f"error-from-{inert_line(signal.call.tool)}"
+        label = f"error-from-{_inert(signal.call.tool)}"
     elif signal.kind == "error-fix" and not signal.teaches:
         label = "resolved"
     elif signal.kind == "repeated-attempt" and signal.call and not signal.cause:
-        label, text = f"repeated-edit {inert_line(signal.call.subject)} (3x today)", ""
+        label, text = f"repeated-edit {_inert(signal.call.subject)} (3x today)", ""
     fields = filter(None, (timestamp(), label, text))
     return f"- {'  '.join(fields)}{OWNER}{session_name(session)}, ref {session_name(signal.ref)})\n"
+
+
+def _inert(text: str) -> str:
+    """As `inert_line`, which is slow to load and so is spared the text that it would not change."""
+    from learning.secrets.redact import redact
+
+    if _is_plain(text) and redact(text) == text:
+        return text
+    from learning.text.inert import inert_line
+
+    return inert_line(text)
+
+
+def _is_plain(text: str) -> bool:
+    """One short line of words, with no Markdown in it but simple code spans."""
+    if len(text) > _MAX_PLAIN or not text.isprintable() or text != one_line(text):
+        return False
+    starts_plainly = text[:1].isalpha() or text.startswith("`")
+    return starts_plainly and text.count("`") % 2 == 0 and not any(sign in text for sign in _MARKUP)
 
 
 def time_of(line: str) -> str:

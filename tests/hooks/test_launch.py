@@ -210,20 +210,45 @@ def test_a_tilde_in_the_home_setting_is_the_users_home(home, project):
     assert (home / "state" / "faults.log").exists() and not (project / "~").exists()
 
 
-@pytest.mark.parametrize(
-    ("event", "fields"),
-    [
-        ("PostToolUse", {"tool_name": "Bash", "tool_input": {"command": "git status"}}),
-        ("PostToolUse", {"tool_name": "Edit", "tool_input": {"file_path": "a.py", "old_string": "x"}}),
-        ("UserPromptSubmit", {"prompt": "Add a search box"}),
-        ("Stop", {}),
-    ],
-)
-def test_an_ordinary_event_imports_nothing_slow(ours, event, fields):
+def imported_by(ours, event, fields):
     command = [sys.executable, "-I", "-S", "-X", "importtime", REPO / "hooks" / "entry.py", event, ours]
     done = subprocess.run(
         command, input=json.dumps({"session_id": "a", **fields}), text=True, capture_output=True
     )
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "learning.signals.detect" in imported
+    assert not (ours / "faults.log").exists()
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+COMMAND = {"tool_name": "Bash", "tool_input": {"command": "npm test"}}
+EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "a.py", "old_string": "x"}}
+
+
+@pytest.mark.parametrize(
+    ("event", "fields", "subjects"),
+    [
+        ("PostToolUse", COMMAND, ""),
+        ("PostToolUse", EDIT, "signals shell"),
+        ("Stop", {}, "signals"),
+        ("UserPromptSubmit", {"prompt": "Add a search box"}, "signals secrets text index documents"),
+        ("UserPromptSubmit", {"prompt": "no, we use pnpm here"}, "signals secrets text index documents"),
+        ("PostToolUseFailure", {**COMMAND, "error": "No script"}, "signals secrets shell index documents"),
+    ],
+)
+def test_an_ordinary_event_imports_only_what_it_needs(ours, event, fields, subjects):
+    """Most of a hook's time goes to imports. Measure before you allow it another."""
+    imported_by(ours, "PostToolUse", COMMAND)  # a conversation's first call starts its detector
+    imported = imported_by(ours, event, fields)
+    loaded = {name.split(".")[1] for name in imported if name.startswith("learning.")}
+    assert loaded == {"activity", "base", "hooks", "hosts", *subjects.split()}
     assert not imported & {"typing", "pathlib", "dataclasses", "json", "re", "collections", "enum"}
+
+
+def test_a_quiet_turn_ends_without_the_detector(ours):
+    imported = imported_by(ours, "Stop", {})
+    assert "learning.signals.refusals" in imported and "learning.signals.detect" not in imported
+
+
+def test_the_command_starts_without_the_libraries_that_only_some_subcommands_need():
+    code = "import sys, learning.cli.main; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], cwd=REPO, text=True, capture_output=True, check=True)
+    assert not set(done.stdout.split()) & {"pydantic", "yaml", "markdown_it", "charset_normalizer"}
