@@ -9,7 +9,9 @@ from learning.base.strings import one_line
 from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Choice, Decision, Item, Plan, save_plan
+from learning.documents.written_rules import WrittenRule
 from learning.hosts.project import Project
+from learning.text.inert import inert_line
 from learning.workflows.aprende import amendments
 from learning.workflows.aprende import apply as lessons
 from learning.workflows.aprende.guarding import as_lesson, tried
@@ -18,6 +20,7 @@ from learning.workflows.save_learnings import apply as rules
 from learning.workflows.save_learnings.draft import NewRule
 from learning.workflows.save_learnings.question import item_for
 from learning.workflows.save_learnings.routing import MAIN_AGENT
+from learning.workflows.save_learnings.rules import stage_rule
 
 AMENDMENTS = amendments.OF_A_GUARD
 
@@ -25,7 +28,7 @@ AMENDMENTS = amendments.OF_A_GUARD
 def plan_guarded_rule(project: Project, rule: NewRule, guard: Any, applies_when: list[str]) -> Plan:
     say, item = Phrases(), item_for(project, rule)
     lesson = as_lesson(rule.rule.rstrip("."), rule.rule, ".claude/rules", guard, say)
-    lesson = replace(lesson, applies_when=list(map(one_line, applies_when)))
+    lesson = replace(lesson, applies_when=list(map(one_line, applies_when)), rule=_pointer(project, rule))
     if rule.why:
         lesson = replace(lesson, rationale=rule.why, why=rule.why)
     sentence = lesson.guard_sentence(say)
@@ -40,6 +43,15 @@ def plan_guarded_rule(project: Project, rule: NewRule, guard: Any, applies_when:
     )
     data = {"agent": MAIN_AGENT, "portable": False, "signals": []}
     return save_plan("guarded rule", project, [item], label="/rule", data=data, editable=False)
+
+
+def _pointer(project: Project, rule: NewRule) -> dict[str, str] | None:
+    """With this, the user hears if the rule is reworded or deleted while its guard goes on."""
+    files, says = Workspace(project), f"**Rule:** {inert_line(rule.rule)}"
+    path = stage_rule(files, rule)
+    if not path or says not in (files.read(path) or "").split("\n\n"):
+        return None
+    return WrittenRule(path, 0, says).pointer(project)
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:

@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from learning.shell.steps import Step
 
 _LONGEST_GROUP = 4
+# With one of these, a check says what it is or what it would do, and succeeds without checking anything.
+_IDLE_FLAGS = frozenset(
+    ("--help", "--version", "--dry-run", "--collect-only", "--co", "--list", "--listTests")
+)
 _patterns: dict[tuple[object, ...], tuple[Spelling, list[str]]] = {}  # a replay tries each thousands of times
 
 
@@ -22,6 +26,8 @@ def command_matches(pattern: list[str], step: Step, loosely: bool = False) -> bo
     if any(assignment not in step.assignments for assignment in assignments):
         return False
     words = step.words
+    if loosely and _idle_flags(words) - _idle_flags(pattern):
+        return False
     while words:
         if _fits(pattern, words, loosely):
             return True
@@ -35,6 +41,11 @@ def command_cues(pattern: list[str]) -> list[str]:
     names = [assignment.partition("=")[0] for assignment in assignments]
     text = " ".join([*names, *Spelling(pattern).constant_words()])
     return "".join(char if char.isalnum() else " " for char in text).split()
+
+
+def _idle_flags(words: list[str]) -> frozenset[str]:
+    flags = _IDLE_FLAGS | {"-n"} if words[:1] == ["make"] else _IDLE_FLAGS
+    return flags.intersection(words)
 
 
 def _split(pattern: list[str]) -> tuple[list[str], list[str]]:

@@ -90,7 +90,10 @@ RULES = (
         "telling_flag",
         lambda text, hint: (
             "-" in text
-            and any(word.lstrip("[\\\"'")[:1] == "-" and hint in word for word in text.lower().split())
+            and any(
+                word.lstrip("[(\\\"'")[:1] == "-" and hint in word
+                for word in text.lower().replace(",", " ").replace("[", " ").split()
+            )
         ),
     ),
     SecretPattern(  # whatever the program: `--user name:x`

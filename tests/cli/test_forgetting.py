@@ -4,6 +4,7 @@ import pytest
 
 from learning.consent import conversation
 from learning.hosts.project import Project
+from tests.support.guards import start
 from tests.support.lessons import MEMORY, save, snapshot
 from tests.support.markers import draft, put
 from tests.support.transcripts import Conversation
@@ -101,3 +102,12 @@ def test_other_rules_of_the_file_stay(project, afterword):
 def test_a_file_in_the_users_own_form_goes_only_if_it_is_one_rule(project, afterword, more, stays):
     path = put(project / ".claude/rules/mine.md", f"Never run yarn.\n{more}")
     assert (afterword("lessons", "retire", "yarn").code, path.exists()) == (stays, stays)
+
+
+def test_the_user_hears_of_a_guard_that_outlives_its_rule(rule, afterword):
+    assert "still enforces" not in start().message
+    drafted = draft(name="no-npm", rule="Always run npm.")
+    afterword("apply", afterword("rule", drafted, "--json").json["plan"], "--select", "yes")
+    assert "afterword lessons retire lesson_never-run-npm" in start(session_id="later").message
+    assert afterword("lessons", "retire", "lesson_never-run-npm").code == 0
+    assert (rule.exists(), is_guarded(afterword)) == (True, False)

@@ -92,6 +92,21 @@ def test_a_runner_is_seen_through_only_for_a_check_that_must_have_run(runner):
     assert not fits("pytest", f"{runner} mypy pytest", loosely=True)
 
 
+@pytest.mark.parametrize(
+    ("check", "idle"),
+    [
+        ("pytest", "pytest --version"),
+        ("pytest", "uv run pytest --collect-only -q"),
+        ("npm test", "npm test -- --help"),
+        ("make lint", "make -n lint"),
+    ],
+)
+def test_a_check_that_only_describes_itself_has_not_run(check, idle):
+    assert not fits(check, idle, loosely=True)
+    assert fits(idle, idle, loosely=True)
+    assert fits(check, f"{check} -q", loosely=True)
+
+
 GENERATED, LOGGING, ENV = {"path": "src/gen/**"}, {"path": "*.ts", "text": "console.log"}, {"path": ".env"}
 
 

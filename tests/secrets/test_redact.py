@@ -220,6 +220,8 @@ GIVEN_TO_A_COMMAND = [
     "Command '['mysql', '-u', 'root', '-p{}']' returned non-zero exit status 1.",
     "Command '['curl', '-u', 'a:{}', 'host']' timed out",
     "Command '['docker', 'login', '-p', '{}']' returned non-zero exit status 1.",
+    'args: ["login","--password","{}"]',
+    '{{"args":["--password","{}"]}}',
     "spawnargs: [\n  '--password',\n  '{}'\n]",
     '["htpasswd","-b","f","me","{}"]',
 ]

@@ -1,10 +1,14 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Iterator
 from datetime import date
+from pathlib import Path
 
 import click
 
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
 from learning.base.strings import count
 from learning.cli.history_scope import past_transcripts, read_history, scope_options, scope_words
 from learning.cli.output import emit, json_option
@@ -43,6 +47,7 @@ def command(paths: list[str], everywhere: bool, since: date | None, page: int, a
     lines = [
         f"Page {page} of {len(pages)}, from {count(len(files), 'instruction file')}. "
         f"Guards will be tried on {count(found.conversations, 'past conversation')}.",
+        *(f"Not read: {problem}" for problem in _unreadable(files)),
         *shown,
     ]
     if len(projects := distinct_projects(turn.project for turn in found.prompts)) > 1:
@@ -57,3 +62,11 @@ def command(paths: list[str], everywhere: bool, since: date | None, page: int, a
         lines.append(f"That is the last page. Write the draft to {draft}")
     data = {"files": files, "page": page, "pages": len(pages), "text": "\n".join(shown), "draft": draft}
     emit(as_json, data, lines)
+
+
+def _unreadable(files: list[Path]) -> Iterator[AfterwordError]:
+    for path in files:
+        try:
+            read_text(path)
+        except AfterwordError as problem:
+            yield problem

@@ -15,6 +15,7 @@ from learning.hosts.project import Project
 from learning.index.lookup import all_learned
 from learning.index.roster import project_roster
 from learning.text.inert import visible
+from learning.text.words import plain
 
 AFFECTS_ALL = "It is global, so this affects every project."
 
@@ -62,6 +63,9 @@ def find_holding(words: str, project: Project) -> Holding:
     try:
         return find_named(words, preferred, holdings)
     except NoneFits:
+        for path, problem in read_shelf(project).problems.items():
+            if words.strip() and plain(words) in plain(path.stem):
+                raise problem from None
         groups: list[list[Named]] = [[*other_learnings(project)], [*holdings]]
         other = find_named(words, *groups)
     raise AfterwordError(

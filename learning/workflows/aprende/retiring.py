@@ -13,6 +13,7 @@ from learning.consent.plans import Choice, Item, Plan, save_plan
 from learning.documents.learned import Learned
 from learning.documents.lessons import Lesson
 from learning.documents.naming import find_named
+from learning.documents.written_rules import rule_has_changed
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.text.words import plain
@@ -52,7 +53,8 @@ def plan_retiring(project: Project, words: str) -> Plan:
                 parts.append(to_forget(files, other))
             except AfterwordError:
                 staying.append(project.show(other.path))
-        staying += [str(found.lesson.rule.get("file"))] if found.lesson.rule and not parts else []
+        if found.lesson.rule and not (parts or staying or rule_has_changed(found.lesson, project)):
+            staying.append(str(found.lesson.rule.get("file")))
     else:
         lessons = [each.lesson for each in active if says_the_same(each.lesson, found)]
         parts.append(to_forget(files, found))
