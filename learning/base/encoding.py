@@ -85,7 +85,9 @@ def _reading(data: bytes, path: str | os.PathLike[str]) -> CharsetMatch:
 
 def _is_text(reading: CharsetMatch) -> bool:
     """Nearly any bytes can be read as UTF-16 with no mark, but only text comes out in lines."""
-    return "\0" not in str(reading) and ("\n" in str(reading) or not reading.encoding.endswith(("le", "be")))
+    text = str(reading)
+    has_lines = text.count("\n") * 2 > reading.raw.count(b"\n")  # a stray NUL can make one by chance
+    return "\0" not in text and (has_lines or not reading.encoding.endswith(("le", "be")))
 
 
 def _with_lf(text: str) -> str:
