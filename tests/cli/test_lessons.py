@@ -66,7 +66,9 @@ def test_words_that_do_not_change_nothing(lessons, afterword, words, said):
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(lessons, afterword, project):
     next(Project.here().memory.glob("*pnpm*")).write_text("")
     assert "is empty" in lessons("show", "pnpm").err
-    (project / "CLAUDE.md").write_text("# Rules\n\n- Never run npm in this repository.\0\n- Always sign your commits.\n")
+    (project / "CLAUDE.md").write_text(
+        "# Rules\n\n- Never run npm in this repository.\0\n- Always sign your commits.\n"
+    )
     assert re.search(r"Not read: .*CLAUDE.md", afterword("instructions").out)
 
 
