@@ -198,7 +198,7 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         guard=guard,
         rule=plain_keys(top.get("rule")) or None,
         stray_guard=_stray_guard(fields, below=bool(late)) if guard is None else "",
-        applies_when=tuple(texts_of(fields.get("applies_when"))),
+        applies_when=tuple(map(as_typed, texts_of(fields.get("applies_when")))),
         body=body.strip(),
         **{part: as_typed(body[start:end].strip()) for part, (start, end) in part_spans(body).items()},
     )

@@ -4,6 +4,7 @@ import pytest
 
 from learning.consent import conversation
 from learning.hosts.project import Project
+from learning.outcomes.repeats import read_repeats, record_repeat
 from tests.support.guards import start
 from tests.support.lessons import MEMORY, save, snapshot
 from tests.support.markers import draft, put
@@ -111,3 +112,14 @@ def test_the_user_hears_of_a_guard_that_outlives_its_rule(rule, afterword):
     assert "afterword lessons retire lesson_never-run-npm" in start(session_id="later").message
     assert afterword("lessons", "retire", "lesson_never-run-npm").code == 0
     assert (rule.exists(), is_guarded(afterword)) == (True, False)
+
+
+def test_what_was_retired_or_repeated_moves_with_the_project(rule, afterword, project, monkeypatch):
+    name, moved = "lesson_never-run-npm", project.with_name("store")
+    record_repeat(Project.here(), name, ref="a", time="2026-01-05T10:00:00Z", conversation="c", words="no")
+    afterword("lessons", "retire", "npm")
+    monkeypatch.chdir(project.rename(moved))
+    assert afterword("moved", project).code == 0
+    afterword("lessons", "restore", "npm")
+    assert (moved / ".claude/rules/no-npm.md").exists()
+    assert len(read_repeats(Project.here())[name]) == 1
