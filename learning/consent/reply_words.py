@@ -97,6 +97,8 @@ def _opening(spellings: str, text: str) -> re.Match[str] | None:
 
 def _setting(text: str, amendments: Sequence[Amendment]) -> Token | None:
     any_setting = "|".join(amendment.spellings for amendment in amendments)
+    if not re.match(any_setting, text):  # most words; the patterns below are slow to compile
+        return None
     instead = rf"(?:,? (?:instead of|rather than|not|en vez de|en lugar de) (?:{any_setting})| instead)?"
     for amendment in amendments:
         if found := _opening(f"(?:{amendment.spellings}){instead}", text):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -39,6 +40,7 @@ class Section:
     generated: bool  # between start and end comments, where some tool would overwrite an addition
 
 
+@lru_cache(maxsize=4)  # one edit asks several questions of the same file
 def parse(text: str) -> list[Token]:
     """Block tokens whose line maps fit `split_lines(text)`. Frontmatter is not taken for a heading."""
     body = body_start(text)

@@ -17,7 +17,6 @@ from learning.documents.memory_index import INDEX, fullness, index_of
 from learning.documents.owners import skill_path
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
 from learning.hosts.folders import memory_is_loaded
-from learning.outcomes.occurrences import record_baseline
 from learning.outcomes.repeats import record_repeat
 from learning.signals.signal_file import signals_lock, signals_paths
 from learning.signals.unreviewed import without
@@ -58,6 +57,8 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
 def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
     created = {path for path in change.written if change.before[path] is None}
     if any(decision.accepted and decision.item.data["category"] == "lesson" for decision in choice):
+        from learning.outcomes.occurrences import record_baseline  # slow to load, and only lessons need it
+
         names = {path.stem for path in created}
         saved = [x for x in read_lessons(plan.project) if x.name in names and x.path.resolve() in created]
         _record_mentions(plan, choice, {lesson.title: lesson.name for lesson in saved})
