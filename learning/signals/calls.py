@@ -25,6 +25,8 @@ def is_own(tool: str, subject: str) -> bool:
         return False
     if tool == "Skill" or any(path in subject for path in _OWN_PATHS):
         return True
+    if tool not in SHELL_TOOLS:
+        return False
     from learning.shell.programs import programs
 
-    return tool in SHELL_TOOLS and "afterword" in programs(subject[:_MAX_COMMAND])
+    return "afterword" in programs(subject[:_MAX_COMMAND])

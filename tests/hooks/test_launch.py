@@ -243,6 +243,12 @@ def test_an_ordinary_event_imports_only_what_it_needs(ours, event, fields, subje
     assert not imported & {"typing", "pathlib", "dataclasses", "json", "re", "collections", "enum"}
 
 
+def test_an_edit_in_a_folder_named_afterword_loads_no_shell_parser(ours):
+    edit = {**EDIT, "tool_input": {"file_path": "/src/afterword/a.py", "old_string": "x"}}
+    imported = imported_by(ours, "PostToolUse", edit)
+    assert "learning.signals.calls" in imported and "learning.shell.syntax" not in imported
+
+
 def test_a_quiet_turn_ends_without_the_detector(ours):
     imported = imported_by(ours, "Stop", {})
     assert "learning.signals.refusals" in imported and "learning.signals.detect" not in imported
