@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.measure import AFTERWORD, Figure, Process, new_project, ratios
 from learning.base.encoding import read_text
+from learning.documents.statements import is_generated
 from learning.hosts.project import Project
 from learning.text.markdown import blocks, sections
 from tests.support.lessons import DOC, LESSON, MEMORY, draft
@@ -68,7 +69,10 @@ def _takes_an_entry(corpus: Path, case: str, entries: list[dict[str, str]]) -> b
     before = {path: path.read_bytes() for path in paths}
     plan = _afterword(root, "propose", str(draft(DOC, LESSON, MEMORY)))["plan"]
     _afterword(root, "apply", plan, "--select", "all")
-    holders = [path for path in root.glob("*.md") if "<!-- /aprende" in read_text(path)]
+    # A file that a tool generates would lose the entry, so it goes among the rules instead.
+    generated = any(is_generated(read_text(path)) for path in root.glob("*.md"))
+    places = root.glob(".claude/rules/*.md" if generated else "*.md")
+    holders = [path for path in places if "<!-- /aprende" in read_text(path)]
     clean = all(_only_grew(old, path.read_bytes()) for path, old in before.items())
     placed = bool(holders) and all(map(_is_under_a_heading, holders))
     _afterword(root, "undo")
