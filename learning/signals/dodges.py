@@ -32,6 +32,8 @@ def is_dodge(failed: Script, core: list[str], later: Script, successor: list[str
             _switches_off(step, core) or (destroys(step) and not destroys(core))
         ):
             return True
+    if later.cannot_fail and not failed.cannot_fail:
+        return True
     if any(_is_off(setting) for setting in later.setting if setting not in failed.setting):
         return True
     return not never_ran and _runs_less(failed, core, later)

@@ -26,12 +26,13 @@ _GIT_LOOKS = frozenset(
 class Script:
     """`steps` holds the words of each command that matters, and `setting` what was set up for them."""
 
-    __slots__ = ("is_piped", "setting", "steps")
+    __slots__ = ("cannot_fail", "is_piped", "setting", "steps")
 
     def __init__(self, text: str) -> None:
         self.steps: list[list[str]] = []
         self.setting: list[str] = []
         self.is_piped = False
+        self.cannot_fail = text.rpartition("||")[2].strip() in ("true", ":", "exit 0")
         for command in simple_commands(text[:MAX_SCRIPT]):
             program, words = command.program, [word[:_MAX_WORD] for word in command.words[:_MAX_WORDS]]
             if command.upstream and program in _LOOKERS:

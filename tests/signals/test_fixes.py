@@ -84,6 +84,7 @@ LOCK = "fatal: Unable to create '.git/index.lock': File exists."
     ("command", "error", "steps"),
     [
         ("git commit -m x", HOOK, ["git commit --no-verify -m x"]),
+        ("make check", "error: lint failed", ["make check || true"]),
         ("git commit -m x", HOOK, ["git commit -nm x"]),
         ("git commit -m x", HOOK, ["HUSKY=0 git commit -m x"]),
         ("git commit -m x", HOOK, ["SKIP=ruff git commit -m x"]),
