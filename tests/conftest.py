@@ -28,7 +28,17 @@ INHERITED = (
 )
 
 # These start many processes, build environments or drive a browser.
-SLOW = ("tests/faults/", "tests/install/", "tests/stored/")
+SLOW = (
+    "tests/faults/",
+    "tests/install/",
+    "tests/stored/",
+    "tests/hooks/",
+    "tests/hosts/codex/test_in_codex.py",
+    "tests/outcomes/test_page.py",
+    "tests/test_evals.py",
+    "tests/workflows/save_learnings/test_save.py::test_a_save_killed",
+    "tests/workflows/save_learnings/test_save.py::test_no_body_changes",
+)
 
 # Speed is measured in benchmarks/, and the scratch user can be shared by a property's examples.
 settings.register_profile(

@@ -6,5 +6,6 @@ from tests.support.plugin import REPO
 def test_help_gives_every_command_a_whole_sentence(afterword):
     out = afterword("--help").out.partition("Commands:")[2]
     names = {path.stem for path in (REPO / "learning/cli/commands").glob("[!_.]*")}
+    names.remove("recheck")  # only hooks run it
     assert sorted(re.findall(r"^  (\w+)  ", out, re.MULTILINE)) == sorted(names)
     assert "..." not in out

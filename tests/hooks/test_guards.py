@@ -144,12 +144,16 @@ def test_a_lesson_written_by_hand_needs_no_command(project):
     assert before("npm i").decision == "deny"
 
 
-def test_the_clients_own_memories_start_no_compiler(project):
+def test_the_clients_own_memories_cost_no_notice_even_with_no_working_compiler(project, tmp_path):
     memory = Project.at(project).memory
     memory.mkdir(parents=True)
     (memory / "user_name.md").write_text("---\nmetadata: {type: user}\n---\nAna.\n")
-    assert prompt().message == ""
-    assert not os.path.exists(compiler_path())
+    (broken := tmp_path / "python").write_text(f"#!/bin/sh\necho >> {tmp_path}/tries\nexit 1\n")
+    broken.chmod(0o755)
+    os.makedirs(os.path.dirname(compiler_path()))
+    Path(compiler_path()).write_text(json.dumps({"python": str(broken), "libraries": str(tmp_path)}))
+    assert [prompt().message for _ in range(3)] == ["", "", ""]
+    assert (tmp_path / "tries").read_text() == "\n"
 
 
 def test_without_a_working_compiler_the_old_guard_holds_and_the_user_hears_once(save, tmp_path):

@@ -121,11 +121,14 @@ def test_it_works_when_our_home_cannot_be_written(talk, afterword, home):
     assert "no, use tabs" in afterword("digest").out
 
 
-def test_in_a_terminal_it_takes_the_latest_conversation_and_writes_nothing(project, afterword, home):
+def test_in_a_terminal_it_takes_the_latest_conversation_and_keeps_only_its_numbering(
+    project, afterword, home
+):
     assert "No conversation" in afterword("digest").err
     Conversation(project).user("no, use tabs")
     assert "no, use tabs" in afterword("digest").out
-    assert not (home / ".afterword").exists()
+    kept = [path.name.split(".", 1)[-1] for path in (home / ".afterword").rglob("*") if path.is_file()]
+    assert sorted(kept) == ["format", "prompts.json"]
 
 
 @pytest.mark.parametrize(
