@@ -8,6 +8,7 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,17 +29,23 @@ Row = dict[str, Any]
 def run(corpus: Path | None) -> Iterable[Figure]:
     """The histories are looked for beside the corpus."""
     if corpus and (labels := corpus.parent / "histories").is_dir():
-        with tempfile.TemporaryDirectory() as folder, tarfile.open(labels / "transcripts.tar.xz") as archive:
-            archive.extractall(folder, filter="data")
-            people = {path.name: sorted(path.glob("*.jsonl")) for path in Path(folder).iterdir()}
-            yield from _guards(labels, people, Path(folder))
-            yield from _estimate(labels, people, Path(folder))
+        with unpacked_histories(labels) as folder:
+            people = {path.name: sorted(path.glob("*.jsonl")) for path in folder.iterdir()}
+            yield from _guards(labels, people, folder)
+            yield from _estimate(labels, people, folder)
+
+
+@contextmanager
+def unpacked_histories(labels: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(labels / "transcripts.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+        yield Path(folder)
 
 
 def _guards(labels: Path, people: dict[str, list[Path]], folder: Path) -> Iterator[Figure]:
     as_written, as_advised = [], []
     for person, transcripts in people.items():
-        rows = [row for row in _rows(labels / "guards.jsonl") if row["person"] == person]
+        rows = [row for row in rows_of(labels / "guards.jsonl") if row["person"] == person]
         guards = [parse_guard(row["guard"]) for row in rows]
         milder = [replace(guard, action="tell") for guard in guards]
         results = replay(guards + milder, Project.at(folder), transcripts)
@@ -69,7 +76,7 @@ def _score(labels: Path, firings: list[Row], folder: Path) -> Row:
 
 def _estimate(labels: Path, people: dict[str, list[Path]], folder: Path) -> Iterator[Figure]:
     """Each theme is saved at its first occurrence: its lesson is the title, and that turn the source."""
-    themes = [row for row in _rows(labels / "themes.jsonl") if row["kind"] != "routine"]
+    themes = [row for row in rows_of(labels / "themes.jsonl") if row["kind"] != "routine"]
     repeats = claimed = right = 0
     for person, transcripts in people.items():
         turns = turns_about_the_work(Replayer([], Project.at(folder), Past(transcripts)).events())
@@ -90,5 +97,5 @@ def _estimate(labels: Path, people: dict[str, list[Path]], folder: Path) -> Iter
     )
 
 
-def _rows(path: Path) -> list[Row]:
+def rows_of(path: Path) -> list[Row]:
     return [json.loads(line) for line in path.read_bytes().splitlines()]

@@ -1,0 +1,170 @@
+"""One person's first third of history made these lessons. What do they do in the rest of it?
+
+The later conversations are played through the hooks' own code, event by event.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from benchmarks.measure import AFTERWORD, Figure
+from benchmarks.repeats import Row, rows_of, unpacked_histories
+from learning.activity.ledger import read_ledger
+from learning.guards.engine import SPOKEN
+from learning.hooks.run import STEPS, run_steps
+from learning.hosts.events import AssistantText, Compaction, HumanTurn, Place, ToolCall, ToolResult
+from learning.hosts.hook import HookCall
+from learning.hosts.transcript import Transcript
+
+PERSON = "p2"
+LESSONS = Path(__file__).with_name("week_lessons.yaml")
+
+
+@dataclass(frozen=True)
+class Spoken:
+    """A lesson reached the agent."""
+
+    lesson: str
+    hook: str
+    by_guard: bool  # or else by recall
+    conversation: str
+    time: str
+
+
+def run(corpus: Path | None) -> Iterable[Figure]:
+    if not corpus or not (labels := corpus.parent / "histories").is_dir():
+        return
+    with unpacked_histories(labels) as folder, tempfile.TemporaryDirectory() as scratch:
+        transcripts = sorted((folder / PERSON).glob("*.jsonl"), key=_start)
+        later = transcripts[len(transcripts) // 3 :]
+        project = Path(scratch).resolve()
+        lessons_of = save_lessons(project)
+        spoken = [each for transcript in later for each in Player(project, transcript).play()]
+    yield from _figures(labels, {transcript.stem for transcript in later}, lessons_of, spoken)
+
+
+def _figures(
+    labels: Path, conversations: set[str], lessons_of: dict[str, set[str]], spoken: list[Spoken]
+) -> Iterator[Figure]:
+    prompts = [row for row in rows_of(labels / "prompts.jsonl") if row["session"] in conversations]
+    repeats = [
+        {**repeat, "lessons": lessons_of.get(theme["id"], set())}
+        for theme in rows_of(labels / "themes.jsonl")
+        for repeat in theme["occurrences"][1:]
+        if theme["kind"] != "routine" and repeat["session"] in conversations
+    ]
+
+    def spoke_before(time: str, repeat: Row, among: list[Spoken]) -> bool:
+        earlier = (each for each in among if each.conversation == repeat["session"] and each.time < time)
+        return any(each.lesson in repeat["lessons"] for each in earlier)
+
+    def end_of_turn(repeat: Row) -> str:
+        times = (row["timestamp"] for row in prompts if row["session"] == repeat["session"])
+        return min((time for time in times if time > repeat["timestamp"]), default="9999")
+
+    firings = [each for each in spoken if each.by_guard]
+    extra_turns = {(each.conversation, each.time) for each in firings if each.hook == "Stop"}
+    sample = f"in {len(conversations)} conversations with {len(prompts)} prompts"
+    yield Figure("Later repeats", len(repeats), note=sample)
+    yield Figure("Those on the subject of a saved lesson", sum(bool(each["lessons"]) for each in repeats))
+    for name, among in (("guard", firings), ("guard or recall", spoken)):
+        yield Figure(f"Preceded by its {name}", sum(spoke_before(x["timestamp"], x, among) for x in repeats))
+    yield Figure(
+        "Preceded by its guard, or followed within the turn",
+        sum(spoke_before(end_of_turn(repeat), repeat, firings) for repeat in repeats),
+    )
+    yield Figure("Firings in 100 prompts", 100 * len(firings) / len(prompts))
+    yield Figure("Extra model turns in 100 prompts", 100 * len(extra_turns) / len(prompts))
+    yield Figure("Recalls in 100 prompts", 100 * (len(spoken) - len(firings)) / len(prompts))
+
+
+def save_lessons(project: Path) -> dict[str, set[str]]:
+    """Returns the names of the lessons on each labelled theme."""
+    subprocess.run(["git", "init", "-q", str(project)], check=True)
+
+    def afterword(*arguments: str) -> Any:
+        done = subprocess.run([AFTERWORD, *arguments, "--json"], cwd=project, capture_output=True, check=True)
+        return json.loads(done.stdout)
+
+    lessons = yaml.safe_load(LESSONS.read_bytes())
+    themes = {lesson["title"]: lesson.pop("themes") for lesson in lessons}
+    for lesson in lessons:
+        advice = dict.fromkeys(("rationale", "what", "why", "detect"), lesson["avoid"])
+        lesson.update(advice, category="lesson", confidence="high")
+    (project / "draft.json").write_text(json.dumps({"candidates": lessons}))
+    afterword("apply", afterword("propose", "draft.json")["plan"], "--select", "all")
+    lessons_of: dict[str, set[str]] = {}
+    for saved in afterword("lessons", "list")["lessons"]:
+        for theme in themes[saved["title"]]:
+            lessons_of.setdefault(theme, set()).add(saved["name"])
+    return lessons_of
+
+
+class Player:
+    """Calls the hooks as the client would have. The recorded agent goes on, whatever they answer."""
+
+    def __init__(self, project: Path, transcript: Path) -> None:
+        self._project, self._transcript = project, transcript
+        self._spoken: list[Spoken] = []
+        self._counted = len(list(read_ledger(project)))
+        self._home = ""  # the project's folder on that person's machine
+
+    def play(self) -> list[Spoken]:
+        calls: dict[str, dict[str, Any]] = {}
+        last: AssistantText | None = None
+        for event in Transcript(self._transcript):
+            self._home = self._home or event.place.cwd
+            if isinstance(event, HumanTurn) and event.via in ("prompt", "queued"):
+                self._finish(last if event.via == "prompt" else None)
+                self._hook("UserPromptSubmit", event.place, prompt=event.text)
+            elif isinstance(event, ToolCall):
+                calls[event.id] = {
+                    "tool_name": event.tool,
+                    "tool_input": event.input,
+                    "tool_use_id": event.id,
+                }
+                self._hook("PreToolUse", event.place, **calls[event.id])
+            elif isinstance(event, ToolResult) and event.status == "ok":
+                self._hook("PostToolUse", event.place, **calls.get(event.id, {}))
+            elif isinstance(event, ToolResult) and event.status == "failed":
+                self._hook("PostToolUseFailure", event.place, **calls.get(event.id, {}), error=event.text)
+            elif isinstance(event, Compaction):
+                self._hook("SessionStart", event.place, source="compact")
+            last = event if isinstance(event, AssistantText) else None
+        self._finish(last)
+        return self._spoken
+
+    def _finish(self, reply: AssistantText | None) -> None:
+        if reply and '"block"' in self._hook("Stop", reply.place, last_assistant_message=reply.text):
+            self._hook("Stop", reply.place, last_assistant_message=reply.text, stop_hook_active=True)
+
+    def _hook(self, event: str, place: Place, **fields: Any) -> str:
+        if place.branch:
+            (self._project / ".git" / "HEAD").write_text(f"ref: refs/heads/{place.branch}\n")
+        payload = json.dumps({"session_id": self._transcript.stem, "cwd": place.cwd, **fields})
+        os.environ["CLAUDE_PROJECT_DIR"] = str(self._project)
+        call = HookCall(event, json.loads(payload.replace(self._home or "\0", str(self._project))))
+        if failed := run_steps(call, STEPS[event]):
+            raise failed[0][1]
+        if reply := call.reply():
+            acts = list(read_ledger(self._project))
+            self._spoken += [
+                Spoken(act.lesson, event, act.event in SPOKEN, self._transcript.stem, place.time)
+                for act in acts[self._counted :]
+                if act.event in (*SPOKEN, "recalled")
+            ]
+            self._counted = len(acts)
+        return reply
+
+
+def _start(transcript: Path) -> str:
+    return next(event.place.time for event in Transcript(transcript))
