@@ -164,6 +164,8 @@ def _follows_telling_flag(match: re.Match[str]) -> bool:
         return True
     if re.search(r"(?:pass|pwd|secret)$", name):
         return is_chosen(value) and not re.fullmatch(r"[a-z-]+|id=.*", value)
+    if re.search(r"(?:token|api-?key|bearer)$", name) and not value.isdigit() and is_chosen(value):
+        return True
     return is_random(value) and not is_code(value) and (name != "--key" or len(value) >= 16)
 
 
@@ -175,6 +177,12 @@ def _is_login_password(match: re.Match[str]) -> bool:
     if len(match["name"]) == 2 or re.search(r"docker|podman|nerdctl|compose", _before(match, 200)):
         return is_chosen(value) and not re.fullmatch(r"[\d:.]+|[a-z_./-]+", value)
     return True
+
+
+def _follows_user(match: re.Match[str]) -> bool:
+    """`a/b` is also a path, a branch or a choice between two things."""
+    value = match["value"]
+    return is_chosen(value) and not re.fullmatch(r"[a-z\d]+(?:[-_/.][a-z\d]+)+|\d+|2FA", value)
 
 
 def _before(match: re.Match[str], reach: int) -> str:
@@ -233,6 +241,7 @@ def _is_secret_named_after(match: re.Match[str]) -> bool:
 
 
 JUDGES: dict[str, Callable[[re.Match[str]], bool]] = {
+    "after_user": _follows_user,
     "always": lambda _: True,
     "argument": _is_secret_argument,
     "assigned": _is_assigned_secret,

@@ -20,6 +20,7 @@ _WORD_BEFORE = rf"""(?<![^\s(\x22]){_WORD}\\?[`"'”’»]?"""
 _THE = r"(?i:(?:the|my|our|your|its|an?|la|el|mi|tu|su) )?(?:[\w-]{1,20} ){0,2}?"
 _IS = r"(?i:is|was|are|will be|should be|es|era|son|será|sería)(?i: (?:now|still|just|actually|ahora))?"
 _CHANGE = r"(?i:chang|(?:re)?set|updat|rotat|switch|cambi|actualiz|actualic|restablec|pus[eo]|pon)"
+_LOGGING_IN = ("login", "log in", "logged in", "sign in", "signed in", "creds", "credentials")
 _ODD = frozenset("0123456789@!#%&*+")
 
 
@@ -53,6 +54,13 @@ RULES = (
         rf"{_WORD_BEFORE} (?P<link>(?i:as|como|for(?= the)|is(?= (?:the|my|our) )|es)) {_THE}{_NAME}\b",
         "named_after",
         lambda text, hint: followed_by(text, hint, _HINTS, 50),
+    ),
+    SecretPattern(  # "log in with ana / x"
+        _LOGGING_IN,
+        rf"(?i:{'|'.join(_LOGGING_IN)})(?:(?: [\w./:-]{{1,60}}){{0,3}}? (?i:with|as|using|is|are|con|como)|:)"
+        rf" [\w.@+-]{{1,80}} ?/ ?{_WORD}",
+        "after_user",
+        lambda text, hint: followed_by(text, hint, "/", 200),
     ),
     SecretPattern(  # "with password x", "Incorrect API key provided: x", "password for ana: x"
         _HINTS,

@@ -245,6 +245,11 @@ ONLY_IF_NOT_A_WORD = [
     "{} is the password",
     "password for ana: {}",
     "la clave es {}",
+    "tool --token {}",
+    "tool --api-key={}",
+    "log in with admin / {}",
+    "the staging login is ana@example.com/{} for now",
+    "creds: ana / {}",
 ]
 ONLY_IF_GENERATED = [
     "Incorrect API key provided: {}.",
@@ -276,6 +281,20 @@ def test_each_kind_of_telling_place(shapes, values, written):
         if redact(written(shape.format(value))) != written(shape.format("[REDACTED]"))
     ]
     assert wrong == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "log in with Google / GitHub",
+        "sign in with email/password",
+        "the login is ana/fix-123",
+        "login with sso/2FA",
+        "tool --max-token 4096 --token-file a1.txt",
+    ],
+)
+def test_what_only_looks_like_a_login_stays(text):
+    assert redact(text) == text
 
 
 def test_nested_data():
