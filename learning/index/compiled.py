@@ -57,11 +57,11 @@ ALLOW_COMMAND = "afterword guard allow"
 RUNS, READS, CHANGES, REMOVES = "<runs>", "<reads>", "<changes>", "<removes>"
 
 # The programs of shell/files.py, which is too slow to load for a miss. Keep the two in step.
+_REMOVERS = ("rm", "mv", "-delete")
 _MARKED_PROGRAMS = {
     READS: ("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "jq"),
     CHANGES: (
-        "rm",
-        "mv",
+        *_REMOVERS,
         "cp",
         "ln",
         "tee",
@@ -73,7 +73,7 @@ _MARKED_PROGRAMS = {
         "perl",
         "apply_patch",
     ),
-    REMOVES: ("rm", "mv"),
+    REMOVES: _REMOVERS,
 }
 _SEPARATORS = str.maketrans("/.;&|()`{}<>=$", " " * 14)
 

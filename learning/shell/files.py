@@ -63,6 +63,8 @@ def changes_of(step: Step) -> list[FileChange]:
         if program == "mv":
             changes += [FileChange(path, tree=True) for path in step.locate_all(sources)]
         changes += map(FileChange, step.locate_all(_arrivals(step, sources, target)))
+    elif program == "find" and "-delete" in step.words:
+        changes += _found_and_deleted(step)
     elif _edits_in_place(step):
         scripts, files = _scripts_and_files(step)
         edits = [edit for script in scripts for edit in _stream_edits(script)] or [("", "")]
@@ -94,6 +96,23 @@ def _arrivals(step: Step, sources: list[str], target: str) -> list[str]:
     if len(sources) > 1 or target.endswith(("/", ".")) or os.path.isdir(step.locate(target)):
         return [f"{target}/{source.rstrip('/').rpartition('/')[2]}" for source in sources]
     return [target]
+
+
+def _found_and_deleted(step: Step) -> list[FileChange]:
+    """Whole folders, or one name in them. With any other test, which files go is unknown."""
+    arguments = step.words[1:]
+    first_test = next(at for at, word in enumerate(arguments) if word.startswith(("-", "(", "!")))
+    folders, tests = arguments[:first_test] or ["."], arguments[first_test:]
+    asked = {word for word in tests if word.startswith(("-", "!"))} - {
+        "-delete",
+        "-type",
+        "-mindepth",
+        "-print",
+    }
+    if asked == {"-name"} and tests[-1] != "-name":
+        name = tests[tests.index("-name") + 1]
+        return [FileChange(path) for path in step.locate_all([f"{folder}/{name}" for folder in folders])]
+    return [] if asked else [FileChange(path, tree=True) for path in step.locate_all(folders)]
 
 
 def _edits_in_place(step: Step) -> bool:
