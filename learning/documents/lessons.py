@@ -43,6 +43,8 @@ _SAYS_LESSON = re.compile(r"type\W{1,6}lesson|^guards?:", re.IGNORECASE | re.MUL
 _LESSON_NAME = re.compile(r"lesson[_-]", re.IGNORECASE)
 _LATE_KEYS = re.compile(r"^(?:---\s*\n(?:.+\n)*?\s*(?:type\W{1,6}lesson|status:)|guards?:)", re.I | re.M)
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+_NO, _YES = ("false", "no", "off"), ("true", "yes", "on")
+_SWITCHED_OFF = {"enabled": _NO, "active": _NO, "disabled": _YES, "retired": _YES}
 _OWN_KEYS = (
     *("name", "title", "description", "metadata", "type", "confidence", "status", "applies_when"),
     *("createdat", "lastvalidated", "originsessionid", "rule"),
@@ -191,7 +193,7 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         description=as_typed(value("description")),
         spelled=(title, value("description")),
         confidence=value("confidence").lower(),
-        status=value("status").lower() or "active",
+        status=_status(fields),
         created=value("createdat"),
         validated=value("lastvalidated"),
         session=value("originsessionid"),
@@ -202,6 +204,15 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         body=body.strip(),
         **{part: as_typed(body[start:end].strip()) for part, (start, end) in part_spans(body).items()},
     )
+
+
+def _status(fields: dict[str, Any]) -> str:
+    """Someone who wrote a list there, or `enabled: false`, did not mean active."""
+    status = one_line(str(fields.get("status") or "")).lower() or "active"
+    for key, words in _SWITCHED_OFF.items():
+        if status in ACTIVE and str(fields.get(key)).lower() in words:
+            return f"{key}: {fields[key]}".lower()
+    return status
 
 
 def _guard(top: dict[str, Any], fields: dict[str, Any]) -> object:

@@ -40,6 +40,7 @@ _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _PATTERN_SYNTAX = re.compile(r"^\^|\\[sbdwS]|\.[*+](?:\s|$)|\w\.\*|\(\?|(?:^|\s)\*$|:\*$")
 _CURLY_QUOTED = re.compile(r"[“‘](.*)[”’]")
 _TOOL_NAME = re.compile(r"[\w*?.-]+|(?:Skill|Agent|Task)\([\w*?:.-]+\)")
+_PROGRAM_NAME = re.compile(r"[a-z][a-z\d-]*")  # a tool has a capital or an underscore
 _TOOLS = (*SHELL_TOOLS, *EDIT_TOOLS, "Read", "Grep", "Glob", "Skill", "Agent", "WebFetch", "WebSearch")
 
 
@@ -104,16 +105,21 @@ def _words(key: str, command: str) -> list[str]:
 
 
 def _tool_globs(name: str) -> list[str]:
-    globs = _without_braces("tool", name)
+    usual = {tool.lower(): tool for tool in _TOOLS}
+    globs = [usual.get(glob.lower(), glob) for glob in _without_braces("tool", name)]
     for glob in globs:
+        if _PROGRAM_NAME.fullmatch(glob):
+            raise AfterwordError(
+                f"The guard's tool {shown(name)} looks like a program, and not a tool",
+                f"Use the key `command`, as in `{_COMMAND}`, or spell the tool as the agent does.",
+            )
         if not _TOOL_NAME.fullmatch(glob) or ".*" in glob:
             raise _refusal(
                 "tool", f"{shown(name)} is not a tool's name", "Give a name, with `*` for any part"
             )
         if glob.startswith("mcp__") and glob.count("__") == 1 and "*" not in glob:
             raise _refusal("tool", f"{shown(name)} names a server", "Add `__*` for all of its tools")
-    usual = {tool.lower(): tool for tool in _TOOLS}
-    return [usual.get(glob.lower(), glob) for glob in globs]
+    return globs
 
 
 def _path_globs(key: str, path: str) -> list[str]:

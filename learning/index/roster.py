@@ -96,7 +96,7 @@ class Roster:
             if not (lesson.active or lesson.status.startswith(ENDED)):
                 self.unreadable[lesson.path] = (
                     f"{short_path(lesson.path)} has the unknown status `{clip(visible(lesson.status), 40)}`. "
-                    "Write `status: active` to turn it on, or `status: retired` to keep it off."
+                    "In its place, write `status: active` to turn it on, or `status: retired` to keep it off."
                 )
         return shelf.lessons
 

@@ -62,6 +62,7 @@ def test_a_guard_says_what_it_does(raw, words):
         ({"command": "CI=1"}, "not one program"),
         ({"command": "mcp__db__query"}, "Use the key `tool`"),
         ({"command": "Bash(git push)"}, "names a tool"),
+        ({"tool": "npm"}, "Use the key `command`"),
         ({"tool": "mcp__db"}, "names a server"),
         ({"tool": "mcp__.*"}, "not a tool's name"),
         ({"comand": "npm"}, "may mean `command`"),

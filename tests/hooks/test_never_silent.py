@@ -61,6 +61,11 @@ def test_a_lesson_typed_loosely_works_and_can_be_retired(memory, text):
             ("lesson_x.md", TYPED.replace("guard:", f"  status: {word}\nguard:"), f"unknown status `{word}`")
             for word in ("inactive", "disabled", "retirado")
         ),
+        ("lesson_x.md", TYPED.replace("guard:", "  status: [retired]\nguard:"), "unknown status"),
+        *(
+            ("lesson_x.md", TYPED.replace("guard:", f"{line}\nguard:"), f"unknown status `{line}`")
+            for line in ("enabled: false", "disabled: yes")
+        ),
     ],
 )
 def test_a_lesson_that_cannot_act_is_named_once(project, memory, name, text, cause):
