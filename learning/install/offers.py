@@ -34,6 +34,7 @@ class Offer:
     detail: str
     open: bool  # False if it is in place already, or does not apply here
     entries: list[Setting] = field(default_factory=list)  # for the client's settings
+    obstacle: str = ""  # why it cannot be offered, if the user can do something about that
 
 
 def offers(project: Project) -> dict[str, Offer]:
@@ -146,15 +147,16 @@ def _private(project: Project) -> Offer:
 
 def _codex() -> Offer:
     try:
-        wanted = codex.is_installed() and not codex.is_set_up()
-    except AfterwordError:  # `doctor` names the broken file, which must not hold up the rest of setup
-        wanted = False
+        wanted, obstacle = codex.is_installed() and not codex.is_set_up(), ""
+    except AfterwordError as error:  # a broken file must not hold up the rest of setup
+        wanted, obstacle = False, f"Codex is left out. {error}"
     return Offer(
         "codex",
         "Make your lessons and guards act in Codex too",
         f"Adds {count(len(codex.EVENTS), 'hook')} to {short_path(codex.hooks_path())}, after your own. "
         "Codex runs them once you have trusted them in its /hooks.",
         wanted,
+        obstacle=obstacle,
     )
 
 

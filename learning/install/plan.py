@@ -21,9 +21,11 @@ _ENTRY_REMOVALS = {
 }
 
 
-def plan_setup(project: Project) -> Plan | None:
-    on_offer = [offer for offer in offers.offers(project).values() if offer.open]
-    return _plan("Setup", project, [_item(offer.name, offer.title, offer.detail) for offer in on_offer])
+def plan_setup(project: Project) -> tuple[Plan | None, list[str]]:
+    """With the reason for each step that had to be left out."""
+    every = offers.offers(project).values()
+    items = [_item(offer.name, offer.title, offer.detail) for offer in every if offer.open]
+    return _plan("Setup", project, items), [offer.obstacle for offer in every if offer.obstacle]
 
 
 def plan_removal(project: Project, with_home: bool) -> Plan | None:

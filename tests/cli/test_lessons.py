@@ -72,9 +72,11 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(lessons, afterword, 
     assert re.search(r"Not read: .*CLAUDE.md", afterword("instructions").out)
 
 
-def test_phrases_are_shown_as_typed(project, afterword):
-    save(afterword, {**LESSON, "applies_when": ["add @types/node to Vec<T>"]})
-    assert "Comes back on: add @types/node to Vec<T>" in afterword("lessons", "show", "pnpm").out
+def test_a_lesson_is_shown_as_typed(project, afterword):
+    save(afterword, {**LESSON, "applies_when": ["add @types/node to Vec<T>"], "avoid": "Use a List<T>."})
+    shown = afterword("lessons", "show", "pnpm").out
+    assert "Comes back on: add @types/node to Vec<T>" in shown
+    assert "Use a List<T>." in shown
 
 
 def test_other_commands_take_title_words_too(lessons, afterword):

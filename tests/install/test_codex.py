@@ -86,6 +86,7 @@ def test_the_hooks_can_be_removed_after_our_home_was_deleted(hooks, home, afterw
 def test_a_broken_file_is_left_alone_and_named(hooks, afterword, text):
     hooks.write_text(text)
     assert "codex" not in offered(afterword)
+    assert "Codex is left out. ~/.codex/hooks.json" in afterword("setup", "--json").err
     assert "~/.codex/hooks.json" in afterword("doctor").out
     assert hooks.read_text() == text
 

@@ -17,7 +17,7 @@ from learning.documents.lessons import Lesson
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
-from learning.text.inert import visible
+from learning.text.inert import as_typed, visible
 from learning.workflows.aprende.forgetting import read_forgotten
 from learning.workflows.aprende.guarding import plan_guard
 from learning.workflows.aprende.holdings import Holding, find_holding, guard_lines, own_lesson, read_holdings
@@ -65,7 +65,7 @@ def show(words: tuple[str, ...], as_json: bool) -> None:
     is_held_back = holding.status == "not accepted" and inside_client()
     body = "`afterword trust` shows it, for the user to accept." if is_held_back else visible(lesson.body)
     report = {**_as_data(holding), "applies_when": lesson.applies_when, "body": body}
-    emit(as_json, report, [*map(visible, lines), "", body])
+    emit(as_json, report, [*map(visible, lines), "", as_typed(body)])
 
 
 @command.command()

@@ -38,7 +38,13 @@ def command(
         carry_out(plan, selects, yes, as_json)
         return
 
-    new = plan_removal(Project.here(), purge) if remove or purge else plan_setup(Project.here())
+    project = Project.here()
+    if remove or purge:
+        new = plan_removal(project, purge)
+    else:
+        new, obstacles = plan_setup(project)
+        for obstacle in obstacles:
+            click.echo(f"afterword: {obstacle}", err=True)
     if not new:
         nothing = "Nothing that setup added is left." if remove or purge else "Everything is set up."
         emit(as_json, {"plan": None, "offers": []}, nothing)
