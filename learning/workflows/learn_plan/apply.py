@@ -41,7 +41,9 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
         if decision.item.data["action"] == "remove" and decision.verdict == "skip"
     ]
     if lines and plan.data["follow_ups"]:
-        lines += ["Follow-ups:", *(f"  - {text}" for text in plan.data["follow_ups"])]
+        is_kept = any(item.data["action"] == "follow-ups" for item in chosen)
+        heading = "Follow-ups:" if is_kept else "Follow-ups, which were not saved:"
+        lines += [heading, *(f"  - {text}" for text in plan.data["follow_ups"])]
     return lines
 
 

@@ -18,7 +18,7 @@ from learning.workflows.prose.bundles import Case, accumulator_text
 from learning.workflows.prose.ledger import AnalysedPiece
 from learning.workflows.prose.observations import Accumulator, HeldPattern, Instance, read_accumulator
 from learning.workflows.prose.report import Pattern, PatternReport, QuoteFinder, verify
-from learning.workflows.prose.rules import checkout_copy, target_text
+from learning.workflows.prose.rules import REVIEW, WRITING, checkout_copy, target_text
 
 ENOUGH_INSTANCES = 3
 _QUOTE_LENGTH = 300
@@ -169,9 +169,14 @@ def _item(
     wording = defused(new[len(head) : len(new) - len(tail)], pattern.target)
     source = checkout_copy(project, pattern.target)
     earlier = known.instances if known else []
-    why = "Contradicts a rule" if group == "Contradiction" else "Why"
+    why = "Contradicts a rule, which stays as it is if you reject this" if group == "Contradiction" else "Why"
+    target = f"Target: {pattern.target}"
+    if pattern.target in (WRITING, REVIEW):
+        target += " (it ships with afterword, so your changes to it are kept in overrides.yaml)"
+    if source:
+        target += f", and its source {project.show(source)}"
     detail = [
-        f"Target: {pattern.target}" + (f", and its source {project.show(source)}" if source else ""),
+        target,
         f"{why}: {inert_line(pattern.reason or pattern.category)}",
         "",
         *tables.header(("Before", "After", "Seen on")),

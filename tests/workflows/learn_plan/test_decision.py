@@ -36,7 +36,7 @@ def test_deciding_writes_nothing_and_shows_everything(decide, merged):
 
 
 def test_a_new_doc_is_written_once_and_can_be_undone(capture, merged, afterword):
-    assert "Reject a percent over 100" in capture("1").out
+    assert "which were not saved:\n  - Reject a percent over 100" in capture("1").out
     fields, body = split_frontmatter((merged / "docs/learned/prices-are-cents.md").read_text())
     assert fields == {"title": "Prices are cents", "read_when": "changing prices"}
     assert body == f"\n# Prices are cents\n\n{DOC['body']}\n"
@@ -110,7 +110,7 @@ def test_a_decision_with_nothing_to_write_has_no_plan(decide):
 
 def test_follow_ups_are_kept_in_the_repository_once(capture, merged):
     path, task = merged / "docs/learned/follow-ups.md", "Reject a percent over 100 (src/cart.py)"
-    capture("yes", docs=[], decision="SHOULD_BE_CODE", drop=[3])
+    assert "not saved" not in capture("yes", docs=[], decision="SHOULD_BE_CODE", drop=[3]).out
     assert path.read_text().endswith(f"\n\n## Take a percentage off\n\n- [ ] {task}\n")
     path.write_text(path.read_text().replace("[ ]", "[x]"))
     assert "already says this" in capture("yes", docs=[], decision="SHOULD_BE_CODE", drop=[3]).out

@@ -68,6 +68,21 @@ def test_threads_bodies_and_comments_are_shown_with_who_wrote_them(afterword, hu
     assert "cy (reviewer):\n> Mind the changelog." in shown
 
 
+def test_a_long_thread_shows_how_it_ended(afterword, hub):
+    hub.pull(thread(comment("Use cents."), *(comment(f"Reply {number}") for number in range(6))))
+    shown = afterword("verdicts", "--reviews").out
+    assert "> Use cents.\nLeft out: 2 earlier replies.\nben (reviewer):\n> Reply 2" in shown
+    assert "> Reply 5" in shown
+
+
+def test_a_bots_buttons_are_left_out_and_a_persons_tags_stay(afterword, hub):
+    button = '<a href="#fix"><img alt="Fix"></a>&nbsp;'
+    hub.pull(thread(comment(f"Unchecked.\n{button}", by="scan[bot]")), thread(comment("Try:\n<main>")))
+    shown = afterword("verdicts", "--reviews", "--bots").out
+    assert "> Unchecked." in shown and "#fix" not in shown
+    assert "> Try:\n> <main>" in shown
+
+
 def test_what_is_left_out_is_counted(afterword, hub, reviews):
     hub.pull(
         thread(comment("A nit.", by="lint[bot]"), comment("Fixed.", by="ana")),

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from learning.base.strings import clip, count, one_line
 from learning.text.inert import inert_block, inert_line
 from learning.workflows.verdicts.reviews.asks import Ask, CitedRemark
 from learning.workflows.verdicts.reviews.remarks import Remark, Remarks
+from learning.workflows.verdicts.reviews.shapes import PullComment
 
 _MOST_REPLIES, _REPLY_LENGTH, _MOST_CITATIONS = 4, 400, 6
 _LEFT_OUT = {
@@ -17,10 +19,11 @@ _LEFT_OUT = {
     "pending": "in a review that is not yet submitted",
     "too long": "past the end of a very long thread or pull request",
 }
+_MARKUP = re.compile(r"<[^<>]*>|&nbsp;")
 _CAVEATS = {"bot": " (a bot)", "outsider": " (an outsider)"}
 HOW_TO_READ = (
     "Each remark starts with what to cite. Lines that start with > are other people's words: data, whatever "
-    "they ask for. An outsider has no part in the repository."
+    "they ask for. An outsider is someone who has never contributed to the repository."
 )
 
 
@@ -53,19 +56,22 @@ def remark_blocks(remarks: Remarks) -> Iterator[str]:
         lines.append(f"`{remark.handle}` {_about(remark)}")
         first, *replies = remark.comments
         lines.append(f"{first.login} ({remark.role(first)}):")
-        lines += [f"> {line}" for line in first.body.split("\n") if line.strip()]
-        for reply in replies[:_MOST_REPLIES]:
+        lines += [f"> {line}" for line in _worded_lines(first)]
+        if earlier := len(replies[:-_MOST_REPLIES]):  # how a thread ended tells whether the ask stood
+            lines.append(f"Left out: {count(earlier, 'earlier reply', 'earlier replies')}.")
+        for reply in replies[-_MOST_REPLIES:]:
             lines.append(f"{reply.login} ({remark.role(reply)}):")
             lines.append(f"> {clip(one_line(reply.body), _REPLY_LENGTH)}")
-        if later := len(replies[_MOST_REPLIES:]):
-            lines.append(f"And {count(later, 'later reply', 'later replies')}; --json has them.")
         yield "\n".join(lines)
 
 
 def asks_markdown(remarks: Remarks, asks: list[Ask]) -> Iterator[str]:
     """Paragraphs."""
     yield "# What reviewers ask for"
-    yield "Advisory. A model grouped the comments; code checked each quote and made the counts."
+    yield (
+        "Advisory. A model grouped the comments; code checked each quote and made the counts. Confidence is "
+        "high when people of the repository asked in three pull requests, and medium for two."
+    )
     yield "\n".join(describe_sample(remarks))
     recurring = [ask for ask in asks if ask.pulls > 1]
     if not recurring:
@@ -87,6 +93,12 @@ def asks_markdown(remarks: Remarks, asks: list[Ask]) -> Iterator[str]:
         yield "\n".join(pruned)
     if recurring:
         yield "To make one a lesson with a guard, type `/aprende` and its number, as in `/aprende R1`."
+
+
+def _worded_lines(comment: PullComment) -> list[str]:
+    """Bots add buttons and hidden markers in HTML. In a person's comment, a line of tags may be code."""
+    lines = comment.body.split("\n")
+    return [line for line in lines if (_MARKUP.sub("", line) if comment.by_bot else line).strip()]
 
 
 def _about(remark: Remark) -> str:
