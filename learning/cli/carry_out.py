@@ -32,7 +32,9 @@ def choice_options(function: Function) -> Function:
         "Ignored inside Claude Code.",
     )
     yes = click.option(
-        "--yes", is_flag=True, help="Give the second yes, where one is needed. Ignored inside Claude Code."
+        "--yes",
+        is_flag=True,
+        help="Also confirm a step that asks twice, such as a global file. Ignored inside Claude Code.",
     )
     return select(yes(function))
 

@@ -19,7 +19,7 @@ _REASONS = {"missing-file": "no such file", "missing-symbol": "no such symbol"}
 @click.option("--check", is_flag=True, help="Exit with 1 if anything is found.")
 @json_option
 def command(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
-    """Find stale pointers, broken links and duplicate titles in the docs.
+    """Find mentions of code that is gone, broken links and duplicate titles in the docs.
 
     Reads the project's Markdown, CLAUDE.md and the wiki included, and your lessons; or only each PATH.
     It changes nothing.

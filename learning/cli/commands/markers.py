@@ -17,7 +17,7 @@ from learning.workflows.save_learnings.inbox import Inbox, Waiting, dismiss, nam
 @click.option("--dismiss", "dismissing", is_flag=True, help="Drop them without saving them.")
 @json_option
 def command(transcripts: tuple[str, ...], dismissing: bool, as_json: bool) -> None:
-    """List the learning markers that have not been saved."""
+    """List the model's unsaved markers: its notes of what it learned, for /save-learnings."""
     project = Project.here()
     inbox = Inbox(project, named_transcripts(project, transcripts) if transcripts else None)
     state = MarkerState(project.root)

@@ -23,7 +23,7 @@ _AFTER_CHECK = "This was only a check. Mend any guard that needs it, and run thi
     "--portable", is_flag=True, help="Also copy lessons and memories into the repository's .aprende/ folder."
 )
 @click.option("--dry-run", is_flag=True, help="Show the list and the changes, and make no plan.")
-@click.option("--check", is_flag=True, help="Only replay its guards, and keep the draft so as to mend them.")
+@click.option("--check", is_flag=True, help="Only try its guards on past conversations, and keep the draft.")
 @json_option
 def command(draft: Path, portable: bool, dry_run: bool, check: bool, as_json: bool) -> None:
     """Check a draft of learnings, and list them for you to choose from. Nothing is saved yet."""

@@ -32,7 +32,7 @@ from learning.workflows.save_learnings.summary import briefing, docs_to_update, 
 @click.option("--transcripts", multiple=True, metavar="A,B", help="Take the markers from these transcripts.")
 @click.option("--all", "everywhere", is_flag=True, help="Take them from all of the project's transcripts.")
 @click.option(
-    "--draft", type=click.Path(path_type=Path), help="Better routes, more learnings, and proposals."
+    "--draft", type=click.Path(path_type=Path), help="A YAML file that adds learnings, or says where they go."
 )
 @click.option("--dry-run", is_flag=True, help="Show what would go where, and save nothing.")
 @json_option

@@ -70,7 +70,7 @@ def query_pages(words: tuple[str, ...], as_json: bool) -> None:
 )
 @json_option
 def lint_pages(days: int, as_json: bool) -> None:
-    """Report stale pages, orphans and broken links. It changes nothing."""
+    """Report old pages, pages that nothing links to, and broken links. It changes nothing."""
     project = Project.here()
     pages, findings = lint(project, days)
     lines = []

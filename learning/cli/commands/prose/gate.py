@@ -40,7 +40,7 @@ def snapshot() -> None:
 @click.option("--findings", "draft", metavar="DRAFT", type=PATH, help="The reviewers' findings, as YAML.")
 @json_option
 def post_review(file: Path, register: str | None, draft: Path | None, as_json: bool) -> None:
-    """Save a piece once its hard fails are fixed, and print the advisory table."""
+    """Save a reviewed piece, and print the reviewers' suggestions as a table."""
     findings = load_draft(draft, ReviewerNotes) if draft else ReviewerNotes()
     entry = save_post_review(path_for_review(file), choose_register(register), findings)
     if draft:
@@ -56,13 +56,13 @@ def post_review(file: Path, register: str | None, draft: Path | None, as_json: b
 @snapshot.command("post-fixes")
 @click.argument("file", type=PATH)
 @click.option(
-    "--accepted", metavar="ROWS", default="", help="The advisory rows that you took, such as 1,3-5."
+    "--accepted", metavar="ROWS", default="", help="The rows of the table that you took, such as 1,3-5."
 )
 @click.option("--rejected", metavar="ROWS", default="", help="Those that you turned down.")
 @click.option("--modified", metavar="ROWS", default="", help="Those that you reworded.")
 @json_option
 def post_fixes(file: Path, as_json: bool, **rows: str) -> None:
-    """Save a piece once the advisories are settled, and record the decision on each."""
+    """Save a piece once you have decided on each suggestion, and record your decisions."""
     entry = save_post_fixes(path_for_review(file), _decisions(rows))
     lines = [f"Saved the post-fixes snapshot of {short_path(file)}."]
     if open_rows := undecided(findings_text(entry)):

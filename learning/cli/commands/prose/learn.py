@@ -59,6 +59,7 @@ def prepare(file: Path | None, register: str | None, as_json: bool) -> None:
 def propose(case_id: str, draft: Path, as_json: bool) -> None:
     """Check the learning agent's report, and make a plan of it.
 
+    CASE is the name that `afterword prose prepare` printed, and DRAFT is the file that holds the report.
     If it recommends no change to a rule, its observations are recorded at once.
     """
     case, project = load_case(case_id), Project.here()

@@ -33,7 +33,7 @@ def rules(register: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=PATH)
 def samples(files: tuple[Path, ...]) -> None:
-    """Measure your writing, and print the register template."""
+    """Measure your writing, and print a template for describing its voice."""
     if files:
         texts = [read_text(file.expanduser(), MAX_PIECE_BYTES) for file in files]
         click.echo("\n".join([*measure(texts), ""]))
@@ -45,7 +45,7 @@ def samples(files: tuple[Path, ...]) -> None:
 @click.argument("draft", type=PATH)
 @json_option
 def register(name: str, draft: Path, as_json: bool) -> None:
-    """Save a filled-in template as a new register."""
+    """Save a filled-in template as a new register, which describes one of your voices."""
     path, change = add_register(Project.here(), name, draft.expanduser())
     discard_draft(draft)
     _report(change, [f"The register {name} is in {short_path(path)}; edit it whenever you like."], as_json)
