@@ -4,6 +4,7 @@ import json
 import uuid
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from time import sleep
 
 from learning.hosts.claude.paths import config_path, slug
 
@@ -21,6 +22,7 @@ class Conversation:
         self.path.touch()
         self._age = timedelta(days=days_ago)
         self._last = None
+        sleep(0.001)  # times are in milliseconds, and a later conversation must not tie with an earlier one
 
     def go_live(self, monkeypatch):
         """Make commands behave as if this conversation's model ran them."""
