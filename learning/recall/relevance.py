@@ -20,7 +20,7 @@ _MOST_SENTENCES = 30
 _ENOUGH_IN_A_TASK = ENOUGH + 0.4  # each sentence is another chance of a coincidence
 _CERTAIN = 100.0
 _ENOUGH_OF_A_SIGNAL = 0.62  # the weights of a signal's words add up to about 1
-_ENOUGH_IN_A_PROMPT = 0.75
+_ENOUGH_IN_A_PROMPT = 0.75  # more than any one word weighs: there, one word is a coincidence
 _SHARED_BY = 8  # a word that more signals hold tells them apart less well
 _WINDOW = 24  # words
 _OUTPUT_EDGE = 2000  # characters
@@ -95,9 +95,8 @@ def _described(index: RecallIndex, words: list[str], context: set[str], enough: 
         for start in range(0, max(len(words) - _WINDOW // 2, 1), _WINDOW // 2):
             window = words[start : start + _WINDOW]
             shared = about["signal"].keys() & {*window, *pairs_of(window), *context}
-            if len(shared) > 1 or context:  # in a prompt, one word is a coincidence
-                worths = (about["signal"][term] * worth.get(SIGNAL + term.split()[0], 1) for term in shared)
-                best = max(best, sum(worths))
+            worths = (about["signal"][term] * worth.get(SIGNAL + term.split()[0], 1) for term in shared)
+            best = max(best, sum(worths))
         if best >= enough:
             matches.append((best, about))
     return matches

@@ -102,5 +102,20 @@ def test_after_damage_no_need_is_held_against_the_agent_until_the_next_prompt(pr
     assert player.play("run", "git rebase main")
 
 
+def test_an_edit_that_failed_arms_nothing(project):
+    player = Player(project, FINISH_LINT)
+    use = ToolUse(*call_of("edit", "a.go", project), str(project))
+    player.engine(player.guards).after(use, ok=False)
+    assert not player.play("finish", "Done.")
+
+
+def test_one_call_brings_three_reminders_and_the_next_brings_the_rest(project):
+    (guard,) = parse_guards({"command": "npm", "action": "remind"})
+    engine = Engine([guard.armed(f"lesson_{n}") for n in range(5)], Surroundings(str(project)))
+    use = ToolUse("Bash", {"command": "npm ci"}, str(project))
+    spoken = [sum(verdict.event != QUIET for verdict in engine.before(use)) for _ in range(3)]
+    assert spoken == [3, 2, 0]
+
+
 def test_the_index_marks_every_program_that_reads_a_file():
     assert all(READS in searchable(ToolUse("Bash", {"command": f"{name} x"}, "/")) for name in READERS)

@@ -98,6 +98,15 @@ STORIES = {
         edit gen/a.go -> blocked
         """,
     ),
+    "an allowance that is not used ends with the turn": (
+        "{path: 'gen/**', action: deny}",
+        """
+        edit gen/a.go -> blocked
+        run afterword guard allow -> asked again
+        prompt
+        edit gen/a.go -> blocked
+        """,
+    ),
     "a check before the finish": (
         FINISH_LINT,
         """
@@ -239,6 +248,9 @@ STORIES = {
         finish -> sent back
         Skill {"skill": "kit:tidy"}
         continued -> put right
+        prompt
+        edit a.go
+        finish -> sent back
         """,
     ),
     "the lesson arrives with the file": (
