@@ -27,7 +27,7 @@ INHERITED = (
     "UV_",
 )
 
-# These start many processes, build environments or drive a browser.
+# These start many processes, build environments or git histories, or drive a browser.
 SLOW = (
     "tests/faults/",
     "tests/install/",
@@ -35,10 +35,15 @@ SLOW = (
     "tests/hooks/",
     "tests/hosts/codex/test_in_codex.py",
     "tests/outcomes/test_page.py",
+    "tests/recall/test_stores.py",
     "tests/test_evals.py",
+    "tests/workflows/history/model/",
+    "tests/workflows/learn_plan/test_work.py",
+    "tests/workflows/save_learnings/test_team.py",
     "tests/workflows/save_learnings/test_save.py::test_a_save_killed",
     "tests/workflows/save_learnings/test_save.py::test_no_body_changes",
 )
+SLOW_FIXTURES = {"host", "codex", "github", "merged"}
 
 # Speed is measured in benchmarks/, and the scratch user can be shared by a property's examples.
 settings.register_profile(
@@ -64,7 +69,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def is_slow(item):
-    return bool(item.get_closest_marker("client")) or item.nodeid.startswith(SLOW)
+    return bool(SLOW_FIXTURES.intersection(item.fixturenames)) or item.nodeid.startswith(SLOW)
 
 
 @pytest.fixture(autouse=True)
