@@ -69,12 +69,13 @@ def _takes_an_entry(corpus: Path, case: str, entries: list[dict[str, str]]) -> b
     before = {path: path.read_bytes() for path in paths}
     plan = _afterword(root, "propose", str(draft(DOC, LESSON, MEMORY)))["plan"]
     _afterword(root, "apply", plan, "--select", "all")
-    # A file that a tool generates would lose the entry, so it goes among the rules instead.
-    generated = any(is_generated(read_text(path)) for path in root.glob("*.md"))
-    places = root.glob(".claude/rules/*.md" if generated else "*.md")
+    # A file that a tool generates would lose the entry. If that leaves no CLAUDE.md, it goes among the rules.
+    generated = [path for path in root.glob("*.md") if is_generated(read_text(path))]
+    has_room = not generated or root / "CLAUDE.md" in set(root.glob("*.md")) - set(generated)
+    places = root.glob("*.md" if has_room else ".claude/rules/*.md")
     holders = [path for path in places if "<!-- /aprende" in read_text(path)]
     clean = all(_only_grew(old, path.read_bytes()) for path, old in before.items())
-    placed = bool(holders) and all(map(_is_under_a_heading, holders))
+    placed = bool(holders) and all(map(_is_under_a_heading, holders)) and set(holders).isdisjoint(generated)
     _afterword(root, "undo")
     return clean and placed and all(path.read_bytes() == old for path, old in before.items())
 
