@@ -5,7 +5,7 @@ from __future__ import annotations
 from learning.activity.conversation import Conversation, saved_state
 from learning.base.switches import is_on
 from learning.guards.engine import ALLOWED, ASKED, BLOCKED, QUIET, SPOKEN, Engine
-from learning.guards.triggers import Surroundings, meets
+from learning.guards.triggers import Surroundings
 from learning.index.compiled import ALLOW_COMMAND, paused_lessons
 
 TYPE_CHECKING = False
@@ -18,10 +18,7 @@ if TYPE_CHECKING:
 STATE = "guards"
 
 
-def before(call: HookCall, use: ToolUse, candidates: list[ArmedGuard]) -> None:
-    where = Surroundings(call.root)
-    if ALLOW_COMMAND not in use.script:
-        candidates = [guard for guard in candidates if meets(guard, use, where)]  # a near miss takes no lock
+def before(call: HookCall, use: ToolUse, candidates: list[ArmedGuard], where: Surroundings) -> None:
     if not (guards := _in_force(call, candidates)):
         return
     verdicts = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learning.hosts.tools import ToolUse
-from learning.index.compiled import AFTER, BEFORE, FINISH, likely_guards
+from learning.index.compiled import AFTER, ALLOW_COMMAND, BEFORE, FINISH, likely_guards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,10 +17,17 @@ _SECONDS_TO_COMPILE = 8  # the client gives the whole hook ten
 
 def before_tool(call: HookCall) -> None:
     use = _tool_use(call)
-    if candidates := likely_guards(call.root, BEFORE, use):
+    if not (candidates := likely_guards(call.root, BEFORE, use)):
+        return
+    from learning.guards.triggers import Surroundings, meets
+
+    where = Surroundings(call.root)
+    if ALLOW_COMMAND not in use.script:
+        candidates = [guard for guard in candidates if meets(guard, use, where)]
+    if candidates:  # a near miss loads no engine and takes no lock
         from learning.guards import enforce
 
-        enforce.before(call, use, candidates)
+        enforce.before(call, use, candidates, where)
 
 
 def after_tool(call: HookCall) -> None:

@@ -11,7 +11,7 @@ import os
 from learning.base.clock import timestamp
 from learning.base.errors import AfterwordError
 from learning.base.home import project_state
-from learning.base.store import MAX_JSON, read_json
+from learning.base.store import MAX_JSON, parse_json, read_json
 from learning.base.strings import short_path
 from learning.hosts.folders import config_path, old_slug
 from learning.hosts.roots import linked_worktrees
@@ -101,13 +101,8 @@ def _read(path: str) -> dict[str, Any]:
         raise AfterwordError(
             f"Cannot read {short_path(path)}", "Check its permissions, and that it is a file."
         )
-    import json  # which takes UTF-16 too, as PowerShell writes it
-
     with open(path, "rb") as file:
-        try:
-            state = json.loads(file.read(MAX_JSON))
-        except RecursionError:
-            raise ValueError("nested too deeply") from None
+        state = _parsed(file.read(MAX_JSON))
     if not isinstance(state, dict) or not isinstance(projects := state.get("projects") or {}, dict):
         raise ValueError("it holds no map of projects")
     for entry in projects.values():
@@ -115,6 +110,18 @@ def _read(path: str) -> dict[str, Any]:
         if not isinstance(hashes, list) or not set(map(type, hashes)) <= {str}:
             raise ValueError("a project holds no list of hashes")
     return state
+
+
+def _parsed(data: bytes) -> Any:
+    try:
+        return parse_json(data)
+    except ValueError:
+        import json  # too slow to load for every conversation, but it takes UTF-16, as PowerShell writes it
+
+    try:
+        return json.loads(data)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
 
 
 def _later_atl_state() -> dict[str, Any]:
