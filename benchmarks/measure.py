@@ -10,7 +10,7 @@ import tempfile
 import time
 import venv
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -86,9 +86,24 @@ def ratios(
     The runs are interleaved, so that a busy moment slows all alike. The first round only warms up.
     """
     lineup = [baseline or Process([bare_python(), "-c", "pass"]), *processes.values()]
-    times = [[process.run()[0] for process in lineup] for _ in range(rounds + 1)]
+    with nullcontext() if baseline else _on_one_core():
+        times = [[process.run()[0] for process in lineup] for _ in range(rounds + 1)]
     base, *medians = (statistics.median(column) for column in zip(*times[1:]))
     return {name: median / base for name, median in zip(processes, medians)}
+
+
+@contextmanager
+def _on_one_core() -> Iterator[None]:
+    """Across cores, some starts wait milliseconds for the scheduler, which can move a ratio by a quarter."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [max(cores)])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def peak_megabytes(process: Process) -> float:
