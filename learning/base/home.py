@@ -5,19 +5,25 @@ from __future__ import annotations
 import os
 
 from learning.base.errors import AfterwordError
-from learning.base.store import write_private
+from learning.base.store import once_in_a_hook, write_private
 
 FORMAT = 1
 
 
 def home_path(*parts: str) -> str:
+    return os.path.join(_home(), *parts)
+
+
+@once_in_a_hook
+def _home() -> str:
     home = os.environ.get("AFTERWORD_HOME") or os.path.join("~", ".afterword")
     # Git Bash may set HOME to another folder. The launchers follow this same rule, whichever Python runs.
     if os.environ.get("OS") == "Windows_NT" and home.replace(os.sep, "/").partition("/")[0] == "~":
         home = (os.environ.get("USERPROFILE") or "~") + home[1:]
-    return os.path.join(os.path.abspath(os.path.expanduser(home)), *parts)
+    return os.path.abspath(os.path.expanduser(home))
 
 
+@once_in_a_hook
 def project_key(root: str | os.PathLike[str]) -> str:
     """A folder name for a project: readable, and different for two projects of one name."""
     path = os.fspath(root)
@@ -52,6 +58,7 @@ def check_format() -> bool:
     return True
 
 
+@once_in_a_hook
 def ensure_home() -> str:
     """Make the home ready to write to, and return it."""
     home = home_path()

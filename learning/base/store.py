@@ -7,9 +7,14 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
 
-if sys.flags.no_site and not TYPE_CHECKING:  # only a hook is started with -S
+    Lookup = TypeVar("Lookup", bound=Callable[..., object])
+
+IN_HOOK = bool(sys.flags.no_site)  # only a hook is started with -S
+
+if IN_HOOK and not TYPE_CHECKING:
     from learning.base.hook_json import decode_at, encode
 else:
     import json
@@ -19,6 +24,19 @@ else:
 
 MAX_JSON = 64 * 1024 * 1024
 _BINARY = getattr(os, "O_BINARY", 0)
+
+
+def once_in_a_hook(lookup: Lookup) -> Lookup:
+    """A hook's steps ask the same things, such as where our home is, and it ends before an answer changes."""
+    answers: dict[tuple[object, ...], object] = {}
+
+    def remembering(*arguments: object, **named: object) -> object:
+        question = (*arguments, *named.items())
+        if question not in answers:
+            answers[question] = lookup(*arguments, **named)
+        return answers[question]
+
+    return remembering if IN_HOOK else lookup  # type: ignore[return-value]
 
 
 def parse_json_at(text: str, start: int) -> tuple[Any, int]:

@@ -7,9 +7,8 @@ words. There is a file for each lifetime: global learnings, a project's, and the
 from __future__ import annotations
 
 import os
-import sys
 
-from learning.base.store import dump_json, parse_json, read_json
+from learning.base.store import IN_HOOK, dump_json, parse_json, read_json
 from learning.index.compiled import FIRST_RECALL, RECALL, index_path, pages_index
 from learning.recall.scoring import heads_of, weigh
 
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
         cites_code: bool  # whether it could go stale
 
 
-if sys.flags.no_site and not TYPE_CHECKING:  # only a hook is started with -S
+if IN_HOOK and not TYPE_CHECKING:
     from learning.base.hook_sqlite import DatabaseError, OperationalError, connect
 else:
     from sqlite3 import DatabaseError, OperationalError, connect

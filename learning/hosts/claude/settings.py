@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learning.base.home import project_state
-from learning.base.store import read_json, write_json
+from learning.base.store import once_in_a_hook, read_json, write_json
 from learning.hosts.claude.paths import config_path, literal_slug, old_slug, project_folder
 from learning.hosts.roots import composed, main_root
 
@@ -26,6 +26,7 @@ def client_setting(key: str, launch: str | os.PathLike[str]) -> object:
     return None
 
 
+@once_in_a_hook
 def memory_folder(root: str | os.PathLike[str], launch: str | os.PathLike[str]) -> str:
     moved = client_setting("autoMemoryDirectory", launch)
     if isinstance(moved, str) and os.path.isabs(os.path.expanduser(moved)):
