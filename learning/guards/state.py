@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from learning.guards.triggers import Surroundings
     from learning.hosts.tools import ToolUse
     from learning.index.compiled import ArmedGuard
-    from learning.shell.files import FileChange
+    from learning.shell.file_change import FileChange
     from learning.shell.steps import Step
 
 MAX_GUARDS = 1000

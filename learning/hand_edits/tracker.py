@@ -10,7 +10,7 @@ from learning.hosts import views
 from learning.hosts.events import Command, Event, FileChanged, HumanTurn, Place, ToolCall, ToolResult
 from learning.hosts.tools import EDIT_TOOLS, ToolUse
 from learning.hosts.views import Excerpt
-from learning.shell.files import FileChange
+from learning.shell.file_change import FileChange
 from learning.shell.steps import Step
 
 _MOVES_THE_TREE = {"am", "apply", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore"}

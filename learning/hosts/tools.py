@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learning.hosts.events import ToolCall, ToolResult
-    from learning.shell.files import FileChange
+    from learning.shell.file_change import FileChange
     from learning.shell.steps import Step
 
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
@@ -94,7 +94,7 @@ class ToolUse:
         return any(change.new.count(text) > old.count(text) for text in present)
 
     def _edits(self) -> list[FileChange]:
-        from learning.shell.files import FileChange, patched
+        from learning.shell.file_change import FileChange, patched
 
         arguments = self.arguments
         if self.tool == "apply_patch":
@@ -110,7 +110,7 @@ class ToolUse:
         ]
 
     def _path(self) -> str:
-        from learning.shell.files import absolute
+        from learning.shell.file_change import absolute
 
         return absolute(_string(self.arguments, "file_path", "notebook_path"), self.cwd)
 

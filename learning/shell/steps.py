@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from learning.shell.files import absolute, changes_of, reads_of
+from learning.shell.file_change import absolute
 from learning.shell.programs import commands, split_git
 from learning.shell.syntax import is_assignment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.shell.files import FileChange
+    from learning.shell.file_change import FileChange
     from learning.shell.syntax import SimpleCommand
 
 _MAX_PATH = 4096
@@ -57,10 +57,14 @@ class Step:
 
     @property
     def reads(self) -> list[str]:
+        from learning.shell.files import reads_of
+
         return reads_of(self)
 
     @property
     def changes(self) -> list[FileChange]:
+        from learning.shell.files import changes_of
+
         return changes_of(self)
 
     def follows(self, earlier: Step) -> bool:

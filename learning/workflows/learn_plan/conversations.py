@@ -12,7 +12,7 @@ from learning.hosts.conversations import conversation_id, subagents_of
 from learning.hosts.events import CarriedPlan, Command, Event, HumanTurn, ToolCall, ToolResult
 from learning.hosts.tools import EDIT_TOOLS, ToolUse
 from learning.hosts.transcript import Transcript
-from learning.shell.files import FileChange
+from learning.shell.file_change import FileChange
 from learning.workflows.learn_plan.diff import Diff, telling_lines
 from learning.workflows.learn_plan.ties import SharedLines, Writing, rare_lines
 
