@@ -68,7 +68,8 @@ class saved_state:
                 if data != self._stored:  # written in place, which is much faster than a rename
                     file.seek(0)
                     file.write(data)
-                    file.truncate()
+                    if len(data) < len(self._stored):
+                        file.truncate()
         finally:
             self._lock.__exit__()
 

@@ -10,7 +10,7 @@ from typing import Any
 from learning.base.strings import fold
 from learning.consent.plans import Item
 from learning.hosts.events import AssistantText, Command, Event, HumanTurn, ToolCall
-from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
+from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS, ToolUse
 from learning.signals.calls import is_own, subject_of
 from learning.signals.scripts import Script
 
@@ -117,7 +117,7 @@ def items_in(text: str, items: Sequence[Item]) -> list[int]:
 
 def _is_work(call: ToolCall) -> bool:
     """Looking things up, or running afterword, may serve a question about the list."""
-    subject = subject_of(call)
+    subject = subject_of(ToolUse.of(call))
     if is_own(call.tool, subject):
         return False
     return call.tool in EDIT_TOOLS or (call.tool in SHELL_TOOLS and not Script(subject).only_looks())

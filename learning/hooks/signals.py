@@ -5,7 +5,7 @@ from __future__ import annotations
 from learning.activity.conversation import mark, saved_state, session_file
 from learning.base.store import read_json
 from learning.base.switches import is_on
-from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
+from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS, ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _CAPTURED = ("Bash", "PowerShell", *EDIT_TOOLS)  # after other tools, the hook runs only for guards
 _REVIEW_SKILLS = ("aprende", "learn")
 _REVIEW_COMMANDS = ("afterword digest", "afterword propose")
-_NOTABLE = ("afterword", ".aprende", "git restore", "git checkout")  # in a command, even to an idle detector
+_NOTABLE = ("afterword", ".aprende", "git restore", "git checkout")  # even to an idle detector
 
 
 def prompt(call: HookCall) -> None:
@@ -40,7 +40,7 @@ def prompt(call: HookCall) -> None:
 def after_tool(call: HookCall) -> None:
     if call.text("tool_name") not in _CAPTURED or not is_on("capture", call.root):
         return
-    if _is_uneventful(call):
+    if _is_uneventful(call) or _took_quiet_edit(call):
         return
     # These commands record the review themselves, except when the sandbox keeps them out of our home.
     if str(_arguments(call).get("command")).startswith(_REVIEW_COMMANDS):
@@ -79,6 +79,20 @@ def _is_uneventful(call: HookCall) -> bool:
     if call.text("tool_name") not in SHELL_TOOLS or any(word in command for word in _NOTABLE):
         return False
     return bool(read_json(session_file(call.session, "capture.json"), {}).get("idle"))
+
+
+def _took_quiet_edit(call: HookCall) -> bool:
+    """The same for an edit, which has only to be remembered unless it gives a signal."""
+    use = ToolUse(call.text("tool_name"), _arguments(call), call.cwd)
+    if use.tool not in EDIT_TOOLS or any(word in use.subject for word in _NOTABLE):
+        return False
+    from learning.signals.edits import after_quiet_edit
+
+    with saved_state(call.session, "capture") as state:
+        memory = after_quiet_edit(state["memory"], use) if state.get("idle") else None
+        if memory:
+            state["memory"] = memory
+    return memory is not None
 
 
 def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> list[Signal]:

@@ -13,6 +13,7 @@ from learning.guards.past import Past
 from learning.guards.replay import Replayer
 from learning.hosts.events import Event, HumanTurn, ToolCall
 from learning.hosts.project import Project
+from learning.hosts.tools import ToolUse
 from learning.index.roster import RosterEntry
 from learning.outcomes.estimate import Turns
 from learning.outcomes.repeats import quote
@@ -131,4 +132,4 @@ def turns_about_the_work(events: Iterable[Event]) -> list[HumanTurn]:
 
 
 def _is_ours(call: ToolCall) -> bool:
-    return is_own(call.tool, subject_of(call))
+    return is_own(call.tool, subject_of(ToolUse.of(call)))

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from learning.hosts.tools import SHELL_TOOLS, ToolUse
+from learning.hosts.tools import SHELL_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from learning.hosts.events import ToolCall
+    from learning.hosts.tools import ToolUse
 
 UNSANDBOXED = "  # outside the sandbox"
 _MAX_COMMAND = 4000
 _OWN_PATHS = (".afterword/", ".afterword\\", ".aprende-signals")
 
 
-def subject_of(call: ToolCall) -> str:
+def subject_of(use: ToolUse) -> str:
     """Leaving the sandbox can be all that tells a fix from the failure before it."""
-    subject = ToolUse.of(call).subject
-    return subject + UNSANDBOXED if call.input.get("dangerouslyDisableSandbox") else subject
+    return use.subject + UNSANDBOXED if use.arguments.get("dangerouslyDisableSandbox") else use.subject
 
 
 def is_own(tool: str, subject: str) -> bool:

@@ -7,7 +7,7 @@ modules that judge turns and failures are imported only once there is a turn or 
 from __future__ import annotations
 
 from learning.hosts.events import Command, HumanTurn, Interrupt, ToolCall, ToolResult
-from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
+from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS, ToolUse
 from learning.signals.calls import is_own, subject_of
 from learning.signals.edits import after_edit, after_restore
 
@@ -80,7 +80,8 @@ class Detector:
         return []
 
     def _after_call(self, call: ToolCall, result: ToolResult) -> list[Signal]:
-        memory, subject = self.memory, subject_of(call)
+        memory, use = self.memory, ToolUse.of(call)
+        subject = subject_of(use)
         if is_own(call.tool, subject):
             memory["listed"] = True
             return []
@@ -98,9 +99,9 @@ class Detector:
 
             signals += after_success(memory, call, subject, result)
         if call.tool in EDIT_TOOLS:
-            signals += after_edit(memory, call, subject)
+            signals += after_edit(memory, call, use)
         elif call.tool in SHELL_TOOLS:
-            signals += after_restore(memory, call, subject)
+            signals += after_restore(memory, call, use)
         return signals + self._follow_workflow(call) if memory["steps_due"] else signals
 
     def _follow_workflow(self, call: ToolCall) -> list[Signal]:

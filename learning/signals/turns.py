@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from learning.base.strings import clip_middle
 from learning.hosts.events import Place
+from learning.hosts.tools import ToolUse
 from learning.signals import cues
 from learning.signals.calls import subject_of
 from learning.signals.signals import HIGH, MEDIUM, Attempt, Signal, excerpt
@@ -68,7 +69,7 @@ def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> lis
     signal = Signal(kind if score >= MEDIUM else "remark", score, turn.place.uuid, text, turn.place)
     signal.via, signal.repeated = turn.via, repeated
     if refused:
-        signal.call = Attempt(refused.id, refused.tool, excerpt(subject_of(refused), MAX_TEXT))
+        signal.call = Attempt(refused.id, refused.tool, excerpt(subject_of(ToolUse.of(refused)), MAX_TEXT))
     return [signal]
 
 

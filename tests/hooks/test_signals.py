@@ -72,6 +72,19 @@ def test_a_file_is_not_confused_with_a_longer_name(talk, project):
     assert noted(project) == ["repeated-edit a.ts (3x today)"]
 
 
+def test_an_edit_taken_back_after_a_prompt_makes_that_prompt_a_correction(talk, project):
+    def edits(old, new):
+        change = {"file_path": "a.ts", "old_string": old, "new_string": new}
+        assert talk.hook("PostToolUse", tool_name="Edit", tool_input=change) == SILENT
+
+    talk.says("Tidy the header")
+    edits("blue", "green")
+    talk.says("the colour was chosen by the designer")
+    assert noted(project) == []
+    edits("green", "blue")
+    assert noted(project) == ["correction  the colour was chosen by the designer"]
+
+
 @pytest.mark.parametrize(
     "prompt",
     ["<task-notification>no, don't use npm</task-notification>", "/review never use npm", "no problem", ""],
