@@ -1,5 +1,6 @@
 """Whatever goes wrong, a hook exits 0, prints nothing and leaves one line in the log."""
 
+import ast
 import json
 import os
 import shutil
@@ -7,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import grimp
 import pytest
 
 from learning.base.faults import read_faults
@@ -74,7 +76,7 @@ def test_a_newer_home_is_left_untouched(ours):
     assert os.listdir(ours) == ["format"]
 
 
-@pytest.mark.parametrize("module", ["__init__.py", "base/store.py", "hooks/signals.py"])
+@pytest.mark.parametrize("module", ["hooks/run.py", "base/store.py", "hooks/signals.py"])
 def test_an_import_error_is_said_once(tmp_path, module):
     root = install(tmp_path / "plugin")
     (root / "learning" / module).write_text("import a_lost_module\n")
@@ -247,6 +249,24 @@ def test_an_edit_in_a_folder_named_afterword_loads_no_shell_parser(ours):
     edit = {**EDIT, "tool_input": {"file_path": "/src/afterword/a.py", "old_string": "x"}}
     imported = imported_by(ours, "PostToolUse", edit)
     assert "learning.signals.calls" in imported and "learning.shell.syntax" not in imported
+
+
+def test_an_edit_that_gives_no_signal_loads_no_detector(ours):
+    imported_by(ours, "PostToolUse", COMMAND)
+    loads_it = ["learning.signals.detect" in imported_by(ours, "PostToolUse", EDIT) for _ in range(4)]
+    assert loads_it == [False, False, True, False]  # the third in a row is a signal
+
+
+def test_the_init_files_that_hooks_skip_hold_only_a_docstring():
+    graph = grimp.build_graph("learning", exclude_type_checking_imports=True, cache_dir=None)
+    reached = graph.find_upstream_modules("learning.hooks", as_package=True)
+    files = [
+        path
+        for path in REPO.glob("learning/*/**/__init__.py")
+        if any(f"{name}.".startswith(".".join(path.parent.relative_to(REPO).parts) + ".") for name in reached)
+    ]
+    assert REPO / "learning/signals/__init__.py" in files
+    assert [path for path in files if len(ast.parse(path.read_bytes()).body) > 1] == []
 
 
 def test_a_quiet_turn_ends_without_the_detector(ours):
