@@ -53,7 +53,9 @@ class Group(Generic[T]):
     def __init__(self, members: list[tuple[T, dict[str, float]]], first: Sequence[str], stands: bool) -> None:
         self.members, self.first = members, first
         self.stands = [Topic(first)] if stands else []
-        self.total = {word: worth * len(members) for word, worth in members[0][1].items()}
+        self.total = vector = members[0][1]  # most groups stay at one text, and need no copy
+        if len(members) > 1:
+            self.total = {word: worth * len(members) for word, worth in vector.items()}
 
     def things(self) -> list[T]:
         """The most typical first."""
@@ -84,6 +86,8 @@ class Group(Generic[T]):
         return bool(self.stands and other.stands) and all(one.likeness(two) < _AGREES for one, two in pairs)
 
     def take(self, other: Group[T]) -> None:
+        if len(self.members) == 1:
+            self.total = dict(self.total)
         self.members += other.members
         self.stands = (self.stands + other.stands)[:_STANDS]
         for word, worth in other.total.items():
@@ -92,7 +96,7 @@ class Group(Generic[T]):
     def _dot(self, vector: dict[str, float]) -> float:
         total = self.total
         # The order of a set differs from run to run, and a plain sum would differ with it.
-        return fsum(total[word] * vector[word] for word in total.keys() & vector.keys())
+        return fsum([total[word] * vector[word] for word in total.keys() & vector.keys()])
 
 
 def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
@@ -104,34 +108,46 @@ def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
     same: dict[tuple[str, ...], list[tuple[T, bool]]] = defaultdict(list)
     for thing, signed, is_statement in texts:
         same[tuple(sorted(signed))].append((thing, is_statement))
-    counts = Counter(unsigned(word) for signed, things in same.items() for word in signed for _ in things)
+    counts: Counter[str] = Counter()
+    for signed, things in same.items():
+        counts.update(list(map(unsigned, signed)) * len(things))
     number = sum(map(len, same.values())) + _USUAL_TEXTS
     worth = {word: log(number / (count + 1)) * _WORTH[weight(word)] for word, count in counts.items()}
-    groups = []
-    for signed in sorted(same, key=lambda signed: (len(signed), signed)):
-        words = list(map(unsigned, signed))
-        length = sqrt(sum(worth[word] ** 2 for word in words)) or 1
+
+    def group_of(signed: tuple[str, ...]) -> Group[T]:
+        words, things = list(map(unsigned, signed)), same.pop(signed)
+        length = sqrt(sum([worth[word] ** 2 for word in words])) or 1
         vector = {word: worth[word] / length for word in words if counts[word] > 1}
-        stands = len(signed) <= _STATEMENT and any(is_statement for _, is_statement in same[signed])
-        groups.append(Group([(thing, vector) for thing, _ in same[signed]], signed, stands))
-    return _merged(groups)
+        stands = len(signed) <= _STATEMENT and any(is_statement for _, is_statement in things)
+        return Group([(thing, vector) for thing, _ in things], signed, stands)
+
+    return _merged(map(group_of, sorted(same, key=lambda signed: (len(signed), signed))))
 
 
-def _merged(groups: list[Group[T]]) -> list[Group[T]]:
+def _merged(groups: Iterable[Group[T]]) -> list[Group[T]]:
     kept: list[Group[T]] = []
     by_word: dict[str, list[Group[T]]] = defaultdict(list)
     for group in groups:
-        scores: dict[Group[T], float] = defaultdict(float)
-        for word, worth in group.total.items():
-            found = by_word[word]
-            for rival in found if len(found) <= 2 * _RIVALS else found[:_RIVALS] + found[-_RIVALS:]:
-                scores[rival] += worth * rival.total[word] / len(rival.members)
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:3]
-        best = sorted((rival for rival in best if not rival.disagrees(group)), key=group.likeness)
-        if best and best[-1].likeness(group) >= _JOINS:
-            best[-1].take(group)
-        else:
-            kept.append(group)
-            for word in group.total:
-                by_word[word].append(group)
+        if home := _likest(group, by_word):
+            home.take(group)
+            continue
+        kept.append(group)
+        for word in group.total:
+            rivals = by_word[word]
+            rivals.append(group)
+            if len(rivals) > 2 * _RIVALS:
+                del rivals[_RIVALS]
     return kept
+
+
+def _likest(group: Group[T], by_word: dict[str, list[Group[T]]]) -> Group[T] | None:
+    """The earlier group that this one should join, if there is one."""
+    scores: dict[Group[T], float] = defaultdict(float)
+    for word, worth in group.total.items():
+        for rival in by_word.get(word, ()):
+            scores[rival] += worth * rival.total[word] / len(rival.members)
+    best, least = None, _JOINS
+    for rival in sorted(scores, key=scores.__getitem__, reverse=True)[:3]:
+        if (likeness := rival.likeness(group)) >= least and not rival.disagrees(group):
+            best, least = rival, likeness
+    return best

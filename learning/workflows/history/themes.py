@@ -48,6 +48,8 @@ def themes(prompts: Iterable[Sighting]) -> Iterator[Theme]:
     texts.sort(key=lambda text: len(text[0].evidence.text))  # of equally typical ones, the shortest leads
     by_chance = log2(len(texts) + 1) / 10
     for group in alike(texts):
+        if len(group.members) == 1:
+            continue
         conversations = len({said.conversation for said, _ in group.members})
         core = group.core()
         strength = round(conversations * group.cohesion(), 3)
