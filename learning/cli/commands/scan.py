@@ -71,7 +71,10 @@ def command(
         _show_sample(no_history, everywhere, known, limit, as_json)
         return
     with open_cache() as cache:
-        found = scan(transcripts, cache, since=since, remarks=use_model, progress=ProgressLine("Reading"))
+        progress = ProgressLine("Reading")
+        found = scan(
+            transcripts, cache, since=since, remarks=use_model, list_signals=as_json, progress=progress
+        )
         _check_something_was_read(found, transcripts, paths, no_history)
         if use_model:
             from learning.cli.history_model import mine  # pydantic and the SDK are slow to import

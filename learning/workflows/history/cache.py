@@ -37,10 +37,11 @@ class Cache:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def get(self, key: str, stamp: str = "") -> Any:
-        query = "select value from entries where key = ? and stamp = ?"
+    def get(self, key: str, stamp: str = "", other_stamp: str | None = None) -> Any:
+        query = "select value from entries where key = ? and stamp in (?, ?)"
+        stamps = (_FORMAT + stamp, _FORMAT + (other_stamp or stamp))
         with suppress(sqlite3.Error, ValueError):
-            for (value,) in self._db.execute(query, (os.fsencode(key), _FORMAT + stamp)):
+            for (value,) in self._db.execute(query, (os.fsencode(key), *stamps)):
                 return orjson.loads(value)
         return None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import stat
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -49,14 +50,14 @@ def read_all(
         if file.problem:
             readings[file.path] = TranscriptEvidence(problem=file.problem)
         elif stored := _stored(file, cache, context):
-            readings[file.path] = _restore(stored)
+            readings[file.path] = _sharing_words(_restore(stored))
         else:
             unread.append(file)
     done, total = 0, sum(file.size for file in unread)
     tasks = list(_tasks(unread))
     progress(done, total)
     for task, results in zip(tasks, _run(partial(_read_each, context=context), tasks, total)):
-        readings.update((file.path, reading) for file, reading in zip(task, results))
+        readings.update((file.path, _sharing_words(reading)) for file, reading in zip(task, results))
         cache.put(
             (f.path, f.stamp(context), reading) for f, reading in zip(task, results) if not reading.problem
         )
@@ -67,8 +68,7 @@ def read_all(
 
 def _stored(file: File, cache: Cache, context: bool) -> Any:
     """A reading with context also serves a scan that needs none."""
-    plain = None if context else cache.get(file.path, file.stamp(False))
-    return plain or cache.get(file.path, file.stamp(True))
+    return cache.get(file.path, file.stamp(context), file.stamp(True))
 
 
 def _tasks(files: list[File]) -> Iterator[list[File]]:
@@ -122,6 +122,13 @@ def _read_each(files: list[File], context: bool) -> list[TranscriptEvidence]:
 
 def _restore(stored: list[Any]) -> TranscriptEvidence:
     return TranscriptEvidence._make([*stored[:-1], tuple(map(Evidence._make, stored[-1]))])
+
+
+def _sharing_words(reading: TranscriptEvidence) -> TranscriptEvidence:
+    """Otherwise each prompt holds its own copy of each word, and those are a fifth of all that is kept."""
+    for found in reading.evidence:
+        found.keys[:] = map(sys.intern, found.keys)
+    return reading
 
 
 def _reason(error: OSError) -> str:

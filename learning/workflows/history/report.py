@@ -25,7 +25,7 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
     singles = once if limit > SHOWN else [item for item in once if not item.is_minor] or once
     singles = singles[: min(limit - len(shown), max(SHOWN_ONCE, limit - SHOWN))]
 
-    totals = f"Scanned {count(found.conversations, 'conversation')}: {count(len(found.signals), 'signal')}."
+    totals = f"Scanned {count(found.conversations, 'conversation')}: {count(found.signal_count, 'signal')}."
     if found.skipped_lines:
         totals += f" Skipped {count(found.skipped_lines, 'damaged or overlong line')}."
     lines = [totals, "", "What keeps coming back" if shown else "Nothing came back in a second conversation."]
