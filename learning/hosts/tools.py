@@ -34,17 +34,16 @@ class ToolUse:
     @classmethod
     def of(cls, call: ToolCall, result: ToolResult | None = None) -> ToolUse:
         """A call from a transcript. The client records what a Write replaced with its result."""
-        details = result.details if result and isinstance(result.details, dict) else {}
-        return cls(call.tool, call.input, call.place.cwd or os.sep, _string(details, "originalFile"))
+        original = _string(result.details, "originalFile") if result and type(result.details) is dict else ""
+        return cls(call.tool, call.input, call.place.cwd or os.sep, original)
 
     @property
     def subject(self) -> str:
         """Its command, path or address; for a tool that we do not know, its short arguments."""
         if self.tool == "apply_patch":
             return self.changes[0].path if self.changes else ""
-        for key in _SUBJECT_KEYS:
-            if subject := _string(self.arguments, key):
-                return subject
+        if subject := self.script or _string(self.arguments, *_SUBJECT_KEYS):
+            return subject
         plain = (item for item in self.arguments.items() if isinstance(item[1], (str, int, float)))
         return " ".join(f"{key}={value}" for key, value in plain if len(str(value)) <= 200)
 

@@ -84,7 +84,8 @@ class Transcript:
             elif events := events_of(record):
                 place = events[0].place
                 if self._queue:
-                    yield from ([turn] for turn in self._queue.before(events))
+                    for turn in self._queue.before(events):
+                        yield [turn]
                     if self._queue.was_given(events[0]):
                         continue
                 yield events
