@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learning.base.home import home_path, project_state
-from learning.base.store import locked, read_json, write_json
+from learning.base.store import locked, once_in_a_hook, read_json, write_json
 from learning.hosts.roots import main_root
 
 FORMER_ROOTS, ACCEPTED = "former-roots.json", "accepted.json"
@@ -47,6 +47,7 @@ def former_roots(root: str | os.PathLike[str]) -> list[str]:
     return roots
 
 
+@once_in_a_hook
 def _marks(root: str) -> list[str]:
     """Facts that a move keeps, even to another disk, and that another project does not share."""
     git_dir = os.path.join(root, ".git")
@@ -62,13 +63,13 @@ def _marks(root: str) -> list[str]:
 
 def _repository_marks(git_dir: str) -> list[str]:
     """When the repository was made, and its origin, which a fresh clone has too."""
-    from zlib import crc32
-
     marks = []
     if os.path.exists(description := os.path.join(git_dir, "description")):
         marks.append(f"made {os.stat(description).st_mtime_ns}")
     with open(os.path.join(git_dir, "config"), "rb") as file:
         origin = file.read().partition(b'[remote "origin"]')[2]
     if url := origin.partition(b"url = ")[2].partition(b"\n")[0].strip():
+        from zlib import crc32
+
         marks.append(f"origin {crc32(url)}")  # not the URL itself, which may hold a password
     return marks
