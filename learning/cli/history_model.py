@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 from collections import Counter
 
 import click
@@ -20,6 +18,7 @@ from learning.workflows.aprende.draft import Draft
 from learning.workflows.aprende.propose import CAP, propose
 from learning.workflows.history.cache import Cache
 from learning.workflows.history.known import Known
+from learning.workflows.history.model.account import claude_to_use
 from learning.workflows.history.model.api import Api
 from learning.workflows.history.model.budget import Budget
 from learning.workflows.history.model.candidates import Candidates, candidates
@@ -71,8 +70,7 @@ def _as_listed(chosen: Candidates, titles: list[str], sources: Sources) -> list[
 
 
 def _route(model: str, budget: Budget) -> Route:
-    has_key = os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN")
-    if not has_key and (program := shutil.which("claude")):
+    if program := claude_to_use():
         return ClaudeCommand(program, model, budget)
     return Api(model, budget)
 

@@ -12,8 +12,7 @@ from learning.install.environment import COMPLETE, environment_for
 
 def activate(root: str, arguments: list[str]) -> None:
     """Make the pinned libraries importable, installing them first if this is their first use."""
-    needs_model = any(word.partition("=")[0] == "--model" for word in arguments) and "--help" not in arguments
-    pins = os.path.join(root, "requirements", "model.txt" if needs_model else "command.txt")
+    pins = os.path.join(root, "requirements", "model.txt" if _calls_the_api(arguments) else "command.txt")
     folder = environment_for(pins)
     complete = os.path.join(folder, COMPLETE)
     if os.path.exists(complete):
@@ -29,3 +28,11 @@ def activate(root: str, arguments: list[str]) -> None:
         except KeyboardInterrupt:
             sys.exit("afterword: Stopped. The next run starts the install again.")
     sys.path.insert(1, folder)
+
+
+def _calls_the_api(arguments: list[str]) -> bool:
+    if "--help" in arguments or not any(word.partition("=")[0] == "--model" for word in arguments):
+        return False
+    from learning.workflows.history.model.account import claude_to_use
+
+    return claude_to_use() is None

@@ -74,6 +74,14 @@ def test_only_a_model_run_installs_the_model_library(quick, home):
     assert installed == ["command.txt", "model.txt"]
 
 
+def test_the_users_own_claude_command_needs_no_model_library(quick, home):
+    quick.add("claude", "exit 1")
+    quick.run(LAUNCHER, "scan", "--model")
+    assert "model.txt" not in (home / "uv.log").read_text()
+    quick.run(LAUNCHER, "scan", "--model", ANTHROPIC_API_KEY="dummy")
+    assert "model.txt" in (home / "uv.log").read_text()
+
+
 def test_an_unfinished_environment_is_built_again(quick, home):
     quick.run(LAUNCHER, "--version")
     (built,) = environments(home)
