@@ -73,6 +73,9 @@ class Group(Generic[T]):
         least = max(2, len(self.members) / 2)
         return [word for word, number in counts.most_common() if number >= least and weight(word) > VAGUE]
 
+    def mean(self, word: str) -> float:
+        return self.total[word] / len(self.members)
+
     def likeness(self, other: Group[T]) -> float:
         return self._dot(other.total) / (len(self.members) * len(other.members))
 
@@ -126,26 +129,29 @@ def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
 
 def _merged(groups: Iterable[Group[T]]) -> list[Group[T]]:
     kept: list[Group[T]] = []
-    by_word: dict[str, list[Group[T]]] = defaultdict(list)
+    by_word: dict[str, dict[Group[T], float]] = defaultdict(dict)  # with the word's mean worth in each group
     for group in groups:
         if home := _likest(group, by_word):
             home.take(group)
+            for word in map(unsigned, home.first):
+                if home in by_word[word]:
+                    by_word[word][home] = home.mean(word)
             continue
         kept.append(group)
         for word in group.total:
             rivals = by_word[word]
-            rivals.append(group)
+            rivals[group] = group.mean(word)
             if len(rivals) > 2 * _RIVALS:
-                del rivals[_RIVALS]
+                del rivals[list(rivals)[_RIVALS]]
     return kept
 
 
-def _likest(group: Group[T], by_word: dict[str, list[Group[T]]]) -> Group[T] | None:
+def _likest(group: Group[T], by_word: dict[str, dict[Group[T], float]]) -> Group[T] | None:
     """The earlier group that this one should join, if there is one."""
-    scores: dict[Group[T], float] = defaultdict(float)
+    scores: dict[Group[T], float] = {}
     for word, worth in group.total.items():
-        for rival in by_word.get(word, ()):
-            scores[rival] += worth * rival.total[word] / len(rival.members)
+        for rival, mean in by_word[word].items():
+            scores[rival] = scores.get(rival, 0.0) + worth * mean
     best, least = None, _JOINS
     for rival in sorted(scores, key=scores.__getitem__, reverse=True)[:3]:
         if (likeness := rival.likeness(group)) >= least and not rival.disagrees(group):
