@@ -71,6 +71,14 @@ def test_json_has_every_signal_and_the_refs_of_each_item(afterword, project):
     ]
 
 
+def test_json_lists_the_signals_that_a_scan_before_it_only_counted(afterword, project):
+    said(project, "no, use pnpm, not npm")
+    said(project, "stop using npm, we are on pnpm")
+    first, cached = afterword("scan").out, afterword("scan").out
+    assert first == cached and first.startswith("Scanned 2 conversations: 2 signals.")
+    assert len(afterword("scan", "--json").json["signals"]) == 2
+
+
 def test_conversations_count_before_recency_and_routine_fixes_come_last(afterword, project):
     for text, ages in {
         "never use floats for money": (9, 8),
