@@ -48,7 +48,7 @@ class saved_state:
 
     def __init__(self, session: str, part: str) -> None:
         self._path = session_file(session, f"{part}.json")
-        self._lock = locked(session_file(session, f"{part}.lock"))
+        self._lock = locked(session_file(session, f"{part}.lock"), one_version=True)
 
     def __enter__(self) -> dict[str, Any]:
         ensure_home()

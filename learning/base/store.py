@@ -120,15 +120,21 @@ def read_records(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
 
 
 class locked:
-    """Hold a lock file for a moment's work. The system releases it if the process dies."""
+    """Hold a lock file for a moment's work. The system releases it if the process dies.
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path = path
+    `one_version` says that no other version of afterword takes this lock. It can then be of the kind that
+    needs no import, which on Linux does not keep out the kind that earlier versions take.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], *, one_version: bool = False) -> None:
+        self._path, self._one_version = path, one_version
 
     def __enter__(self) -> None:
         self._descriptor = _open(self._path, os.O_RDWR)
         if sys.platform == "win32":
             _lock_on_windows(self._descriptor)
+        elif self._one_version:
+            os.lockf(self._descriptor, os.F_LOCK, 0)
         else:
             import fcntl
 

@@ -1,5 +1,6 @@
 import json
 import stat
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ from learning.base.clock import parse_day, parse_time
 from learning.base.home import project_key
 from learning.base.store import append_record, dump_json, locked, parse_json, read_records
 from learning.base.switches import is_on, set_switch
+from tests.support.plugin import REPO
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
@@ -54,6 +56,20 @@ def test_on_windows_a_lock_is_waited_for(tmp_path, monkeypatch):
         windows.setattr(sys, "platform", "win32")
         with locked(tmp_path / "lock"):
             assert not busy
+
+
+@pytest.mark.parametrize("one_version", [False, True])
+def test_a_lock_keeps_another_process_waiting(tmp_path, one_version):
+    code = f"""from learning.base.store import locked
+print(flush=True)
+with locked({str(tmp_path / "lock")!r}, one_version={one_version}): pass"""
+    with locked(tmp_path / "lock", one_version=one_version):
+        other = subprocess.Popen([sys.executable, "-c", code], cwd=REPO, stdout=subprocess.PIPE)
+        other.stdout.readline()
+        with pytest.raises(subprocess.TimeoutExpired):
+            other.wait(0.5)
+    other.communicate()
+    assert other.returncode == 0
 
 
 def test_namesakes_have_their_own_state():
