@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from learning.hosts.tools import ToolUse
 from learning.index.compiled import AFTER, ALLOW_COMMAND, BEFORE, FINISH, likely_guards
 
 TYPE_CHECKING = False
@@ -16,7 +15,7 @@ _SECONDS_TO_COMPILE = 8  # the client gives the whole hook ten
 
 
 def before_tool(call: HookCall) -> None:
-    use = _tool_use(call)
+    use = call.tool_use
     if not (candidates := likely_guards(call.root, BEFORE, use)):
         return
     from learning.guards.triggers import Surroundings, meets
@@ -31,7 +30,7 @@ def before_tool(call: HookCall) -> None:
 
 
 def after_tool(call: HookCall) -> None:
-    use = _tool_use(call)
+    use = call.tool_use
     if candidates := likely_guards(call.root, AFTER, use):
         from learning.guards import enforce
 
@@ -75,10 +74,6 @@ def prompt(call: HookCall) -> None:
         call.tell_user(f"afterword: {notice}")
     if len(notices) > _MAX_NOTICES:
         call.tell_user(f"afterword: and {len(notices) - _MAX_NOTICES} more; see `afterword guard list`.")
-
-
-def _tool_use(call: HookCall) -> ToolUse:
-    return ToolUse(call.text("tool_name"), call.payload.get("tool_input") or {}, call.cwd)
 
 
 def _has_state(call: HookCall) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learning.base.store import append_record, read_json, write_private
-from learning.hosts.tools import EDIT_TOOLS, ToolUse
+from learning.hosts.tools import EDIT_TOOLS
 from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES, companion, snapshot_lock, snapshot_path
 
 TYPE_CHECKING = False
@@ -34,7 +34,7 @@ def _is_entry(entry: Any) -> bool:
 
 
 def _written(call: HookCall, pieces: dict[str, Any]) -> list[str]:
-    use = ToolUse(call.text("tool_name"), call.payload.get("tool_input") or {}, call.cwd)
+    use = call.tool_use
     if use.tool in EDIT_TOOLS:
         return sorted(pieces.keys() & {os.path.realpath(change.path) for change in use.changes})
 

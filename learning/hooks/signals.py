@@ -5,7 +5,7 @@ from __future__ import annotations
 from learning.activity.conversation import mark, saved_state, session_file
 from learning.base.store import read_json
 from learning.base.switches import is_on
-from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS, ToolUse
+from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _is_uneventful(call: HookCall) -> bool:
 
 def _took_quiet_edit(call: HookCall) -> bool:
     """The same for an edit, which has only to be remembered unless it gives a signal."""
-    use = ToolUse(call.text("tool_name"), _arguments(call), call.cwd)
+    use = call.tool_use
     if use.tool not in EDIT_TOOLS or any(word in use.subject for word in _NOTABLE):
         return False
     from learning.signals.edits import after_quiet_edit

@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from learning.hosts.tools import ToolUse
+
 MAX_PAYLOAD_BYTES = 8_000_000
 MAX_CONTEXT = 10_000  # past this, the client swaps the text for a preview and a file path
 UNKNOWN_OUTCOME = "PostToolUseUnknown"  # our own event: a call has run, and the host cannot say how it went
@@ -43,6 +45,7 @@ class HookCall:
         self.session = self.text("session_id")
         self.cwd = self.text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
         self._root = ""
+        self._tool_use: ToolUse | None = None
         self._for_model: list[str] = []
         self._for_user: list[str] = []
         self._unfinished: list[str] = []
@@ -60,6 +63,15 @@ class HookCall:
         if not self._root:
             self._root = main_root(self.launch)
         return self._root
+
+    @property
+    def tool_use(self) -> ToolUse:
+        """The call that the event is about. The steps share it, so a command or a patch is parsed once."""
+        if self._tool_use is None:
+            from learning.hosts.tools import ToolUse
+
+            self._tool_use = ToolUse(self.text("tool_name"), self.payload.get("tool_input") or {}, self.cwd)
+        return self._tool_use
 
     @property
     def prompt(self) -> str:

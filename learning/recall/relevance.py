@@ -71,10 +71,9 @@ def _quoted(index: RecallIndex, call: HookCall) -> list[Match]:
         return []
     from learning.base.store import parse_json
     from learning.guards.triggers import Surroundings, meets
-    from learning.hosts.tools import ToolUse
     from learning.index.compiled import paused_lessons
 
-    use = ToolUse(call.text("tool_name"), call.payload.get("tool_input") or {}, call.cwd)
+    use = call.tool_use
     where, error = Surroundings(call.root), call.text("error")
     met = [
         parse_json(about) for guards, about in candidates if any(meets(g, use, where, error) for g in guards)
