@@ -24,8 +24,8 @@ class Place:
         subagent: bool = False,
         branch: str = "",
     ) -> None:
-        self.uuid, self.time, self.session = uuid, time, session
-        self.cwd, self.subagent, self.branch = cwd, subagent, branch
+        self.uuid, self.time, self.session, self.cwd, self.subagent = uuid, time, session, cwd, subagent
+        self.branch = branch
 
 
 class Event:

@@ -121,13 +121,11 @@ class WordReader:
         return False
 
     def _run_without(self, special: frozenset[str]) -> str:
-        text, start = self.text, self.at
-        for at in range(start, len(text)):
-            if text[at] in special:
-                self.at = at
-                return text[start:at]
-        self.at = max(start, len(text))
-        return text[start:]
+        text, start, stop = self.text, self.at, self.at
+        while stop < len(text) and text[stop] not in special:
+            stop += 1
+        self.at = stop
+        return text[start:stop]
 
     def _escaped(self) -> str:
         if self.take("\\\n", "\\\r\n"):

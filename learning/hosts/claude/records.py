@@ -218,8 +218,8 @@ def _from_a_person(record: Json) -> bool:
 
 def _place(record: Json) -> Place:
     get = record.get
-    uuid, time, session = get("uuid"), get("timestamp"), get("sessionId")
-    cwd, branch, subagent = get("cwd"), get("gitBranch", ""), get("isSidechain") is True
+    uuid, time, session, cwd = get("uuid"), get("timestamp"), get("sessionId"), get("cwd")
+    branch, subagent = get("gitBranch", ""), get("isSidechain") is True
     if type(uuid) is type(time) is type(session) is type(cwd) is type(branch) is str:  # spares five calls
         return Place(uuid, time, session, cwd, subagent, branch)
     return Place(string(uuid), string(time), string(session), string(cwd), subagent, string(branch))
