@@ -86,7 +86,7 @@ def _text_before(call: HookCall, now: str) -> str | None:
     original = response.get("originalFile") if isinstance(response, dict) else None
     if isinstance(original, str) and original:
         return original.lstrip("\ufeff")
-    arguments = call.payload.get("tool_input") or {}
+    arguments = call.tool_use.arguments
     old, new = arguments.get("old_string"), arguments.get("new_string")
     if isinstance(old, str) and isinstance(new, str) and new and now.count(new) == 1:
         return now.replace(new, old)

@@ -59,7 +59,7 @@ def after_failure(call: HookCall) -> None:
 
 def before_subagent(call: HookCall) -> None:
     """A subagent gets none of what its parent was told, and Explore and Plan get no memory at all."""
-    arguments = call.payload.get("tool_input") or {}
+    arguments = call.tool_use.arguments
     task = arguments.get("prompt")
     if not isinstance(task, str) or not _has_index(call):
         return

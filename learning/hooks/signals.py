@@ -43,7 +43,7 @@ def after_tool(call: HookCall) -> None:
     if _is_uneventful(call) or _took_quiet_edit(call):
         return
     # These commands record the review themselves, except when the sandbox keeps them out of our home.
-    if str(_arguments(call).get("command")).startswith(_REVIEW_COMMANDS):
+    if str(call.tool_use.arguments.get("command")).startswith(_REVIEW_COMMANDS):
         mark(call.session, "reviewed")
     response = call.payload.get("tool_response")
     streams = (response.get("stdout"), response.get("stderr")) if isinstance(response, dict) else ()
@@ -75,7 +75,7 @@ def stop(call: HookCall) -> None:
 
 def _is_uneventful(call: HookCall) -> bool:
     """A command went well, and nothing was waiting for one. The commonest event of all loads no detector."""
-    command = str(_arguments(call).get("command"))
+    command = str(call.tool_use.arguments.get("command"))
     if call.text("tool_name") not in SHELL_TOOLS or any(word in command for word in _NOTABLE):
         return False
     return bool(read_json(session_file(call.session, "capture.json"), {}).get("idle"))
@@ -133,13 +133,9 @@ def _call_events(call: HookCall, output: str, status: str) -> list[Event]:
 
     place, call_id = _place(call, ""), call.text("tool_use_id")
     return [
-        ToolCall(place, call_id, call.text("tool_name"), _arguments(call)),
+        ToolCall(place, call_id, call.text("tool_name"), call.tool_use.arguments),
         ToolResult(place, call_id, output, status),
     ]
-
-
-def _arguments(call: HookCall) -> dict[str, object]:
-    return call.payload.get("tool_input") or {}
 
 
 def _place(call: HookCall, ref: str) -> Place:

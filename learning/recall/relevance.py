@@ -44,7 +44,7 @@ def about_task(index: RecallIndex, task: str) -> list[Match]:
 
 def about_failure(index: RecallIndex, call: HookCall) -> list[Match]:
     """Learnings whose error is in the output, then those whose detection signal describes it."""
-    arguments, error = call.payload.get("tool_input") or {}, call.text("error")
+    arguments, error = call.tool_use.arguments, call.text("error")
     output = error.partition("\n")[2] if error.startswith("Exit code") else error
     if len(output) > 2 * _OUTPUT_EDGE:
         output = f"{output[:_OUTPUT_EDGE]} {output[-_OUTPUT_EDGE:]}"
