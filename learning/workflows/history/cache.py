@@ -37,11 +37,10 @@ class Cache:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def get(self, key: str, stamp: str = "", other_stamp: str | None = None) -> Any:
-        query = "select value from entries where key = ? and stamp in (?, ?)"
-        stamps = (_FORMAT + stamp, _FORMAT + (other_stamp or stamp))
+    def get(self, key: str, stamp: str = "") -> Any:
+        query = "select value from entries where key = ? and stamp = ?"
         with suppress(sqlite3.Error, ValueError):
-            for (value,) in self._db.execute(query, (os.fsencode(key), *stamps)):
+            for (value,) in self._db.execute(query, (os.fsencode(key), _FORMAT + stamp)):
                 return orjson.loads(value)
         return None
 

@@ -68,7 +68,8 @@ def read_all(
 
 def _stored(file: File, cache: Cache, context: bool) -> Any:
     """A reading with context also serves a scan that needs none."""
-    return cache.get(file.path, file.stamp(context), file.stamp(True))
+    plain = None if context else cache.get(file.path, file.stamp(False))
+    return plain or cache.get(file.path, file.stamp(True))
 
 
 def _tasks(files: list[File]) -> Iterator[list[File]]:
