@@ -77,7 +77,7 @@ def _gather(readings: dict[str, TranscriptEvidence], since: str, remarks: bool, 
     return Scan(
         sum(any(not reading.subagent for _, reading in conversation) for conversation in conversations),
         rank(sightings),
-        [signal.as_signal() for signal in signals if list_signals],
+        [signal.as_signal() for signal in signals] if list_signals else [],
         sorted((path, reading.problem) for path, reading in readings.items() if reading.problem),
         sum(reading.skipped_lines for reading in readings.values()),
         len(signals),
