@@ -1,7 +1,8 @@
-"""Our own small files: JSON, append-only logs and locks, at a start-up cost that a hook can afford."""
+"""Our own small files: JSON, append-only logs and locks."""
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
@@ -14,14 +15,7 @@ if TYPE_CHECKING:
 
 IN_HOOK = bool(sys.flags.no_site)  # only a hook is started with -S
 
-if IN_HOOK and not TYPE_CHECKING:
-    from learning.base.hook_json import decode_at, encode
-else:
-    import json
-
-    decode_at = json.JSONDecoder(strict=False).raw_decode
-    encode = json.JSONEncoder(separators=(",", ":"), default=os.fspath).encode
-
+_DECODER = json.JSONDecoder(strict=False)
 MAX_JSON = 64 * 1024 * 1024
 _BINARY = getattr(os, "O_BINARY", 0)
 
@@ -42,8 +36,8 @@ def once_in_a_hook(lookup: Lookup) -> Lookup:
 def parse_json_at(text: str, start: int) -> tuple[Any, int]:
     """The JSON value that begins at `start`, and where it ends. Raises ValueError."""
     try:
-        return decode_at(text, start)
-    except (StopIteration, SystemError, RecursionError, ValueError):
+        return _DECODER.raw_decode(text, start)
+    except (RecursionError, ValueError):
         raise ValueError("not valid JSON") from None
 
 
@@ -58,7 +52,7 @@ def parse_json(data: str | bytes) -> Any:
 
 def dump_json(value: object) -> str:
     """Like `json.dumps`: one line of ASCII. Paths become strings."""
-    return encode(value)
+    return json.dumps(value, separators=(",", ":"), default=os.fspath)
 
 
 def read_json(path: str | os.PathLike[str], default: Any) -> Any:

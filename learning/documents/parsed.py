@@ -8,10 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from learning.base.home import check_format, home_path, project_key
-from learning.base.store import write_private
+from learning.base.store import read_json, write_json
 from learning.documents.places import file_stamp
 
 _WORTH_IT = 100  # files
@@ -29,8 +27,8 @@ class ParsedFiles:
 
     @cached_property
     def _stored(self) -> dict[str, Any]:
-        with suppress(OSError, ValueError, TypeError):
-            return dict(orjson.loads(Path(self._path).read_bytes()))
+        with suppress(OSError):
+            return dict(read_json(self._path, {}))
         return {}
 
     @cached_property
@@ -45,8 +43,8 @@ class ParsedFiles:
 
     def save(self) -> None:
         if self._current != self._stored:
-            with suppress(OSError, TypeError):  # a sandbox, or a name that is not Unicode: it is only slower
+            with suppress(OSError):  # as in a sandbox: it is only slower
                 if not self.is_kept:
                     Path(self._path).unlink(missing_ok=True)
                 elif check_format():
-                    write_private(self._path, orjson.dumps(self._current))
+                    write_json(self._path, self._current)

@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import orjson
-
 from learning.base.clock import parse_time
 from learning.hosts.conversations import conversation_id
 from learning.hosts.events import Event
@@ -57,7 +55,7 @@ class Past:
 
     def _read(self, path: Path, seen: set[str]) -> Iterator[Event]:
         try:
-            for event in Transcript(path, self._starts[path], seen, loads=orjson.loads):
+            for event in Transcript(path, self._starts[path], seen):
                 event.place.session = event.place.session or conversation_id(path)
                 yield event
         except OSError:  # it expired just now, or is not ours to read

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
-import orjson
-
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count
@@ -78,7 +76,7 @@ def _follow(transcripts: Sequence[Path]) -> Tracker:
     seen: set[str] = set()
     for path in transcripts:
         with suppress(OSError):  # the client deletes old ones
-            for event in Transcript(path, seen=seen, loads=orjson.loads):
+            for event in Transcript(path, seen=seen):
                 tracker.feed(event)
     return tracker
 

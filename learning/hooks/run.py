@@ -38,7 +38,7 @@ NEEDS_FILE = {
 
 
 def main(event: str, home: str) -> None:
-    """Answer the payload on standard input. The caller leaves with `os._exit`, so output is flushed here."""
+    """Answer the payload on standard input."""
     refusal = _refusal()
     try:
         call = hook_call("PreToolUse" if event == SUBAGENT else event, read_payload())

@@ -34,7 +34,7 @@ class Transcript:
     """Iterate over it for the events after byte `start`; the counts are right once that has ended.
 
     It reads Claude Code's transcripts and Codex's rollouts. A record is given once. Share `seen` between
-    transcripts to leave out what a fork copied. `loads` is a faster JSON parser, for callers that have one.
+    transcripts to leave out what a fork copied. `loads` may pass over lines that its caller has no use for.
     """
 
     def __init__(

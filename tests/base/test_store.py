@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.base import hook_json
 from learning.base.clock import parse_day, parse_time
 from learning.base.home import project_key
 from learning.base.store import append_record, dump_json, locked, parse_json, read_records
@@ -25,8 +24,6 @@ values = st.recursive(
 @given(values)
 def test_json_agrees_with_the_standard_library(value):
     assert json.loads(dump_json(value)) == parse_json(json.dumps(value, indent=1)) == value
-    assert hook_json.encode(value) == dump_json(value)
-    assert hook_json.decode_at(json.dumps(value, indent=1), 0)[0] == value
 
 
 @pytest.mark.parametrize("text", ["", "{", '{"a":}', '"x', "{} x", "[" * 100_000, b"\xff"], ids=range(7))

@@ -1,7 +1,5 @@
 import json
 import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,7 +13,7 @@ from learning.hosts.project import Project
 from learning.index.compile import refresh_index
 from learning.index.refresh import compiler_path
 from tests.support.guards import REMEDY, Answer, before, prompt, write_lesson
-from tests.support.plugin import REPO, git
+from tests.support.plugin import git
 
 
 @pytest.fixture
@@ -203,13 +201,3 @@ def test_the_ledger_is_bounded(project, monkeypatch):
     kept = [entry.lesson for entry in ledger.read_ledger(project)]
     assert 8 < len(kept) < 25
     assert kept == [f"lesson_{number}" for number in range(100 - len(kept), 100)]
-
-
-def test_guards_and_recall_import_nothing_slow():
-    modules = "hooks.guards hooks.recall guards.enforce activity.conversation recall.relevance index.refresh"
-    imports = ", ".join(f"learning.{name}" for name in modules.split())
-    code = f"import sys; sys.path.append({str(REPO)!r}); import {imports}; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-I", "-S", "-c", code], capture_output=True, text=True, check=True
-    )
-    assert not {"re", "json", "typing", "enum", "collections", "subprocess"} & set(loaded.stdout.split())

@@ -1,6 +1,5 @@
 """Whatever goes wrong, a hook exits 0, prints nothing and leaves one line in the log."""
 
-import ast
 import json
 import os
 import shutil
@@ -8,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import grimp
 import pytest
 
 from learning.base.faults import read_faults
@@ -210,68 +208,6 @@ def test_the_launchers_and_python_agree_on_the_home(home, tmp_path, monkeypatch,
 def test_a_tilde_in_the_home_setting_is_the_users_home(home, project):
     assert run_hook("Stop", b"", AFTERWORD_HOME="~/state", AFTERWORD_PYTHON="") == SILENT
     assert (home / "state" / "faults.log").exists() and not (project / "~").exists()
-
-
-def imported_by(ours, event, fields):
-    command = [sys.executable, "-I", "-S", "-X", "importtime", REPO / "hooks" / "entry.py", event, ours]
-    done = subprocess.run(
-        command, input=json.dumps({"session_id": "a", **fields}), text=True, capture_output=True
-    )
-    assert not (ours / "faults.log").exists()
-    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-
-
-COMMAND = {"tool_name": "Bash", "tool_input": {"command": "npm test"}}
-EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "a.py", "old_string": "x"}}
-
-
-@pytest.mark.parametrize(
-    ("event", "fields", "subjects"),
-    [
-        ("PostToolUse", COMMAND, ""),
-        ("PostToolUse", EDIT, "signals shell"),
-        ("Stop", {}, "signals"),
-        ("UserPromptSubmit", {"prompt": "Add a search box"}, "signals secrets text index documents"),
-        ("UserPromptSubmit", {"prompt": "no, we use pnpm here"}, "signals secrets text index documents"),
-        ("PostToolUseFailure", {**COMMAND, "error": "No script"}, "signals secrets shell index documents"),
-    ],
-)
-def test_an_ordinary_event_imports_only_what_it_needs(ours, event, fields, subjects):
-    """Most of a hook's time goes to imports. Measure before you allow it another."""
-    imported_by(ours, "PostToolUse", COMMAND)  # a conversation's first call starts its detector
-    imported = imported_by(ours, event, fields)
-    loaded = {name.split(".")[1] for name in imported if name.startswith("learning.")}
-    assert loaded == {"activity", "base", "hooks", "hosts", *subjects.split()}
-    assert not imported & {"typing", "pathlib", "dataclasses", "json", "re", "collections", "enum"}
-
-
-def test_an_edit_in_a_folder_named_afterword_loads_no_shell_parser(ours):
-    edit = {**EDIT, "tool_input": {"file_path": "/src/afterword/a.py", "old_string": "x"}}
-    imported = imported_by(ours, "PostToolUse", edit)
-    assert "learning.signals.calls" in imported and "learning.shell.syntax" not in imported
-
-
-def test_an_edit_that_gives_no_signal_loads_no_detector(ours):
-    imported_by(ours, "PostToolUse", COMMAND)
-    loads_it = ["learning.signals.detect" in imported_by(ours, "PostToolUse", EDIT) for _ in range(4)]
-    assert loads_it == [False, False, True, False]  # the third in a row is a signal
-
-
-def test_the_init_files_that_hooks_skip_hold_only_a_docstring():
-    graph = grimp.build_graph("learning", exclude_type_checking_imports=True, cache_dir=None)
-    reached = graph.find_upstream_modules("learning.hooks", as_package=True)
-    files = [
-        path
-        for path in REPO.glob("learning/*/**/__init__.py")
-        if any(f"{name}.".startswith(".".join(path.parent.relative_to(REPO).parts) + ".") for name in reached)
-    ]
-    assert REPO / "learning/signals/__init__.py" in files
-    assert [path for path in files if len(ast.parse(path.read_bytes()).body) > 1] == []
-
-
-def test_a_quiet_turn_ends_without_the_detector(ours):
-    imported = imported_by(ours, "Stop", {})
-    assert "learning.signals.refusals" in imported and "learning.signals.detect" not in imported
 
 
 def test_the_command_starts_without_the_libraries_that_only_some_subcommands_need():

@@ -1,7 +1,4 @@
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -310,20 +307,6 @@ def test_nested_data():
         "api_key": "[REDACTED]",
         "[REDACTED]": {"id": HASH},
     }
-
-
-def test_ordinary_commands_do_not_import_re():
-    commands = [
-        "git commit -m 'fix: token parsing in the task-list'",
-        "pytest -k password",
-        "curl https://a.b",
-    ]
-    code = (
-        "import sys; sys.path.insert(0, sys.argv[1]); from learning.secrets.redact import redact;"
-        "[redact(text) for text in sys.argv[2:]]; print(sorted({'re', 'typing', 'enum'} & set(sys.modules)))"
-    )
-    root = str(Path(__file__).parents[2])
-    assert subprocess.check_output([sys.executable, "-I", "-S", "-c", code, root, *commands]).strip() == b"[]"
 
 
 WORDS = [

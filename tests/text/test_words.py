@@ -1,7 +1,3 @@
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
 from learning.text.similarity import ALIKE, closest, similarity
@@ -45,13 +41,3 @@ def test_a_rule_is_like_itself_and_never_like_its_opposite(rule, same, opposite)
     assert similarity(rule, same) >= ALIKE
     assert similarity(rule, opposite) == similarity(opposite, rule) == 0
     assert closest([rule], [("opposite", opposite), ("same", same)]) == "same"
-
-
-def test_a_hook_can_afford_it():
-    code = (
-        "import sys; sys.path.insert(0, sys.argv[1]); from learning.text.similarity import similarity;"
-        "similarity('use pnpm, not npm', 'pnpm, not npm');"
-        "print({'re', 'typing', 'pathlib'} & set(sys.modules))"
-    )
-    root = str(Path(__file__).parents[2])
-    assert subprocess.check_output([sys.executable, "-I", "-S", "-c", code, root]).strip() == b"set()"

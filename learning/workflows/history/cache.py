@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
-
-import orjson
 
 from learning import __version__
 from learning.base.clock import DAY
@@ -41,16 +40,15 @@ class Cache:
         query = "select value from entries where key = ? and stamp = ?"
         with suppress(sqlite3.Error, ValueError):
             for (value,) in self._db.execute(query, (os.fsencode(key), _FORMAT + stamp)):
-                return orjson.loads(value)
+                return json.loads(value)
         return None
 
     def put(self, entries: Iterable[tuple[str, str, object]]) -> None:
         """Store (key, stamp, value) triples, all at once."""
-        rows = []
-        for key, stamp, value in entries:
-            with suppress(orjson.JSONEncodeError):  # as for a file name that is not UTF-8
-                data = orjson.dumps(value, default=list)
-                rows.append((os.fsencode(key), _FORMAT + stamp, time.time(), data))
+        rows = [
+            (os.fsencode(key), _FORMAT + stamp, time.time(), json.dumps(value, default=list).encode())
+            for key, stamp, value in entries
+        ]
         with suppress(sqlite3.Error), self._db:
             self._db.executemany("replace into entries values (?, ?, ?, ?)", rows)
 

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import orjson
-
+from learning.base.store import parse_json
 from learning.base.strings import clip, clip_middle, one_line
 from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolResult
 from learning.hosts.tools import SHELL_TOOLS
@@ -64,7 +63,7 @@ class TranscriptEvidence(NamedTuple):
 
 def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
     """With `context`, a turn has the end of the reply before it, which only a model needs. Raises OSError."""
-    transcript = Transcript(path, loads=orjson.loads if context else _skim, longest_line=LONGEST_LINE)
+    transcript = Transcript(path, loads=parse_json if context else _skim, longest_line=LONGEST_LINE)
     detector, watcher = Detector(), Watcher()
     evidence, said, begun = [], "", False
     first = last = None
@@ -109,7 +108,7 @@ def _with_all_that_was_typed(transcript: Transcript) -> Iterator[Event]:
 def _skim(line: bytes) -> Any:
     """Parse only what the detector reads. Replies, thinking and progress are a third of the records."""
     if _TURN_OR_CALL.search(line) or not (line.startswith(b'{"parentUuid"') and line.endswith(b"}\n")):
-        return orjson.loads(line)
+        return parse_json(line)
     return {}
 
 

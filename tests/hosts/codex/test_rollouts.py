@@ -1,6 +1,5 @@
 import json
 
-import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -124,15 +123,13 @@ def test_a_fork_repeats_nothing():
     ]
 
 
-def test_a_faster_parser_changes_nothing():
+def test_half_a_surrogate_pair_is_read_and_a_cut_line_costs_only_itself():
     session = CodexSession("/srv/shop")
-    session.user("half a pair \ud83d, which orjson refuses")
+    session.user("half a pair \ud83d")
     session.path.write_text(session.path.read_text() + '{"cut\n')
     session.user("the end")
-    readers = [Transcript(session.path), Transcript(session.path, loads=orjson.loads)]
-    own, fast = ([[e.text for e in r], r.records, r.skipped_lines, r.offset] for r in readers)
-    assert own == fast
-    assert (len(own[0]), own[2]) == (2, 1)
+    transcript = Transcript(session.path)
+    assert (len(list(transcript)), transcript.skipped_lines) == (2, 1)
 
 
 WORDS = st.sampled_from(

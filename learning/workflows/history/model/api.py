@@ -7,9 +7,8 @@ from email.utils import parsedate_to_datetime
 from time import sleep, time
 from typing import TYPE_CHECKING
 
-import orjson
-
 from learning.base.errors import AfterwordError
+from learning.base.store import parse_json
 from learning.base.strings import clip, one_line
 from learning.secrets.redact import redact
 from learning.workflows.history.model.budget import Budget
@@ -68,7 +67,7 @@ class Api:
         if reply.stop_reason in _STOPS:
             raise BadAnswer(_STOPS[reply.stop_reason])
         try:
-            return judgement_in(orjson.loads(text))
+            return judgement_in(parse_json(text))
         except ValueError:
             raise BadAnswer("the reply did not fit the schema") from None
 

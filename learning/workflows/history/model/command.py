@@ -8,9 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from learning.base.errors import AfterwordError
+from learning.base.store import dump_json, parse_json
 from learning.base.strings import short_path
 from learning.workflows.history.model.api import RESUME, TIMEOUT, brief
 from learning.workflows.history.model.budget import Budget
@@ -60,7 +59,7 @@ class ClaudeCommand:
                 "--system-prompt-file",
                 "instructions.md",
                 "--json-schema",
-                orjson.dumps(SCHEMA).decode(),
+                dump_json(SCHEMA),
             ]
             try:
                 done = subprocess.run(
@@ -79,7 +78,7 @@ class ClaudeCommand:
 
 def _result_of(done: subprocess.CompletedProcess[bytes]) -> dict[str, Any]:
     try:
-        result = orjson.loads(done.stdout)
+        result = parse_json(done.stdout)
     except ValueError:
         result = None
     if isinstance(result, list) and result:  # with `verbose` in the user's settings, every message comes

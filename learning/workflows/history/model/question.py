@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, Protocol
 
-import orjson
 from pydantic import BaseModel, ConfigDict
 
 from learning.secrets.redact import redact_all
@@ -81,7 +81,7 @@ def message(opening: Sequence[str], excerpts: Sequence[NumberedLine]) -> str:
     lines = list(opening)
     for (_, heading), under in groupby(excerpts, lambda excerpt: (excerpt.conversation, excerpt.heading)):
         lines += [heading, *(excerpt.line for excerpt in under)]
-    return orjson.dumps(lines).decode().replace("@", "\\u0040")
+    return json.dumps(lines, ensure_ascii=False, separators=(",", ":")).replace("@", "\\u0040")
 
 
 def judgement_in(answer: object) -> Judgement:
