@@ -11,9 +11,9 @@ from pydantic import BaseModel
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
-from learning.base.store import read_json
 from learning.base.strings import short_path
 from learning.hosts.claude.paths import config_path
+from learning.hosts.claude.settings import plugin_layer, plugin_states
 from learning.hosts.project import Project
 from learning.install import json_splice
 
@@ -36,14 +36,9 @@ def read_settings() -> dict[str, Any]:
 
 def enabled_state(project: Project) -> bool | None:
     """Whether the plugin is on for this project, from whichever marketplace; None if no settings name it."""
-    local = (project.worktree / ".claude" / name for name in ("settings.local.json", "settings.json"))
-    for settings in (*(read_json(path, {}) for path in local if path.is_file()), read_settings()):
-        plugins = settings.get("enabledPlugins")
-        if not isinstance(plugins, dict):
-            continue
-        if states := [state for name, state in plugins.items() if name.startswith("afterword@")]:
-            return any(states)
-    return None
+    read_settings()  # refuses a file that the client would ignore
+    layer = plugin_layer(project.worktree)
+    return any(plugin_states(layer)) if layer else None
 
 
 def parse(text: str) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from learning.base.strings import count, short_path
 from learning.base.switches import SWITCHES, is_on
 from learning.documents import memory_index
 from learning.hosts.claude.paths import config_path, project_folder
-from learning.hosts.claude.settings import client_setting, memory_is_loaded
+from learning.hosts.claude.settings import client_setting, hooks_obstacle, memory_is_loaded
 from learning.hosts.project import Project
 from learning.hosts.troubles import place_troubles
 from learning.index.compile import guard_problems
@@ -89,8 +89,9 @@ def plugin(project: Project) -> Findings:
 
 
 def hooks(project: Project) -> Findings:
-    if client_setting("disableAllHooks", project.launch):
-        yield "fail", "Claude Code's settings have disableAllHooks, so no hook runs. Remove it."
+    if obstacle := hooks_obstacle(project.launch):
+        yield "fail", obstacle
+        return
     if off := [name for name in SWITCHES if not is_on(name, project.root)]:
         yield "warn", f"Switched off here: {', '.join(off)}. See: afterword hooks --help"
     roots = dict.fromkeys([copies.client_root(), None if copies.is_wheel() else copies.own_root()])

@@ -1,0 +1,92 @@
+"""The settings that an organisation imposes on the client. They outrank all of the user's own."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from learning.base.store import parse_json, read_json
+from learning.hosts.claude.paths import config_path
+
+_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
+_PROFILES = "/Library/Managed Preferences"
+_POLICY_KEY = r"SOFTWARE\Policies\ClaudeCode"
+
+
+class SettingsLayer(NamedTuple):
+    """The settings of one file or registry key, which `source` names."""
+
+    source: str
+    values: dict[str, Any]
+    is_managed: bool = False
+
+
+def managed_layers() -> list[SettingsLayer]:
+    """The strongest first. Only the first means of delivery in use counts, unless it says to merge."""
+    layers: list[SettingsLayer] = []
+    for delivered in _deliveries():
+        layers += [layer for layer in delivered if layer.values]
+        if layers and not any(layer.values.get("managedSourcesBehavior") == "merge" for layer in layers):
+            break
+    return layers
+
+
+def file_layer(path: str, *, is_managed: bool = False) -> SettingsLayer:
+    """A file that is missing, unreadable or not JSON sets nothing."""
+    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
+    return SettingsLayer(path, read_json(path, {}) if is_readable else {}, is_managed)
+
+
+def _deliveries() -> Iterator[list[SettingsLayer]]:
+    # The client keeps a copy of what the organisation has set on its server.
+    yield [file_layer(config_path("remote-settings.json"), is_managed=True)]
+    if sys.platform == "darwin":
+        yield _profile(os.path.join(_PROFILES, os.environ.get("USER", "")))
+        yield _profile(_PROFILES)
+    yield _registry("HKEY_LOCAL_MACHINE")
+    yield [file_layer(path, is_managed=True) for path in _files()]
+    yield _registry("HKEY_CURRENT_USER")
+
+
+def _files() -> list[str]:
+    """A drop-in outranks the main file, and those before it in the alphabet."""
+    usual = _FOLDERS.get(sys.platform, "/etc/claude-code")
+    folder = os.environ.get("CLAUDE_CODE_MANAGED_SETTINGS_PATH") or usual
+    drop_ins = os.path.join(folder, "managed-settings.d")
+    try:
+        names = [name for name in os.listdir(drop_ins) if name.endswith(".json") and not name.startswith(".")]
+    except OSError:
+        names = []
+    paths = [os.path.join(drop_ins, name) for name in sorted(names, reverse=True)]
+    return [*paths, os.path.join(folder, "managed-settings.json")]
+
+
+def _profile(folder: str) -> list[SettingsLayer]:
+    """What device management has installed on a Mac."""
+    path = os.path.join(folder, "com.anthropic.claudecode.plist")
+    if not os.access(path, os.R_OK):
+        return []
+    import plistlib
+    from xml.parsers.expat import ExpatError
+
+    try:
+        with open(path, "rb") as file:
+            return [SettingsLayer(path, dict(plistlib.load(file)), is_managed=True)]
+    except (ValueError, TypeError, ExpatError):
+        return []
+
+
+def _registry(hive: str) -> list[SettingsLayer]:
+    """What group policy has set on Windows."""
+    if sys.platform == "win32":
+        import winreg
+
+        try:
+            with winreg.OpenKey(getattr(winreg, hive), _POLICY_KEY) as key:
+                text, _ = winreg.QueryValueEx(key, "Settings")
+            return [SettingsLayer(f"{hive}\\{_POLICY_KEY}", dict(parse_json(text)), is_managed=True)]
+        except (OSError, ValueError, TypeError):
+            return []
+    return []
