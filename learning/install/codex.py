@@ -8,7 +8,6 @@ import os
 import re
 import shlex
 import shutil
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +15,10 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.strings import short_path
+from learning.hosts.codex.config import read_config, table, user_config_path
 from learning.hosts.codex.host import codex_home
 from learning.hosts.folders import config_path
 from learning.install.client_settings import Setting
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop")
 HOW_TO_TRUST = "Start Codex, type /hooks, and trust afterword's hooks. Only you can do that."
@@ -85,19 +80,16 @@ def precedes_others() -> bool:
 
 def obstacles() -> list[str]:
     """Why Codex does not run the hooks that it has, each with the remedy. It says nothing of this itself."""
-    path = Path(codex_home("config.toml"))
-    try:
-        config = tomllib.loads(read_text(path)) if path.exists() else {}
-    except tomllib.TOMLDecodeError as error:
-        raise AfterwordError(f"{short_path(path)} is not valid TOML ({error})", "Correct it.") from None
-    features, states = _table(config, "features"), _table(_table(config, "hooks"), "state")
+    path = user_config_path()
+    config = read_config(path)
+    features, states = table(config, "features"), table(table(config, "hooks"), "state")
     if features.get("hooks", features.get("codex_hooks")) is False:
         return [f"Hooks are turned off under [features] in {short_path(path)}. Remove that line."]
     untrusted, disabled = [], []
     for event, (group, number) in places().items():
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
         files = (hooks_path(), hooks_path().parent.resolve() / hooks_path().name)
-        state = next(filter(None, (_table(states, f"{file}:{name}:{group}:{number}") for file in files)), {})
+        state = next(filter(None, (table(states, f"{file}:{name}:{group}:{number}") for file in files)), {})
         if state.get("trusted_hash") != _fingerprint(name, _hook(event)):
             untrusted.append(event)
         elif state.get("enabled") is False:
@@ -141,11 +133,6 @@ def _is_list_of_groups(groups: object) -> bool:
     if not isinstance(groups, list):
         return False
     return all(isinstance(group, dict) and isinstance(group.get("hooks", []), list) for group in groups)
-
-
-def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:
-    value = parent.get(key)
-    return value if isinstance(value, dict) else {}
 
 
 def _unusable(what: str) -> AfterwordError:

@@ -45,7 +45,16 @@ def client_root() -> Path | None:
 
 
 def version_of(root: Path) -> str:
-    return str(read_json(root / ".claude-plugin" / "plugin.json", {}).get("version", ""))
+    return _stated(root, "version")
+
+
+def is_afterword(root: Path) -> bool:
+    """Whether this is a clone of afterword: people run setup there, but it is no project of theirs."""
+    return _stated(root, "name") == "afterword"
+
+
+def _stated(root: Path, key: str) -> str:
+    return str(read_json(root / ".claude-plugin" / "plugin.json", {}).get(key, ""))
 
 
 def unpack() -> None:

@@ -141,7 +141,7 @@ def _private(project: Project) -> Offer:
         "private",
         "Keep this project's journal and wiki out of git",
         "Lists them in .git/info/exclude. Leave this out to share them with your team, like any other file.",
-        git_exclude.would_be_shared(project),
+        git_exclude.would_be_shared(project) and not copies.is_afterword(project.worktree),
     )
 
 

@@ -11,11 +11,10 @@ from markdown_it.token import Token
 
 from learning.base.strings import split_lines
 from learning.text.frontmatter import body_start
+from learning.text.regions import Region, regions_among
 
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
-_OPENS_REGION = re.compile(r"\s*<!--[^\n]{0,200}\b(start|begin)\b", re.IGNORECASE)
-_CLOSES_REGION = re.compile(r"\s*<!--[^\n]{0,200}\bend\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Section:
     body: int  # the line after the heading
     own_end: int  # the next heading of any level
     end: int  # the next heading of this level or above
-    generated: bool  # between start and end comments, where some tool would overwrite an addition
+    generated: bool  # between a pair of markers, where some tool would overwrite an addition
 
 
 @lru_cache(maxsize=4)  # one edit asks several questions of the same file
@@ -61,14 +60,13 @@ def blocks(text: str) -> list[Block]:
 
 
 def sections(text: str) -> list[Section]:
-    everything = blocks(text)
-    headings = [block for block in everything if block.kind == "heading"]
-    regions, total = _regions(everything), len(split_lines(text))
+    headings = [block for block in blocks(text) if block.kind == "heading"]
+    owned, total = regions(text), len(split_lines(text))
     found = []
     next_at_level = dict.fromkeys(range(1, 7), total)
     for heading in reversed(headings):
         level = int(heading.markup[1])
-        generated = any(heading.start in region for region in regions)
+        generated = any(region.holds(heading.start) for region in owned)
         found.append(
             Section(
                 level,
@@ -84,26 +82,55 @@ def sections(text: str) -> list[Section]:
     return found[::-1]
 
 
+def regions(text: str) -> list[Region]:
+    """In the order in which they start."""
+    code = (token.map for token in parse(text) if token.type in ("fence", "code_block") and token.map)
+    skipped = {line for span in code for line in range(*span)}
+    return regions_among(pair for pair in enumerate(split_lines(text)) if pair[0] not in skipped)
+
+
+def tool_owns(text: str, offset: int) -> bool:
+    """Whether a change to this character would be lost when some tool next writes its block."""
+    line = text.count("\n", 0, offset)
+    return any(region.holds(line) and not region.may_be_the_users for region in regions(text))
+
+
 def find_section(text: str, title: str) -> Section | None:
-    return next((section for section in sections(text) if section.title.casefold() == title.casefold()), None)
+    """The first with this title in which an addition would last."""
+    lasting = (section for section in sections(text) if not section.generated)
+    return next((section for section in lasting if section.title.casefold() == title.casefold()), None)
 
 
 def add_entry(text: str, entry: str, section: Section | None = None) -> str:
     """Add lines after a section's own content, before its subsections; or, with None, at the end of the text.
 
-    A `- ` entry joins a list that ends there, and takes that list's bullet.
+    A `- ` entry joins a list that ends there, and takes that list's bullet. It stays out of any region.
     """
     lines = split_lines(text)
     start, end = (section.start, section.own_end) if section else (0, len(lines))
+    owned = regions(text)
+    end = next((region.start for region in owned if start < region.start < end < region.end), end)
     content = [block for block in blocks(text) if start <= block.start < end]
     while content and _belongs_below(content[-1], dividers=section is not None):
         end = content.pop().start
-    last = content[-1] if content else None
-    if last and last.kind == "bullet_list" and entry.startswith("- "):
+    if not content:
+        return _insert(lines, end, entry, gap=True)
+    last = content[-1]
+    at = min(last.end, end)  # a marker right under a list is parsed as part of it
+    joins = last.kind == "bullet_list" and entry.startswith("- ") and not any(r.holds(at - 1) for r in owned)
+    if joins:
         indent = last.text[: len(last.text) - len(last.text.lstrip(" "))]
         entry = "".join(indent + line for line in split_lines(last.markup + entry[1:]))
-        return _insert(lines, last.end, entry, gap=False)
-    return _insert(lines, last.end if last else end, entry, gap=True)
+    return _insert(lines, at, entry, gap=not joins)
+
+
+def add_at_top(text: str, entry: str) -> str:
+    """Add lines before all else but the frontmatter and the title."""
+    at = text.count("\n", 0, body_start(text))
+    first = next(iter(blocks(text)), None)
+    if first and first.markup == "h1" and not any(region.holds(first.start) for region in regions(text)):
+        at = first.end
+    return _insert(split_lines(text), at, entry, gap=True)
 
 
 def add_section(text: str, heading: str, body: str) -> str:
@@ -129,31 +156,18 @@ def _insert(lines: list[str], at: int, entry: str, *, gap: bool) -> str:
 
 
 def _belongs_below(block: Block, *, dividers: bool) -> bool:
-    """A block that never closes would swallow an entry; a divider or start comment leads to what follows."""
+    """A block that never closes would swallow an entry; a divider leads to what follows."""
     if block.kind == "fence":
         rows = block.text.rstrip().split("\n")
         return len(rows) < 2 or not re.fullmatch(rf" {{0,3}}{block.markup}{block.markup[0]}*\s*", rows[-1])
     if block.kind == "html_block" and _is_unclosed(block.text):
         return True
-    return dividers and (block.kind == "hr" or bool(_OPENS_REGION.match(block.text)))
+    return dividers and block.kind == "hr"
 
 
 def _is_unclosed(html: str) -> bool:
     """A comment, `<pre>` and their like run on past blank lines until they are closed."""
     return not any(token.type == "heading_open" for token in _PARSER.parse(f"{html}\n\n# After\n"))
-
-
-def _regions(everything: list[Block]) -> list[range]:
-    regions, opened = [], None
-    for block in everything:
-        if block.kind != "html_block":
-            continue
-        if opened is not None and _CLOSES_REGION.match(block.text):
-            regions.append(range(opened, block.end))
-            opened = None
-        elif _OPENS_REGION.match(block.text):
-            opened = block.start
-    return regions
 
 
 def has_conflict(text: str) -> bool:

@@ -7,7 +7,7 @@ import os
 from learning.base.strings import fold
 
 # Words that never say what a text is about, in English and Spanish.
-_FILLER_TEXT = """
+_ENGLISH_FILLER = """
 a about after again all also always am an and another any are aren as at avoid be because been before being
 both but by can cannot could did didn do does doesn doing don done each either else even ever every for from
 had has have he her here him his how i if in instead into is isn it its just let like ll may me might more
@@ -16,12 +16,14 @@ own per please prefer rather re really same shall she should since so some still
 the their them then there these they this those though through to too under unless until up upon us use used
 uses using ve very via want was wasn we were what when whenever where whether which while who why will with
 within without won would yes yet you your
+"""
+_SPANISH_FILLER = """
 al algo antes aqui cada como con cual cuando de del desde despues donde el ella en entre es esa ese eso esta
 estan estas este esto estos favor fue ha hace hacer hay haz la las le les lo los mas mi muy ni nos nunca
 para pero por porque puede puedes que quiero se ser si siempre sin sobre solo son su sus tambien te tiene
 todo todos tu un una uno unos usa usar vez ya yo
 """
-_FILLER = frozenset(_FILLER_TEXT.split())
+_FILLER = frozenset((_ENGLISH_FILLER + _SPANISH_FILLER).split())
 # A base for tables: `str.translate` raises and catches an error for each character that its table lacks.
 UNCHANGED = {code: chr(code) for code in range(128)}
 _PUNCTUATION = {code: same if same.isalnum() else " " for code, same in UNCHANGED.items()}
@@ -54,6 +56,13 @@ def split_words(text: str) -> list[str]:
     if text.isascii():
         return pieces
     return [word for piece in pieces for word in ([piece] if piece.isascii() else _split_scripts(piece))]
+
+
+def is_spanish(text: str) -> bool:
+    """Rather than English. French and Portuguese share a few of its small words, so it takes several."""
+    words = set(split_words(text))
+    spanish, english = (len(words.intersection(each.split())) for each in (_SPANISH_FILLER, _ENGLISH_FILLER))
+    return spanish > max(english, 2)
 
 
 def plain(text: str) -> str:

@@ -11,9 +11,9 @@ from learning.consent.choices import Amendment
 from learning.consent.plans import Item
 from learning.documents.memory_index import index_of
 from learning.documents.places import global_folder
-from learning.hosts.folders import config_path
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.holdings import guard_lines
+from learning.workflows.aprende.instructions import global_names
 from learning.workflows.aprende.revision import with_action
 
 
@@ -87,7 +87,7 @@ def second_question(candidate: Candidate) -> str:
     if candidate.mends:
         names = " and ".join(map(short_path, candidate.mends))
     elif candidate.category == "project-doc":
-        names = f"{short_path(config_path('CLAUDE.md'))} and {short_path(config_path('AGENTS.md'))}"
+        names = global_names()
     else:
         names = short_path(index_of(Path(global_folder())))
     return f"Write to the global {names}? That affects every project on this machine."

@@ -24,12 +24,12 @@ from learning.text.frontmatter import body_start
 from learning.text.inert import as_typed, inert_line
 from learning.workflows.aprende import amendments
 from learning.workflows.aprende.candidates import Candidate
-from learning.workflows.aprende.instructions import save_instruction
+from learning.workflows.aprende.instructions import name_in_agents, save_instruction, size_warnings
 from learning.workflows.aprende.memory import lesson_named, numbered, save_page, set_status
 from learning.workflows.aprende.mending import mend
 from learning.workflows.aprende.pages import skill_page
 from learning.workflows.aprende.phrases import Phrases
-from learning.workflows.aprende.portable import mirror, mirror_follows, name_in_agents
+from learning.workflows.aprende.portable import mirror, mirror_follows
 from learning.workflows.aprende.revision import Revision, revise
 
 AMENDMENTS = amendments.AMENDMENTS
@@ -42,7 +42,8 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     if not chosen:
         return []
     candidates = list(map(_as_chosen, chosen))
-    lines = save_all(candidates, files, plan.session, portable=plan.data["portable"])
+    say = Phrases(plan.data["language"])
+    lines = save_all(candidates, files, plan.session, say, portable=plan.data["portable"])
     lines += [
         f'The guard of "{decision.item.title}" was left out, because the list was shown without it.'
         for decision in chosen
@@ -51,7 +52,7 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     if any(decision.verdict == "reject" and decision.item.data["refs"] for decision in choice):
         lines.append("Later scans will not offer the ones that were left out.")
     _consume_signals(files, plan.data["signals"])
-    return lines + memory_warnings(candidates, files, Phrases())
+    return lines + memory_warnings(candidates, files, Phrases()) + size_warnings(candidates, files, Phrases())
 
 
 def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
@@ -74,7 +75,9 @@ def _record_mentions(plan: Plan, choice: Choice, names: dict[str, str]) -> None:
                 record_repeat(plan.project, name, ref=ref, time=time, conversation=conversation, words=words)
 
 
-def save_all(candidates: list[Candidate], files: Workspace, session: str, *, portable: bool) -> list[str]:
+def save_all(
+    candidates: list[Candidate], files: Workspace, session: str, say: Phrases, *, portable: bool
+) -> list[str]:
     """One ✓ line for each."""
     lines, pages = [], []
     for candidate in candidates:
@@ -92,8 +95,8 @@ def save_all(candidates: list[Candidate], files: Workspace, session: str, *, por
     # Last, so that an AGENTS.md made for the pointer is not taken for one that was there before.
     for path in pages if portable else ():
         copy = files.project.show(mirror(files, path))
-        if name_in_agents(files):
-            lines.append(_tick("portable", copy, "+index.md, named in AGENTS.md"))
+        if named := name_in_agents(files, say):
+            lines.append(_tick("portable", copy, f"+index.md, named in {' and '.join(named)}"))
         else:
             lines.append(
                 _tick("portable", copy, "+index.md; AGENTS.md is generated, so name it in the source")

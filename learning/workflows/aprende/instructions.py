@@ -6,20 +6,24 @@ import re
 from pathlib import Path
 
 from learning.base.clock import today
+from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
 from learning.documents.links import resolve
 from learning.documents.statements import instruction_files, is_generated
 from learning.documents.written_rules import imports_of
+from learning.hosts.agents_md import AGENTS, AgentsFiles, global_agents_files, project_agents_files
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project
 from learning.text.inert import inert_line
-from learning.text.markdown import Section, add_entry, add_section, find_section, sections
+from learning.text.markdown import Section, add_at_top, add_entry, add_section, find_section, sections
 from learning.text.words import word_set
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.pages import sentence
+from learning.workflows.aprende.phrases import Phrases
 
 OWN_HEADING = "Learnings (added by /aprende)"
 INSTEAD = "learnings.md"  # among the rules, which the client loads as it does CLAUDE.md
+_AT_THE_TOP = "at the top, for Codex"
 
 # Where an entry goes when the draft names no heading, or one that the file words differently:
 # the words that suggest a subject, and the headings that hold it, best first.
@@ -33,11 +37,11 @@ _SUBJECTS = (
 
 
 def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path], str]:
-    """Returns the files that now carry the entry (none if it was there already), and the heading."""
+    """Returns the files that now carry the entry (none if it was there already), and where in them."""
     words = _wording(candidate)
     entry = f"- {words} <!-- /aprende {today()} -->"
-    written, heading = [], ""
-    claude, agents = _pair(candidate, files.project)
+    written, heading, is_moved = [], "", False
+    claude, agents = _places(candidate, files.project)
     claude_is_new = files.read(claude) is None
     for path in _lasting_targets(files, candidate):
         text = files.read(path) or ""
@@ -46,38 +50,88 @@ def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path]
         section = _choose_section(text, candidate)
         if section:
             files.write(path, add_entry(text, entry, section))
-            heading = heading or f"{'#' * section.level} {section.title}"
+            place = f"{'#' * section.level} {section.title}"
         else:
             # A new file follows the one beside it, so that the two stay alike.
-            new_heading = heading if heading and not text else f"## {OWN_HEADING}"
-            files.write(path, add_section(text, new_heading, entry))
-            heading = heading or new_heading
+            place = heading if heading and not text else f"## {OWN_HEADING}"
+            files.write(path, add_section(text, place, entry))
+        if _is_cut_off(files, path, words, agents):
+            files.write(path, add_at_top(text, entry))
+            is_moved = True
+        else:
+            heading = heading or place
         written.append(path)
-    return [claude, agents] if claude_is_new and written == [agents] else written, heading
+    if written and claude_is_new and files.exists(claude) and claude not in written:
+        written.insert(0, claude)
+    return written, "; ".join(filter(None, [heading, _AT_THE_TOP if is_moved else ""]))
+
+
+def name_in_agents(files: Workspace, say: Phrases) -> list[str]:
+    """Point other tools at the shared lessons. Returns the files that do: a generated one would lose it."""
+    agents, pointer = project_agents_files(files.project), say("pointer")
+    lasting = []
+    for path in agents.paths:
+        text = files.read(path) or ""
+        if ".aprende/index.md" not in text:
+            if is_generated(text):
+                continue
+            files.write(path, add_entry(text, pointer))
+            if _is_cut_off(files, path, pointer, agents):
+                files.write(path, add_at_top(text, pointer))
+        lasting.append(path.relative_to(files.project.worktree).as_posix())
+    return lasting
+
+
+def size_warnings(candidates: list[Candidate], files: Workspace, say: Phrases) -> list[str]:
+    """That Codex does not read all of the file that these went to. It says nothing of this itself."""
+    if not any(each.category == "project-doc" and not each.is_global for each in candidates):
+        return []
+    agents = project_agents_files(files.project)
+    if agents.limit is None or len(files.read_bytes(agents.read) or b"") <= agents.limit:
+        return []
+    return [say("too long for codex", agents.limit, files.project.show(agents.read))]
 
 
 def generated_files(candidate: Candidate, project: Project) -> list[Path]:
     """The instruction files that would have taken the entry, if some tool did not overwrite them."""
     files = Workspace(project)
-    return [path for path in _targets(files, *_pair(candidate, project)) if _is_generated(files, path)]
+    return [path for path in _targets(files, *_places(candidate, project)) if _is_generated(files, path)]
 
 
-def _pair(candidate: Candidate, project: Project) -> tuple[Path, Path]:
-    return instruction_files(Path(config_path()) if candidate.is_global else project.worktree)
+def global_names() -> str:
+    """The files that a global entry is for."""
+    agents = global_agents_files()
+    return " and ".join(map(short_path, [Path(config_path("CLAUDE.md")), *(agents.paths if agents else [])]))
+
+
+def _places(candidate: Candidate, project: Project) -> tuple[Path, AgentsFiles | None]:
+    """Where Claude Code reads instructions, and where Codex does."""
+    if candidate.is_global:
+        return Path(config_path("CLAUDE.md")), global_agents_files()
+    return instruction_files(project.worktree)[0], project_agents_files(project)
 
 
 def _is_generated(files: Workspace, path: Path) -> bool:
     return is_generated(files.read(path) or "")
 
 
+def _is_cut_off(files: Workspace, path: Path, words: str, agents: AgentsFiles | None) -> bool:
+    """Whether these words stand past the part that Codex reads."""
+    if not agents or not agents.limit or resolve(path) not in map(resolve, agents.paths):
+        return False
+    data = files.read_bytes(path) or b""
+    return len(data) > agents.limit and words.encode() not in data[: agents.limit]
+
+
 def _lasting_targets(files: Workspace, candidate: Candidate) -> list[Path]:
-    claude, agents = _pair(candidate, files.project)
+    claude, agents = _places(candidate, files.project)
     if not generated_files(candidate, files.project):
         return _targets(files, claude, agents)
-    # The tool may come to own a file that is not there yet, so neither is created.
-    kept = [path for path in (claude, agents) if files.exists(path) and not _is_generated(files, path)]
+    # The tool may come to own a file that is not there yet, so none is created.
+    both = [claude, *(agents.paths if agents else [])]
+    kept = [path for path in both if files.exists(path) and not _is_generated(files, path)]
     if claude in kept:
-        return [claude]
+        return kept
     folder = Path(config_path()) if candidate.is_global else files.project.worktree / ".claude"
     return [folder / "rules" / INSTEAD, *kept]
 
@@ -87,16 +141,19 @@ def _wording(candidate: Candidate) -> str:
     return sentence(body) if body.startswith(title.rstrip("…")) else f"{sentence(title)} {body}".rstrip()
 
 
-def _targets(files: Workspace, claude: Path, agents: Path) -> list[Path]:
-    """Both files, or just the one that the other links to or imports."""
-    if resolve(claude) == resolve(agents):
-        return [agents if resolve(claude).name == agents.name else claude]
-    if files.read(claude) is None and files.read(agents) is not None:
+def _targets(files: Workspace, claude: Path, agents: AgentsFiles | None) -> list[Path]:
+    """The files of both agents, less one that only links to or imports the other."""
+    if not agents:
+        return [claude]
+    shared, *override = agents.paths
+    if resolve(claude) == resolve(shared):
+        return [shared if resolve(claude).name == shared.name else claude, *override]
+    if shared == claude.with_name(AGENTS) and files.read(claude) is None and files.read(shared) is not None:
         # Any CLAUDE.md stops the client from loading AGENTS.md, so the new one imports it.
         files.write(claude, "@AGENTS.md\n")
-    if _imports(files, claude, agents):
-        return [agents]
-    return [claude] if _imports(files, agents, claude) else [claude, agents]
+    if _imports(files, claude, shared):
+        return agents.paths
+    return [claude, *override] if _imports(files, shared, claude) else [claude, *agents.paths]
 
 
 def _imports(files: Workspace, source: Path, other: Path) -> bool:

@@ -10,12 +10,14 @@ from learning.base.strings import clip, one_line, short_path
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan, save_plan
-from learning.documents.lessons import Lesson
+from learning.documents.lessons import Lesson, parse_lesson
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.aprende.amendments import OF_AN_ACTION
 from learning.workflows.aprende.holdings import AFFECTS_ALL, guard_lines, scope_of
-from learning.workflows.aprende.portable import name_in_agents, share
+from learning.workflows.aprende.instructions import name_in_agents
+from learning.workflows.aprende.phrases import language_of
+from learning.workflows.aprende.portable import share
 from learning.workflows.aprende.revision import Revision, revise
 
 AMENDMENTS = OF_AN_ACTION
@@ -61,13 +63,15 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
 
 
 def _share(files: Workspace, page: Path, title: str) -> list[str]:
-    copy, is_named = files.project.show(share(files, page)), name_in_agents(files)
+    copy = files.project.show(share(files, page))
+    named = name_in_agents(files, language_of(parse_lesson(page, files.read(page) or "")))
     if not files.edits():
         return [f'"{title}" is shared already, in {copy}.']
+    to_commit = " and ".join([".aprende/", *named[:1]])
     lines = [
         f"{_WORDS['share'][1].format(title)} The copy is {copy}, and follows your later changes.",
-        "Commit .aprende/ and AGENTS.md. A teammate accepts the lesson with `afterword trust`.",
+        f"Commit {to_commit}. A teammate accepts the lesson with `afterword trust`.",
     ]
-    if not is_named:
+    if not named:
         lines.append("AGENTS.md is generated, so name .aprende/index.md in its source.")
     return lines

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from learning.documents.lessons import Lesson
+from learning.text.words import is_spanish
+
 _PHRASES = {
     "found none": ("Found no candidate learnings.", "No encontré aprendizajes candidatos."),
     "found one": ("Found {} candidate learning", "Encontré {} aprendizaje candidato"),
@@ -71,6 +74,16 @@ _PHRASES = {
         "{} is generated, so a line added there would be lost. It is left as it is.",
         "{} es un archivo generado: una línea añadida ahí se perdería. Se queda como está.",
     ),
+    "too long for codex": (
+        "Codex reads only the first {:,} bytes of {}. For the rest, raise project_doc_max_bytes in its "
+        "config.toml.",
+        "Codex solo lee los primeros {} bytes de {}. Para el resto, sube project_doc_max_bytes en su "
+        "config.toml.",
+    ),
+    "pointer": (
+        "Before any non-trivial change, read `.aprende/index.md` for prior lessons.",
+        "Antes de cualquier cambio no trivial, lee `.aprende/index.md` para ver lecciones previas.",
+    ),
     "creates": ("Creates {}.", "Crea {}."),
     "changes": ("Changes {}.", "Cambia {}."),
     "creates and changes": ("Creates {}, and changes {}.", "Crea {}, y cambia {}."),
@@ -104,3 +117,10 @@ class Phrases:
     def __call__(self, key: str, *values: object) -> str:
         english, spanish = _PHRASES[key]
         return (spanish if self.language == "es" else english).format(*values)
+
+
+def language_of(lesson: Lesson | None) -> Phrases:
+    """For a command that has no draft to say it. A lesson is written in its user's language."""
+    if lesson and is_spanish(f"{lesson.description} {lesson.what} {lesson.avoid}"):
+        return Phrases("es")
+    return Phrases()

@@ -12,15 +12,9 @@ from learning.documents.lessons import parse_lesson
 from learning.documents.memory_index import entries, entry_line, without_entry
 from learning.documents.places import team_folder
 from learning.documents.reader import Document
-from learning.documents.statements import is_generated
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry
 from learning.workflows.aprende.memory import current_text, numbered
-
-POINTER = (
-    "Before any non-trivial change, read `.aprende/index.md` for prior lessons.\n"
-    "Antes de cualquier cambio no trivial, lee `.aprende/index.md` para ver lecciones previas.\n"
-)
 
 
 def mirror(files: Workspace, page: Path) -> Path:
@@ -42,18 +36,6 @@ def share(files: Workspace, page: Path) -> Path:
         _write_copy(files, copy, text)
         return copy
     return mirror(files, page)
-
-
-def name_in_agents(files: Workspace) -> bool:
-    """Point other tools at the copies. False if AGENTS.md is generated, and would lose the pointer."""
-    agents = files.project.worktree / "AGENTS.md"
-    instructions = files.read(agents) or ""
-    if ".aprende/index.md" in instructions:
-        return True
-    if is_generated(instructions):
-        return False
-    files.write(agents, add_entry(instructions, POINTER))
-    return True
 
 
 @contextmanager

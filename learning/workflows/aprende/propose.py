@@ -16,6 +16,7 @@ from learning.consent.plans import Item, Plan, save_plan
 from learning.documents.memory_index import index_of
 from learning.documents.places import global_folder
 from learning.guards.replay import replay
+from learning.hosts.agents_md import AGENTS, OVERRIDE, project_agents_files
 from learning.hosts.conversations import session_id
 from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
@@ -72,10 +73,10 @@ def propose(
     else:
         rows = _replayed(_strongest(offered), project, sources)
         rows.sort(key=lambda row: -row.candidate.conversations)
-    _annotate(rows, project, portable)
+    _annotate(rows, project, say, portable)
     candidates = [row.candidate for row in rows]
     writable = [row.candidate for row in rows if not row.obstacle]
-    files = _staged(writable, project, portable)
+    files = _staged(writable, project, say, portable)
     notes = improved.notes + memory_warnings(writable, files, say) + _memory_moved(writable, project, say)
     left_out = len(offered) - len(candidates)
     if left_out:
@@ -120,7 +121,7 @@ def _most_broken(row: Row) -> tuple[bool, int]:
     return only_tells, -len(row.breaches)
 
 
-def _annotate(rows: list[Row], project: Project, portable: bool) -> None:
+def _annotate(rows: list[Row], project: Project, say: Phrases, portable: bool) -> None:
     declined = read_declined(project).titles
     for row, overlap in zip(rows, overlaps([row.candidate for row in rows], project)):
         candidate = row.candidate
@@ -134,18 +135,19 @@ def _annotate(rows: list[Row], project: Project, portable: bool) -> None:
         try:
             if candidate.category == "project-doc" and not candidate.replaces:
                 row.generated = [project.show(path) for path in generated_files(candidate, project)]
-            row.creates, row.changes = _instruction_files(_staged([candidate], project, portable))
+            row.creates, row.changes = _instruction_files(_staged([candidate], project, say, portable))
         except AfterwordError as error:
             row.obstacle = str(error)
 
 
-def _staged(candidates: list[Candidate], project: Project, portable: bool) -> Workspace:
-    return preview(project, lambda files: save_all(candidates, files, session_id(), portable=portable))
+def _staged(candidates: list[Candidate], project: Project, say: Phrases, portable: bool) -> Workspace:
+    return preview(project, lambda files: save_all(candidates, files, session_id(), say, portable=portable))
 
 
 def _instruction_files(files: Workspace) -> tuple[list[str], list[str]]:
     """Those that would be created, and those that would be changed."""
-    names = ("CLAUDE.md", "AGENTS.md", INSTEAD, index_of(Path(global_folder())).name)
+    stand_in = project_agents_files(files.project).shared.name
+    names = ("CLAUDE.md", AGENTS, OVERRIDE, stand_in, INSTEAD, index_of(Path(global_folder())).name)
     is_new = {files.project.show(e.path): e.before is None for e in files.edits() if e.path.name in names}
     return [name for name in is_new if is_new[name]], [name for name in is_new if not is_new[name]]
 

@@ -9,7 +9,7 @@ from learning.base.strings import count, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.lessons import read_folder
 from learning.documents.memory_index import INDEX, entries, entry_line, fullness
-from learning.text.markdown import add_entry, blocks, replace_lines
+from learning.text.markdown import add_at_top, add_entry, blocks
 
 ARCHIVE = "MEMORY-older.md"
 CROWDED = 0.9
@@ -64,8 +64,4 @@ def _archive(files: Workspace, path: Path, lines: list[str], index: str) -> str:
     files.write(path, add_entry(older, "".join(line.rstrip("\n") + "\n" for line in lines)))
     if any(entry.target == ARCHIVE for entry in entries(index)):
         return index
-    pointer = entry_line("Older memories", ARCHIVE, "look there when nothing here fits")
-    at = 0
-    if first := next(iter(blocks(index)), None):
-        at = first.end if first.kind == "heading" else first.start
-    return replace_lines(index, at, at, f"\n{pointer}\n" if at else f"{pointer}\n\n")
+    return add_at_top(index, entry_line("Older memories", ARCHIVE, "look there when nothing here fits"))

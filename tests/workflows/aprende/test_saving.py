@@ -132,8 +132,8 @@ def test_a_dry_run_and_a_diff_show_what_would_be_written(project, afterword):
 def test_global_files_need_a_second_yes(project, home, afterword, answer, written):
     plan = propose(afterword, {**DOC, "scope": "global"}, {**LESSON, "scope": "global"})["plan"]
     afterword("apply", plan, input=f"all\n{answer}{answer}")
-    names = ("CLAUDE.md", "AGENTS.md", "rules/aprende.md")
-    assert [(home / ".claude" / name).exists() for name in names] == [written] * 3
+    names = ("CLAUDE.md", "rules/aprende.md")
+    assert [(home / ".claude" / name).exists() for name in names] == [written] * 2
 
 
 @pytest.mark.parametrize(
