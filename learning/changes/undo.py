@@ -15,6 +15,7 @@ from learning.base.strings import short_path
 from learning.changes.journal import commit, exclusive, remove_empty
 from learning.changes.records import FileRecord, Record, all_records, fingerprint_now, undone_ids
 from learning.changes.revert import LinesOverlap, revert
+from learning.changes.revert_json import revert_json
 from learning.changes.workspace import Edit
 from learning.hosts.project import Project
 
@@ -59,10 +60,14 @@ def _reverse(record: Record, file: FileRecord) -> Edit | None:
     if file.undo == "never" or now == file.before or (file.undo == "if-untouched" and not untouched):
         return None
     if not in_place:
+        if file.undo == "entries":
+            return None
         raise _refusal(record, file)
     current = None if now is None else path.read_bytes()
     earlier = None if file.before is None else record.copy_of(file).read_bytes()
-    if not untouched:
+    if not untouched and file.undo == "entries":
+        earlier = _keeping_later_entries(path, earlier, record.result_of(file), current)
+    elif not untouched:
         if file.template:
             earlier = (record.folder / file.template).read_bytes()
         try:
@@ -71,6 +76,16 @@ def _reverse(record: Record, file: FileRecord) -> Edit | None:
             raise _refusal(record, file) from None
     mode = file.mode if current is None else path.stat().st_mode & 0o7777
     return Edit(path, current, earlier, mode, file.undo) if earlier != current else None
+
+
+def _keeping_later_entries(
+    path: Path, before: bytes | None, after: bytes | None, current: bytes | None
+) -> bytes | None:
+    try:
+        text = revert_json(*(decode(data or b"", path) for data in (before, after, current)))
+    except (AfterwordError, ValueError):
+        return current  # whoever reads it next reports the damage
+    return encode_like(text, current or b"", path) if text else None
 
 
 def _keeping_later_edits(

@@ -20,7 +20,8 @@ from learning.secrets.redact import redact
 from learning.text.markdown import has_conflict
 
 # "exact": undo restores the file, or refuses. The others are for bookkeeping, which never blocks an undo.
-Undo = Literal["exact", "if-untouched", "never"]
+# "entries" is for JSON that later changes add to: undo takes back only the entries of its own change.
+Undo = Literal["exact", "entries", "if-untouched", "never"]
 
 
 @dataclass
