@@ -3,10 +3,17 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
-from learning.base.store import append_record, read_json, write_private
+from learning.base.store import read_json, write_private
 from learning.hosts.tools import EDIT_TOOLS
-from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES, companion, snapshot_lock, snapshot_path
+from learning.workflows.prose.snapshot_names import (
+    MAX_PIECE_BYTES,
+    companion,
+    set_aside,
+    snapshot_lock,
+    snapshot_path,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,19 +21,32 @@ if TYPE_CHECKING:
 
     from learning.hosts.hook import HookCall
 
-_MAX_ROUNDS_BYTES = 8 * MAX_PIECE_BYTES
 _HOOK_DELAY = 2.0  # seconds from the end of a command to this hook, on a slow machine
 _READERS = ("afterword", "cat", "cd", "diff", "echo", "grep", "head", "ls", "rg", "tail", "wc")
 
 
+def prompt(call: HookCall) -> None:
+    """Copy each piece that the user has edited: a command that writes to it will not say what it replaced."""
+    for path, entry in _latest_entries().items():
+        known = max(_modified(_last_snapshot(entry)), _modified(_at_prompt(entry)))
+        if _modified(path) >= known and (data := _piece(path)) is not None:
+            with snapshot_lock():
+                write_private(_at_prompt(entry), data)
+
+
 def after_write(call: HookCall) -> None:
-    entries = read_json(snapshot_path("manifest.json"), {}).get("snapshots")
-    if not isinstance(entries, list):
-        return
-    latest = {entry["file"]: entry for entry in entries if _is_entry(entry)}
+    latest = _latest_entries()
     for path in _written(call, latest):
         with snapshot_lock():
             _follow(call, path, latest[path])
+
+
+def _latest_entries() -> dict[str, dict[str, Any]]:
+    """The last snapshot set of each file."""
+    entries = read_json(snapshot_path("manifest.json"), {}).get("snapshots")
+    if not isinstance(entries, list):
+        return {}
+    return {entry["file"]: entry for entry in entries if _is_entry(entry)}
 
 
 def _is_entry(entry: Any) -> bool:
@@ -52,21 +72,35 @@ def _written(call: HookCall, pieces: dict[str, Any]) -> list[str]:
 
 def _follow(call: HookCall, path: str, entry: dict[str, Any]) -> None:
     # The post-review snapshot stays as it is: it shows what the reviewers' advice changed.
-    name = os.path.basename(entry["postReview"])
-    current = snapshot_path(os.path.basename(entry.get("postFixes") or companion(name, "post-fixes.md")))
-    data, last = _piece(path), _piece(current if os.path.exists(current) else snapshot_path(name))
+    data, last = _piece(path), _piece(_last_snapshot(entry))
     if data is None or last is None:
         return  # `afterword prose diff` names the file and what is wrong with it
-    try:
-        known, found = _text(last), _text_before(call, _text(data))
-    except UnicodeDecodeError:  # hand edits so far go unlearned, but the model's are not taken for them
-        known, found = "", None
-    rounds = snapshot_path(companion(name, "hand-edits.jsonl"))
-    edited_by_hand = found is not None and found.split() != known.split()
-    if edited_by_hand and (not os.path.exists(rounds) or os.path.getsize(rounds) < _MAX_ROUNDS_BYTES):
-        # The new snapshot takes in the user's edits so far, so they are set aside first.
-        append_record(rounds, {"before": known, "after": found})
-    write_private(current, data)
+    at_prompt = _at_prompt(entry)
+    # In another encoding the hand edits so far go unlearned, but the model's are not taken for them.
+    with suppress(UnicodeDecodeError):
+        if found := _text_before(call, _text(data)) or _text(_piece(at_prompt) or b""):
+            set_aside(os.path.basename(entry["postReview"]), _text(last), found)
+    write_private(_post_fixes(entry), data)
+    with suppress(FileNotFoundError):
+        os.unlink(at_prompt)
+
+
+def _post_fixes(entry: dict[str, Any]) -> str:
+    name = entry.get("postFixes") or companion(entry["postReview"], "post-fixes.md")
+    return snapshot_path(os.path.basename(name))
+
+
+def _last_snapshot(entry: dict[str, Any]) -> str:
+    path = _post_fixes(entry)
+    return path if os.path.exists(path) else snapshot_path(os.path.basename(entry["postReview"]))
+
+
+def _at_prompt(entry: dict[str, Any]) -> str:
+    return snapshot_path(os.path.basename(companion(entry["postReview"], "at-prompt.md")))
+
+
+def _modified(path: str) -> float:
+    return os.path.getmtime(path) if os.path.exists(path) else 0
 
 
 def _piece(path: str) -> bytes | None:

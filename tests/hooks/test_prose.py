@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.support.plugin import run_hook
+from tests.support.transcripts import Conversation
 
 TEXT = "Cats purr all day long. Then the dogs bark at night.\n"
 
@@ -92,3 +93,38 @@ def test_another_file_leaves_the_snapshots_alone(piece, project, home):
     (project / "other.md").write_text("Other.")
     hook("Write", {"file_path": str(project / "other.md"), "content": "Other."})
     assert not list((home / ".afterword").rglob("*-post-fixes.md"))
+
+
+def test_hand_edits_survive_a_command_that_writes_the_piece(afterword, piece):
+    change(piece, "bark", "howl")
+    run_hook("UserPromptSubmit", {"prompt": "Say that the cats sleep."})
+    for old, new in (("purr", "sleep"), ("long", "through")):
+        change(piece, old, new)
+        hook("Bash", {"command": f"sed -i s/{old}/{new}/ post.md"}, tool_response={"stdout": ""})
+    change(piece, "night", "dawn")
+    assert learned(afterword) == [("bark", "howl"), ("night", "dawn")]
+
+
+@pytest.mark.parametrize("stage", ["post-fixes", "post-review"])
+def test_hand_edits_made_while_the_advisories_are_open_are_learned_once(afterword, project, piece, stage):
+    Conversation(project).call("Write", {"file_path": str(piece), "content": TEXT})
+    change(piece, "bark", "howl")
+    for _ in range(2):
+        afterword("prose", "snapshot", stage, piece)
+    assert learned(afterword) == [("bark", "howl")]
+
+
+def test_a_fix_that_no_hook_saw_is_still_the_models(afterword, project, piece):
+    talk = Conversation(project)
+    talk.call("Write", {"file_path": str(piece), "content": TEXT})
+    talk.edit("post.md", "purr", "sleep")
+    change(piece, "purr", "sleep")
+    afterword("prose", "snapshot", "post-fixes", piece)
+    assert learned(afterword) == []
+
+
+def test_a_renamed_piece_keeps_its_snapshots(afterword, piece):
+    change(piece, "bark", "howl")
+    renamed = piece.rename(piece.with_name("pets.md"))
+    edits = afterword("prose", "diff", renamed, "--json").json["edits"]
+    assert [(edit["before"], edit["after"]) for edit in edits] == [("bark", "howl")]

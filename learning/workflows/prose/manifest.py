@@ -18,10 +18,11 @@ from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES, companion, 
 
 _WORDS_COMPARED = 5_000
 _LIKENESS = 0.3  # unrelated texts share fewer of their words than this, in order
+_LIKENESS_IF_RENAMED = 0.6  # with no name to go by, most of the text must be there
 _NAME = r"^[^/\\\x00]*[^/\\\x00.]$"
 FileName = Annotated[str, Field(pattern=_NAME)]
 OUR_FILES = re.compile(
-    r".+-\d{4}-\d\d-\d\d-\d{4}(-\d+)?-(post-review\.md|post-fixes\.md|review-findings\.md|hand-edits\.jsonl)"
+    r".+-\d{4}-\d\d-\d\d-\d{4}(-\d+)?-((post-review|post-fixes|review-findings|at-prompt)\.md|hand-edits\.jsonl)"
 )
 
 
@@ -45,10 +46,22 @@ class SnapshotSet(BaseModel):
     def hand_edits(self) -> str:
         return companion(self.post_review, "hand-edits.jsonl")
 
+    @property
+    def at_prompt(self) -> str:
+        """The hook's copy of the piece as the user's last prompt found it, if they had edited it."""
+        return companion(self.post_review, "at-prompt.md")
+
     def names(self) -> set[str]:
         """Every file of this set. Later versions of the original tool name more, such as `brief`."""
         extra = (value for value in (self.model_extra or {}).values() if isinstance(value, str))
-        named = {self.post_review, self.findings or "", self.last_snapshot, self.hand_edits, *extra}
+        named = {
+            self.post_review,
+            self.findings or "",
+            self.last_snapshot,
+            self.hand_edits,
+            self.at_prompt,
+            *extra,
+        }
         return {name for name in named if re.match(_NAME, name)}
 
     def as_json(self) -> dict[str, Any]:
@@ -67,22 +80,25 @@ class SnapshotManifest(BaseModel):
     def entries_for(self, file: Path) -> list[SnapshotSet]:
         """The snapshot sets of a file, oldest first.
 
-        The piece's name decides only for a set that names no file, or whose file has moved here.
+        A set whose file is gone follows its text. The piece's name decides only for one that names no file.
         """
         if exact := [entry for entry in self.snapshots if entry.file == str(file)]:
             return exact
-        namesakes = sorted((e for e in self.snapshots if e.piece == file.stem), key=lambda e: e.timestamp)
-        homeless = [entry for entry in namesakes if not entry.file or _has_moved(entry, file)]
+        by_time = sorted(self.snapshots, key=lambda entry: entry.timestamp)
+        homeless = [entry for entry in by_time if _has_moved(entry, file)]
         return [entry for entry in homeless if entry.file == homeless[-1].file]
 
 
 def _has_moved(entry: SnapshotSet, file: Path) -> bool:
     """A namesake is not enough: the next README.md is not an edit of one that was deleted."""
+    is_namesake = entry.piece == file.stem
+    if not entry.file:
+        return is_namesake
     snapshot = snapshot_file(entry.post_review)
-    if Path(entry.file or "").exists() or not snapshot.exists():
+    if Path(entry.file).exists() or not snapshot.exists():
         return False
     old, new = (read_text(path, MAX_PIECE_BYTES).split()[:_WORDS_COMPARED] for path in (snapshot, file))
-    return Indel.normalized_similarity(old, new) >= _LIKENESS
+    return Indel.normalized_similarity(old, new) >= (_LIKENESS if is_namesake else _LIKENESS_IF_RENAMED)
 
 
 def snapshot_file(name: str) -> Path:

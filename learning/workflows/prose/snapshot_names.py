@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from learning.base.home import home_path
-from learning.base.store import locked
+from learning.base.store import append_record, locked
 
 MAX_PIECE_BYTES = 1024 * 1024
+_MAX_ROUNDS_BYTES = 8 * MAX_PIECE_BYTES
 
 
 def snapshot_path(*parts: str) -> str:
@@ -19,3 +22,11 @@ def snapshot_lock() -> locked:
 def companion(post_review: str, ending: str) -> str:
     """The name of another file in the set of a post-review snapshot."""
     return post_review.removesuffix("post-review.md") + ending
+
+
+def set_aside(post_review: str, known: str, found: str) -> None:
+    """Keep the user's edits from `known` to `found`, which a new snapshot is about to take in."""
+    rounds = snapshot_path(companion(post_review, "hand-edits.jsonl"))
+    is_full = os.path.exists(rounds) and os.path.getsize(rounds) >= _MAX_ROUNDS_BYTES
+    if found.split() != known.split() and not is_full:
+        append_record(rounds, {"before": known, "after": found})

@@ -21,7 +21,8 @@ from learning.workflows.prose.manifest import (
     manifest_path,
     snapshot_file,
 )
-from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES, companion, snapshot_lock
+from learning.workflows.prose.rebuild import last_version
+from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES, companion, set_aside, snapshot_lock
 
 MAX_SETS = 200
 
@@ -29,8 +30,11 @@ MAX_SETS = 200
 def save_post_review(file: Path, register: str, findings: ReviewerNotes) -> SnapshotSet:
     data = read_bytes(file, MAX_PIECE_BYTES)
     findings.renumber(decode(data, file))
+    claudes = _claudes_version(file)
 
     def stage(files: Workspace, manifest: SnapshotManifest) -> SnapshotSet:
+        if earlier := manifest.entries_for(file):
+            _keep_hand_edits(files, earlier[-1], claudes, decode(data, file))
         timestamp = time.strftime("%Y-%m-%d-%H%M")
         name = _free_name(f"{file.stem.encode()[:150].decode(errors='ignore')}-{timestamp}")
         findings_name = companion(name, "review-findings.md")
@@ -55,7 +59,7 @@ def save_post_review(file: Path, register: str, findings: ReviewerNotes) -> Snap
 
 def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> SnapshotSet:
     data = read_bytes(file, MAX_PIECE_BYTES)
-    decode(data, file)  # refuses a binary file
+    text, claudes = decode(data, file), _claudes_version(file)
 
     def stage(files: Workspace, manifest: SnapshotManifest) -> SnapshotSet:
         if not (entries := manifest.entries_for(file)):
@@ -65,6 +69,7 @@ def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> SnapshotSet:
             )
         entry = entries[-1]
         findings = with_decisions(findings_text(entry), decisions)
+        _keep_hand_edits(files, entry, claudes, text)
         entry.post_fixes, entry.file = entry.last_snapshot, str(file)
         files.write_bytes(snapshot_file(entry.last_snapshot), data, undo="never")
         if decisions and entry.findings:
@@ -91,9 +96,29 @@ def clear_away(files: Workspace, sets: Collection[str]) -> None:
         if OUR_FILES.fullmatch(path.name) and path.name not in needed and not path.is_symlink():
             files.delete(path)
     if not (manifest.snapshots or manifest.model_extra):
-        files.delete(manifest_path(), undo="if-untouched")
+        files.delete(manifest_path(), undo="entries")
     elif sets:
-        files.write(manifest_path(), manifest.text(), undo="if-untouched")
+        files.write(manifest_path(), manifest.text(), undo="entries")
+
+
+def _claudes_version(file: Path) -> str | None:
+    """The file as Claude left it, if it is under review and the transcripts show that."""
+    try:
+        version = last_version(file) if load_manifest().entries_for(file) else None
+    except AfterwordError:
+        return None
+    return version.text if version else None
+
+
+def _keep_hand_edits(files: Workspace, entry: SnapshotSet, claudes: str | None, now: str) -> None:
+    """A new snapshot takes in what the user has edited since Claude's last change, so set that aside.
+
+    The hook may be off, so the last snapshot counts as Claude's latest only if the transcripts agree.
+    """
+    known = files.read(snapshot_file(entry.last_snapshot)) or files.read(snapshot_file(entry.post_review))
+    if known and claudes and known.split() == claudes.split():
+        set_aside(entry.post_review, known, now)
+    files.delete(snapshot_file(entry.at_prompt), undo="never")
 
 
 def _save(stage_entry: Callable[[Workspace, SnapshotManifest], SnapshotSet]) -> SnapshotSet:
