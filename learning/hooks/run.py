@@ -21,16 +21,23 @@ STEPS = {
         "guards.session_start",
         "recall.session_start",
     ),
-    "UserPromptSubmit": ("signals.prompt", "guards.new_turn", "guards.prompt", "recall.prompt"),
+    "UserPromptSubmit": (
+        "signals.prompt",
+        "guards.new_turn",
+        "guards.prompt",
+        "recall.prompt",
+        "prose.prompt",
+    ),
     "PreToolUse": ("guards.before_tool",),
     "PostToolUse": ("signals.after_tool", "guards.after_tool", "prose.after_write"),
     "PostToolUseFailure": ("signals.after_failure", "guards.after_tool", "recall.after_failure"),
-    "Stop": ("guards.stop", "signals.stop"),
+    "Stop": ("guards.stop", "signals.stop", "markers.stop"),
 }
 # PreToolUse on the Agent tool. It is registered apart, since the launcher skips PreToolUse with no guards.
 SUBAGENT = "Subagent"
 # A step that has nothing to do until this file exists in our home is not even imported before then.
 NEEDS_FILE = {
+    "prose.prompt": ("prose", "learning", "snapshots", "manifest.json"),
     "prose.after_write": ("prose", "learning", "snapshots", "manifest.json"),
     "guards.after_tool": ("any-guards",),
     "guards.stop": ("any-guards",),

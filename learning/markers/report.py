@@ -23,7 +23,8 @@ def announcement(pending: list[MarkerSighting]) -> str:
     paths = list(dict.fromkeys(marker.conversation for marker in pending))
     kinds = [marker.kind for marker in pending]
     listed = ",".join(paths)
-    if len(listed) > _LONGEST_LIST or not listed.isprintable() or any(c in listed for c in "'\"$`"):
+    is_unwieldy = len(listed) > _LONGEST_LIST or not listed.isprintable() or any(c in listed for c in "'\"$`")
+    if is_unwieldy or not all(map(os.path.exists, paths)):
         selection = "--all"
     elif all(c.isalnum() or c in "/._,-" for c in listed):
         selection = f"--transcripts {listed}"

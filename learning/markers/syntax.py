@@ -40,10 +40,11 @@ class Marker(NamedTuple):
     kind: str
     body: str
     doc_impact: str = "none"
+    original_hash: str = ""  # of a copy, whose body is redacted
 
     @property
     def hash(self) -> str:
-        return digest(self.topic, self.kind, self.body)
+        return self.original_hash or digest(self.topic, self.kind, self.body)
 
     @property
     def first_line_hash(self) -> str:

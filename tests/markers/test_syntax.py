@@ -121,7 +121,7 @@ noise = lines | st.sampled_from([f"```\n{GOOD}\n```", "<!-- note -->", "`x`", "<
 
 @given(st.lists(st.tuples(noise, markers), max_size=5))
 def test_every_marker_is_read_back_whatever_lies_between(parts):
-    text = "\n".join(f"{between}\n{marker(*written)}" for between, written in parts)
+    text = "\n".join(f"{between}\n{marker(*written[:4])}" for between, written in parts)
     assert [found for found in parse(text) if not isinstance(found, Malformed)] == [part[1] for part in parts]
 
 

@@ -5,34 +5,23 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from learning.base.errors import AfterwordError
-from learning.base.store import dump_json, read_json
+from learning.base.store import dump_json
 from learning.hosts.conversations import inside_client, live_transcript
 from learning.hosts.project import Project
-from learning.markers.index import MarkerIndex, MarkerSighting, markers_on
-from learning.markers.lines import MAX_LINE
+from learning.markers.index import MarkerIndex
 from learning.markers.report import take_problems
 from learning.markers.state import MarkerState, ledger_path, state_path
-from learning.markers.syntax import Marker
+from learning.markers.waiting import MarkerCopies, Waiting
 
 if TYPE_CHECKING:
     from learning.changes.workspace import Undo, Workspace
 
 _PROBLEMS_AT_ONCE = 50
-
-
-class Waiting(NamedTuple):
-    """A marker, and where it was written."""
-
-    marker: Marker
-    transcript: str
-    time: str
-    subagent: str  # the name of the agent that wrote it, or ""
 
 
 class Inbox:
@@ -42,12 +31,15 @@ class Inbox:
         self._root = project.root
         index = MarkerIndex(project.root)
         self.sightings = index.survey() if transcripts is None else index.look_in(transcripts)
+        self._copies = MarkerCopies(project.root)
+        if transcripts is None:
+            self.sightings += self._copies.outlived(self.sightings)
         self._unreadable = index.unreadable
         self._named = transcripts is not None
 
     def waiting(self, state: MarkerState) -> list[Waiting]:
         """Those that are not done with, oldest first."""
-        return sorted(_read(state.pending(self.sightings)), key=lambda waiting: waiting.time)
+        return sorted(self._copies.read(state.pending(self.sightings)), key=lambda waiting: waiting.time)
 
     def take_problems(self) -> list[str]:
         """A malformed marker is reported once. A transcript that was asked for by name is, every time."""
@@ -96,10 +88,10 @@ def dismiss(project: Project, inbox: Inbox) -> tuple[list[Waiting], str | None]:
 
 
 def mark_done(files: Workspace, state: MarkerState, hashes: list[str], undo: Undo) -> None:
-    """Call it last: the state file is the closing bracket of a change."""
+    """Call it last: the state file is the closing bracket of a change. `undo` is for the ledger."""
     ledger, updated = state.after(hashes)
     files.write_bytes(Path(ledger_path(files.project.root)), dump_json(ledger).encode(), undo=undo)
-    files.write(Path(state_path()), json.dumps(updated, indent=2) + "\n", undo=undo)
+    files.write(Path(state_path()), json.dumps(updated, indent=2) + "\n", undo="entries")
 
 
 def _split(text: str) -> list[str]:
@@ -108,26 +100,3 @@ def _split(text: str) -> list[str]:
     for piece in re.split(r"(?<=\.jsonl) *,", text):
         names += [piece] if os.path.isfile(piece.strip()) else piece.split(",")
     return names
-
-
-def _read(sightings: list[MarkerSighting]) -> Iterator[Waiting]:
-    lines: dict[tuple[str, str, int], set[str]] = defaultdict(set)
-    for sighting in sightings:
-        lines[sighting.conversation, sighting.path, sighting.offset].add(sighting.hash)
-    for (conversation, path, offset), hashes in lines.items():
-        try:
-            with open(path, "rb") as file:
-                file.seek(offset)
-                line = file.readline(MAX_LINE)
-        except OSError:
-            continue  # it went away since the survey, and is not marked as done
-        agent = _agent_of(path) if path != conversation else ""
-        for found, place in markers_on(line):
-            if isinstance(found, Marker) and found.hash in hashes:
-                hashes.remove(found.hash)
-                yield Waiting(found, conversation, place.time, agent)
-
-
-def _agent_of(path: str) -> str:
-    name = read_json(path.removesuffix(".jsonl") + ".meta.json", {}).get("agentType")
-    return name if isinstance(name, str) else ""

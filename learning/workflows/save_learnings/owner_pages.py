@@ -15,7 +15,7 @@ from learning.documents.owners import Owner
 from learning.documents.reader import Document
 from learning.text.frontmatter import body_start, set_key
 from learning.text.inert import inert_block
-from learning.text.markdown import add_entry, add_section, blocks
+from learning.text.markdown import Block, add_entry, add_section, blocks
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.text import (
@@ -32,8 +32,14 @@ from learning.workflows.save_learnings.text import (
 # The only key that we write: with `name` and `description`, the client would load the page as an agent.
 SUMMARY_KEY = "knowledge-base-summary"
 _NEW_SUMMARY = 200
+_NOTES_PAGE = "hand-written-notes.md"
+_NOTES_START = (
+    f"---\n{SUMMARY_KEY}: Notes from this section's author. Always read them.\n---\n\n# Hand-written Notes\n"
+)
 _LONGEST_SUMMARY = 2_000
 _LISTED = re.compile(r"^### .*\n((?:(?!### ).*\n)*?)(?:->|→) *\[[^]]*\]\(([^)]*)\)", re.MULTILINE)
+# An entry as a rebuild writes it. One that has more than a summary's line was added to by hand.
+_ENTRY = re.compile(r"^### .*\n+(?:(?!### ).+\n+)?(?:->|→) *\[[^]]*\]\([^)]*\) *(?:\n+|\Z)", re.MULTILINE)
 
 
 def add_to_page(files: Workspace, path: Path, learning: Learning) -> str:
@@ -52,22 +58,44 @@ def add_to_page(files: Workspace, path: Path, learning: Learning) -> str:
     return "extended" if old.strip() else "new"
 
 
+def keep_hand_written(files: Workspace, owner: Owner) -> Path | None:
+    """Put on a page whatever a rebuild would drop from the section. Returns the page, if there was any."""
+    text = files.read(owner.path) or ""
+    start, end = _section_lines(text, owner)
+    if opening := _opening_block(text, start, end):
+        start = opening.end
+    notes = _ENTRY.sub("", text_between(text, start, end)).strip("\n")
+    if not notes.strip():
+        return None
+    path = owner.folder / _NOTES_PAGE
+    files.write(path, add_entry(files.read(path) or _NOTES_START, notes))
+    return path
+
+
 def rebuild_section(files: Workspace, owner: Owner) -> None:
     """List every page in the definition. Of what was in the section, only its opening paragraph stays."""
     text = files.read(owner.path) or ""
-    section = section_named(text, owner.heading)
-    start, end = content_lines(text, section.body, section.end) if section else (0, 0)
+    start, end = _section_lines(text, owner)
     old = text_between(text, start, end)
     listed = {Path(unquote(link)).name: summary for summary, link in _LISTED.findall(old)}
     entries = [_entry(files, owner, page, listed) for page in pages_in(files, owner.folder)]
-    prose = (block for block in blocks(text) if block.kind in ("paragraph", "blockquote"))
-    kept = next((block.text.strip() for block in prose if old and block.start == start), "")
-    opening = kept or _opening(files, owner)
+    kept = _opening_block(text, start, end)
+    opening = kept.text.strip() if kept else _opening(files, owner)
     body = "\n\n".join([opening, *entries])
-    if section:
+    if section_named(text, owner.heading):
         files.write(owner.path, put_block(text, start, end, body))
     else:
         files.write(owner.path, add_section(text, f"## {owner.heading}", body))
+
+
+def _section_lines(text: str, owner: Owner) -> tuple[int, int]:
+    section = section_named(text, owner.heading)
+    return content_lines(text, section.body, section.end) if section else (0, 0)
+
+
+def _opening_block(text: str, start: int, end: int) -> Block | None:
+    prose = (block for block in blocks(text) if block.kind in ("paragraph", "blockquote"))
+    return next((block for block in prose if block.start == start < end), None)
 
 
 def _opening(files: Workspace, owner: Owner) -> str:

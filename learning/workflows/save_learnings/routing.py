@@ -12,9 +12,9 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, slugify
 from learning.hosts.conversations import session_id
 from learning.markers.syntax import NOTE, Marker, digest
+from learning.markers.waiting import Waiting
 from learning.secrets.redact import redact
 from learning.workflows.save_learnings.draft import AGENT_NAME, DraftedLearning
-from learning.workflows.save_learnings.inbox import Waiting
 
 MAIN_AGENT = "main"
 

@@ -19,7 +19,7 @@ from learning.workflows.save_learnings.draft import NewOwner, NewRule, Proposal,
 from learning.workflows.save_learnings.inbox import Inbox, mark_done
 from learning.workflows.save_learnings.journal import CREATED, NOTES, SUMMARY, Journal
 from learning.workflows.save_learnings.occasions import note_of, with_earlier
-from learning.workflows.save_learnings.owner_pages import add_to_page, rebuild_section
+from learning.workflows.save_learnings.owner_pages import add_to_page, keep_hand_written, rebuild_section
 from learning.workflows.save_learnings.proposals import rules_from, screen, shortfall
 from learning.workflows.save_learnings.question import AT_ONCE, stage_unanswered, unanswered
 from learning.workflows.save_learnings.routing import Learning, route, stated
@@ -71,7 +71,7 @@ def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: s
     current = [each for each in saved.learnings if each.topic not in outdated]
     _stage_proposals(files, [*draft.proposals, *rules_from(current)], saved)
     if state and waiting:
-        mark_done(files, state, [item.marker.hash for item in waiting], "if-untouched")
+        mark_done(files, state, [item.marker.hash for item in waiting], "entries")
 
 
 def _counted(proposal: Proposal, journal: Journal) -> Proposal:
@@ -122,7 +122,14 @@ def _stage_owned(files: Workspace, learnings: list[Learning], journal: Journal, 
             pages.setdefault(path, outcome)
             verb = "Created" if pages[path] == "new" else "Extended"
             journal.add(learning.agent, CREATED, f"{verb} {journal.link(learning.agent, path)}.")
-    for owner in saved.owned:
+    for owner, pages in saved.owned.items():
+        if page := keep_hand_written(files, owner):
+            pages.setdefault(page, "moved")
+            definition = files.project.show(owner.path)
+            saved.notes.append(
+                f"What was written by hand under {owner.heading} in {definition} "
+                f"is now in {files.project.show(page)}, which that section lists."
+            )
         rebuild_section(files, owner)
     team.expect(files, [path for owner, pages in saved.owned.items() for path in (owner.path, *pages)])
 

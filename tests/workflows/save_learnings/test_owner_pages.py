@@ -86,3 +86,16 @@ def test_a_link_to_an_agent_elsewhere_is_refused_until_allowed(project, home, af
     afterword("config", "allowed-link", elsewhere)
     assert afterword("save", "--draft", path).code == 0
     assert (elsewhere.parent / "children/a.md").exists()
+
+
+def test_what_was_written_in_the_section_by_hand_moves_to_a_page_that_it_lists(project, save):
+    notes = "- Never call v1.\n- Ask Ana about quotas.\n\n### Paging\n\n```\nlimit=50\n```\n"
+    agent = put(project / ".claude/agents/api/agent.md", definition("api", f"## Knowledge Base\n\n{notes}"))
+    page = agent.parent / "children/hand-written-notes.md"
+    assert "written by hand" in str(save())
+    assert page.read_text().endswith(f"\n\n{notes}")
+    assert "(children/hand-written-notes.md)" in agent.read_text()
+    agent.write_text(agent.read_text() + "Retry once.\n")
+    save("Sixty for reports.")
+    assert "written by hand" not in str(save("Ten for pings."))
+    assert page.read_text().endswith(f"\n\n{notes}\nRetry once.\n")

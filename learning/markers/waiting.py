@@ -1,0 +1,124 @@
+"""The text of the markers that wait to be saved.
+
+The client deletes a transcript after a month, so a redacted copy of each is kept until it is done with.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from learning.base.clock import DAY
+from learning.base.home import ensure_home, project_state
+from learning.base.retention import KEEP_DAYS
+from learning.base.store import read_json, write_json
+from learning.markers.index import MarkerSighting, markers_on
+from learning.markers.lines import MAX_LINE
+from learning.markers.state import MarkerState
+from learning.markers.syntax import Marker
+from learning.secrets.redact import redact
+
+
+class Waiting(NamedTuple):
+    """A marker, and where it was written."""
+
+    marker: Marker
+    transcript: str
+    time: str
+    subagent: str  # the name of the agent that wrote it, or ""
+
+
+class MarkerCopies:
+    """A project's copies, each in a file that is named by its marker's hash."""
+
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self._folder = project_state(root, "markers")
+
+    def keep(self, waiting: Waiting) -> None:
+        marker = waiting.marker
+        copy = {
+            **waiting._asdict(),
+            "marker": marker._replace(body=redact(marker.body), original_hash=marker.hash)._asdict(),
+            "first_line_hash": marker.first_line_hash,
+        }
+        with suppress(OSError):  # the transcript still has it, and a read-only home must not hide that
+            ensure_home()
+            write_json(self._path(marker.hash), copy)
+
+    def refresh(self, state: MarkerState, sightings: list[MarkerSighting]) -> None:
+        """Copy what waits. A copy that is done with stays for as long as its save can be undone."""
+        pending = state.pending(sightings)
+        stored = set(self._hashes())
+        for waiting in self.read(each for each in pending if each.hash not in stored):
+            self.keep(waiting)
+        needed = {each.hash for each in pending}
+        with suppress(OSError):
+            for path in map(self._path, stored & needed):
+                os.utime(path)
+            for path in map(self._path, stored - needed):
+                if os.path.getmtime(path) < time.time() - KEEP_DAYS * DAY:
+                    os.unlink(path)
+
+    def outlived(self, sightings: list[MarkerSighting]) -> list[MarkerSighting]:
+        """The markers that no transcript holds any more, as sightings in their copies."""
+        seen = {sighting.hash for sighting in sightings}
+        found = []
+        for name in self._hashes():
+            if name in seen or not (copy := _load(self._path(name))):
+                continue
+            waiting, first_line_hash = copy
+            if not os.path.exists(waiting.transcript):
+                row = [0, name, first_line_hash, waiting.marker.kind]
+                found.append(MarkerSighting(waiting.transcript, self._path(name), row))
+        return found
+
+    def read(self, sightings: Iterable[MarkerSighting]) -> Iterator[Waiting]:
+        """Each marker in full, from its transcript or else from its copy."""
+        lines: dict[tuple[str, str, int], set[str]] = defaultdict(set)
+        for sighting in sightings:
+            if sighting.path != self._path(sighting.hash):
+                lines[sighting.conversation, sighting.path, sighting.offset].add(sighting.hash)
+            elif copy := _load(sighting.path):
+                yield copy[0]
+        for (conversation, path, offset), hashes in lines.items():
+            yield from _read_line(conversation, path, offset, hashes)
+
+    def _hashes(self) -> list[str]:
+        names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
+        return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
+
+    def _path(self, marker_hash: str) -> str:
+        return os.path.join(self._folder, f"{marker_hash}.json")
+
+
+def _load(path: str) -> tuple[Waiting, str] | None:
+    """A copy and its marker's first-line hash, or None if the file is damaged."""
+    copy = read_json(path, {})
+    try:
+        waiting = Waiting(Marker(**copy["marker"]), copy["transcript"], copy["time"], copy["subagent"])
+        return waiting, copy["first_line_hash"]
+    except (KeyError, TypeError):
+        return None
+
+
+def _read_line(conversation: str, path: str, offset: int, hashes: set[str]) -> Iterator[Waiting]:
+    try:
+        with open(path, "rb") as file:
+            file.seek(offset)
+            line = file.readline(MAX_LINE)
+    except OSError:
+        return  # it went away since the survey, and is not marked as done
+    agent = _agent_of(path) if path != conversation else ""
+    for found, place in markers_on(line):
+        if isinstance(found, Marker) and found.hash in hashes:
+            hashes.remove(found.hash)
+            yield Waiting(found, conversation, place.time, agent)
+
+
+def _agent_of(path: str) -> str:
+    name = read_json(path.removesuffix(".jsonl") + ".meta.json", {}).get("agentType")
+    return name if isinstance(name, str) else ""
