@@ -115,6 +115,7 @@ markers = st.builds(
     st.sampled_from(KINDS),
     st.lists(lines, min_size=1, max_size=3).map("\n".join),
     st.sampled_from(DOC_IMPACTS),
+    st.just(""),
 )
 noise = lines | st.sampled_from([f"```\n{GOOD}\n```", "<!-- note -->", "`x`", "<!-- learning\ntopic: cut"])
 
