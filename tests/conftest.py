@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -17,6 +18,7 @@ INHERITED = (
     "CLAUDE",
     "ANTHROPIC",
     "CODEX",
+    "COPILOT",
     "OPENAI",
     "GH",
     "GITHUB_",
@@ -113,6 +115,17 @@ def afterword():
         return Result(done.exit_code, done.stdout, done.stderr)
 
     return run
+
+
+@pytest.fixture
+def failing_command(tmp_path, monkeypatch):
+    """Hooks work, but the command fails when they start it. Each try adds a line to the file returned."""
+    python, tries = tmp_path / "python", tmp_path / "tries"
+    refusal = f'case $* in *bootstrap*) echo >>"{tries}"; exit 1 ;; esac'
+    python.write_text(f'#!/bin/sh\n{refusal}\nexec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    monkeypatch.setenv("AFTERWORD_PYTHON", str(python))
+    return tries
 
 
 @pytest.fixture

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import atexit
 import errno
-import gc
 import importlib
 import io
 import pkgutil
@@ -73,10 +71,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Loading libraries makes many objects and little garbage. Looking for it then, and again on the way
-    # out, would take a sixth of a short command's time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from learning.hosts.hook import HookCall
 
 _MAX_NOTICES = 5
-_SECONDS_TO_COMPILE = 8  # the client gives the whole hook ten
 
 
 def before_tool(call: HookCall) -> None:
@@ -68,7 +67,9 @@ def prompt(call: HookCall) -> None:
         return
     worktree = worktree_root(call.launch)
     if needs_compiling(call.root, worktree):
-        _compile(call, worktree)
+        from learning.hooks.compiling import compile_lessons
+
+        compile_lessons(call, worktree)
     notices = take_notices(call.root)
     for notice in notices[-_MAX_NOTICES:]:
         call.tell_user(f"afterword: {notice}")
@@ -80,20 +81,3 @@ def _has_state(call: HookCall) -> bool:
     from learning.activity.conversation import session_file
 
     return os.path.exists(session_file(call.session, "guards.json"))
-
-
-def _compile(call: HookCall, worktree: str) -> None:
-    """A failure is reported, and then not tried again in this conversation until the command has run."""
-    from learning.activity.conversation import is_marked, mark
-    from learning.index.refresh import compiler_path, run_command
-    from learning.index.sources import stamps
-
-    def failure() -> str:
-        return f"compile-failed-{sum(stamps([compiler_path()]).values())}"
-
-    if is_marked(call.session, failure()) or run_command(["guard", "compile"], worktree, _SECONDS_TO_COMPILE):
-        return
-    mark(call.session, failure())
-    call.tell_user(
-        "afterword: edited lessons are not in effect yet. Run `afterword guard list` to load them."
-    )

@@ -89,9 +89,10 @@ def _index_pages(call: HookCall, worktree: str) -> None:
 
     if has_unindexed_pages(call.root, worktree):
         from learning.activity.conversation import is_marked, mark
-        from learning.index.refresh import compiler_path, run_command
+        from learning.base.libraries import lacks_libraries
+        from learning.index.refresh import run_command
 
-        failure = f"indexing-failed-{os.path.exists(compiler_path())}"
+        failure = f"indexing-failed-{lacks_libraries()}"
         if is_marked(call.session, failure):
             return
         if not run_command(["guard", "compile"], worktree, _SECONDS_TO_WAIT):

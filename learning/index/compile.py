@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from learning.base.home import ensure_home, home_path
 from learning.base.store import dump_json, read_json, read_records, write_json, write_private
@@ -32,7 +29,7 @@ from learning.index.compiled import (
     VERSION,
     index_path,
 )
-from learning.index.refresh import NOTICES, compiler_path, index_lock, needs_compiling
+from learning.index.refresh import NOTICES, index_lock, needs_compiling
 from learning.index.roster import Roster, RosterEntry, digest, global_roster, project_roster
 from learning.index.sources import has_unindexed_pages, index_sizes, stamps
 from learning.text.inert import visible
@@ -51,7 +48,6 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
     note_memory_folder(project.root, project.launch)
     known = {path.name for path in written}
     with index_lock():
-        write_json(compiler_path(), {"python": sys.executable, "libraries": Path(yaml.__file__).parents[1]})
         _compile(str(project.root), project_roster(project), project, known)
         _compile(None, global_roster(), project, known)
         catalog.compile_pages(project)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 
 from learning.base.clock import DAY
 from learning.base.home import home_path
+from learning.base.libraries import command_line, environments, lacks_libraries
 from learning.base.store import locked, read_json, read_records, write_private
 from learning.documents.places import global_folder, team_folder
 from learning.hosts.folders import memory_folders
@@ -16,14 +16,6 @@ from learning.index.sources import accepted_path, is_stale
 
 NOTICES = "notices.jsonl"
 COUNT_EVERY = 7 * DAY
-_START = (
-    "import sys; sys.path[:0] = sys.argv[1:3]; del sys.argv[1:3]; import learning.cli.main as m; m.main()"
-)
-
-
-def compiler_path() -> str:
-    """Where the command notes its interpreter and the folder of its libraries."""
-    return home_path("index", "compiler.json")
 
 
 def index_lock() -> locked:
@@ -48,21 +40,38 @@ def take_turn_to_count(root: str) -> bool:
 
 
 def run_command(arguments: list[str], folder: str, seconds: float) -> bool:
-    """Run `afterword` in `folder`, never building an environment. Says whether it worked."""
+    """Run `afterword` for a chore that can wait, so not for someone who has yet to use the command."""
+    if lacks_libraries() and not os.path.isdir(environments()):
+        return False
+    return run_and_log(arguments, folder, seconds, os.devnull)
+
+
+def run_and_log(arguments: list[str], folder: str, seconds: float, log: str) -> bool:
+    """Run `afterword` in `folder`, with its errors going to `log`. Says whether it ended well in time.
+
+    One that installs the libraries is left to finish, since that can take longer than any hook may.
+    """
     import subprocess
 
-    plugin = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    noted = read_json(compiler_path(), {})
-    python, libraries = noted.get("python", ""), noted.get("libraries", "")
-    if not (os.path.isfile(python) and os.path.isdir(libraries)):
-        python, libraries = sys.executable, plugin
-    # -I keeps the project's own files, which may be a stranger's, off the import path.
-    argv = [python, "-I", "-X", "utf8", "-c", _START, plugin, libraries, *arguments]
+    installs = lacks_libraries()
     try:
-        done = subprocess.run(argv, cwd=folder, input=b"", capture_output=True, timeout=seconds)
-    except (OSError, subprocess.TimeoutExpired):
+        with open(log, "wb") as errors:
+            process = subprocess.Popen(
+                command_line(arguments),
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                start_new_session=installs,
+            )
+    except OSError:
         return False
-    return done.returncode == 0
+    try:
+        return process.wait(seconds) == 0
+    except subprocess.TimeoutExpired:
+        if not installs:
+            process.kill()
+        return False
 
 
 def take_notices(root: str) -> list[str]:

@@ -7,11 +7,11 @@ import os
 import sys
 
 from learning.base.errors import AfterwordError
-from learning.install.environment import COMPLETE, environment_for
+from learning.base.libraries import COMPLETE, environment_for
 
 
-def activate(root: str, arguments: list[str]) -> None:
-    """Make the pinned libraries importable, installing them first if this is their first use."""
+def activate(root: str, arguments: list[str]) -> str:
+    """Make the pinned libraries importable, installing them on their first use. Returns their folder."""
     pins = os.path.join(root, "requirements", "model.txt" if _calls_the_api(arguments) else "command.txt")
     folder = environment_for(pins)
     complete = os.path.join(folder, COMPLETE)
@@ -28,6 +28,7 @@ def activate(root: str, arguments: list[str]) -> None:
         except KeyboardInterrupt:
             sys.exit("afterword: Stopped. The next run starts the install again.")
     sys.path.insert(1, folder)
+    return folder
 
 
 def _calls_the_api(arguments: list[str]) -> bool:

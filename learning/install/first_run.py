@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import errno
 import os
+import platform
+import re
 import shlex
 import shutil
 import subprocess
@@ -15,14 +17,17 @@ from pathlib import Path
 
 from learning.base.clock import DAY
 from learning.base.errors import AfterwordError
-from learning.base.home import ensure_home
+from learning.base.home import ensure_home, home_path
+from learning.base.libraries import COMPLETE, INSTALLING
 from learning.base.store import locked
 from learning.base.strings import clip, short_path
-from learning.install.environment import COMPLETE
 from learning.secrets.redact import redact
 
 KEEP_DAYS = 30
 _PARTIAL = "partial-"
+# What pip says, and what uv says.
+_OFFLINE = re.compile(r"Retrying \(Retry\(|error sending request")
+_NOT_BUILT = re.compile(r"subprocess-exited-with-error|Failed to build")
 
 
 def build(folder: str, pins: str, command: list[str]) -> None:
@@ -33,7 +38,7 @@ def build(folder: str, pins: str, command: list[str]) -> None:
         with locked(target.parent / "lock"):
             if (target / COMPLETE).exists():
                 return
-            print("afterword: installing its libraries, which happens once ...", file=sys.stderr, flush=True)
+            print(INSTALLING, file=sys.stderr, flush=True)
             _prune(target.parent)
             # Built beside its place, so that the installer of a killed run cannot write into this one's.
             with tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=target.parent) as work:
@@ -50,23 +55,20 @@ def build(folder: str, pins: str, command: list[str]) -> None:
 
 
 def _install(work: Path, pins: str, command: list[str]) -> Path:
-    built, failure = work / "libraries", ""
+    built = work / "libraries"
+    failure = None
     for installer in _installers(work):
         done = _run(work, *installer, "--no-deps", "--target", str(built), "-r", pins)
         if done.returncode == 0:
             return built
-        failure = _reason(done.stderr)
+        failure = _explain(done.stderr, pins)
         shutil.rmtree(built, ignore_errors=True)
-    if not failure:
+    if failure is None:
         raise AfterwordError(
             f"Cannot install its libraries: {sys.executable} has no pip, and uv is not on PATH",
-            "Install either (on Debian and Ubuntu: `sudo apt install python3-pip`) and run this again.",
+            "Install either (on Debian and Ubuntu: `sudo apt install python3-pip`) and run afterword again.",
         )
-    raise _outside_sandbox(command) or AfterwordError(
-        f"Cannot install its libraries: {failure}",
-        "Run this again when online, or fetch them elsewhere with "
-        f"`pip download -d DIR -r {shlex.quote(pins)}` and run this with PIP_NO_INDEX=1 PIP_FIND_LINKS=DIR.",
-    )
+    raise _outside_sandbox(command) or failure
 
 
 def _installers(work: Path) -> Iterator[list[str]]:
@@ -91,12 +93,24 @@ def _run(work: Path, *command: str) -> subprocess.CompletedProcess[str]:
     )
 
 
-def _reason(stderr: str) -> str:
-    # Offline, pip ends by saying that no version exists, which sends people looking for the wrong thing.
-    if "Retrying (Retry(" in stderr:
-        return "the package index cannot be reached"
-    lines = stderr.strip().splitlines() or ["the installer failed without a message"]
-    return clip(redact(lines[-1].removeprefix("ERROR: ")), 200)
+def _explain(stderr: str, pins: str) -> AfterwordError:
+    """An installer's last line often misleads: offline, pip ends by saying that no version exists."""
+    if _OFFLINE.search(stderr):
+        cause = "the package index cannot be reached"
+        remedy = (
+            "Run afterword again when online, or fetch them elsewhere with "
+            f"`pip download -d DIR -r {shlex.quote(pins)}` and run it with PIP_NO_INDEX=1 PIP_FIND_LINKS=DIR."
+        )
+    elif _NOT_BUILT.search(stderr):
+        build = getattr(sys, "abiflags", "")  # "t" if it is free-threaded
+        python = f"{platform.python_implementation()} {platform.python_version()}{build}"
+        cause = f"one has no wheel for {python} on this system, and building it failed"
+        remedy = f"Write the path of a standard Python 3.9 or later in {short_path(home_path('python'))}."
+    else:
+        lines = stderr.strip().splitlines() or ["the installer failed without a message"]
+        cause = clip(redact(lines[-1].removeprefix("ERROR: ")), 200)
+        remedy = "Check the package index that pip or uv is set to use, and run afterword again."
+    return AfterwordError(f"Cannot install its libraries: {cause}", remedy)
 
 
 def _outside_sandbox(command: list[str]) -> AfterwordError | None:

@@ -1,4 +1,3 @@
-import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,7 +10,6 @@ from learning.base.home import home_path
 from learning.documents.places import global_folder
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
-from learning.index.refresh import compiler_path
 from tests.support.guards import REMEDY, Answer, before, prompt, write_lesson
 from tests.support.plugin import git
 
@@ -140,27 +138,6 @@ def test_a_lesson_written_by_hand_needs_no_command(project):
     write_lesson(Project.at(project).memory)
     assert "deny the command `npm`" in prompt().message
     assert before("npm i").decision == "deny"
-
-
-def test_the_clients_own_memories_cost_no_notice_even_with_no_working_compiler(project, tmp_path):
-    memory = Project.at(project).memory
-    memory.mkdir(parents=True)
-    (memory / "user_name.md").write_text("---\nmetadata: {type: user}\n---\nAna.\n")
-    (broken := tmp_path / "python").write_text(f"#!/bin/sh\necho >> {tmp_path}/tries\nexit 1\n")
-    broken.chmod(0o755)
-    os.makedirs(os.path.dirname(compiler_path()))
-    Path(compiler_path()).write_text(json.dumps({"python": str(broken), "libraries": str(tmp_path)}))
-    assert [prompt().message for _ in range(3)] == ["", "", ""]
-    assert (tmp_path / "tries").read_text() == "\n"
-
-
-def test_without_a_working_compiler_the_old_guard_holds_and_the_user_hears_once(save, tmp_path):
-    write_lesson(save().parent, guard="{command: yarn, action: deny}")
-    Path(compiler_path()).write_text(json.dumps({"python": "/bin/false", "libraries": str(tmp_path)}))
-    assert "Run `afterword guard list`" in prompt().message
-    assert (prompt().message, before("npm i").decision) == ("", "deny")
-    write_lesson(save().parent, guard="{command: bun, action: deny}")
-    assert "`bun`" in prompt().message
 
 
 def test_a_guard_acts_when_nothing_can_be_recorded(save):

@@ -10,8 +10,8 @@ import pytest
 
 from learning import __version__
 from learning.base.errors import AfterwordError
+from learning.base.libraries import COMPLETE, environment_for
 from learning.install import first_run
-from learning.install.environment import COMPLETE, environment_for
 from tests.support.machine import REAL_PYTHON, WHEELS
 from tests.support.plugin import REPO, publish
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from learning.index.compiled import SOURCES, VERSION, index_path
-from learning.index.refresh import compiler_path
 from tests.stored.archive import unpack
 from tests.support.guards import before, failure, prompt
 
@@ -39,8 +38,7 @@ def test_the_first_prompt_recalls_and_compiles_anew_and_says_only_what_was_waiti
     assert decisions() == ["deny", "ask", "deny", None, None]
 
 
-def test_all_holds_while_the_new_libraries_are_not_installed(updated):
-    Path(compiler_path()).write_text(json.dumps({"python": "/bin/false", "libraries": str(updated.home)}))
+def test_all_holds_while_the_new_libraries_are_not_installed(updated, failing_command):
     faults = (updated.ours / "faults.log").read_text()
     failure("make", "No rule to make target")
     assert PNPM in prompt("is it npm or pnpm in this repo?").context

@@ -94,7 +94,7 @@ def run_hook(event: str, payload: dict | bytes, root: Path = REPO, **env: str) -
         common = {"session_id": "test-session", "transcript_path": "", "cwd": os.getcwd()}
         payload = json.dumps({**common, "hook_event_name": event, **payload}).encode()
     client = {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PROJECT_DIR": os.getcwd()}
-    env = {**os.environ, **client, "AFTERWORD_PYTHON": sys.executable, **env}
+    env = {"AFTERWORD_PYTHON": sys.executable, **os.environ, **client, **env}
     code, out, err = 0, "", ""
     for group in json.loads((root / "hooks" / "hooks.json").read_text())["hooks"][event]:
         if tool and group.get("matcher", "*") not in ("", "*") and not re.fullmatch(group["matcher"], tool):

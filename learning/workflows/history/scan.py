@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
@@ -46,24 +44,12 @@ def scan(
         conversations, items, signals, skipped, lines, signal_count, *_ = stored
         items, skipped = list(map(HistoryItem._make, items)), list(map(tuple, skipped))
         return Scan(conversations, items, signals, skipped, lines, signal_count)
-    with _collecting_seldom():
-        readings = read_all(files, cache, progress, context=remarks)
-        result = _gather(readings, timestamp(start), remarks, list_signals)
-        cache.prune()
-        if not remarks:
-            cache.put([(key, stamp, result)])
+    readings = read_all(files, cache, progress, context=remarks)
+    result = _gather(readings, timestamp(start), remarks, list_signals)
+    cache.prune()
+    if not remarks:
+        cache.put([(key, stamp, result)])
     return result
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A scan keeps most of what it makes, so the garbage collector would go over it again and again."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _gather(readings: dict[str, TranscriptEvidence], since: str, remarks: bool, list_signals: bool) -> Scan:

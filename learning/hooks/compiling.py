@@ -1,0 +1,52 @@
+"""Have the command compile the lessons, installing its libraries if need be, and say why if it cannot."""
+
+from __future__ import annotations
+
+import os
+
+from learning.activity.conversation import is_marked, mark, session_file
+from learning.base.home import ensure_home
+from learning.base.libraries import INSTALLING, lacks_libraries
+from learning.base.store import write_private
+from learning.hosts.hook import HookCall
+from learning.index.compiled import SOURCES, index_path
+from learning.index.refresh import run_and_log
+from learning.index.sources import stamps
+
+_SECONDS_TO_WAIT = 7  # the client gives the whole hook ten
+
+
+def compile_lessons(call: HookCall, worktree: str) -> None:
+    """A failure is said once, and not tried again in this conversation until the command has run.
+
+    An install may outlast the hook. It goes on, and a later prompt finds in its log whether it failed.
+    """
+    compiled = stamps([index_path(scope, SOURCES) for scope in (call.root, None)])
+    attempt = f"{'install' if lacks_libraries() else 'compile'}-{sum(compiled.values())}"
+    if is_marked(call.session, f"{attempt}-failed"):
+        return
+    log = session_file(call.session, f"{attempt}-log")
+    is_new = call.event == "SessionStart" or not os.path.exists(log)
+    if is_new:
+        ensure_home()
+        write_private(log, b"")
+        if run_and_log(["guard", "compile"], worktree, _SECONDS_TO_WAIT, log):
+            os.unlink(log)
+            return
+
+    cause = _last_line(log)
+    affected = "edited lessons are" if compiled else "your lessons and guards are"
+    if cause == INSTALLING or (not cause and lacks_libraries()):
+        if is_new:
+            call.tell_user(f"afterword: installing its libraries. Until that ends, {affected} not in effect.")
+        return
+    mark(call.session, f"{attempt}-failed")
+    if cause.startswith("afterword: "):  # the command's own message, which has a remedy
+        call.tell_user(f"afterword: {affected} not in effect. {cause.removeprefix('afterword: ')}")
+    else:
+        call.tell_user(f"afterword: {affected} not in effect yet. Run `afterword guard list` to load them.")
+
+
+def _last_line(path: str) -> str:
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return file.read().strip().rpartition("\n")[2]
