@@ -24,6 +24,8 @@ PINS = ROOT / "requirements"
 VERSION = "{}.{}".format(*sys.version_info)
 VENV = DEV / (f"venv-{VERSION}" if os.environ.get("PYTHON") else "venv")
 PYTHON = VENV / "bin" / "python"
+WHEELS = DEV / "wheels" / VERSION
+RELEASES = ("e7e63e0", "11e3cd7")
 CLIENT_WHEEL = "claude-agent-sdk==0.2.205"
 CODEX_PACKAGE = "@openai/codex@0.177.3"
 
@@ -54,8 +56,23 @@ def build_venv() -> None:
 
 def fetch_wheels() -> None:
     """The packages that the install tests install."""
-    wheels = DEV / "wheels" / VERSION
-    pip("download", "--dest", wheels, "-c", PINS / "dev.txt", "-r", PINS / "model.txt", "hatchling")
+    pip("download", "--dest", WHEELS, "-c", PINS / "dev.txt", "-r", PINS / "model.txt", "hatchling")
+
+
+def fetch_wheels_for(python: str) -> None:
+    """The command's libraries, for another interpreter than the one that runs the tests."""
+    run(python, "-m", "pip", "--quiet", "download", "--dest", WHEELS, "-r", PINS / "command.txt")
+
+
+def fetch_released_wheels() -> None:
+    """The libraries of each release that an update is tested from, if this clone holds it."""
+    for commit in RELEASES:
+        show = ["git", "-C", str(ROOT), "show", f"{commit}:requirements/command.txt"]
+        if succeeds(*show):
+            with tempfile.TemporaryDirectory(dir=DEV) as folder:
+                pins = Path(folder, "pins.txt")
+                pins.write_bytes(subprocess.check_output(show))
+                pip("download", "--no-deps", "--dest", WHEELS, "-r", pins)
 
 
 def fetch_client() -> None:
@@ -112,6 +129,9 @@ def main() -> None:
         try:
             once(VENV.name, pins, build_venv)
             once(f"wheels-{VERSION}", pins, fetch_wheels)
+            once(f"released-wheels-{VERSION}", " ".join(RELEASES), fetch_released_wheels)
+            if python := os.environ.get("TEST_PYTHON"):
+                fetch_wheels_for(python)
         except subprocess.CalledProcessError:
             sys.exit("Could not install the test tools. They need pip or uv, and a package index.")
         try:

@@ -40,9 +40,11 @@ def take_turn_to_count(root: str) -> bool:
 
 
 def run_command(arguments: list[str], folder: str, seconds: float) -> bool:
-    """Run `afterword` for a chore that can wait, so not for someone who has yet to use the command."""
-    if lacks_libraries() and not os.path.isdir(environments()):
-        return False
+    """Run `afterword` for a chore. That waits for no install, and starts none for a new user."""
+    if lacks_libraries():
+        if not os.path.isdir(environments()):
+            return False
+        seconds = 0
     return run_and_log(arguments, folder, seconds, os.devnull)
 
 

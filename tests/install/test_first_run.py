@@ -1,6 +1,7 @@
 """bin/afterword on a machine that has none of its libraries."""
 
 import os
+import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,32 +13,14 @@ from learning import __version__
 from learning.base.errors import AfterwordError
 from learning.base.libraries import COMPLETE, environment_for
 from learning.install import first_run
-from tests.support.machine import REAL_PYTHON, WHEELS
-from tests.support.plugin import REPO, publish
+from tests.support.machine import LAUNCHER, QUICK_UV, REAL_PYTHON, WHEELS
+from tests.support.plugin import publish
 
-LAUNCHER = REPO / "bin" / "afterword"
 PROGRESS = "installing its libraries"
-# Stands in for uv, and is as quick: it links the libraries of the test run into the target.
-QUICK_UV = f"""
-echo "$@" >>"$HOME/uv.log"
-while [ "$1" != --target ]; do shift; done
-exec "{REAL_PYTHON}" -c 'import os, sys
-os.mkdir(sys.argv[2])
-for name in os.listdir(sys.argv[1]):
-    os.symlink(os.path.join(sys.argv[1], name), os.path.join(sys.argv[2], name))
-' "{Path(pytest.__file__).parents[1]}" "$2"
-"""
 
 
 def environments(home):
     return sorted(path for path in (home / ".afterword" / "envs").iterdir() if path.is_dir())
-
-
-@pytest.fixture
-def quick(machine):
-    machine.add_python()
-    machine.add("uv", QUICK_UV)
-    return machine
 
 
 @pytest.fixture
@@ -185,6 +168,29 @@ def test_offline_it_says_what_to_run_and_that_works(one_pin, home, monkeypatch):
     monkeypatch.setenv("PIP_FIND_LINKS", "DIR")
     first_run.build(*one_pin)
     assert Path(one_pin[0], COMPLETE).exists()
+
+
+def test_a_library_with_no_wheel_is_not_blamed_on_the_network(one_pin, tmp_path, monkeypatch):
+    source = tmp_path / "compiled-1.0"
+    source.mkdir()
+    (source / "pyproject.toml").write_text(
+        '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    )
+    (source / "backend.py").write_text("raise SystemExit('Rust not found')")
+    shutil.make_archive(str(source), "gztar", tmp_path, source.name)
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    Path(one_pin[1]).write_text("compiled==1.0\n")
+    with pytest.raises(AfterwordError, match=r"no wheel for \w+ 3\.\d+.* in ~/\.afterword/python\.$"):
+        first_run.build(*one_pin)
+
+
+def test_a_library_that_is_gone_names_the_folder_to_delete(quick, home):
+    quick.run(LAUNCHER, "--version")
+    (built,) = environments(home)
+    (built / "click").unlink()
+    assert f"Delete {built}," in quick.run(LAUNCHER, "--version").err
+    shutil.rmtree(built)
+    assert __version__ in quick.run(LAUNCHER, "--version").out
 
 
 def test_a_home_that_cannot_be_made_gets_one_line(quick, home):

@@ -6,14 +6,28 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+import pytest
 
 from tests.support.needs import need
 from tests.support.plugin import REPO, Result
 
 WHEELS = REPO / ".dev" / "wheels" / "{}.{}".format(*sys.version_info)
-REAL_PYTHON = os.path.realpath(sys.executable)
-_BASICS = ("sh", "git", "dirname", "readlink", "mkdir", "mv", "tr", "uname")
+REAL_PYTHON = os.path.realpath(os.environ.get("TEST_PYTHON") or sys.executable)
+LAUNCHER = REPO / "bin" / "afterword"
+# Stands in for uv, and is as quick: it links the libraries of the test run into the target.
+QUICK_UV = f"""
+echo "$@" >>"$HOME/uv.log"
+while [ "$1" != --target ]; do shift; done
+exec "{REAL_PYTHON}" -c 'import os, sys
+os.mkdir(sys.argv[2])
+for name in os.listdir(sys.argv[1]):
+    os.symlink(os.path.join(sys.argv[1], name), os.path.join(sys.argv[2], name))
+' "{Path(pytest.__file__).parents[1]}" "$2"
+"""
+_BASICS = ("sh", "git", "dirname", "readlink", "mkdir", "mv", "tr", "uname", "cat", "rm")
 
 
 def local_index() -> dict[str, str]:
@@ -42,6 +56,14 @@ class Machine:
 
     def run(self, *command: object, **env: str) -> Result:
         return run(*command, env={**self.env, **env})
+
+
+def wait_until(condition) -> None:
+    """For what a hook has left running."""
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline, "it never ended"
+        time.sleep(0.1)
 
 
 def run(*command: object, env: dict[str, str] | None = None) -> Result:
