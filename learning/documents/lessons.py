@@ -20,6 +20,7 @@ from learning.documents.reader import Document, plain_keys, texts_of
 from learning.hosts.folders import memory_folders
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
+from learning.text.frontmatter import body_start
 from learning.text.inert import as_typed
 from learning.text.markdown import has_conflict
 
@@ -43,6 +44,9 @@ _SAYS_LESSON = re.compile(r"type\W{1,6}lesson|^guards?:", re.IGNORECASE | re.MUL
 _LESSON_NAME = re.compile(r"lesson[_-]", re.IGNORECASE)
 _LATE_KEYS = re.compile(r"^(?:---\s*\n(?:.+\n)*?\s*(?:type\W{1,6}lesson|status:)|guards?:)", re.I | re.M)
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+_SOURCE = re.compile(
+    r"(?P<code>\n```(?s:.*?)\n```)|\n+(?:\*\*)?(?:Source|Fuente):.*(?:\n(?!Related:|\*\*|```).+|\n\n>.*)*"
+)
 _NO, _YES = ("false", "no", "off"), ("true", "yes", "on")
 _SWITCHED_OFF = {"enabled": _NO, "active": _NO, "disabled": _YES, "retired": _YES}
 _OWN_KEYS = (
@@ -79,6 +83,10 @@ class Lesson:
     @property
     def active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def has_known_status(self) -> bool:
+        return self.active or self.status.startswith(ENDED)
 
 
 @dataclass
@@ -233,7 +241,24 @@ def _stray_guard(fields: dict[str, Any], *, below: bool) -> str:
         return f"Its frontmatter has the key `{key}`, which does nothing. Rename it to `guard`."
     if "action" in fields:
         return "Its frontmatter has an `action` outside any guard. Put the guard's keys under `guard:`."
+    for key, value in fields.items():
+        if key not in _OWN_KEYS and isinstance(value, dict) and "action" in plain_keys(value):
+            return f"Its frontmatter has the key `{key}`, which does nothing. Rename it to `guard`."
     return ""
+
+
+def for_others(text: str) -> str:
+    """A page without the message that it came from, or any secret that was typed into its body."""
+    start = body_start(text)
+    return text[:start] + redact(_SOURCE.sub(r"\g<code>", text[start:]))
+
+
+def misspelt_keys(text: str) -> dict[str, str]:
+    """Each key of the frontmatter that does nothing and is nearly one that does, with that one."""
+    top = Document(Path(), text).fields
+    known = (*_OWN_KEYS, "guard", "guards")
+    unknown = (key for key in (*top, *plain_keys(top.get("metadata"))) if key not in known)
+    return {key: meant for key in unknown for meant in difflib.get_close_matches(key, known, 1, 0.75)}
 
 
 def part_spans(text: str) -> dict[str, tuple[int, int]]:

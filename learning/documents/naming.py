@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, fold, one_line, short_path
 from learning.text.inert import visible
-from learning.text.words import plain, split_words, stem
+from learning.text.words import plain, spelled_words, split_words, stem
 
 # People say "the pnpm rule". These count only where they tell titles apart.
 _PADDING = re.compile("the|that|my|an?|one|about|on|lesson|rule|guard|la|el|de|sobre|leccion|regla")
@@ -36,9 +36,11 @@ Learned = TypeVar("Learned", bound=Named)
 
 def find_named(words: str, *groups: Sequence[Learned], what: str = "lesson") -> Learned:
     """By its path, its name, its title, or words of one title. An earlier group is preferred to a later."""
-    for fits in (_is_its_path, _is_its_name, _is_its_title, _has_the_words, _has_the_telling_words):
+    exactly = (_is_its_path, _is_its_name, _is_its_very_title)
+    for fits in (*exactly, _is_its_title, _has_the_words, _has_the_telling_words):
         for group in groups:
             found = [each for each in group if fits(words.strip(), each)]
+            found = [each for each in found if fits in exactly or not _has_other_signs(words, each)]
             if len(found) == 1:
                 return found[0]
             if found:
@@ -56,6 +58,21 @@ def _is_its_path(words: str, learned: Named) -> bool:
 def _is_its_name(words: str, learned: Named) -> bool:
     name = words.strip("[]").replace("\\", "/").rpartition("/")[2].lower().removesuffix(".md")
     return learned.name.lower() in (name, f"lesson_{name}")
+
+
+def _is_its_very_title(words: str, learned: Named) -> bool:
+    return spelled_words(words) == spelled_words(learned.title)
+
+
+def _has_other_signs(words: str, learned: Named) -> bool:
+    """Signs may be left out, as "force" for `--force`. But neither C# nor C stands for C++."""
+    title = spelled_words(learned.title)
+    for word in set(spelled_words(words)).difference(title):
+        alike = [other for other in title if plain(other) == plain(word)]
+        has_signs = not (word[0].isalnum() and word[-1].isalnum())
+        if any(has_signs or other.endswith(("+", "#")) for other in alike):
+            return True
+    return False
 
 
 def _is_its_title(words: str, learned: Named) -> bool:

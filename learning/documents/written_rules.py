@@ -12,11 +12,13 @@ from typing import NamedTuple
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.git import git
-from learning.base.strings import clip, fold, one_line, split_lines
-from learning.documents.lessons import Lesson
+from learning.base.strings import clip, fold, one_line, short_path, split_lines
+from learning.documents.lessons import Lesson, parse_lesson
 from learning.documents.links import resolve
+from learning.documents.places import global_folder
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project
+from learning.text.frontmatter import set_key
 from learning.text.inert import visible
 from learning.text.markdown import parse
 
@@ -84,7 +86,28 @@ def rule_files(lesson: Lesson, project: Project) -> list[Path]:
     name = (lesson.rule or {}).get("file")
     if not isinstance(name, str) or not name.isprintable():
         return []
+    if lesson.path.parent == Path(global_folder()) and not os.path.isabs(os.path.expanduser(name)):
+        return []  # it does not say which project's file that is
     return list({resolve(folder / os.path.expanduser(name)) for folder in (project.worktree, project.root)})
+
+
+def rule_place(name: str, project: Project, *, is_global: bool) -> str:
+    """How a lesson names its rule's file. A global one names the project too, since each has a CLAUDE.md."""
+    path = Path(os.path.expanduser(name))
+    if not is_global:
+        holder = next((x for x in (project.worktree, project.root) if path.is_relative_to(x)), None)
+        return path.relative_to(holder).as_posix() if holder and holder != Path.home() else name
+    # The main checkout outlasts a worktree.
+    return short_path(project.root / path if (project.root / path).exists() else project.worktree / path)
+
+
+def with_rule_placed(text: str, project: Project, *, is_global: bool) -> str:
+    """The text of a page that moves into this project, or out to all of them. See `rule_place`."""
+    lesson = parse_lesson(Path(), text)
+    name = lesson and (lesson.rule or {}).get("file")
+    if not isinstance(name, str) or (place := rule_place(name, project, is_global=is_global)) == name:
+        return text
+    return set_key(text, ("rule", "file"), place)
 
 
 def rule_has_changed(lesson: Lesson, project: Project) -> str:
@@ -99,7 +122,7 @@ def rule_has_changed(lesson: Lesson, project: Project) -> str:
 
 
 def _words(text: str) -> str:
-    return " ".join(["", *re.findall(r"[^\W_]+", fold(text)), ""])
+    return " ".join(["", *re.findall(r"[^\W_]+[+#]*", fold(text)), ""])
 
 
 def _rules(folder: Path) -> list[Path]:

@@ -29,6 +29,7 @@ from learning.index.compiled import (
     VERSION,
     index_path,
 )
+from learning.index.last_good import keep_last_good
 from learning.index.refresh import NOTICES, index_lock, needs_compiling
 from learning.index.roster import Roster, RosterEntry, digest, global_roster, project_roster
 from learning.index.sources import has_unindexed_pages, index_sizes, stamps
@@ -107,7 +108,8 @@ def _compile(root: str | None, roster: Roster, project: Project, known: set[str]
         "left": _left_behind(root, folders) if root else [],
         "waiting": sorted(digest(entry.lesson) for entry in roster.waiting),
     }
-    _queue(root, _notices(before, now, roster, known))
+    restorable = {kept.path.name for kept in keep_last_good(root, roster, known)}
+    _queue(root, _notices(before, now, roster, known, restorable))
     write_json(index_path(root, SOURCES), now)  # last, since this is what says that the index is current
 
 
@@ -172,32 +174,44 @@ def _guard_states(roster: Roster) -> dict[str, str]:
     return states
 
 
-def _notices(before: dict[str, Any], now: dict[str, Any], roster: Roster, known: set[str]) -> list[str]:
+def _notices(
+    before: dict[str, Any], now: dict[str, Any], roster: Roster, known: set[str], restorable: set[str]
+) -> list[str]:
     """What has changed between two compilations, other than in the files that the user knows of."""
     if ACCEPTED in known:  # what the user has just accepted or revoked is no news to them
         known = known | {e.lesson.path.name for e in (*roster.entries, *roster.waiting) if e.origin == "team"}
     guards_before, troubles_before = before.get("guards", {}), before.get("troubles", {})
     waiting = {entry.lesson.path.name for entry in roster.waiting}
     notices = [
-        f"a lesson is off. {why}" for name, why in now["troubles"].items() if troubles_before.get(name) != why
+        f"a lesson is off. {why}{_way_back(name, restorable)}"
+        for name, why in now["troubles"].items()
+        if troubles_before.get(name) != why
     ]
     moved = [f"lessons are off. {line}" for line in now["left"] if line not in before.get("left", [])]
     gone = set(before.get("lessons", [])) - set(now["lessons"])
     for name in sorted({*guards_before, *now["guards"], *gone} - known):
         shown = clip(one_line(visible(name)), 80)
+        way_back = _way_back(name, restorable)
         if name in now["guards"]:
             if now["guards"][name] != guards_before.get(name):
-                notices.append(f"the guard in {shown} {now['guards'][name]}")
+                notices.append(f"the guard in {shown} {now['guards'][name]}{way_back}")
         elif name in now["troubles"] or moved:
             continue
         elif name in waiting:
             notices.append(f"{shown} is off until you accept the changed lesson with `afterword trust`.")
         elif name in guards_before:
-            notices.append(f"the guard in {shown} is gone: it was removed, or its lesson was retired.")
+            notices.append(
+                f"the guard in {shown} is gone: it was removed, or its lesson was retired.{way_back}"
+            )
         else:
-            notices.append(f"the lesson in {shown} is gone: it was removed or retired.")
+            notices.append(f"the lesson in {shown} is gone: it was removed or retired.{way_back}")
     outdated = [line for line in now["rules"] if line not in before.get("rules", [])]
     return notices + moved + outdated
+
+
+def _way_back(name: str, restorable: set[str]) -> str:
+    stem = clip(one_line(visible(Path(name).stem)), 80)
+    return f" To have it as it was: afterword lessons restore {stem}" if name in restorable else ""
 
 
 def _queue(root: str | None, notices: list[str]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.store import read_json
 from learning.base.strings import clip, one_line, short_path
-from learning.documents.lessons import ENDED, Lesson, read_folder
+from learning.documents.lessons import Lesson, for_others, read_folder
 from learning.documents.memory_index import index_of
 from learning.documents.places import file_stamp, global_folder, team_folder
 from learning.documents.reader import is_page
@@ -93,7 +93,7 @@ class Roster:
         shelf = read_folder(Path(folder))
         self.unreadable.update({path: one_line(visible(str(why))) for path, why in shelf.problems.items()})
         for lesson in shelf.lessons:
-            if not (lesson.active or lesson.status.startswith(ENDED)):
+            if not lesson.has_known_status:
                 self.unreadable[lesson.path] = (
                     f"{short_path(lesson.path)} has the unknown status `{clip(visible(lesson.status), 40)}`. "
                     "In its place, write `status: active` to turn it on, or `status: retired` to keep it off."
@@ -111,10 +111,10 @@ def project_roster(project: Project) -> Roster:
     theirs = [lesson for folder in shared for lesson in roster.read(folder)]
     names = {lesson.name for lesson in theirs}
     mine += read_folder(Path(global_folder())).lessons if theirs else []
-    known = {_untitled_digest(lesson) for lesson in mine if lesson.name in names}
+    known = {untitled_digest(lesson) for lesson in mine if lesson.name in names}
     for lesson in theirs:
         version = digest(lesson)
-        if lesson.active and known.isdisjoint((version, _untitled_digest(lesson))):
+        if lesson.active and known.isdisjoint((version, untitled_digest(lesson))):
             known.add(version)
             trusted = version in accepted.get(lesson.name, ())
             (roster.entries if trusted else roster.waiting).append(RosterEntry.of(lesson, "team"))
@@ -149,5 +149,6 @@ def digest(lesson: Lesson) -> str:
     return hashlib.sha256(json.dumps(substance, sort_keys=True).encode()).hexdigest()
 
 
-def _untitled_digest(lesson: Lesson) -> str:
-    return digest(replace(lesson, spelled=("", lesson.spelled[1])))
+def untitled_digest(lesson: Lesson) -> str:
+    """The same for a lesson and for its copy in the repository."""
+    return digest(replace(lesson, spelled=("", lesson.spelled[1]), body=for_others(lesson.body)))

@@ -18,7 +18,7 @@ from learning.signals.signal_file import signals_lock, signals_path
 # What the user chose, and what cannot be worked out again. Indexes and caches are rebuilt.
 _STATE = (
     ACCEPTED, "paused-guards.json", "switches/*", "ledger*.jsonl", "outcomes.json", "marker-ledger.json",
-    "proposals.json", "issues.json", "repeats.jsonl", "forgotten/*.json",
+    "proposals.json", "issues.json", "repeats.jsonl", "forgotten/*.json", "shared-copies.json",
 )  # fmt: skip
 
 

@@ -1,18 +1,23 @@
-"""Delete our home, but nothing in it that the user made: prose data moves out, and their own files stay."""
+"""Delete our home, but nothing in it that the user made: that moves out, or stays where it is."""
 
 from __future__ import annotations
 
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from learning.base.errors import AfterwordError
 from learning.base.faults import log_paths
 from learning.base.home import home_path
+from learning.base.store import write_private
 from learning.base.strings import short_path
 from learning.hosts.claude.paths import config_path
 from learning.hosts.project import Project
+from learning.index import last_good
 from learning.install.client_settings import enabled_state
+from learning.workflows.aprende.forgetting import forgotten_in
+from learning.workflows.aprende.memory import numbered
 
 # All that afterword puts directly in its home. A name that is missing here is left behind, never lost.
 _OURS = (
@@ -20,7 +25,7 @@ _OURS = (
     "faults.log*", "format", "index", "last-error.log", "last-sweep", "locks", "no-hooks", "no-python",
     "pending-change", "places.json", "plans", "plugin", "plugin-root", "projects", "prose", "python*",
     "sessions", "settings.json", "setup.json", "switches", "team-commits.json", "welcomed",
-    "*.lock", "*.tmp", ".*.afterword-new", ".DS_Store",
+    "last-good.json", "*.lock", "*.tmp", ".*.afterword-new", ".DS_Store",
 )  # fmt: skip
 
 
@@ -28,7 +33,11 @@ def describe(project: Project) -> str:
     _refuse_a_shared_folder(project)
     parts = ["Its drafts, undo records, caches and settings go. Lessons, memory and the wiki stay."]
     if _has_prose_data():
-        parts.append(f"Your prose registers and rules move to {short_path(_refuge())}.")
+        parts.append(f"Your prose registers and rules move to {short_path(_refuge('prose'))}.")
+    if _only_copies():
+        parts.append(
+            f"Retired rules and memories, and lost lessons, move to {short_path(_refuge('retired'))}."
+        )
     if foreign := _foreign_files():
         parts.append(f"What afterword did not put there stays too: {_names(foreign)}.")
     return " ".join(parts)
@@ -41,6 +50,10 @@ def delete_home(project: Project) -> list[str]:
         notes.append("The plugin's hooks will start a new one, until: claude plugin uninstall afterword")
     if _has_prose_data():
         notes.append(f"Your prose registers and rules are now in {short_path(_rescue_prose_data())}.")
+    if copies := _only_copies():
+        notes.append(
+            f"Retired rules and memories, and lost lessons, are now in {short_path(_rescue(copies))}."
+        )
     for path in {*home.iterdir(), *map(Path, log_paths(str(home)))}.difference(foreign):
         _delete(path)
     if foreign:
@@ -85,24 +98,50 @@ def _rescue_prose_data() -> Path:
     def working_files(folder: str, names: list[str]) -> list[str]:
         return [name for name in names if not _is_worth_keeping(Path(folder, name))]
 
-    refuge = _refuge()
+    refuge = _refuge("prose")
     try:
         shutil.copytree(home_path("prose"), refuge, ignore=working_files)
         refuge.chmod(0o700)
     except OSError:
-        shutil.rmtree(refuge, ignore_errors=True)
-        raise AfterwordError(
-            f"Your prose data could not be copied to {short_path(refuge)}, so the folder stays",
-            "Check the free space and the permissions of both, then run `afterword setup --purge` again.",
-        ) from None
+        _give_up("Your prose data", refuge)
     return refuge
 
 
-def _refuge() -> Path:
-    path, number = Path.home() / "afterword-prose", 1
+def _only_copies() -> list[tuple[Path, str]]:
+    """The files that stand nowhere else, each as PROJECT/NAME with its bytes as Latin-1."""
+    home, copies = Path(home_path()), []
+    for state in (home, *sorted(home.glob("projects/*"))):
+        folder = Path("global" if state == home else state.name)
+        copies += [(folder / gone.path.name, gone.was) for gone in forgotten_in(state)]
+        kept = last_good.read_kept(state / last_good.FILE)
+        copies += [(folder / x.path.name, x.was) for x in kept if x.lost_at or not x.path.exists()]
+    return copies
+
+
+def _rescue(copies: list[tuple[Path, str]]) -> Path:
+    refuge = _refuge("retired")
+    try:
+        for name, content in copies:
+            paths = (refuge / name.with_stem(stem) for stem in numbered(name.stem))
+            write_private(next(path for path in paths if not path.exists()), content.encode("latin-1"))
+    except OSError:
+        _give_up("What you retired", refuge)
+    return refuge
+
+
+def _give_up(what: str, refuge: Path) -> NoReturn:
+    shutil.rmtree(refuge, ignore_errors=True)
+    raise AfterwordError(
+        f"{what} could not be copied to {short_path(refuge)}, so the folder stays",
+        "Check the free space and the permissions of both, then run `afterword setup --purge` again.",
+    ) from None
+
+
+def _refuge(kind: str) -> Path:
+    path, number = Path.home() / f"afterword-{kind}", 1
     while path.exists():
         number += 1
-        path = path.with_name(f"afterword-prose-{number}")
+        path = path.with_name(f"afterword-{kind}-{number}")
     return path
 
 

@@ -70,6 +70,13 @@ def plain(text: str) -> str:
     return " ".join(split_words(text))
 
 
+def spelled_words(text: str) -> list[str]:
+    """Words with the signs that belong to them, so that C# is not C++, nor `-r` `-R`. Markup is left out."""
+    pieces = text.replace("`", "").replace("**", "").replace("’", "'").split()
+    words = (piece.lstrip("(\"'“‘«¿¡").rstrip(")\"'”».,;:!?。") or piece for piece in pieces)
+    return [word if word.startswith("-") else fold(word) for word in words]
+
+
 def words_of(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
     return [stemmed for word in split_words(text) if (stemmed := _stems[word])]

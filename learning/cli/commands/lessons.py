@@ -3,27 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
-from learning.base.encoding import read_text
+from learning.base.encoding import read_bytes
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, short_path
+from learning.base.switches import is_on
 from learning.changes.apply import INDEX_LATER, after_change, apply_change
+from learning.changes.workspace import Workspace
 from learning.cli.carry_out import carry_out, report_change
 from learning.cli.output import emit, json_option
 from learning.consent.plans import Plan
 from learning.documents.lessons import Lesson
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.index.compile import refresh_index
+from learning.index.compile import refresh_if_stale, refresh_index
 from learning.text.inert import as_typed, visible
 from learning.workflows.aprende.forgetting import read_forgotten
 from learning.workflows.aprende.guarding import plan_guard
-from learning.workflows.aprende.holdings import Holding, find_holding, guard_lines, own_lesson, read_holdings
-from learning.workflows.aprende.manage import plan_change
+from learning.workflows.aprende.holdings import (
+    Holding,
+    find_holding,
+    guard_lines,
+    own_lesson,
+    read_holdings,
+    read_restorable,
+)
+from learning.workflows.aprende.manage import plan_change, plan_sharing
 from learning.workflows.aprende.retiring import plan_restoring, plan_retiring
 from learning.workflows.aprende.revision import Revision, stage_edited
+from learning.workflows.aprende.sharing import what_becomes_of_copy
 
 _lesson_argument = click.argument("words", metavar="LESSON", nargs=-1, required=True)
 
@@ -42,12 +53,21 @@ def command() -> None:
 def list_lessons(as_json: bool) -> None:
     """List the lessons that apply in this project, retired ones last."""
     project = Project.here()
+    with suppress(OSError):  # a sandbox may let us only read
+        refresh_if_stale(project)
     holdings, problems = read_holdings(project)
+    lost = [kept for kept in read_restorable(project) if kept.lost_at]
     holdings.sort(key=lambda holding: not holding.lesson.active)
     lines = [line for holding in holdings for line in _summary(holding)]
     lines += [f"{one_line(x.title)}  ({x.name}, retired {x.kind})" for x in read_forgotten(project)]
     lines += [f"Not read: {problem}" for problem in problems]
-    report = {"lessons": list(map(_as_data, holdings)), "problems": problems}
+    lines += [
+        f"Deleted or damaged: {one_line(x.title)}. To have it back: afterword lessons restore {x.name}"
+        for x in lost
+    ]
+    if any(holding.lesson.guard for holding in holdings) and not is_on("guards", project.root):
+        lines.append("All guards are off here. `afterword guard on` turns them on.")
+    report = {"lessons": list(map(_as_data, holdings)), "lost": [x.name for x in lost], "problems": problems}
     emit(as_json, report, map(visible, lines or ["There are no lessons yet. /aprende saves some."]))
 
 
@@ -93,27 +113,29 @@ def edit(
 
 @command.command()
 @_lesson_argument
+@click.option("--team", "for_team", is_flag=True, help="Retire its copy in the repository too.")
 @json_option
-def retire(words: tuple[str, ...], as_json: bool) -> None:
+def retire(words: tuple[str, ...], for_team: bool, as_json: bool) -> None:
     """Stop a lesson and its guard, a rule or a memory, with any other of them that says the same."""
-    _put(plan_retiring(Project.here(), " ".join(words)), as_json)
+    _put(plan_retiring(Project.here(), " ".join(words), for_team=for_team), as_json)
 
 
 @command.command()
 @_lesson_argument
 @json_option
 def restore(words: tuple[str, ...], as_json: bool) -> None:
-    """Bring back what was retired, or a superseded lesson."""
+    """Bring back what was retired or superseded, or the last good version of a lesson."""
     _put(plan_restoring(Project.here(), " ".join(words)), as_json)
 
 
 @command.command()
 @_lesson_argument
+@click.option("--replace", is_flag=True, help="Write over a copy that someone else has edited.")
 @json_option
-def share(words: tuple[str, ...], as_json: bool) -> None:
+def share(words: tuple[str, ...], replace: bool, as_json: bool) -> None:
     """Copy a lesson into the repository's .aprende/, for teammates. Its guard still acts once."""
     project, lesson = _own(words)
-    _put(plan_change(project, lesson, "share", Revision(str(lesson.path)), []), as_json)
+    _put(plan_sharing(project, lesson, over_edits=replace), as_json)
 
 
 @command.command()
@@ -159,21 +181,34 @@ def _put(plan: Plan, as_json: bool) -> None:
 def _in_editor(project: Project, lesson: Lesson, as_json: bool) -> None:
     if inside_client():
         raise AfterwordError("There is no editor in a conversation", "Give --title, --avoid or --when.")
-    before = read_text(lesson.path)
+    before, of_copy = read_bytes(lesson.path), what_becomes_of_copy(Workspace(project), lesson.path)
     after = click.edit(before, extension=".md", require_save=False) or before
     label = f'Change "{one_line(visible(lesson.title))}"'
     change = apply_change(label, project, lambda files: stage_edited(files, lesson.path, before, after))
     with after_change(INDEX_LATER):
         refresh_index(project, written=change.written)
-    report_change(change, [f"Changed {lesson.name}." if change.id else "Nothing changed."], as_json)
+    if not change.id:
+        report_change(change, ["Nothing changed."], as_json)
+        return
+    now = find_holding(str(lesson.path), project).lesson
+    lines = [f"Changed {lesson.name}.", *guard_lines(now.guard)]
+    if lesson.guard and not now.guard:
+        lines.append("It has no guard now.")
+    report_change(change, [*lines, *(of_copy if now.active else [f"It is {now.status}."])], as_json)
 
 
 def _summary(holding: Holding) -> list[str]:
     marks = [mark for mark in (holding.status, holding.scope) if mark not in ("active", "project")]
     if holding.is_shared:
         marks.append("shared")
+    if holding.is_paused:
+        marks.append("paused")
     heading = f"{one_line(holding.title)}  ({', '.join([holding.name, *marks])})"
     guards = guard_lines(holding.lesson.guard) if holding.status == "active" else []
+    if holding.status == "active" and holding.lesson.stray_guard:
+        guards.append(holding.lesson.stray_guard)
+    if guards and holding.is_paused:
+        guards.append(f"To resume it here: afterword guard on {holding.name}")
     return [heading, *(f"    {line}" for line in guards)]
 
 
@@ -185,6 +220,7 @@ def _as_data(holding: Holding) -> dict[str, object]:
         "scope": holding.scope,
         "guard": holding.lesson.guard,
         "shared": holding.is_shared,
+        "paused": holding.is_paused,
         "path": holding.path,
     }
 

@@ -16,6 +16,7 @@ from learning.documents.lessons import read_lessons
 from learning.documents.memory_index import INDEX, fullness, index_of
 from learning.documents.owners import skill_path
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
+from learning.documents.written_rules import rule_place
 from learning.hosts.folders import memory_is_loaded
 from learning.outcomes.repeats import record_repeat
 from learning.signals.signal_file import signals_lock, signals_paths
@@ -29,8 +30,8 @@ from learning.workflows.aprende.memory import lesson_named, numbered, save_page,
 from learning.workflows.aprende.mending import mend
 from learning.workflows.aprende.pages import skill_page
 from learning.workflows.aprende.phrases import Phrases
-from learning.workflows.aprende.portable import mirror, mirror_follows
 from learning.workflows.aprende.revision import Revision, revise
+from learning.workflows.aprende.sharing import mirror, mirror_follows
 
 AMENDMENTS = amendments.AMENDMENTS
 
@@ -89,7 +90,7 @@ def save_all(
             pages.append(_revise(candidate, files))
             lines.append(_tick("lesson", short_path(pages[-1]), "changed"))
         else:
-            path, line = _save_memory(candidate, files, session)
+            path, line = _save_memory(candidate, files, session, portable=portable)
             lines.append(line)
             pages.append(path)
     # Last, so that an AGENTS.md made for the pointer is not taken for one that was there before.
@@ -134,17 +135,17 @@ def _revise(candidate: Candidate, files: Workspace) -> Path:
     return revise(files, revision)
 
 
-def _save_memory(candidate: Candidate, files: Workspace, session: str) -> tuple[Path, str]:
+def _save_memory(candidate: Candidate, files: Workspace, session: str, *, portable: bool) -> tuple[Path, str]:
     old = lesson_named(candidate.supersedes, files.project) if candidate.supersedes else None
     if old:
         candidate = replace(candidate, related=[*candidate.related, old.name])
     if candidate.rule and candidate.is_global:  # other projects have a CLAUDE.md of their own
-        file = files.project.worktree / os.path.expanduser(candidate.rule["file"])
-        candidate = replace(candidate, rule={**candidate.rule, "file": short_path(file)})
+        file = rule_place(candidate.rule["file"], files.project, is_global=True)
+        candidate = replace(candidate, rule={**candidate.rule, "file": file})
     path, is_new = save_page(candidate, files, session)
     notes = [f"+{index_of(path.parent).name}" if is_new else "already saved"]
     if old and old.path != path:
-        with mirror_follows(files, old.path):
+        with mirror_follows(files, old.path, to_the_end=portable):
             set_status(files, old.path, f"superseded-by-{path.stem}")
         notes.append(f"supersedes {old.name}")
     return path, _tick(candidate.category, short_path(path), "; ".join(notes))

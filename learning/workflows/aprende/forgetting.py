@@ -52,7 +52,12 @@ class Forgotten:
 
 
 def read_forgotten(project: Project) -> list[Forgotten]:
-    records = (read_json(path, {}) for path in sorted(project.state(_SHELF).glob("*.json")))
+    return forgotten_in(project.state())
+
+
+def forgotten_in(state: Path) -> list[Forgotten]:
+    """`state` is a project's folder in our home."""
+    records = (read_json(path, {}) for path in sorted((state / _SHELF).glob("*.json")))
     return [Forgotten(**record) for record in records if record]
 
 

@@ -12,6 +12,8 @@ from learning.documents.naming import Named, NoneFits, find_named
 from learning.documents.places import global_folder, team_folder
 from learning.guards.language import parse_guards
 from learning.hosts.project import Project
+from learning.index.compiled import paused_lessons
+from learning.index.last_good import Kept, kept_path, read_kept
 from learning.index.lookup import all_learned
 from learning.index.roster import project_roster
 from learning.text.inert import visible
@@ -26,6 +28,7 @@ class Holding:
     scope: str  # project, global, or team for one that came with the repository
     status: str
     is_shared: bool = False  # the repository has a copy
+    is_paused: bool = False  # its guard is, in this project
 
     @property
     def name(self) -> str:
@@ -54,7 +57,15 @@ def read_holdings(project: Project) -> tuple[list[Holding], list[str]]:
         for lesson in shelf.lessons
         if lesson.path not in their_paths
     ]
-    return own + theirs, list(map(str, shelf.problems.values()))
+    paused = paused_lessons(str(project.root))
+    holdings = [replace(x, is_paused=bool(x.lesson.guard) and x.name in paused) for x in own + theirs]
+    return holdings, list(map(str, shelf.problems.values()))
+
+
+def read_restorable(project: Project) -> list[Kept]:
+    """The last good version of each lesson that was deleted or damaged, as of the last compilation."""
+    kept = (each for root in (str(project.root), None) for each in read_kept(kept_path(root)))
+    return [each for each in kept if each.to_restore]
 
 
 def find_holding(words: str, project: Project) -> Holding:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from pathlib import Path
 
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
@@ -11,7 +12,7 @@ from learning.documents.lessons import read_lessons
 from learning.workflows.aprende.amendments import OF_AN_ACTION
 from learning.workflows.aprende.forgetting import KINDS
 from learning.workflows.aprende.holdings import other_learnings
-from learning.workflows.aprende.retiring import says_the_same
+from learning.workflows.aprende.retiring import copy_stays, says_the_same
 from learning.workflows.aprende.revision import Revision, revise
 from learning.workflows.aprende.room import make_room
 
@@ -28,7 +29,9 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     outcomes = {"accept": "validated", "reject": "retired", "edit": "edited", "skip": "skipped"}
     lines = [", ".join(f"{total[verdict]} {outcome}" for verdict, outcome in outcomes.items())]
     lines += [f"{decision.item.title}. {change}" for decision in about_lessons for change in decision.changes]
-    lines += _still_said([x.item.data["path"] for x in about_lessons if x.verdict == "reject"], files)
+    retired = [decision.item.data["path"] for decision in about_lessons if decision.verdict == "reject"]
+    lines += _still_said(retired, files)
+    lines += [line for path in retired for line in copy_stays(files, Path(path))]
     if any(decision.verdict == "accept" and decision not in about_lessons for decision in choice):
         lines.append(f"Made room in MEMORY.md: {make_room(files) or 'nothing was left to move'}.")
     return lines

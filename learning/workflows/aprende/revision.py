@@ -7,20 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from learning.base.clock import today
+from learning.base.encoding import decode
 from learning.base.errors import AfterwordError
 from learning.base.store import write_private
-from learning.base.strings import one_line, short_path
+from learning.base.strings import clip, one_line, short_path
 from learning.changes.workspace import Workspace
 from learning.consent.drafts import new_draft_path
-from learning.documents.lessons import SUBHEADS, Lesson, parse_lesson, part_spans
+from learning.documents.lessons import SUBHEADS, Lesson, misspelt_keys, parse_lesson, part_spans
 from learning.documents.memory_index import entries, index_of, without_entry
 from learning.documents.places import global_folder
+from learning.documents.written_rules import with_rule_placed
 from learning.guards.language import parse_guards
 from learning.text.frontmatter import body_start, set_key, split_frontmatter
 from learning.text.inert import as_typed, inert_block, visible
 from learning.text.yaml_text import BadYaml
 from learning.workflows.aprende.memory import add_to_index, current_text, numbered, set_status
-from learning.workflows.aprende.portable import mirror_follows
+from learning.workflows.aprende.sharing import mirror_follows
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Revision:
     drops_guard: bool = False
     applies_when: list[str] = field(default_factory=list)
     scope: str = ""  # project or global
+    for_team: bool = False  # retiring it retires its copy in the repository too
 
     def details(self) -> list[str]:
         """What the user has to see, besides which lesson it is."""
@@ -53,7 +56,7 @@ class Revision:
 def revise(files: Workspace, revision: Revision) -> Path:
     """Returns where the lesson is afterwards."""
     page = Path(revision.path)
-    with mirror_follows(files, page):
+    with mirror_follows(files, page, to_the_end=revision.for_team):
         try:
             _rewrite(files, page, _revised(current_text(files, page), page, revision), revision.title)
         except BadYaml as error:
@@ -68,25 +71,49 @@ def revise(files: Workspace, revision: Revision) -> Path:
     return page
 
 
-def stage_edited(files: Workspace, page: Path, before: str, after: str) -> None:
-    """Take the text that came back from the user's editor. If it cannot be taken, it is kept as a draft."""
+def stage_edited(files: Workspace, page: Path, before: bytes, after: bytes) -> None:
+    """Take what came back from the user's editor. If it cannot be taken, it is kept as a draft."""
     if after == before:
         return
     try:
-        if current_text(files, page) != before:
+        if files.read_bytes(page) != before:
             raise AfterwordError(f"{short_path(page)} changed while you were editing it", "")
-        lesson = parse_lesson(page, after)
-        if not lesson:
-            raise AfterwordError("That is no longer a lesson", "Keep `type: lesson`.")
-        if lesson.guard is not None:
-            parse_guards(lesson.guard)
+        text = decode(after, page)
+        _check_edited(page, decode(before, page), text)
+        with mirror_follows(files, page):
+            _rewrite(files, page, text)
     except AfterwordError as error:
-        kept = new_draft_path().with_suffix(".md")
-        write_private(kept, after.encode())
+        kept = new_draft_path(".md")
+        write_private(kept, after)
         next_step = f"{error.next_step} The lesson is as it was, and your text is in {short_path(kept)}."
         raise AfterwordError(error.cause, next_step) from None
-    with mirror_follows(files, page):
-        _rewrite(files, page, after)
+
+
+def _check_edited(page: Path, before: str, after: str) -> None:
+    """Refuse a slip that would turn the lesson, or a part of it, off."""
+    lesson = parse_lesson(page, after)
+    if not lesson:
+        raise AfterwordError("That is no longer a lesson", "Keep `type: lesson`.")
+    for key, meant in misspelt_keys(after).items():
+        if key not in misspelt_keys(before):
+            raise AfterwordError(f"The key `{visible(key)}` does nothing", f"Did you mean `{meant}`?")
+    if not lesson.has_known_status:
+        raise AfterwordError(
+            f"`{clip(visible(lesson.status), 40)}` is not a status",
+            "Write `status: active` or `status: retired`.",
+        )
+    if lesson.stray_guard:
+        raise AfterwordError("Its guard would be off", lesson.stray_guard)
+    if lesson.guard is not None:
+        parse_guards(lesson.guard)
+
+
+def put_back(files: Workspace, page: Path, data: bytes, title: str) -> None:
+    """Write an earlier version of a lesson over whatever is there now, and make it active."""
+    files.write_bytes(page, data)
+    if not _lesson(files, page).active:
+        revise(files, Revision(str(page), status="active"))
+    _list(files, _lesson(files, page), title)
 
 
 def _rewrite(files: Workspace, page: Path, text: str, title: str = "") -> None:
@@ -172,6 +199,8 @@ def _moved(files: Workspace, page: Path, folder: Path) -> Path:
     paths = (folder / f"{name}.md" for name in numbered(page.stem))
     target = next(path for path in paths if not files.exists(path))
     files.write_bytes(target, files.read_bytes(page) or b"")
+    is_global = folder == Path(global_folder())
+    files.write(target, with_rule_placed(current_text(files, target), files.project, is_global=is_global))
     files.delete(page)
     _unlist(files, page)
     if lesson.active:

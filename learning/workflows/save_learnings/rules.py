@@ -14,7 +14,7 @@ from learning.documents.learned import RULE_FIELD
 from learning.text.frontmatter import render_frontmatter
 from learning.text.inert import inert_line
 from learning.text.markdown import Section, sections
-from learning.text.words import plain
+from learning.text.words import plain, spelled_words
 from learning.workflows.save_learnings.draft import RuleDraft
 from learning.workflows.save_learnings.text import file_name, put_block, text_between
 
@@ -41,7 +41,9 @@ def rule_named(files: Workspace, name: str) -> ProjectRule | None:
 
 def stage_rule(files: Workspace, draft: RuleDraft) -> Path | None:
     """Write a new rule, or reword the one of that name. None if some rule already says this."""
-    if any(plain(rule.wording) == plain(inert_line(draft.rule)) for rule in read_rules(files)):
+    if any(
+        spelled_words(rule.wording) == spelled_words(inert_line(draft.rule)) for rule in read_rules(files)
+    ):
         return None
     if old := rule_named(files, draft.name):
         if draft.paths:
