@@ -5,6 +5,7 @@ import re
 import pytest
 
 from learning.consent import conversation
+from learning.documents.memory_index import index_of
 from learning.hosts.project import Project
 from learning.index import last_good
 from tests.support.guards import prompt
@@ -83,7 +84,7 @@ def test_a_rewritten_lesson_is_restored(page, afterword, old, new):
 def test_a_deleted_lesson_is_restored_with_its_index_line(project, home, afterword, scope, guard):
     save(afterword, {**LESSON, "scope": scope, "guard": guard})
     (page,) = (home / ".claude").rglob("lesson_*.md")
-    (index,) = (home / ".claude").rglob("MEMORY.md")
+    index = index_of(page.parent)
     change(page, "every package", "each package")
     afterword("lessons", "list")
     good = page.read_bytes()

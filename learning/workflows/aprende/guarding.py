@@ -31,7 +31,8 @@ def find_learning(words: str, project: Project) -> Lesson | Learned:
     holdings = [holding for holding in read_holdings(project)[0] if holding.lesson.active]
     others = other_learnings(project)
     pages = [other for other in others if other.kind != "bug fix"]  # the journal repeats what they say
-    groups: list[Sequence[Holding | Learned]] = [holdings, pages, others]
+    own = [holding for holding in holdings if holding.scope != "team"]
+    groups: list[Sequence[Holding | Learned]] = [own, holdings, pages, others]
     found = find_named(words, *groups, what="learning")
     return own_lesson(found) if isinstance(found, Holding) else found
 
