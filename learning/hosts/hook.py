@@ -76,14 +76,14 @@ class HookCall:
     @property
     def prompt(self) -> str:
         """What a person typed, or "" if the host wrote the prompt."""
-        from learning.hosts.claude.records import typed_words
+        from learning.hosts.typed import typed_words
 
         return typed_words(self.text("prompt"))
 
     @property
     def request(self) -> str:
         """What the model is asked to do: the prompt, or the plan that the user has just approved."""
-        from learning.hosts.claude.records import PLAN_OPENING
+        from learning.hosts.typed import PLAN_OPENING
 
         sent = self.text("prompt")
         return sent.removeprefix(PLAN_OPENING) if sent.startswith(PLAN_OPENING) else self.prompt

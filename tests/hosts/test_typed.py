@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from learning.hosts.claude.records import typed_words
 from learning.hosts.events import HumanTurn
 from learning.hosts.transcript import Transcript
+from learning.hosts.typed import typed_words
 from tests.support.transcripts import Conversation
 
 

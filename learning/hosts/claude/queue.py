@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from learning.hosts.claude.records import string, text_of, typed_words
+from itertools import chain
+
+from learning.hosts.claude.records import string, text_of
 from learning.hosts.events import HumanTurn, Place, ToolResult
+from learning.hosts.typed import json_object, typed_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +25,7 @@ class PromptQueue:
     """
 
     def __init__(self) -> None:
-        self._waiting: list[HumanTurn] = []  # with no text for what the client queued itself
+        self._waiting: list[HumanTurn] = []  # with no text for what the client queued itself, such as JSON
         self._delivered: list[HumanTurn] = []
         self._given: list[str] = []
         self._is_due = False  # a prompt's own record follows the result of the call that was under way
@@ -32,15 +35,16 @@ class PromptQueue:
         if operation == "enqueue":
             time, session = string(record.get("timestamp")), string(record.get("sessionId"))
             place = Place(f"queued:{time}", time, session, near.cwd, branch=near.branch)
-            is_command = text.startswith("/") and text.split()[0].count("/") == 1
-            self._waiting.append(HumanTurn(place, "" if is_command else text, "queued"))
+            self._waiting.append(HumanTurn(place, "" if json_object(text) else text, "queued"))
             del self._waiting[:-_MOST_WAITING]
             self._given = [given for given in self._given if given != text]
         elif operation == "popAll":
             self._waiting.clear()
         elif operation == "remove" and self._waiting:
             named = (turn for turn in self._waiting if "content" in record and turn.text == text)
-            self._delivered.append(next(named, self._waiting[0]))
+            # A slash command waits for the end of the turn, so the entries behind it go first.
+            deliverable = (turn for turn in self._waiting if not _is_command(turn))
+            self._delivered.append(next(chain(named, deliverable, self._waiting)))
             self._waiting.remove(self._delivered[-1])
             self._is_due = False
         elif operation == "dequeue":
@@ -64,12 +68,21 @@ class PromptQueue:
         return isinstance(event, HumanTurn) and _is_queued(event) and event.text in self._given
 
     def delivered(self) -> list[HumanTurn]:
-        turns, self._delivered = [turn for turn in self._delivered if turn.text], []
+        turns = _prompts(self._delivered)
+        self._delivered = []
         self._given = [turn.text for turn in turns]
         return turns
 
     def undelivered(self) -> list[HumanTurn]:
-        return [turn for turn in self._waiting if turn.text]
+        return _prompts(self._waiting)
+
+
+def _prompts(entries: list[HumanTurn]) -> list[HumanTurn]:
+    return [entry for entry in entries if entry.text and not _is_command(entry)]
+
+
+def _is_command(entry: HumanTurn) -> bool:
+    return entry.text.startswith("/") and entry.text.split()[0].count("/") == 1
 
 
 def _is_queued(event: Event) -> bool:

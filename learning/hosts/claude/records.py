@@ -16,6 +16,7 @@ from learning.hosts.events import (
     ToolCall,
     ToolResult,
 )
+from learning.hosts.typed import ABOUT_THE_PLAN, PLAN_OPENING, SENT_BACK, is_notice, typed_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,37 +24,6 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
-# Context that the client or an editor wraps around what the user typed.
-_WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "system_instruction")
-_SENT_BACK = "Stop hook feedback:"
-_MACHINE_TEXT = (
-    "<command-",
-    "<local-command-",
-    "<bash-",
-    "<task-notification>",
-    "<teammate-message",
-    "<agent-message",
-    "<agent-notification",
-    "<cross-session-message",
-    "<scheduled-task",
-    "<channel source=",
-    "<fork-boilerplate",
-    "<mcp-resource-update",
-    "<user-prompt-submit-hook>",
-    "<session-start-hook>",
-    "<post-tool-use-hook>",
-    "<tick>",
-    "[Request interrupted",
-    "[Image: ",
-    "Caveat: The messages below were generated",
-    "This session is being continued from a previous conversation",
-    "Base directory for this skill:",
-    _SENT_BACK,
-    "Operation stopped by hook",
-    "Another Claude session sent a message",
-    "The user wants to clarify these questions",
-)
-PLAN_OPENING, _ABOUT_THE_PLAN = "Implement the following plan:\n", "\n\nUser feedback on this plan:"
 _AFTER_THE_PLAN = "If you need specific details from before exiting plan mode"
 _REJECTIONS = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
 _FEEDBACK_LEADS = ("the user said:", "the following reason for the rejection:")
@@ -75,20 +45,6 @@ def events_of(record: Json) -> list[Event]:
     if kind == "system" and record.get("subtype") == "compact_boundary":
         return [Compaction(_place(record))]
     return []
-
-
-def typed_words(text: str) -> str:
-    """What a person typed in a prompt, or "" if the client wrote all of it."""
-    text = text.strip()
-    while tag := next((name for name in _WRAPPERS if text.startswith(f"<{name}>")), ""):
-        text = text.partition(f"</{tag}>")[2].lstrip()
-    if text.endswith("</system-reminder>") and "\n<system-reminder>" in text:
-        text = text.partition("\n<system-reminder>")[0].rstrip()
-    if text.startswith("<user-memory-input>"):  # a line that began with #, in older clients
-        return _between(text, "user-memory-input")
-    if text.startswith(PLAN_OPENING):  # the model's plan, handed to a fresh conversation
-        return text.partition(_ABOUT_THE_PLAN)[2].strip()
-    return "" if text.startswith(_MACHINE_TEXT) else text
 
 
 def _assistant_events(record: Json) -> list[Event]:
@@ -115,7 +71,7 @@ def _is_filler(record: Json) -> bool:
 def _user_events(record: Json) -> list[Event]:
     if record.get("isMeta") or record.get("isCompactSummary"):
         texts = (string(block.get("text")) for block in _message_blocks(record))
-        return [SentBack(_place(record))] if any(text.startswith(_SENT_BACK) for text in texts) else []
+        return [SentBack(_place(record))] if any(text.startswith(SENT_BACK) for text in texts) else []
     place = _place(record)
     events: list[Event] = []
     words: list[str] = []
@@ -128,13 +84,13 @@ def _user_events(record: Json) -> list[Event]:
             name = _between(text, "command-name").lstrip("/")
             events.append(Command(place, name, _between(text, "command-args")))
         elif record.get("planContent") or text.lstrip().startswith(PLAN_OPENING):
-            plan, _, feedback = text.strip().removeprefix(PLAN_OPENING).partition(_ABOUT_THE_PLAN)
+            plan, _, feedback = text.strip().removeprefix(PLAN_OPENING).partition(ABOUT_THE_PLAN)
             events.append(CarriedPlan(place, plan.partition(_AFTER_THE_PLAN)[0].strip()))
             words += filter(None, [feedback.strip()])
         elif typed := typed_words(text):
             words.append(typed)
     # A subagent's prompt is written by the model that started it.
-    if words and not place.subagent and _from_a_person(record):
+    if words and not place.subagent and _from_a_person(record) and not _is_from_a_tool(record):
         events.append(HumanTurn(place, "\n\n".join(words)))
     return events
 
@@ -171,7 +127,7 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
         return [result, turn]
     feedback = _feedback(text, record)
     result.status = "failed" if feedback is None else "rejected"
-    if feedback and not feedback.startswith(_MACHINE_TEXT):
+    if feedback and not is_notice(feedback):
         return [result, HumanTurn(place, feedback, "rejection")]
     return [result]
 
@@ -214,6 +170,15 @@ def _from_a_person(record: Json) -> bool:
     if record.get("commandMode") in ("task-notification", "bash") or record.get("promptSource") == "system":
         return False
     return field(record.get("origin"), "kind") in (None, "human")
+
+
+def _is_from_a_tool(record: Json) -> bool:
+    """Whether a tool added this text: a skill's page, or a line beside the tools that a search loaded.
+
+    Beside any other result, text is what the user typed while allowing the call.
+    """
+    parts = (part for block in _message_blocks(record) for part in _objects(block.get("content")))
+    return bool(record.get("sourceToolUseID")) or any(part.get("type") == "tool_reference" for part in parts)
 
 
 def _place(record: Json) -> Place:

@@ -13,7 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_EDITOR_REQUEST = "## My request for Codex:"
 # A command's record is nearly always the last, and on disk before the hook starts.
 _LOOKS = ((0.0, 64 * 1024), (0.0, 8 * 1024 * 1024), (0.02, 8 * 1024 * 1024), (0.1, 8 * 1024 * 1024))
 
@@ -35,7 +34,7 @@ class CodexCall(HookCall):
 
     @property
     def prompt(self) -> str:
-        return "" if self.text("agent_id") else typed_words(self.text("prompt"))
+        return "" if self.text("agent_id") else super().prompt
 
     def _find_outcome(self) -> None:
         """The payload is the same whether the command failed or not. Only the rollout has its exit code."""
@@ -50,11 +49,6 @@ class CodexCall(HookCall):
             self.payload["error"] = f"Exit code {code}\n{output}"
         else:
             self.payload["tool_response"] = {"stdout": output}
-
-
-def typed_words(prompt: str) -> str:
-    """Without the open files and selection that an editor puts first."""
-    return prompt.partition(_EDITOR_REQUEST)[2].strip() or prompt.strip()
 
 
 def _exit_code(rollout: str, call_id: str) -> int | None:

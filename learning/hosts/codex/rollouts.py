@@ -11,7 +11,6 @@ import os
 from learning.hosts.claude.records import field, string, text_of
 from learning.hosts.codex import calls
 from learning.hosts.codex.head import Head
-from learning.hosts.codex.hook import typed_words
 from learning.hosts.events import (
     AssistantText,
     Command,
@@ -23,6 +22,7 @@ from learning.hosts.events import (
     ToolCall,
     ToolResult,
 )
+from learning.hosts.typed import typed_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 _SCRIPTING = ("exec", "wait")  # running a script, and waiting for one: only the calls that it makes count
+_IMPORTED = "external-import-turn-"  # opens the id of a turn copied from another agent's transcript
 
 
 class Rollout:
@@ -40,12 +41,17 @@ class Rollout:
         self._head = Head(None)
         self._cwd = self._turn = ""
         self._messages = 0
+        self._is_imported = False
         self._open: dict[str, ToolCall] = {}  # direct calls that have no result yet
         self._running: dict[str, str] = {}  # their ids, by the number that Codex gives a slow command
 
     def events_of(self, record: Json) -> list[Event]:
         kind, payload, time = record.get("type"), record.get("payload"), string(record.get("timestamp"))
         if not isinstance(payload, dict):
+            return []
+        if turn := string(payload.get("turn_id")):
+            self._is_imported = turn.startswith(_IMPORTED)
+        if self._is_imported:
             return []
         if kind == "response_item":
             return self._direct_events(payload, time)
@@ -72,12 +78,16 @@ class Rollout:
             return [Interrupt(self._place(time))]
         elif kind in ("agent_message", "AgentMessage") and text:
             return [AssistantText(self._place(time), text)]
-        elif kind in ("user_message", "UserMessage") and text and not self._head.is_subagent:
-            if text[0] == "$" and text[1:2].islower() and "\n" not in text:
-                name, _, arguments = text[1:].partition(" ")
-                return [Command(self._place(time), name, arguments)]
-            return [HumanTurn(self._place(time), typed_words(text))]
+        elif kind in ("user_message", "UserMessage") and not self._head.is_subagent:
+            return self._prompt_events(text, time) if text else []
         return []
+
+    def _prompt_events(self, prompt: str, time: str) -> list[Event]:
+        place, text = self._place(time), typed_words(prompt)
+        if text.startswith("$") and text[1:2].islower() and "\n" not in text:
+            name, _, arguments = text[1:].partition(" ")
+            return [Command(place, name, arguments)]
+        return [HumanTurn(place, text)] if text else []
 
     def _item_events(self, item: object, time: str) -> list[Event]:
         if not isinstance(item, dict) or not (call_id := string(item.get("id"))):

@@ -1,0 +1,105 @@
+"""Which part of a prompt a person typed. Hooks and transcripts of every host decide it here.
+
+Clients, editors and wrappers send their own text in the user's name. Nearly all of it has a form that
+shows this: an element around it, a heading after it, or JSON.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+PLAN_OPENING = "Implement the following plan:\n"
+ABOUT_THE_PLAN = "\n\nUser feedback on this plan:"
+SENT_BACK = "Stop hook feedback:"
+
+_OPENING_TAG = re.compile(r"<([A-Za-z][\w-]*)(?:\s[^<>]*)?>")
+# An event or another agent's message. What follows such an element is the client's advice about it.
+_REPORT = re.compile(
+    r"""<(?: (?:local-)?command-[\w-]+ | bash-(?:input|stdout|stderr) | [\w-]+[-_](?:notification|hook)
+        | (?:teammate|agent|cross-session)-message | scheduled-task | fork-boilerplate | mcp-resource-update
+        | tick | heartbeat | channel(?=\ source=) )[\s>]""",
+    re.VERBOSE,
+)
+_CLIENT_CONTEXT = ("system-", "system_", "ide_")  # these elements may also follow the words, or share a line
+_HOLDS_THEIR_WORDS = ("user-memory-input", "pasted_content")
+# The Codex app and editor extensions list attachments and open files under headings, and this one is last.
+_REQUEST_HEADING = re.compile(r"^## My request(?: for \w+)?:", re.MULTILINE)
+_INNER_TAGS = re.compile(rf"</?(?:{'|'.join(_HOLDS_THEIR_WORDS)})\b[^<>]*>|<image name=[^<>]*>\s*</image>")
+# Only their words tell these from a prompt: in a hook's payload always, and in some versions' records.
+_NOTICE = re.compile(r"Tool loaded\.|Unknown (?:skill|command|slash command): \S+(?: Did you mean \S+)?")
+_NOTICE_OPENINGS = (
+    "[Request interrupted",
+    "[Image: ",
+    "Args from unknown skill:",
+    "Caveat: The messages below were generated",
+    "This session is being continued from a previous conversation",
+    "Base directory for this skill:",
+    SENT_BACK,
+    "Operation stopped by hook",
+    "Another Claude session sent a message",
+    "The user wants to clarify these questions",
+    "PLEASE IMPLEMENT THIS PLAN:",
+)
+
+
+def typed_words(prompt: str) -> str:
+    """What a person typed in a prompt, or "" if a program wrote all of it."""
+    text = _before_context(_after_context(prompt.strip()))
+    if text.startswith("#") and (heading := _REQUEST_HEADING.search(text)):
+        text = text[heading.end() :]
+    elif text.startswith(PLAN_OPENING):  # the model's plan, handed to a fresh conversation
+        text = text.partition(ABOUT_THE_PLAN)[2]
+    elif is_notice(text):
+        return ""
+    return _INNER_TAGS.sub("", text).strip()
+
+
+def is_notice(text: str) -> bool:
+    """Whether all of this is the client telling the model that something happened."""
+    if _REPORT.match(text) or _NOTICE.fullmatch(text) or text.startswith(_NOTICE_OPENINGS):
+        return True
+    return "task_id" in json_object(text)
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """The object that is the whole of this text, or an empty one."""
+    if not (text.startswith("{") and text.endswith("}")):
+        return {}
+    try:
+        return dict(json.loads(text))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _after_context(text: str) -> str:
+    """Without the elements that a program put first."""
+    while (tag := _OPENING_TAG.match(text)) and not _REPORT.match(text):
+        _, closed, rest = text.partition(f"</{tag[1]}>")
+        if not (closed and _is_context(tag[1], rest)):
+            break
+        text = rest.lstrip()
+    return text
+
+
+def _is_context(name: str, rest: str) -> bool:
+    """Programs give their elements compound names, and set them apart.
+
+    A person's own `<task>` or `<div>` has a plain name, and their `<date-picker>` is part of a sentence.
+    """
+    if name in _HOLDS_THEIR_WORDS:
+        return False
+    is_compound = "-" in name or "_" in name
+    return name.startswith(_CLIENT_CONTEXT) or (is_compound and not rest.startswith((" ", ",", ":")))
+
+
+def _before_context(text: str) -> str:
+    """Without the elements that the client put last. Any other there is likelier to be a paste."""
+    while text.endswith(">"):
+        name = text[text.rfind("</") + 2 : -1]
+        start = text.rfind(f"\n<{name}>")
+        if start < 0 or not name.startswith(_CLIENT_CONTEXT):
+            break
+        text = text[:start].rstrip()
+    return text
