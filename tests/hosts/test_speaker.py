@@ -91,9 +91,10 @@ def test_the_clients_own_entries_in_the_queue_are_no_turns(project, content):
     assert transcript.undelivered() == []
 
 
-def test_a_prompt_that_passes_a_waiting_slash_command_is_read(project):
+@pytest.mark.parametrize("waiting", ["/compact", "<task-notification>b1</task-notification>"])
+def test_a_prompt_that_passes_another_entry_in_the_queue_is_read(project, waiting):
     talk = Conversation(project)
-    queue(talk, "enqueue", "/compact")
+    queue(talk, "enqueue", waiting)
     queue(talk, "enqueue", SAID)
     queue(talk, "remove")
     talk.bash("ls")

@@ -25,26 +25,27 @@ class PromptQueue:
     """
 
     def __init__(self) -> None:
-        self._waiting: list[HumanTurn] = []  # with no text for what the client queued itself, such as JSON
+        self._waiting: list[HumanTurn] = []  # with no text for what the client queued itself
         self._delivered: list[HumanTurn] = []
         self._given: list[str] = []
         self._is_due = False  # a prompt's own record follows the result of the call that was under way
 
     def note(self, record: dict[str, Any], near: Place) -> None:
         operation, text = record.get("operation"), typed_words(text_of(record.get("content")))
+        if json_object(text):  # an event of the client's own
+            text = ""
         if operation == "enqueue":
             time, session = string(record.get("timestamp")), string(record.get("sessionId"))
             place = Place(f"queued:{time}", time, session, near.cwd, branch=near.branch)
-            self._waiting.append(HumanTurn(place, "" if json_object(text) else text, "queued"))
+            self._waiting.append(HumanTurn(place, text, "queued"))
             del self._waiting[:-_MOST_WAITING]
             self._given = [given for given in self._given if given != text]
         elif operation == "popAll":
             self._waiting.clear()
         elif operation == "remove" and self._waiting:
             named = (turn for turn in self._waiting if "content" in record and turn.text == text)
-            # A slash command waits for the end of the turn, so the entries behind it go first.
-            deliverable = (turn for turn in self._waiting if not _is_command(turn))
-            self._delivered.append(next(chain(named, deliverable, self._waiting)))
+            # Slash commands and notices may wait for the end of the turn, so a prompt goes first.
+            self._delivered.append(next(chain(named, _prompts(self._waiting), self._waiting)))
             self._waiting.remove(self._delivered[-1])
             self._is_due = False
         elif operation == "dequeue":
