@@ -19,6 +19,7 @@ _CHECKS = {
     "lint": re.compile(r"\w*lint|ruff|flake8|mypy|pyright|tsc|typecheck|clippy|vet|rubocop|biome|check"),
 }
 _NEVER_CHECKS = ("git", "gh", "mkdir", "rm", "rmdir", "cp", "mv", "touch", "chmod", "ln")
+_TASK_RUNNERS = ("make", "just", "task", "rake", "sh", "bash")
 _PROSE = (".md", ".mdx", ".rst", ".txt")
 _TEST_FILE = re.compile(r"(?:^test_)|(?:[._](?:test|spec)(?=\.\w+$))")
 _TASK = re.compile(r"[A-Za-z][\w:-]{0,30}")
@@ -63,7 +64,7 @@ class Watcher:
             is_no_check = step[0] in _NEVER_CHECKS or command == "npm ci"
             words = [] if is_no_check else re.findall(r"[a-z0-9]+", command.lower())
             kinds = [kind for kind, names in _CHECKS.items() if any(map(names.fullmatch, words))]
-            self._owed.difference_update(kinds)
+            self._owed.difference_update(kinds or (_CHECKS if _may_hide_checks(step) else ()))
             self._count(kinds[0] if kinds else "run", command)
 
     def _edited(self, path: str, branch: str) -> None:
@@ -89,6 +90,12 @@ def describe_habits(habits: Mapping[str, int]) -> Iterator[str]:
     for kind, (label, most) in _HABITS.items():
         if shown := [f"{clip(what, 60)} ({times})" for of, what, times in commonest if of == kind][:most]:
             yield f"{label}: {', '.join(shown)}"
+
+
+def _may_hide_checks(step: list[str]) -> bool:
+    """The project's own script or task can run anything, so after one no check is said to be skipped."""
+    is_script = "/" in step[0] or step[0].endswith(".sh")
+    return is_script or step[0] in _TASK_RUNNERS or step[1:2] == ["run"]
 
 
 def _task_of(words: list[str]) -> str:

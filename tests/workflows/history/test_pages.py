@@ -63,6 +63,17 @@ def test_a_check_that_the_project_never_ran_is_not_missed(afterword, project):
     assert "\n3. two\n" in afterword("history").out
 
 
+@pytest.mark.parametrize("command", ["./go.sh", "make all", "npm run everything"])
+def test_a_projects_own_script_may_have_run_the_checks(afterword, project, command):
+    talk = said(project, "one")
+    talk.bash("pytest")
+    talk.edit(project / "cart.py", "a", "b")
+    talk.user("two")
+    talk.bash(command)
+    talk.user("three")
+    assert "3. [no test] two\n4. three\n" in afterword("history").out
+
+
 def test_a_long_prompt_keeps_its_head_and_tail_and_can_be_seen_in_context(afterword, project):
     talk = said(project, "go on")
     talk.assistant("I moved the cart.")
