@@ -8,7 +8,7 @@ from itertools import product
 from math import fsum, log, sqrt
 from typing import Generic, TypeVar
 
-from learning.text.similarity import EVERYDAY, RARE, VAGUE, Topic, unsigned, weight
+from learning.text.similarity import EVERYDAY, RARE, VAGUE, Topic, topic, unsigned, weight
 
 T = TypeVar("T")
 
@@ -19,6 +19,7 @@ _STATEMENT = 8  # words; a longer text that turns something down is mostly about
 _WORTH = {VAGUE: 0.3, EVERYDAY: 0.8, RARE: 1.0}  # a short history cannot show which words are common
 _RIVALS = 10  # how many of the first groups with a word are tried, and how many of the latest
 _STANDS = 4  # how many of a group's statements stand for it
+_TAKING_AWAY = frozenset(topic("remove drop delete rid fewer less quita borra elimina"))
 
 
 def linked(named: Iterable[tuple[T, Iterable[Hashable]]]) -> list[list[T]]:
@@ -46,13 +47,17 @@ def linked(named: Iterable[tuple[T, Iterable[Hashable]]]) -> list[list[T]]:
 
 
 class Group(Generic[T]):
-    """Texts that are alike. Each is a vector of length 1, and `total` is their sum."""
+    """Texts that are alike. Each is a vector of length 1, and `total` is their sum.
 
-    __slots__ = ("first", "members", "stands", "total")
+    `stands` are its short statements, and `asked` holds the words of its plain requests.
+    """
+
+    __slots__ = ("asked", "first", "members", "stands", "total")
 
     def __init__(self, members: list[tuple[T, dict[str, float]]], first: Sequence[str], stands: bool) -> None:
         self.members, self.first = members, first
         self.stands = [Topic(first)] if stands else []
+        self.asked = set() if stands or not _asks_for(first) else set(first)
         self.total = vector = members[0][1]  # most groups stay at one text, and need no copy
         if len(members) > 1:
             self.total = {word: worth * len(members) for word, worth in vector.items()}
@@ -83,6 +88,8 @@ class Group(Generic[T]):
         """Two statements need more in common than two requests, and must not be opposites."""
         if not (self.stands or other.stands):
             return False
+        if self._turns_down(other.asked) or other._turns_down(self.asked):
+            return True
         pairs = list(product(self.stands or [Topic(self.first)], other.stands or [Topic(other.first)]))
         if any(one.opposes(two) for one, two in pairs):
             return True
@@ -92,9 +99,17 @@ class Group(Generic[T]):
         if len(self.members) == 1:
             self.total = dict(self.total)
         self.members += other.members
+        self.asked |= other.asked
         self.stands = (self.stands + other.stands)[:_STANDS]
         for word, worth in other.total.items():
             self.total[word] = self.total.get(word, 0.0) + worth
+
+    def _turns_down(self, asked: set[str]) -> bool:
+        """As "not master" does "commit to master". A request for what a statement demands agrees with it."""
+        return any(
+            stand.demanded.isdisjoint(asked) and any(weight(word) > VAGUE for word in stand.refused & asked)
+            for stand in self.stands
+        )
 
     def _dot(self, vector: dict[str, float]) -> float:
         total = self.total
@@ -125,6 +140,11 @@ def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
         return Group([(thing, vector) for thing, _ in things], signed, stands)
 
     return _merged(map(group_of, sorted(same, key=lambda signed: (len(signed), signed))))
+
+
+def _asks_for(signed: Sequence[str]) -> bool:
+    """Whether a text wants the things that it names. "Drop the comments" does not."""
+    return _TAKING_AWAY.isdisjoint(signed) and not any(word[0] == "-" for word in signed)
 
 
 def _merged(groups: Iterable[Group[T]]) -> list[Group[T]]:

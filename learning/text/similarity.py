@@ -37,7 +37,24 @@ _MARKS = {
     **dict.fromkeys(map(ord, ",;:!?()—–，。、；！？"), "|"),
     **dict.fromkeys(map(ord, "'’")),
 }
-_REFUSES = frozenset(["no", "not", "dont", "never", "stop", "avoid", "over", "nunca"])
+_REFUSES = frozenset(
+    [
+        "no",
+        "not",
+        "dont",
+        "never",
+        "stop",
+        "avoid",
+        "over",
+        "nunca",
+        "nao",
+        "pas",
+        "jamais",
+        "nicht",
+        "nie",
+        "не",
+    ]
+)
 _REFUSES_WITH = {"instead": "of", "rather": "than", "deja": "de", "vez": "de", "lugar": "de"}
 _AFTER_A_BARE_NO = frozenset(["use", "usa", "we", "i", "it", "its", "this"])
 _DEMANDS = frozenset(["use", "usa", "prefer", "always", "siempre"])

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from learning.text.grouping import Group, alike
 from learning.text.similarity import topic, unsigned
+from learning.text.words import everyday_stems, is_grammar, split_words, word_set
 
 if TYPE_CHECKING:
     from learning.workflows.history.conversations import Sighting
 
 _PASTED = re.compile(r"```.*?(?:```|\Z)|\[REDACTED\]|\[….*?\]", re.S)
 _OPENING = 300  # characters; people make their point first, and paste afterwards
+_ASKS_WHY = re.compile(r"\W*(?:why|por qu[eé])\b", re.I)
+_NOD = 2  # words
 _CHAT = frozenset(
     topic(
         """yeah yep yup hmm hm ah oh ohh alright cool great nice good fine maybe guess wonder bit go going
@@ -44,11 +47,11 @@ def prompt_topic(text: str) -> list[str]:
 
 def themes(prompts: Iterable[Sighting]) -> Iterator[Theme]:
     """What came back in another conversation. The longer the history, the more comes back by chance."""
-    texts = [(said, said.evidence.keys, _is_statement(said)) for said in prompts if said.evidence.keys]
+    texts = [(said, said.evidence.keys, _objects(said)) for said in prompts if said.evidence.keys]
     texts.sort(key=lambda text: len(text[0].evidence.text))  # of equally typical ones, the shortest leads
     by_chance = log2(len(texts) + 1) / 10
     for group in alike(texts):
-        if len(group.members) == 1:
+        if len(group.members) == 1 or _mostly(group, _only_acknowledges):
             continue
         conversations = len({said.conversation for said, _ in group.members})
         core = group.core()
@@ -63,6 +66,21 @@ def _clearest_first(group: Group[Sighting]) -> list[Sighting]:
     if _mostly(group, _is_statement):
         said.sort(key=lambda one: (one.evidence.score, one.evidence.time), reverse=True)
     return said
+
+
+def _only_acknowledges(said: Sighting) -> bool:
+    """A word or two, in any language, that neither ask, object nor name any part of the work: "ja", "はい"."""
+    text = said.evidence.text
+    if said.evidence.kind != "remark" or _takes_a_stand(said) or text.endswith(("?", "？")):
+        return False
+    words = [word for word in split_words(text) if not is_grammar(word)]
+    names_work = word_set(text) & everyday_stems() or _VERSION_CONTROL.intersection(said.evidence.keys)
+    return len(words) <= _NOD and not names_work
+
+
+def _objects(said: Sighting) -> bool:
+    """Whoever asks why there are comments is not asking for comments."""
+    return _is_statement(said) or bool(_ASKS_WHY.match(said.evidence.text))
 
 
 def _is_statement(said: Sighting) -> bool:

@@ -36,6 +36,48 @@ def test_filler_or_an_opposite_makes_no_theme(afterword, project, texts):
     assert recurring(afterword) == []
 
 
+@pytest.mark.parametrize(
+    ("refusal", "request_"),
+    [
+        ("not master", "yes, commit to master"),
+        ("don't push to master", "commit and push to master"),
+        ("no docstrings", "add the docstrings"),
+        ("nicht auf master committen", "ja, auf master committen"),
+    ],
+)
+def test_a_refusal_is_not_grouped_with_the_request_for_that_thing(afterword, project, refusal, request_):
+    refused = {said(project, refusal).ref for _ in range(2)}
+    for _ in range(2):
+        said(project, request_)
+    found = afterword("scan", "--json").json
+    assert refused in [set(item["refs"]) for item in found["recurring"]]
+
+
+def test_a_complaint_is_grouped_with_the_refusal(afterword, project):
+    for text in ("no docstrings", "remove the docstrings", "why did you add docstrings?"):
+        said(project, text)
+    assert [item["conversations"] for item in recurring(afterword)] == [3]
+
+
+def test_an_acknowledgement_in_any_language_is_no_item_and_a_terse_request_is(afterword, project):
+    nods = [
+        "はい",
+        "はい、お願いします",
+        "好的，继续",
+        "감사합니다",
+        "да, давай",
+        "oui",
+        "Danke!",
+        "lgtm",
+        "perfect",
+    ]
+    for text in [*nods, "gofmt?", "lint"] * 3:
+        said(project, text)
+    found = afterword("scan", "--json").json
+    listed = {item["summary"] for item in found["recurring"] + found["habitual"]}
+    assert listed == {"gofmt?", "lint", "Add a page."}
+
+
 def test_habitual_requests_are_listed_apart_and_a_rule_in_their_words_is_not(afterword, project):
     for text in ("commit it", "ok, commit that", "never push to main", "don't push to main"):
         said(project, text)
