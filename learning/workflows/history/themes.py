@@ -69,7 +69,7 @@ def _clearest_first(group: Group[Sighting]) -> list[Sighting]:
 
 
 def _only_acknowledges(said: Sighting) -> bool:
-    """A word or two, in any language, that neither ask, object nor name any part of the work: "ja", "はい"."""
+    """A word or two, in any language, that do not ask, object or name any part of the work."""
     text = said.evidence.text
     if said.evidence.kind != "remark" or _takes_a_stand(said) or text.endswith(("?", "？")):
         return False
