@@ -19,7 +19,7 @@ from learning.documents.lessons import Lesson, parse_lesson
 from learning.index.roster import Roster
 
 FILE = "last-good.json"
-_KEEP_DAYS = 90  # once it was deleted, which the user may have meant
+_KEEP_DAYS = 90  # after a loss, which the user may have meant
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Kept:
 
     def lesson(self, data: bytes = b"") -> Lesson:
         lesson = parse_lesson(self.path, decode(data or self.was.encode("latin-1"), self.path), self.title)
-        assert lesson
+        if not lesson:
+            raise AfterwordError(f"The kept copy of {self.name} is not a lesson", "Save the lesson again.")
         return lesson
 
 
@@ -61,48 +62,60 @@ def read_kept(path: Path) -> list[Kept]:
 def keep_last_good(root: str | None, roster: Roster, known: set[str]) -> list[Kept]:
     """Returns those that can be restored. `known` names the files that the user has just had changed."""
     before = read_kept(kept_path(root))
-    kept = {each.path.name: each for each in before if each.path.name not in known}
+    kept = {each.path.name: each for each in before if _is_still_wanted(each, known)}
     active = [entry.lesson for entry in roster.entries if entry.origin != "team" and not entry.problem]
     ended = [lesson for lesson in roster.ended if lesson.path not in roster.unreadable]
     sound = {lesson.path.name: lesson for lesson in (*ended, *active)}
+    arrivals = [lesson for name, lesson in sound.items() if name not in kept]
     now = []
-    for name in sorted({*kept, *sound}):
-        with suppress(AfterwordError):  # a file that went a moment ago is noticed next time
-            if name in sound:
-                now.append(_after_reading(kept.get(name), sound[name]))
-            elif not _is_needless(kept[name], [sound[new] for new in sound.keys() - kept.keys()]):
-                now.append(_lost(kept[name]))
+    for lesson in arrivals:
+        with suppress(AfterwordError):  # it has gone since it was read
+            now.append(_as_it_is(lesson))
+    for name, old in kept.items():
+        if name in sound:
+            now.append(_updated(old, sound[name]))
+        elif not _was_renamed(old, arrivals):
+            now.append(_lost(old))
     if now != before:
         write_json(kept_path(root), list(map(asdict, now)))
     return [each for each in now if each.to_restore]
 
 
-def _after_reading(kept: Kept | None, lesson: Lesson) -> Kept:
+def _is_still_wanted(kept: Kept, known: set[str]) -> bool:
+    """What the user has just had changed starts afresh, unless it had been damaged before."""
+    if kept.lost_at:
+        return time.time() - kept.lost_at < _KEEP_DAYS * DAY
+    return kept.path.name not in known
+
+
+def _as_it_is(lesson: Lesson) -> Kept:
+    return Kept(str(lesson.path), lesson.title, read_bytes(lesson.path).decode("latin-1"))
+
+
+def _updated(kept: Kept, lesson: Lesson) -> Kept:
+    """An edit is followed, unless it takes the guard or the advice away."""
     try:
-        current = Kept(str(lesson.path), lesson.title, read_bytes(lesson.path).decode("latin-1"))
-        if not kept or kept.was == current.was:
-            return replace(current, earlier=kept.earlier if kept else "")
-        new = parse_lesson(lesson.path, decode(current.was.encode("latin-1"), lesson.path))
+        current = replace(_as_it_is(lesson), earlier=kept.earlier)
+        if current.was == kept.was:
+            return current
+        old, new = kept.lesson(), current.lesson()
     except AfterwordError:
-        if not kept:
-            raise
-        new = None
-    assert kept
-    old = kept.lesson()
-    if not new or (old.guard and not new.guard) or (old.avoid and not new.avoid and new.guard == old.guard):
         return _lost(kept)
-    return replace(current, earlier=kept.was if old.guard and new.guard != old.guard else kept.earlier)
+    if new.guard == old.guard:
+        return _lost(kept) if old.avoid and not new.avoid else current
+    if not new.guard:
+        return _lost(kept)
+    return replace(current, earlier=kept.was) if old.guard else current
 
 
 def _lost(kept: Kept) -> Kept:
     return replace(kept, lost_at=kept.lost_at or time.time())
 
 
-def _is_needless(kept: Kept, arrivals: list[Lesson]) -> bool:
-    """It was deleted long ago, or only renamed."""
-    if kept.path.exists():
+def _was_renamed(kept: Kept, arrivals: list[Lesson]) -> bool:
+    if not arrivals or kept.path.exists():
         return False
-    if kept.lost_at:
-        return time.time() - kept.lost_at > _KEEP_DAYS * DAY
-    old = kept.lesson()
-    return any((new.body, new.guard) == (old.body, old.guard) for new in arrivals)
+    with suppress(AfterwordError):
+        old = kept.lesson()
+        return any((new.body, new.guard) == (old.body, old.guard) for new in arrivals)
+    return False

@@ -104,6 +104,14 @@ def test_what_the_user_asked_for_is_no_loss(page, afterword, command):
     assert afterword("lessons", "list", "--json").json["lost"] == []
 
 
+def test_a_later_change_does_not_cost_the_last_good_version(page, afterword):
+    change(page, GUARD, "")
+    afterword("lessons", "list")
+    afterword("lessons", "edit", "pnpm", "--when", "add a package")
+    afterword("lessons", "restore", "pnpm")
+    assert on_npm(afterword) == ["deny"]
+
+
 def test_a_renamed_lesson_is_no_loss(page, afterword):
     page.rename(page.with_name("lesson_packages.md"))
     assert afterword("lessons", "list", "--json").json["lost"] == []
