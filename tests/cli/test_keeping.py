@@ -143,7 +143,13 @@ def test_a_shared_copy_leaves_out_the_message(page, copy, afterword):
     assert afterword("trust", "--json").json["waiting"] == []
 
 
-def test_so_does_a_portable_one(project, afterword):
+def test_sharing_again_takes_the_message_out_of_an_old_copy(page, project, afterword):
+    copy = put(project / ".aprende/lessons" / page.name, page.read_text())
+    afterword("lessons", "share", "pnpm")
+    assert ANGRY not in copy.read_text()
+
+
+def test_a_portable_copy_leaves_out_the_message(project, afterword):
     save(afterword, GUARDED, {**MEMORY, "source_excerpt": ANGRY}, flags=["--portable"])
     assert [ANGRY in path.read_text() for path in (project / ".aprende").rglob("*.md")] == [False] * 3
 

@@ -62,7 +62,8 @@ def list_lessons(as_json: bool) -> None:
     lines += [f"{one_line(x.title)}  ({x.name}, retired {x.kind})" for x in read_forgotten(project)]
     lines += [f"Not read: {problem}" for problem in problems]
     lines += [
-        f'"{one_line(x.title)}" was deleted or lost a part. To have it back: afterword lessons restore {x.name}'
+        f'"{one_line(x.title)}" was deleted or lost a part. '
+        f"To have it back: afterword lessons restore {x.name}"
         for x in lost
     ]
     if any(holding.lesson.guard for holding in holdings) and not is_on("guards", project.root):

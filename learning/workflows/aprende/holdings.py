@@ -58,7 +58,12 @@ def read_holdings(project: Project) -> tuple[list[Holding], list[str]]:
         if lesson.path not in their_paths
     ]
     paused = paused_lessons(str(project.root))
-    holdings = [replace(x, is_paused=bool(x.lesson.guard) and x.name in paused) for x in own + theirs]
+    holdings = [
+        replace(each, is_paused=each.name in paused)
+        if each.status == "active" and each.lesson.guard
+        else each
+        for each in own + theirs
+    ]
     return holdings, list(map(str, shelf.problems.values()))
 
 
