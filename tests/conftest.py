@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from learning.hosts import other_agents
 from tests.support.client import CLIENT, Host
 from tests.support.codex import CODEX, Codex
 from tests.support.github import serving
@@ -19,6 +20,8 @@ INHERITED = (
     "ANTHROPIC",
     "CODEX",
     "COPILOT",
+    "AGENT",
+    *other_agents.MARKS,
     "OPENAI",
     "GH",
     "GITHUB_",

@@ -29,12 +29,12 @@ def choice_options(function: Function) -> Function:
         multiple=True,
         metavar="REPLY",
         help='Your reply, such as "1,3" or "all"; once for each item where they are decided one at a time. '
-        "Ignored inside Claude Code.",
+        "Ignored if an agent runs it.",
     )
     yes = click.option(
         "--yes",
         is_flag=True,
-        help="Also confirm a step that asks twice, such as a global file. Ignored inside Claude Code.",
+        help="Also confirm a step that asks twice, such as a global file. Ignored if an agent runs it.",
     )
     return select(yes(function))
 

@@ -1,4 +1,4 @@
-"""Outside Claude Code, the user chooses at a prompt or with --select."""
+"""Where no coding agent runs the command, the user chooses at a prompt or with --select."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ def _confirmed(reading: Reading, question: str, yes: bool) -> Choice:
     return reading.choice
 
 
-def _ask(question: str, otherwise: str = "Run this in a terminal, or add --select.") -> str:
+def _ask(question: str, otherwise: str = "The user has to run this in a terminal, and answer.") -> str:
     click.echo(f"{question} ", err=True, nl=False)
     if reply := sys.stdin.readline():
         return reply.strip()

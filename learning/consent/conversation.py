@@ -47,7 +47,7 @@ def _follow(plan: Plan, menu: Menu) -> tuple[ListDialogue | ItemDialogue, str]:
     path = live_transcript()
     if not path:
         raise NoConsent(
-            "this conversation has no transcript, so the user's reply cannot be checked",
+            "afterword has no transcript of this conversation, so the user's reply cannot be checked",
             f"Ask them to run this in a terminal: {plan.apply_command}",
         )
     events = Transcript(path, plan.offset if plan.session == session_id() else 0)

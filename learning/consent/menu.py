@@ -13,6 +13,8 @@ from learning.consent.replies import parse_verdict
 from learning.consent.reply_words import tokens
 from learning.consent.rewording import Rewordings, is_instruction, speaks_of_the_list, split_edits
 from learning.consent.selection import Selection, select
+from learning.text.frontmatter import body_start
+from learning.text.inert import as_written
 
 _LONGEST = 1000  # characters of a choice, new wording aside
 # Of an item that itself takes something away, "remove 2" and "keep 2" can each be read both ways.
@@ -59,7 +61,7 @@ class Menu:
         if answer and answer[0] != "edit":
             return Reading([Decision(item, answer[0])])
         if answer and answer[1] and self.editable and not is_instruction(answer[1]):
-            return Reading([Decision(item, *answer)])
+            return Reading([_edited(item, answer[1])])
         reading = self.only(index).read(reply)
         if not (reading.needs_a_yes or answer):
             raise Unclear("it is not a yes or a no")
@@ -80,7 +82,7 @@ class Menu:
             Decision(item, "accept" if n in chosen else "reject") for n, item in enumerate(self.items, 1)
         ]
         for number, wording in wordings.items():
-            choice[number - 1] = Decision(self.items[number - 1], "edit", wording)
+            choice[number - 1] = _edited(self.items[number - 1], wording)
         for amended, amendment in selection.amended:
             _amend(choice, amended, amendment)
         # "Yes, but edit 2: …" may mean all of them, or that one.
@@ -136,6 +138,16 @@ class Menu:
         return set(range(1, len(self.items) + 1))
 
 
+def _edited(item: Item, wording: str) -> Decision:
+    """Words that cannot be saved just as they were typed are read back first, as they will be written."""
+    start = body_start(wording)  # a whole page may have been pasted
+    written = wording[:start] + as_written(wording[start:])
+    changes = [item.if_edited] if item.if_edited else []
+    if written.split() == wording.split():
+        return Decision(item, "edit", wording, changes=tuple(changes))
+    return Decision(item, "edit", written, changes=("written so that it is not read as markup", *changes))
+
+
 def _without_echo(reply: str, item: Item) -> str:
     """Asked 'Retire "…"?', a user may well say "yes, retire it"."""
     verb = re.match(r'(\w+) "', item.title)
@@ -174,5 +186,6 @@ def _amend(choice: Choice, numbers: frozenset[int], amendment: Amendment) -> Non
         unfit = (f"number {number}" for number in sorted(numbers) if number - 1 not in fitting)
         raise Unclear(f'"{amendment.name}" does not apply to {next(unfit, "any of them")}')
     for index, changed in fitting.items():
-        changes = (*choice[index].changes, amendment.describe(changed))
+        earlier = [change for change in choice[index].changes if change != changed.if_edited]
+        changes = (*earlier, amendment.describe(changed))
         choice[index] = replace(choice[index], item=changed, changes=changes)

@@ -33,6 +33,7 @@ class Item:
     on_yes: bool = False  # the list is put as one question, and a bare yes takes this item
     second_yes: str = ""  # a further question, asked only if the item is chosen; name the files in it
     detail: str = ""  # printed under the title when a terminal asks
+    if_edited: str = ""  # what new wording would leave as it is; the user is shown both, and asked
 
     def describe(self, number: int) -> str:
         return "\n    ".join([f"{number:2}. {self.title}", *filter(None, self.detail.split("\n"))])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from learning.hosts import other_agents
 from learning.hosts.claude import host as claude
 from learning.hosts.claude.paths import live_launch_folder, live_transcript, session_id
 from learning.hosts.codex import host as codex
@@ -19,7 +20,7 @@ HOSTS: tuple[Host, ...] = (codex, claude)  # Claude Code takes any file that no 
 
 def inside_client() -> bool:
     """Whether a model runs this command, so that nobody can answer it on a terminal."""
-    return any(host.is_running() for host in HOSTS)
+    return any(host.is_running() for host in HOSTS) or other_agents.is_running()
 
 
 def transcripts_of(root: str | os.PathLike[str], *, subagents: bool = False) -> list[str]:

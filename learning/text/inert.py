@@ -3,11 +3,14 @@
 It comes out redacted, and cannot open or close a comment or fence, become HTML or a heading, import
 a file with `@`, or run as a skill's `!` command. With `skill=True`, for text that lands in a SKILL.md,
 it cannot become a `$` placeholder either. Clip text before this step, not after it.
+
+Text that the user approves goes through `as_written` before they see it, so that saving changes nothing.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from learning.base.strings import one_line
 from learning.secrets.redact import redact
@@ -33,6 +36,16 @@ _ESCAPE = re.compile(
 _BLOCK_START = re.compile(r"^((?:[\s>]|[-*+]\s|\d{1,9}[.)]\s)*?)(#{1,6}(?:\s|$)|~~~|[-=_*]+\s*$|\[[^]]*\]:)")
 _FENCE_OPENER = re.compile(r"```[\w+#.-]*")
 _ANY_FENCE = re.compile(r"\s*```")
+# The client looks for these without parsing Markdown, so code spans do not shield them.
+RAW_SYNTAX = re.compile(r"<!--|-->|```!.*|(?<!\w)!`[^`\n]*`?")
+PLACEHOLDER = re.compile(r"\$(?:ARGUMENTS|\d|\{?CLAUDE_\w*|\{user_config[\w.]*)")
+# A word such as <file>, Map<K, V> or @types/node. Code spans and escapes are matched to be passed over.
+_LOOKS_LIKE_CODE = re.compile(
+    r"\\.|(?P<ticks>`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)"
+    r"|(?<![^\s(\"“*])(?P<word>"
+    r"(?:[\w./:=-]{0,80}<(?!(?i:system))[A-Za-z?][\w ,.<?*&:|'/\[\]-]{0,80}>+){1,9}(?:[\w./-]*\w)?"
+    r"|@[\w~./@-]*[\w/])(?![^\s)\"”*.,;:!?])"
+)
 
 
 def visible(text: str) -> str:
@@ -51,15 +64,36 @@ def inert_line(text: str, *, skill: bool = False) -> str:
 
 def inert_block(text: str, *, skill: bool = False) -> str:
     """Several lines. Lists, and code fences that close, stay as they are."""
-    lines = visible(text).strip().split("\n")
-    result: list[str] = []
-    while (index := len(result)) < len(lines):
-        end = _fence_end(lines, index)
-        if end is None:
-            result.append(_prose(lines[index].rstrip(), skill))
-        else:
-            result += [_anywhere(line, skill) for line in lines[index : end + 1]]
-    return "\n".join(result)
+    return "\n".join(
+        _anywhere(line, skill) if is_fenced else _prose(line.rstrip(), skill)
+        for line, is_fenced in _lines(visible(text).strip())
+    )
+
+
+def as_written(text: str, *, skill: bool = False) -> str:
+    """Inert text for the user to approve. Making it inert again leaves it as it is."""
+    return inert_block(with_code_spans(visible(text).strip()), skill=skill)
+
+
+def with_code_spans(text: str) -> str:
+    """Backticks around each word that would otherwise be escaped: `<file>` reads better than &lt;file>."""
+    return "\n".join(
+        line if is_fenced or "</" in line else _LOOKS_LIKE_CODE.sub(_in_backticks, line)
+        for line, is_fenced in _lines(text)
+    )
+
+
+def _in_backticks(match: re.Match[str]) -> str:
+    return f"`{match['word']}`" if match["word"] else match[0]
+
+
+def _lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it belongs to a code fence that closes."""
+    lines, fence_end = text.split("\n"), -1
+    for number, line in enumerate(lines):
+        if number > fence_end:
+            fence_end = _fence_end(lines, number) or -1
+        yield line, number <= fence_end
 
 
 def _fence_end(lines: list[str], start: int) -> int | None:
@@ -85,10 +119,10 @@ def _defuse(match: re.Match[str]) -> str:
 
 
 def _anywhere(line: str, skill: bool) -> str:
-    """The client looks for these without parsing Markdown, so code spans do not shield them."""
+    """Defuses `RAW_SYNTAX`, and what a skill would expand."""
     line = line.replace("<!--", "&lt;!--").replace("-->", "--&gt;").replace("```!", "``` !")
     line = re.sub(r"(?<!\w)!(?=`)", "! ", line)
     if skill:
-        line = re.sub(r"\$(?=ARGUMENTS|\d|\{?CLAUDE_|\{user_config)", "＄", line)
+        line = PLACEHOLDER.sub(lambda match: "＄" + match[0][1:], line)
         line = re.sub(r"(?<!\S)@(?=\S)", r"\\@", line)
     return line

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from learning.text.inert import inert_block, inert_line
+from learning.text.inert import as_written, inert_block, inert_line
 
 PIECES = [
     *"`\\!@<>#-=$1 \n*[]()x",
@@ -52,3 +52,9 @@ def test_no_text_escapes_its_place(text):
     assert tokens[-2].content == "After"
     assert not {"html_block", "html_inline", "image"} & {token.type for token in tokens + inline}
     assert not re.search(r"<!--|-->|(?<!\w)!`|\$ARGUMENTS|\$\d|(?<!\S)@\S", inert)
+
+
+@given(hostile, st.booleans())
+def test_saving_what_was_shown_changes_nothing(text, skill):
+    shown = as_written(text, skill=skill)
+    assert inert_block(shown, skill=skill) == shown

@@ -32,7 +32,7 @@ def command(
     """
     plan = load_plan(plan_id)
     if reading and not inside_client():
-        raise click.UsageError("--reading is for a conversation. In a terminal, use --select.")
+        raise click.UsageError("--reading is for a conversation. In a terminal, this asks the user.")
     if reading and not used_mark(plan.id).exists():
         consent_in_conversation(plan, menu_of(plan), reading)
     if plan.command:

@@ -59,7 +59,7 @@ def _review(project: Project, selects: tuple[str, ...], as_json: bool) -> None:
         next_step = f"Show the user this whole list, wait for their reply, then run: {COMMAND} {plan.id}"
         lines = [plan.listing, "", next_step]
     else:
-        lines = [plan.listing, "", f"To answer: {COMMAND} {plan.id} --select REPLY"]
+        lines = [plan.listing, "", f"To answer, run this in a terminal: {COMMAND} {plan.id}"]
     waiting = [entry.lesson.name for entry in roster.waiting]
     report = {"plan": plan and plan.id, "waiting": waiting, "accepted": accepted}
     emit(as_json, report, [*(f"Skipped: {problem}" for problem in roster.unreadable.values()), *lines])

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from learning.base.clock import today
-from learning.base.strings import short_path, slugify
+from learning.base.strings import one_line, short_path, slugify
 from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
+from learning.consent.choices import NoConsent
 from learning.consent.declined import stage_declined
 from learning.consent.plans import Choice, Decision, Plan
 from learning.documents.lessons import read_lessons
@@ -17,6 +18,7 @@ from learning.documents.memory_index import INDEX, fullness, index_of
 from learning.documents.owners import skill_path
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
 from learning.documents.written_rules import rule_place
+from learning.hosts.conversations import inside_client
 from learning.hosts.folders import memory_is_loaded
 from learning.outcomes.repeats import record_repeat
 from learning.signals.signal_file import signals_lock, signals_paths
@@ -37,7 +39,10 @@ AMENDMENTS = amendments.AMENDMENTS
 
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
-    chosen = [decision for decision in choice if decision.accepted]
+    chosen = _to_save(choice)
+    redrafts = [_redraft_note(decision) for decision in choice if _needs_redrafting(decision)]
+    if redrafts and not chosen:
+        raise NoConsent(" ".join(redrafts).rstrip("."), _how_to_redraft())
     refused = (decision.item for decision in choice if decision.verdict == "reject")
     stage_declined(files, ((item.title, item.data["refs"]) for item in refused))
     if not chosen:
@@ -52,13 +57,15 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     ]
     if any(decision.verdict == "reject" and decision.item.data["refs"] for decision in choice):
         lines.append("Later scans will not offer the ones that were left out.")
+    if redrafts:
+        lines += [*(f"Not saved yet: {note}" for note in redrafts), _how_to_redraft()]
     _consume_signals(files, plan.data["signals"])
     return lines + memory_warnings(candidates, files, Phrases()) + size_warnings(candidates, files, Phrases())
 
 
 def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
     created = {path for path in change.written if change.before[path] is None}
-    if any(decision.accepted and decision.item.data["category"] == "lesson" for decision in choice):
+    if any(decision.item.data["category"] == "lesson" for decision in _to_save(choice)):
         from learning.outcomes.occurrences import record_baseline  # slow to load, and only lessons need it
 
         names = {path.stem for path in created}
@@ -70,7 +77,7 @@ def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
 
 def _record_mentions(plan: Plan, choice: Choice, names: dict[str, str]) -> None:
     """The turns that a lesson rests on are the times that the user had to say it before it was saved."""
-    for candidate in (_as_chosen(decision) for decision in choice if decision.accepted):
+    for candidate in map(_as_chosen, _to_save(choice)):
         if name := names.get(as_typed(inert_line(candidate.title))):
             for ref, conversation, time, words in candidate.mentions:
                 record_repeat(plan.project, name, ref=ref, time=time, conversation=conversation, words=words)
@@ -116,10 +123,38 @@ def memory_warnings(candidates: list[Candidate], files: Workspace, say: Phrases)
     return []
 
 
-def _as_chosen(decision: Decision) -> Candidate:
+def _to_save(choice: Choice) -> list[Decision]:
+    return [decision for decision in choice if decision.accepted and not _needs_redrafting(decision)]
+
+
+def _needs_redrafting(decision: Decision) -> bool:
+    return decision.verdict == "edit" and not _as_shown(decision).can_be_reworded
+
+
+def _redraft_note(decision: Decision) -> str:
+    candidate = _as_shown(decision)
+    part = "replacement" if candidate.replaces else "guard"
+    if candidate.revises and not candidate.guard:
+        part = "saved lesson"
+    return f'the edit "{one_line(decision.text)}" may not fit the {part} of "{candidate.title}".'
+
+
+def _how_to_redraft() -> str:
+    if not inside_client():
+        return "Change it in the draft, and run `afterword propose` again."
+    return (
+        "Draft it again as the user means it, with a guard or replacement that agrees. "
+        "Run `afterword propose`, show the new list, and wait."
+    )
+
+
+def _as_shown(decision: Decision) -> Candidate:
     candidate = Candidate(**decision.item.data)
-    if not decision.saw_it:
-        candidate = replace(candidate, guard=None)
+    return candidate if decision.saw_it else replace(candidate, guard=None)
+
+
+def _as_chosen(decision: Decision) -> Candidate:
+    candidate = _as_shown(decision)
     return candidate.reworded(decision.text) if decision.verdict == "edit" else candidate
 
 

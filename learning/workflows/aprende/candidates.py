@@ -7,6 +7,7 @@ from typing import Any
 
 from learning.base.strings import clip, one_line
 from learning.guards.language import Guard, parse_guards
+from learning.text.inert import as_written, with_code_spans
 from learning.workflows.aprende.phrases import Phrases
 
 
@@ -74,6 +75,30 @@ class Candidate:
     def summary(self) -> str:
         return f"{self.title} — {self.rationale}" if self.rationale else self.title
 
+    @property
+    def can_be_reworded(self) -> bool:
+        """New words alone cannot say what becomes of a guard, a replacement or a saved lesson."""
+        return not (self.guard or self.replaces or self.revises)
+
+    def as_written(self) -> Candidate:
+        """With its words as they will stand in a file, so that the list shows just those."""
+        if self.replaces:  # its title is not saved, and its replacement is saved as it is
+            return self
+        skill = self.category == "skill"
+        body = one_line(self.body) if self.category == "project-doc" else self.body
+        return replace(
+            self,
+            title=self.title if self.revises else as_written(self.title, skill=skill),
+            rationale=as_written(self.rationale, skill=skill),
+            body=as_written(body, skill=skill),
+            avoid=as_written(self.avoid),
+            apply=with_code_spans(self.apply),
+            what=with_code_spans(self.what),
+            why=with_code_spans(self.why),
+            detect=with_code_spans(self.detect),
+            steps=list(map(with_code_spans, self.steps)),
+        )
+
     def reworded(self, wording: str) -> Candidate:
         """After `edit N:`. The user's words also replace the advice, which might now contradict them."""
         title, _, rationale = one_line(wording).partition(" — ")
@@ -85,5 +110,4 @@ class Candidate:
             body=whole,
             apply=title,
             avoid=one_line(wording),
-            replacement=title if self.replaces else "",
         )

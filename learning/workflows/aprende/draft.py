@@ -20,6 +20,10 @@ def _line(value: object) -> object:
     return one_line(visible(value)) if isinstance(value, str) else value
 
 
+def _passage(value: object) -> object:
+    return visible(value).strip() if isinstance(value, str) else value
+
+
 def _language(value: object) -> object:
     """The list has English and Spanish. For any other language its frame is English."""
     name = fold(str(_word(value))).partition("-")[0]
@@ -38,6 +42,7 @@ def _numbers(value: object) -> object:
 
 Line = Annotated[str, StringConstraints(max_length=2000), BeforeValidator(_line)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000)]
+Passage = Annotated[str, StringConstraints(max_length=4000), BeforeValidator(_passage)]
 Lines = Annotated[list[Line], BeforeValidator(_list), Field(max_length=200)]
 Word = BeforeValidator(_word)
 
@@ -70,8 +75,8 @@ class DraftCandidate(BaseModel):
     repeats: Line = ""
     improves: Line = ""
     section: Line = ""
-    replaces: Line = ""
-    replacement: Line = ""
+    replaces: Passage = ""
+    replacement: Passage = ""
     name: Line = ""
     when: Text = ""
     steps: Lines = []

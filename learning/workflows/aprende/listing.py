@@ -104,7 +104,8 @@ def _details(row: Row, say: Phrases) -> list[str]:
     details += _improvements(candidate, say)
     if candidate.replaces:
         details.append(say("replaces" if candidate.replacement else "removes", say("and").join(row.mends)))
-        details += [f"  - {candidate.replaces}", candidate.replacement and f"  + {candidate.replacement}"]
+        details += [f"  - {line}" for line in candidate.replaces.splitlines()]
+        details += [f"  + {line}" for line in candidate.replacement.splitlines()]
     if row.is_copied:
         details.append(say("copied"))
     if candidate.is_global:

@@ -66,7 +66,7 @@ def propose(
     improved = improve(grounded(draft.candidates, sources, project, say), project, say)
     if not dry_run:
         improved.record(project)
-    if not (offered := improved.candidates):
+    if not (offered := [candidate.as_written() for candidate in improved.candidates]):
         return Proposal(None, "\n".join(improved.notes))
     if of_rules:
         rows = sorted(_replayed(offered, project, sources), key=_most_broken)[:CAP]

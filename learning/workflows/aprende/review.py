@@ -134,7 +134,9 @@ def _item(finding: LessonToReview) -> Item:
     ]
     title = clip(one_line(visible(lesson.title)), 200)
     data = {"path": str(lesson.path), "guard": lesson.guard}
-    return Item(title, data, detail=visible("\n".join(filter(None, detail))))
+    guard = visible(" ".join(guard_lines(lesson.guard)))
+    if_edited = guard and f"this stays as it is: {guard}"
+    return Item(title, data, detail=visible("\n".join(filter(None, detail))), if_edited=if_edited)
 
 
 def _room_offer(project: Project, notes: list[str]) -> list[Item]:

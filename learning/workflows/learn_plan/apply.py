@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from learning.base.errors import AfterwordError
-from learning.base.strings import clip, one_line
+from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan
+from learning.documents.passages import replace_passage
 from learning.text import markdown
 from learning.text.frontmatter import body_start, render_frontmatter
 from learning.text.inert import inert_block, inert_line
@@ -59,7 +60,7 @@ def stage_item(item: Item, files: Workspace) -> str:
     if action == "remove":
         files.delete(path)
         return f"{_DONE[action]} {name}"
-    is_skill = path.name.lower() == "skill.md" or name.startswith(".claude/commands/")
+    is_skill = is_skill_file(name)
     if action == "follow-ups":
         new = _with_tasks(old or _NO_FOLLOW_UPS, item.data["title"], item.data["tasks"])
     elif action == "rule":
@@ -72,6 +73,10 @@ def stage_item(item: Item, files: Workspace) -> str:
         new = _updated(old, item.data, is_skill)
     files.write(path, new)
     return f"{name} already says this." if new == old else f"{_DONE[action]} {name}"
+
+
+def is_skill_file(name: str) -> bool:
+    return name.rpartition("/")[2].lower() == "skill.md" or name.startswith(".claude/commands/")
 
 
 def section_to_add_to(text: str, title: str) -> markdown.Section | None:
@@ -98,7 +103,7 @@ def _with_tasks(text: str, title: str, tasks: list[str]) -> str:
 
 def _updated(text: str, doc: dict[str, Any], is_skill: bool) -> str:
     for each in doc["replace"]:
-        text = _replaced(text, each["old"], inert_block(each["new"], skill=is_skill), doc["path"])
+        text = replace_passage(text, each["old"], each["new"], name=doc["path"], skill=is_skill)
     body = inert_block(doc["body"], skill=is_skill)
     if one_line(body) in one_line(text):
         return text
@@ -109,32 +114,6 @@ def _added(text: str, title: str, body: str, is_skill: bool) -> str:
     if section := section_to_add_to(text, title):
         return markdown.add_entry(text, body, section)
     return markdown.add_section(text, f"## {inert_line(title, skill=is_skill)}", body)
-
-
-def _replaced(text: str, old: str, new: str, name: str) -> str:
-    """Only in the body, so that a replacement cannot add a frontmatter key."""
-    start = body_start(text)
-    body = text[start:]
-    if new and new in body and (old in new or old not in body):
-        return text
-    if (times := body.count(old)) != 1:
-        raise AfterwordError(
-            f'{name} has "{clip(one_line(old), 60)}" {times} times in its body, not once',
-            "Quote more of the doc as it is now in `old`, and decide again.",
-        )
-    before, _, after = body.partition(old)
-    return text[:start] + (before + new + after if new else _closed_up(before, after))
-
-
-def _closed_up(before: str, after: str) -> str:
-    """What is left around a deleted passage, with no stray space, empty line or empty list item."""
-    line_start = before.rpartition("\n")[2]
-    if line_start.strip() not in ("", "-", "*", "+"):
-        return before.removesuffix(" ") + after if after[:1] in ("", " ", "\n") else before + after
-    if after[:1] not in ("", "\n"):
-        return before + after.removeprefix(" ")
-    before, after = before.removesuffix(line_start), after[1:]
-    return before[:-1] + after if before.endswith("\n\n") and after[:1] in ("", "\n") else before + after
 
 
 def _flagged(text: str, why: str) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Annotated, Optional, Union
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
 from learning.base.errors import AfterwordError
+from learning.text.inert import visible
 from learning.workflows.learn_plan.reconcile import Decision
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
@@ -17,8 +18,8 @@ class _DraftPart(BaseModel):
 
 
 class Replacement(_DraftPart):
-    old: Words
-    new: str
+    old: Annotated[Words, AfterValidator(visible)]
+    new: Annotated[str, StringConstraints(strip_whitespace=True), AfterValidator(visible)]
 
 
 class Doc(_DraftPart):

@@ -20,8 +20,8 @@ from learning.workflows.prose.accumulator import PatternSeen, update
 from learning.workflows.prose.manifest import load_manifest
 from learning.workflows.prose.observations import read_accumulator
 from learning.workflows.prose.places import accumulator_path, data_path
-from learning.workflows.prose.proposal import PieceRecord, Recommendation, defused
-from learning.workflows.prose.rules import Override, change_rule
+from learning.workflows.prose.proposal import PieceRecord, Recommendation
+from learning.workflows.prose.rules import Override, change_rule, defused
 from learning.workflows.prose.snapshots import clear_away, findings_text
 
 AMENDMENTS = ()

@@ -9,16 +9,17 @@ from pydantic import BaseModel
 from learning.base.clock import timestamp, today
 from learning.base.strings import clip_middle, count
 from learning.consent.plans import Item
+from learning.documents.passages import find_passages
 from learning.hosts.project import Project
 from learning.outcomes.repeats import PROSE, record_repeat
-from learning.text.inert import inert_block, inert_line, visible
+from learning.text.inert import inert_line, visible
 from learning.workflows.prose import tables
 from learning.workflows.prose.accumulator import PatternSeen
 from learning.workflows.prose.bundles import Case, accumulator_text
 from learning.workflows.prose.ledger import AnalysedPiece
 from learning.workflows.prose.observations import Accumulator, HeldPattern, Instance, read_accumulator
 from learning.workflows.prose.report import Pattern, PatternReport, QuoteFinder, verify
-from learning.workflows.prose.rules import REVIEW, WRITING, checkout_copy, target_text
+from learning.workflows.prose.rules import REVIEW, WRITING, checkout_copy, defused, target_text
 
 ENOUGH_INSTANCES = 3
 _QUOTE_LENGTH = 300
@@ -103,17 +104,6 @@ def _record_repeat(sighting: PatternSeen, case: Case, project: Project) -> None:
     )
 
 
-def defused(new: str, target: str) -> str:
-    """New rule text made harmless. Lines that the target already holds stay as they are."""
-    known = target_text(target)
-    lines = visible(new).split("\n")
-    for number, line in enumerate(lines):
-        if line not in known:
-            indent = line.removesuffix(line.lstrip())
-            lines[number] = indent + inert_block(line, skill=True)
-    return "\n".join(lines)
-
-
 def _offer_exceptions(report: PatternReport) -> None:
     """A contradiction that comes with no fix is still the user's to settle, so it is given one."""
     changes = [each for each in (*report.apply, *report.contradictions) if each.new_text is not None]
@@ -129,7 +119,8 @@ def _offer_exceptions(report: PatternReport) -> None:
 def _last_free_line(text: str, taken: list[str]) -> str:
     """One that a rule can be added after, whichever of the other changes are approved."""
     for line in reversed(text.split("\n")):
-        if line.strip() and text.count(line) == 1 and not any(old in line or line in old for old in taken):
+        is_taken = any(old in line or line in old for old in taken)
+        if not is_taken and len(find_passages(text, line)) == 1:
             return line
     return ""
 

@@ -9,11 +9,22 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
+from learning.documents.passages import find_passages
 from learning.workflows.prose.bundles import Case
 from learning.workflows.prose.diff import ProseEdit
 from learning.workflows.prose.diff.tokens import Tokens
 from learning.workflows.prose.observations import name_key
-from learning.workflows.prose.rules import REVIEW, WRITING, Text, register_target, resolve_target, target_text
+from learning.workflows.prose.rules import (
+    REVIEW,
+    WRITING,
+    Override,
+    Text,
+    changed_text,
+    defused,
+    register_target,
+    resolve_target,
+    target_text,
+)
 
 Category = Literal[
     "hedging", "register shift", "structural rework", "redundancy", "tone", "formatting",
@@ -114,10 +125,21 @@ def _faults(pattern: Pattern, report: PatternReport, case: Case, evidence: Quote
         return
     if not pattern.old_text.strip() or pattern.new_text is None:
         yield "it needs old_text and new_text"
-    elif (times := target_text(target).count(pattern.old_text)) != 1:
-        yield f"its old_text is in {target} {times} times, and must be there exactly once"
+    elif (times := len(find_passages(target_text(target), pattern.old_text))) != 1:
+        yield f"its old_text is in {target} {times} times, and must be there exactly once, in whole words"
     elif pattern.new_text.strip() == pattern.old_text.strip():
         yield "its new_text changes nothing"
+    else:
+        try:
+            _changed_target(pattern)
+        except AfterwordError as error:
+            yield str(error)
+
+
+def _changed_target(pattern: Pattern) -> str:
+    new = defused(pattern.new_text or "", pattern.target)
+    change = Override(target=pattern.target, old=pattern.old_text, new=new)
+    return changed_text(target_text(pattern.target), change)
 
 
 def _changes_a_rule(pattern: Pattern, report: PatternReport) -> bool:
@@ -128,9 +150,9 @@ def _changes_a_rule(pattern: Pattern, report: PatternReport) -> bool:
 def _clashes(changes: list[Pattern]) -> Iterator[str]:
     """The user may approve any of the changes, so none may undo the place of a later one."""
     for index, first in enumerate(changes):
-        changed = target_text(first.target).replace(first.old_text, first.new_text or "")
+        changed = _changed_target(first)
         for second in changes[index + 1 :]:
-            if second.target == first.target and changed.count(second.old_text) != 1:
+            if second.target == first.target and len(find_passages(changed, second.old_text)) != 1:
                 yield f'"{first.name}" and "{second.name}" change the same text'
 
 

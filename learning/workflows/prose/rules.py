@@ -15,8 +15,9 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
 from learning.consent.drafts import describe
+from learning.documents.passages import replace_passage
 from learning.hosts.project import Project
-from learning.text.inert import visible
+from learning.text.inert import as_written, visible
 from learning.text.yaml_text import BadYaml, load_yaml, scalar
 from learning.workflows.prose.places import SHIPPED, data_path
 from learning.workflows.prose.registers import own_path, register_text, registers, triggers
@@ -69,6 +70,17 @@ def rules_page(register: str) -> str:
     return visible("\n\n".join(part.strip() for part in parts))
 
 
+def defused(new: str, target: str) -> str:
+    """New rule text made harmless. Lines that the target already holds stay as they are."""
+    known = target_text(target)
+    lines = visible(new).split("\n")
+    for number, line in enumerate(lines):
+        if line not in known:
+            indent = line.removesuffix(line.lstrip())
+            lines[number] = indent + as_written(line, skill=True)
+    return "\n".join(lines)
+
+
 def change_rule(files: Workspace, change: Override) -> list[Path]:
     """Replace the old text of a target with the new, and return the files that this writes."""
     if change.target not in (WRITING, REVIEW):
@@ -76,17 +88,17 @@ def change_rule(files: Workspace, change: Override) -> list[Path]:
         path = own_path(name)
         if not files.exists(path):
             files.start_from(path, register_text(name))
-        files.write(path, _replaced(files.read(path) or "", change))
+        files.write(path, changed_text(files.read(path) or "", change))
         return [path]
     layer = files.read(_layer_path()) or _LAYER_HEADER
-    _replaced(_layered(change.target, layer), change)
+    changed_text(_layered(change.target, layer), change)
     entry = "\n  ".join(f"{key}: {scalar(value)}" for key, value in change.model_dump().items())
     layer = f"{layer.rstrip()}\n\n- {entry}\n"
     _overrides(layer)  # a layer rewritten by hand in another YAML style may not take an entry like this
     files.write(_layer_path(), layer)
     source = checkout_copy(files.project, change.target)
-    if source and (text := files.read(source) or "").count(change.old) == 1:
-        files.write(source, text.replace(change.old, change.new))
+    if source and (text := _tried(files.read(source) or "", change)):
+        files.write(source, text)
         return [_layer_path(), source]
     return [_layer_path()]
 
@@ -100,24 +112,27 @@ def checkout_copy(project: Project, target: str) -> Path | None:
     return next((path for path in copies if path.is_file()), None)
 
 
-def _replaced(text: str, change: Override) -> str:
-    if text.count(change.old) != 1:
-        raise AfterwordError(
-            f'{change.target} no longer holds the old text of "{change.pattern}" exactly once',
-            "Nothing was changed; run /prose-craft-learn again.",
-        )
-    return text.replace(change.old, change.new)
+def changed_text(text: str, change: Override) -> str:
+    return replace_passage(text, change.old, change.new, name=change.target)
+
+
+def _tried(text: str, change: Override) -> str | None:
+    """None if the change has no place in this text."""
+    try:
+        return changed_text(text, change)
+    except AfterwordError:
+        return None
 
 
 def _layered(target: str, layer: str) -> str:
     text, learned = read_text(SHIPPED / target), ""
     for change in _overrides(layer):
-        if resolve_target(change.target, "") != target or _is_made(change, text):
+        if resolve_target(change.target, "") != target:
             continue
-        if change.old and text.count(change.old) == 1:
-            text = text.replace(change.old, change.new)
-        elif change.old and learned.count(change.old) == 1:
-            learned = learned.replace(change.old, change.new)
+        if (changed := _tried(text, change)) is not None:
+            text = changed
+        elif (changed := _tried(learned, change)) is not None:
+            learned = changed
         else:
             # An update reworded the old text. The user's wording still holds, after the rest.
             old_lines = change.old.split("\n")
@@ -126,11 +141,6 @@ def _layered(target: str, layer: str) -> str:
     if not kept:
         return text
     return f"{text}\n## From this writer's edits\n\nThese win over the rest.\n\n{kept}\n"
-
-
-def _is_made(change: Override, text: str) -> bool:
-    """The shipped text has the change already when it runs from a checkout that took it."""
-    return change.new in text and (change.old in change.new or change.old not in text)
 
 
 def _overrides(layer: str) -> list[Override]:

@@ -12,8 +12,10 @@ from pydantic import (
     model_validator,
 )
 
+from learning.base.strings import one_line
 from learning.markers.syntax import MAX_BODY, MAX_TOPIC, is_topic
 from learning.secrets.redact import redact
+from learning.text.inert import as_written
 
 
 def _plain_name(name: str) -> str:
@@ -32,6 +34,10 @@ def _client_name(name: str) -> str:
     return name
 
 
+def _rule_line(text: str) -> str:
+    return as_written(one_line(text))
+
+
 def _list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -41,6 +47,7 @@ AGENT_NAME = r"\w[\w.-]{0,79}"
 Name = Annotated[str, AfterValidator(_plain_name)]
 Owner = Annotated[str, StringConstraints(pattern=f"^{AGENT_NAME}$")]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_BODY)]
+RuleLine = Annotated[Text, AfterValidator(_rule_line)]
 Kind = Literal["bug-fix", "decision", "pattern", "anti-pattern", "discovery", "convention"]
 DocImpact = Literal["none", "readme", "docs", "both", "breaking"]
 
@@ -83,9 +90,9 @@ class DraftedLearning(_Strict):
 
 class RuleDraft(_Strict):
     name: Name
-    rule: Text
-    why: Optional[Text] = None
-    apply_when: Optional[Text] = None
+    rule: RuleLine
+    why: Optional[RuleLine] = None
+    apply_when: Optional[RuleLine] = None
     paths: list[Annotated[str, StringConstraints(pattern=r"^[\w*?{}\[\],./@+ -]{1,200}$")]] = []
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pydantic import TypeAdapter
 
 from learning.base.errors import AfterwordError
-from learning.base.strings import clip, one_line
+from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
 from learning.consent.declined import Declined
 from learning.hosts.project import Project
@@ -17,7 +17,7 @@ from learning.text.inert import visible
 from learning.text.words import plain
 from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal
 from learning.workflows.save_learnings.routing import Learning
-from learning.workflows.save_learnings.structure import stage_proposal
+from learning.workflows.save_learnings.structure import new_description, new_text, stage_proposal
 from learning.workflows.save_learnings.thresholds import split_reason, why_not_a_rule, why_not_a_skill
 
 PROPOSALS: TypeAdapter[list[Proposal]] = TypeAdapter(list[Proposal])
@@ -96,18 +96,15 @@ def substance_of(proposal: Proposal) -> str:
         where = f" Only for: {', '.join(proposal.paths)}." if proposal.paths else ""
         return one_line(proposal.rule + when + where)
     if isinstance(proposal, NewOwner):
-        return clip(one_line(proposal.description), 300)
+        return new_description(proposal)
+    new = new_text(proposal)
     if proposal.replace:
-        edit = f"Replace {_quoted(proposal.replace)} with {_quoted(proposal.text)}."
+        edit = f"Replace “{visible(proposal.replace)}” with “{new}”."
     elif proposal.section:
-        edit = f"Under {_quoted(proposal.section)}, add {_quoted(proposal.text)}."
+        edit = f"Under “{one_line(proposal.section)}”, add “{new}”."
     else:
-        edit = f"Add {_quoted(proposal.text)}."
-    return edit + (f" Describe it as {_quoted(proposal.description)}." if proposal.description else "")
-
-
-def _quoted(text: str) -> str:
-    return f"“{clip(one_line(text), 300)}”"
+        edit = f"Add “{new}”."
+    return edit + (f" Describe it as “{new_description(proposal)}”." if proposal.description else "")
 
 
 def _is_still_possible(project: Project, proposal: Proposal) -> bool:

@@ -32,10 +32,15 @@ def test_any_other_list_has_no_spanish(project, afterword, draft):
 
 @pytest.mark.parametrize(
     "title",
-    ["Return List<String> here", "Use Map<K, List<V>> as is", "Prefer <Button> to <a>", "Keep @Override on"],
+    [
+        "Return `List<String>` here",
+        "Use `Map<K, List<V>>` as is",
+        "Prefer `<Button>` to `<a>`",
+        "Keep `@Override` on",
+    ],
 )
-def test_a_title_is_shown_as_typed(project, afterword, title):
-    lesson = {**LESSON, "title": title, "guard": {"command": "npm", "action": "deny"}}
+def test_code_in_a_title_reads_the_same_everywhere(project, afterword, title):
+    lesson = {**LESSON, "title": title.replace("`", ""), "guard": {"command": "npm", "action": "deny"}}
     assert title in propose(afterword, lesson)["listing"]
     save(afterword, lesson)
     for command in (["report"], ["review"], ["search", "pnpm"]):
@@ -54,5 +59,5 @@ def test_a_title_cannot_pose_as_the_clients_own_words(project, afterword):
 def test_a_generic_type_reads_well_in_its_files(project, afterword):
     save(afterword, {**LESSON, "title": "Return List<String> here"})
     memory = Project.at(project).memory
-    assert "Return List<String> here" in next(memory.glob("lesson_*")).read_text()
-    assert "[Return List\\<String> here]" in (memory / "MEMORY.md").read_text()
+    assert "Return `List<String>` here" in next(memory.glob("lesson_*")).read_text()
+    assert "[Return `List<String>` here]" in (memory / "MEMORY.md").read_text()

@@ -148,7 +148,7 @@ def test_a_learning_that_bears_on_all_work_becomes_a_rule(capture, merged, field
         ({"docs": [{**UPDATE, "title": ""}]}, "to name its section"),
         ({"docs": [{**UPDATE, "body": ""}]}, "neither `body` nor `replace`"),
         ({"docs": [{**UPDATE, "replace": [{"old": "## ", "new": "x"}]}]}, "2 times"),
-        ({"docs": [{**UPDATE, "replace": [{"old": "nowhere", "new": "else"}]}]}, "0 times"),
+        ({"docs": [{**UPDATE, "replace": [{"old": "nowhere", "new": "else"}]}]}, "is not in"),
         ({"docs": [{**UPDATE, "target": "docs/learned/coupons.md"}]}, "calls stale"),
         ({"docs": [{**DOC, "target": "../out.md"}]}, "outside the repository"),
         ({"docs": [{**DOC, "target": ".git/a.md"}]}, "outside the repository"),
@@ -188,5 +188,24 @@ def test_what_is_written_is_inert_and_holds_no_secret(capture, merged, home):
     result = capture("1", docs=[doc], reports=reports)
     text = (merged / "docs/learned/a-evil-1.md").read_text()
     assert list(split_frontmatter(text)[0]) == ["title", "read_when"]
-    assert len(sections(text)) == 1 and "\\@~/.ssh" in text
+    assert len(sections(text)) == 1 and "`@~/.ssh/config`" in text
     assert (leaks(text + result.out), leaks_under(home / ".afterword")) == ([], {})
+
+
+@pytest.mark.parametrize("old", ["npm test", "yarn"])
+def test_part_of_a_word_is_not_replaced(decide, merged, old):
+    (merged / "docs/payments.md").write_text("Run pnpm test, and commit yarn.lock.\n")
+    doc = {"target": "docs/payments.md", "replace": [{"old": old, "new": "bun"}]}
+    assert "only as part of a longer word" in decide(decision="UPDATE_EXISTING_DOC", docs=[doc]).err
+
+
+def test_an_update_is_written_as_it_was_shown(decide, capture, merged):
+    (merged / "docs/payments.md").write_text("```\nyarn\nyarn test\n```\n")
+    replace = [{"old": "yarn\nyarn test", "new": "pnpm i\npnpm test <file>"}]
+    doc = {**UPDATE, "body": "Return Money<Cents>.", "replace": replace}
+    fields = {"decision": "UPDATE_EXISTING_DOC", "docs": [doc]}
+    shown = decide(**fields).out
+    assert "+ pnpm i\n      + pnpm test <file>" in shown and "Return `Money<Cents>`." in shown
+    capture("1", **fields)
+    expected = "```\npnpm i\npnpm test <file>\n```\n\n## Refunds\n\nReturn `Money<Cents>`.\n"
+    assert (merged / "docs/payments.md").read_text() == expected

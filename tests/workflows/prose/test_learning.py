@@ -73,11 +73,12 @@ def test_a_long_piece_comes_in_parts_that_can_each_be_read_at_once(afterword, re
     assert "\n".join(parts).split().count("word12345") == 3
 
 
-def test_secrets_are_neither_stored_nor_printed(afterword, reviewed, home, propose, decide):
+def test_secrets_are_neither_stored_nor_printed(afterword, reviewed, home, propose):
     reviewed(text=DRAFT).write_text(f"{planted()}\n\n{EDITED}")
     printed = afterword("prose", "diff").out + afterword("prose", "review", "post.md").out
     proposed = propose(report(apply=[{**VERBS, "reason": planted()}]))
-    printed += proposed.out + decide(proposed, f"modify: {planted()}").out + afterword("prose", "rules").out
+    done = afterword("apply", proposed.json["plan"], "--select", f"modify: {planted()}", "--yes")
+    printed += proposed.out + done.out + afterword("prose", "rules").out
     assert "Modified" in printed and leaks(printed) == []
     assert leaks_under(home / ".afterword") == {}
 
@@ -251,7 +252,7 @@ def test_nothing_is_cleaned_up_when_a_rule_cannot_be_changed(edited, data, propo
     (data / "registers").mkdir()
     (data / "registers" / "personal.md").write_text("# Rewritten meanwhile\n")
     before = files_in(data)
-    assert "no longer holds the old text" in decide(proposed, "approve", "approve").err
+    assert "is not in registers/personal.md" in decide(proposed, "approve", "approve").err
     assert files_in(data) == before
 
 
@@ -275,3 +276,8 @@ def test_inside_a_conversation_every_item_needs_its_own_answer(
     assert afterword("apply", proposed["plan"]).code == 0
     rules = afterword("prose", "rules").out
     assert FLAT in rules and PLAIN not in rules
+
+
+def test_a_rule_is_changed_only_in_whole_words(edited, propose):
+    done = propose(report(apply=[{**VERBS, "old_text": "ever sells", "new_text": "lways sells"}]))
+    assert "0 times, and must be there exactly once, in whole words" in done.err

@@ -172,7 +172,7 @@ def test_an_unanswered_question_comes_back_with_the_next_save(propose):
 def test_an_edit_is_made_on_the_current_text_or_refused(project, propose, afterword):
     plan = propose(IDENTITY)["plan"]
     path = put(project / ".claude/agents/api.md", definition("api", "Rewritten.\n"))
-    assert "0 times" in afterword("apply", plan, "--select", "all").err
+    assert "is not in the agent api" in afterword("apply", plan, "--select", "all").err
     put(path, definition("api", "Mine. You run the API.\n"))
     afterword("apply", plan, "--select", "all")
     assert path.read_text() == definition("api", "Mine. You run the API and cache.\n")
@@ -198,3 +198,27 @@ def test_a_hedged_rule_is_refused(project, afterword):
     done = afterword("rule", draft(**{**RULE, "rule": "Usually never rebase."}))
     assert done.code == 1
     assert '"Usually" hedges it' in done.err
+
+
+def test_only_whole_words_of_a_definition_are_replaced(project, propose, afterword):
+    path = put(project / ".claude/agents/api.md", definition("api", "Keep yarn.lock. Run `yarn`.\n"))
+    plan = propose({**IDENTITY, "replace": "yarn", "text": "pnpm test <file>"})["plan"]
+    afterword("apply", plan, "--select", "all")
+    assert path.read_text() == definition("api", "Keep yarn.lock. Run `pnpm test <file>`.\n")
+
+
+@pytest.mark.parametrize(
+    ("proposal", "key", "file"),
+    [
+        (RULE, "rule", "rules/no-force.md"),
+        (CORE, "text", "skills/ship/SKILL.md"),
+        (AGENT, "description", "agents/db.md"),
+    ],
+)
+def test_the_question_holds_the_words_as_they_are_written(project, propose, afterword, proposal, key, file):
+    opening = "Never skip a step, " * 20
+    done = propose({**proposal, key: f"{opening}so run test <file> with @smoke."})
+    written = f"{opening}so run test `<file>` with `@smoke`."
+    assert written in done["questions"][0]["options"][0]["description"]
+    afterword("apply", done["plan"], "--select", "all")
+    assert written in (project / ".claude" / file).read_text()
