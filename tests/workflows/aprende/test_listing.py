@@ -1,5 +1,6 @@
 import html
 import json
+import re
 
 import pytest
 
@@ -47,7 +48,8 @@ def test_code_in_a_title_reads_the_same_everywhere(project, afterword, title):
         assert title in afterword(*command).out
     assert title in before("npm test").reason
     afterword("report", "--html", project / "report.html")
-    assert title in html.unescape((project / "report.html").read_text())
+    page = re.sub("</?code>", "`", (project / "report.html").read_text())
+    assert title in html.unescape(page)
 
 
 def test_a_title_cannot_pose_as_the_clients_own_words(project, afterword):
