@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from learning.secrets.opaque import SHORTEST
 from learning.secrets.values import (
     is_bare_word,
     is_chosen,
@@ -13,6 +14,7 @@ from learning.secrets.values import (
     is_literal,
     is_path,
     is_random,
+    noise_in,
 )
 
 _AFTER_A_STRING = re.compile(r"[ ),]|\+(?: |[\w.]+[ ,+)])")  # the quote closed a string: `"token=" + x`
@@ -45,6 +47,14 @@ _SAID_OF_A_FLAG = (
 )
 _CLAUSE_END = re.compile(r"""[ \t]{0,8}(?:[.,;)`"\r\n]|\\n|\Z| (?:and|but|for|on|now|y|pero|para)\b)""")
 _CHANGE = re.compile(r"(?i)\b(?:chang|(?:re)?set|updat|rotat|switch|cambi|actuali|restablec|pus[eo]|pon)")
+_ID_PREFIX = re.compile(
+    r"(?:(?:srv)?toolu|msg|req|call|resp|chatcmpl|cus|price|prod|sub|acct|evt|pi|ch|GHSA|sha\d{1,3})[_-]|[A-Z]{1,5}_kw"
+)
+_ID_LABEL = re.compile(
+    r"""(?:(?:\b|_)(?i:id|hash|sha\d{0,3}|checksum|digest|h1)|[a-z]I[dD])[\\"'`]{0,2}[ :=]{1,3}[\\"'`]{0,2}\Z"""
+)
+_DIGEST = re.compile(r"\b(?:sha\d{1,3}-|h1:)[A-Za-z0-9+/]*\Z")
+_FILE_OR_VERSION = re.compile(r"[\w/-]+(?:\.[a-z]{1,4})+(?::\d+)*|v?\d+(?:\.\d+)+|#\d+|\d{1,5}")
 
 
 def _is_token(match: re.Match[str]) -> bool:
@@ -190,7 +200,7 @@ def _before(match: re.Match[str], reach: int) -> str:
 
 
 def _names_a_password(match: re.Match[str]) -> bool:
-    return bool(re.fullmatch(r"(?i)pass\w+|contrase.+a", match["name"]))
+    return bool(re.fullmatch(r"(?i)pass\w+|pw|contrase.+a", match["name"]))
 
 
 def _ends_clause(match: re.Match[str]) -> bool:
@@ -240,11 +250,68 @@ def _is_secret_named_after(match: re.Match[str]) -> bool:
     return _is_mentioned_secret(match)
 
 
+def _is_on_next_line(match: re.Match[str]) -> bool:
+    value = match["value"]
+    if (
+        is_code(value)
+        or _FILE_OR_VERSION.fullmatch(value)
+        or value.endswith((":", ",", ";"))
+        or "=" in value.rstrip("=")
+    ):
+        return False
+    if match["password"] or (match["name"] and _names_a_password(match)):
+        is_announced = bool(re.search("[:：]", match[0])) and not match["indent"]
+        return is_chosen(value) or (is_announced and is_bare_word(value))
+    return len(value) > 10 and is_random(value) and "/" not in value
+
+
+def _is_made_up(match: re.Match[str]) -> bool:
+    return is_chosen(match["value"]) and not _FILE_OR_VERSION.fullmatch(match["value"])
+
+
+def _is_plain_password(match: re.Match[str]) -> bool:
+    value = match["value"]
+    if match["quote"]:
+        return is_literal(value)
+    ends_clause = _ends_clause(match) or not match.string[match.end()].isascii()
+    return ends_clause and is_literal(value) and (bool(match["colon"]) or is_bare_word(value))
+
+
+def _is_opaque(match: re.Match[str]) -> bool:
+    value = match["value"]
+    if noise_in(value) < SHORTEST or _ID_PREFIX.match(value) or is_elided(value):
+        return False
+    before = _before(match, 300)
+    if _ID_LABEL.search(before[-20:]) or _DIGEST.search(before[-100:]):
+        return False
+    path = re.split(r"""[\s"'`=(]""", before)[-1]
+    is_folder = is_path(path) and "://" not in path and match.string.startswith(("/", "\\"), match.end())
+    return not is_folder
+
+
+def _is_base64(match: re.Match[str]) -> bool:
+    value = match["value"]
+    has_a_folder = re.search(r"(?:^|/)[A-Z]?[a-z]{3,}/", value) and "+" not in value
+    return "/" in value and not has_a_folder and noise_in(value) > 0.6 * len(value) and _is_opaque(match)
+
+
+def _is_webhook_path(match: re.Match[str]) -> bool:
+    """A page about hooks has words in its path, and a repository of hooks has its commits."""
+    if re.search(r"/(?:commit|blob|tree)/", match[0]):
+        return False
+    parts = re.split("[/@-]", match["value"])
+    return (
+        any(is_random(part) and len(re.findall(r"\d+", part)) > 1 for part in parts)
+        or noise_in(match["value"]) > 5
+    )
+
+
 JUDGES: dict[str, Callable[[re.Match[str]], bool]] = {
     "after_user": _follows_user,
     "always": lambda _: True,
     "argument": _is_secret_argument,
     "assigned": _is_assigned_secret,
+    "base64": _is_base64,
     "changed_to": _is_changed_to_secret,
     "chosen": lambda match: is_chosen(match["value"]) or is_bare_word(match["value"]),
     "flag": _is_flag_secret,
@@ -253,11 +320,16 @@ JUDGES: dict[str, Callable[[re.Match[str]], bool]] = {
     "key_tail": lambda match: bool(match["end"]),
     "literal": lambda match: is_literal(match["value"]),
     "login": _is_login_password,
+    "made_up": _is_made_up,
     "mentioned": _is_mentioned_secret,
     "named_after": _is_secret_named_after,
+    "on_next_line": _is_on_next_line,
+    "opaque": _is_opaque,
     "paired": _is_paired_secret,
+    "plain_password": _is_plain_password,
     "random": lambda match: is_random(match["value"]) and not is_code(match["value"]),
     "telling_flag": _follows_telling_flag,
     "token": _is_token,
     "told": _is_told_secret,
+    "webhook": _is_webhook_path,
 }

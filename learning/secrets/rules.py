@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learning.secrets import commands, sentences
+from learning.secrets import commands, opaque, sentences
 from learning.secrets.patterns import VALUE, SecretPattern
 
 
@@ -85,6 +85,7 @@ RULES = (
     *_TOKENS,
     *commands.RULES,
     *sentences.RULES,
+    *opaque.RULES,
     SecretPattern(
         ["private key"],
         r"(?P<value>-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"

@@ -20,11 +20,13 @@ _RUNS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 _TERM_OF_ART = re.compile(
     r"(?i)(?:base|sha|md|utf|aes|argon|pbkdf|rsa|ed|[her]s|oauth|x|v)-?\d[\d.]*(?:id|url)?(?:-[a-z]+)*$|\d+\+?-[a-z-]+$"
 )
-# How the words end that say something about a password, in English and Spanish: required, optional, inválida.
+# How the words end that say something about a password, as in required, optional, inválida or erforderlich.
 _DESCRIBES = re.compile(
     r"(?i)(?:ed|ing|[ai]ble|al|ly|ive|less|ous|[ao]ry|[ae]nt|ect|lid|own|[dkt]en|text|ure|ault|where|ion|er|ic"
-    r"|[ai]d[ao]|ri[ao]|ect[ao]|nte|ur[ao]|iv[ao]|ic[ao]|ión)$"
+    r"|[ai]d[ao]|ri[ao]|ect[ao]|nte|ur[ao]|iv[ao]|ic[ao]|ión|lich|ig|sch|ufen|oire|quis|ète|at[ao]|lide|cht)$"
 )
+_HASH_OR_ID = re.compile(r"(?:0x|g)?[0-9a-f]+|[0-9A-F]+|0[0-9A-HJKMNP-TV-Z]{25}")  # the last is a ULID
+_SYLLABLES = re.compile(r"(?i)(?!.*(?:q[^ul]|[jvz][^aeiouy]))(?!.*[^aeiouy]{5}).*[aeiouy].*")
 
 
 def is_literal(value: str) -> bool:
@@ -49,6 +51,24 @@ def is_random(value: str) -> bool:
         len(run) for run in runs if len(run) > 2 and run.isalpha() and re.search("(?i)[aeiouy]", run)
     )
     return len(runs) > 2 and (has_digit or len(value) >= 16) and in_words < 0.7 * sum(map(len, runs))
+
+
+def noise_in(word: str) -> int:
+    """How many of its characters a generator made, hashes and ids apart. Signs may fall anywhere in those."""
+    parts = [part for part in re.split(r"[-_+/=]", word) if not _HASH_OR_ID.fullmatch(part)]
+    noise = sum(len(part) for part in parts if _is_noise(part))
+    return len(word) if noise > 0.4 * len(word) and _is_noise("".join(parts)) else noise
+
+
+def _is_noise(part: str) -> bool:
+    """A name is mostly syllables. What is generated keeps changing between letters, capitals and digits."""
+    runs = _RUNS.findall(part)
+    is_a_date = sum(map(str.isdigit, part)) > 0.6 * len(part)
+    if is_a_date or len(runs) < max(3, len(part) / 5):
+        return False
+    spoken = sum(len(run) for run in runs if 2 < len(run) < 16 and _SYLLABLES.fullmatch(run))
+    numbers = sum(map(str.isdigit, runs))
+    return spoken < len(part) * (0.7 if numbers > 2 else 0.5)
 
 
 def is_chosen(value: str) -> bool:

@@ -1,0 +1,58 @@
+"""Redacting lines that the user typed into a file. The model has never seen them, so doubt counts against."""
+
+from __future__ import annotations
+
+import re
+
+from learning.secrets.redact import MARK, redact
+from learning.secrets.values import is_chosen, is_random
+
+# A string, an element's text, or the one word that a setting ends in.
+_VALUE = re.compile(
+    r"""(?<=")[^"\n]*(?="(?!\w))|(?<=')[^'\n]*(?='(?!\w))|(?<=>)[^<>\n]+(?=</)"""
+    r"""|(?:(?<=[=:])|(?<=[=:] ))(?:<[^>\n]{1,60}>|[^\s"'(){},;]{0,400})(?=\s*$|\s+#)"""
+)
+_PLACEHOLDER = re.compile(
+    r"(?i)(?:change|replace|fill)[-_ ]?(?:me|this|in)|\byour[-_ ]|[-_ ]here$|placeholder|xxx|^<.*>$|^(?:todo|tbd|\.\.\.)$"
+)
+_NAMES_A_SECRET = re.compile(
+    r"(?i)pass(?:w|phrase|code|\b)|pwd?\b|secret|token|key\b|credential|auth\b|login|salt\b|\bpin\b"
+)
+_LONG_WORD = re.compile(r"[A-Za-z0-9+=_-]{16,}")
+
+
+def redact_typed(lines: list[str], replaced: list[str], above: str, below: str) -> str:
+    """`lines` stand where `replaced` did. A line around them may name a secret, or open a key block."""
+    known = {value for line in replaced for value in _VALUE.findall(line)}
+    kept = {value for line in lines for value in _VALUE.findall(line)}
+    fills_a_blank = any(map(_PLACEHOLDER.search, known - kept))
+    masked = [_mask(line, known, fills_a_blank) for line in lines]
+    redacted = redact("\n".join([above, *masked, below])).split("\n")
+    if len(redacted) != len(lines) + 2:  # a secret runs over several lines
+        return MARK
+    return "\n".join(redacted[1:-1])
+
+
+def without_values(line: str) -> str:
+    return _VALUE.sub("", line).strip()
+
+
+def _mask(line: str, known: set[str], fills_a_blank: bool) -> str:
+    is_named = bool(_NAMES_A_SECRET.search(without_values(line)))
+
+    def value(found: re.Match[str]) -> str:
+        text = found[0]
+        if not text or text in known or _PLACEHOLDER.search(text):
+            return text
+        is_quoted = line[found.start() - 1] in "\"'>"
+        is_a_setting = " " not in text and (is_quoted or is_chosen(text))
+        return MARK if fills_a_blank or (is_named and is_a_setting) else text
+
+    def word(found: re.Match[str]) -> str:
+        name, sign, rest = found[0].partition("=")
+        if rest.strip("="):
+            return name + sign + (MARK if is_random(rest) else rest)
+        digits = len(re.findall(r"\d+", name))
+        return MARK if digits > 2 and is_random(name) else found[0]
+
+    return _LONG_WORD.sub(word, _VALUE.sub(value, line))
