@@ -46,6 +46,7 @@ REPEATED = [
         "key a b c: ",
         "password `",
     ),
+    *("Passwort ", "パスワード", "key:\n", "aB3/", "://hook/", "q7Zk2mXw9RtB4vNc ", "toolu_q7Zk2mXw9RtB4vNc"),
 ]
 
 

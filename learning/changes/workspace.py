@@ -15,6 +15,8 @@ from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.strings import split_lines
 from learning.documents.links import real_target, resolve
+from learning.hosts.access import Access
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
 from learning.text.markdown import has_conflict
@@ -102,9 +104,11 @@ class Workspace:
         name = self.project.show(edit.path)
         old, new = (split_lines(decode(data or b"", edit.path)) for data in (edit.before, edit.after))
         names = ["/dev/null" if data is None else name for data in (edit.before, edit.after)]
-        return "".join(
-            line.rstrip("\n") + "\n" for line in difflib.unified_diff(old, new, names[0], names[1], n=2)
-        )
+        lines = list(difflib.unified_diff(old, new, names[0], names[1], n=2))
+        if old and inside_client() and (obstacle := Access(self.project.launch).obstacle(edit.path)):
+            added = [line for line in lines[2:] if line.startswith("+")]
+            lines[2:] = [f"@@ Its present text is left out: it {obstacle} @@", *added]
+        return "".join(line.rstrip("\n") + "\n" for line in lines)
 
     def _open(self, path: Path) -> Edit:
         real = resolve(path)

@@ -18,6 +18,7 @@ from learning.documents.lessons import read_shelf
 from learning.documents.places import LEARNED_FOLDER
 from learning.documents.reader import markdown_files, read_documents
 from learning.documents.wiki import wiki_folder
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.text.inert import visible
 
@@ -101,7 +102,7 @@ def survey_docs(project: Project, only: Sequence[Path] = ()) -> Survey:
     groups: dict[tuple[str, str], list[ExistingDoc]] = defaultdict(list)
 
     def texts() -> Iterator[tuple[Path, str]]:
-        for page in read_documents(sorted(set(paths)), project, survey.problems):
+        for page in read_documents(sorted(set(paths)), project, survey.problems, for_model=inside_client()):
             path, name = page.path, _name(tree, page.path)
             if page.problem:
                 survey.problems.append(

@@ -12,6 +12,7 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
 from learning.documents.links import leads_away
 from learning.documents.wiki import LAST_UPDATED, TRUTH_HEADINGS, wiki_folder
+from learning.hosts.access import Access
 from learning.hosts.project import Project
 from learning.text.frontmatter import body_start, split_frontmatter
 from learning.text.markdown import blocks, parse
@@ -66,10 +67,15 @@ class Document:
         return found["date"] if found else ""
 
 
-def read_documents(paths: Iterable[Path], project: Project, problems: list[str]) -> Iterator[Document]:
-    """One that cannot be read is left out, and explained in `problems`."""
+def read_documents(
+    paths: Iterable[Path], project: Project, problems: list[str], *, for_model: bool = False
+) -> Iterator[Document]:
+    """One that cannot be read, or that the model may not read, is left out and explained in `problems`."""
+    access = Access(project.launch)
     for path in paths:
         try:
+            if for_model:
+                access.require(path)
             if leads_away(path, project):
                 raise AfterwordError(
                     f"{project.show(path)} is a link out of the project, and was not read",

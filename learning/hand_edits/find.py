@@ -3,26 +3,36 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from textwrap import dedent
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
+from learning.base.git import GitError, git
 from learning.base.strings import clip, count
-from learning.hand_edits.compare import key
+from learning.hand_edits.compare import Rewrite, key
 from learning.hand_edits.from_git import came_from_git
 from learning.hand_edits.tracker import Suspect, Tracker
+from learning.hosts.access import Access
+from learning.hosts.folders import memory_folder
+from learning.hosts.project import Project
+from learning.hosts.roots import main_root
 from learning.hosts.transcript import Transcript
-from learning.secrets.redact import redact
+from learning.secrets.redact import MARK, redact
+from learning.secrets.typed_in import redact_typed, without_values
 from learning.text.inert import visible
 
 MOST_EDITS = 12
 _MOST_SUSPECTS = 60  # each costs a few calls of git
 _MAX_BYTES = 200_000_000  # of transcripts, the newest first
 _MAX_FILE = 1_000_000
+_USUAL_MEMORY = re.compile(r"/(?:projects/[^/]*-[^/]*/memory|agent-memory(?:-local)?)/.*\.md$")
 _SHOWN_LINES, _SHOWN_WIDTH = 6, 140
 
 
@@ -45,17 +55,26 @@ class HandEdit:
 def find_hand_edits(transcripts: Iterable[Path], also_wrote: Iterable[Path] = ()) -> list[HandEdit]:
     """The newest edits to what was written in `transcripts`. What `also_wrote` holds is not the user's."""
     tracker = _follow(_newest(transcripts))
-    for path in list(tracker.files):
-        with suppress(AfterwordError):
-            tracker.see_on_disk(path, read_text(Path(path), _MAX_FILE))
+    access = cache(Access)
+    for path, file in list(tracker.files.items()):
+        if path not in tracker.refused and access(file.place.cwd).is_within_reach(path):
+            with suppress(AfterwordError):
+                tracker.see_on_disk(path, read_text(Path(path), _MAX_FILE))
     if not tracker.suspects:
         return []
     by_agents = tracker.by_agents | _follow(_newest(also_wrote)).by_agents
     edits: dict[tuple[str, str, str], HandEdit] = {}
-    for suspect in reversed(tracker.suspects[-_MOST_SUSPECTS:]):
-        if len(edits) < MOST_EDITS and _is_the_users(suspect, by_agents):
+    here = access(Project.here().launch)
+    shown = (
+        suspect
+        for suspect in reversed(tracker.suspects)
+        if here.allows(suspect.path) and access(suspect.written.cwd).allows(suspect.path)
+    )
+    for suspect in islice(shown, _MOST_SUSPECTS):
+        if len(edits) < MOST_EDITS and _is_the_users(suspect, by_agents) and not _is_ignored(suspect.path):
             edit = _as_evidence(suspect)
-            edits.setdefault((edit.path, edit.before, edit.after), edit)
+            if not _only_enters_a_secret(edit, suspect.rewrite):
+                edits.setdefault((edit.path, edit.before, edit.after), edit)
     return list(edits.values())
 
 
@@ -82,6 +101,8 @@ def _follow(transcripts: Sequence[Path]) -> Tracker:
 
 
 def _is_the_users(suspect: Suspect, by_agents: set[tuple[str, str]]) -> bool:
+    if _is_a_memory(suspect):
+        return False
     new_lines = set(map(key, suspect.rewrite.after)) - set(map(key, suspect.rewrite.before))
     if any((suspect.path, line) in by_agents for line in new_lines):
         return False
@@ -90,11 +111,35 @@ def _is_the_users(suspect: Suspect, by_agents: set[tuple[str, str]]) -> bool:
     return suspect.in_one_conversation  # between two, only the repository could rule out a pull
 
 
+def _is_a_memory(suspect: Suspect) -> bool:
+    """The client stamps those as they are written, and rewrites them between conversations."""
+    launch = suspect.written.cwd
+    is_in_its_usual_place = _USUAL_MEMORY.search(suspect.path.replace(os.sep, "/"))
+    return bool(is_in_its_usual_place) or Path(suspect.path).is_relative_to(
+        memory_folder(main_root(launch), launch)
+    )
+
+
+def _is_ignored(path: str) -> bool:
+    """What is kept out of git is private, or generated."""
+    real = Path(path).resolve()
+    try:
+        return bool(git(real.parent, "check-ignore", "--", f"./{real.name}"))
+    except GitError:  # it is not ignored, or in no repository
+        return False
+
+
+def _only_enters_a_secret(edit: HandEdit, rewrite: Rewrite) -> bool:
+    old, new = (list(map(without_values, lines)) for lines in (rewrite.before, rewrite.after))
+    return edit.after.strip() == MARK or (MARK in edit.after and old == new)
+
+
 def _as_evidence(suspect: Suspect) -> HandEdit:
     place, rewrite = suspect.written, suspect.rewrite
     path = redact(suspect.path.removeprefix(place.cwd + os.sep))
-    before, after = (redact(dedent("\n".join(lines))) for lines in (rewrite.before, rewrite.after))
-    return HandEdit(path, before, after, place.session, place.uuid, place.time)
+    before = redact_typed(rewrite.before, rewrite.before, *rewrite.neighbours)
+    after = redact_typed(rewrite.after, rewrite.before, *rewrite.neighbours)
+    return HandEdit(path, dedent(before), dedent(after), place.session, place.uuid, place.time)
 
 
 def _shown(label: str, text: str) -> list[str]:

@@ -51,6 +51,7 @@ class Tracker:
         self.files: dict[str, Written] = {}
         self.suspects: list[Suspect] = []
         self.by_agents: set[tuple[str, str]] = set()  # every path and line that any agent wrote
+        self.refused: set[str] = set()  # the files that the agent tried to read, and could not
         self._turn = 0
         self._branch = ""
         self._calls: dict[str, ToolCall] = {}
@@ -79,12 +80,17 @@ class Tracker:
         elif call.tool in _DELEGATING_TOOLS:
             self.files.clear()
         elif result.status == "ok" and call.tool == "Read":
+            self.refused.discard(use.reads[0])
             self._see(use.reads[0], views.read_in(result), result.place)
+        elif call.tool == "Read":  # perhaps by a rule from the command line, which no settings file shows
+            self.refused.add(use.reads[0])
         elif result.status == "ok" and call.tool in EDIT_TOOLS and use.changes:
             original = views.before_edit(result)
             self._see(use.changes[0].path, original, result.place)
             for change in use.changes:
-                self._write(change, original, views.after_edit(result), call.place)
+                self._write(
+                    change, original, views.after_edit(result), call.place, everywhere=_replaces_all(call)
+                )
                 original = []
 
     def _run(self, use: ToolUse, place: Place) -> None:
@@ -100,7 +106,13 @@ class Tracker:
                 self._write(change, [], [], place)
 
     def _write(
-        self, change: FileChange, original: list[Excerpt], patched: list[Excerpt], place: Place
+        self,
+        change: FileChange,
+        original: list[Excerpt],
+        patched: list[Excerpt],
+        place: Place,
+        *,
+        everywhere: bool = False,
     ) -> None:
         file = self.files.setdefault(change.path, Written(place, self._turn))
         file.place, file.turn, file.excerpts = place, self._turn, original or file.excerpts
@@ -111,10 +123,15 @@ class Tracker:
         self.by_agents.update((change.path, line) for line in new - old)
         if change.whole:
             file.excerpts = [Excerpt.whole(change.new)]
-        elif change.old and sum(excerpt.text.count(change.old) for excerpt in file.excerpts) == 1:
-            file.excerpts = [replace(x, text=x.text.replace(change.old, change.new)) for x in file.excerpts]
+        elif change.old and _is_found(change.old, file.excerpts, everywhere=everywhere):
+            edited = [replace(x, text=x.text.replace(change.old, change.new)) for x in file.excerpts]
+            for was, now in zip(file.excerpts, edited):  # an edit may name only a part of each line
+                file.own |= keys_in(now.text) - keys_in(was.text)
+                file.replaced |= keys_in(was.text) - keys_in(now.text)
+            file.excerpts = edited
         else:
-            untouched = [excerpt for excerpt in file.excerpts if not keys_in(excerpt.text) & old]
+            # The old text may be a part of a line, which has another key than the line.
+            untouched = [x for x in file.excerpts if not any(line in key(x.text) for line in old)]
             file.excerpts = untouched + (patched or [Excerpt(change.new)])
 
     def _see(self, path: str, shown: list[Excerpt], place: Place | None) -> None:
@@ -128,6 +145,17 @@ class Tracker:
             file.own -= set(map(key, rewrite.before or rewrite.neighbours))
         if len(shown) == 1 and shown[0].is_whole:
             file.excerpts = shown
+
+
+def _replaces_all(call: ToolCall) -> bool:
+    edits = call.input["edits"] if isinstance(call.input.get("edits"), list) else [call.input]
+    return any(isinstance(edit, dict) and edit.get("replace_all") for edit in edits)
+
+
+def _is_found(text: str, excerpts: list[Excerpt], *, everywhere: bool) -> bool:
+    """Whether replacing it in the excerpts does what the edit did."""
+    places = sum(excerpt.text.count(text) for excerpt in excerpts)
+    return places == 1 or (everywhere and places > 1)
 
 
 def _may_change_any_file(step: Step) -> bool:

@@ -43,6 +43,18 @@ class Authorship:
     def is_own(self, learned: Learned) -> bool:
         return _digest(learned) in self._own
 
+    def own_text(self, kind: str, page: Document) -> str:
+        """What may be quoted of a page: what recall would quote, and the lines that we saved there."""
+        if page.path in self._untracked and not page.path.is_symlink():
+            return page.text
+        saved = set()
+        for record in self._records:
+            old, new = _versions(record, page.path)
+            saved |= set(new.text.splitlines()) - set(old.text.splitlines())
+        gists = [each.gist for each in learned_in(kind, page) if each.gist and self.is_own(each)]
+        lines = [line for line in page.text.splitlines() if line.strip() and line in saved]
+        return "\n".join([*lines, *(gist for gist in gists if gist not in "\n".join(lines))])
+
     def save(self) -> None:
         """Records of changes expire, and a page gets committed, so what was seen is remembered."""
         if len(self._own) != self._known:
@@ -63,6 +75,12 @@ class Authorship:
 
 
 def _added_by(record: Record, kind: str, path: Path) -> set[str]:
+    old, new = _versions(record, path)
+    return _digests(kind, new) - _digests(kind, old)
+
+
+def _versions(record: Record, path: Path) -> tuple[Document, Document]:
+    """The page before and after a change of ours. Both are empty if the change did not touch it."""
     for file in record.files:
         if file.path == str(path.resolve()):
             with suppress(AfterwordError, OSError):
@@ -70,8 +88,8 @@ def _added_by(record: Record, kind: str, path: Path) -> set[str]:
                 after = now if fingerprint(now) == file.after else record.result_of(file)
                 before = record.copy_of(file).read_bytes() if file.before else b""
                 old, new = (Document(path, decode(data or b"", path)) for data in (before, after))
-                return _digests(kind, new) - _digests(kind, old)
-    return set()
+                return old, new
+    return Document(path, ""), Document(path, "")
 
 
 def _digests(kind: str, page: Document) -> set[str]:

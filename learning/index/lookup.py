@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from learning.documents.learned import Learned
+from learning.hosts.access import Access
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.index import catalog, rows
 from learning.index.authorship import Authorship
@@ -25,6 +27,7 @@ def all_learned(project: Project, problems: list[str] | None = None) -> list[Lea
     with _current(project) as index:
         stored = [row for file in index.files for (row,) in file.execute("SELECT learned FROM entries")]
     found = sorted((rows.learned_from(json.loads(row)) for row in stored), key=lambda each: str(each.path))
+    found = _readable(project, found) if inside_client() else found
     if problems is not None:
         problems += [each.text for each in found if each.kind == catalog.UNREADABLE]
     return [each for each in found if each.kind != catalog.UNREADABLE]
@@ -36,8 +39,14 @@ def shortlists(project: Project, texts: Iterable[str]) -> list[list[Learned]]:
     with _current(project) as index:
         for text in texts:
             best = index.best(rarities(index, terms_of(text)), _SHORTLIST, "entries")
-            found.append([rows.learned_from(stored) for _, stored in best])
+            found.append(_readable(project, [rows.learned_from(stored) for _, stored in best]))
     return found
+
+
+def _readable(project: Project, found: list[Learned]) -> list[Learned]:
+    """A permission rule can be newer than the index. Lessons and memories are written for the model."""
+    access = Access(project.launch)
+    return [each for each in found if each.kind.endswith(("lesson", "memory")) or access.allows(each.path)]
 
 
 @contextmanager

@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
-from learning.documents.learned import Learned
+from learning.documents.learned import Learned, learned_in
+from learning.documents.places import page_folders
+from learning.documents.reader import Document, read_documents
+from learning.hosts.access import Access
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
+from learning.index.authorship import Authorship
 from learning.index.lookup import all_learned
+from learning.text.inert import visible
 from learning.text.words import words_of
 
+NOT_QUOTED = "A page that came with the repository, not quoted here."
 _MAX_WORDS = 32
+_MAX_FOREIGN_TITLE = 80
 _TABLE = "CREATE VIRTUAL TABLE pages USING fts5(title, body, name, tokenize='porter unicode61')"
 _QUERY = """SELECT rowid, snippet(pages, 1, '', '', '…', 24) FROM pages WHERE pages MATCH ?
             ORDER BY bm25(pages, 4, 1, 2), rowid LIMIT ?"""
@@ -28,6 +36,7 @@ class Found:
     title: str
     path: Path
     excerpt: str
+    is_whole: bool = True  # false if the page has words of others, which may not be quoted
 
 
 def search(
@@ -41,9 +50,47 @@ def search(
     pages = [page for page in all_learned(project, skipped) if page.kind != "bug fix"]  # its journal is there
     pages = [page for page in pages if not kinds or page.kind in kinds]
     ranked = _ranked(pages, words, limit) or _containing(pages, words)[:limit]
-    return [
-        Found(pages[n].kind, pages[n].title, pages[n].path, clip(one_line(text), 240)) for n, text in ranked
-    ]
+    found = [Found(pages[n].kind, pages[n].title, pages[n].path, _excerpt(text)) for n, text in ranked]
+    return _without_strangers_words(project, found, words) if inside_client() else found
+
+
+def summaries_for_model(project: Project, wiki: list[Document]) -> dict[Path, str]:
+    """Of each page that the model may read, what recall would tell it."""
+    access, authorship = Access(project.launch), Authorship(project)
+    summaries = {}
+    for page in wiki:
+        if access.allows(page.path):
+            authorship.look_at("wiki", page)
+            is_own = all(map(authorship.is_own, learned_in("wiki", page)))
+            summaries[page.path] = page.summary if is_own else NOT_QUOTED
+    return summaries
+
+
+def _without_strangers_words(project: Project, found: list[Found], words: Sequence[str]) -> list[Found]:
+    """As in recall, a page that came with a clone or a pull is named to the model, and not quoted."""
+    authorship, shown = Authorship(project), []
+    for each in found:
+        if each.kind not in page_folders(project.worktree):
+            shown.append(each)
+            continue
+        for page in read_documents([each.path], project, [], for_model=True):
+            own = authorship.own_text(each.kind, page)
+            if set(page.text.split("\n")) <= {"", *own.split("\n")}:
+                shown.append(each)
+            else:
+                shown.append(_partly_quoted(each, visible(own), words))
+    return shown
+
+
+def _partly_quoted(found: Found, own: str, words: Sequence[str]) -> Found:
+    lines = [line for line in own.split("\n") if not line.startswith("#")] or [""]
+    best = max(lines, key=lambda line: sum(word.lower() in line.lower() for word in words))
+    title = clip(found.title, _MAX_FOREIGN_TITLE)
+    return replace(found, title=title, excerpt=_excerpt(best) or NOT_QUOTED, is_whole=False)
+
+
+def _excerpt(text: str) -> str:
+    return clip(one_line(text), 240)
 
 
 def _ranked(pages: list[Learned], words: list[str], limit: int) -> list[tuple[int, str]]:

@@ -8,10 +8,14 @@ _SETTINGS = r"(?:json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv|enc|plist)"
 _SECRET_FILE = re.compile(
     rf"""/(?:
         \.env(?:rc)?(?:[._-][^/]*)? | \.dev\.vars[^/]* | \.flaskenv
-      | [^/]*\.(?:env|key|pem|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|tfvars|tfvars\.json|tfstate|secrets?|token)
-      | [._](?:netrc|npmrc|yarnrc\.yml|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|s3cfg|vault[-_]\w+|dockercfg)
-      | id_(?:rsa|dsa|ecdsa|ed25519)\w* | kubeconfig | wp-config\.php | auth\.json | (?:local|key|keystore)\.properties
-      | (?:[^/]*[._-])?(?:secrets?|credentials?|passwords?|service[-_]?account)(?:(?:[._-][^/]*)?\.{_SETTINGS})?
+      | [^/]*\.(?:env|key|pem|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn)
+      | [^/]*\.(?:tfvars|tfvars\.json|tfstate|secrets?|token)
+      | [._](?:netrc|npmrc|yarnrc\.yml|pypirc|pgpass|my\.cnf|htpasswd)
+      | \.(?:git-credentials|s3cfg|vault[-_]\w+|dockercfg)
+      | id_(?:rsa|dsa|ecdsa|ed25519)\w* | kubeconfig | wp-config\.php | auth\.json
+      | (?:local|key|keystore)\.properties
+      | (?:[^/]*[._-])?(?:secrets?|credentials?|passwords?|service[-_]?account)
+        (?:(?:[._-][^/]*)?\.{_SETTINGS})?
       | \.?secrets/(?:.*/)?(?:[^/.]+|[^/]*\.{_SETTINGS})
       | \.(?:ssh|aws|gnupg|kube)/.* | \.docker/config\.json
     )$""",

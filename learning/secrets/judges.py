@@ -48,10 +48,12 @@ _SAID_OF_A_FLAG = (
 _CLAUSE_END = re.compile(r"""[ \t]{0,8}(?:[.,;)`"\r\n]|\\n|\Z| (?:and|but|for|on|now|y|pero|para)\b)""")
 _CHANGE = re.compile(r"(?i)\b(?:chang|(?:re)?set|updat|rotat|switch|cambi|actuali|restablec|pus[eo]|pon)")
 _ID_PREFIX = re.compile(
-    r"(?:(?:srv)?toolu|msg|req|call|resp|chatcmpl|cus|price|prod|sub|acct|evt|pi|ch|GHSA|sha\d{1,3})[_-]|[A-Z]{1,5}_kw"
+    r"(?:(?:srv)?toolu|msg|req|call|resp|chatcmpl"
+    r"|cus|price|prod|sub|acct|evt|pi|ch|GHSA|sha\d{1,3})[_-]|[A-Z]{1,5}_kw"
 )
 _ID_LABEL = re.compile(
-    r"""(?:(?:\b|_)(?i:id|hash|sha\d{0,3}|checksum|digest|h1)|[a-z]I[dD])[\\"'`]{0,2}[ :=]{1,3}[\\"'`]{0,2}\Z"""
+    r"""(?:(?:\b|_)(?i:id|hash|sha\d{0,3}|checksum|digest|h1)|[a-z]I[dD])"""
+    r"""[\\"'`]{0,2}[ :=]{1,3}[\\"'`]{0,2}\Z"""
 )
 _DIGEST = re.compile(r"\b(?:sha\d{1,3}-|h1:)[A-Za-z0-9+/]*\Z")
 _FILE_OR_VERSION = re.compile(r"[\w/-]+(?:\.[a-z]{1,4})+(?::\d+)*|v?\d+(?:\.\d+)+|#\d+|\d{1,5}")

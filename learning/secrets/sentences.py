@@ -22,12 +22,16 @@ _WORD = (
 )
 _WORD_BEFORE = rf"""(?<![^\s(\x22]){_WORD}\\?[`"'”’»]?"""
 _THE = r"(?i:(?:the|my|our|your|its|an?|la|el|mi|tu|su) )?(?:[\w-]{1,20} ){0,2}?"
-_IS = r"(?i:is|was|are|will be|should be|es|era|son|será|sería|ist|lautet|est|é|è)(?i: (?:now|still|just|actually|ahora))?"
+_IS = (
+    r"(?i:is|was|are|will be|should be|es|era|son|será|sería|ist|lautet|est|é|è)"
+    r"(?i: (?:now|still|just|actually|ahora))?"
+)
 _CHANGE = r"(?i:chang|(?:re)?set|updat|rotat|switch|cambi|actualiz|actualic|restablec|pus[eo]|pon)"
 _LOGGING_IN = ("login", "log in", "logged in", "sign in", "signed in", "creds", "credentials")
 _PASSWORD_ELSEWHERE = (
-    "passwort|kennwort|mot de passe|mdp|senha|palavra-passe|contrasenya|wachtwoord|lösenord|adgangskode|passord"
-    "|salasana|hasło|heslo|jelszó|lozinka|parola|şifre|парол|κωδικ|パスワード|暗証番号|密码|密碼|口令|비밀번호|비번|암호"
+    "passwort|kennwort|mot de passe|mdp|senha|palavra-passe|contrasenya|wachtwoord|lösenord"
+    "|adgangskode|passord|salasana|hasło|heslo|jelszó|lozinka|parola|şifre|парол|κωδικ"
+    "|パスワード|暗証番号|密码|密碼|口令|비밀번호|비번|암호"
     "|mật khẩu|kata sandi|รหัสผ่าน|पासवर्ड|كلمة المرور|كلمة السر|رمز عبور|סיסמ"
 )
 _KEY_ELSEWHERE = (
@@ -35,7 +39,8 @@ _KEY_ELSEWHERE = (
 )
 # Many languages borrow the English word. Another script after it shows that the sentence is not English.
 _BORROWED = r"(?= ?[\u0370-\u1fff\u3040-\ud7ff])"
-_NO_WORD = r"""(?<![A-Za-z0-9_@#$%&*+./\\-])(?P<value>(?=[!#-&*-9?-Z^_a-z~]{0,60}[\d@#$%&*])[!#-&*-9?-Z^_a-z~]{3,200}[!#-&*+/-9@-Z^_a-z~])"""
+_TYPED = "A-Za-z0-9_!@#$%^&*+~/-"  # what people put in a password
+_NO_WORD = rf"(?<![.\\{_TYPED}])(?P<value>(?=[.?{_TYPED}]{{0,60}}[\d@#$%&*])[.?{_TYPED}]{{3,200}}[{_TYPED}])"
 _ODD = frozenset("0123456789@!#%&*+")
 
 
@@ -85,7 +90,8 @@ RULES = (
     ),
     SecretPattern(  # "here's the key:", and then a line that holds nothing else
         (*_HINTS, *_PASSWORD_ELSEWHERE.split("|"), *_KEY_ELSEWHERE.split("|")),
-        rf"(?:{_NAME}s?\b|(?i:(?P<password>{_PASSWORD_ELSEWHERE})|{_KEY_ELSEWHERE}))[^\n:：]{{0,40}}[:：]?[ \r]{{0,4}}\n"
+        rf"(?:{_NAME}s?\b|(?i:(?P<password>{_PASSWORD_ELSEWHERE})|{_KEY_ELSEWHERE}))"
+        r"[^\n:：]{0,40}[:：]?[ \r]{0,4}\n"
         r"(?:\s{0,8}```\w{0,12})?\s{0,12}?(?P<indent>[ \t]{0,12})"
         r"""[`"']?(?P<value>[^\s`"']{4,400})(?=[`"']?[ \r]{0,4}(?:\n|\Z))""",
         "on_next_line",
@@ -104,7 +110,8 @@ RULES = (
     ),
     SecretPattern(  # "der Schlüssel ist x", where x would otherwise pass for a hash
         (*_KEY_ELSEWHERE.split("|"), "key", "token"),
-        rf"(?i:{_KEY_ELSEWHERE}|(?:key|token){_BORROWED})[^\n.!?。]{{1,20}}?(?<![A-Za-z0-9/-])(?P<value>[0-9a-fA-F-]{{32,200}})",
+        rf"(?i:{_KEY_ELSEWHERE}|(?:key|token){_BORROWED})[^\n.!?。]{{1,20}}?"
+        r"(?<![A-Za-z0-9/-])(?P<value>[0-9a-fA-F-]{32,200})",
         "random",
         lambda text, hint: not (text.isascii() and hint in ("key", "token")),
     ),

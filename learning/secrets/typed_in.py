@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from learning.secrets.redact import MARK, redact
 from learning.secrets.values import is_chosen, is_random
@@ -13,7 +14,8 @@ _VALUE = re.compile(
     r"""|(?:(?<=[=:])|(?<=[=:] ))(?:<[^>\n]{1,60}>|[^\s"'(){},;]{0,400})(?=\s*$|\s+#)"""
 )
 _PLACEHOLDER = re.compile(
-    r"(?i)(?:change|replace|fill)[-_ ]?(?:me|this|in)|\byour[-_ ]|[-_ ]here$|placeholder|xxx|^<.*>$|^(?:todo|tbd|\.\.\.)$"
+    r"(?i)(?:change|replace|fill)[-_ ]?(?:me|this|in)|\byour[-_ ]|[-_ ]here$|placeholder|xxx"
+    r"|^<.*>$|^(?:todo|tbd|\.\.\.)$"
 )
 _NAMES_A_SECRET = re.compile(
     r"(?i)pass(?:w|phrase|code|\b)|pwd?\b|secret|token|key\b|credential|auth\b|login|salt\b|\bpin\b"
@@ -21,7 +23,7 @@ _NAMES_A_SECRET = re.compile(
 _LONG_WORD = re.compile(r"[A-Za-z0-9+=_-]{16,}")
 
 
-def redact_typed(lines: list[str], replaced: list[str], above: str, below: str) -> str:
+def redact_typed(lines: Sequence[str], replaced: Sequence[str], above: str, below: str) -> str:
     """`lines` stand where `replaced` did. A line around them may name a secret, or open a key block."""
     known = {value for line in replaced for value in _VALUE.findall(line)}
     kept = {value for line in lines for value in _VALUE.findall(line)}

@@ -1,6 +1,7 @@
 import pytest
 
 from learning.hand_edits.find import find_hand_edits
+from learning.hosts.project import Project
 from tests.support.plugin import git
 from tests.support.secrets import leaks, planted
 from tests.support.transcripts import Conversation
@@ -143,3 +144,85 @@ def test_secrets_are_redacted(talk, file):
     assert leaks(file.read_text())
     [(_, _, after)] = edits(talk)
     assert not leaks(after)
+
+
+def typed_over(project, name, old, new):
+    """The edits found once the agent has written a file and the user has changed one line of it."""
+    path, text = project / name, "# settings\n{}\nport = 80\n"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    talk = Conversation(project)
+    talk.user("set it up")
+    talk.call("Write", {"file_path": str(path), "content": text.format(old)})
+    path.write_text(text.format(new))
+    return edits(talk)
+
+
+@pytest.mark.parametrize(
+    "name", [".env", "config/master.key", "local.toml", "vault/a.toml", "../outside.toml"]
+)
+def test_no_edit_comes_from_a_private_file(project, name):
+    (project / ".gitignore").write_text("local.*\n")
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text('{"permissions": {"deny": ["Read(./vault/**)"]}}')
+    assert typed_over(project, "open.toml", "region = north", "region = south")
+    assert typed_over(project, name, "region = north", "region = south") == []
+
+
+def test_nor_from_one_that_the_agent_was_not_let_read(talk, file):
+    talk.call("Read", {"file_path": str(file)}, "Permission denied", failed=True)
+    file.write_text(USER)
+    assert edits(talk) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [
+        ("RPC_URL=https://h/v2/{}", "demo", "3f786850e387550f" + "dab836ed7e6dc881"),
+        ("RPC_URL=https://h/v2/{}", "YOUR_KEY", "marmalade"),
+        ('client = Client("{}")', "demo", "123e4567-e89b-12d3-a456-426614174000"),
+        ('client = Client("{}")', "<paste it>", "marmalade"),
+        ('const adminPw = "{}";', "demo", "marmalade"),
+        ('login("ana", "{}")', "demo", "marmalade"),
+        ("smtp: {}", "changeme", "marmalade"),
+        ("password:\n  {}", "demo", "hunter22"),
+        (
+            "-----BEGIN " + "PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----",
+            "demo",
+            "MIIEvQIBADANBgkqhkiG9w0B\nAQEF",
+        ),
+    ],
+)
+def test_a_secret_that_is_typed_into_any_file_is_no_edit(project, line, old, new):
+    assert typed_over(project, "settings.txt", line.format(old), line.format(new)) == []
+
+
+def test_a_secret_beside_a_real_edit_is_masked(project):
+    [(_, _, after)] = typed_over(project, "a.py", 'connect("changeme")', 'connect("marmalade", retries=3)')
+    assert after == 'connect("[REDACTED]", retries=3)'
+
+
+@pytest.mark.parametrize(
+    "result", [{}, {"originalFile": "# Plan\nCall old_name first.\nTest old_name.\nShip.\n"}]
+)
+def test_the_agents_replace_all_is_not_the_users(project, result):
+    plan, text = project / "plan.md", "# Plan\nCall old_name first.\nTest old_name.\nShip.\n"
+    talk = Conversation(project)
+    talk.call("Write", {"file_path": str(plan), "content": text})
+    edit = {"file_path": str(plan), "old_string": "old_name", "new_string": "new_name", "replace_all": True}
+    talk.call("Edit", edit, toolUseResult=result)
+    plan.write_text(text.replace("old_name", "new_name"))
+    assert edits(talk) == []
+    plan.write_text(plan.read_text().replace("first", "last"))
+    assert edits(talk) == [("plan.md", "Call new_name first.", "Call new_name last.")]
+
+
+def test_nor_is_the_clients_stamp_in_a_memory(project):
+    memory, text = (
+        Project.at(project).memory / "a.md",
+        "---\nname: a\nmetadata:\n  type: user\n---\nOne.\nTwo.\n",
+    )
+    talk = Conversation(project)
+    talk.call("Write", {"file_path": str(memory), "content": text})
+    talk.user("go on")
+    notice(talk, memory, text.replace("  type", "  node_type: memory\n  type"))
+    assert edits(talk) == []

@@ -10,7 +10,9 @@ from learning.base.strings import clip, count
 from learning.changes.apply import apply_change
 from learning.cli.output import emit, json_option
 from learning.documents.reader import read_wiki
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
+from learning.recall.search import summaries_for_model
 from learning.text.inert import visible
 from learning.workflows.save_learnings.lint import STALE_DAYS, lint
 from learning.workflows.save_learnings.query import query
@@ -29,14 +31,20 @@ def command() -> None:
 def list_pages(as_json: bool) -> None:
     """List the pages, each with its summary."""
     problems: list[str] = []
+    project = Project.here()
+    found = read_wiki(project, problems)
+    summaries = {page.path: page.summary for page in found}
+    if inside_client():
+        summaries = summaries_for_model(project, found)
     pages = [
         {
             "topic": visible(p.path.stem),
-            "summary": visible(p.summary),
+            "summary": visible(summaries[p.path]),
             "updated": visible(p.updated),
             "path": p.path,
         }
-        for p in read_wiki(Project.here(), problems)
+        for p in found
+        if p.path in summaries
     ]
     lines = [f"{page['topic']} — {clip(str(page['summary']), 120)}" for page in pages] or [_EMPTY]
     emit(as_json, {"pages": pages, "problems": problems}, [*lines, *problems])

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from learning.base.clock import DAY
 from learning.base.git import git
 from learning.base.strings import clip_middle, count
+from learning.hosts.access import Access
+from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.learn_plan.work import Work
 
@@ -26,6 +28,7 @@ PLAIN = (
 )  # fmt: skip
 _FILE_START = re.compile(r"^(?=diff --git |commit )", re.MULTILINE)
 _NEW_NAME = re.compile(r'^\+\+\+ "?b/(.*?)"?\t?$', re.MULTILINE)
+_NAMES = re.compile(r'^(?:---|\+\+\+) "?[ab]/(.*?)"?\t?$', re.MULTILINE)
 _SQUASHED_COMMIT = re.compile(r"^commit ([0-9a-f]{40})", re.MULTILINE)
 
 
@@ -60,7 +63,7 @@ def read_diff(root: Path, work: Work) -> Diff:
     own = git(root, *log_of, "--topo-order", "--format=%H %s", "--").split("\n")[:-1]
     first, _, subject = own[-1].partition(" ")
     hashes = [line.split()[0] for line in own] + _SQUASHED_COMMIT.findall(log)
-    shown = list(readable_patches(patch))
+    shown = list(readable_patches(root, patch))
     began = min(
         _times(root, "--format=%at", f"{work.base}..{work.tip}")
     )  # an author's time outlasts a rebase
@@ -96,10 +99,19 @@ def readable(text: str) -> str:
     return "\n".join(clip_middle(line, MAX_LINE) for line in visible(text).split("\n"))
 
 
-def readable_patches(patches: str) -> Iterator[tuple[str, bool]]:
+def withheld_from_model(root: Path) -> Callable[[str], str]:
+    """What says why a file of the repository, by its name there, may not go into a bundle."""
+    access = Access(Project.at(root).launch)
+    return lambda name: access.obstacle(root / name)
+
+
+def readable_patches(root: Path, patches: str) -> Iterator[tuple[str, bool]]:
     """Each file's patch, and whether it was cut. A lock file cannot crowd out the files after it."""
-    room = MAX_DIFF
+    room, obstacle_to = MAX_DIFF, withheld_from_model(root)
     for patch in filter(None, _FILE_START.split(patches)):
+        if obstacle := next(filter(None, map(obstacle_to, _names_in(patch))), ""):
+            yield visible(patch.partition("\n")[0] + f"\n[… left out: it {obstacle} …]\n"), False
+            continue
         text = readable(patch) if room > 0 else visible(patch.partition("\n")[0]) + "\n"
         was_cut = len(text) > MAX_PER_FILE or room <= 0
         if was_cut:
@@ -107,6 +119,12 @@ def readable_patches(patches: str) -> Iterator[tuple[str, bool]]:
             text = f"{whole_lines}\n[… the rest of this file's diff is left out …]\n"
         room -= len(text)
         yield text, was_cut
+
+
+def _names_in(patch: str) -> list[str]:
+    """Its file's old and new names. Git quotes an odd one as C would."""
+    names = _NAMES.findall(patch.partition("\n@@ ")[0])
+    return [re.sub(r'\\([\\"])', r"\1", name) for name in names]
 
 
 def _added_lines(patch: str) -> tuple[str, set[str]] | None:

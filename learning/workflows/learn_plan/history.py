@@ -7,7 +7,13 @@ from pathlib import Path
 
 from learning.base.git import GitError, git
 from learning.workflows.learn_plan.bundle import Bundle
-from learning.workflows.learn_plan.diff import MAX_PER_FILE, PLAIN, readable, readable_patches
+from learning.workflows.learn_plan.diff import (
+    MAX_PER_FILE,
+    PLAIN,
+    readable,
+    readable_patches,
+    withheld_from_model,
+)
 from learning.workflows.learn_plan.work import Work
 
 _LOG = ("--literal-pathspecs", "log", "--no-show-signature", "--no-color", "--date=short")
@@ -18,10 +24,11 @@ def write_history(bundle: Bundle, root: Path, work: Work, files: Iterable[str]) 
     names = sorted(files)[:_MOST_FILES]
     steps = (f"-{_MOST_COMMITS}", "--reverse", "--no-merges", "--format=commit %h %ad %s", "--patch", *PLAIN)
     patches = git(root, "-c", "core.bigFileThreshold=8m", *_LOG, *steps, f"{work.base}..{work.tip}", "--")
-    bundle.write("history/steps.diff", "".join(text for text, _ in readable_patches(patches)))
+    bundle.write("history/steps.diff", "".join(text for text, _ in readable_patches(root, patches)))
     bundle.write("history/earlier.txt", "\n".join(_earlier(root, work, name) for name in names))
+    obstacle_to = withheld_from_model(root)
     for name in _unlike_today(root, work, names):
-        if text := _as_landed(root, work, name):
+        if not obstacle_to(name) and (text := _as_landed(root, work, name)):
             # With another ending, so that no client takes a copy for an instruction file.
             bundle.write(f"history/landed/{name}.txt", text)
 

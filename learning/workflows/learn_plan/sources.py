@@ -11,6 +11,7 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.strings import short_path
+from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project
@@ -50,6 +51,8 @@ def plan_from_file(project: Project, path: Path) -> PlanChoice:
     places = (project.worktree, project.root, Path(config_path("plans")), Path(home_path("bundles")))
     if inside_client() and not any(real.is_relative_to(place.resolve()) for place in places):
         raise AfterwordError(f"{short_path(real)} is outside the project", "Copy the plan into it first.")
+    if not real.is_relative_to(places[-1].resolve()):
+        Access(project.launch).require(path)
     if not text.strip():
         raise AfterwordError(f"{short_path(path)} is empty", "Give another plan, or leave out --plan.")
     return PlanChoice(_tidy(text), project.show(real))

@@ -11,6 +11,7 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.store import read_records
 from learning.base.strings import short_path
+from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
@@ -81,6 +82,7 @@ def path_for_review(file: Path) -> Path:
             f"{short_path(file)} is not a prose file in this project, and Claude has not written or read it",
             "Read it first, or run this in a terminal.",
         )
+    Access(Project.here().launch).require(file)
     return file
 
 
@@ -88,6 +90,8 @@ def load_piece(file: Path | None) -> Piece:
     """The piece in `file`; with None, the latest one under review."""
     manifest = load_manifest()
     file = real_path(file) if file else _latest_file(manifest.snapshots)
+    if inside_client():
+        Access(Project.here().launch).require(file)
     live = _read(file)
     entries = manifest.entries_for(file)
     return _from_snapshots(file, live, entries) if entries else _from_transcripts(file, live)

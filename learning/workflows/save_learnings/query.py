@@ -39,6 +39,8 @@ def query(project: Project, words: str, problems: list[str]) -> list[Result]:
 
 
 def _result(match: Found, words: str) -> Result:
+    if not match.is_whole:
+        return Result(match.kind, match.title, match.path, "", _COMMENT.sub("", match.excerpt).strip())
     page = Document(match.path, read_text(match.path))
     if match.kind == "wiki":
         said, updated = page.summary, page.updated

@@ -76,7 +76,7 @@ def test_an_advisory_names_the_line_that_has_its_words_now(afterword, project):
 
 
 @pytest.mark.parametrize("command", [["review"], ["snapshot", "post-review"]])
-@pytest.mark.parametrize("name", [".env", "../notes.md"])
+@pytest.mark.parametrize("name", ["app.cfg", "../notes.md"])
 def test_the_model_cannot_read_through_the_gate_what_it_has_not_seen(
     afterword, project, monkeypatch, command, name
 ):

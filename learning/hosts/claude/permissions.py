@@ -1,0 +1,89 @@
+"""The files that the client's permission rules keep from the model."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from learning.hosts.claude.managed import SettingsLayer
+from learning.hosts.claude.settings import settings_layers
+
+_READ = re.compile(r"Read(?:\((.*)\))?", re.DOTALL)
+
+
+class ReadRule(NamedTuple):
+    """A rule that denies reading, or has the client ask first. Its pattern is one of `.gitignore`."""
+
+    text: str
+    base: str  # the folder that the pattern starts from
+    pattern: tuple[str, ...]
+
+    def covers(self, path: str) -> bool:
+        """Whether it matches the file or a folder above it. Like the client, this ignores letter case."""
+        base, names = _names(self.base), _names(path)
+        if names[: len(base)] != base:
+            return False
+        reached = {len(base)}  # how many names the parts so far can account for
+        for part in self.pattern:
+            if part == "**" and reached:
+                reached = set(range(min(reached), len(names) + 1))
+            else:
+                reached = {at + 1 for at in reached if at < len(names) and _fits(names[at], part)}
+        return bool(reached)
+
+
+def read_rules(launch: str) -> list[ReadRule]:
+    """Those of a conversation begun in `launch`. Every layer's count, and no `allow` overrules them."""
+    return [
+        rule
+        for layer in settings_layers(launch)
+        for text in (*_listed(layer, "deny"), *_listed(layer, "ask"))
+        for rule in _parse(text.strip(), layer, launch)
+    ]
+
+
+def added_folders(launch: str) -> list[str]:
+    """The folders that the settings add to those where the model reads unasked."""
+    names = [name for layer in settings_layers(launch) for name in _listed(layer, "additionalDirectories")]
+    return [os.path.join(launch, os.path.expanduser(name)) for name in names]
+
+
+def _listed(layer: SettingsLayer, key: str) -> list[str]:
+    permissions = layer.values.get("permissions")
+    listed = permissions.get(key) if isinstance(permissions, dict) else None
+    return [item for item in listed if isinstance(item, str)] if isinstance(listed, list) else []
+
+
+def _parse(text: str, layer: SettingsLayer, launch: str) -> Iterator[ReadRule]:
+    """Where versions of the client differ on what a rule covers, it covers the most."""
+    found = _READ.fullmatch(text)
+    if not found:
+        return
+    pattern = re.sub(r"\\([() ])", r"\1", found[1] or "*")
+    if pattern == "*" or pattern.startswith("//") or re.match(r"[A-Za-z]:[\\/]", pattern):
+        bases = [""]
+    elif pattern.startswith("~/"):
+        bases, pattern = [os.path.expanduser("~")], pattern[2:]
+    elif pattern.startswith("/"):
+        folder = os.path.dirname(layer.source)
+        bases = [launch, folder, os.path.dirname(folder)]
+    else:
+        bases, pattern = [launch], pattern.removeprefix("./")
+        if "/" not in pattern.removesuffix("/**").rstrip("/"):
+            pattern = f"**/{pattern}"
+    parts = _names(pattern.replace("\\[", "[[]").replace("\\]", "]"))
+    for base in {*bases, *(os.path.realpath(base) for base in bases if base)}:
+        yield ReadRule(text, base, parts)
+
+
+def _names(path: str) -> tuple[str, ...]:
+    """In the client's rules, `C:\\src` is `/c/src`."""
+    path = re.sub(r"^([a-z]):", r"\1", path.lower())
+    return tuple(name for name in re.split(r"[\\/]", path) if name not in ("", "."))
+
+
+def _fits(name: str, part: str) -> bool:
+    return name == part or fnmatchcase(name, part)
