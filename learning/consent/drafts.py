@@ -14,6 +14,9 @@ from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
 from learning.base.store import make_private_folder
 from learning.base.strings import clip, short_path
+from learning.hosts.access import Access
+from learning.hosts.conversations import inside_client
+from learning.hosts.project import Project
 from learning.secrets.redact import redact, redact_all
 
 if TYPE_CHECKING:
@@ -48,7 +51,10 @@ def load_draft(path: Path, model: type[Model]) -> Model:
 def read_draft(path: Path) -> Any:
     from learning.text.yaml_text import MAX_DEPTH, load_yaml
 
-    text = _unfenced(read_text(path.expanduser(), MAX_DRAFT))
+    path = path.expanduser()
+    if inside_client() and os.path.dirname(os.path.realpath(path)) != os.path.realpath(home_path("drafts")):
+        Access(Project.here().launch).require(path)  # an error would quote it
+    text = _unfenced(read_text(path, MAX_DRAFT))
     try:
         try:
             data = json.loads(text, object_pairs_hook=without_repeats)

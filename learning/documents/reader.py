@@ -13,6 +13,7 @@ from learning.base.strings import one_line
 from learning.documents.links import leads_away
 from learning.documents.wiki import LAST_UPDATED, TRUTH_HEADINGS, wiki_folder
 from learning.hosts.access import Access
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.text.frontmatter import body_start, split_frontmatter
 from learning.text.markdown import blocks, parse
@@ -87,7 +88,8 @@ def read_documents(
 
 
 def read_wiki(project: Project, problems: list[str]) -> list[Document]:
-    return list(read_documents(markdown_files(wiki_folder(project.worktree)), project, problems))
+    paths = markdown_files(wiki_folder(project.worktree))
+    return list(read_documents(paths, project, problems, for_model=inside_client()))
 
 
 def markdown_files(folder: Path) -> list[Path]:

@@ -14,7 +14,6 @@ from learning.base.strings import clip, one_line
 from learning.documents.learned import Learned, learned_in
 from learning.documents.places import page_folders
 from learning.documents.reader import Document, read_documents
-from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.index.authorship import Authorship
@@ -55,14 +54,13 @@ def search(
 
 
 def summaries_for_model(project: Project, wiki: list[Document]) -> dict[Path, str]:
-    """Of each page that the model may read, what recall would tell it."""
-    access, authorship = Access(project.launch), Authorship(project)
+    """What recall would tell it of each page."""
+    authorship = Authorship(project)
     summaries = {}
     for page in wiki:
-        if access.allows(page.path):
-            authorship.look_at("wiki", page)
-            is_own = all(map(authorship.is_own, learned_in("wiki", page)))
-            summaries[page.path] = page.summary if is_own else NOT_QUOTED
+        authorship.look_at("wiki", page)
+        is_own = all(map(authorship.is_own, learned_in("wiki", page)))
+        summaries[page.path] = page.summary if is_own else NOT_QUOTED
     return summaries
 
 

@@ -10,6 +10,7 @@ from learning.hosts.project import Project
 from learning.secrets.files import holds_secrets
 from tests.support.client import Session
 from tests.support.fake_api import bash, call, say
+from tests.support.markers import leave, marker
 from tests.support.plugin import git
 from tests.support.transcripts import Conversation
 
@@ -91,6 +92,7 @@ def test_kinds_of_file():
         ("search", "cache"),
         ("wiki", "query", "cache"),
         ("wiki", "list"),
+        ("wiki", "lint"),
         ("docs", "--json"),
     ],
 )
@@ -131,6 +133,23 @@ def test_a_piece_of_prose(afterword, project, talk, command, name):
     forbid(project, "Read(diary.md)")
     result = afterword("prose", *command, put(project / name, f"We made {PRIVATE}."))
     assert result.code == 1 and "does not quote" in result.err
+
+
+def test_a_file_that_is_passed_off_as_a_draft(afterword, project, talk):
+    draft = put(project / "private.yaml", f"{PRIVATE}: 1\n")
+    assert PRIVATE in afterword("rule", draft).err
+    forbid(project, "Read(private.yaml)")
+    assert "does not quote" in afterword("rule", draft).err
+
+
+def test_the_wikis_index_and_the_briefing_for_a_save(afterword, project):
+    put(project / ".claude/wiki/cache.md", f"# Cache\n\n## Current Truth\n\nIt runs on {PRIVATE}.\n")
+    leave(project, marker("cache", "decision", "Expire weekly."))
+    assert PRIVATE in afterword("save", "--from-markers", "--dry-run").out
+    forbid(project, "Read(cache.md)")
+    assert PRIVATE not in afterword("save", "--from-markers", "--dry-run").out
+    assert afterword("save", "--from-markers").code == 0
+    assert "not for the model to read" in (project / "CLAUDE.md").read_text()
 
 
 def test_the_preview_of_a_change(project, talk):

@@ -44,7 +44,6 @@ def list_pages(as_json: bool) -> None:
             "path": p.path,
         }
         for p in found
-        if p.path in summaries
     ]
     lines = [f"{page['topic']} — {clip(str(page['summary']), 120)}" for page in pages] or [_EMPTY]
     emit(as_json, {"pages": pages, "problems": problems}, [*lines, *problems])

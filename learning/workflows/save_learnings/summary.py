@@ -11,6 +11,7 @@ from learning.base.strings import clip, count, one_line
 from learning.documents.owners import Owners
 from learning.documents.reader import markdown_files
 from learning.documents.wiki import wiki_folder
+from learning.hosts.access import Access
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.save_learnings.proposals import title_of
@@ -59,19 +60,25 @@ def summary(project: Project, saved: Saved) -> Iterator[str]:
 
 def briefing(project: Project, saved: Saved) -> Iterator[str]:
     """All that a draft has to take into account."""
+    access = Access(project.launch)
     for learning in saved.learnings[:_SHOWN]:
         yield f"{learning.marker or 'drafted'}  {learning.topic} ({learning.kind}) -> {_place(learning)}"
         yield f"    {_line(learning.body)}"
     if len(saved.learnings) > _SHOWN:
         yield f"… and {len(saved.learnings) - _SHOWN:,} more."
     for path in [path for path, outcome in saved.wiki.items() if outcome != "new"][:_SHOWN]:
-        yield f"{project.show(path)} now says: {_line(current_truth(read_text(path)))}"
+        if obstacle := access.obstacle(path):
+            yield f"{project.show(path)} {obstacle}."
+        else:
+            yield f"{project.show(path)} now says: {_line(current_truth(read_text(path)))}"
     yield from (f"Would ask — {title_of(proposal)}" for proposal in saved.to_ask)
     yield f"Wiki topics: {_topics(wiki_folder(project.worktree)) or 'none'}"
     for owner in list(Owners(project))[:_SHOWN]:
         topics = _topics(owner.folder)
         pages = f" Pages: {topics}" if topics else ""
-        about = f"{owner.kind.capitalize()} {owner.name} ({project.show(owner.path)}): {owner.description}"
+        about = f"{owner.kind.capitalize()} {owner.name} ({project.show(owner.path)})"
+        if access.allows(owner.path):
+            about += f": {owner.description}"
         yield _line(about, 250) + pages
     for name, text in list(saved.noted.items())[-_NAMED:]:
         yield _line(f"Workflow seen before: {name}. {text}", 200)

@@ -13,6 +13,7 @@ from learning.documents.links import leads_away
 from learning.documents.reader import Document
 from learning.documents.statements import instruction_files, is_generated
 from learning.documents.wiki import wiki_folder
+from learning.hosts.access import Access
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry, blocks, replace_lines
 from learning.workflows.save_learnings.text import gist, link_to, pages_in
@@ -92,6 +93,8 @@ def _span(text: str, name: str) -> tuple[int, int] | None:
 def _summary(files: Workspace, page: Path) -> str:
     if leads_away(page, files.project):
         return "(a link out of the project)"
+    if not Access(files.project.launch).allows(page):  # the client loads the index into every conversation
+        return "(not for the model to read)"
     try:
         parsed = Document(page, files.read(page) or "")
     except AfterwordError:
