@@ -1,4 +1,4 @@
-"""An exact copy of each of the user's lessons as it last worked.
+"""A copy of each of the user's lessons as it last worked.
 
 Lessons live in the client's memory folder, where the model rewrites pages and consolidation deletes them.
 """
@@ -17,6 +17,7 @@ from learning.base.home import home_path, project_state
 from learning.base.store import read_json, write_json
 from learning.documents.lessons import Lesson, parse_lesson
 from learning.index.roster import Roster
+from learning.secrets.redact import redact
 
 FILE = "last-good.json"
 _KEEP_DAYS = 90  # after a loss, which the user may have meant
@@ -69,7 +70,7 @@ def keep_last_good(root: str | None, roster: Roster, known: set[str]) -> list[Ke
     arrivals = [lesson for name, lesson in sound.items() if name not in kept]
     now = []
     for lesson in arrivals:
-        with suppress(AfterwordError):  # it has gone since it was read
+        with suppress(AfterwordError):  # it has gone since it was read, or cannot be kept
             now.append(_as_it_is(lesson))
     for name, old in kept.items():
         if name in sound:
@@ -89,7 +90,16 @@ def _is_still_wanted(kept: Kept, known: set[str]) -> bool:
 
 
 def _as_it_is(lesson: Lesson) -> Kept:
-    return Kept(str(lesson.path), lesson.title, read_bytes(lesson.path).decode("latin-1"))
+    """To the byte, unless a secret was typed into it."""
+    data = read_bytes(lesson.path)
+    text = decode(data, lesson.path)
+    kept = Kept(str(lesson.path), redact(lesson.title), data.decode("latin-1"))
+    if (redacted := redact(text)) == text:
+        return kept
+    kept = replace(kept, was=redacted.encode().decode("latin-1"))
+    if kept.lesson().guard != lesson.guard:
+        raise AfterwordError(f"The guard of {lesson.name} holds a secret", "Take it out.")
+    return kept
 
 
 def _updated(kept: Kept, lesson: Lesson) -> Kept:

@@ -112,6 +112,17 @@ def test_a_later_change_does_not_cost_the_last_good_version(page, afterword):
     assert on_npm(afterword) == ["deny"]
 
 
+def test_a_secret_typed_into_a_lesson_is_neither_kept_nor_shared(page, project, afterword):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    change(page, "every package command", f"the token {token}")
+    afterword("lessons", "share", "pnpm")
+    page.unlink()
+    afterword("lessons", "restore", "pnpm")
+    assert on_npm(afterword) == ["deny"]
+    for path in (page, project / ".aprende/lessons" / page.name, project / ".aprende/index.md"):
+        assert "the token" in path.read_text() and token not in path.read_text()
+
+
 def test_a_renamed_lesson_is_no_loss(page, afterword):
     page.rename(page.with_name("lesson_packages.md"))
     assert afterword("lessons", "list", "--json").json["lost"] == []
