@@ -13,6 +13,7 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.documents.side_effects import check_side_effects
 from learning.text.frontmatter import body_start
+from learning.text.markdown import tool_owns
 
 # Thai, Chinese, Japanese and Korean set no space around a word, so their letters join nothing.
 _LETTER = r"(?:[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]|[\u0300-\u036f])"
@@ -65,6 +66,11 @@ def replace_passage(text: str, old: str, new: str, *, name: str, skill: bool = F
     if is_replaced(text, old, new):
         return text
     start, end = _only_passage(text, old, name)
+    if tool_owns(text, start) or tool_owns(text, end - 1):
+        raise AfterwordError(
+            f"That part of {name} is in a block that a tool writes, so the change would be lost",
+            "Change its source, or add a line outside the block.",
+        )
     if new.strip():
         changed = text[:start] + _aligned(new, old, text[start:end]) + text[end:]
     else:

@@ -16,13 +16,24 @@ from learning.base.strings import clip, fold, one_line, short_path, split_lines
 from learning.documents.lessons import Lesson, parse_lesson
 from learning.documents.links import resolve
 from learning.documents.places import global_folder
+from learning.hosts.agents_md import AGENTS, OVERRIDE, global_agents_files, project_agents_files
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project
+from learning.secrets.files import holds_secrets
 from learning.text.frontmatter import set_key
 from learning.text.inert import visible
 from learning.text.markdown import parse
 
-_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_IMPORT = re.compile(r"(?:^|\s)[*_]*@((?:\\ |[^\s#*]){1,300})")
+_NOT_PROSE = re.compile(r"`[^`]*`|<!--.*?-->", re.DOTALL)
+_NOTES = ("", ".md", ".txt", ".rst", ".adoc", ".org")
+# The client imports text by its ending, and so neither a picture nor a key.
+_CONFIG_AND_CODE = """
+.bash .c .cfg .conf .cpp .cs .css .csv .dart .ex .go .graphql .h .html .ini .java .js .json .jsx .kt .lua .mjs
+.php .proto .py .rb .rs .scala .scss .sh .sql .svelte .swift .toml .ts .tsx .vue .xml .yaml .yml
+"""
+_IMPORTED = frozenset((*_NOTES, *_CONFIG_AND_CODE.split()))
 _MARKER = re.compile(r"^[\s>]*(?:[-*+]|\d+[.)])\s+|<!--.*?-->")
 
 
@@ -41,21 +52,29 @@ class WrittenRule(NamedTuple):
 def files_that_apply(project: Project) -> list[Path]:
     """The project's instruction files, the user's own, and what they import. Links are followed."""
     worktree, config = project.worktree, Path(config_path())
-    shared = [*(worktree / name for name in _NAMES), *_rules(worktree / ".claude"), *_in_subfolders(worktree)]
-    above = [folder / "CLAUDE.md" for folder in project.root.parents]
-    own = [*above, config / "CLAUDE.md", *_rules(config)]
+    shared = [*_in_folder(worktree), *project_agents_files(project).paths, *_in_subfolders(worktree)]
+    own = [path for folder in project.root.parents for path in _in_folder(folder)]
+    own += [config / "CLAUDE.md", *_rules(config)]
+    if codex := global_agents_files():
+        own += codex.paths
     # What came with a clone may not lead us to read a file outside it.
     found = [*_with_imports(shared, within=resolve(worktree)), *_with_imports(own)]
-    return list(dict.fromkeys(found))
+    return [path for path in dict.fromkeys(found) if not holds_secrets(str(path))]
+
+
+def is_note(path: Path) -> bool:
+    """Whether it holds words for the agent, and is not code or config that a note imports."""
+    return path.suffix.lower() in (*_NOTES, ".mdc")
 
 
 def imports_of(path: Path, text: str) -> list[Path]:
-    """The Markdown files that `text` names with `@`, outside code."""
+    """The text files that `text` names with `@`, outside code and comments."""
     if "@" not in text:
         return []
-    prose = (re.sub(r"`[^`]*`", "", token.content) for token in parse(text) if token.type == "inline")
-    names = re.findall(r"(?:^|\s)@(\S{1,300}\.md)\b", "\n".join(prose))
-    return [resolve(path.parent / os.path.expanduser(name)) for name in names]
+    prose = (_NOT_PROSE.sub("", token.content) for token in parse(text) if token.type == "inline")
+    names = (name.replace("\\ ", " ").rstrip(".,;:!?)_") for name in _IMPORT.findall("\n".join(prose)))
+    paths = (path.parent / os.path.expanduser(name) for name in names)
+    return [resolve(each) for each in paths if each.suffix.lower() in _IMPORTED]
 
 
 def rules_in(path: Path) -> list[WrittenRule]:
@@ -129,11 +148,23 @@ def _rules(folder: Path) -> list[Path]:
     return sorted(resolve(folder / "rules").rglob("*.md"))
 
 
+def _in_folder(folder: Path) -> list[Path]:
+    return [*(folder / name for name in _NAMES), *_rules(folder / ".claude")]
+
+
 def _in_subfolders(worktree: Path) -> list[Path]:
+    """Committed or not, and ignored or not, unless their whole folder is ignored, as node_modules is."""
+    patterns = [
+        f"*/{name}" for name in ("CLAUDE.md", "CLAUDE.local.md", AGENTS, OVERRIDE, ".claude/rules/*.md")
+    ]
+    names = []
     with suppress(AfterwordError):  # outside a repository there is no cheap way to find them
-        names = git(worktree, "ls-files", "-z", "--", "*/CLAUDE.md", "*/AGENTS.md")
-        return [worktree / name for name in names.split("\0") if name]
-    return []
+        for which in (["--cached"], ["--ignored", "--directory"]):
+            listed = git(
+                worktree, "ls-files", "-z", "--others", "--exclude-standard", *which, "--", *patterns
+            )
+            names += listed.split("\0")
+    return [worktree / name for name in sorted(filter(None, names))]
 
 
 def _with_imports(paths: list[Path], within: Path | None = None) -> Iterator[Path]:
@@ -143,4 +174,5 @@ def _with_imports(paths: list[Path], within: Path | None = None) -> Iterator[Pat
         if path not in seen and os.path.isfile(path) and (not within or path.is_relative_to(within)):
             seen.add(path)
             yield path
-            waiting[:0] = imports_of(path, text_or_nothing(path))
+            if is_note(path):  # in code, @ starts a decorator
+                waiting[:0] = imports_of(path, text_or_nothing(path))

@@ -11,6 +11,7 @@ import os
 from learning.hosts.claude.records import field, string, text_of
 from learning.hosts.codex import calls
 from learning.hosts.codex.head import Head
+from learning.hosts.codex.scripts import Script, script_error
 from learning.hosts.events import (
     AssistantText,
     Command,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 _SCRIPTING = ("exec", "wait")  # running a script, and waiting for one: only the calls that it makes count
+_STOPPED = ("Command blocked by", "apply_patch verification failed")
 _IMPORTED = "external-import-turn-"  # opens the id of a turn copied from another agent's transcript
 
 
@@ -42,6 +44,7 @@ class Rollout:
         self._cwd = self._turn = ""
         self._messages = 0
         self._is_imported = False
+        self._code = Script("")  # the latest
         self._open: dict[str, ToolCall] = {}  # direct calls that have no result yet
         self._running: dict[str, str] = {}  # their ids, by the number that Codex gives a slow command
 
@@ -101,6 +104,8 @@ class Rollout:
         call = self._open.pop(call_id, None)
         if call:
             return [self._result(call, time, *calls.ended(item))]
+        if done[0] in ("Bash", "apply_patch"):
+            self._code.finished += 1
         call = self._call(call_id, time, *done)
         return [call, self._result(call, time, *calls.ended(item))]
 
@@ -108,13 +113,25 @@ class Rollout:
         kind, call_id = payload.get("type"), string(payload.get("call_id"))
         if call_id and kind in ("function_call", "custom_tool_call", "local_shell_call"):
             call = self._call(call_id, time, *calls.requested(payload))
+            if call.tool == "exec":
+                self._code = Script(string(payload.get("input")))
             if call.tool in _SCRIPTING:
                 return []
             self._open[call_id] = call
             return [] if call.tool == "write_stdin" else [call]
-        if kind in ("function_call_output", "custom_tool_call_output") and call_id in self._open:
-            return self._output_events(self._open[call_id], text_of(payload.get("output")), time)
-        return []
+        if kind not in ("function_call_output", "custom_tool_call_output"):
+            return []
+        output = text_of(payload.get("output"))
+        if call_id in self._open:
+            return self._output_events(self._open[call_id], output, time)
+        return self._stopped_events(call_id, script_error(output), time)
+
+    def _stopped_events(self, call_id: str, error: str, time: str) -> list[Event]:
+        """An error in the script's own JavaScript is no call's."""
+        if not error.startswith(_STOPPED) or not (request := self._code.stopped_request()):
+            return []
+        call = self._call(call_id, time, *calls.requested(request))
+        return [call, self._result(call, time, "failed", error)]
 
     def _output_events(self, call: ToolCall, output: str, time: str) -> list[Event]:
         status, text, process = calls.answered(output)

@@ -33,6 +33,7 @@ from learning.workflows.aprende.mending import mend
 from learning.workflows.aprende.pages import skill_page
 from learning.workflows.aprende.phrases import Phrases
 from learning.workflows.aprende.revision import Revision, revise
+from learning.workflows.aprende.room import ARCHIVE, keep_loaded
 from learning.workflows.aprende.sharing import mirror, mirror_follows
 
 AMENDMENTS = amendments.AMENDMENTS
@@ -60,7 +61,7 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     if redrafts:
         lines += [*(f"Not saved yet: {note}" for note in redrafts), _how_to_redraft()]
     _consume_signals(files, plan.data["signals"])
-    return lines + memory_warnings(candidates, files, Phrases()) + size_warnings(candidates, files, Phrases())
+    return lines + fit_memory(candidates, files, Phrases()) + size_warnings(candidates, files, Phrases())
 
 
 def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
@@ -112,15 +113,20 @@ def save_all(
     return lines
 
 
-def memory_warnings(candidates: list[Candidate], files: Workspace, say: Phrases) -> list[str]:
-    """Why the client might not load what is saved to this project's memory."""
+def fit_memory(candidates: list[Candidate], files: Workspace, say: Phrases) -> list[str]:
+    """Keep what was saved to this project's memory in the part that is loaded. Returns notes on that."""
     if not any(c.goes_to_project_memory for c in candidates):
         return []
     if not memory_is_loaded(files.project.launch):
         return [say("memory off")]
+    room, notes = keep_loaded(files), []
+    if room.moved:
+        notes.append(say("memory moves", room.moved, ARCHIVE))
+    if room.dropped:
+        notes.append(say("memory drops", room.dropped))
     if fullness(files.read(files.project.memory / INDEX) or "") > 1:
-        return [say("memory full", LOADED_LINES, LOADED_CHARACTERS)]
-    return []
+        notes.append(say("memory full", LOADED_LINES, LOADED_CHARACTERS))
+    return notes
 
 
 def _to_save(choice: Choice) -> list[Decision]:

@@ -42,6 +42,7 @@ class Candidate:
     # The written rule that a lesson enforces, and its file and line.
     rule: dict[str, str] | None = None
     rule_place: str = ""
+    rule_written: str = ""  # when, if that is known
     # The heading for a project-doc entry.
     section: str = ""
     # Or else the words that it replaces, what with, and the files that hold them.

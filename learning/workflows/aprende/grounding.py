@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from learning.base.strings import clip
 from learning.consent.citations import Citable, Sources
+from learning.documents.rule_dates import written_at
 from learning.documents.written_rules import WrittenRule, files_that_apply, rule_quoted, rules_in
 from learning.hosts.project import Project
 from learning.workflows.aprende.candidates import Candidate
@@ -60,6 +61,7 @@ def _enforcing(
         candidate,
         rule=rule.pointer(project),
         rule_place=place,
+        rule_written=written_at(rule.path, rule.line),
         what=candidate.what or say("rule what", project.show(rule.path)),
         why=candidate.why or say("rule why", project.show(rule.path)),
         avoid=candidate.avoid or quote,

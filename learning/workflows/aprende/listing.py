@@ -29,10 +29,17 @@ class Row:
     obstacle: str = ""  # why it could not be saved as things stand
 
     @property
-    def breaches(self) -> set[tuple[str, str]]:
+    def firings(self) -> set[tuple[str, str]]:
         """The conversation and time of each. A call that two of its guards would stop counts once."""
         judging = (replay for replay in self.replays if replay.guard.action != "tell")
         return {(hit.conversation, hit.time) for replay in judging for hit in replay.firings}
+
+    @property
+    def breaches(self) -> set[tuple[str, str]]:
+        """The firings since its rule was written."""
+        return {
+            (conversation, time) for conversation, time in self.firings if time >= self.candidate.rule_written
+        }
 
 
 def render_listing(rows: list[Row], notes: list[str], say: Phrases, source: str) -> str:
@@ -69,7 +76,9 @@ def _grounds(row: Row, say: Phrases) -> list[str]:
         lines.append(say(phrase, candidate.conversations, clip(candidate.source_excerpt, 120)))
     if candidate.rule:
         lines.append(say("written and repeated" if candidate.mentions else "written", candidate.rule_place))
-    if candidate.rule and len(row.replays) > 1 and len(breaches := row.breaches) > 1:
+    if row.breaches != row.firings:
+        lines.append(say("broken since", candidate.rule_written[:10], len(row.breaches)))
+    elif candidate.rule and len(row.replays) > 1 and len(breaches := row.breaches) > 1:
         where = len({conversation for conversation, _ in breaches})
         lines.append(say("broken", len(breaches), where, row.replays[0].conversations))
     return lines
@@ -116,11 +125,17 @@ def _details(row: Row, say: Phrases) -> list[str]:
         details.append(say("creates and changes", creates, changes))
     elif creates:
         details.append(say("creates", creates))
-    elif changes and row.generated:
+    elif changes and (row.generated or _goes_elsewhere(row)):
         details.append(say("changes", changes))
     if row.obstacle:
         details.append(say("obstacle", row.obstacle))
     return details
+
+
+def _goes_elsewhere(row: Row) -> bool:
+    """Whether an entry goes to a file that the user would not expect."""
+    is_usual = all(name.endswith(("CLAUDE.md", "AGENTS.md")) for name in row.changes)
+    return row.candidate.category == "project-doc" and not row.mends and not is_usual
 
 
 def _improvements(candidate: Candidate, say: Phrases) -> list[str]:

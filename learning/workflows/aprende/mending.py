@@ -10,13 +10,14 @@ from learning.base.strings import clip, one_line
 from learning.changes.workspace import Workspace
 from learning.documents.passages import find_passages, replace_passage
 from learning.documents.statements import is_generated
-from learning.documents.written_rules import files_that_apply
+from learning.documents.written_rules import files_that_apply, is_note
 from learning.hosts.project import Project
 
 
 def files_saying(words: str, project: Project) -> list[Path]:
     """All of the project's that do, as CLAUDE.md and AGENTS.md are often alike; else the user's own."""
-    found = [path for path in files_that_apply(project) if find_passages(text_or_nothing(path), words)]
+    notes = filter(is_note, files_that_apply(project))
+    found = [path for path in notes if find_passages(text_or_nothing(path), words)]
     if not found:
         raise AfterwordError(
             f'No instruction file holds "{clip(one_line(words), 80)}"',

@@ -42,6 +42,10 @@ _PHRASES = {
         "In all, broken {:,} times, in {:,} of {:,} conversations.",
         "En total, incumplida {} veces, en {} de {} conversaciones.",
     ),
+    "broken since": (
+        "Written on {}. Times broken since: {:,}.",
+        "Escrita el {}. Veces incumplida desde entonces: {}.",
+    ),
     "said again": (
         "It is saved, and you had to say it again. This makes it stronger.",
         "Ya está guardada y tuviste que repetirla. Esto la refuerza.",
@@ -101,11 +105,19 @@ _PHRASES = {
         "Nota: la memoria automática está apagada, así que Claude Code no cargará MEMORY.md. "
         "Las guardas y los recordatorios siguen funcionando.",
     ),
+    "memory moves": (
+        "MEMORY.md is full, so its oldest lines move to {1}: {0} in all.",
+        "MEMORY.md está lleno, así que sus líneas más antiguas pasan a {1}: {0} en total.",
+    ),
+    "memory drops": (
+        "MEMORY.md loses the lines for missing, retired or repeated pages: {} in all.",
+        "MEMORY.md pierde las líneas de páginas que faltan, retiradas o repetidas: {} en total.",
+    ),
     "memory full": (
         "Warning: MEMORY.md runs past the {} lines or {:,} characters that Claude Code loads, so its "
-        "newest entries are not loaded. /aprende --review offers to make room.",
-        "Aviso: MEMORY.md pasa de las {} líneas o los {} caracteres que carga Claude Code, así que sus "
-        "entradas más nuevas no se cargan. /aprende --review ofrece hacer sitio.",
+        "end is not loaded. /aprende --review offers to make room.",
+        "Aviso: MEMORY.md pasa de las {} líneas o los {} caracteres que carga Claude Code, así que su "
+        "final no se carga. /aprende --review ofrece hacer sitio.",
     ),
 }
 

@@ -22,7 +22,7 @@ from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
 from learning.signals.unreviewed import seen_lines
 from learning.workflows.aprende.amendments import second_question
-from learning.workflows.aprende.apply import memory_warnings, save_all
+from learning.workflows.aprende.apply import fit_memory, save_all
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.draft import Draft
 from learning.workflows.aprende.grounding import grounded
@@ -77,7 +77,7 @@ def propose(
     candidates = [row.candidate for row in rows]
     writable = [row.candidate for row in rows if not row.obstacle]
     files = _staged(writable, project, say, portable)
-    notes = improved.notes + memory_warnings(writable, files, say) + _memory_moved(writable, project, say)
+    notes = improved.notes + fit_memory(writable, files, say) + _memory_moved(writable, project, say)
     left_out = len(offered) - len(candidates)
     if left_out:
         notes.append(say("rules left out" if of_rules else "left out", CAP, left_out))
@@ -116,9 +116,9 @@ def _replayed(candidates: list[Candidate], project: Project, sources: Sources) -
     return [Row(c, replays=[next(replays) for _ in own]) for c, own in zip(candidates, guards)]
 
 
-def _most_broken(row: Row) -> tuple[bool, int]:
+def _most_broken(row: Row) -> tuple[bool, int, int]:
     only_tells = all(replay.guard.action == "tell" for replay in row.replays)
-    return only_tells, -len(row.breaches)
+    return only_tells, -len(row.breaches), -len(row.firings)
 
 
 def _annotate(rows: list[Row], project: Project, say: Phrases, portable: bool) -> None:

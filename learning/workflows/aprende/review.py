@@ -145,7 +145,7 @@ def _room_offer(project: Project, notes: list[str]) -> list[Item]:
     if full < CROWDED:
         return []
     state = f"{INDEX} is at {full:.0%} of what Claude Code loads."
-    if steps := make_room(files):
+    if steps := make_room(files).steps():
         return [Item(f"Make room in {INDEX}", detail=f"{state} This would {steps}.\nGo ahead? [y/n]")]
     notes.append(f"{state} It has no list lines to move, so shorten it by hand.")
     return []

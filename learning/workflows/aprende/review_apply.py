@@ -33,7 +33,7 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     lines += _still_said(retired, files)
     lines += [line for path in retired for line in copy_stays(files, Path(path))]
     if any(decision.verdict == "accept" and decision not in about_lessons for decision in choice):
-        lines.append(f"Made room in MEMORY.md: {make_room(files) or 'nothing was left to move'}.")
+        lines.append(f"Made room in MEMORY.md: {make_room(files).steps() or 'nothing was left to move'}.")
     return lines
 
 

@@ -57,6 +57,13 @@ def test_the_users_own_section_is_not_taken_for_a_tools(text):
     assert find_section(text, "Commands")
 
 
+@pytest.mark.parametrize(("tag", "is_refused"), [("laravel-boost-guidelines", True), ("rules", False)])
+def test_a_mend_inside_a_tools_block_is_refused(project, afterword, tag, is_refused):
+    put(project / "CLAUDE.md", f"<{tag}>\n\n- Run `yarn test`.\n\n</{tag}>\n")
+    listing = propose(afterword, {**DOC, "replaces": "yarn test", "replacement": "pnpm test"})["listing"]
+    assert ("in a block that a tool writes" in listing) == is_refused
+
+
 def test_many_markers_that_never_pair_are_no_region():
     assert regions("<!-- a -->\n" * 1000 + "<!-- /b -->\n" * 1000) == []
 
@@ -89,6 +96,7 @@ def test_a_broken_codex_config_stops_no_save(project, home, afterword, config):
 
 def test_an_override_gets_the_entry_too(project, afterword):
     paths = [put(project / name, "# Shop\n") for name in ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md")]
+    assert "./AGENTS.override.md" in propose(afterword, DOC)["listing"]
     save(afterword, DOC)
     assert [path.read_text().count(ENTRY) for path in paths] == [1, 1, 1]
 

@@ -187,12 +187,6 @@ def test_section_choice(project, afterword, section, title, heading):
     assert title in "\n".join(text.split("\n")[found.body : found.own_end])
 
 
-def test_a_full_index_is_never_silent(memory, afterword):
-    (memory / "MEMORY.md").write_text("".join(f"- fact {n}\n" for n in range(200)))
-    assert "--review offers to make room" in propose(afterword, LESSON)["listing"]
-    assert "--review offers to make room" in save(afterword, LESSON).out
-
-
 def test_portable_and_superseding(project, memory, afterword):
     save(afterword, LESSON, flags=["--portable"])
     old = "lesson_use-pnpm-in-this-repo"
