@@ -69,7 +69,7 @@ class Group(Generic[T]):
     def cohesion(self) -> float:
         """The mean cosine of two members, from 0 to 1."""
         size = len(self.members)
-        own = sum(worth * worth for _, vector in self.members for worth in vector.values())
+        own = fsum(worth * worth for _, vector in self.members for worth in vector.values())
         return (self._dot(self.total) - own) / (size * (size - 1)) if size > 1 else 0.0
 
     def core(self) -> list[str]:
@@ -134,7 +134,7 @@ def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
 
     def group_of(signed: tuple[str, ...]) -> Group[T]:
         words, things = list(map(unsigned, signed)), same.pop(signed)
-        length = sqrt(sum([worth[word] ** 2 for word in words])) or 1
+        length = sqrt(fsum([worth[word] ** 2 for word in words])) or 1
         vector = {word: worth[word] / length for word in words if counts[word] > 1}
         stands = len(signed) <= _STATEMENT and any(is_statement for _, is_statement in things)
         return Group([(thing, vector) for thing, _ in things], signed, stands)
