@@ -6,7 +6,7 @@ import os
 
 from learning.base.store import parse_json, parse_json_at
 from learning.hosts.claude.queue import PromptQueue
-from learning.hosts.claude.records import events_of
+from learning.hosts.claude.records import events_of, leave_out_picks
 from learning.hosts.events import Place
 
 TYPE_CHECKING = False
@@ -74,6 +74,7 @@ class Transcript:
     def _events(self) -> Iterator[Sequence[Event]]:
         """Those of each record."""
         rollout, place = None, Place()
+        asked: dict[str, object] = {}
         for record in self._records():
             if "payload" in record and "uuid" not in record:
                 rollout = rollout or _new_rollout()
@@ -83,6 +84,7 @@ class Transcript:
                 self._queue.note(record, place)
             elif events := events_of(record):
                 place = events[0].place
+                leave_out_picks(events, asked)
                 if self._queue:
                     for turn in self._queue.before(events):
                         yield [turn]

@@ -123,6 +123,14 @@ def test_a_page_that_a_tool_call_brought_is_no_turn(project):
     assert typed(talk) == []
 
 
+def test_a_picked_option_is_known_from_the_call_where_the_result_has_only_answers(project):
+    talk = Conversation(project)
+    questions = [{"question": name, "options": [{"label": "No, keep it"}]} for name in "ab"]
+    answers = {"a": "No, keep it", "b": SAID}
+    talk.call("AskUserQuestion", {"questions": questions}, "Answered.", toolUseResult={"answers": answers})
+    assert typed(talk) == [SAID]
+
+
 def import_into_codex(project):
     rollout = CodexSession(project)
     rollout.record("event_msg", type="task_started", turn_id="external-import-turn-1")

@@ -132,6 +132,18 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
     return [result]
 
 
+def leave_out_picks(events: list[Event], asked: dict[str, object]) -> None:
+    """For a result that does not repeat its questions. `asked` keeps those of the open calls, by id."""
+    questions = None
+    for event in events:
+        if isinstance(event, ToolCall) and "questions" in event.input:
+            asked[event.id] = event.input["questions"]
+        elif isinstance(event, ToolResult):
+            questions = asked.pop(event.id, None)
+        elif isinstance(event, HumanTurn) and event.via == "answer":
+            event.typed = _not_picked(event.typed, questions)
+
+
 def _not_picked(answers: str, questions: object) -> str:
     """The options that a question offers are the model's words."""
     options = (option for question in _objects(questions) for option in _objects(question.get("options")))
