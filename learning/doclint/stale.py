@@ -6,6 +6,7 @@ Such a word could be anything, so it counts only when git shows that the reposit
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -44,6 +45,12 @@ def stale_references(worktree: Path, docs: Iterable[Path]) -> list[Broken]:
         found += [each for each in asked if _name(each) in lost]
     first = {(each.doc, each.target): each for each in reversed(found)}
     return sorted(first.values(), key=lambda each: (each.doc, each.line, each.target))
+
+
+def paths_named(worktree: Path, doc: Path) -> dict[str, bool]:
+    """Each word of `doc` that could be a path in the repository, and whether it is there now."""
+    words = (word.rstrip(".") for word in _PLAIN_PATH.findall(text_or_nothing(doc)))
+    return {word: os.path.exists(worktree / word) for word in words if _is_pathlike(word)}
 
 
 def _mentions(doc: Path, text: str) -> Iterator[Broken]:

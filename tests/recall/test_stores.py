@@ -169,6 +169,19 @@ def test_a_lesson_that_names_removed_code_comes_with_a_warning(project, named):
     assert warning in prompt(ASKED, session_id="later").context
 
 
+def test_the_warning_follows_a_deletion_that_is_not_committed(project):
+    script = put(project / "scripts/rotate.py", "pass\n")
+    commit(project)
+    write_lesson(
+        Project.here().memory, guard=None, title="Signing key rotation", avoid="Run scripts/rotate.py."
+    )
+    assert "stale" not in prompt(ASKED).context
+    script.unlink()
+    assert "May be stale" in prompt(ASKED, session_id="deleted").context
+    put(script, "pass\n")
+    assert "stale" not in prompt(ASKED, session_id="restored").context
+
+
 def test_the_overlap_check_sees_pages_and_memories(project, afterword):
     put(project / ".claude/wiki/tests.md", "# Tests\n\nRun tests with `pnpm test`.\n")
     save(afterword, MEMORY)

@@ -7,7 +7,7 @@ import click
 
 from learning.base.store import read_json, write_json
 from learning.base.strings import clip
-from learning.doclint.stale import stale_references
+from learning.doclint.stale import paths_named, stale_references
 from learning.hosts.project import Project
 from learning.recall.staleness import check_stamp, findings_path
 from learning.text.inert import as_typed, inert_line
@@ -24,4 +24,6 @@ def command(paths: tuple[str, ...]) -> None:
         gone[str(broken.doc)].append(clip(as_typed(inert_line(broken.target)), 60))
     stored = findings_path(str(project.root), worktree)
     known = {path: found for path, found in read_json(stored, {}).items() if os.path.exists(path)}
-    write_json(stored, known | {path: [check_stamp(worktree, path), gone[path]] for path in paths})
+    for path in paths:
+        known[path] = [check_stamp(worktree, path), gone[path], paths_named(project.worktree, Path(path))]
+    write_json(stored, known)
