@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.support.plugin import run_hook
+from tests.support.plugin import git, run_hook
 from tests.support.transcripts import Conversation
 
 TEXT = "Cats purr all day long. Then the dogs bark at night.\n"
@@ -128,3 +128,14 @@ def test_a_renamed_piece_keeps_its_snapshots(afterword, piece):
     renamed = piece.rename(piece.with_name("pets.md"))
     edits = afterword("prose", "diff", renamed, "--json").json["edits"]
     assert [(edit["before"], edit["after"]) for edit in edits] == [("bark", "howl")]
+
+
+def test_what_another_author_commits_is_not_the_users(afterword, piece, project):
+    git(project, "add", "post.md")
+    git(project, "commit", "-qm", "Draft")
+    change(piece, "purr", "sleep")
+    git(project, "commit", "-qam", "Theirs", "--author=Other <other@example.invalid>")
+    change(piece, "bark", "howl")
+    git(project, "commit", "-qam", "On the site", "--author=Test <noreply@example.invalid>")
+    change(piece, "night", "dawn")
+    assert learned(afterword) == [("bark at night", "howl at dawn")]

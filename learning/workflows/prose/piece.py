@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from learning.base.clock import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.store import read_records
@@ -18,6 +19,7 @@ from learning.secrets.redact import redact
 from learning.workflows.prose.advisories import decided_edits
 from learning.workflows.prose.diff import ProseEdit, find_edits
 from learning.workflows.prose.manifest import SnapshotSet, load_manifest, snapshot_file
+from learning.workflows.prose.other_authors import own_edits
 from learning.workflows.prose.rebuild import has_handled, last_version
 from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES
 from learning.workflows.prose.snapshots import findings_text
@@ -49,13 +51,15 @@ class Piece:
     post_fixes: str
     live: str
     findings: str
+    since: float  # when Claude's version was made
     entries: list[SnapshotSet] = field(default_factory=list)  # none if it was rebuilt from transcripts
     earlier_rounds: list[tuple[str, str]] = field(default_factory=list)  # hand edits that Claude wrote over
 
     @cached_property
     def edits(self) -> list[ProseEdit]:
         rounds = [*self.earlier_rounds, (self.post_fixes, self.live)]
-        return [edit for before, after in rounds for edit in find_edits(before, after)]
+        edits = [edit for before, after in rounds for edit in find_edits(before, after)]
+        return own_edits(edits, self.file, self.since)
 
     @cached_property
     def evidence(self) -> list[ProseEdit]:
@@ -139,7 +143,8 @@ def _from_snapshots(file: Path, live: str, entries: list[SnapshotSet]) -> Piece:
         for earlier in entries
         for record in read_records(snapshot_file(earlier.hand_edits))
     ]
-    return Piece(file, stages[0], stages[-1], live, redact(findings_text(entry)), entries, rounds)
+    since = (first if first.exists() else last).stat().st_mtime
+    return Piece(file, stages[0], stages[-1], live, redact(findings_text(entry)), since, entries, rounds)
 
 
 def _from_transcripts(file: Path, live: str) -> Piece:
@@ -151,7 +156,8 @@ def _from_transcripts(file: Path, live: str) -> Piece:
         )
     text = redact(version.text)
     note = f"No review took place. Both snapshots are Claude's version of {version.time[:10]}."
-    return Piece(file, text, text, live, note + ("" if version.whole else _PARTLY_CLAUDES))
+    findings = note + ("" if version.whole else _PARTLY_CLAUDES)
+    return Piece(file, text, text, live, findings, parse_time(version.time) or 0)
 
 
 def _read(path: Path) -> str:
