@@ -8,9 +8,12 @@ import pytest
 from learning.hosts.project import Project
 from learning.index.refresh import needs_compiling
 from scripts.prepare import RELEASES
+from tests.support.fake_api import bash, say
 from tests.support.guards import REMEDY, before, prompt, start, write_lesson
 from tests.support.machine import LAUNCHER, QUICK_UV, run, wait_until
 from tests.support.plugin import REPO, run_hook
+
+SLOW_UV = f'until [ -e "$HOME/go" ]; do /bin/sleep 0.1; done\n{QUICK_UV}'
 
 
 def released(commit, folder):
@@ -79,7 +82,7 @@ def test_guards_come_back_by_themselves(rebuilt, project):
 
 
 def test_an_install_that_outlasts_the_hook_goes_on(rebuilt, home, project):
-    rebuilt.add("uv", f'until [ -e "$HOME/go" ]; do /bin/sleep 0.1; done\n{QUICK_UV}')
+    rebuilt.add("uv", SLOW_UV)
     try:
         assert "Until that ends, your lessons and guards are not in effect" in start().message
         assert prompt().message == ""
@@ -113,3 +116,16 @@ def test_nothing_is_installed_for_someone_who_has_only_the_clients_memories(unai
     start()
     assert prompt().message == ""
     assert not (home / ".afterword" / "envs").exists()
+
+
+def test_the_client_neither_waits_for_the_install_nor_ends_it(host, rebuilt, home, project):
+    rebuilt.add("uv", SLOW_UV)
+    host.install()
+    host.env.update(AFTERWORD_PYTHON="", PATH=f"{rebuilt.bin}:/usr/bin:/bin")
+    try:
+        assert "installing its libraries" in str(host.ask("hello", say("Hello.")))
+    finally:
+        (home / "go").touch()
+    wait_for_compiling(project)
+    host.ask("install", bash("npm install"), say("Done."))
+    assert REMEDY in host.api.results[-1]
