@@ -9,6 +9,7 @@ from pathlib import Path
 from learning.base.clock import today
 from learning.base.strings import one_line, short_path, slugify
 from learning.changes.apply import Change
+from learning.changes.unread import size_warnings
 from learning.changes.workspace import Workspace
 from learning.consent.choices import NoConsent
 from learning.consent.declined import stage_declined
@@ -18,6 +19,7 @@ from learning.documents.memory_index import INDEX, fullness, index_of
 from learning.documents.owners import skill_path
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
 from learning.documents.written_rules import rule_place
+from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
 from learning.hosts.folders import memory_is_loaded
 from learning.outcomes.repeats import record_repeat
@@ -27,7 +29,7 @@ from learning.text.frontmatter import body_start
 from learning.text.inert import as_typed, inert_line
 from learning.workflows.aprende import amendments
 from learning.workflows.aprende.candidates import Candidate
-from learning.workflows.aprende.instructions import name_in_agents, save_instruction, size_warnings
+from learning.workflows.aprende.instructions import name_in_agents, save_instruction
 from learning.workflows.aprende.memory import lesson_named, numbered, save_page, set_status
 from learning.workflows.aprende.mending import mend
 from learning.workflows.aprende.pages import skill_page
@@ -61,7 +63,7 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     if redrafts:
         lines += [*(f"Not saved yet: {note}" for note in redrafts), _how_to_redraft()]
     _consume_signals(files, plan.data["signals"])
-    return lines + fit_memory(candidates, files, Phrases()) + size_warnings(candidates, files, Phrases())
+    return lines + fit_memory(candidates, files, Phrases()) + size_warnings(files)
 
 
 def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
@@ -107,8 +109,9 @@ def save_all(
         if named := name_in_agents(files, say):
             lines.append(_tick("portable", copy, f"+index.md, named in {' and '.join(named)}"))
         else:
+            agents = project_agents_files(files.project).shared.name
             lines.append(
-                _tick("portable", copy, "+index.md; AGENTS.md is generated, so name it in the source")
+                _tick("portable", copy, f"+index.md; {agents} is generated, so name it in the source")
             )
     return lines
 

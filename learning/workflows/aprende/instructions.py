@@ -82,16 +82,6 @@ def name_in_agents(files: Workspace, say: Phrases) -> list[str]:
     return lasting
 
 
-def size_warnings(candidates: list[Candidate], files: Workspace, say: Phrases) -> list[str]:
-    """That Codex does not read all of the file that these went to. It says nothing of this itself."""
-    if not any(each.category == "project-doc" and not each.is_global for each in candidates):
-        return []
-    agents = project_agents_files(files.project)
-    if agents.limit is None or len(files.read_bytes(agents.read) or b"") <= agents.limit:
-        return []
-    return [say("too long for codex", agents.limit, files.project.show(agents.read))]
-
-
 def generated_files(candidate: Candidate, project: Project) -> list[Path]:
     """The instruction files that would have taken the entry, if some tool did not overwrite them."""
     files = Workspace(project)

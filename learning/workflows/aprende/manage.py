@@ -7,10 +7,12 @@ from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line, short_path
+from learning.changes.unread import size_warnings
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan, save_plan
 from learning.documents.lessons import Lesson, parse_lesson
+from learning.hosts.agents_md import project_agents_files
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.aprende.amendments import OF_AN_ACTION
@@ -55,7 +57,8 @@ def plan_sharing(project: Project, lesson: Lesson, *, over_edits: bool) -> Plan:
     share(files, lesson.path, replaces=replaces)  # so that a refusal comes before the question
     title = clip(one_line(visible(lesson.title)), 200)
     data = {"verb": "share", "title": title, "guard": None, "revision": {"path": str(lesson.path)}}
-    note = "It is copied to .aprende/, without the message that it came from, and named in AGENTS.md."
+    agents = " and ".join(path.name for path in project_agents_files(project).paths)
+    note = f"It is copied to .aprende/, without the message that it came from, and named in {agents}."
     item = Item(
         f'Share "{title}" in this repository',
         {**data, "replaces": replaces},
@@ -98,5 +101,6 @@ def _share(files: Workspace, page: Path, title: str, replaces: str) -> list[str]
         f"Commit {to_commit}. A teammate accepts the lesson with `afterword trust`.",
     ]
     if not named:
-        lines.append("AGENTS.md is generated, so name .aprende/index.md in its source.")
-    return lines
+        agents = project_agents_files(files.project).shared.name
+        lines.append(f"{agents} is generated, so name .aprende/index.md in its source.")
+    return lines + size_warnings(files)

@@ -78,12 +78,6 @@ _PHRASES = {
         "{} is generated, so a line added there would be lost. It is left as it is.",
         "{} es un archivo generado: una línea añadida ahí se perdería. Se queda como está.",
     ),
-    "too long for codex": (
-        "Codex reads only the first {:,} bytes of {}. For the rest, raise project_doc_max_bytes in its "
-        "config.toml.",
-        "Codex solo lee los primeros {} bytes de {}. Para el resto, sube project_doc_max_bytes en su "
-        "config.toml.",
-    ),
     "pointer": (
         "Before any non-trivial change, read `.aprende/index.md` for prior lessons.",
         "Antes de cualquier cambio no trivial, lee `.aprende/index.md` para ver lecciones previas.",

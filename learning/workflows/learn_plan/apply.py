@@ -6,10 +6,12 @@ from typing import Any
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
+from learning.changes.unread import size_warnings
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan
 from learning.documents.passages import replace_passage
+from learning.documents.statements import is_generated
 from learning.text import markdown
 from learning.text.frontmatter import body_start, render_frontmatter
 from learning.text.inert import inert_block, inert_line
@@ -45,7 +47,7 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
         is_kept = any(item.data["action"] == "follow-ups" for item in chosen)
         heading = "Follow-ups:" if is_kept else "Follow-ups, which were not saved:"
         lines += [heading, *(f"  - {text}" for text in plan.data["follow_ups"])]
-    return lines
+    return lines + size_warnings(files)
 
 
 def stage_item(item: Item, files: Workspace) -> str:
@@ -60,6 +62,8 @@ def stage_item(item: Item, files: Workspace) -> str:
     if action == "remove":
         files.delete(path)
         return f"{_DONE[action]} {name}"
+    if action == "update" and is_generated(old or ""):
+        raise AfterwordError(f"{name} is generated, so the change would be lost", "Change its source.")
     is_skill = is_skill_file(name)
     if action == "follow-ups":
         new = _with_tasks(old or _NO_FOLLOW_UPS, item.data["title"], item.data["tasks"])
@@ -80,8 +84,7 @@ def is_skill_file(name: str) -> bool:
 
 
 def section_to_add_to(text: str, title: str) -> markdown.Section | None:
-    section = markdown.find_section(text, title) or markdown.find_section(text, inert_line(title))
-    return section if section and not section.generated else None
+    return markdown.find_section(text, title) or markdown.find_section(text, inert_line(title))
 
 
 def _new_doc(doc: dict[str, Any], is_skill: bool) -> str:
