@@ -51,7 +51,7 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     if not chosen:
         return []
     candidates = list(map(_as_chosen, chosen))
-    say = Phrases(plan.data["language"])
+    say = Phrases(plan.data.get("language", "en"))  # only a draft has one
     lines = save_all(candidates, files, plan.session, say, portable=plan.data["portable"])
     lines += [
         f'The guard of "{decision.item.title}" was left out, because the list was shown without it.'
