@@ -84,7 +84,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in [name for name in os.environ if name.startswith(INHERITED)]:
         monkeypatch.delenv(name)
     scratch = {"HOME": str(folder), "USERPROFILE": str(folder), "CLAUDE_CONFIG_DIR": str(folder / ".claude")}
-    scratch["CLAUDE_CODE_MANAGED_SETTINGS_PATH"] = str(folder / "managed")
+    scratch["AFTERWORD_MANAGED_SETTINGS"] = str(folder / "managed")
     for name, value in {**scratch, **GIT_IDENTITY}.items():
         monkeypatch.setenv(name, value)
     (folder / ".claude").mkdir()

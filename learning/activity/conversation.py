@@ -7,15 +7,14 @@ costs the others nothing.
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
+from learning.activity import ledger
 from learning.base.home import ensure_home, home_path
 from learning.base.store import dump_json, locked, parse_json, write_private
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from learning.hosts.hook import HookCall
+from learning.hosts.hook import HookCall
 
 _MAX_AGENTS = 20
 
@@ -40,54 +39,73 @@ def is_marked(session: str, name: str) -> bool:
     return os.path.exists(session_file(session, name))
 
 
-class saved_state:
+@contextmanager
+def saved_state(session: str, part: str) -> Iterator[dict[str, Any]]:
     """One part of the state, to change under a lock: parallel tool calls run their hooks at once.
 
     After a kill or a fault it starts afresh, and then holds `damaged`.
     """
-
-    def __init__(self, session: str, part: str) -> None:
-        self._path = session_file(session, f"{part}.json")
-        self._lock = locked(session_file(session, f"{part}.lock"), one_version=True)
-
-    def __enter__(self) -> dict[str, Any]:
-        ensure_home()
-        self._lock.__enter__()
-        self._file = open(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0)
-        self._stored = self._file.read()
+    ensure_home()
+    path = session_file(session, f"{part}.json")
+    lock = locked(session_file(session, f"{part}.lock"))
+    with lock, open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
+        stored = file.read()
+        state = _parsed(stored)
+        outcome: dict[str, Any] = {"damaged": True}
         try:
-            self._state: dict[str, Any] = dict(parse_json(self._stored or b"{}"))
-        except (ValueError, TypeError):
-            self._state = {"damaged": True}
-        return self._state
-
-    def __exit__(self, error: object, *_: object) -> None:
-        data = dump_json({"damaged": True} if error else self._state).encode()
-        try:
-            with self._file as file:
-                if data != self._stored:  # written in place, which is much faster than a rename
-                    file.seek(0)
-                    file.write(data)
-                    if len(data) < len(self._stored):
-                        file.truncate()
+            yield state
+            outcome = state
         finally:
-            self._lock.__exit__()
+            # In place, which on a full disk still works for a file that has its block.
+            if (data := dump_json(outcome).encode()) != stored:
+                file.seek(0)
+                file.write(data)
+                file.truncate()
+
+
+def _parsed(stored: bytes) -> dict[str, Any]:
+    try:
+        return dict(parse_json(stored or b"{}"))
+    except (ValueError, TypeError):
+        return {"damaged": True}
+
+
+@contextmanager
+def bookkeeping(call: HookCall) -> Iterator[None]:
+    """A record that cannot be kept goes in the fault log, and the lesson still acts."""
+    try:
+        yield
+    except OSError as error:
+        call.faults.append(("bookkeeping", error))
+
+
+def count_act(call: HookCall, lesson: str, event: str) -> None:
+    """Put it in the project's ledger."""
+    with bookkeeping(call):
+        ledger.record(call.root, lesson, event, call.session, call.text("tool_use_id"))
 
 
 class Conversation:
-    """The lessons that the agent has been given, so that none repeats itself. Use it in a `with`."""
+    """The lessons that the agent has been given, so that none repeats itself. Use it in a `with`.
+
+    If its state cannot be opened, it remembers nothing.
+    """
 
     def __init__(self, call: HookCall) -> None:
         self._call = call
         self._agent = call.text("agent_id")  # a subagent shares the conversation, but not its context
-        self._saved = saved_state(call.session, "lessons")
+        self._given: dict[str, dict[str, list[str]]] = {}
+        self._saved = ExitStack()
 
     def __enter__(self) -> Conversation:
-        self._given: dict[str, dict[str, list[str]]] = self._saved.__enter__().setdefault("given", {})
+        with bookkeeping(self._call):
+            state = self._saved.enter_context(saved_state(self._call.session, "lessons"))
+            self._given = state.setdefault("given", {})
         return self
 
-    def __exit__(self, *error: object) -> None:
-        self._saved.__exit__(*error)
+    def __exit__(self, *error: Any) -> None:
+        with bookkeeping(self._call):
+            self._saved.__exit__(*error)
 
     def in_context(self, *events: str) -> set[str]:
         """The lessons that this agent was given by one of `events`, since the last compaction."""
@@ -98,9 +116,7 @@ class Conversation:
 
     def note(self, event: str, lesson: str) -> None:
         """A lesson has acted. That also goes in the project's ledger."""
-        from learning.activity import ledger
-
         self._given.setdefault(self._agent, {})[event] = sorted({*self.in_context(event), lesson})
         if len(self._given) > _MAX_AGENTS:
             del self._given[next(agent for agent in self._given if agent)]  # the oldest subagent
-        ledger.record(self._call.root, lesson, event, self._call.session, self._call.text("tool_use_id"))
+        count_act(self._call, lesson, event)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from learning.base.clock import timestamp
 from learning.base.home import project_state
-from learning.base.store import append_record, locked, read_records
+from learning.base.store import LockBusy, append_record, locked, read_records
 
 EVENTS = ("blocked", "asked", "reminded", "recalled", "told", "sent back", "put right")
 MAX_BYTES = 2_000_000  # about 12,000 entries; one full file is kept beside the current one
@@ -27,11 +28,13 @@ class LedgerEntry:
 def record(
     root: str | os.PathLike[str], lesson: str, event: str, conversation: str, tool_use_id: str = ""
 ) -> None:
+    """It never waits: appending needs no lock, and a full file can be set aside by the next entry."""
     path = project_state(root, _CURRENT)
-    with locked(project_state(root, "ledger.lock")):
-        if os.path.exists(path) and os.path.getsize(path) > MAX_BYTES:
-            os.replace(path, project_state(root, _OLDER))
-        append_record(path, dict(zip(_FIELDS, (timestamp(), lesson, event, conversation, tool_use_id))))
+    if _is_full(path):
+        with suppress(LockBusy), locked(project_state(root, "ledger.lock"), wait=False):
+            if _is_full(path):  # another hook may have been first
+                os.replace(path, project_state(root, _OLDER))
+    append_record(path, dict(zip(_FIELDS, (timestamp(), lesson, event, conversation, tool_use_id))))
 
 
 def read_ledger(root: str | os.PathLike[str]) -> list[LedgerEntry]:
@@ -42,3 +45,10 @@ def read_ledger(root: str | os.PathLike[str]) -> list[LedgerEntry]:
         for found in records
         if found.get("event") in EVENTS
     ]
+
+
+def _is_full(path: str) -> bool:
+    try:
+        return os.path.getsize(path) > MAX_BYTES
+    except FileNotFoundError:
+        return False

@@ -5,6 +5,7 @@ hooks/entry.py loads this file on its own when the package cannot be imported, s
 
 from __future__ import annotations
 
+import json
 import os
 import time
 
@@ -73,13 +74,27 @@ def take_notice(home: str) -> str:
     return f"afterword: a hook failed{more}. {[*new.values()][-1]}. Run `afterword doctor`."
 
 
-def last_resort(home: str, event: str, error: BaseException) -> None:
-    """Log a fault that kept the hook from starting, and say so if a conversation is beginning."""
-    import json
+def is_news(home: str, fact: str, *, use_home: bool = True) -> bool:
+    """Whether the user has yet to hear of this. If that cannot be noted anywhere, it stays news."""
+    note = [_TOLD, " ".join(fact.split())]
+    if any(line.split("\t")[1:] == note for path in log_paths(home) for line in _lines(path)):
+        return False
+    _append(home, note, use_home)
+    return True
 
+
+def last_resort(home: str, event: str, error: BaseException) -> None:
+    """Log a fault that kept the hook from starting. Say so at a start, or if guards miss a call."""
     log_fault(home, event, "start", error)
-    if event == "SessionStart" and (notice := take_notice(home)):
+    notice = take_notice(home) if event == "SessionStart" else ""
+    if event == "PreToolUse":
+        notice = unchecked("this call", describe(error))
+    if notice:
         os.write(1, json.dumps({"systemMessage": notice}).encode())
+
+
+def unchecked(what: str, cause: str) -> str:
+    return f"afterword: guards could not check {what} ({cause}). Run `afterword doctor`."
 
 
 def _append(home: str, fields: list[str], use_home: bool) -> None:

@@ -2,35 +2,47 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, wraps
+from typing import Any, TypeVar, cast
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeVar
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
 
-    Lookup = TypeVar("Lookup", bound=Callable[..., object])
-
-IN_HOOK = bool(sys.flags.no_site)  # only a hook is started with -S
+Lookup = TypeVar("Lookup", bound=Callable[..., object])
 
 _DECODER = json.JSONDecoder(strict=False)
 MAX_JSON = 64 * 1024 * 1024
 _BINARY = getattr(os, "O_BINARY", 0)
 
+COMMAND_PATIENCE = 120.0  # seconds that a command waits for a lock
+_RETRY = 0.005
+
+
+class ThisHook:
+    """Hooks and commands share their code, but only a hook is brief, and timed by the client."""
+
+    is_running = False  # hooks/entry.py sets it
+    patience = 2.0  # seconds that it may still wait, for all its locks together
+
 
 def once_in_a_hook(lookup: Lookup) -> Lookup:
     """A hook's steps ask the same things, such as where our home is, and it ends before an answer changes."""
-    answers: dict[tuple[object, ...], object] = {}
+    remembering = cache(lookup)
 
-    def remembering(*arguments: object, **named: object) -> object:
-        question = (*arguments, *named.items())
-        if question not in answers:
-            answers[question] = lookup(*arguments, **named)
-        return answers[question]
+    @wraps(lookup)
+    def look_up(*arguments: Any, **named: Any) -> object:
+        return (remembering if ThisHook.is_running else lookup)(*arguments, **named)
 
-    return remembering if IN_HOOK else lookup  # type: ignore[return-value]
+    return cast(Lookup, look_up)
 
 
 def parse_json_at(text: str, start: int) -> tuple[Any, int]:
@@ -113,42 +125,37 @@ def read_records(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
     return records
 
 
-class locked:
-    """Hold a lock file for a moment's work. The system releases it if the process dies.
+class LockBusy(TimeoutError):
+    """Another process has held a lock for longer than this one can wait."""
 
-    `one_version` says that no other version of afterword takes this lock. It can then be of the kind that
-    needs no import, which on Linux does not keep out the kind that earlier versions take.
-    """
 
-    def __init__(self, path: str | os.PathLike[str], *, one_version: bool = False) -> None:
-        self._path, self._one_version = path, one_version
+@contextmanager
+def locked(path: str | os.PathLike[str], *, wait: bool = True) -> Iterator[None]:
+    """Hold a lock file for a moment's work. The system releases it if the process dies. Raises LockBusy."""
+    began = time.monotonic()
+    seconds = ThisHook.patience if ThisHook.is_running else COMMAND_PATIENCE
+    descriptor = _open(path, os.O_RDWR)
+    try:
+        while not _take_lock(descriptor):
+            left = seconds - (time.monotonic() - began)
+            if not wait or left <= 0:
+                raise LockBusy(errno.ETIMEDOUT, "Another process holds this lock", os.fspath(path))
+            time.sleep(_RETRY)
+            ThisHook.patience = left - _RETRY
+        yield
+    finally:
+        os.close(descriptor)
 
-    def __enter__(self) -> None:
-        self._descriptor = _open(self._path, os.O_RDWR)
+
+def _take_lock(descriptor: int) -> bool:
+    try:
         if sys.platform == "win32":
-            _lock_on_windows(self._descriptor)
-        elif self._one_version:
-            os.lockf(self._descriptor, os.F_LOCK, 0)
-        else:
-            import fcntl
-
-            fcntl.flock(self._descriptor, fcntl.LOCK_EX)
-
-    def __exit__(self, *_: object) -> None:
-        os.close(self._descriptor)
-
-
-def _lock_on_windows(descriptor: int) -> None:
-    """Windows has no lock that waits: `LK_LOCK` sleeps a second between tries, and gives up after ten."""
-    import time
-
-    msvcrt = __import__("msvcrt")  # type checkers know its names only on Windows
-    while True:
-        try:
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-            return
-        except PermissionError:
-            time.sleep(0.005)
+        else:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
 
 
 def make_private_folder(path: str | os.PathLike[str]) -> None:

@@ -15,7 +15,7 @@ from learning import __version__
 from learning.base.clock import timestamp
 from learning.base.errors import AfterwordError
 from learning.base.home import check_format, home_path
-from learning.base.store import write_private
+from learning.base.store import LockBusy, write_private
 from learning.base.strings import one_line, short_path
 from learning.changes.journal import recover
 from learning.cli import commands
@@ -96,6 +96,8 @@ def _explain(error: Exception) -> str:
 
 
 def _advice(error: OSError) -> str:
+    if isinstance(error, LockBusy):
+        return "Wait for that process, or end it, and run this again."
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "Free some space and run this again."
     if error.errno == errno.EROFS and inside_client():

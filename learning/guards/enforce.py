@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from learning.activity.conversation import Conversation, saved_state
+from learning.base.faults import describe, unchecked
 from learning.base.switches import is_on
 from learning.guards.engine import ALLOWED, ASKED, BLOCKED, QUIET, SPOKEN, Engine
 from learning.guards.triggers import Surroundings
@@ -16,21 +17,26 @@ if TYPE_CHECKING:
     from learning.index.compiled import ArmedGuard
 
 STATE = "guards"
+_LOST = "their record of what was changed and run is damaged"
 
 
 def before(call: HookCall, use: ToolUse, candidates: list[ArmedGuard], where: Surroundings) -> None:
-    if not (guards := _in_force(call, candidates)):
+    if not (guards := in_force(call, candidates)):
         return
     verdicts = None
     try:
         with saved_state(call.session, STATE) as state:
-            verdicts = Engine(guards, where, state).before(
-                use, call.text("tool_use_id"), call.text("agent_id")
-            )
-    finally:
-        if verdicts is None:  # a full disk must not disarm the guards that need no memory
-            verdicts = Engine(guards, where, {"damaged": True}).before(use)
-        _answer(call, use, verdicts)
+            engine = Engine(guards, where, state)
+            verdicts = engine.before(use, call.text("tool_use_id"), call.text("agent_id"))
+        trouble = _LOST if state.get("damaged") else ""
+    except Exception as error:
+        call.faults.append(("bookkeeping", error))
+        trouble = describe(error)
+    if verdicts is None:  # a full disk must not disarm the guards that need no memory
+        verdicts = Engine(guards, where, {"damaged": True}).before(use)
+    _answer(call, use, verdicts)
+    if trouble and call.decision != "deny" and any(map(_needs_memory, guards)):
+        call.tell_user(unchecked("this call", trouble))
     if ALLOW_COMMAND not in use.script:  # that question is counted with the call that it lets through
         _count(call, verdicts)
 
@@ -44,12 +50,14 @@ def after(call: HookCall, use: ToolUse, candidates: list[ArmedGuard]) -> None:
 
 
 def finish(call: HookCall, candidates: list[ArmedGuard]) -> None:
-    if not (guards := _in_force(call, candidates)):
+    if not (guards := in_force(call, candidates)):
         return
     reply, continued = call.text("last_assistant_message"), bool(call.payload.get("stop_hook_active"))
     with saved_state(call.session, STATE) as state:
         engine = Engine(guards, Surroundings(call.root), state)
         verdicts = engine.finish(reply, call.cwd, continued, _running_tasks(call))
+    if state.get("damaged") and any(map(_needs_memory, guards)):
+        call.tell_user(unchecked("this turn", _LOST))
     if speaking := [verdict for verdict in verdicts if verdict.event in SPOKEN]:
         from learning.guards.messages import send_back
 
@@ -59,6 +67,8 @@ def finish(call: HookCall, candidates: list[ArmedGuard]) -> None:
 
 def prompt(call: HookCall) -> None:
     with saved_state(call.session, STATE) as state:
+        if state.get("damaged"):
+            call.tell_user(f"afterword: guards start afresh in this conversation, since {_LOST}.")
         Engine([], Surroundings(call.root), state).prompt()
 
 
@@ -67,7 +77,11 @@ def compacted(call: HookCall) -> None:
         Engine([], Surroundings(call.root), state).compacted(call.text("agent_id"))
 
 
-def _in_force(call: HookCall, guards: list[ArmedGuard]) -> list[ArmedGuard]:
+def _needs_memory(guard: ArmedGuard) -> bool:
+    return "needs" in guard or "changed" in guard
+
+
+def in_force(call: HookCall, guards: list[ArmedGuard]) -> list[ArmedGuard]:
     if not guards or not is_on("guards", call.root):
         return []
     paused = paused_lessons(call.root)

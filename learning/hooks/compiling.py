@@ -10,7 +10,7 @@ from learning.base.libraries import INSTALLING, lacks_libraries
 from learning.base.store import write_private
 from learning.hosts.hook import HookCall
 from learning.index.compiled import SOURCES, index_path
-from learning.index.refresh import run_and_log
+from learning.index.refresh import run_and_log, wait_for_index
 from learning.index.sources import stamps
 
 _SECONDS_TO_WAIT = 7  # the client gives the whole hook ten
@@ -29,6 +29,7 @@ def compile_lessons(call: HookCall, worktree: str) -> None:
     is_new = call.event == "SessionStart" or not os.path.exists(log)
     if is_new:
         ensure_home()
+        wait_for_index()
         write_private(log, b"")
         if run_and_log(["guard", "compile"], worktree, _SECONDS_TO_WAIT, log):
             os.unlink(log)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 
+from learning.activity.conversation import Conversation, bookkeeping, is_marked, mark
 from learning.base.store import read_json, write_json
 from learning.base.strings import count
 from learning.base.switches import is_on
+from learning.hooks import guards
 from learning.hosts.roots import worktree_root
 from learning.index.compiled import FIRST_RECALL, RECALL, SOURCES, index_path, pages_index
 
@@ -19,12 +21,9 @@ _SECONDS_TO_WAIT = 4
 
 
 def session_start(call: HookCall) -> None:
-    from learning.hooks import guards
     from learning.index.refresh import run_command, take_turn_to_count
 
     if call.text("source") == "compact":
-        from learning.activity.conversation import Conversation
-
         with Conversation(call) as conversation:
             conversation.compacted()
     guards.prompt(call)
@@ -78,7 +77,9 @@ def _has_index(call: HookCall) -> bool:
     if not is_on("recall", call.root):
         return False
     worktree = worktree_root(call.launch)
-    _index_pages(call, worktree)
+    with bookkeeping(call):  # an index that cannot be brought up to date still serves
+        guards.mend_index(call, RECALL, "recall")
+        _index_pages(call, worktree)
     names = (index_path(scope, name) for scope in (call.root, None) for name in (RECALL, FIRST_RECALL))
     return any(map(os.path.exists, (*names, pages_index(call.root, worktree))))
 
@@ -88,13 +89,13 @@ def _index_pages(call: HookCall, worktree: str) -> None:
     from learning.index.sources import has_unindexed_pages
 
     if has_unindexed_pages(call.root, worktree):
-        from learning.activity.conversation import is_marked, mark
         from learning.base.libraries import lacks_libraries
-        from learning.index.refresh import run_command
+        from learning.index.refresh import run_command, wait_for_index
 
         failure = f"indexing-failed-{lacks_libraries()}"
         if is_marked(call.session, failure):
             return
+        wait_for_index()
         if not run_command(["guard", "compile"], worktree, _SECONDS_TO_WAIT):
             mark(call.session, failure)
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
+import threading
 
 from learning.base.errors import AfterwordError
+from learning.base.faults import describe, is_news, log_fault, take_notice, unchecked
 from learning.base.home import check_format, home_path
-from learning.hosts.hook import UNKNOWN_OUTCOME, BadPayload, HookCall, hook_call, read_payload
+from learning.base.store import dump_json
+from learning.hosts.hook import UNKNOWN_OUTCOME, BadPayload, HookCall, hook_call, parse_payload, read_payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,34 +46,42 @@ NEEDS_FILE = {
     "guards.after_tool": ("any-guards",),
     "guards.stop": ("any-guards",),
 }
+MAX_LEARNED_BYTES = 8_000_000  # only guards look at a larger payload
+SECONDS_TO_JUDGE = 8.5  # the client gives the whole hook ten
+_JUDGED = {"PreToolUse": "this call", "Stop": "this turn"}
 
 
 def main(event: str, home: str) -> None:
     """Answer the payload on standard input."""
     refusal = _refusal()
     try:
-        call = hook_call("PreToolUse" if event == SUBAGENT else event, read_payload())
+        data = read_payload()
+        call = hook_call("PreToolUse" if event == SUBAGENT else event, parse_payload(data))
     except BadPayload as error:
         _log(home, event, [("payload", error)], use_home=not refusal)
+        if event == "PreToolUse":
+            _send(dump_json({"systemMessage": unchecked("this call", str(error))}))
         return
     if not refusal:
-        steps = ["recall.before_subagent"] if event == SUBAGENT else _steps(call)
-        _log(home, event, run_steps(call, steps), use_home=True)
+        steps: Iterable[str] = ["recall.before_subagent"] if event == SUBAGENT else _steps(call)
+        if len(data) > MAX_LEARNED_BYTES:
+            steps = (step for step in steps if step.startswith(("guards.", "asking.")))
+        _run_in_time(call, steps)
+        _log(home, event, call.faults, use_home=True)
+        _mention_guard_fault(call, home)
     if event == "SessionStart":
-        from learning.base.faults import take_notice
         from learning.base.retention import sweep
 
         if not refusal:
             sweep()
         call.tell_user(f"afterword is idle: {refusal}" if refusal else take_notice(home))
-    if reply := call.reply():
-        sys.stdout.buffer.write(reply.encode("utf-8", "replace") + b"\n")
-        sys.stdout.buffer.flush()
+    elif refusal and event == "PreToolUse" and is_news(home, f"{call.session} idle", use_home=False):
+        call.tell_user(f"afterword is idle, so no guard acts: {refusal}")
+    _send(call.reply())
 
 
 def run_steps(call: HookCall, steps: Iterable[str]) -> list[tuple[str, Exception]]:
-    """Run each step of the event. Returns those that failed."""
-    failed = []
+    """Run each step of the event. One that fails is added to the faults of the call, which are returned."""
     for step in steps:
         if step in NEEDS_FILE and not os.path.exists(home_path(*NEEDS_FILE[step])):
             continue
@@ -77,8 +89,40 @@ def run_steps(call: HookCall, steps: Iterable[str]) -> list[tuple[str, Exception
         try:
             getattr(__import__(f"learning.hooks.{module}", fromlist=[function]), function)(call)
         except Exception as error:
-            failed.append((step, error))
-    return failed
+            call.faults.append((step, error))
+    return call.faults
+
+
+def _run_in_time(call: HookCall, steps: Iterable[str]) -> None:
+    """If a hook outlasts its limit, the client goes on as though guards had no objection."""
+    if call.event not in _JUDGED:
+        run_steps(call, steps)
+        return
+    worker = threading.Thread(target=run_steps, args=(call, steps), daemon=True)
+    worker.start()
+    worker.join(SECONDS_TO_JUDGE)
+    if worker.is_alive():
+        call.faults.append(("guards.time", TimeoutError(errno.ETIMEDOUT, "the hook took too long")))
+
+
+def _mention_guard_fault(call: HookCall, home: str) -> None:
+    """Each verdict that is missed is told. A fault that may cost later ones is told once."""
+    causes = [describe(error) for step, error in call.faults if step.startswith("guards.")]
+    if not causes or call.decision == "deny" or call.event == "SessionStart":
+        return
+    if call.event in _JUDGED:
+        call.tell_user(unchecked(_JUDGED[call.event], causes[0]))
+    elif is_news(home, f"{call.session} {causes[0]}"):
+        call.tell_user(
+            f"afterword: guards are behind on this conversation, and may let calls through ({causes[0]}). "
+            "Run `afterword doctor`."
+        )
+
+
+def _send(reply: str) -> None:
+    if reply:
+        sys.stdout.buffer.write(reply.encode("utf-8", "replace") + b"\n")
+        sys.stdout.buffer.flush()
 
 
 def _steps(call: HookCall) -> Iterator[str]:
@@ -103,10 +147,6 @@ def _refusal() -> str:
 
 
 def _log(home: str, event: str, failed: list[tuple[str, Exception]], *, use_home: bool) -> None:
-    if not failed:
-        return
-    from learning.base.faults import log_fault
-
     seen = set()
     for step, error in failed:
         # One full disk or read-only folder trips every step, and is still one fault.

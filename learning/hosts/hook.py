@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from learning.hosts.tools import ToolUse
 
-MAX_PAYLOAD_BYTES = 8_000_000
+MAX_PAYLOAD_BYTES = 64_000_000
 MAX_CONTEXT = 10_000  # past this, the client swaps the text for a preview and a file path
 UNKNOWN_OUTCOME = "PostToolUseUnknown"  # our own event: a call has run, and the host cannot say how it went
 
@@ -44,6 +44,7 @@ class HookCall:
         self.payload = payload
         self.session = self.text("session_id")
         self.cwd = self.text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+        self.faults: list[tuple[str, Exception]] = []  # what went wrong, and in which step, for the log
         self._root = ""
         self._tool_use: ToolUse | None = None
         self._for_model: list[str] = []
@@ -156,17 +157,22 @@ def hook_call(event: str, payload: dict[str, Any]) -> HookCall:
     return HookCall(event, payload)
 
 
-def read_payload(descriptor: int = 0) -> dict[str, Any]:
-    """Read a payload to its end, and check the fields that steps rely on."""
+def read_payload() -> bytes:
+    """Standard input is read to its end even if that is too far, so that the client's write does not fail."""
     chunks, size = [], 0
-    while chunk := os.read(descriptor, 1 << 16):
+    while chunk := os.read(0, 1 << 16):
         size += len(chunk)
         if size <= MAX_PAYLOAD_BYTES:
             chunks.append(chunk)
     if size > MAX_PAYLOAD_BYTES:
         raise BadPayload(f"the payload is over {MAX_PAYLOAD_BYTES:,} bytes")
+    return b"".join(chunks)
+
+
+def parse_payload(data: bytes) -> dict[str, Any]:
+    """It checks the fields that steps rely on."""
     try:
-        payload = parse_json(b"".join(chunks))
+        payload = parse_json(data)
     except ValueError:
         raise BadPayload("the payload is not JSON in UTF-8") from None
     if not isinstance(payload, dict) or not isinstance(payload.get("session_id"), str):

@@ -18,6 +18,7 @@ from learning.documents.reader import is_page, read_documents
 from learning.hosts.project import Project
 from learning.index import rows
 from learning.index.authorship import Authorship
+from learning.index.checksums import is_intact, rewriting
 from learning.index.compiled import VERSION, pages_index
 from learning.index.roster import Roster, RosterEntry
 from learning.index.sources import page_paths, pages_state
@@ -56,14 +57,14 @@ def page_sources(project: Project, authorship: Authorship) -> Sources:
 def compile_pages(project: Project) -> None:
     root, worktree = str(project.root), str(project.worktree)
     path, authorship = pages_index(root, worktree), Authorship(project)
-    stamp = pages_state(root, worktree)["stamp"]  # taken before reading, so that no edit is missed
-    if not (stamp or os.path.exists(path + ".json")):
+    state = pages_state(root, worktree)  # taken before reading, so that no edit is missed
+    if not (state["stamp"] or os.path.exists(path + ".json")):
         return
     try:
         update(path, page_sources(project, authorship))
     finally:
         authorship.save()
-    write_json(path + ".json", {**pages_state(root, worktree), "stamp": stamp})
+    write_json(path + ".json", state)
     for other in Path(path).parent.glob("pages-*.json"):
         _forget_if_gone(other)
 
@@ -71,12 +72,10 @@ def compile_pages(project: Project) -> None:
 def update(path: str, sources: Sources) -> None:
     """Bring one file of the index up to date. A damaged one is begun again."""
     try:
-        try:
-            _update(path, sources)
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError:
-            os.unlink(path)
+        was_intact = is_intact(path)
+        with rewriting(path):
+            if not was_intact and not _is_sound(path):
+                os.unlink(path)
             _update(path, sources)
     except sqlite3.OperationalError as error:  # a full disk, or no permission
         raise OSError(0, f"The index cannot be written: {error}", path) from None
@@ -98,6 +97,19 @@ def fill(file: sqlite3.Connection, sources: Sources) -> None:
         if done % _BATCH == 0:
             file.commit()
     file.commit()
+
+
+def _is_sound(path: str) -> bool:
+    """Whether a file with no checksum can be built on. A large one may take several hooks to compile."""
+    if not os.path.exists(path):
+        return True
+    try:
+        with closing(sqlite3.connect(path)) as file:
+            return bool(file.execute("PRAGMA quick_check").fetchone() == ("ok",))
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError:
+        return False
 
 
 def _update(path: str, sources: Sources) -> None:

@@ -19,6 +19,7 @@ from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
 from learning.index import catalog
+from learning.index.checksums import rewriting
 from learning.index.compiled import (
     FIRST_GUARDS,
     FIRST_RECALL,
@@ -32,7 +33,7 @@ from learning.index.compiled import (
 from learning.index.last_good import keep_last_good
 from learning.index.refresh import NOTICES, index_lock, needs_compiling
 from learning.index.roster import Roster, RosterEntry, digest, global_roster, project_roster
-from learning.index.sources import has_unindexed_pages, index_sizes, stamps
+from learning.index.sources import has_unindexed_pages, stamps
 from learning.text.inert import visible
 
 _MAX_NOTICES = 200
@@ -79,14 +80,15 @@ def guard_problems(project: Project) -> list[str]:
 
 def _compile(root: str | None, roster: Roster, project: Project, known: set[str]) -> None:
     before = read_json(index_path(root, SOURCES), {})
-    if not (before or roster.stamps or roster.memories):
+    if not (os.path.exists(index_path(root, SOURCES)) or roster.stamps or roster.memories):
         return
     lines = _guard_index(roster.entries)
     if lines:
         write_private(home_path("any-guards"), b"")  # first, so that no crash leaves a guard asleep
     else:
         _replace(index_path(root, FIRST_GUARDS), "")
-    _replace(index_path(root, GUARDS), lines)
+    with rewriting(index_path(root, GUARDS)):
+        _replace(index_path(root, GUARDS), lines)
     catalog.update(index_path(root, RECALL), catalog.memory_sources(roster, project))
     if not roster.entries:
         _replace(index_path(root, FIRST_RECALL), "")
@@ -97,7 +99,6 @@ def _compile(root: str | None, roster: Roster, project: Project, known: set[str]
         "version": VERSION,
         "stamps": {**roster.stamps, **stamps(rule_paths)},
         "rules": _outdated_rules(roster, project),
-        "sizes": index_sizes(root),
         "memory": memory_folders(root)[0] if root else global_folder(),
         "folders": folders,
         "lessons": sorted(path.name for path in own),

@@ -48,7 +48,7 @@ if TYPE_CHECKING:
 
 
 # Raise it when what is compiled changes. Hooks must go on reading the earlier form until it is replaced.
-VERSION = 4
+VERSION = 5
 GUARDS, RECALL, SOURCES = "guards.2.index", "recall.sqlite", "sources.json"
 # Conversations that began before an update go on reading these.
 FIRST_GUARDS, FIRST_RECALL = "guards.index", "recall.json"

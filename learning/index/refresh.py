@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import AbstractContextManager, suppress
 
 from learning.base.clock import DAY
 from learning.base.home import home_path
 from learning.base.libraries import command_line, environments, lacks_libraries
-from learning.base.store import locked, read_json, read_records, write_private
+from learning.base.store import LockBusy, locked, read_json, read_records, write_private
 from learning.documents.places import global_folder, team_folder
 from learning.hosts.folders import memory_folders
 from learning.index.compiled import SOURCES, index_path
@@ -18,8 +19,14 @@ NOTICES = "notices.jsonl"
 COUNT_EVERY = 7 * DAY
 
 
-def index_lock() -> locked:
-    return locked(home_path("index", "lock"))
+def index_lock(*, wait: bool = True) -> AbstractContextManager[None]:
+    return locked(home_path("index", "lock"), wait=wait)
+
+
+def wait_for_index() -> None:
+    """Raises LockBusy if a command keeps the index locked. A second one would wait out the hook."""
+    with index_lock():
+        pass
 
 
 def needs_compiling(root: str, worktree: str) -> bool:
@@ -81,7 +88,7 @@ def take_notices(root: str) -> list[str]:
     lines = []
     for path in (index_path(root, NOTICES), index_path(None, NOTICES)):
         if os.path.exists(path):
-            with index_lock():
+            with suppress(LockBusy), index_lock(wait=False):  # they keep until the next prompt
                 if notices := read_records(path):
                     lines += [str(notice.get("text")) for notice in notices]
                     os.unlink(path)

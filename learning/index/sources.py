@@ -9,6 +9,7 @@ from learning.base.store import read_json
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES, MISNAMED, file_stamp, page_folders
 from learning.hosts.folders import memory_folders
 from learning.hosts.moves import ACCEPTED
+from learning.index.checksums import is_damaged, is_intact
 from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path, pages_index
 
 _INDEXES = ("memory.md", "index.md")
@@ -43,28 +44,26 @@ def is_stale(root: str | None, paths: list[str]) -> bool:
     """
     sources = read_json(index_path(root, SOURCES), {})
     if "stamps" not in sources:
+        if os.path.exists(index_path(root, SOURCES)):  # it is there, and cannot be read
+            return True
         return any(_may_be_lesson(entry.path) for path in paths for entry in _pages(path))
     if sources.get("version") != VERSION:
         return True
-    if sources["sizes"] != index_sizes(root) or sources["memory"] != paths[0]:
+    if sources["memory"] != paths[0] or not all(map(is_intact, _index_files(root))):
         return True
-    if sources["sizes"][0] and not os.path.exists(home_path("any-guards")):
+    if os.path.exists(index_path(root, GUARDS)) and not os.path.exists(home_path("any-guards")):
         return True
     return bool(stamps(list({*paths, *sources["stamps"]})) != sources["stamps"])
 
 
-def index_sizes(root: str | None) -> list[int]:
-    """Shows whether a file of the index was deleted or cut short since it was compiled."""
-    paths = [index_path(root, name) for name in (GUARDS, RECALL)]
-    return [os.path.getsize(path) if os.path.exists(path) else 0 for path in paths]
+def has_damaged_index(root: str, worktree: str) -> bool:
+    return any(map(is_damaged, [*_index_files(root), *_index_files(None), pages_index(root, worktree)]))
 
 
 def pages_state(root: str, worktree: str) -> dict[str, object]:
     """What is stored beside the index of a checkout's pages, for as long as that is current."""
     pages = (path for folder in page_folders(worktree).values() for path in page_paths(folder))
-    index = pages_index(root, worktree)
-    size = os.path.getsize(index) if os.path.exists(index) else 0
-    return {"version": VERSION, "worktree": worktree, "stamp": sum(map(file_stamp, pages)), "size": size}
+    return {"version": VERSION, "worktree": worktree, "stamp": sum(map(file_stamp, pages))}
 
 
 def page_paths(folder: str) -> list[str]:
@@ -74,10 +73,14 @@ def page_paths(folder: str) -> list[str]:
 
 def has_unindexed_pages(root: str, worktree: str) -> bool:
     """Pages that have changed, or memories in a project that has never had a lesson to compile."""
-    now = pages_state(root, worktree)
-    if read_json(pages_index(root, worktree) + ".json", {**now, "stamp": 0}) != now:
+    index, now = pages_index(root, worktree), pages_state(root, worktree)
+    if read_json(index + ".json", {**now, "stamp": 0}) != now or (now["stamp"] and not is_intact(index)):
         return True
     return not os.path.exists(index_path(root, SOURCES)) and any(map(_pages, memory_folders(root)))
+
+
+def _index_files(root: str | None) -> list[str]:
+    return [index_path(root, GUARDS), index_path(root, RECALL)]
 
 
 def _stamp(path: str) -> int:

@@ -6,6 +6,7 @@ import os
 import platform
 import shutil
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -28,10 +29,11 @@ from learning.hosts.claude.paths import config_path, project_folder
 from learning.hosts.claude.settings import client_setting, hooks_obstacle, memory_is_loaded
 from learning.hosts.project import Project
 from learning.hosts.troubles import place_troubles
-from learning.index.compile import guard_problems
+from learning.index.compile import guard_problems, refresh_index
 from learning.index.compiled import paused_lessons
 from learning.index.refresh import needs_compiling
 from learning.index.roster import project_roster
+from learning.index.sources import has_damaged_index
 from learning.install import codex as codex_hooks
 from learning.install import copies, offers
 from learning.install.client_settings import enabled_state
@@ -55,7 +57,7 @@ class Diagnosis:
 
 def examine(project: Project) -> list[Diagnosis]:
     checks: list[Callable[[Project], Findings]]
-    checks = [python, plugin, hooks, faults, settings, folders, memory, guards, codex]
+    checks = [python, plugin, hooks, faults, settings, folders, memory, index, guards, codex]
     findings = []
     for check in checks:
         try:
@@ -144,7 +146,9 @@ def folders(project: Project) -> Findings:
         yield "fail", f"{short_path(path)} is not a folder that can be written. {remedy}"
     if os.name == "posix" and home.is_dir() and home.stat().st_mode & 0o077:
         yield "warn", f"Other users can open {short_path(home)}. Run: chmod 700 {short_path(home)}"
-    if not blocked:
+    if not blocked and (cause := _write_fault(home)):
+        yield "fail", f"Nothing can be saved in {short_path(home)}: {cause}. Make room on its disk."
+    elif not blocked:
         yield "ok", f"{short_path(home)}, this project and its memory can be written"
 
 
@@ -163,6 +167,13 @@ def memory(project: Project) -> Findings:
         yield "warn", f"{size}. Make room with: afterword review"
     else:
         yield "ok", size
+
+
+def index(project: Project) -> Findings:
+    """It is made from the lessons alone, so it is mended without asking."""
+    if has_damaged_index(str(project.root), str(project.worktree)):
+        refresh_index(project)
+        yield "warn", "The compiled guards and recall were damaged, and have been rebuilt from the lessons."
 
 
 def guards(project: Project) -> Findings:
@@ -203,3 +214,15 @@ def _obstacle(folder: Path) -> Path | None:
     """The folder, or the nearest of its parents that exists, if nothing can be made in it."""
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     return None if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK) else nearest
+
+
+def _write_fault(folder: Path) -> str:
+    """Why a file cannot be written there, or "". Permissions do not show a full disk or a spent quota."""
+    if not folder.is_dir():
+        return ""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(bytes(4096))
+    except OSError as error:
+        return str(error.strerror)
+    return ""

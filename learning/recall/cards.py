@@ -31,11 +31,11 @@ def tell(call: HookCall, occasion: str, matches: list[Match]) -> None:
 
 def for_subagent(call: HookCall, matches: list[Match]) -> str:
     """Its context is new, so what its parent has had makes no difference."""
-    from learning.activity import ledger
+    from learning.activity.conversation import count_act
 
     chosen = _best(matches, set())
     for about in chosen:
-        ledger.record(call.root, about["name"], "recalled", call.session, call.text("tool_use_id"))
+        count_act(call, about["name"], "recalled")
     return _listing(call, "this task", chosen)
 
 

@@ -7,15 +7,15 @@ words. There is a file for each lifetime: global learnings, a project's, and the
 from __future__ import annotations
 
 import os
+from sqlite3 import Connection, DatabaseError, OperationalError, connect
 
-from learning.base.store import IN_HOOK, dump_json, parse_json, read_json
+from learning.base.store import dump_json, parse_json, read_json
 from learning.index.compiled import FIRST_RECALL, RECALL, index_path, pages_index
 from learning.recall.scoring import heads_of, weigh
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
-    from sqlite3 import Connection
     from typing import Any, TypedDict
 
     class Recallable(TypedDict):
@@ -28,11 +28,6 @@ if TYPE_CHECKING:
         cites_code: bool  # whether it could go stale
 
 
-if IN_HOOK and not TYPE_CHECKING:
-    from learning.base.hook_sqlite import DatabaseError, OperationalError, connect
-else:
-    from sqlite3 import DatabaseError, OperationalError, connect
-
 SIGNAL = "!"  # before a term, for the words by which a failure is known
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS sources (source TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
@@ -44,7 +39,7 @@ CREATE TABLE IF NOT EXISTS errors (id INTEGER PRIMARY KEY, guards TEXT);
 CREATE TABLE IF NOT EXISTS terms (term TEXT, id INTEGER, weight REAL, PRIMARY KEY (term, id)) WITHOUT ROWID;
 """
 _MOST_TERMS = 450  # an older SQLite takes 999 values in a statement, and each term needs two
-_SECONDS_TO_WAIT = 3  # for a command that is writing
+_SECONDS_TO_WAIT = 1  # in each file, for a command that is writing
 
 
 class RecallIndex:

@@ -40,8 +40,14 @@ _GIT_OPTIONS = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config
 
 
 def commands(script: str) -> list[SimpleCommand]:
-    """Every command that `script` runs. `sudo rm x` gives both `sudo rm x` and `rm x`."""
-    return _with_inner(simple_commands(script[:MAX_SCRIPT]), MAX_WRAPPERS)
+    """Every command that `script` runs. `sudo rm x` gives both `sudo rm x` and `rm x`.
+
+    Where a limit leaves a part of it out, there is a command with no words that `is_unread`.
+    """
+    found = _with_inner(simple_commands(script[:MAX_SCRIPT]), MAX_WRAPPERS)
+    if len(script) > MAX_SCRIPT:
+        found.append(SimpleCommand.unread())
+    return found
 
 
 def programs(script: str) -> list[str]:
@@ -72,7 +78,9 @@ def _with_inner(outer: list[SimpleCommand], allowance: int) -> list[SimpleComman
     found = []
     for command in outer:
         found.append(command)
-        inner = _inner(command) if allowance else []
+        inner = _inner(command)
+        if inner and not allowance:
+            inner = [SimpleCommand.unread()]
         first_chain = inner[0].chain if inner else None
         for child in inner:
             child.outer = command

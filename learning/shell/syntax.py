@@ -28,6 +28,13 @@ class SimpleCommand:
         self.outer: SimpleCommand | None = None  # the one that runs it, such as `sudo`
         self.chain = object()  # shared by commands that are joined by `&&` or a pipe
         self.scope: tuple[int, ...] = ()  # names the subshells that it is in, outermost first
+        self.is_unread = False  # it stands for a part of the script that is past a limit
+
+    @classmethod
+    def unread(cls) -> SimpleCommand:
+        command = cls([])
+        command.is_unread = True
+        return command
 
     @property
     def program(self) -> str:
@@ -69,6 +76,7 @@ def simple_commands(script: str) -> list[SimpleCommand]:
         parser.read_commands(closed=False)
     except TooDeep:
         parser.finish()
+        parser.found.append(SimpleCommand.unread())
     return parser.found
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import AbstractContextManager
 
 from learning.activity.conversation import session_name
 from learning.base.clock import DAY, timestamp
@@ -44,7 +45,7 @@ def signals_paths(main_root: Folder) -> list[str]:
     return list(dict.fromkeys([ours, ours + _ASIDE, original]))
 
 
-def signals_lock(main_root: Folder) -> locked:
+def signals_lock(main_root: Folder) -> AbstractContextManager[None]:
     """Hold this while rewriting the file, or a hook's new line may be lost."""
     return locked(project_state(main_root, "signals.lock"))
 

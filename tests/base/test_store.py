@@ -49,18 +49,19 @@ def test_on_windows_a_lock_is_waited_for(tmp_path, monkeypatch):
             raise PermissionError
 
     with monkeypatch.context() as windows:
-        windows.setitem(sys.modules, "msvcrt", SimpleNamespace(locking=locking, LK_NBLCK=2))
+        windows.setattr(
+            "learning.base.store.msvcrt", SimpleNamespace(locking=locking, LK_NBLCK=2), raising=False
+        )
         windows.setattr(sys, "platform", "win32")
         with locked(tmp_path / "lock"):
             assert not busy
 
 
-@pytest.mark.parametrize("one_version", [False, True])
-def test_a_lock_keeps_another_process_waiting(tmp_path, one_version):
+def test_a_lock_keeps_another_process_waiting(tmp_path):
     code = f"""from learning.base.store import locked
 print(flush=True)
-with locked({str(tmp_path / "lock")!r}, one_version={one_version}): pass"""
-    with locked(tmp_path / "lock", one_version=one_version):
+with locked({str(tmp_path / "lock")!r}): pass"""
+    with locked(tmp_path / "lock"):
         other = subprocess.Popen([sys.executable, "-c", code], cwd=REPO, stdout=subprocess.PIPE)
         other.stdout.readline()
         with pytest.raises(subprocess.TimeoutExpired):
@@ -92,3 +93,9 @@ def test_a_date_with_two_readings_is_not_guessed():
 
 def test_times_with_and_without_a_zone():
     assert parse_time("1970-01-01T00:01:00.5Z") - 0.5 == parse_time("1970-01-01T01:01:00+01:00") == 60
+
+
+def test_a_command_started_without_site_is_not_taken_for_a_hook():
+    code = """from learning.base.switches import is_on, set_switch
+is_on("guards"); set_switch("guards", False); print(is_on("guards"))"""
+    assert subprocess.check_output([sys.executable, "-S", "-c", code], cwd=REPO, text=True) == "False\n"

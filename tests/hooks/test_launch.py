@@ -24,7 +24,7 @@ BAD_PAYLOADS = {
     "wrong type": b'{"session_id": "a", "tool_input": "private"}',
     "wrong id": b'{"session_id": 7}',
     "deep": b"[" * 100_000,
-    "10 MB": b'{"session_id": "a", "prompt": "' + b"private " * 1_250_000 + b'"}',
+    "66 MB": b'{"session_id": "a", "prompt": "' + b"private " * 8_250_000 + b'"}',
 }
 
 

@@ -53,7 +53,7 @@ def _deliveries() -> Iterator[list[SettingsLayer]]:
 def _files() -> list[str]:
     """A drop-in outranks the main file, and those before it in the alphabet."""
     usual = _FOLDERS.get(sys.platform, "/etc/claude-code")
-    folder = os.environ.get("CLAUDE_CODE_MANAGED_SETTINGS_PATH") or usual
+    folder = os.environ.get("AFTERWORD_MANAGED_SETTINGS") or usual
     drop_ins = os.path.join(folder, "managed-settings.d")
     try:
         names = [name for name in os.listdir(drop_ins) if name.endswith(".json") and not name.startswith(".")]

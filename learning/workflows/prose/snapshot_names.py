@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import AbstractContextManager
 
 from learning.base.home import home_path
 from learning.base.store import append_record, locked
@@ -15,7 +16,7 @@ def snapshot_path(*parts: str) -> str:
     return home_path("prose", "learning", "snapshots", *parts)
 
 
-def snapshot_lock() -> locked:
+def snapshot_lock() -> AbstractContextManager[None]:
     return locked(home_path("prose", "snapshots.lock"))
 
 
