@@ -74,12 +74,12 @@ def take_notice(home: str) -> str:
     return f"afterword: a hook failed{more}. {[*new.values()][-1]}. Run `afterword doctor`."
 
 
-def is_news(home: str, fact: str, *, use_home: bool = True) -> bool:
+def is_news(home: str, fact: str) -> bool:
     """Whether the user has yet to hear of this. If that cannot be noted anywhere, it stays news."""
     note = [_TOLD, " ".join(fact.split())]
     if any(line.split("\t")[1:] == note for path in log_paths(home) for line in _lines(path)):
         return False
-    _append(home, note, use_home)
+    _append(home, note, use_home=True)
     return True
 
 

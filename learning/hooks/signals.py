@@ -101,6 +101,8 @@ def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> 
     `memory` is the detector's, `cursor` is how far the transcript has been read, `worth` is why to remind,
     and `corrected` says that the user has corrected the agent.
     """
+    from learning.signals.detect import Detector  # before the lock, since loading it is most of the work
+
     with saved_state(call.session, "capture") as state:
         if catch_up:
             from learning.signals.refusals import refusals_since
@@ -109,8 +111,6 @@ def _observe(call: HookCall, events: list[Event], *, catch_up: bool = False) -> 
             events = [*refusals, *events]
         if not events:
             return []
-        from learning.signals.detect import Detector
-
         detector = Detector(state.get("memory"))
         signals = [signal for event in events for signal in detector.feed(event) if signal.kind != "remark"]
         state.update(memory=detector.memory, idle=detector.is_idle)

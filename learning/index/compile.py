@@ -199,7 +199,9 @@ def _notices(
         elif name in now["troubles"] or moved:
             continue
         elif name in waiting:
-            notices.append(f"{shown} is off until you accept the changed lesson with `afterword trust`.")
+            notices.append(
+                f"{shown} is off until you accept the changed lesson with `afterword trust`.{way_back}"
+            )
         elif name in guards_before:
             notices.append(
                 f"the guard in {shown} is gone: it was removed, or its lesson was retired.{way_back}"

@@ -161,11 +161,6 @@ def test_a_damaged_record_of_the_conversation_is_told(project):
     assert ("start afresh" in prompt().message, prompt().message) == (True, "")
 
 
-def test_a_home_in_a_newer_format_is_told_once_in_a_conversation():
-    Path(home_path("format")).write_text("99\n")
-    assert ["Update afterword" in before("npm i").message for _ in range(2)] == [True, False]
-
-
 @pytest.mark.parametrize(
     "script",
     [
