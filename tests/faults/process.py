@@ -123,6 +123,7 @@ def _start(job):
             os.environ.update(CLAUDE_PLUGIN_ROOT=str(REPO), CLAUDE_PROJECT_DIR=os.getcwd())
             sys.argv = ["entry.py", job.event, os.path.expanduser("~/.afterword")]
             runpy.run_path(str(REPO / "hooks" / "entry.py"))
+            return 0
         sys.argv = ["afterword", *map(str, job)]
         main()
     except SystemExit as stop:
