@@ -16,10 +16,10 @@ from learning.base.strings import clip, fold, one_line, short_path, split_lines
 from learning.documents.lessons import Lesson, parse_lesson
 from learning.documents.links import resolve
 from learning.documents.places import global_folder
+from learning.hosts.access import Access
 from learning.hosts.agents_md import AGENTS, OVERRIDE, global_agents_files, project_agents_files
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project
-from learning.secrets.files import holds_secrets
 from learning.text.frontmatter import set_key
 from learning.text.inert import visible
 from learning.text.markdown import parse
@@ -50,7 +50,10 @@ class WrittenRule(NamedTuple):
 
 
 def files_that_apply(project: Project) -> list[Path]:
-    """The project's instruction files, the user's own, and what they import. Links are followed."""
+    """The project's instruction files, the user's own, and what they import. Links are followed.
+
+    They are read for the model, so one that it may not read is left out.
+    """
     worktree, config = project.worktree, Path(config_path())
     shared = [*_in_folder(worktree), *project_agents_files(project).paths, *_in_subfolders(worktree)]
     own = [path for folder in project.root.parents for path in _in_folder(folder)]
@@ -59,7 +62,7 @@ def files_that_apply(project: Project) -> list[Path]:
         own += codex.paths
     # What came with a clone may not lead us to read a file outside it.
     found = [*_with_imports(shared, within=resolve(worktree)), *_with_imports(own)]
-    return [path for path in dict.fromkeys(found) if not holds_secrets(str(path))]
+    return list(filter(Access(project.launch).allows, dict.fromkeys(found)))
 
 
 def is_note(path: Path) -> bool:

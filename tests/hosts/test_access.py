@@ -93,6 +93,7 @@ def test_kinds_of_file():
         ("wiki", "query", "cache"),
         ("wiki", "list"),
         ("wiki", "lint"),
+        ("instructions",),
         ("docs", "--json"),
     ],
 )
