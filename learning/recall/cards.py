@@ -23,7 +23,7 @@ def tell(call: HookCall, occasion: str, matches: list[Match]) -> None:
     from learning.activity.ledger import EVENTS
 
     with Conversation(call) as conversation:
-        chosen = _best(matches, conversation.in_context(*EVENTS))
+        chosen = _best(_readable(call, matches), conversation.in_context(*EVENTS))
         for about in chosen:
             conversation.note("recalled", about["name"])
     call.tell_model(_listing(call, occasion, chosen))
@@ -33,10 +33,21 @@ def for_subagent(call: HookCall, matches: list[Match]) -> str:
     """Its context is new, so what its parent has had makes no difference."""
     from learning.activity.conversation import count_act
 
-    chosen = _best(matches, set())
+    chosen = _best(_readable(call, matches), set())
     for about in chosen:
         count_act(call, about["name"], "recalled")
     return _listing(call, "this task", chosen)
+
+
+def _readable(call: HookCall, matches: list[Match]) -> list[Match]:
+    """Less the pages that the model may not read. Lessons and memories are written for it."""
+    pages = {about["path"] for _, about in matches if about["kind"] not in ("lesson", "memory")}
+    if not pages:
+        return matches
+    from learning.hosts.access import Access
+
+    withheld = set(filter(Access(call.launch).obstacle, pages))
+    return [match for match in matches if match[1]["path"] not in withheld]
 
 
 def _best(matches: list[Match], told: set[str]) -> list[Recallable]:

@@ -10,6 +10,7 @@ from learning.hosts.project import Project
 from learning.secrets.files import holds_secrets
 from tests.support.client import Session
 from tests.support.fake_api import bash, call, say
+from tests.support.guards import prompt
 from tests.support.markers import leave, marker
 from tests.support.plugin import git
 from tests.support.transcripts import Conversation
@@ -134,6 +135,13 @@ def test_a_piece_of_prose(afterword, project, talk, command, name):
     forbid(project, "Read(diary.md)")
     result = afterword("prose", *command, put(project / name, f"We made {PRIVATE}."))
     assert result.code == 1 and "does not quote" in result.err
+
+
+def test_recall_heeds_a_rule_that_is_newer_than_its_index(project):
+    put(project / ".claude/wiki/signing-key.md", f"# Signing key rotation\n\nRotate it with {PRIVATE}.\n")
+    assert PRIVATE in prompt("rotate the signing key", session_id="one").context
+    forbid(project, "Read(./.claude/wiki/**)")
+    assert not prompt("rotate the signing key", session_id="two").context
 
 
 def test_a_file_that_is_passed_off_as_a_draft(afterword, project, talk):
