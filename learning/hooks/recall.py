@@ -21,8 +21,6 @@ _SECONDS_TO_WAIT = 4
 
 
 def session_start(call: HookCall) -> None:
-    from learning.index.refresh import run_command, take_turn_to_count
-
     if call.text("source") == "compact":
         with Conversation(call) as conversation:
             conversation.compacted()
@@ -30,9 +28,6 @@ def session_start(call: HookCall) -> None:
     if is_on("guards", call.root) or is_on("recall", call.root):
         _mention_waiting(call)
         _mention_unloaded(call)
-    # Transcripts expire, and with them the mistakes that no report has counted yet.
-    if is_on("capture", call.root) and take_turn_to_count(call.root):
-        run_command(["guard", "count"], call.root, _SECONDS_TO_WAIT)
 
 
 def prompt(call: HookCall) -> None:

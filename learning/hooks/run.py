@@ -24,6 +24,7 @@ STEPS = {
         "markers.session_start",
         "guards.session_start",
         "recall.session_start",
+        "outcomes.session_start",
     ),
     "UserPromptSubmit": (
         "signals.prompt",

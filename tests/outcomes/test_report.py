@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import time
@@ -75,6 +76,21 @@ def test_a_conversation_stores_the_counts_once_a_week(afterword, project, counts
     assert not start().context
     expire(project)
     assert counts("after") == (after,)
+
+
+def test_a_project_that_was_left_is_counted_once_from_another(afterword, project, home, counts, monkeypatch):
+    save_lesson(project, NAME, TITLE, guard=NPM, days_ago=10)
+    afterword("guard", "list")
+    start()
+    Conversation(project, days_ago=8).bash("npm ci")
+    visits = home / ".afterword/cache/visits.json"
+    visits.write_text(json.dumps(dict.fromkeys(json.loads(visits.read_text()), time.time() - 8 * DAY)))
+    with monkeypatch.context() as elsewhere:
+        elsewhere.chdir(home)
+        start()
+    assert json.loads(visits.read_text()) == {}
+    expire(project)
+    assert counts("after") == (1,)
 
 
 def test_a_report_adds_the_past_that_a_weekly_count_left_out(project, counts):

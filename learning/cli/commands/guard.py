@@ -148,11 +148,12 @@ def compile_index() -> None:
 
 
 @command.command("count", hidden=True)
-def store_counts() -> None:
+@click.argument("root")
+def store_counts(root: str) -> None:
     """A hook runs this once a week, so that the report's counts outlive the transcripts."""
     from learning.outcomes.occurrences import count_occurrences
 
-    count_occurrences(Project.here(), max_bytes=_WEEK_OF_TRANSCRIPTS)
+    count_occurrences(Project.at(root), max_bytes=_WEEK_OF_TRANSCRIPTS)
 
 
 def _guards(project: Project) -> list[tuple[dict[str, Any], Guard]]:
