@@ -9,6 +9,8 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import yaml
+
 from tests.support.plugin import REPO
 
 
@@ -24,7 +26,7 @@ def places(user):
     """Each placeholder, and what it stands for on this machine. One that holds another comes first."""
     project = str(user.project)
     return {
-        "@LIBRARIES@": str(Path(sys.modules["yaml"].__file__).parents[1]),
+        "@LIBRARIES@": str(Path(yaml.__file__).parents[1]),
         "@PYTHON@": sys.executable,
         "@PLUGIN@": str(REPO),
         "@PROJECT@": project,
