@@ -19,6 +19,7 @@ from learning.text.markdown import tool_owns
 _LETTER = r"(?:[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]|[\u0300-\u036f])"
 # A name is one word, whatever joins its parts: yarn.lock, test:unit, --no-verify, src/gen/, C++.
 _WORD = re.compile(rf"(?:--?|\.)?{_LETTER}+(?:[-._/:\\@'’]{{1,4}}{_LETTER}+)*[+#/]*")
+_REACH = 8  # more than the longest run of characters that joins two parts
 # What is left of a line whose words are gone: markers, emphasis, a stop, our own comment.
 _HUSK = re.compile(r"(?:[\s>*_.:|+#-]|\d+[.)]|\[[ xX]\]|<!-- /aprende [\d-]+ -->)*")
 _INDENT = re.compile(r"\n([ \t]*)\S")
@@ -95,11 +96,9 @@ def _only_passage(text: str, words: str, name: str) -> Passage:
 
 
 def _is_inside_a_word(text: str, offset: int) -> bool:
-    line_start = text.rfind("\n", 0, offset) + 1
-    for word in _WORD.finditer(text, line_start):
-        if word.end() > offset:
-            return word.start() < offset
-    return False
+    """The few characters on either side decide it."""
+    nearby = _WORD.finditer(text, max(offset - _REACH, 0), offset + _REACH)
+    return any(word.start() < offset < word.end() for word in nearby)
 
 
 def _aligned(new: str, old: str, found: str) -> str:

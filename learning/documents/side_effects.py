@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 
 from learning.base.errors import AfterwordError
-from learning.base.strings import clip, one_line, split_lines
+from learning.base.strings import clip, split_lines
 from learning.text.frontmatter import body_start
 from learning.text.inert import PLACEHOLDER, RAW_SYNTAX
 from learning.text.markdown import blocks, parse, sections
@@ -31,9 +31,9 @@ def check_side_effects(before: str, after: str, *, name: str, skill: bool = Fals
     old, new = split_lines(before), split_lines(after)
     above = _lines_in_common(old, new)
     below = _lines_in_common(old[above:][::-1], new[above:][::-1])
-    if leader := _lost_leader(before, after, above, below):
+    if _strands_lines(before, after, above, below):
         raise AfterwordError(
-            f'"{clip(one_line(leader), 80)}" has lines under it in {name}, which would lose their place',
+            f"The passage has lines under it in {name}, which would lose their place",
             "Draft it again: quote those lines too, to remove them together, or reword it.",
         )
     was, now = _outline(before), _outline(after)
@@ -47,9 +47,10 @@ def check_side_effects(before: str, after: str, *, name: str, skill: bool = Fals
     parts = list(_live_parts(after, skill))
     added = Counter(map(_kind_of, parts)) - known
     if culprits := [part for part in parts if _kind_of(part) in added]:
-        culprit = next((part for part in culprits if part not in before), culprits[0])
+        # The file's own words are not quoted: the model may have no right to read them.
+        drafted = (f'"{clip(part, 60)}"' for part in culprits if part not in before)
         raise AfterwordError(
-            f'In {name}, "{clip(culprit, 60)}" would be read as markup, an import or a command',
+            f"In {name}, {next(drafted, 'some words')} would be read as markup, an import or a command",
             "Draft it again, with a name or tag in backticks, and with no comment or command.",
         )
 
@@ -70,22 +71,19 @@ def _outline(text: str) -> list[tuple[str, int] | None]:
     return outline
 
 
-def _lost_leader(before: str, after: str, above: int, below: int) -> str:
-    """The changed line that the first line after the change stood under, if none takes its place."""
+def _strands_lines(before: str, after: str, above: int, below: int) -> bool:
+    """Whether the first line after the change stood under a changed line, and none takes its place."""
     old, new = split_lines(before), split_lines(after)
     end = len(old) - below
     following = next((number for number in range(end, len(old)) if old[number].strip()), None)
     if following is None:
-        return ""
-    leader = _leader(before, following)
-    if leader >= above and _leader(after, following + len(new) - len(old)) < above:
-        return old[leader]
+        return False
+    if _leader(before, following) >= above > _leader(after, following + len(new) - len(old)):
+        return True
     # Words that end in a colon announce what follows, even where the Markdown does not nest it.
     changed, left = "".join(old[above:end]).strip(), "".join(new[above : len(new) - below]).strip()
     is_cut_off = changed.startswith(left) and not _ENDS_IN_A_COLON.search(left)
-    if is_cut_off and _ENDS_IN_A_COLON.search(changed) and not old[following].startswith("#"):
-        return changed.rpartition("\n")[2]
-    return ""
+    return is_cut_off and bool(_ENDS_IN_A_COLON.search(changed)) and not old[following].startswith("#")
 
 
 def _leader(text: str, number: int) -> int:

@@ -41,7 +41,7 @@ RAW_SYNTAX = re.compile(r"<!--|-->|```!.*|(?<!\w)!`[^`\n]*`?")
 PLACEHOLDER = re.compile(r"\$(?:ARGUMENTS|\d|\{?CLAUDE_\w*|\{user_config[\w.]*)")
 # A word such as <file>, Map<K, V> or @types/node. Code spans and escapes are matched to be passed over.
 _LOOKS_LIKE_CODE = re.compile(
-    r"\\.|(?P<ticks>`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)"
+    r"\\.|(?P<ticks>`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)|`+"
     r"|(?<![^\s(\"“*])(?P<word>"
     r"(?:[\w./:=-]{0,80}<(?!(?i:system))[A-Za-z?][\w ,.<?*&:|'/\[\]-]{0,80}>+){1,9}(?:[\w./-]*\w)?"
     r"|@[\w~./@-]*[\w/])(?![^\s)\"”*.,;:!?])"

@@ -20,7 +20,7 @@ from learning.documents.lessons import Lesson
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.index.compile import refresh_if_stale, refresh_index
-from learning.text.inert import as_typed, visible
+from learning.text.inert import as_typed, as_written, visible
 from learning.workflows.aprende.forgetting import read_forgotten
 from learning.workflows.aprende.guarding import plan_guard
 from learning.workflows.aprende.holdings import (
@@ -108,7 +108,12 @@ def edit(
         _in_editor(project, lesson, as_json)
         return
     phrases = list(dict.fromkeys([*lesson.applies_when, *map(_line, when)])) if when else []
-    revision = Revision(str(lesson.path), title=_line(title or ""), wording=avoid or "", applies_when=phrases)
+    revision = Revision(
+        str(lesson.path),
+        title=as_written(_line(title or "")),
+        wording=as_written(avoid or ""),
+        applies_when=phrases,
+    )
     _put(plan_change(project, lesson, "edit", revision, []), as_json)
 
 

@@ -77,7 +77,7 @@ def as_lesson(title: str, advice: str, place: str, guard: Any, say: Phrases) -> 
         avoid=clip(one_line(visible(advice or title)), 400),
         detect=say("rule detect"),
         guard=guard,
-    )
+    ).as_written()
 
 
 def tried(guard: Any, project: Project, *, is_rule: bool = True) -> list[str]:

@@ -97,3 +97,15 @@ def test_a_review_shows_the_guard_that_new_advice_would_keep(project, afterword)
     done = afterword("apply", plan, "--select", "edit: Use yarn instead.")
     assert done.code == 1 and "this stays as it is: Guard: deny the command `yarn`" in done.err
     assert read_lessons(Project.here())[0].avoid == GUARDED["avoid"]
+
+
+def test_a_change_to_a_saved_lesson(project, afterword, monkeypatch):
+    monkeypatch.setattr(consent, "_POLLS", ())
+    save(afterword, LESSON)
+    talk = Conversation(project).go_live(monkeypatch)
+    asked = afterword("lessons", "edit", "pnpm", "--avoid", "Run pnpm test <file>.", "--json").json
+    assert "New advice: Run pnpm test `<file>`." in asked["question"]
+    talk.assistant(asked["question"])
+    talk.user("yes")
+    afterword("apply", asked["plan"])
+    assert "Run pnpm test `<file>`." in read_lessons(Project.here())[0].path.read_text()
