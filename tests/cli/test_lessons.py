@@ -76,7 +76,7 @@ def test_a_lesson_is_shown_as_typed(project, afterword):
     save(afterword, {**LESSON, "applies_when": ["add @types/node to Vec<T>"], "avoid": "Use a List<T>."})
     shown = afterword("lessons", "show", "pnpm").out
     assert "Comes back on: add @types/node to Vec<T>" in shown
-    assert "Use a List<T>." in shown
+    assert "Use a `List<T>`." in shown
 
 
 def test_other_commands_take_title_words_too(lessons, afterword):
