@@ -6,6 +6,7 @@ import errno
 import os
 import sys
 import threading
+import time
 
 from learning.base.errors import AfterwordError
 from learning.base.faults import describe, is_news, log_fault, take_notice, unchecked
@@ -100,11 +101,14 @@ def _run_in_time(call: HookCall, steps: Iterable[str]) -> None:
     if call.event not in _JUDGED:
         run_steps(call, steps)
         return
-    worker = threading.Thread(target=run_steps, args=(call, steps), daemon=True)
-    worker.start()
-    worker.join(SECONDS_TO_JUDGE)
-    if worker.is_alive():
-        call.faults.append(("guards.time", TimeoutError(errno.ETIMEDOUT, "the hook took too long")))
+    deadline = time.monotonic() + SECONDS_TO_JUDGE
+    for step in steps:
+        worker = threading.Thread(target=run_steps, args=(call, [step]), daemon=True)
+        worker.start()
+        worker.join(deadline - time.monotonic())
+        if worker.is_alive():
+            call.faults.append((step, TimeoutError(errno.ETIMEDOUT, "the hook took too long")))
+            return
 
 
 def _mention_guard_fault(call: HookCall, home: str) -> None:

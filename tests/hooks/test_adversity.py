@@ -192,3 +192,10 @@ def test_a_verdict_that_would_come_too_late(monkeypatch, capsys):
     monkeypatch.setattr(run, "SECONDS_TO_JUDGE", 0.01)
     monkeypatch.setattr(guards, "before_tool", lambda call: time.sleep(2))
     assert "took too long" in in_process(monkeypatch, capsys, "PreToolUse")["systemMessage"]
+
+
+def test_a_slow_step_after_the_guards_is_not_blamed_on_them(monkeypatch, capsys):
+    monkeypatch.setattr(run, "SECONDS_TO_JUDGE", 0.5)
+    monkeypatch.setattr(guards, "stop", lambda call: call.send_back("Lint it."))
+    monkeypatch.setattr("learning.hooks.signals.stop", lambda call: time.sleep(2))
+    assert in_process(monkeypatch, capsys, "Stop") == {"decision": "block", "reason": "Lint it."}
