@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+from codecs import BOM_UTF16_LE
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from learning.base.store import parse_json, read_json
+from learning.base.store import MAX_JSON, parse_json
 from learning.hosts.claude.paths import config_path
 
 _FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
@@ -35,8 +36,16 @@ def managed_layers() -> list[SettingsLayer]:
 
 def file_layer(path: str, *, is_managed: bool = False) -> SettingsLayer:
     """A file that is missing, unreadable or not JSON sets nothing."""
-    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
-    return SettingsLayer(path, read_json(path, {}) if is_readable else {}, is_managed)
+    if not os.path.isfile(path):
+        return SettingsLayer(path, {}, is_managed)
+    try:
+        with open(path, "rb") as file:
+            data = file.read(min(os.path.getsize(path), MAX_JSON))
+        # Windows PowerShell saves UTF-16. In any other encoding, a stray byte must not cost the file's rules.
+        values = parse_json(data.decode("utf-16" if data.startswith(BOM_UTF16_LE) else "utf-8", "replace"))
+    except (OSError, ValueError):
+        values = {}
+    return SettingsLayer(path, values if isinstance(values, dict) else {}, is_managed)
 
 
 def _deliveries() -> Iterator[list[SettingsLayer]]:

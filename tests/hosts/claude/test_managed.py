@@ -81,3 +81,9 @@ def test_a_profile_on_a_mac(home, project, put, monkeypatch):
     assert client_setting("model", project) == "sonnet"
     profile.write_text("<plist><dict>")
     assert client_setting("model", project) == "opus"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_settings_count_however_they_were_saved(home, project, encoding):
+    (home / OWN).write_text('{"env": {"WHO": "María"}, "disableAllHooks": true}', encoding=encoding)
+    assert "disableAllHooks" in hooks_obstacle(project)
