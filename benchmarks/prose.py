@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import Figure
-from learning.workflows.prose.diff import ProseEdit, find_edits
+from learning.workflows.prose.diff.prose_edits import ProseEdit, find_edits
 
 Sample = dict[str, Any]
 

@@ -36,8 +36,7 @@ from learning.signals.detect import detect
 from learning.text import frontmatter, markdown
 from learning.text.inert import inert_block, inert_line
 from learning.text.yaml_text import BadYaml
-from learning.workflows.prose.accumulator import PatternSeen, update
-from learning.workflows.prose.observations import Instance, read_accumulator
+from learning.workflows.prose.accumulator import Instance, PatternSeen, read_accumulator, update
 
 Target = Callable[[str], None]
 

@@ -17,7 +17,7 @@ _MODULES = {
     "guarded rule": "learning.cli.guarded_rule",
     "knowledge": "learning.workflows.save_learnings.apply",
     "contribute": "learning.workflows.save_learnings.pull_request",
-    "prose": "learning.workflows.prose.apply",
+    "prose": "learning.workflows.prose.adoption",
     "analyst": "learning.workflows.learn_plan.apply",
     "install": "learning.install.apply",
     "trust": "learning.guards.trust",

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from learning.base.store import read_json, write_private
 from learning.hosts.tools import EDIT_TOOLS
-from learning.workflows.prose.snapshot_names import (
+from learning.workflows.prose.locations import (
     MAX_PIECE_BYTES,
     companion,
     set_aside,

@@ -13,7 +13,7 @@ from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.hosts.project import Project
 from learning.outcomes import timeline, wording
-from learning.outcomes.report import Report
+from learning.outcomes.assessment import Report
 
 _SIGNATURE = b'<meta name="generator" content="afterword">'
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from learning.base.clock import DAY
-from learning.outcomes.report import Outcome
+from learning.outcomes.assessment import Outcome
 from learning.outcomes.tallies import ACTS, Mark
 
 STACK = 3  # marks drawn in one column; the last stands for any more

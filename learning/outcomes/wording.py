@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from learning.base.strings import count
-from learning.outcomes.report import Outcome, Report, Saying
+from learning.outcomes.assessment import Outcome, Report, Saying
 from learning.outcomes.tallies import SAID
 
 NO_LESSONS = "This project has no lessons yet. After a correction, run /aprende in Claude Code to save one."

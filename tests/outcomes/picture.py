@@ -2,8 +2,8 @@
 
 from benchmarks.measure import REPO, new_project, scratch_home
 from learning.hosts.project import Project
+from learning.outcomes.assessment import build_report
 from learning.outcomes.page import render_page
-from learning.outcomes.report import build_report
 from tests.support.browser import open_page
 from tests.support.outcomes import six_weeks
 

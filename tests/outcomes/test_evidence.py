@@ -1,6 +1,6 @@
 import pytest
 
-from learning.outcomes.evidence import Period, chance_of_fall, judge
+from learning.outcomes.assessment import Period, chance_of_fall, judge
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import click
 
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
-from learning.outcomes.report import build_report
+from learning.outcomes.assessment import build_report
 from learning.outcomes.wording import headline, report_lines
 
 

@@ -17,14 +17,13 @@ from learning.base.store import write_private
 from learning.base.strings import clip_middle, short_path
 from learning.secrets.redact import redact
 from learning.text.pages import paginate
-from learning.workflows.prose.diff import ProseEdit
-from learning.workflows.prose.ledger import AnalysedPiece, digest, earlier_analysis, edit_digest
-from learning.workflows.prose.observations import read_accumulator
+from learning.workflows.prose.accumulator import read_accumulator
+from learning.workflows.prose.cases import AnalysedPiece, digest, earlier_analysis, edit_digest
+from learning.workflows.prose.diff.prose_edits import ProseEdit
+from learning.workflows.prose.locations import MAX_PIECE_BYTES, accumulator_path
 from learning.workflows.prose.piece import Piece
-from learning.workflows.prose.places import accumulator_path
 from learning.workflows.prose.registers import choose_register
-from learning.workflows.prose.rules import REVIEW, WRITING, register_target, target_text
-from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES
+from learning.workflows.prose.style_rules import REVIEW, WRITING, register_target, target_text
 
 NO_OBSERVATIONS = "EMPTY -- no prior observations. Use higher evidence thresholds for apply recommendations."
 # The client's Read tool takes about 25,000 tokens and 2,000 lines at once, and may cut a long line.

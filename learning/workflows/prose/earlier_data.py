@@ -13,13 +13,11 @@ from learning.base.store import read_json
 from learning.base.strings import count, short_path
 from learning.changes.workspace import Workspace
 from learning.hosts.folders import config_path
-from learning.workflows.prose.accumulator import add_observations
-from learning.workflows.prose.ledger import digest
-from learning.workflows.prose.manifest import load_manifest, manifest_path, snapshot_file
-from learning.workflows.prose.observations import name_key, read_accumulator
-from learning.workflows.prose.places import accumulator_path, data_path
+from learning.workflows.prose.accumulator import add_observations, name_key, read_accumulator
+from learning.workflows.prose.cases import digest
+from learning.workflows.prose.locations import accumulator_path, data_path, snapshot_lock
 from learning.workflows.prose.registers import MAX_BYTES, markdown_in, own_path
-from learning.workflows.prose.snapshot_names import snapshot_lock
+from learning.workflows.prose.snapshots import load_manifest, manifest_path, snapshot_file
 
 _KNOWN_PLACES = ("data/copydesk", "data/prose-craft", "plugins/cache/*/prose-craft/*")
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,19 +12,18 @@ from pathlib import Path
 from learning.base.clock import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
+from learning.base.git import git
 from learning.base.store import read_records
 from learning.base.strings import short_path
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
-from learning.workflows.prose.advisories import decided_edits
-from learning.workflows.prose.diff import ProseEdit, find_edits
-from learning.workflows.prose.manifest import SnapshotSet, load_manifest, snapshot_file
-from learning.workflows.prose.other_authors import own_edits
+from learning.workflows.prose.diff.prose_edits import ProseEdit, find_edits
+from learning.workflows.prose.findings import decided_edits
+from learning.workflows.prose.locations import MAX_PIECE_BYTES
 from learning.workflows.prose.rebuild import has_handled, last_version
-from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES
-from learning.workflows.prose.snapshots import findings_text
+from learning.workflows.prose.snapshots import SnapshotSet, findings_text, load_manifest, snapshot_file
 
 _PROSE_SUFFIXES = (
     ".md",
@@ -162,3 +163,36 @@ def _from_transcripts(file: Path, live: str) -> Piece:
 
 def _read(path: Path) -> str:
     return redact(read_text(path, MAX_PIECE_BYTES))
+
+
+_MAX_COMMITS = 50
+
+
+def own_edits(edits: list[ProseEdit], file: Path, since: float) -> list[ProseEdit]:
+    """`edits` less those that other authors have committed to the file since that time."""
+    try:
+        theirs = Counter((edit.before, edit.after) for edit in _edits_by_others(file, since))
+    except AfterwordError:  # no repository, no commit, or no identity to tell the writer by
+        return edits
+    own = []
+    for edit in edits:
+        if theirs[edit.before, edit.after]:
+            theirs[edit.before, edit.after] -= 1
+        else:
+            own.append(edit)
+    return own
+
+
+def _edits_by_others(file: Path, since: float) -> Iterator[ProseEdit]:
+    folder = file.parent
+    own_name, _, rest = git(folder, "var", "GIT_AUTHOR_IDENT").partition(" <")
+    own_email = rest.partition(">")[0]
+    selection = (f"-{_MAX_COMMITS}", f"--since=@{int(since)} +0000", "--no-merges", "--diff-filter=M")
+    listed = git(folder, "log", *selection, "--format=%H%x00%an%x00%ae", "--", f":(literal){file.name}")
+    for line in listed.splitlines():
+        commit, name, email = line.split("\0")
+        # A commit made on a forge's site has the writer's name with another address.
+        if name != own_name and email.lower() != own_email.lower():
+            old = git(folder, "cat-file", "blob", f"{commit}^:./{file.name}")
+            new = git(folder, "cat-file", "blob", f"{commit}:./{file.name}")
+            yield from find_edits(redact(old), redact(new))

@@ -14,12 +14,17 @@ from learning.hosts.project import Project
 from learning.outcomes.repeats import PROSE, record_repeat
 from learning.text.inert import inert_line, visible
 from learning.workflows.prose import tables
-from learning.workflows.prose.accumulator import PatternSeen
+from learning.workflows.prose.accumulator import (
+    Accumulator,
+    HeldPattern,
+    Instance,
+    PatternSeen,
+    read_accumulator,
+)
 from learning.workflows.prose.bundles import Case, accumulator_text
-from learning.workflows.prose.ledger import AnalysedPiece
-from learning.workflows.prose.observations import Accumulator, HeldPattern, Instance, read_accumulator
-from learning.workflows.prose.report import Pattern, PatternReport, QuoteFinder, verify
-from learning.workflows.prose.rules import REVIEW, WRITING, checkout_copy, defused, target_text
+from learning.workflows.prose.cases import AnalysedPiece
+from learning.workflows.prose.pattern_report import Pattern, PatternReport, QuoteFinder, verify
+from learning.workflows.prose.style_rules import REVIEW, WRITING, checkout_copy, defused, target_text
 
 ENOUGH_INSTANCES = 3
 _QUOTE_LENGTH = 300

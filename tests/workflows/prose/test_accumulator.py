@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.base.errors import AfterwordError
-from learning.workflows.prose.accumulator import PatternSeen, update
-from learning.workflows.prose.observations import Instance, read_accumulator
+from learning.workflows.prose.accumulator import Instance, PatternSeen, read_accumulator, update
 
 FIRST = Instance("very good", "good", "It was very good.", "2026-04-10")
 SECOND = Instance("very old", "old", "A very old dog.", "2026-04-11")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from learning.workflows.prose.diff import find_edits
+from learning.workflows.prose.diff.prose_edits import find_edits
 
 ONE = "The harbour froze in January and nobody sailed."
 TWO = "My uncle mended nets by the stove all that month."

@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from learning.workflows.prose.accumulator import PatternSeen, update
-from learning.workflows.prose.observations import Instance, read_accumulator
+from learning.workflows.prose.accumulator import Instance, PatternSeen, read_accumulator, update
 from tests.workflows.prose.story import ASIDE, DRAFT, EDITED, files_in, report
 
 ENTRY = {

@@ -8,7 +8,7 @@ import pytest
 
 from learning.hosts.project import Project
 from learning.outcomes.repeats import read_repeats
-from learning.workflows.prose.observations import read_accumulator
+from learning.workflows.prose.accumulator import read_accumulator
 from tests.support.plugin import REPO
 from tests.support.secrets import leaks, leaks_under, planted
 from tests.support.transcripts import Conversation

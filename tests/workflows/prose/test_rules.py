@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from learning.workflows.prose.places import SHIPPED
+from learning.workflows.prose.locations import SHIPPED
 from learning.workflows.prose.registers import template
 from tests.support.plugin import REPO
 from tests.workflows.prose.story import ANCHOR, FLAT, PLAIN, SOFTENERS, VERBS, report
@@ -16,7 +16,7 @@ REGISTER = (
 def shipped(tmp_path, monkeypatch):
     """The shipped writing rules, in a copy that a test may update."""
     folder = shutil.copytree(SHIPPED, tmp_path / "shipped")
-    monkeypatch.setattr("learning.workflows.prose.rules.SHIPPED", folder)
+    monkeypatch.setattr("learning.workflows.prose.style_rules.SHIPPED", folder)
     return folder / "rules" / "writing.md"
 
 

@@ -16,10 +16,10 @@ from learning.consent.plans import save_plan
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.prose import proposal
-from learning.workflows.prose.apply import learn
+from learning.workflows.prose.adoption import learn
 from learning.workflows.prose.bundles import describe_edits, learning_bundle, load_case
+from learning.workflows.prose.pattern_report import PatternReport
 from learning.workflows.prose.piece import Piece, load_piece, refuse_code
-from learning.workflows.prose.report import PatternReport
 
 
 @click.command()

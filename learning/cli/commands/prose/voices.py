@@ -14,10 +14,9 @@ from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, new_draft_path
 from learning.hosts.project import Project
 from learning.workflows.prose.earlier_data import Import, find_folders
-from learning.workflows.prose.registers import add_register, choose_register, registers, template
-from learning.workflows.prose.rules import rules_page
-from learning.workflows.prose.samples import measure
-from learning.workflows.prose.snapshot_names import MAX_PIECE_BYTES
+from learning.workflows.prose.locations import MAX_PIECE_BYTES
+from learning.workflows.prose.registers import add_register, choose_register, measure, registers, template
+from learning.workflows.prose.style_rules import rules_page
 
 
 @click.command()

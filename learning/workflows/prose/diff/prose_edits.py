@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from typing import Literal
 
-from learning.workflows.prose.diff.align import Pair, gaps, joined, match
+from learning.workflows.prose.diff.align import Pair, find_moves, gaps, joined, match
 from learning.workflows.prose.diff.hunks import shape
-from learning.workflows.prose.diff.moves import find_moves
 from learning.workflows.prose.diff.tokens import Tokens
 
 _CONTEXT = 12  # tokens on each side, at most

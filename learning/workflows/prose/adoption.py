@@ -15,14 +15,12 @@ from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Decision, Plan
 from learning.secrets.redact import redact
 from learning.text.inert import visible
-from learning.workflows.prose import findings, ledger, tables
-from learning.workflows.prose.accumulator import PatternSeen, update
-from learning.workflows.prose.manifest import load_manifest
-from learning.workflows.prose.observations import read_accumulator
-from learning.workflows.prose.places import accumulator_path, data_path
+from learning.workflows.prose import cases, findings, tables
+from learning.workflows.prose.accumulator import PatternSeen, read_accumulator, update
+from learning.workflows.prose.locations import accumulator_path, data_path
 from learning.workflows.prose.proposal import PieceRecord, Recommendation
-from learning.workflows.prose.rules import Override, change_rule, defused
-from learning.workflows.prose.snapshots import clear_away, findings_text
+from learning.workflows.prose.snapshots import clear_away, findings_text, load_manifest
+from learning.workflows.prose.style_rules import Override, change_rule, defused
 
 AMENDMENTS = ()
 finish = nothing_to_finish
@@ -35,7 +33,7 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
 
 
 def learn(lesson: PieceRecord, choice: Choice, files: Workspace) -> list[str]:
-    earlier = ledger.earlier_analysis(lesson.analysis)
+    earlier = cases.earlier_analysis(lesson.analysis)
     if earlier and set(lesson.analysis.edits) <= set(earlier.edits):
         raise AfterwordError(
             f"These edits were already learned from, on {earlier.date}", "Nothing was changed."
@@ -44,7 +42,7 @@ def learn(lesson: PieceRecord, choice: Choice, files: Workspace) -> list[str]:
     sightings = [*lesson.sightings, *(sighting for sighting, _ in decided)]
     tally = _accumulate(files, sightings, earlier.patterns if earlier else None)
     patterns = [sighting.name for sighting in sightings]
-    ledger.record(files, lesson.analysis.model_copy(update={"date": today(), "patterns": patterns}))
+    cases.record(files, lesson.analysis.model_copy(update={"date": today(), "patterns": patterns}))
     _keep_summary(files, lesson, choice)
     clear_away(files, lesson.sets)
     cleared = ["Cleared the piece's snapshots, and kept a summary of the decisions."] if lesson.sets else []

@@ -10,11 +10,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.documents.passages import find_passages
+from learning.workflows.prose.accumulator import name_key
 from learning.workflows.prose.bundles import Case
-from learning.workflows.prose.diff import ProseEdit
+from learning.workflows.prose.diff.prose_edits import ProseEdit
 from learning.workflows.prose.diff.tokens import Tokens
-from learning.workflows.prose.observations import name_key
-from learning.workflows.prose.rules import (
+from learning.workflows.prose.style_rules import (
     REVIEW,
     WRITING,
     Override,

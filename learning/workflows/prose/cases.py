@@ -12,8 +12,8 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
-from learning.workflows.prose.diff import ProseEdit
-from learning.workflows.prose.places import data_path
+from learning.workflows.prose.diff.prose_edits import ProseEdit
+from learning.workflows.prose.locations import data_path
 
 MAX_PIECES = 500
 

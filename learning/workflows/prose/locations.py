@@ -1,12 +1,24 @@
-"""Where a piece's snapshots are. A hook keeps them current, so this imports little."""
+"""Where prose data lives: what we ship, and what the user has taught, which no update touches."""
 
 from __future__ import annotations
 
 import os
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from learning.base.home import home_path
 from learning.base.store import append_record, locked
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+def data_path(*parts: str) -> Path:
+    return Path(home_path("prose", *parts))
+
+
+def accumulator_path() -> Path:
+    return data_path("learning", "accumulator.md")
+
 
 MAX_PIECE_BYTES = 1024 * 1024
 _MAX_ROUNDS_BYTES = 8 * MAX_PIECE_BYTES

@@ -19,7 +19,7 @@ from learning.documents.passages import replace_passage
 from learning.hosts.project import Project
 from learning.text.inert import as_written, visible
 from learning.text.yaml_text import BadYaml, load_yaml, scalar
-from learning.workflows.prose.places import SHIPPED, data_path
+from learning.workflows.prose.locations import SHIPPED, data_path
 from learning.workflows.prose.registers import own_path, register_text, registers, triggers
 
 WRITING, REVIEW = "rules/writing.md", "rules/review.md"
