@@ -29,7 +29,7 @@ from learning.consent.menu import Menu
 from learning.consent.plans import Item
 from learning.hosts.transcript import Transcript
 from learning.install import json_splice
-from learning.markers.syntax import Marker, is_topic, parse_markers
+from learning.markers.comments import Marker, is_topic, parse_markers
 from learning.secrets.redact import redact
 from learning.shell import programs as shell
 from learning.signals.detect import detect

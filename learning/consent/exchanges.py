@@ -11,8 +11,7 @@ from learning.base.strings import fold
 from learning.consent.plans import Item
 from learning.hosts.events import AssistantText, Command, Event, HumanTurn, ToolCall
 from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS, ToolUse
-from learning.signals.calls import is_own, subject_of
-from learning.signals.scripts import Script
+from learning.signals.scripts import Script, is_own, subject_of
 
 _NUMBERED_ROW = re.compile(r"^[ \t*_>|#\[(]{0,12}(\d{1,3})[ *_]{0,3}[.):|\]](.*)", re.MULTILINE)
 

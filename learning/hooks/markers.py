@@ -21,7 +21,7 @@ def session_start(call: HookCall) -> None:
         return
     if call.text("source") not in ("startup", "clear") or not is_on("reminders", call.root):
         return
-    from learning.markers.index import MarkerIndex
+    from learning.markers.sightings import MarkerIndex
 
     folder = os.path.dirname(call.text("transcript_path"))
     index = MarkerIndex(call.root)
@@ -29,9 +29,8 @@ def session_start(call: HookCall) -> None:
     if not (sightings or index.unreadable or os.path.isdir(project_state(call.root, "markers"))):
         return
     from learning.base.strings import count
-    from learning.markers.report import announcement, take_problems
-    from learning.markers.state import MarkerState
-    from learning.markers.waiting import MarkerCopies
+    from learning.markers.progress import MarkerState
+    from learning.markers.waiting import MarkerCopies, announcement, take_problems
 
     state, copies = MarkerState(call.root), MarkerCopies(call.root)
     sightings += copies.outlived(sightings)
@@ -55,7 +54,7 @@ def stop(call: HookCall) -> None:
     ):
         return
     from learning.base.clock import timestamp
-    from learning.markers.syntax import Marker, parse_markers
+    from learning.markers.comments import Marker, parse_markers
     from learning.markers.waiting import MarkerCopies, Waiting
 
     for found in parse_markers(reply):

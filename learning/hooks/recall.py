@@ -15,7 +15,7 @@ from learning.index.compiled import FIRST_RECALL, RECALL, SOURCES, index_path, p
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learning.hosts.hook import HookCall
-    from learning.recall.store import RecallIndex
+    from learning.recall.database import RecallIndex
 
 _SECONDS_TO_WAIT = 4
 
@@ -96,7 +96,7 @@ def _index_pages(call: HookCall, worktree: str) -> None:
 
 
 def _index(call: HookCall) -> RecallIndex:
-    from learning.recall.store import open_index
+    from learning.recall.database import open_index
 
     return open_index(call.root, worktree_root(call.launch))
 

@@ -12,7 +12,7 @@ from learning.base.store import locked, write_private
 from learning.base.switches import is_on
 from learning.hosts.events import HumanTurn
 from learning.hosts.tools import SHELL_TOOLS
-from learning.signals.wrapping_up import wraps_up
+from learning.signals.cues import wraps_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

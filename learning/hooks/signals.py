@@ -86,7 +86,7 @@ def _took_quiet_edit(call: HookCall) -> bool:
     use = call.tool_use
     if use.tool not in EDIT_TOOLS or any(word in use.subject for word in _NOTABLE):
         return False
-    from learning.signals.edits import after_quiet_edit
+    from learning.signals.detect import after_quiet_edit
 
     with saved_state(call.session, "capture") as state:
         memory = after_quiet_edit(state["memory"], use) if state.get("idle") else None

@@ -22,7 +22,7 @@ from learning.index.checksums import is_intact, rewriting
 from learning.index.compiled import VERSION, pages_index
 from learning.index.roster import Roster, RosterEntry
 from learning.index.sources import page_paths, pages_state
-from learning.recall.store import SCHEMA
+from learning.recall.database import SCHEMA
 
 UNREADABLE = "unreadable"  # the kind of a row that says why a file was left out
 _BATCH = 500  # sources between commits, so that a hook's time limit loses little and readers get a turn

@@ -15,9 +15,9 @@ from learning.index import catalog, rows
 from learning.index.authorship import Authorship
 from learning.index.compile import refresh_if_stale
 from learning.index.roster import global_roster, project_roster
+from learning.recall.database import RecallIndex, in_memory, open_index
 from learning.recall.relevance import rarities
 from learning.recall.scoring import terms_of
-from learning.recall.store import RecallIndex, in_memory, open_index
 
 _SHORTLIST = 20
 

@@ -20,7 +20,7 @@ from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
 from learning.hosts.roots import is_within, linked_worktrees
 from learning.index import sources
-from learning.recall.symptoms import quoted_errors
+from learning.recall.scoring import quoted_errors
 from learning.secrets.redact import redact
 from learning.text.inert import as_typed, inert_line, visible
 

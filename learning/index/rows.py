@@ -15,13 +15,12 @@ from learning.base.strings import clip, one_line
 from learning.documents.learned import Learned, from_lesson
 from learning.guards.language import Guard
 from learning.index.roster import RosterEntry
-from learning.recall.scoring import heads_of, weigh
-from learning.recall.store import SIGNAL, add_recallable
-from learning.recall.symptoms import quoted_errors, signal_weights
+from learning.recall.database import SIGNAL, add_recallable
+from learning.recall.scoring import heads_of, quoted_errors, signal_weights, weigh
 from learning.text.inert import as_typed, inert_line, visible
 
 if TYPE_CHECKING:
-    from learning.recall.store import Recallable
+    from learning.recall.database import Recallable
 
 _MAX_GIST = 700
 _MAX_FOREIGN_TITLE = 80

@@ -18,8 +18,8 @@ from learning.index.roster import RosterEntry
 from learning.outcomes.estimate import Turns
 from learning.outcomes.repeats import quote
 from learning.outcomes.tallies import Mark
-from learning.signals.calls import is_own, subject_of
 from learning.signals.command_fixes import RIVALS
+from learning.signals.scripts import is_own, subject_of
 from learning.text.words import split_words
 
 BY_WORDS = "your corrections in like words"

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from learning.base.strings import clip, count
+import os
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learning.hosts.hook import HookCall
-    from learning.recall.relevance import Match
-    from learning.recall.store import Recallable
+from learning.base.store import read_json
+from learning.base.strings import clip, count
+from learning.documents.places import file_stamp
+from learning.hosts.hook import HookCall
+from learning.hosts.roots import git_folder
+from learning.index.compiled import pages_index
+from learning.recall.database import Recallable
+from learning.recall.relevance import Match
 
 MAX_LEARNINGS = 3
 MAX_CHARACTERS = 1200
 _MOST_GONE = 3
+
+_SECONDS_TO_CHECK = 3
 
 
 def tell(call: HookCall, occasion: str, matches: list[Match]) -> None:
@@ -73,7 +79,6 @@ def _with_warnings(call: HookCall, chosen: list[Recallable]) -> list[str]:
     gone: dict[str, list[str]] = {}
     if paths := [about["path"] for about in chosen if about["cites_code"]]:
         from learning.hosts.roots import worktree_root
-        from learning.recall.staleness import what_is_gone
 
         gone = what_is_gone(call.root, worktree_root(call.launch), paths)
     cards = []
@@ -94,3 +99,37 @@ def _fitted(cards: list[str], room: int) -> list[str]:
         fitted[card] = clip(f"- {card}", room // left - 1)
         room -= len(fitted[card]) + 1
     return [fitted[card] for card in cards]
+
+
+def findings_path(root: str, worktree: str) -> str:
+    """Holds, for each file that was checked, its `check_stamp`, what is gone, and which named paths exist."""
+    return pages_index(root, worktree) + ".gone"
+
+
+def check_stamp(worktree: str, path: str) -> int:
+    """It changes when the file does, or HEAD moves. It is 0 where there is no history to ask."""
+    head = file_stamp(os.path.join(git_folder(worktree), "logs", "HEAD"))
+    return head and head + file_stamp(path)
+
+
+def what_is_gone(root: str, worktree: str, paths: list[str]) -> dict[str, list[str]]:
+    stamps = {path: stamp for path in paths if (stamp := check_stamp(worktree, path))}
+    known = read_json(findings_path(root, worktree), {}) if stamps else {}
+    if unchecked := [path for path in stamps if not _holds(known.get(path), stamps[path], worktree)]:
+        from learning.base.store import write_json
+        from learning.index.refresh import run_command
+
+        # Noted first, so that a check which fails or is too slow is not made again at this commit.
+        known.update({path: [stamps[path], [], {}] for path in unchecked})
+        write_json(findings_path(root, worktree), known)
+        run_command(["recheck", *unchecked], worktree, _SECONDS_TO_CHECK)
+        known = read_json(findings_path(root, worktree), {})
+    return {path: known[path][1] for path in stamps if path in known}
+
+
+def _holds(finding: list[Any] | None, stamp: int, worktree: str) -> bool:
+    if not finding or len(finding) < 3 or finding[0] != stamp:
+        return False
+    return all(
+        os.path.exists(os.path.join(worktree, name)) == existed for name, existed in finding[2].items()
+    )

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
+from learning.hosts.hook import HookCall
+from learning.recall.database import SIGNAL, Recallable, RecallIndex
 from learning.recall.scoring import ENOUGH, Wording, rarity
-from learning.recall.store import SIGNAL
 from learning.text.words import pairs_of, words_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learning.hosts.hook import HookCall
-    from learning.recall.store import Recallable, RecallIndex
-
-    Match = tuple[float, Recallable]
+Match = tuple[float, Recallable]
 
 _SHORTLIST = 6
 _NEAR_THE_BEST = 0.8  # a learning that fits much less well than another rides on that one's words

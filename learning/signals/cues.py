@@ -18,6 +18,18 @@ _MARKS = {
 }
 _TABLES = {"correction": cue_words.CORRECTION, "rule": cue_words.RULE, "explanation": cue_words.EXPLANATION}
 
+_LONGEST_ENDING = 120  # characters; a longer prompt has more work in it
+_ENDINGS = frozenset((
+    "ship it", "we are done", "were done", "all done", "thats all", "thats it", "wrap up",
+    "wrap it up", "call it a day", "merge it", "commit push", "push it", "open a pr", "create a pr",
+    "ya terminamos", "terminamos", "eso es todo", "subelo", "commit y push",
+))  # fmt: skip
+_PADDING = frozenset((
+    "ok", "okay", "good", "great", "lgtm", "thanks", "please", "now", "just", "lets", "and", "then", "can",
+    "you", "i", "think", "here", "for", "today", "listo", "vale", "perfecto", "gracias", "haz", "por", "hoy",
+))  # fmt: skip
+_CLAUSE_MARKS = {**dict.fromkeys(map(ord, "'’")), **dict.fromkeys(map(ord, ",.;:!?¡¿\n"), "|")}
+
 
 def _by_longest_word() -> dict[str, list[tuple[str, str, float]]]:
     """An index, so that a turn is searched only for the few phrases that it could hold."""
@@ -139,3 +151,13 @@ def _has_steps(prose: str, line: str, present: set[str]) -> bool:
         if numbers >= {"1", "2", "3"}:
             return True
     return sum(line.count(phrase) for word, phrase in _SEQUENCE if word in present) >= 3
+
+
+def wraps_up(prompt: str) -> bool:
+    """A whole clause has to say so: "don't ship it" and "once we're done" do not."""
+    if len(prompt) > _LONGEST_ENDING:
+        return False
+    clauses = fold(prompt).translate(_CLAUSE_MARKS).split("|")
+    return any(
+        " ".join(word for word in clause.split() if word not in _PADDING) in _ENDINGS for clause in clauses
+    )

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learning.hosts.events import Event
+from learning.hosts.events import Event
 
 MAX_CATCH_UP = 4_000_000
 _SIGNS = (b"[Request interrupted", b"doesn't want to", b"user-rejected", b"userFeedback", b'"turn_aborted"')

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from learning.hosts.tools import SHELL_TOOLS, ToolUse
 from learning.shell.files import READERS
 from learning.shell.programs import wrapped
 from learning.shell.syntax import simple_commands
@@ -21,6 +22,10 @@ _LOOKERS = READERS | {
 _GIT_LOOKS = frozenset(
     ("status", "log", "diff", "show", "config", "remote", "grep", "ls-files", "check-ignore")
 )
+
+UNSANDBOXED = "  # outside the sandbox"
+_MAX_COMMAND = 4000
+_OWN_PATHS = (".afterword/", ".afterword\\", ".aprende-signals")
 
 
 class Script:
@@ -98,3 +103,21 @@ def _unwrapped(words: list[str]) -> list[str]:
 def _sets_variable(word: str) -> bool:
     name, equals, _ = word.partition("=")
     return bool(equals) and name.isupper() and name.isidentifier()
+
+
+def subject_of(use: ToolUse) -> str:
+    """Leaving the sandbox can be all that tells a fix from the failure before it."""
+    return use.subject + UNSANDBOXED if use.arguments.get("dangerouslyDisableSandbox") else use.subject
+
+
+def is_own(tool: str, subject: str) -> bool:
+    """Whether the call runs afterword, or touches its files."""
+    if "afterword" not in subject and ".aprende" not in subject:
+        return False
+    if tool == "Skill" or any(path in subject for path in _OWN_PATHS):
+        return True
+    if tool not in SHELL_TOOLS:
+        return False
+    from learning.shell.programs import programs
+
+    return "afterword" in programs(subject[:_MAX_COMMAND])

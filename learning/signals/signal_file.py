@@ -9,7 +9,9 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from typing import Union
 
 from learning.activity.conversation import session_name
 from learning.base.clock import DAY, timestamp
@@ -17,14 +19,9 @@ from learning.base.home import project_state
 from learning.base.store import locked, write_private
 from learning.base.strings import one_line, split_lines
 from learning.hosts.folders import config_path, old_slug, project_folder
+from learning.signals.signals import Signal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from learning.signals.signals import Signal
-
-    Folder = str | os.PathLike[str]
+Folder = Union[str, os.PathLike[str]]
 
 NAME = ".aprende-signals.md"
 MAX_BYTES = 1_000_000

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from typing import TypedDict
+
 from learning.base.strings import clip_middle
+from learning.hosts.events import Place
 from learning.secrets.redact import redact
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learning.hosts.events import Place
-
-HIGH, MEDIUM = 0.75, 0.5
+HIGH = 0.75
+MEDIUM = 0.5
+REPEATS = 3  # failures of one command, or edits to one file, that make a repeated attempt
 KEY_BLOCK = "PRIVATE KEY"  # the one secret that runs over many lines
 _MARGIN = 300
 
@@ -75,3 +76,45 @@ class Signal:
     def as_json(self) -> dict[str, object]:
         fields = {"kind": self.kind, "confidence": self.confidence, "ref": self.ref, "text": self.text}
         return {**fields, "fixed_by": self.fixed_by, "teaches": self.teaches} if self.fix else {**fields}
+
+
+class RecentTurn(TypedDict):
+    ref: str
+    text: str
+    via: str
+    words: list[str]
+    score: float
+
+
+class RecentEdit(TypedDict):
+    path: int  # fingerprints: the texts themselves are never kept
+    before: int
+    after: int
+    turn: int
+
+
+class Failure(TypedDict):
+    id: str
+    tool: str
+    subject: str
+    error: str
+    cause: str
+    core: list[str]  # the words of the command that failed, out of all those in its script
+    setting: list[str]  # the folders that the script entered and the variables that it set
+    alongside: list[str]  # calls that were already under way, and so cannot be an answer to it
+    turn: int
+    age: int  # how many calls have been made since
+    edited: bool  # whether a file has been edited since
+    prepared: str  # the first command since then that changed something
+    tries: int
+
+
+class Memory(TypedDict):
+    turns: list[RecentTurn]
+    turn: int
+    stopped: bool  # the user has just interrupted the model or refused a call
+    listed: bool  # afterword has just run, so the next turn may be a reply to its list
+    steps_due: int
+    edits: list[RecentEdit]
+    streak: int  # edits in a row to one file
+    failures: list[Failure]

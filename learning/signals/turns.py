@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 from learning.base.strings import clip_middle
-from learning.hosts.events import Place
+from learning.hosts.events import HumanTurn, Place, ToolCall
 from learning.hosts.tools import ToolUse
 from learning.signals import cues
-from learning.signals.calls import subject_of
-from learning.signals.signals import HIGH, MEDIUM, Attempt, Signal, excerpt
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learning.hosts.events import HumanTurn, ToolCall
-    from learning.signals.memory import Memory, RecentTurn
+from learning.signals.scripts import subject_of
+from learning.signals.signals import HIGH, MEDIUM, Attempt, Memory, RecentTurn, Signal, excerpt
 
 MAX_TEXT = 600
 WORKFLOW_CALLS = 4

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.markers import lines as marker_lines
-from learning.markers.syntax import DOC_IMPACTS, KINDS, Malformed, Marker, parse_markers
+from learning.markers import sightings as marker_lines
+from learning.markers.comments import DOC_IMPACTS, KINDS, Malformed, Marker, parse_markers
 from tests.support.markers import marker
 
 GOOD = marker("cache", "pattern", "Warm it first.")

@@ -2,10 +2,9 @@
 
 import pytest
 
+from learning.recall.database import SIGNAL, RecallIndex, add_recallable, in_memory
 from learning.recall.relevance import about_prompt, about_task
-from learning.recall.scoring import heads_of, weigh
-from learning.recall.store import SIGNAL, RecallIndex, add_recallable, in_memory
-from learning.recall.symptoms import signal_weights
+from learning.recall.scoring import heads_of, signal_weights, weigh
 
 
 @pytest.fixture

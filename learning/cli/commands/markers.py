@@ -7,7 +7,7 @@ import click
 from learning.base.strings import clip, count, one_line
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
-from learning.markers.state import MarkerState
+from learning.markers.progress import MarkerState
 from learning.markers.waiting import Waiting
 from learning.text.inert import visible
 from learning.workflows.save_learnings.inbox import Inbox, dismiss, named_transcripts

@@ -9,7 +9,7 @@ from learning.base.store import read_json, write_json
 from learning.base.strings import clip
 from learning.doclint.stale import paths_named, stale_references
 from learning.hosts.project import Project
-from learning.recall.staleness import check_stamp, findings_path
+from learning.recall.cards import check_stamp, findings_path
 from learning.text.inert import as_typed, inert_line
 
 

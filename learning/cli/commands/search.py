@@ -7,7 +7,7 @@ import click
 from learning.base.strings import clip
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
-from learning.recall.search import search
+from learning.recall.full_text import search
 
 
 @click.command()

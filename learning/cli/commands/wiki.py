@@ -12,7 +12,7 @@ from learning.cli.output import emit, json_option
 from learning.documents.reader import read_wiki
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.recall.search import summaries_for_model
+from learning.recall.full_text import summaries_for_model
 from learning.text.inert import visible
 from learning.workflows.save_learnings.lint import STALE_DAYS, lint
 from learning.workflows.save_learnings.query import query

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from learning.signals.calls import UNSANDBOXED
-from learning.signals.scripts import script_of
+from learning.signals.scripts import UNSANDBOXED, script_of
 
 _SHORT = 80
 _PART = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[<>]&|&>|[^;&|\n])+""", re.S)

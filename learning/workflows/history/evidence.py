@@ -12,7 +12,7 @@ from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Plac
 from learning.hosts.tools import SHELL_TOOLS
 from learning.hosts.transcript import Transcript
 from learning.signals.detect import Detector, is_own_skill
-from learning.signals.failures import describe
+from learning.signals.failed_calls import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
 from learning.text.inert import visible
 from learning.workflows.history.checks import Watcher

@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from learning.base.strings import one_line
-from learning.markers.syntax import MAX_BODY, MAX_TOPIC, is_topic
+from learning.markers.comments import MAX_BODY, MAX_TOPIC, is_topic
 from learning.secrets.redact import redact
 from learning.text.inert import as_written
 

@@ -13,10 +13,9 @@ from learning.base.errors import AfterwordError
 from learning.base.store import dump_json
 from learning.hosts.conversations import inside_client, live_transcript
 from learning.hosts.project import Project
-from learning.markers.index import MarkerIndex
-from learning.markers.report import take_problems
-from learning.markers.state import MarkerState, ledger_path, state_path
-from learning.markers.waiting import MarkerCopies, Waiting
+from learning.markers.progress import MarkerState, ledger_path, state_path
+from learning.markers.sightings import MarkerIndex
+from learning.markers.waiting import MarkerCopies, Waiting, take_problems
 
 if TYPE_CHECKING:
     from learning.changes.workspace import Undo, Workspace

@@ -12,7 +12,7 @@ from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
 from learning.consent.declined import Declined
 from learning.hosts.project import Project
-from learning.markers.syntax import digest
+from learning.markers.comments import digest
 from learning.text.inert import visible
 from learning.text.words import plain
 from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal

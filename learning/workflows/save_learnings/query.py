@@ -10,7 +10,7 @@ from learning.base.encoding import read_text
 from learning.base.strings import clip, one_line
 from learning.documents.reader import Document
 from learning.hosts.project import Project
-from learning.recall.search import Found, search
+from learning.recall.full_text import Found, search
 from learning.text.inert import visible
 from learning.text.words import word_set
 from learning.workflows.save_learnings.journal import LEARNINGS

@@ -11,7 +11,7 @@ from learning.base.clock import parse_time, timestamp
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, slugify
 from learning.hosts.conversations import session_id
-from learning.markers.syntax import NOTE, Marker, digest
+from learning.markers.comments import NOTE, Marker, digest
 from learning.markers.waiting import Waiting
 from learning.secrets.redact import redact
 from learning.workflows.save_learnings.draft import AGENT_NAME, DraftedLearning

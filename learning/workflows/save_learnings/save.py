@@ -12,7 +12,7 @@ from learning.consent.declined import read_declined
 from learning.documents.links import real_target
 from learning.documents.owners import Owner, Owners
 from learning.documents.wiki import wiki_folder
-from learning.markers.state import MarkerState
+from learning.markers.progress import MarkerState
 from learning.text.inert import inert_line
 from learning.workflows.save_learnings import team
 from learning.workflows.save_learnings.draft import NewOwner, NewRule, Proposal, SaveDraft

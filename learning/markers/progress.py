@@ -7,6 +7,8 @@ longer, and tells our hashes from atl's, which cover every marker that has the s
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from typing import Any
 
 from learning.base.clock import timestamp
 from learning.base.errors import AfterwordError
@@ -15,13 +17,7 @@ from learning.base.store import MAX_JSON, parse_json, read_json
 from learning.base.strings import short_path
 from learning.hosts.folders import config_path, old_slug
 from learning.hosts.roots import linked_worktrees
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from learning.markers.index import MarkerSighting
+from learning.markers.sightings import MarkerSighting
 
 STATE_CAP = 5_000
 LEDGER_CAP = 50_000

@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable, Iterator
+from io import BufferedReader
+from typing import Any
 
 from learning.base.home import ensure_home, project_state
 from learning.base.store import read_json, write_json
+from learning.hosts.events import Place
 from learning.hosts.folders import transcript_folders, transcripts_in
+from learning.markers.comments import Malformed, Marker
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from learning.hosts.events import Place
-    from learning.markers.syntax import Malformed, Marker
-
-    # [line offset, hash, first-line hash, kind], or for a malformed marker [line offset, id, "", cause]
-    Row = list[Any]
-    # [size, modified, bytes read, checksum of the last of them, rows]
-    Cursor = list[Any]
+# [line offset, hash, first-line hash, kind], or for a malformed marker [line offset, id, "", cause]
+Row = list[Any]
+# [size, modified, bytes read, checksum of the last of them, rows]
+Cursor = list[Any]
 
 _VERSION = 1
 _CHECKED_BYTES = 256
+
+MAX_LINE = 64_000_000
+_CHUNK = 1 << 18
+_OPENING = 48  # enough for `<!--`, white space as JSON writes it, and the word
+_MANY_BANGS = 1000
 
 
 class MarkerSighting:
@@ -114,14 +116,13 @@ def markers_on(line: bytes) -> list[tuple[Marker | Malformed, Place]]:
         return []
     from learning.hosts.events import AssistantText
     from learning.hosts.transcript import events_on
-    from learning.markers.syntax import parse_markers
+    from learning.markers.comments import parse_markers
 
     texts = (event for event in events_on(line) if isinstance(event, AssistantText))
     return [(found, event.place) for event in texts for found in parse_markers(event.text)]
 
 
 def _read_on(path: str, cursor: Cursor | None) -> tuple[int, int, list[Row]]:
-    from learning.markers.lines import MarkerLines
 
     with open(path, "rb") as file:
 
@@ -140,7 +141,7 @@ def _read_on(path: str, cursor: Cursor | None) -> tuple[int, int, list[Row]]:
 
 
 def _describe(found: Marker | Malformed, identity: str) -> tuple[str, str, str]:
-    from learning.markers.syntax import Malformed, digest
+    from learning.markers.comments import Malformed, digest
 
     if isinstance(found, Malformed):
         return digest(identity), "", found.cause
@@ -154,3 +155,51 @@ def _sightings(conversations: dict[str, dict[str, Cursor]]) -> list[MarkerSighti
         for name, cursor in cursors.items()
         for row in cursor[4]
     ]
+
+
+class MarkerLines:
+    """Yields `(offset, line)` from `start` on. Afterwards `end` is where the last complete line ends."""
+
+    def __init__(self, file: BufferedReader, start: int) -> None:
+        self.file = file
+        self.end = start
+
+    def __iter__(self) -> Iterator[tuple[int, bytes]]:
+        chunk, position = bytearray(_CHUNK), self.end
+        while True:
+            self.file.seek(position)
+            size = self.file.readinto(chunk)
+            hit = _find_opening(chunk, size)
+            newline = chunk.rfind(b"\n", 0, size if hit < 0 else hit)
+            if newline >= 0:
+                self.end = position + newline + 1
+            if hit >= 0:
+                self.file.seek(self.end)
+                line = self.file.readline(MAX_LINE)
+                if len(line) < MAX_LINE:
+                    yield self.end, line
+                while len(line) == MAX_LINE and not line.endswith(b"\n"):
+                    line = self.file.readline(MAX_LINE)
+                if not line.endswith(b"\n"):
+                    return
+                position = self.end = self.file.tell()
+            elif size < _CHUNK:
+                return
+            else:
+                position += size - _OPENING
+
+
+def _find_opening(chunk: bytearray, size: int) -> int:
+    # A search for one rare byte is several times faster than one for a word, until the byte stops being rare.
+    needle, hits = b"!", 0
+    at = chunk.find(needle, 1, size)
+    while at >= 0:
+        if chunk.startswith(b"<!--", at - 1):
+            rest = chunk[at + 3 : min(at + _OPENING - 1, size)].lstrip(b" \\nrt")
+            if rest[:8].lower() == b"learning":
+                return at
+        hits += 1
+        if hits == _MANY_BANGS:
+            needle = b"!--"
+        at = chunk.find(needle, at + 1, size)
+    return -1

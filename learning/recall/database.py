@@ -7,25 +7,23 @@ words. There is a file for each lifetime: global learnings, a project's, and the
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator, Sequence
 from sqlite3 import Connection, DatabaseError, OperationalError, connect
+from typing import Any, TypedDict
 
 from learning.base.store import dump_json, parse_json, read_json
 from learning.index.compiled import FIRST_RECALL, RECALL, index_path, pages_index
 from learning.recall.scoring import heads_of, weigh
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any, TypedDict
 
-    class Recallable(TypedDict):
-        kind: str
-        name: str
-        path: str
-        card: str  # what the model is told
-        heads: list[str]  # see `scoring.heads_of`
-        signal: dict[str, float]  # see `symptoms.signal_weights`
-        cites_code: bool  # whether it could go stale
+class Recallable(TypedDict):
+    kind: str
+    name: str
+    path: str
+    card: str  # what the model is told
+    heads: list[str]  # see `scoring.heads_of`
+    signal: dict[str, float]  # see `symptoms.signal_weights`
+    cites_code: bool  # whether it could go stale
 
 
 SIGNAL = "!"  # before a term, for the words by which a failure is known
