@@ -8,8 +8,8 @@ import click
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.cli.output import emit, json_option
-from learning.consent.citations import save_sources, saved_lines
 from learning.consent.drafts import new_draft_path
+from learning.evidence.numbered import save_sources, saved_lines
 from learning.hand_edits.find import find_hand_edits
 from learning.hosts.conversations import inside_client, live_transcript, session_id
 from learning.hosts.project import Project

@@ -10,12 +10,12 @@ import click
 from learning.base.strings import count
 from learning.cli.history_scope import past_transcripts, read_history, scope_options, scope_words
 from learning.cli.output import emit, json_option
-from learning.consent.citations import save_sources
 from learning.consent.drafts import new_draft_path
+from learning.evidence.numbered import save_sources
+from learning.evidence.paging import page_at
 from learning.hand_edits.find import find_hand_edits
 from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.project import Project
-from learning.text.pages import page_at
 from learning.workflows.history import onward, pages, report
 from learning.workflows.history.cache import open_cache
 from learning.workflows.history.known import Known

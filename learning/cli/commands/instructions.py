@@ -12,12 +12,12 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import count
 from learning.cli.history_scope import past_transcripts, read_history, scope_options, scope_words
 from learning.cli.output import emit, json_option
-from learning.consent.citations import Sources, save_sources
 from learning.consent.drafts import new_draft_path
 from learning.documents.written_rules import files_that_apply
+from learning.evidence.numbered import Sources, save_sources
+from learning.evidence.paging import page_at
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.text.pages import page_at
 from learning.workflows.aprende.instruction_pages import instruction_pages
 from learning.workflows.history.checks import describe_habits
 from learning.workflows.history.conversations import distinct_projects

@@ -9,9 +9,9 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import count
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.evidence.paging import page_at, paginate, size_of
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.text.pages import page_at, paginate, size_of
 from learning.workflows.verdicts.checks import ChecksDraft
 from learning.workflows.verdicts.report import build_report
 from learning.workflows.verdicts.reviews.as_json import reviews_json

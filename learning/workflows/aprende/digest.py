@@ -9,7 +9,7 @@ from pathlib import Path
 from learning.activity.conversation import mark, session_name
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, short_path
-from learning.consent.citations import Citable, Mention, Sources, edit_section
+from learning.evidence.numbered import Citable, Mention, Sources, edit_section
 from learning.hand_edits.find import HandEdit
 from learning.hosts.conversations import conversation_id, subagents_of
 from learning.hosts.events import AssistantText, Compaction, HumanTurn

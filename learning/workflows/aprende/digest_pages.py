@@ -6,11 +6,11 @@ from functools import cache
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip_middle, count, one_line
-from learning.consent.citations import edit_section
+from learning.evidence.numbered import edit_section
+from learning.evidence.paging import PAGE, as_data, page_at, paginate, size_of
 from learning.signals.failed_calls import describe
 from learning.signals.signals import MEDIUM
 from learning.text.inert import visible
-from learning.text.pages import PAGE, as_data, page_at, paginate, size_of
 from learning.workflows.aprende.digest import Digest, Turn
 
 _TURN_LIMITS = (4000, 2000, 1000, 500, 300)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from learning.base.strings import clip
-from learning.consent.citations import Citable, Sources
 from learning.documents.rule_dates import written_at
 from learning.documents.written_rules import WrittenRule, files_that_apply, rule_quoted, rules_in
+from learning.evidence.numbered import Citable, Sources
 from learning.hosts.project import Project
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.draft import DraftCandidate

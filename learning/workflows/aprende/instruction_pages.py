@@ -9,9 +9,9 @@ from learning.base.encoding import text_or_nothing
 from learning.base.strings import clip, clip_middle, one_line
 from learning.documents.lessons import read_lessons
 from learning.documents.written_rules import rules_in
+from learning.evidence.paging import as_data, paginate, size_of
 from learning.hosts.project import Project
 from learning.text.inert import visible
-from learning.text.pages import as_data, paginate, size_of
 
 _MAX_LINE = 4000
 

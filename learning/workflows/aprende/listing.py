@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from learning.base.strings import clip, one_line
+from learning.evidence.paging import size_of
 from learning.guards.firings import Replay
 from learning.text.inert import visible
-from learning.text.pages import size_of
 from learning.workflows.aprende.candidates import Candidate
 from learning.workflows.aprende.phrases import Phrases
 

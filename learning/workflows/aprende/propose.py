@@ -10,11 +10,11 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.apply import preview
 from learning.changes.workspace import Workspace
-from learning.consent.citations import Sources, load_sources
 from learning.consent.declined import read_declined
 from learning.consent.plans import Item, Plan, save_plan
 from learning.documents.memory_index import index_of
 from learning.documents.places import global_folder
+from learning.evidence.numbered import Sources, load_sources
 from learning.guards.replay import replay
 from learning.hosts.agents_md import AGENTS, OVERRIDE, project_agents_files
 from learning.hosts.conversations import session_id

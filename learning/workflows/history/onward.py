@@ -7,7 +7,7 @@ from typing import Any
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import count
-from learning.text.pages import as_data
+from learning.evidence.paging import as_data
 from learning.workflows.history.pages import ONE_SITTING, day_of
 
 _MAX_AT_LENGTH = 20

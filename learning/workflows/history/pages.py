@@ -10,11 +10,11 @@ from itertools import chain, cycle, groupby
 from typing import Any, NamedTuple
 
 from learning.base.strings import clip, count, fold, one_line
-from learning.consent.citations import Citable, Mention, Sources, edit_section, saved_lines
+from learning.evidence.numbered import Citable, Mention, Sources, edit_section, saved_lines
+from learning.evidence.paging import as_data, paginate, size_of
 from learning.hand_edits.find import HandEdit
 from learning.hosts.conversations import conversation_id
 from learning.text.inert import visible
-from learning.text.pages import as_data, paginate, size_of
 from learning.workflows.history.checks import describe_habits
 from learning.workflows.history.conversations import Sighting, distinct_projects, project_name
 from learning.workflows.history.items import HistoryItem

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from learning.base.store import dump_json
 from learning.base.strings import clip_middle
+from learning.evidence.paging import paginate
 from learning.hosts.events import (
     AssistantText,
     CarriedPlan,
@@ -20,7 +21,6 @@ from learning.hosts.events import (
     ToolResult,
 )
 from learning.text.inert import visible
-from learning.text.pages import paginate
 
 MAX_CHUNK = 200_000  # characters, fence included
 _MAX_MESSAGE = 6_000

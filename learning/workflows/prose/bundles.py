@@ -15,8 +15,8 @@ from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
 from learning.base.store import write_private
 from learning.base.strings import clip_middle, short_path
+from learning.evidence.paging import paginate
 from learning.secrets.redact import redact
-from learning.text.pages import paginate
 from learning.workflows.prose.accumulator import read_accumulator
 from learning.workflows.prose.cases import AnalysedPiece, digest, earlier_analysis, edit_digest
 from learning.workflows.prose.diff.prose_edits import ProseEdit

@@ -15,14 +15,14 @@ T = TypeVar("T")
 
 
 def size_of(*lines: str) -> int:
-    """With their line ends, and as the client counts: an emoji is two."""
+    """The characters in these lines and their line ends, as the client counts: an emoji is two."""
     return sum(len(line.encode("utf-16-le", "replace")) // 2 + 1 for line in lines)
 
 
 def paginate(
     entries: Iterable[T], size: Callable[[T], int], room: int = PAGE, *, taken: int = 0
 ) -> Iterator[list[T]]:
-    """Whole entries, in order, on at least one page. Something else has `taken` that much of the first."""
+    """Put whole entries, in order, on at least one page. `taken` is what the first already holds."""
     page: list[T] = []
     for entry in entries:
         needed = size(entry)
@@ -41,5 +41,7 @@ def page_at(pages: Sequence[T], number: int, what: str) -> T:
 
 
 def as_data(lines: list[str]) -> list[str]:
-    """Fenced off from our own words. No line may start with quoted text, which could close the fence."""
-    return [_WARNING, "```text", *lines, "```"] if lines else []
+    """Fence lines off from our own words. No line may start with quoted text, which could close the fence."""
+    if not lines:
+        return []
+    return [_WARNING, "```text", *lines, "```"]
