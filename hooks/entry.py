@@ -10,10 +10,8 @@ ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 sys.path.append(ROOT)
 try:
-    from learning.base.store import ThisHook
     from learning.hooks.run import main
 
-    ThisHook.is_running = True
     main(sys.argv[1], sys.argv[2])
 except BaseException as error:
     # The package may be what is broken, so the fault log is loaded without it.

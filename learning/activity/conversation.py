@@ -13,9 +13,11 @@ from typing import Any
 
 from learning.activity import ledger
 from learning.base.home import ensure_home, home_path
-from learning.base.store import dump_json, locked, parse_json, write_private
+from learning.base.store import BRIEF_WAIT, dump_json, locked, parse_json, write_private
 from learning.hosts.hook import HookCall
 
+# Parallel calls end together and queue for one lock. No verdict waits for those hooks, so they can.
+AFTER_A_CALL = 4.5
 _MAX_AGENTS = 20
 
 
@@ -40,14 +42,14 @@ def is_marked(session: str, name: str) -> bool:
 
 
 @contextmanager
-def saved_state(session: str, part: str) -> Iterator[dict[str, Any]]:
+def saved_state(session: str, part: str, seconds: float = BRIEF_WAIT) -> Iterator[dict[str, Any]]:
     """One part of the state, to change under a lock: parallel tool calls run their hooks at once.
 
     After a kill or a fault it starts afresh, and then holds `damaged`.
     """
     ensure_home()
     path = session_file(session, f"{part}.json")
-    lock = locked(session_file(session, f"{part}.lock"))
+    lock = locked(session_file(session, f"{part}.lock"), seconds)
     with lock, open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
         stored = file.read()
         state = _parsed(stored)

@@ -31,7 +31,7 @@ def record(
     """It never waits: appending needs no lock, and a full file can be set aside by the next entry."""
     path = project_state(root, _CURRENT)
     if _is_full(path):
-        with suppress(LockBusy), locked(project_state(root, "ledger.lock"), wait=False):
+        with suppress(LockBusy), locked(project_state(root, "ledger.lock"), seconds=0):
             if _is_full(path):  # another hook may have been first
                 os.replace(path, project_state(root, _OLDER))
     append_record(path, dict(zip(_FIELDS, (timestamp(), lesson, event, conversation, tool_use_id))))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learning.base.errors import AfterwordError
-from learning.base.store import once_in_a_hook, write_private
+from learning.base.store import write_private
 
 FORMAT = 1
 
@@ -14,7 +14,6 @@ def home_path(*parts: str) -> str:
     return os.path.join(_home(), *parts)
 
 
-@once_in_a_hook
 def _home() -> str:
     home = os.environ.get("AFTERWORD_HOME") or os.path.join("~", ".afterword")
     # Git Bash may set HOME to another folder. The launchers follow this same rule, whichever Python runs.
@@ -23,7 +22,6 @@ def _home() -> str:
     return os.path.abspath(os.path.expanduser(home))
 
 
-@once_in_a_hook
 def project_key(root: str | os.PathLike[str]) -> str:
     """A folder name for a project: readable, and different for two projects of one name."""
     path = os.fspath(root)
@@ -58,7 +56,6 @@ def check_format() -> bool:
     return True
 
 
-@once_in_a_hook
 def ensure_home() -> str:
     """Make the home ready to write to, and return it."""
     home = home_path()

@@ -1,4 +1,4 @@
-"""The folder of pinned libraries that the command runs with, and how the command is started."""
+"""Where the plugin and its pinned libraries are, and how the command is started with them."""
 
 from __future__ import annotations
 
@@ -8,10 +8,26 @@ import zlib
 from importlib.machinery import EXTENSION_SUFFIXES
 
 from learning.base.home import home_path
+from learning.base.store import write_private
 
 PLUGIN = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 COMPLETE = ".complete"  # written last; its time is when the environment was last used
 INSTALLING = "afterword: installing its libraries, which happens once ..."
+
+
+def remembered_root() -> str:
+    """The copy of the plugin that the client last ran, or "". Each update moves it."""
+    try:
+        with open(home_path("plugin-root"), "rb") as file:
+            return os.fsdecode(file.read()).rstrip("\n")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+
+
+def remember_root(root: str) -> None:
+    root = root.replace(os.sep, "/")  # a shell script reads it, on Windows too
+    if remembered_root() != root:
+        write_private(home_path("plugin-root"), os.fsencode(root) + b"\n")
 
 
 def environments() -> str:

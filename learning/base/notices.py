@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from learning.base.home import project_state
+import os
+
+from learning.base.home import home_path, project_state
 from learning.base.store import locked, read_json, write_json
 
 
@@ -18,3 +20,12 @@ def unheard(root: str, topic: str, facts: list[str]) -> list[str]:
         heard = read_json(path, {})
         write_json(path, {**heard, topic: facts})
     return [fact for fact in facts if fact not in heard.get(topic, [])]
+
+
+def claim_welcome() -> bool:
+    """True for the first caller only, even of several at once."""
+    try:
+        os.close(os.open(home_path("welcomed"), os.O_CREAT | os.O_EXCL, 0o600))
+    except FileExistsError:
+        return False
+    return True

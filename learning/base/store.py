@@ -7,42 +7,24 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, wraps
-from typing import Any, TypeVar, cast
+from typing import Any
 
 if sys.platform == "win32":
     import msvcrt
 else:
     import fcntl
 
-Lookup = TypeVar("Lookup", bound=Callable[..., object])
 
 _DECODER = json.JSONDecoder(strict=False)
 MAX_JSON = 64 * 1024 * 1024
 _BINARY = getattr(os, "O_BINARY", 0)
 
-COMMAND_PATIENCE = 120.0  # seconds that a command waits for a lock
+# Seconds to wait for a lock. The client ends a hook after ten, and then goes on as if it had no objection.
+BRIEF_WAIT = 2.0
+LONG_WAIT = 120.0  # for a lock that one command holds through all of its work
 _RETRY = 0.005
-
-
-class ThisHook:
-    """Hooks and commands share their code, but only a hook is brief, and timed by the client."""
-
-    is_running = False  # hooks/entry.py sets it
-    patience = 2.0  # seconds that it may still wait, for all its locks together
-
-
-def once_in_a_hook(lookup: Lookup) -> Lookup:
-    """A hook's steps ask the same things, such as where our home is, and it ends before an answer changes."""
-    remembering = cache(lookup)
-
-    @wraps(lookup)
-    def look_up(*arguments: Any, **named: Any) -> object:
-        return (remembering if ThisHook.is_running else lookup)(*arguments, **named)
-
-    return cast(Lookup, look_up)
 
 
 def parse_json_at(text: str, start: int) -> tuple[Any, int]:
@@ -130,18 +112,15 @@ class LockBusy(TimeoutError):
 
 
 @contextmanager
-def locked(path: str | os.PathLike[str], *, wait: bool = True) -> Iterator[None]:
-    """Hold a lock file for a moment's work. The system releases it if the process dies. Raises LockBusy."""
-    began = time.monotonic()
-    seconds = ThisHook.patience if ThisHook.is_running else COMMAND_PATIENCE
+def locked(path: str | os.PathLike[str], seconds: float = BRIEF_WAIT) -> Iterator[None]:
+    """Hold a lock file, or raise LockBusy after `seconds`. The system releases it if the process dies."""
+    deadline = time.monotonic() + seconds
     descriptor = _open(path, os.O_RDWR)
     try:
         while not _take_lock(descriptor):
-            left = seconds - (time.monotonic() - began)
-            if not wait or left <= 0:
+            if time.monotonic() >= deadline:
                 raise LockBusy(errno.ETIMEDOUT, "Another process holds this lock", os.fspath(path))
             time.sleep(_RETRY)
-            ThisHook.patience = left - _RETRY
         yield
     finally:
         os.close(descriptor)

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 
 from learning.base.home import ensure_home, home_path, project_state
-from learning.base.store import once_in_a_hook, write_private
+from learning.base.store import write_private
 
 SWITCHES = ("capture", "reminders", "recall", "guards")
 
 
-@once_in_a_hook
 def is_on(name: str, root: str | os.PathLike[str] | None = None) -> bool:
     """The project's own setting if it has one, else the one for all projects, else on."""
     own = setting(name, root) if root is not None else None

@@ -6,8 +6,8 @@ from collections import Counter
 
 import click
 
-from learning.base.config import load_config
 from learning.base.errors import AfterwordError
+from learning.base.preferences import load_config
 from learning.base.strings import clip, count
 from learning.cli.commands.propose import next_step
 from learning.cli.history_scope import ProgressLine

@@ -7,10 +7,10 @@ import re
 import shlex
 from pathlib import Path
 
-from learning.base.config import load_config
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
+from learning.base.preferences import load_config
 from learning.base.strings import short_path
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project

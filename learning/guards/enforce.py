@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from learning.activity.conversation import Conversation, saved_state
+from learning.activity.conversation import AFTER_A_CALL, Conversation, saved_state
 from learning.base.faults import describe, unchecked
 from learning.base.switches import is_on
 from learning.guards.engine import ALLOWED, ASKED, BLOCKED, QUIET, SPOKEN, Engine
@@ -45,7 +45,7 @@ def after(call: HookCall, use: ToolUse, candidates: list[ArmedGuard]) -> None:
     """A paused guard keeps watching, so that it is not behind the times when it is resumed."""
     if is_on("guards", call.root):
         ok = call.event == "PostToolUse"
-        with saved_state(call.session, STATE) as state:
+        with saved_state(call.session, STATE, AFTER_A_CALL) as state:
             Engine(candidates, Surroundings(call.root), state).after(use, ok, call.text("tool_use_id"))
 
 

@@ -24,8 +24,8 @@ from learning.hosts.folders import memory_folder
 from learning.hosts.project import Project
 from learning.hosts.roots import main_root
 from learning.hosts.transcript import Transcript
+from learning.secrets.in_files import redact_typed, without_values
 from learning.secrets.redact import MARK, redact
-from learning.secrets.typed_in import redact_typed, without_values
 from learning.text.inert import visible
 
 MOST_EDITS = 12

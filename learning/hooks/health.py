@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from learning.base.arrival import claim_welcome, remember_root
 from learning.base.home import ensure_home
-from learning.base.notices import unheard
+from learning.base.libraries import remember_root
+from learning.base.notices import claim_welcome, unheard
 from learning.hosts.folders import note_memory_folder
 from learning.hosts.moves import note_place
 from learning.hosts.troubles import place_troubles

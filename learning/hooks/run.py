@@ -11,7 +11,7 @@ import time
 from learning.base.errors import AfterwordError
 from learning.base.faults import describe, is_news, log_fault, take_notice, unchecked
 from learning.base.home import check_format, home_path
-from learning.base.store import ThisHook, dump_json
+from learning.base.store import dump_json
 from learning.hosts.hook import UNKNOWN_OUTCOME, BadPayload, HookCall, hook_call, parse_payload, read_payload
 
 TYPE_CHECKING = False
@@ -50,14 +50,11 @@ NEEDS_FILE = {
 }
 MAX_LEARNED_BYTES = 8_000_000  # only guards look at a larger payload
 SECONDS_TO_JUDGE = 8.5  # the client gives the whole hook ten
-# Parallel calls end together and queue for one lock. No verdict waits for these hooks, so they can.
-_PATIENCE = {"PostToolUse": 7.0, "PostToolUseFailure": 7.0}
 _JUDGED = {"PreToolUse": "this call", "Stop": "this turn"}
 
 
 def main(event: str, home: str) -> None:
     """Answer the payload on standard input."""
-    ThisHook.patience = _PATIENCE.get(event, ThisHook.patience)
     refusal = _refusal()
     try:
         data = read_payload()

@@ -12,7 +12,7 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.hosts.claude.permissions import ReadRule, added_folders, read_rules
 from learning.hosts.roots import main_root, worktree_root
-from learning.secrets.files import holds_secrets
+from learning.secrets.in_files import holds_secrets
 
 
 class Access:

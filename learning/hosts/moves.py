@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learning.base.home import home_path, project_state
-from learning.base.store import locked, once_in_a_hook, read_json, write_json
+from learning.base.store import locked, read_json, write_json
 from learning.hosts.roots import main_root
 
 FORMER_ROOTS, ACCEPTED = "former-roots.json", "accepted.json"
@@ -47,7 +47,6 @@ def former_roots(root: str | os.PathLike[str]) -> list[str]:
     return roots
 
 
-@once_in_a_hook
 def _marks(root: str) -> list[str]:
     """Facts that a move keeps, even to another disk, and that another project does not share."""
     git_dir = os.path.join(root, ".git")

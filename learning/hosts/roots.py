@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import sys
 
-from learning.base.store import once_in_a_hook
-
 
 def composed(path: str) -> str:
     """On macOS `é` names one folder as one character or as two, and the client always takes it as one."""
@@ -17,7 +15,6 @@ def composed(path: str) -> str:
     return unicodedata.normalize("NFC", path)
 
 
-@once_in_a_hook
 def worktree_root(folder: str | os.PathLike[str]) -> str:
     """The top of the checkout that holds `folder`; outside git, the folder itself."""
     start = current = composed(os.path.realpath(folder))
@@ -28,7 +25,6 @@ def worktree_root(folder: str | os.PathLike[str]) -> str:
     return current
 
 
-@once_in_a_hook
 def main_root(folder: str | os.PathLike[str]) -> str:
     """The root that a project's subfolders and worktrees share. A submodule is its own project."""
     root = worktree_root(folder)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from learning.base.home import ensure_home, home_path
-from learning.base.store import dump_json, read_json, read_records, write_json, write_private
+from learning.base.store import LONG_WAIT, dump_json, read_json, read_records, write_json, write_private
 from learning.base.strings import clip, count, one_line, short_path
 from learning.documents.lessons import read_folder
 from learning.documents.places import file_stamp, global_folder
@@ -49,7 +49,7 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
     note_place(str(project.root))
     note_memory_folder(project.root, project.launch)
     known = {path.name for path in written}
-    with index_lock():
+    with index_lock(LONG_WAIT):
         _compile(str(project.root), project_roster(project), project, known)
         _compile(None, global_roster(), project, known)
         catalog.compile_pages(project)

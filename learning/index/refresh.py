@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, suppress
 from learning.base.clock import DAY
 from learning.base.home import home_path
 from learning.base.libraries import command_line, environments, lacks_libraries
-from learning.base.store import LockBusy, locked, read_json, read_records, write_private
+from learning.base.store import BRIEF_WAIT, LockBusy, locked, read_json, read_records, write_private
 from learning.documents.places import global_folder, team_folder
 from learning.hosts.folders import memory_folders
 from learning.index.compiled import SOURCES, index_path
@@ -19,8 +19,8 @@ NOTICES = "notices.jsonl"
 COUNT_EVERY = 7 * DAY
 
 
-def index_lock(*, wait: bool = True) -> AbstractContextManager[None]:
-    return locked(home_path("index", "lock"), wait=wait)
+def index_lock(seconds: float = BRIEF_WAIT) -> AbstractContextManager[None]:
+    return locked(home_path("index", "lock"), seconds)
 
 
 def wait_for_index() -> None:
@@ -88,7 +88,7 @@ def take_notices(root: str) -> list[str]:
     lines = []
     for path in (index_path(root, NOTICES), index_path(None, NOTICES)):
         if os.path.exists(path):
-            with suppress(LockBusy), index_lock(wait=False):  # they keep until the next prompt
+            with suppress(LockBusy), index_lock(seconds=0):  # they keep until the next prompt
                 if notices := read_records(path):
                     lines += [str(notice.get("text")) for notice in notices]
                     os.unlink(path)

@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from learning.base.arrival import claim_welcome, remember_root
 from learning.base.errors import AfterwordError
+from learning.base.libraries import remember_root
+from learning.base.notices import claim_welcome
 from learning.base.strings import short_path
 from learning.changes.apply import Change
 from learning.changes.workspace import Workspace

@@ -7,8 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from learning.base.arrival import remembered_root
 from learning.base.home import ensure_home, home_path
+from learning.base.libraries import remembered_root
 from learning.base.store import read_json
 from learning.hosts.claude.paths import config_path
 

@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import Literal
 
 from learning import __version__
-from learning.base.arrival import remembered_root
 from learning.base.clock import DAY, timestamp
-from learning.base.config import load_config
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.faults import read_faults
 from learning.base.git import check_version
 from learning.base.home import home_path
+from learning.base.libraries import remembered_root
+from learning.base.preferences import load_config
 from learning.base.strings import count, short_path
 from learning.base.switches import SWITCHES, is_on
 from learning.documents import memory_index

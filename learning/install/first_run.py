@@ -19,7 +19,7 @@ from learning.base.clock import DAY
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
 from learning.base.libraries import COMPLETE, INSTALLING
-from learning.base.store import locked
+from learning.base.store import LONG_WAIT, locked
 from learning.base.strings import clip, short_path
 from learning.secrets.redact import redact
 
@@ -35,7 +35,7 @@ def build(folder: str, pins: str, command: list[str]) -> None:
     target = Path(folder)
     try:
         ensure_home()
-        with locked(target.parent / "lock"):
+        with locked(target.parent / "lock", LONG_WAIT):
             if (target / COMPLETE).exists():
                 return
             print(INSTALLING, file=sys.stderr, flush=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from learning.base.clock import parse_time
 from learning.base.home import ensure_home
-from learning.base.store import append_record, locked, read_records
+from learning.base.store import LONG_WAIT, append_record, locked, read_records
 from learning.base.strings import clip, one_line
 from learning.hosts.project import Project
 from learning.text.inert import visible
@@ -31,7 +31,7 @@ def record_repeat(
     if not seconds:
         return  # it could be placed neither before the lesson nor since
     ensure_home()
-    with locked(project.state("repeats.lock")):
+    with locked(project.state("repeats.lock"), LONG_WAIT):
         if all(known.ref != ref for known in read_repeats(project).get(lesson, ())):
             repeat = Repeat(ref, seconds, conversation, quote(words))
             append_record(project.state("repeats.jsonl"), {"lesson": lesson, **repeat._asdict()})

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from learning.base.clock import DAY
 from learning.base.home import ensure_home
-from learning.base.store import locked, write_private
+from learning.base.store import LONG_WAIT, locked, write_private
 from learning.base.strings import short_path
 from learning.hosts.project import Project
 
@@ -86,7 +86,7 @@ def open_book(project: Project) -> Iterator[Book]:
         writable = False
         with suppress(OSError):
             ensure_home()
-            stack.enter_context(locked(project.state("outcomes.lock")))
+            stack.enter_context(locked(project.state("outcomes.lock"), LONG_WAIT))
             writable = True
         book = _read(path)
         yield book

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+_MAX_SED_COMMANDS = 100
 _PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
@@ -43,3 +44,32 @@ def patched(patch: str, folder: str) -> list[FileChange]:
         if path := absolute(header.partition(": ")[2].strip(), folder):
             changes.append(FileChange(path, old, new, whole=header.startswith("*** Add")))
     return changes
+
+
+def stream_edits(script: str) -> list[tuple[str, str]]:
+    """What a sed script, or Perl's `s///`, looks for and what it puts in."""
+    edits = []
+    for _ in range(_MAX_SED_COMMANDS):
+        script = script.lstrip("0123456789$,~+!{}; \t\n")
+        letter, script = script[:1], script[1:]
+        if letter == "/":
+            script = _up_to("/", script)[1]
+        elif letter == "s" and script:
+            delimiter = script[0]
+            old, script = _up_to(delimiter, script[1:])
+            new, script = _up_to(delimiter, script)
+            edits.append((old, new))
+            script = script.lstrip("gimsxIpe")
+        elif letter in ("a", "i", "c"):
+            return [*edits, ("", script)]
+        elif not letter:
+            break
+    return edits
+
+
+def _up_to(delimiter: str, script: str) -> tuple[str, str]:
+    """The text before the delimiter, less its backslashes, and the script after it."""
+    at = 0
+    while at < len(script) and script[at] != delimiter:
+        at += 2 if script[at] == "\\" else 1
+    return script[:at].replace("\\n", "\n").replace("\\", ""), script[at + 1 :]

@@ -7,6 +7,7 @@ from learning.shell.syntax import SimpleCommand, is_assignment, program_name, si
 MAX_SCRIPT = 1_000_000  # characters; the rest of a longer script is not read
 MAX_WRAPPERS = 8
 
+READERS = frozenset(("cat", "head", "tail", "sed", "nl", "less", "bat", "wc", "awk", "jq"))
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash"))
 # A program that runs the rest of its words, and those of its options that take a value.
 _WRAPPERS = {

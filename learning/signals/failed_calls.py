@@ -6,7 +6,7 @@ from learning.base.strings import clip, clip_middle, one_line
 from learning.hosts.events import Place, ToolCall, ToolResult
 from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
 from learning.secrets.redact import redact
-from learning.shell.files import READERS
+from learning.shell.programs import READERS
 from learning.signals.command_fixes import (
     DODGED,
     REWORK_WITHIN,

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from learning.hosts.tools import SHELL_TOOLS, ToolUse
-from learning.shell.files import READERS
-from learning.shell.programs import wrapped
+from learning.shell.programs import READERS, wrapped
 from learning.shell.syntax import simple_commands
 
 MAX_SCRIPT = 2000

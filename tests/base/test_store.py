@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from learning.base.clock import parse_day, parse_time
 from learning.base.home import project_key
-from learning.base.store import append_record, dump_json, locked, parse_json, read_records
+from learning.base.store import LockBusy, append_record, dump_json, locked, parse_json, read_records
 from learning.base.switches import is_on, set_switch
 from tests.support.plugin import REPO
 
@@ -95,7 +95,14 @@ def test_times_with_and_without_a_zone():
     assert parse_time("1970-01-01T00:01:00.5Z") - 0.5 == parse_time("1970-01-01T01:01:00+01:00") == 60
 
 
-def test_a_command_started_without_site_is_not_taken_for_a_hook():
-    code = """from learning.base.switches import is_on, set_switch
-is_on("guards"); set_switch("guards", False); print(is_on("guards"))"""
-    assert subprocess.check_output([sys.executable, "-S", "-c", code], cwd=REPO, text=True) == "False\n"
+def test_a_lock_is_waited_for_only_as_long_as_the_caller_says(tmp_path, monkeypatch):
+    naps = []
+    clock = SimpleNamespace(monotonic=lambda: sum(naps), sleep=naps.append)
+    monkeypatch.setattr("learning.base.store.time", clock)
+    with locked(tmp_path / "lock"):
+        with pytest.raises(LockBusy), locked(tmp_path / "lock", seconds=0):
+            pass
+        assert not naps
+        with pytest.raises(LockBusy), locked(tmp_path / "lock"):
+            pass
+    assert 0 < sum(naps) < 2.1  # the default is what a guard's verdict waits

@@ -10,7 +10,7 @@ from learning.guards.language import parse_guards
 from learning.guards.triggers import Surroundings
 from learning.hosts.tools import ToolUse
 from learning.index.compiled import READS, searchable
-from learning.shell.files import READERS
+from learning.shell.programs import READERS
 from tests.support.plugin import git
 from tests.support.stories import FINISH_LINT, PUSH_LINT, STORIES, call_of, events_of
 

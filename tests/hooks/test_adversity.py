@@ -13,7 +13,6 @@ import pytest
 
 from learning.activity import ledger
 from learning.activity.conversation import session_file
-from learning.base import store
 from learning.base.home import home_path, project_state
 from learning.base.store import locked
 from learning.hooks import guards, run
@@ -122,7 +121,8 @@ def test_lessons_act_while_every_lock_is_held(project):
 
 
 def test_a_command_gives_up_on_a_lock_and_names_it(afterword, project, monkeypatch):
-    monkeypatch.setattr(store, "COMMAND_PATIENCE", 0.0)
+    monkeypatch.setattr("learning.cli.commands.guard.LONG_WAIT", 0.0)
+    monkeypatch.setattr("learning.index.compile.LONG_WAIT", 0.0)
     with locked(home_path("index", "lock")):
         refused = afterword("guard", "compile")
     assert refused.code == 1 and "Another process holds this lock" in refused.err

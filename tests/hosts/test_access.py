@@ -7,7 +7,7 @@ import pytest
 from learning.changes.apply import preview
 from learning.hosts.access import Access
 from learning.hosts.project import Project
-from learning.secrets.files import holds_secrets
+from learning.secrets.in_files import holds_secrets
 from tests.support.client import Session
 from tests.support.fake_api import bash, call, say
 from tests.support.guards import prompt

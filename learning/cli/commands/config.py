@@ -5,7 +5,7 @@ import os
 
 import click
 
-from learning.base.config import DEFAULTS, config_path, stored_settings
+from learning.base.preferences import DEFAULTS, config_path, stored_settings
 from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit, json_option

@@ -7,7 +7,7 @@ import click
 
 from learning.activity.conversation import session_file
 from learning.base.errors import AfterwordError
-from learning.base.store import read_json, write_json
+from learning.base.store import LONG_WAIT, read_json, write_json
 from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
 from learning.cli.output import emit, json_option
@@ -224,7 +224,7 @@ def _pause(project: Project, given: str, *, paused: bool) -> str:
         entries = project_roster(project).entries + global_roster().entries
         guarded = {entry.lesson.name: entry.lesson for entry in entries if entry.guards}
         name = find_named(given, list(guarded.values()), what="lesson with a guard").name
-    with index_lock():
+    with index_lock(LONG_WAIT):
         others = set(paused_lessons(root)) - {name}
         write_json(paused_path(root), sorted(others | {name} if paused else others))
     if paused:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learning.base.store import once_in_a_hook, parse_json
+from learning.base.store import parse_json
 from learning.hosts.moves import former_roots
 from learning.hosts.roots import composed, is_within, linked_worktrees, main_root
 
@@ -30,7 +30,6 @@ def _from_launch_folder(relative: str) -> str:
     return os.path.join(folder, relative)
 
 
-@once_in_a_hook
 def slug(path: str | os.PathLike[str]) -> str:
     """The client's folder name for a path."""
     return literal_slug(composed(os.fspath(path)))

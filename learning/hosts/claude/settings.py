@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from learning.base.home import project_state
-from learning.base.store import once_in_a_hook, read_json, write_json
+from learning.base.store import read_json, write_json
 from learning.base.strings import short_path
 from learning.hosts.claude.managed import SettingsLayer, file_layer, managed_layers
 from learning.hosts.claude.paths import config_path, literal_slug, old_slug, project_folder
@@ -74,7 +74,6 @@ def _obstacle(layer: SettingsLayer, cause: str, remedy: str) -> str:
     return f"{short_path(layer.source)} {cause}, so no guard or recall acts in Claude Code. {remedy}"
 
 
-@once_in_a_hook
 def memory_folder(root: str | os.PathLike[str], launch: str | os.PathLike[str]) -> str:
     moved = client_setting("autoMemoryDirectory", launch)
     if isinstance(moved, str) and os.path.isabs(os.path.expanduser(moved)):

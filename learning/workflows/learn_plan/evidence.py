@@ -10,7 +10,7 @@ from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path, project_key
-from learning.base.store import locked
+from learning.base.store import LONG_WAIT, locked
 from learning.base.strings import clip, count, one_line, slugify
 from learning.doclint.survey import Survey, survey_docs
 from learning.hosts.project import Project
@@ -58,7 +58,7 @@ def gather(
     title, plan_id = _identity(plan, diff, conversations)
     ensure_home()
     bundle = Bundle(Path(home_path("bundles", f"{project_key(project.worktree)[-8:]}-{plan_id}")))
-    with locked(home_path("locks", "bundles")):
+    with locked(home_path("locks", "bundles"), LONG_WAIT):
         bundle.clear()
         parts = stretches(conversations, plan, clues.branch)
         rendered = [session for stretch in parts for session in bundle.render(stretch)]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home
-from learning.base.store import locked, read_json, write_json
+from learning.base.store import LONG_WAIT, locked, read_json, write_json
 from learning.base.strings import clip
 from learning.github.gh import GhError, gh
 from learning.github.repository import PUBLIC_HOST, Repository, default_repository
@@ -66,7 +66,7 @@ def file_issue(manifest: Manifest, repository: Repository | None, label: str) ->
         raise AfterwordError(f"{label!r} cannot be a label", "Use up to 50 characters, with no comma.")
     issue, project = compose(manifest), Project.at(manifest.root)
     ensure_home()
-    with locked(project.state("issues.lock")):
+    with locked(project.state("issues.lock"), LONG_WAIT):
         filed = read_json(project.state("issues.json"), {})
         if url := filed.get(manifest.plan_id):
             return url, False

@@ -9,9 +9,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from learning.base.config import load_config
 from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git
+from learning.base.preferences import load_config
 from learning.base.strings import clip, count, short_path
 from learning.changes.apply import Change
 from learning.changes.workspace import Workspace

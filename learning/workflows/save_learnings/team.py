@@ -11,10 +11,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from learning.base.config import load_config
 from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git
 from learning.base.home import home_path
+from learning.base.preferences import load_config
 from learning.base.store import dump_json, read_json, write_json
 from learning.base.strings import clip, count, one_line, short_path
 from learning.changes.journal import exclusive

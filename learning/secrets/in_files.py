@@ -1,4 +1,4 @@
-"""Redacting lines that the user typed into a file. The model has never seen them, so doubt counts against."""
+"""Secrets in the user's own files: the kinds of file that hold them, and lines that the user typed."""
 
 from __future__ import annotations
 
@@ -7,6 +7,25 @@ from collections.abc import Sequence
 
 from learning.secrets.redact import MARK, redact
 from learning.secrets.values import is_chosen, is_random
+
+_SETTINGS = r"(?:json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv|enc|plist)"
+_SECRET_FILE = re.compile(
+    rf"""/(?:
+        \.env(?:rc)?(?:[._-][^/]*)? | \.dev\.vars[^/]* | \.flaskenv
+      | [^/]*\.(?:env|key|pem|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn)
+      | [^/]*\.(?:tfvars|tfvars\.json|tfstate|secrets?|token)
+      | [._](?:netrc|npmrc|yarnrc\.yml|pypirc|pgpass|my\.cnf|htpasswd)
+      | \.(?:git-credentials|s3cfg|vault[-_]\w+|dockercfg)
+      | id_(?:rsa|dsa|ecdsa|ed25519)\w* | kubeconfig | wp-config\.php | auth\.json
+      | (?:local|key|keystore)\.properties
+      | (?:[^/]*[._-])?(?:secrets?|credentials?|passwords?|service[-_]?account)
+        (?:(?:[._-][^/]*)?\.{_SETTINGS})?
+      | \.?secrets/(?:.*/)?(?:[^/.]+|[^/]*\.{_SETTINGS})
+      | \.(?:ssh|aws|gnupg|kube)/.* | \.docker/config\.json
+    )$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_TEMPLATE = re.compile(r"[._-](?:example|sample|template|dist)(?:\.\w+)?$", re.IGNORECASE)
 
 # A string, an element's text, or the one word that a setting ends in.
 _VALUE = re.compile(
@@ -21,6 +40,12 @@ _NAMES_A_SECRET = re.compile(
     r"(?i)pass(?:w|phrase|code|\b)|pwd?\b|secret|token|key\b|credential|auth\b|login|salt\b|\bpin\b"
 )
 _LONG_WORD = re.compile(r"[A-Za-z0-9+=_-]{16,}")
+
+
+def holds_secrets(path: str) -> bool:
+    """By its name. A template such as `.env.example` is written to be shared."""
+    path = "/" + path.replace("\\", "/")
+    return bool(_SECRET_FILE.search(path)) and not _TEMPLATE.search(path)
 
 
 def redact_typed(lines: Sequence[str], replaced: Sequence[str], above: str, below: str) -> str:
