@@ -11,11 +11,11 @@ from learning.changes.workspace import Workspace
 from learning.consent.plans import Choice, Decision, Item, Plan, save_plan
 from learning.documents.written_rules import WrittenRule
 from learning.hosts.project import Project
+from learning.lessons import amendments
+from learning.lessons import saving as lessons
+from learning.lessons.managing import as_lesson, tried
+from learning.lessons.phrases import Phrases
 from learning.text.inert import inert_line
-from learning.workflows.aprende import amendments
-from learning.workflows.aprende import apply as lessons
-from learning.workflows.aprende.guarding import as_lesson, tried
-from learning.workflows.aprende.phrases import Phrases
 from learning.workflows.save_learnings import apply as rules
 from learning.workflows.save_learnings.draft import NewRule
 from learning.workflows.save_learnings.question import item_for

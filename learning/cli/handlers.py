@@ -10,10 +10,10 @@ from learning.consent.menu import Menu
 from learning.consent.plans import Plan
 
 _MODULES = {
-    "lessons": "learning.workflows.aprende.apply",
+    "lessons": "learning.lessons.saving",
     "review": "learning.workflows.aprende.review_apply",
-    "manage": "learning.workflows.aprende.manage",
-    "retiring": "learning.workflows.aprende.retiring",
+    "manage": "learning.lessons.managing",
+    "retiring": "learning.lessons.retiring",
     "guarded rule": "learning.cli.guarded_rule",
     "knowledge": "learning.workflows.save_learnings.apply",
     "contribute": "learning.workflows.save_learnings.pull_request",

@@ -16,8 +16,8 @@ from learning.hosts.claude.paths import config_path
 from learning.hosts.project import Project
 from learning.index import last_good
 from learning.install.client_settings import enabled_state
-from learning.workflows.aprende.forgetting import forgotten_in
-from learning.workflows.aprende.memory import numbered
+from learning.lessons.forgetting import forgotten_in
+from learning.lessons.new_pages import numbered
 
 # All that afterword puts directly in its home. A name that is missing here is left behind, never lost.
 _OURS = (

@@ -13,8 +13,7 @@ from learning.evidence.numbered import save_sources, saved_lines
 from learning.hand_edits.find import find_hand_edits
 from learning.hosts.conversations import inside_client, live_transcript, session_id
 from learning.hosts.project import Project
-from learning.workflows.aprende.digest import Digest, read_digest, review
-from learning.workflows.aprende.digest_pages import render, render_turn
+from learning.workflows.aprende.digest import Digest, read_digest, render, render_turn, review
 
 
 @click.command()

@@ -20,10 +20,8 @@ from learning.documents.lessons import Lesson
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.index.compile import refresh_if_stale, refresh_index
-from learning.text.inert import as_typed, as_written, visible
-from learning.workflows.aprende.forgetting import read_forgotten
-from learning.workflows.aprende.guarding import plan_guard
-from learning.workflows.aprende.holdings import (
+from learning.lessons.forgetting import read_forgotten
+from learning.lessons.holdings import (
     Holding,
     find_holding,
     guard_lines,
@@ -31,10 +29,11 @@ from learning.workflows.aprende.holdings import (
     read_holdings,
     read_restorable,
 )
-from learning.workflows.aprende.manage import plan_change, plan_sharing
-from learning.workflows.aprende.retiring import plan_restoring, plan_retiring
-from learning.workflows.aprende.revision import Revision, stage_edited
-from learning.workflows.aprende.sharing import what_becomes_of_copy
+from learning.lessons.managing import plan_change, plan_guard, plan_sharing
+from learning.lessons.retiring import plan_restoring, plan_retiring
+from learning.lessons.revision import Revision, stage_edited
+from learning.lessons.sharing import what_becomes_of_copy
+from learning.text.inert import as_typed, as_written, visible
 
 _lesson_argument = click.argument("words", metavar="LESSON", nargs=-1, required=True)
 

@@ -9,9 +9,9 @@ from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
+from learning.lessons.phrases import Phrases
 from learning.workflows.aprende.draft import Draft
 from learning.workflows.aprende.listing import render_check
-from learning.workflows.aprende.phrases import Phrases
 from learning.workflows.aprende.propose import Proposal, propose
 
 _AFTER_CHECK = "This was only a check. Mend any guard that needs it, and run this without --check."

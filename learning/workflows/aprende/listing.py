@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from learning.base.strings import clip, one_line
 from learning.evidence.paging import size_of
 from learning.guards.firings import Replay
+from learning.lessons.candidate import Candidate
+from learning.lessons.phrases import Phrases
 from learning.text.inert import visible
-from learning.workflows.aprende.candidates import Candidate
-from learning.workflows.aprende.phrases import Phrases
 
 _COMFORTABLE = 12_000  # characters; the model has to repeat the list, and the user to read it
 

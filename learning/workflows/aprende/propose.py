@@ -2,36 +2,41 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from learning.activity.conversation import mark
 from learning.base.errors import AfterwordError
-from learning.base.strings import short_path
+from learning.base.strings import clip, short_path
 from learning.changes.apply import preview
 from learning.changes.workspace import Workspace
 from learning.consent.declined import read_declined
 from learning.consent.plans import Item, Plan, save_plan
+from learning.documents.learned import Learned
 from learning.documents.memory_index import index_of
+from learning.documents.owners import Owners
 from learning.documents.places import global_folder
-from learning.evidence.numbered import Sources, load_sources
+from learning.documents.rule_dates import written_at
+from learning.documents.statements import Statements, index_statements, instruction_statements
+from learning.documents.written_rules import WrittenRule, files_that_apply, rule_quoted, rules_in
+from learning.evidence.numbered import Citable, Sources, load_sources
 from learning.guards.replay import replay
 from learning.hosts.agents_md import AGENTS, OVERRIDE, project_agents_files
 from learning.hosts.conversations import session_id
 from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
+from learning.index.lookup import shortlists
+from learning.lessons.amendments import second_question
+from learning.lessons.candidate import Candidate
+from learning.lessons.instruction_entries import INSTEAD, files_saying, generated_files
+from learning.lessons.new_pages import lesson_named
+from learning.lessons.phrases import Phrases
+from learning.lessons.saving import fit_memory, save_all
 from learning.signals.unreviewed import seen_lines
-from learning.workflows.aprende.amendments import second_question
-from learning.workflows.aprende.apply import fit_memory, save_all
-from learning.workflows.aprende.candidates import Candidate
-from learning.workflows.aprende.draft import Draft
-from learning.workflows.aprende.grounding import grounded
+from learning.text.similarity import closest
+from learning.workflows.aprende.draft import Draft, DraftCandidate
 from learning.workflows.aprende.improving import improve
-from learning.workflows.aprende.instructions import INSTEAD, generated_files
 from learning.workflows.aprende.listing import Row, render_listing
-from learning.workflows.aprende.memory import lesson_named
-from learning.workflows.aprende.overlaps import overlaps
-from learning.workflows.aprende.phrases import Phrases
 
 CAP = 15
 _RANK = ("high", "medium", "low")
@@ -168,3 +173,95 @@ def _item(candidate: Candidate, say: Phrases) -> Item:
         if_shown=candidate.guard_sentence(say),
         second_yes=second_question(candidate),
     )
+
+
+_MAX_MENTIONS = 200
+
+
+def grounded(
+    drafted: list[DraftCandidate], sources: Sources, project: Project, say: Phrases
+) -> list[Candidate]:
+    rules: list[WrittenRule] = []
+    if any(draft.rule for draft in drafted):
+        rules = [rule for path in files_that_apply(project) for rule in rules_in(path)]
+    candidates = []
+    for draft in drafted:
+        candidate = Candidate(**draft.model_dump(exclude={"cites", "rule"}))
+        if draft.cites:
+            candidate = _with_citations(candidate, sources.cited(draft.cites))
+        if draft.rule:
+            candidate = _enforcing(candidate, rule_quoted(draft.rule, rules), draft.rule, project, say)
+        if draft.replaces:
+            paths = files_saying(draft.replaces, project)
+            is_shared = paths[0].is_relative_to(project.worktree)
+            scope = "project" if is_shared else "global"
+            candidate = replace(candidate, mends=list(map(str, paths)), scope=scope)
+        candidates.append(candidate)
+    return candidates
+
+
+def _with_citations(candidate: Candidate, cited: list[Citable]) -> Candidate:
+    refs = [mention.ref for source in cited for mention in source.mentions]
+    spoken = [source for source in cited if source.is_spoken]
+    mentions = [[*mention, clip(source.text, 160)] for source in spoken for mention in source.mentions]
+    return replace(
+        candidate,
+        refs=list(dict.fromkeys([*candidate.refs, *refs]))[:_MAX_MENTIONS],
+        mentions=mentions[:_MAX_MENTIONS],
+        conversations=len({mention.conversation for source in cited for mention in source.mentions}),
+        source_excerpt=candidate.source_excerpt or (spoken or cited)[0].text,
+    )
+
+
+def _enforcing(
+    candidate: Candidate, rule: WrittenRule, quote: str, project: Project, say: Phrases
+) -> Candidate:
+    """The rule itself says what the lesson's four parts would."""
+    place = f"{project.show(rule.path)}:{rule.line}"
+    return replace(
+        candidate,
+        rule=rule.pointer(project),
+        rule_place=place,
+        rule_written=written_at(rule.path, rule.line),
+        what=candidate.what or say("rule what", project.show(rule.path)),
+        why=candidate.why or say("rule why", project.show(rule.path)),
+        avoid=candidate.avoid or quote,
+        detect=candidate.detect or say("rule detect"),
+    )
+
+
+_PARAGRAPHS = 2
+
+
+def overlaps(candidates: list[Candidate], project: Project) -> list[str]:
+    """For each, the name or path of what is most like it, or "". It looks first where it would be saved."""
+    instructions = instruction_statements(project)
+    listed = [(name, text) for name, text in index_statements(project) if not name.startswith("lesson_")]
+    nearest = shortlists(project, (f"{candidate.title} {candidate.summary}" for candidate in candidates))
+    found = []
+    for candidate, shortlist in zip(candidates, nearest):
+        if candidate.rule:  # its likeness to the rule that it enforces is the point
+            shortlist = [learned for learned in shortlist if learned.kind != "rule"]
+        memories = [statement for learned in shortlist for statement in _said(learned, project)] + listed
+        if candidate.category == "skill":
+            places = [_skills(project)]
+        elif candidate.rule or candidate.replaces:  # its likeness to an instruction is the point
+            places = [memories] if candidate.rule else []
+        else:
+            places = (
+                [instructions, memories] if candidate.category == "project-doc" else [memories, instructions]
+            )
+        texts = [candidate.name, candidate.title, candidate.summary]
+        found.append(next(filter(None, (closest(texts, known) for known in places)), ""))
+    return found
+
+
+def _said(learned: Learned, project: Project) -> Statements:
+    name = learned.name if learned.kind in ("lesson", "memory") else project.show(learned.path)
+    reason, *paragraphs = learned.text.strip().split("\n\n")[:_PARAGRAPHS]
+    return [(name, text) for text in (learned.title, learned.gist, f"{learned.title} {reason}", *paragraphs)]
+
+
+def _skills(project: Project) -> Statements:
+    skills = (owner for owner in Owners(project) if owner.kind == "skill")
+    return [(project.show(x.path.parent), text) for x in skills for text in (x.name, x.description)]

@@ -17,12 +17,12 @@ from learning.documents.memory_index import INDEX, fullness
 from learning.documents.written_rules import rule_has_changed
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
+from learning.lessons.holdings import guard_lines
+from learning.lessons.memory_folder import CROWDED, make_room
 from learning.outcomes.occurrences import times_broken
 from learning.text.inert import visible
 from learning.text.similarity import ALIKE, similarity
-from learning.workflows.aprende.holdings import guard_lines
-from learning.workflows.aprende.next_steps import next_steps
-from learning.workflows.aprende.room import CROWDED, make_room
+from learning.workflows.aprende.improving import next_steps
 
 PER_RUN = 30
 

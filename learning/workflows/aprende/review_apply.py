@@ -9,12 +9,12 @@ from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Decision, Plan
 from learning.documents.lessons import read_lessons
-from learning.workflows.aprende.amendments import OF_AN_ACTION
-from learning.workflows.aprende.forgetting import KINDS
-from learning.workflows.aprende.holdings import other_learnings
-from learning.workflows.aprende.retiring import copy_stays, says_the_same
-from learning.workflows.aprende.revision import Revision, revise
-from learning.workflows.aprende.room import make_room
+from learning.lessons.amendments import OF_AN_ACTION
+from learning.lessons.forgetting import KINDS
+from learning.lessons.holdings import other_learnings
+from learning.lessons.memory_folder import make_room
+from learning.lessons.retiring import copy_stays, says_the_same
+from learning.lessons.revision import Revision, revise
 
 AMENDMENTS = OF_AN_ACTION
 finish = nothing_to_finish

@@ -20,9 +20,7 @@ from learning.hosts.folders import memory_folders
 from learning.hosts.project import Project
 from learning.index.compile import refresh_if_stale
 from learning.index.last_good import Kept
-from learning.text.inert import as_typed, visible
-from learning.text.words import spelled_words
-from learning.workflows.aprende.forgetting import (
+from learning.lessons.forgetting import (
     KINDS,
     Forgotten,
     bring_back,
@@ -30,7 +28,7 @@ from learning.workflows.aprende.forgetting import (
     read_forgotten,
     to_forget,
 )
-from learning.workflows.aprende.holdings import (
+from learning.lessons.holdings import (
     AFFECTS_ALL,
     Holding,
     guard_lines,
@@ -40,8 +38,10 @@ from learning.workflows.aprende.holdings import (
     read_restorable,
     scope_of,
 )
-from learning.workflows.aprende.revision import Revision, put_back, revise
-from learning.workflows.aprende.sharing import copy_of, following_copy, lesson_in
+from learning.lessons.revision import Revision, put_back, revise
+from learning.lessons.sharing import copy_of, following_copy, lesson_in
+from learning.text.inert import as_typed, visible
+from learning.text.words import spelled_words
 
 AMENDMENTS = ()
 finish = nothing_to_finish

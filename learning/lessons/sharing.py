@@ -21,9 +21,9 @@ from learning.documents.places import team_folder
 from learning.documents.reader import Document
 from learning.documents.written_rules import with_rule_placed
 from learning.index.roster import untitled_digest
+from learning.lessons.new_pages import current_text, numbered
 from learning.text.inert import as_typed, inert_line, visible
 from learning.text.markdown import add_entry
-from learning.workflows.aprende.memory import current_text, numbered
 
 _WRITTEN = "shared-copies.json"
 _QUOTES = re.compile(r"""["“”„«「]|(?<!\w)['‘]|^\s*>""")

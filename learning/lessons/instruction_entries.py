@@ -6,20 +6,23 @@ import re
 from pathlib import Path
 
 from learning.base.clock import today
-from learning.base.strings import short_path
+from learning.base.encoding import text_or_nothing
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip, one_line, short_path
 from learning.changes.workspace import Workspace
 from learning.documents.links import resolve
+from learning.documents.passages import find_passages, replace_passage
 from learning.documents.statements import instruction_files, is_generated
-from learning.documents.written_rules import imports_of
+from learning.documents.written_rules import files_that_apply, imports_of, is_note
 from learning.hosts.agents_md import AGENTS, AgentsFiles, global_agents_files, project_agents_files
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project
+from learning.lessons.candidate import Candidate
+from learning.lessons.new_pages import sentence
+from learning.lessons.phrases import Phrases
 from learning.text.inert import inert_line
 from learning.text.markdown import Section, add_at_top, add_entry, add_section, find_section, sections
 from learning.text.words import word_set
-from learning.workflows.aprende.candidates import Candidate
-from learning.workflows.aprende.pages import sentence
-from learning.workflows.aprende.phrases import Phrases
 
 OWN_HEADING = "Learnings (added by /aprende)"
 INSTEAD = "learnings.md"  # among the rules, which the client loads as it does CLAUDE.md
@@ -170,3 +173,22 @@ def _choose_section(text: str, candidate: Candidate) -> Section | None:
         if fitting:
             return min(fitting, key=lambda section: (section.level, len(word_set(section.title))))
     return find_section(text, OWN_HEADING)
+
+
+def files_saying(words: str, project: Project) -> list[Path]:
+    """All of the project's that do, as CLAUDE.md and AGENTS.md are often alike; else the user's own."""
+    notes = filter(is_note, files_that_apply(project))
+    found = [path for path in notes if find_passages(text_or_nothing(path), words)]
+    if not found:
+        raise AfterwordError(
+            f'No instruction file holds "{clip(one_line(words), 80)}"',
+            "Copy `replaces` letter for letter, in whole words, with its backticks and asterisks.",
+        )
+    return [path for path in found if path.is_relative_to(project.worktree)] or found
+
+
+def mend(files: Workspace, path: Path, old: str, new: str) -> None:
+    text, name = files.read(path) or "", files.project.show(path)
+    if is_generated(text):
+        raise AfterwordError(f"{name} is generated, so the change would be lost", "Change its source.")
+    files.write(path, replace_passage(text, old, new, name=name))

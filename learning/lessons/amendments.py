@@ -11,10 +11,10 @@ from learning.consent.choices import Amendment
 from learning.consent.plans import Item
 from learning.documents.memory_index import index_of
 from learning.documents.places import global_folder
-from learning.workflows.aprende.candidates import Candidate
-from learning.workflows.aprende.holdings import guard_lines
-from learning.workflows.aprende.instructions import global_names
-from learning.workflows.aprende.revision import with_action
+from learning.lessons.candidate import Candidate
+from learning.lessons.holdings import guard_lines
+from learning.lessons.instruction_entries import global_names
+from learning.lessons.revision import with_action
 
 
 def _rescoped(scope: str, item: Item) -> Item | None:

@@ -7,8 +7,8 @@ from typing import Any
 
 from learning.base.strings import clip, one_line
 from learning.guards.language import Guard, parse_guards
+from learning.lessons.phrases import Phrases
 from learning.text.inert import as_written, with_code_spans
-from learning.workflows.aprende.phrases import Phrases
 
 
 @dataclass(frozen=True)

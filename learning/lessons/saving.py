@@ -22,21 +22,19 @@ from learning.documents.written_rules import rule_place
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
 from learning.hosts.folders import memory_is_loaded
+from learning.lessons import amendments
+from learning.lessons.candidate import Candidate
+from learning.lessons.instruction_entries import mend, name_in_agents, save_instruction
+from learning.lessons.memory_folder import ARCHIVE, keep_loaded
+from learning.lessons.new_pages import lesson_named, numbered, save_page, set_status, skill_page
+from learning.lessons.phrases import Phrases
+from learning.lessons.revision import Revision, revise
+from learning.lessons.sharing import mirror, mirror_follows
 from learning.outcomes.repeats import record_repeat
 from learning.signals.signal_file import signals_lock, signals_paths
 from learning.signals.unreviewed import without
 from learning.text.frontmatter import body_start
 from learning.text.inert import as_typed, inert_line
-from learning.workflows.aprende import amendments
-from learning.workflows.aprende.candidates import Candidate
-from learning.workflows.aprende.instructions import name_in_agents, save_instruction
-from learning.workflows.aprende.memory import lesson_named, numbered, save_page, set_status
-from learning.workflows.aprende.mending import mend
-from learning.workflows.aprende.pages import skill_page
-from learning.workflows.aprende.phrases import Phrases
-from learning.workflows.aprende.revision import Revision, revise
-from learning.workflows.aprende.room import ARCHIVE, keep_loaded
-from learning.workflows.aprende.sharing import mirror, mirror_follows
 
 AMENDMENTS = amendments.AMENDMENTS
 

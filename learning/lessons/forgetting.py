@@ -20,8 +20,8 @@ from learning.documents.learned import Learned, rule_sections
 from learning.documents.memory_index import entries, index_of, without_entry
 from learning.documents.places import global_folder
 from learning.hosts.project import Project
+from learning.lessons.new_pages import add_to_index
 from learning.text.markdown import blocks
-from learning.workflows.aprende.memory import add_to_index
 
 KINDS = ("rule", "memory")
 _SHELF = "forgotten"

@@ -18,11 +18,11 @@ from learning.documents.memory_index import entries, index_of, without_entry
 from learning.documents.places import global_folder
 from learning.documents.written_rules import with_rule_placed
 from learning.guards.language import parse_guards
+from learning.lessons.new_pages import add_to_index, current_text, numbered, set_status
+from learning.lessons.sharing import mirror_follows
 from learning.text.frontmatter import body_start, set_key, split_frontmatter
 from learning.text.inert import as_typed, inert_block, visible
 from learning.text.yaml_text import BadYaml
-from learning.workflows.aprende.memory import add_to_index, current_text, numbered, set_status
-from learning.workflows.aprende.sharing import mirror_follows
 
 
 @dataclass(frozen=True)

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, short_path, slugify, split_lines
 from learning.changes.workspace import Workspace
-from learning.documents.lessons import Lesson, parse_lesson, read_lessons
+from learning.documents.lessons import SUBHEADS, Lesson, parse_lesson, read_lessons
 from learning.documents.memory_index import edit_around_lists, entries, entry_line, index_of, without_entry
 from learning.documents.naming import find_named
+from learning.documents.owners import definition_page
 from learning.documents.places import global_folder
 from learning.hosts.project import Project
-from learning.text.frontmatter import body_start, set_key
-from learning.text.inert import inert_line
+from learning.lessons.candidate import Candidate
+from learning.text.frontmatter import body_start, render_frontmatter, set_key
+from learning.text.inert import inert_block, inert_line
 from learning.text.markdown import add_entry, add_section, find_section
 from learning.text.yaml_text import BadYaml
-from learning.workflows.aprende.candidates import Candidate
-from learning.workflows.aprende.pages import lesson_page, memory_page
 
 LESSONS_HEADING = "Lessons / Lecciones"
 
@@ -113,3 +113,79 @@ def _says_the_same(files: Workspace, path: Path, page: str) -> bool:
         was and now and (was.active, was.guard, was.description) == (True, now.guard, now.description)
     )
     return bool(same_kind) and old[body_start(old) :].strip() == page[body_start(page) :].strip()
+
+
+def memory_page(candidate: Candidate, name: str, day: str, session: str) -> str:
+    paragraphs = [inert_block(candidate.body) or sentence(inert_line(candidate.title))]
+    why = inert_block(candidate.why) or inert_line(candidate.rationale)
+    if candidate.type in ("feedback", "project"):
+        how = inert_block(candidate.apply) or sentence(inert_line(candidate.title))
+        paragraphs += [_labelled("Why", why or "The user asked for it."), _labelled("How to apply", how)]
+    else:
+        paragraphs += [why, inert_block(candidate.apply) if candidate.apply != candidate.title else ""]
+    metadata = {"type": candidate.type, "createdAt": day, "originSessionId": session or None}
+    return _page(candidate, {"name": name, "metadata": metadata}, paragraphs)
+
+
+def lesson_page(candidate: Candidate, name: str, day: str, session: str) -> str:
+    metadata = {
+        "type": "lesson",
+        "confidence": candidate.confidence,
+        "status": "active",
+        "createdAt": day,
+        "lastValidated": day,
+        "originSessionId": session or None,
+    }
+    parts = [_labelled(subhead, _part(getattr(candidate, part))) for part, subhead in SUBHEADS.items()]
+    fields = {"name": name, "metadata": metadata, "guard": candidate.guard or None, "rule": candidate.rule}
+    return _page(candidate, fields, [_part(candidate.body), *parts])
+
+
+def skill_page(candidate: Candidate, name: str, day: str) -> str:
+    def filled(text: str, wanted: str) -> str:
+        return inert_block(text, skill=True) or f"[STUB — fill in: {wanted}]"
+
+    steps = "\n".join(f"{number}. {step}" for number, step in enumerate(candidate.steps, 1))
+    paragraphs = [
+        f"# {inert_line(candidate.title, skill=True)}",
+        "This is a stub. When it is done, remove `disable-model-invocation` and its description's note.",
+        "## When to invoke",
+        filled(candidate.when, "the requests that call for this"),
+        "## Workflow",
+        filled("\n\n".join(filter(None, (candidate.body, steps))), "the steps, in order"),
+        "## Examples",
+        filled(candidate.examples, "one real request, and its result"),
+        "## Safety",
+        filled(candidate.safety, "what could go wrong, and when to ask first"),
+    ]
+    description = f"[STUB drafted by /aprende on {day}] {clip(candidate.summary, 240)}"
+    return definition_page("skill", name, description, "\n\n".join(paragraphs), stub=True)
+
+
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "!", "?", ":", "。", "…")) else text + "."
+
+
+def _page(candidate: Candidate, fields: Mapping[str, object], paragraphs: list[str]) -> str:
+    description = inert_line(clip(candidate.summary, 400)).replace("\\<", "<")  # YAML, not Markdown
+    head = {"name": fields["name"], "description": description, **fields}
+    head["applies_when"] = [inert_line(clip(phrase, 200)) for phrase in candidate.applies_when] or None
+    if candidate.source_excerpt:
+        paragraphs.append(f"Source: “{inert_line(clip(candidate.source_excerpt, 300))}”")
+    names = (re.sub(r"[^\w.-]+", "-", name.strip("[]").removesuffix(".md")) for name in candidate.related)
+    if links := ", ".join(f"[[{name}]]" for name in names):
+        paragraphs.append(f"Related: {links}")
+    return render_frontmatter(head) + "\n" + "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _labelled(label: str, text: str) -> str:
+    """A fence or a list has to begin its own line."""
+    opens_block = re.match(r"```|[-*+] |\d+[.)] ", text)
+    return f"**{label}:**\n\n{text}" if opens_block else f"**{label}:** {text}"
+
+
+def _part(text: str) -> str:
+    """Inert, and unable to pass for the next subhead."""
+    return re.sub(
+        r"^(?=\*\*|Related:|Source:)", " ", inert_block(text), flags=re.MULTILINE | re.IGNORECASE
+    ).strip("\n")

@@ -1,0 +1,1 @@
+"""Lessons: saving, finding and changing them."""
