@@ -17,8 +17,8 @@ from learning.base.home import home_path
 from learning.consent.drafts import new_draft_path
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
+from learning.index.database import open_index
 from learning.recall.cards import MAX_LEARNINGS
-from learning.recall.database import open_index
 from learning.recall.relevance import about_prompt
 
 _LESSON = """---

@@ -17,8 +17,7 @@ from benchmarks.measure import Figure
 from learning.base.clock import parse_time
 from learning.guards.firings import Replay
 from learning.guards.language import parse_guard
-from learning.guards.past import Past
-from learning.guards.replay import Replayer, replay
+from learning.guards.replay import Past, Replayer, replay
 from learning.hosts.project import Project
 from learning.outcomes.estimate import Turns
 from learning.outcomes.mistakes import turns_about_the_work

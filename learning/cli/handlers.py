@@ -20,7 +20,7 @@ _MODULES = {
     "prose": "learning.workflows.prose.adoption",
     "analyst": "learning.workflows.learn_plan.apply",
     "install": "learning.install.apply",
-    "trust": "learning.guards.trust",
+    "trust": "learning.index.accepting",
 }
 
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import heapq
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from learning.base.clock import parse_time
 from learning.base.strings import clip, one_line
 from learning.guards import triggers
 from learning.guards.engine import PUT_RIGHT, SPOKEN, Engine, Verdict
 from learning.guards.firings import Hit, Replay
 from learning.guards.hindsight import Hindsight, outcome_of
 from learning.guards.language import Guard
-from learning.guards.past import Events, Past
+from learning.hosts.conversations import conversation_id
 from learning.hosts.events import (
     AssistantText,
     Command,
@@ -27,6 +30,7 @@ from learning.hosts.events import (
 )
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
+from learning.hosts.transcript import Transcript
 from learning.index.compiled import ALLOW_COMMAND, searchable
 from learning.text.inert import visible
 
@@ -217,3 +221,53 @@ def _around(text: str, cues: list[list[str]]) -> str:
     text = one_line(visible(text))
     at = min((text.find(words[0]) for words in cues if words and words[0] in text), default=0)
     return clip(text if at < 60 else "…" + text[at - 20 :], _EXAMPLE)
+
+
+MAX_BYTES = 400 * 1024 * 1024  # of transcripts, newest first, so that a proposal never keeps the user waiting
+
+Events = Iterator[tuple[Event, str]]  # each with the subagent that it belongs to, or ""
+
+
+class Past:
+    """Iterate over it for each conversation's events, oldest first. What a fork copied comes once."""
+
+    def __init__(self, transcripts: Sequence[Path], max_bytes: int | None = None) -> None:
+        self.began: dict[str, float | None] = {}  # for each conversation that has been read
+        self._seen: set[str] = set()
+        self._starts: dict[Path, int] = {}
+        files = {path: path.stat() for path in transcripts if path.is_file()}
+        room = max_bytes or MAX_BYTES
+        for path in sorted(files, key=lambda path: files[path].st_mtime, reverse=True):
+            if room > 0:
+                self._starts[path] = max(files[path].st_size - room, 0)
+            room -= files[path].st_size
+        self.complete = room >= 0  # False if some transcripts were left out
+
+    def __iter__(self) -> Iterator[Events]:
+        conversations = defaultdict(list)
+        for path in reversed(self._starts):
+            if first := next(self._read(path, set()), None):
+                conversations[first.place.session].append(self._timed(path, first.place.time))
+        for streams in conversations.values():
+            merged = heapq.merge(*streams, key=lambda item: item[0])
+            yield ((event, agent) for _, event, agent in merged if event)
+
+    def _timed(self, path: Path, start: str) -> Iterator[tuple[str, Event | None, str]]:
+        yield start, None, ""  # so that of hundreds of subagents, only those at work have a file open
+        dated = set()
+        for event in self._read(path, self._seen):
+            place = event.place
+            if place.session not in dated:
+                began = self.began.setdefault(place.session, None)
+                if at := parse_time(place.time):
+                    self.began[place.session] = min(at, began or at)
+                    dated.add(place.session)
+            yield place.time, event, path.stem if place.subagent else ""
+
+    def _read(self, path: Path, seen: set[str]) -> Iterator[Event]:
+        try:
+            for event in Transcript(path, self._starts[path], seen):
+                event.place.session = event.place.session or conversation_id(path)
+                yield event
+        except OSError:  # it expired just now, or is not ours to read
+            self.complete = False

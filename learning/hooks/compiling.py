@@ -10,8 +10,7 @@ from learning.base.libraries import INSTALLING, lacks_libraries
 from learning.base.store import write_private
 from learning.hosts.hook import HookCall
 from learning.index.compiled import SOURCES, index_path
-from learning.index.refresh import run_and_log, wait_for_index
-from learning.index.sources import stamps
+from learning.index.freshness import run_and_log, stamps, wait_for_index
 
 _SECONDS_TO_WAIT = 7  # the client gives the whole hook ten
 

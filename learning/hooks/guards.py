@@ -9,8 +9,16 @@ from learning.base.switches import is_on
 from learning.hosts.hook import HookCall
 from learning.hosts.roots import worktree_root
 from learning.hosts.tools import ToolUse
-from learning.index.checksums import is_damaged
-from learning.index.compiled import AFTER, ALLOW_COMMAND, BEFORE, FINISH, GUARDS, index_path, likely_guards
+from learning.index.compiled import (
+    AFTER,
+    ALLOW_COMMAND,
+    BEFORE,
+    FINISH,
+    GUARDS,
+    index_path,
+    is_damaged,
+    likely_guards,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +76,7 @@ def session_start(call: HookCall) -> None:
 
 def prompt(call: HookCall) -> None:
     """Have outside edits to lessons compiled, and tell the user what they did to guards."""
-    from learning.index.refresh import needs_compiling, take_notices
+    from learning.index.freshness import needs_compiling, take_notices
 
     if not (is_on("guards", call.root) or is_on("recall", call.root)):
         return

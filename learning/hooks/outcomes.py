@@ -10,7 +10,7 @@ from learning.base.store import locked, read_json, write_json
 from learning.base.switches import is_on
 from learning.hosts.hook import HookCall
 from learning.index.compiled import index_path
-from learning.index.refresh import COUNT_EVERY, run_command, take_turn_to_count
+from learning.index.freshness import COUNT_EVERY, run_command, take_turn_to_count
 
 _SECONDS_TO_WAIT = 4
 

@@ -15,7 +15,7 @@ from learning.index.compiled import FIRST_RECALL, RECALL, SOURCES, index_path, p
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from learning.hosts.hook import HookCall
-    from learning.recall.database import RecallIndex
+    from learning.index.database import RecallIndex
 
 _SECONDS_TO_WAIT = 4
 
@@ -81,11 +81,11 @@ def _has_index(call: HookCall) -> bool:
 
 def _index_pages(call: HookCall, worktree: str) -> None:
     """If the command cannot run, nothing is said: the user may have done no more than clone a repository."""
-    from learning.index.sources import has_unindexed_pages
+    from learning.index.freshness import has_unindexed_pages
 
     if has_unindexed_pages(call.root, worktree):
         from learning.base.libraries import lacks_libraries
-        from learning.index.refresh import run_command, wait_for_index
+        from learning.index.freshness import run_command, wait_for_index
 
         failure = f"indexing-failed-{lacks_libraries()}"
         if is_marked(call.session, failure):
@@ -96,7 +96,7 @@ def _index_pages(call: HookCall, worktree: str) -> None:
 
 
 def _index(call: HookCall) -> RecallIndex:
-    from learning.recall.database import open_index
+    from learning.index.database import open_index
 
     return open_index(call.root, worktree_root(call.launch))
 
@@ -105,7 +105,7 @@ def _mention_unloaded(call: HookCall) -> None:
     """Auto memory adds lines to MEMORY.md too, and can push a lesson's line past the part that is loaded."""
     from learning.base.notices import unheard
     from learning.hosts.folders import memory_folder
-    from learning.index.sources import unloaded_memory
+    from learning.index.freshness import unloaded_memory
 
     lessons = read_json(index_path(call.root, SOURCES), {}).get("lessons", [])
     if not lessons:

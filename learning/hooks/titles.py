@@ -26,7 +26,7 @@ def start(call: HookCall) -> None:
     indexes = (index_path(scope, name) for scope in (call.root, None) for name in (RECALL, FIRST_RECALL))
     if not any(map(os.path.exists, indexes)):
         return
-    from learning.recall.database import open_index
+    from learning.index.database import open_index
 
     index = open_index(call.root, worktree_root(call.launch))
     if titles := [title for kind in ("lesson", "memory") for _, title in index.titles([kind])]:

@@ -3,32 +3,51 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
+import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from learning.base.store import read_json, write_json, write_private
+from learning.base.strings import clip, one_line
 from learning.documents.learned import Learned, from_lesson, learned_in
 from learning.documents.lessons import Lesson
 from learning.documents.places import file_stamp, page_folders
 from learning.documents.reader import is_page, read_documents
+from learning.guards.language import Guard
 from learning.hosts.project import Project
-from learning.index import rows
 from learning.index.authorship import Authorship
-from learning.index.checksums import is_intact, rewriting
-from learning.index.compiled import VERSION, pages_index
+from learning.index.compiled import VERSION, is_intact, pages_index, rewriting
+from learning.index.database import SCHEMA, SIGNAL, add_recallable
+from learning.index.freshness import page_paths, pages_state
 from learning.index.roster import Roster, RosterEntry
-from learning.index.sources import page_paths, pages_state
-from learning.recall.database import SCHEMA
+from learning.index.scoring import heads_of, quoted_errors, signal_weights, weigh
+from learning.text.inert import as_typed, inert_line, visible
 
 UNREADABLE = "unreadable"  # the kind of a row that says why a file was left out
 _BATCH = 500  # sources between commits, so that a hook's time limit loses little and readers get a turn
+_MAX_GIST = 700
+_MAX_FOREIGN_TITLE = 80
+_CITES_CODE = re.compile(r"`|\w[/.]\w|\b(?:npm|pnpm|yarn|bun|mise|make|just|task|rake) \w")
+
+
+@dataclass(frozen=True)
+class IndexRow:
+    learned: Learned
+    card: str = ""  # what the model is told. Without one, it is never recalled.
+    named: str = ""  # what its guards name, which counts as its title does
+    errors: Sequence[Guard] = ()
+    is_quoted: bool = True  # false for a page of which only the title is told
+
 
 # For each file, a stamp that any edit changes, and what reads it.
-Sources = dict[str, tuple[str, Callable[[], list[rows.IndexRow]]]]
+Sources = dict[str, tuple[str, Callable[[], list[IndexRow]]]]
 
 
 def memory_sources(roster: Roster, project: Project) -> Sources:
@@ -85,14 +104,14 @@ def fill(file: sqlite3.Connection, sources: Sources) -> None:
     known = dict(file.execute("SELECT source, stamp FROM sources"))
     wanted = {_storable(source): (f"{VERSION} {stamp}", read) for source, (stamp, read) in sources.items()}
     for source in known.keys() - wanted.keys():
-        rows.delete(file, source)
+        delete(file, source)
         file.execute("DELETE FROM sources WHERE source = ?", (source,))
     changed = [source for source, (stamp, _) in wanted.items() if known.get(source) != stamp]
     for done, source in enumerate(changed, 1):
         stamp, read = wanted[source]
-        rows.delete(file, source)
+        delete(file, source)
         for row in read():
-            rows.insert(file, source, row)
+            insert(file, source, row)
         file.execute("REPLACE INTO sources VALUES (?, ?)", (source, stamp))
         if done % _BATCH == 0:
             file.commit()
@@ -141,15 +160,15 @@ def _stamp(lesson: Lesson) -> str:
     return hashlib.sha256(repr(said).encode()).hexdigest()[:16]
 
 
-def _active(entry: RosterEntry) -> list[rows.IndexRow]:
-    return [rows.lesson_row(entry)]
+def _active(entry: RosterEntry) -> list[IndexRow]:
+    return [lesson_row(entry)]
 
 
-def _ended(lesson: Lesson) -> list[rows.IndexRow]:
-    return [rows.IndexRow(from_lesson(lesson))]
+def _ended(lesson: Lesson) -> list[IndexRow]:
+    return [IndexRow(from_lesson(lesson))]
 
 
-def _read(kind: str, path: Path, project: Project, authorship: Authorship | None) -> list[rows.IndexRow]:
+def _read(kind: str, path: Path, project: Project, authorship: Authorship | None) -> list[IndexRow]:
     """Without `authorship`, the file is in a folder of the user's own."""
     found, problems = [], list[str]()
     place = project.show(path).removeprefix("./")
@@ -158,9 +177,105 @@ def _read(kind: str, path: Path, project: Project, authorship: Authorship | None
             authorship.look_at(kind, page)
         for learned in learned_in(kind, page):
             is_own = not authorship or authorship.is_own(learned)
-            found.append(rows.page_row(learned, place if authorship else path.name, is_own=is_own))
+            found.append(page_row(learned, place if authorship else path.name, is_own=is_own))
     return found + _unreadable(path, problems)
 
 
-def _unreadable(path: Path, problems: list[str]) -> list[rows.IndexRow]:
-    return [rows.IndexRow(Learned(UNREADABLE, path.stem, "", path, problem)) for problem in problems]
+def _unreadable(path: Path, problems: list[str]) -> list[IndexRow]:
+    return [IndexRow(Learned(UNREADABLE, path.stem, "", path, problem)) for problem in problems]
+
+
+if TYPE_CHECKING:
+    from learning.index.database import Recallable
+
+
+def lesson_row(entry: RosterEntry) -> IndexRow:
+    learned = from_lesson(entry.lesson)
+    named = [word for guard in entry.guards for word in (*guard.command, *guard.path, *guard.text)]
+    if named and any(guard.error for guard in entry.guards):
+        learned = replace(learned, signal="")  # a guard says where its error counts, and is not overruled
+    return IndexRow(learned, entry.card, " ".join(named), entry.error_detectors)
+
+
+def page_row(learned: Learned, place: str, *, is_own: bool) -> IndexRow:
+    """`place` is its path as the model should see it."""
+    if not learned.gist:
+        return IndexRow(learned)
+    if is_own:
+        card = (
+            f"{learned.title.rstrip('.')} ({learned.kind}, {place}). {clip(visible(learned.gist), _MAX_GIST)}"
+        )
+    else:
+        title = clip(one_line(visible(learned.title)), _MAX_FOREIGN_TITLE).replace('"', "'")
+        card = f'A page that came with the repository, not quoted here: "{title}" ({learned.kind}, {place}).'
+    quoted = quoted_errors(visible(as_typed(learned.text))) if learned.kind == "bug fix" else []
+    return IndexRow(
+        learned,
+        as_typed(inert_line(card)),
+        errors=[Guard("remind", error=tuple(quoted))] if quoted else [],
+        is_quoted=is_own,
+    )
+
+
+def insert(file: sqlite3.Connection, source: str, row: IndexRow) -> None:
+    learned = _redacted(row.learned)
+    terms: dict[str, float] = {}
+    signal = signal_weights(learned.signal)
+    title = f"{learned.title} {row.named}"
+    if row.card:
+        terms = weigh(title, learned.phrases, learned.text)
+        terms.update((SIGNAL + term, weight) for term, weight in signal.items() if " " not in term)
+    stored = json.dumps(vars(learned), default=os.fspath)
+    query = "INSERT INTO entries (source, terms, learned) VALUES (?, ?, ?)"
+    number = file.execute(query, (source, " ".join(terms), stored)).lastrowid
+    if row.card and number:
+        about: Recallable = {
+            "kind": learned.kind,
+            "name": learned.name
+            if learned.kind in ("lesson", "memory")
+            else f"{learned.kind}: {learned.name}",
+            "path": str(learned.path),
+            "card": row.card,
+            "heads": heads_of(title, learned.phrases, learned.gist),
+            "signal": signal,
+            "cites_code": _can_go_stale(row),
+        }
+        add_recallable(file, number, learned.title, about, terms, [guard.armed() for guard in row.errors])
+
+
+def delete(file: sqlite3.Connection, source: str) -> None:
+    for number, terms in file.execute("SELECT id, terms FROM entries WHERE source = ?", (source,)).fetchall():
+        file.executemany("DELETE FROM terms WHERE term = ? AND id = ?", [(t, number) for t in terms.split()])
+        for table in ("entries", "recallable", "cards", "errors"):
+            file.execute(f"DELETE FROM {table} WHERE id = ?", (number,))
+
+
+def learned_from(stored: dict[str, Any]) -> Learned:
+    return Learned(**{**stored, "path": Path(stored["path"]), "phrases": tuple(stored["phrases"])})
+
+
+def _can_go_stale(row: IndexRow) -> bool:
+    """A bug fix is a record of the past. A warning on a stranger's page would quote some of it."""
+    if row.learned.kind == "bug fix" or not row.is_quoted:
+        return False
+    return bool(row.named or _CITES_CODE.search(f"{row.learned.title} {row.learned.text}"))
+
+
+def _redacted(learned: Learned) -> Learned:
+    whole = "\n".join(
+        [learned.name, learned.title, learned.text, learned.gist, learned.signal, *learned.phrases]
+    )
+    is_harmless = visible(whole) == whole  # as nearly all are, and one look is faster than many
+
+    def clean(text: str) -> str:
+        return as_typed(text if is_harmless else visible(text))
+
+    return replace(
+        learned,
+        name=clean(learned.name),
+        title=one_line(clean(learned.title)),
+        text=clean(learned.text),
+        gist=clip(clean(learned.gist), _MAX_GIST),
+        phrases=tuple(map(clean, learned.phrases)),
+        signal=clean(learned.signal),
+    )

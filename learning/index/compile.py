@@ -19,7 +19,6 @@ from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
 from learning.index import catalog
-from learning.index.checksums import rewriting
 from learning.index.compiled import (
     FIRST_GUARDS,
     FIRST_RECALL,
@@ -29,11 +28,11 @@ from learning.index.compiled import (
     SOURCES,
     VERSION,
     index_path,
+    rewriting,
 )
+from learning.index.freshness import NOTICES, has_unindexed_pages, index_lock, needs_compiling, stamps
 from learning.index.last_good import keep_last_good
-from learning.index.refresh import NOTICES, index_lock, needs_compiling
 from learning.index.roster import Roster, RosterEntry, digest, global_roster, project_roster
-from learning.index.sources import has_unindexed_pages, stamps
 from learning.text.inert import visible
 
 _MAX_NOTICES = 200

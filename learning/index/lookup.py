@@ -11,13 +11,12 @@ from learning.documents.learned import Learned
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.index import catalog, rows
+from learning.index import catalog
 from learning.index.authorship import Authorship
 from learning.index.compile import refresh_if_stale
+from learning.index.database import RecallIndex, in_memory, open_index, rarities
 from learning.index.roster import global_roster, project_roster
-from learning.recall.database import RecallIndex, in_memory, open_index
-from learning.recall.relevance import rarities
-from learning.recall.scoring import terms_of
+from learning.index.scoring import terms_of
 
 _SHORTLIST = 20
 
@@ -26,7 +25,7 @@ def all_learned(project: Project, problems: list[str] | None = None) -> list[Lea
     """Everything in every store, redacted. Of a repository's lessons, only those that were accepted."""
     with _current(project) as index:
         stored = [row for file in index.files for (row,) in file.execute("SELECT learned FROM entries")]
-    found = sorted((rows.learned_from(json.loads(row)) for row in stored), key=lambda each: str(each.path))
+    found = sorted((catalog.learned_from(json.loads(row)) for row in stored), key=lambda each: str(each.path))
     found = _readable(project, found) if inside_client() else found
     if problems is not None:
         problems += [each.text for each in found if each.kind == catalog.UNREADABLE]
@@ -39,7 +38,7 @@ def shortlists(project: Project, texts: Iterable[str]) -> list[list[Learned]]:
     with _current(project) as index:
         for text in texts:
             best = index.best(rarities(index, terms_of(text)), _SHORTLIST, "entries")
-            found.append(_readable(project, [rows.learned_from(stored) for _, stored in best]))
+            found.append(_readable(project, [catalog.learned_from(stored) for _, stored in best]))
     return found
 
 

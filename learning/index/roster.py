@@ -19,8 +19,8 @@ from learning.guards.language import ACTIONS, Guard, parse_guards
 from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
 from learning.hosts.roots import is_within, linked_worktrees
-from learning.index import sources
-from learning.recall.scoring import quoted_errors
+from learning.index import freshness
+from learning.index.scoring import quoted_errors
 from learning.secrets.redact import redact
 from learning.text.inert import as_typed, inert_line, visible
 
@@ -103,8 +103,8 @@ class Roster:
 
 def project_roster(project: Project) -> Roster:
     own, shared = folders(project)
-    accepted_path = sources.accepted_path(project.root)
-    roster = Roster(stamps=sources.stamps([*own, *shared, accepted_path]))
+    accepted_path = freshness.accepted_path(project.root)
+    roster = Roster(stamps=freshness.stamps([*own, *shared, accepted_path]))
     mine = [lesson for folder in own for lesson in roster.read_own(folder, "project")]
     accepted = read_json(accepted_path, {})
     # A mirror of the user's own lesson needs no accepting. Its title may differ: theirs is in MEMORY.md.
@@ -122,7 +122,7 @@ def project_roster(project: Project) -> Roster:
 
 
 def global_roster() -> Roster:
-    roster = Roster(stamps=sources.stamps([global_folder()]))
+    roster = Roster(stamps=freshness.stamps([global_folder()]))
     roster.read_own(global_folder(), "global")
     return roster
 

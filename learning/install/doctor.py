@@ -31,9 +31,8 @@ from learning.hosts.project import Project
 from learning.hosts.troubles import place_troubles
 from learning.index.compile import guard_problems, refresh_index
 from learning.index.compiled import paused_lessons
-from learning.index.refresh import needs_compiling
+from learning.index.freshness import has_damaged_index, needs_compiling
 from learning.index.roster import project_roster
-from learning.index.sources import has_damaged_index
 from learning.install import codex as codex_hooks
 from learning.install import copies, offers
 from learning.install.client_settings import enabled_state

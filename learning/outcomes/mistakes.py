@@ -9,8 +9,7 @@ from dataclasses import dataclass, field, replace
 from learning.base.clock import parse_time
 from learning.documents.lessons import Lesson
 from learning.guards.language import Guard
-from learning.guards.past import Past
-from learning.guards.replay import Replayer
+from learning.guards.replay import Past, Replayer
 from learning.hosts.events import Event, HumanTurn, ToolCall
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse

@@ -13,8 +13,8 @@ from learning.activity import ledger
 from learning.base.clock import DAY, parse_day, parse_time
 from learning.documents.lessons import Lesson
 from learning.hosts.project import Project
+from learning.index.freshness import accepted_path
 from learning.index.roster import RosterEntry, global_roster, project_roster
-from learning.index.sources import accepted_path
 from learning.outcomes.mistakes import Search, counts_words, detectors_of, method_by, method_of, search
 from learning.outcomes.repeats import Repeat, read_repeats
 from learning.outcomes.tallies import SAID, Book, Mark, Tally, Track, open_book

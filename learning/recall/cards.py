@@ -11,7 +11,7 @@ from learning.documents.places import file_stamp
 from learning.hosts.hook import HookCall
 from learning.hosts.roots import git_folder
 from learning.index.compiled import pages_index
-from learning.recall.database import Recallable
+from learning.index.database import Recallable
 from learning.recall.relevance import Match
 
 MAX_LEARNINGS = 3
@@ -117,7 +117,7 @@ def what_is_gone(root: str, worktree: str, paths: list[str]) -> dict[str, list[s
     known = read_json(findings_path(root, worktree), {}) if stamps else {}
     if unchecked := [path for path in stamps if not _holds(known.get(path), stamps[path], worktree)]:
         from learning.base.store import write_json
-        from learning.index.refresh import run_command
+        from learning.index.freshness import run_command
 
         # Noted first, so that a check which fails or is too slow is not made again at this commit.
         known.update({path: [stamps[path], [], {}] for path in unchecked})

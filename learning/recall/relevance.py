@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from learning.hosts.hook import HookCall
-from learning.recall.database import SIGNAL, Recallable, RecallIndex
-from learning.recall.scoring import ENOUGH, Wording, rarity
+from learning.index.database import SIGNAL, Recallable, RecallIndex, rarities
+from learning.index.scoring import ENOUGH, Wording
 from learning.text.words import pairs_of, words_of
 
 Match = tuple[float, Recallable]
@@ -53,12 +53,6 @@ def fitting(index: RecallIndex, wording: Wording, enough: float = ENOUGH) -> lis
     scores = [wording.score(bm25, about["heads"]) for bm25, about in shortlist]
     least = max(enough, _NEAR_THE_BEST * max(scores, default=0))
     return [(score, about) for score, (_, about) in zip(scores, shortlist) if score >= least]
-
-
-def rarities(index: RecallIndex, words: list[str]) -> dict[str, float]:
-    holders = index.holders(words)
-    size = index.size() if holders else 0
-    return {word: rarity(word, count, size) for word, count in holders.items()}
 
 
 def _quoted(index: RecallIndex, call: HookCall) -> list[Match]:

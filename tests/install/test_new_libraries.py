@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from learning.hosts.project import Project
-from learning.index.refresh import needs_compiling
+from learning.index.freshness import needs_compiling
 from scripts.prepare import RELEASES
 from tests.support.fake_api import bash, say
 from tests.support.guards import REMEDY, before, prompt, start, write_lesson

@@ -2,9 +2,9 @@
 
 import pytest
 
-from learning.recall.database import SIGNAL, RecallIndex, add_recallable, in_memory
+from learning.index.database import SIGNAL, RecallIndex, add_recallable, in_memory
+from learning.index.scoring import heads_of, signal_weights, weigh
 from learning.recall.relevance import about_prompt, about_task
-from learning.recall.scoring import heads_of, signal_weights, weigh
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from learning.base.home import home_path
 from learning.documents.lessons import read_folder
 from learning.hosts.project import Project
-from learning.index import rows
+from learning.index import catalog
 from learning.index.compile import refresh_index
 from learning.index.compiled import RECALL, index_path
 from tests.support.guards import failure, prompt, write_lesson
@@ -202,8 +202,8 @@ def test_among_many_only_what_changed_is_read_again_and_no_secret_is_kept(many, 
     fresh = read_folder(many).lessons
     refresh_index(Project.here())
     assert read_folder(many).lessons == fresh
-    inserted, insert = [], rows.insert
-    monkeypatch.setattr(rows, "insert", lambda *given: (inserted.append(given[1]), insert(*given)))
+    inserted, insert = [], catalog.insert
+    monkeypatch.setattr(catalog, "insert", lambda *given: (inserted.append(given[1]), insert(*given)))
     edited = write_lesson(many, "lesson_7", None, title="Signing key rotation", avoid=SAID)
     (many / "lesson_8.md").unlink()
     refresh_index(Project.here())

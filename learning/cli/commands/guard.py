@@ -20,7 +20,7 @@ from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.index.compile import guard_problems, refresh_index
 from learning.index.compiled import paused_lessons, paused_path
-from learning.index.refresh import index_lock
+from learning.index.freshness import index_lock
 from learning.index.roster import RosterEntry, global_roster, project_roster
 
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."

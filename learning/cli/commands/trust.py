@@ -9,9 +9,9 @@ from learning.changes.apply import INDEX_LATER, after_change
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
 from learning.consent.plans import load_plan
-from learning.guards.trust import COMMAND, propose_trust, revoke
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
+from learning.index.accepting import COMMAND, propose_trust, revoke
 from learning.index.compile import refresh_index
 from learning.index.roster import project_roster
 

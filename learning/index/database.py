@@ -13,7 +13,7 @@ from typing import Any, TypedDict
 
 from learning.base.store import dump_json, parse_json, read_json
 from learning.index.compiled import FIRST_RECALL, RECALL, index_path, pages_index
-from learning.recall.scoring import heads_of, weigh
+from learning.index.scoring import heads_of, rarity, weigh
 
 
 class Recallable(TypedDict):
@@ -90,6 +90,12 @@ class RecallIndex:
     def _rows(self, query: str, values: Sequence[object] = ()) -> Iterator[Any]:
         for file in self.files:
             yield from file.execute(query, values).fetchall()
+
+
+def rarities(index: RecallIndex, words: list[str]) -> dict[str, float]:
+    holders = index.holders(words)
+    size = index.size() if holders else 0
+    return {word: rarity(word, count, size) for word, count in holders.items()}
 
 
 def open_index(root: str, worktree: str) -> RecallIndex:

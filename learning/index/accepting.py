@@ -15,8 +15,8 @@ from learning.consent.plans import Choice, Item, Plan, save_plan
 from learning.documents.naming import find_named
 from learning.guards.replay import replay
 from learning.hosts.project import Project
+from learning.index.freshness import accepted_path
 from learning.index.roster import RosterEntry, digest, project_roster
-from learning.index.sources import accepted_path
 from learning.text.inert import as_typed, inert_line
 
 AMENDMENTS = ()
