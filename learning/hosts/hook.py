@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from learning.base.store import dump_json, parse_json
+from learning.hosts.events import Place, ToolCall, ToolResult
+from learning.hosts.loose_json import Json, field, objects, string
 from learning.hosts.roots import main_root
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from learning.hosts.tools import ToolUse
+from learning.hosts.tools import ToolUse
+from learning.hosts.typed import PLAN_OPENING, typed_words
 
 MAX_PAYLOAD_BYTES = 64_000_000
 MAX_CONTEXT = 10_000  # past this, the client swaps the text for a preview and a file path
 UNKNOWN_OUTCOME = "PostToolUseUnknown"  # our own event: a call has run, and the host cannot say how it went
+_MAX_ID = 80
 
 _FIELD_TYPES = {
     "cwd": str,
@@ -33,24 +33,37 @@ class BadPayload(Exception):
 
 
 class HookCall:
-    """It speaks Claude Code's JSON, which other hosts copy. One that differs has a subclass."""
+    """An event's facts, and the reply that the steps build up.
+
+    It reads and writes Claude Code's JSON, which other hosts copy. A host that differs has a subclass, which
+    translates the payload before this sees it, and the reply after.
+    """
 
     can_ask = True  # a hook can put a call to the user
     loads_memory = True  # the host itself shows the model MEMORY.md
     has_skills = True  # /aprende and the others can be run in it
 
-    def __init__(self, event: str, payload: dict[str, Any]) -> None:
-        self.event = self._sent_as = event
+    def __init__(self, event: str, payload: Json) -> None:
+        _check_types(payload)
+        self.event = event
         self.payload = payload
         self.session = self.text("session_id")
         self.cwd = self.text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+        self.transcript = self.text("transcript_path")
+        self.agent_id = self.text("agent_id")  # of the subagent that the event is about
+        self.source = self.text("source")  # of a start: startup, resume, fork, clear or compact
+        self.prompt_id = self.text("prompt_id")
+        self.call_id = self.text("tool_use_id")
+        self.error = self.text("error")
+        self.was_interrupted = bool(payload.get("is_interrupt"))
+        self.last_reply = self.text("last_assistant_message")
+        self.was_sent_back = bool(payload.get("stop_hook_active"))  # already, in this turn
         self.faults: list[tuple[str, Exception]] = []  # what went wrong, and in which step, for the log
-        self._root = ""
-        self._tool_use: ToolUse | None = None
+        self._sent_as = event
         self._for_model: list[str] = []
         self._for_user: list[str] = []
         self._unfinished: list[str] = []
-        self._input: dict[str, Any] = {}
+        self._input: Json = {}
         self._reasons: dict[str, list[str]] = {}
 
     @property
@@ -59,40 +72,69 @@ class HookCall:
         return os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
 
     @property
+    def plugin_root(self) -> str:
+        """The copy of the plugin that the host has loaded, or "" if it runs our hooks some other way."""
+        return os.environ.get("CLAUDE_PLUGIN_ROOT", "")
+
+    @cached_property
     def root(self) -> str:
         """The project's main root."""
-        if not self._root:
-            self._root = main_root(self.launch)
-        return self._root
+        return main_root(self.launch)
 
-    @property
+    @cached_property
     def tool_use(self) -> ToolUse:
         """The call that the event is about. The steps share it, so a command or a patch is parsed once."""
-        if self._tool_use is None:
-            from learning.hosts.tools import ToolUse
+        return ToolUse(self.text("tool_name"), self.payload.get("tool_input") or {}, self.cwd)
 
-            self._tool_use = ToolUse(self.text("tool_name"), self.payload.get("tool_input") or {}, self.cwd)
-        return self._tool_use
+    @property
+    def tool_call(self) -> ToolCall:
+        """The same call, as a transcript would give it."""
+        place = Place(session=self.session, cwd=self.cwd)
+        return ToolCall(place, self.call_id, self.tool_use.tool, self.tool_use.arguments)
+
+    @property
+    def tool_result(self) -> ToolResult:
+        """How the call ended, as a transcript would give it."""
+        place = Place(session=self.session, cwd=self.cwd)
+        if self.event == "PostToolUseFailure":
+            return ToolResult(place, self.call_id, self.error, "failed")
+        return ToolResult(place, self.call_id, self.output, "ok", self.payload.get("tool_response"))
+
+    @property
+    def output(self) -> str:
+        """What a command that went well printed."""
+        response = self.payload.get("tool_response")
+        streams = (field(response, "stdout"), field(response, "stderr"))
+        return "\n".join(text for text in streams if isinstance(text, str))
+
+    @property
+    def duration_ms(self) -> float:
+        """How long the call ran, or 0 if the host does not say."""
+        took = self.payload.get("duration_ms")
+        return took if isinstance(took, (int, float)) else 0
+
+    @property
+    def background_tasks(self) -> list[str]:
+        """The ids of the tasks that are still running as the turn ends."""
+        tasks = objects(self.payload.get("background_tasks"))
+        return [str(task.get("id"))[:_MAX_ID] for task in tasks if task.get("status", "running") == "running"]
 
     @property
     def prompt(self) -> str:
         """What a person typed, or "" if the host wrote the prompt."""
-        from learning.hosts.typed import typed_words
-
         return typed_words(self.text("prompt"))
 
     @property
     def request(self) -> str:
         """What the model is asked to do: the prompt, or the plan that the user has just approved."""
-        from learning.hosts.typed import PLAN_OPENING
-
         sent = self.text("prompt")
-        return sent.removeprefix(PLAN_OPENING) if sent.startswith(PLAN_OPENING) else self.prompt
+        if sent.startswith(PLAN_OPENING):
+            return sent.removeprefix(PLAN_OPENING)
+        return self.prompt
 
     def text(self, key: str) -> str:
         """A field of the payload if it is text, else ''."""
-        value = self.payload.get(key)
-        return value if isinstance(value, str) else ""
+        return string(self.payload.get(key))
 
     def tell_model(self, text: str) -> None:
         """Add context for the model. On Stop it is dropped, since it would force a paid turn."""
@@ -113,15 +155,22 @@ class HookCall:
     @property
     def decision(self) -> str:
         """What the steps so far have decided: "deny", "ask" or ""."""
-        return next((action for action in ("deny", "ask") if action in self._reasons), "")
+        for action in ("deny", "ask"):
+            if action in self._reasons:
+                return action
+        return ""
 
     def withdraw_question(self) -> None:
         """The user has already said yes, so the call is left to the host's own permissions."""
         self._reasons.pop("ask", None)
 
-    def replace_input(self, arguments: dict[str, Any]) -> None:
+    def replace_input(self, arguments: Json) -> None:
         """Have the tool called with these instead. The client still checks its permission."""
         self._input = arguments
+
+    def add_to_task(self, text: str) -> None:
+        """Have the subagent that is about to start told this too. The host still checks its permission."""
+        self._input = {**self.tool_use.arguments, "prompt": f"{self.tool_use.task}\n\n{text}"}
 
     def send_back(self, reason: str) -> None:
         """Have the model go on instead of ending its turn, which costs a request."""
@@ -131,25 +180,31 @@ class HookCall:
 
     def reply(self) -> str:
         """Everything that the steps said, as the client's JSON; '' when they said nothing."""
-        specific: dict[str, object] = {"updatedInput": self._input} if self._input else {}
+        fields = self._reply_fields()
+        return dump_json(fields) if fields else ""
+
+    def _reply_fields(self) -> Json:
+        specific: Json = {}
+        if self._input:
+            specific["updatedInput"] = self._input
         if action := self.decision:
             specific["permissionDecision"] = action if self.can_ask else "deny"
             specific["permissionDecisionReason"] = _join(self._reasons[action])
         if self._for_model:
             specific["additionalContext"] = _join(self._for_model)
-        reply: dict[str, Any] = {}
+        reply: Json = {}
         if specific:
             reply["hookSpecificOutput"] = {"hookEventName": self._sent_as, **specific}
         if self._unfinished:
             reply.update(decision="block", reason=_join(self._unfinished))
         if self._for_user:
             reply["systemMessage"] = _join(self._for_user)
-        return dump_json(reply) if reply else ""
+        return reply
 
 
-def hook_call(event: str, payload: dict[str, Any]) -> HookCall:
+def hook_call(event: str, payload: Json) -> HookCall:
     """Setup's hooks name their host. Any that were copied by hand are told by their transcript."""
-    transcript = os.path.basename(payload.get("transcript_path") or "")
+    transcript = os.path.basename(string(payload.get("transcript_path")))
     if os.environ.get("AFTERWORD_HOST") == "codex" or transcript.startswith("rollout-"):
         from learning.hosts.codex.hook import CodexCall
 
@@ -158,8 +213,9 @@ def hook_call(event: str, payload: dict[str, Any]) -> HookCall:
 
 
 def read_payload() -> bytes:
-    """Standard input is read to its end even if that is too far, so that the client's write does not fail."""
-    chunks, size = [], 0
+    """All of standard input. Even too much is read to its end, so that the client's write does not fail."""
+    chunks = []
+    size = 0
     while chunk := os.read(0, 1 << 16):
         size += len(chunk)
         if size <= MAX_PAYLOAD_BYTES:
@@ -169,18 +225,21 @@ def read_payload() -> bytes:
     return b"".join(chunks)
 
 
-def parse_payload(data: bytes) -> dict[str, Any]:
-    """It checks the fields that steps rely on."""
+def parse_payload(data: bytes) -> Json:
+    """The JSON object that a host sent. Raises BadPayload."""
     try:
         payload = parse_json(data)
     except ValueError:
         raise BadPayload("the payload is not JSON in UTF-8") from None
     if not isinstance(payload, dict) or not isinstance(payload.get("session_id"), str):
         raise BadPayload("the payload names no conversation")
+    return payload
+
+
+def _check_types(payload: Json) -> None:
     for key, expected in _FIELD_TYPES.items():
         if payload.get(key) is not None and not isinstance(payload[key], expected):
             raise BadPayload(f"the payload's {key} has the wrong type")
-    return payload
 
 
 def _join(texts: list[str]) -> str:

@@ -1,51 +1,97 @@
 """A tool call, decoded into what it runs, reads and changes.
 
-Every hook on a tool call loads this module, so the shell parser is imported only once something is asked.
+The names and arguments are those of `events.TOOL_KINDS`. A host that has others translates them first.
 """
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-TYPE_CHECKING = False
+from learning.hosts.events import TOOL_KINDS, Kind, ToolCall, ToolResult, kind_of
+from learning.hosts.loose_json import Json, objects, string
+from learning.shell.file_change import FileChange, absolute, patched
+
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from learning.hosts.events import ToolCall, ToolResult
-    from learning.shell.file_change import FileChange
     from learning.shell.steps import Step
 
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch")
+PATCH = "apply_patch"  # a tool, and also a program that the model can run in its shell
+GUARD_TOOLS = tuple(name for name in TOOL_KINDS if name != PATCH)  # the names that no program has
 _SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "pattern", "query", "path", "skill")
+_MAX_SHOWN_ARGUMENT = 200
 _MAX_OLD_FILE = 8_000_000
 
 
-class ToolUse:
-    """`original` is what a Write replaced. Without it the call is yet to run, and the file is read."""
+class Replacement(NamedTuple):
+    """One of an edit's replacements. A text that the call does not show is None."""
 
-    def __init__(self, tool: str, arguments: dict[str, Any], cwd: str, original: str | None = None) -> None:
-        self.tool, self.arguments, self.cwd, self._original = tool, arguments, cwd, original
-        self.script = _string(arguments, "command") if tool in SHELL_TOOLS else ""
-        self._steps: list[Step] | None = None
-        self._changes: list[FileChange] | None = None
+    old: str | None
+    new: str | None
+    everywhere: bool
+
+
+class AskedQuestion(NamedTuple):
+    """A question in the host's picker."""
+
+    text: str
+    options: dict[str, str]  # each label, and its description
+
+
+class ToolUse:
+    """A call's meaning. Whatever does not apply to its kind is empty.
+
+    `original` is what a whole write replaced. Without it the call is yet to run, and the file is read.
+    """
+
+    def __init__(self, tool: str, arguments: Json, cwd: str, original: str | None = None) -> None:
+        self.tool = tool
+        self.kind = kind_of(tool)
+        self.arguments = arguments
+        self.cwd = cwd
+        self.script = self._argument("command") if self.kind is Kind.SHELL else ""
+        self._original = original
 
     @classmethod
     def of(cls, call: ToolCall, result: ToolResult | None = None) -> ToolUse:
-        """A call from a transcript. The client records what a Write replaced with its result."""
-        original = _string(result.details, "originalFile") if result and type(result.details) is dict else ""
+        """A call from a transcript. The host records what a write replaced with its result."""
+        original = result.original if result else ""
         return cls(call.tool, call.input, call.place.cwd or os.sep, original)
+
+    @classmethod
+    def shell(cls, script: str, cwd: str) -> ToolUse:
+        """A made-up call that runs a command."""
+        return cls("Bash", {"command": script}, cwd)
+
+    @classmethod
+    def edit(cls, path: str, text: str, cwd: str) -> ToolUse:
+        """A made-up call that adds text to a file."""
+        return cls("Edit", {"file_path": path, "new_string": text}, cwd)
+
+    @classmethod
+    def read(cls, path: str, cwd: str) -> ToolUse:
+        """A made-up call that reads a file."""
+        return cls("Read", {"file_path": path}, cwd)
+
+    @property
+    def edits_files(self) -> bool:
+        return self.kind.edits_files
 
     @property
     def subject(self) -> str:
         """Its command, path or address; for a tool that we do not know, its short arguments."""
-        if self.tool == "apply_patch":
+        if self.tool == PATCH:
             return self.changes[0].path if self.changes else ""
-        if subject := self.script or _string(self.arguments, *_SUBJECT_KEYS):
+        if subject := self._argument(*_SUBJECT_KEYS):
             return subject
-        plain = (item for item in self.arguments.items() if isinstance(item[1], (str, int, float)))
-        return " ".join(f"{key}={value}" for key, value in plain if len(str(value)) <= 200)
+        shown = []
+        for key, value in self.arguments.items():
+            if isinstance(value, (str, int, float)) and len(str(value)) <= _MAX_SHOWN_ARGUMENT:
+                shown.append(f"{key}={value}")
+        return " ".join(shown)
 
     @property
     def text(self) -> str:
@@ -55,63 +101,121 @@ class ToolUse:
         for value in values:
             if isinstance(value, str):
                 texts.append(value)
-            elif isinstance(value, (dict, list)):
-                values += value.values() if isinstance(value, dict) else value
+            elif isinstance(value, dict):
+                values += value.values()
+            elif isinstance(value, list):
+                values += value
         return "\n".join(texts)
 
     @property
+    def path(self) -> str:
+        """The full path of the one file that it reads or edits."""
+        return absolute(self._argument("file_path", "notebook_path"), self.cwd)
+
+    @property
+    def leaves_sandbox(self) -> bool:
+        return bool(self.arguments.get("dangerouslyDisableSandbox"))
+
+    @property
+    def skill(self) -> str:
+        """The skill that it loads, perhaps with a `plugin:` prefix."""
+        return self._argument("skill")
+
+    @property
+    def agent(self) -> str:
+        """The type of the subagent that it starts, perhaps with a `plugin:` prefix."""
+        return self._argument("subagent_type")
+
+    @property
+    def task(self) -> str:
+        """What the subagent is told."""
+        return self._argument("prompt")
+
+    @property
+    def description(self) -> str:
+        """The model's own few words about the call."""
+        return self._argument("description")
+
+    @property
+    def plan(self) -> str:
+        """The plan that it puts to the user."""
+        return self._argument("plan")
+
+    @property
+    def questions(self) -> list[AskedQuestion]:
+        """What it asks in the picker."""
+        questions = []
+        for question in objects(self.arguments.get("questions")):
+            options = {
+                str(option.get("label", "")): str(option.get("description", ""))
+                for option in objects(question.get("options"))
+            }
+            questions.append(AskedQuestion(str(question.get("question")), options))
+        return questions
+
+    @property
+    def replacements(self) -> list[Replacement]:
+        """What an edit of one file replaces, in order."""
+        replacements = []
+        for edit in self._edits():
+            old = edit.get("old_string")
+            new = edit.get("new_string")
+            replacements.append(
+                Replacement(_text_or_none(old), _text_or_none(new), bool(edit.get("replace_all")))
+            )
+        return replacements
+
+    @cached_property
     def steps(self) -> list[Step]:
+        """The programs that its command runs."""
         if not self.script:
             return []
-        if self._steps is None:
-            from learning.shell.steps import steps
+        from learning.shell.steps import steps  # most hook calls never need the parser
 
-            self._steps = steps(self.script, self.cwd)
-        return self._steps
+        return steps(self.script, self.cwd)
 
     @property
     def reads(self) -> list[str]:
-        if self.tool == "Read":
-            return [self._path()]
+        """The files whose text it shows."""
+        if self.kind is Kind.READ:
+            return [self.path]
         return [path for step in self.steps for path in step.reads]
 
-    @property
+    @cached_property
     def changes(self) -> list[FileChange]:
-        if self._changes is None:
-            if self.tool in EDIT_TOOLS:
-                self._changes = self._edits()
-            else:
-                self._changes = [change for step in self.steps for change in step.changes]
-        return self._changes
+        """What it does to files, as far as the call shows."""
+        if self.tool == PATCH:
+            return patched(self._argument("command"), self.cwd)
+        if self.kind is Kind.WRITE:
+            return [FileChange(self.path, "", self._argument("content"), whole=True)]
+        changes = []
+        if self.kind is Kind.EDIT:
+            for edit in self._edits():
+                new = string(edit.get("new_string")) or string(edit.get("new_source"))
+                changes.append(FileChange(self.path, string(edit.get("old_string")), new))
+        for step in self.steps:
+            changes += step.changes
+        return changes
 
     def adds(self, change: FileChange, texts: Iterable[str]) -> bool:
         """Whether the change leaves more of one of the texts than there was."""
         present = [text for text in texts if text in change.new]
         if not present:
             return False
-        old = self._replaced(change.path) if self.tool == "Write" else change.old
+        old = self._replaced(change.path) if self.kind is Kind.WRITE else change.old
         return any(change.new.count(text) > old.count(text) for text in present)
 
-    def _edits(self) -> list[FileChange]:
-        from learning.shell.file_change import FileChange, patched
+    def _argument(self, *keys: str) -> str:
+        """The first of these arguments that is text."""
+        for key in keys:
+            if value := string(self.arguments.get(key)):
+                return value
+        return ""
 
-        arguments = self.arguments
-        if self.tool == "apply_patch":
-            return patched(_string(arguments, "command"), self.cwd)
-        path = self._path()
-        if self.tool == "Write":
-            return [FileChange(path, "", _string(arguments, "content"), whole=True)]
-        edits = arguments["edits"] if isinstance(arguments.get("edits"), list) else [arguments]
-        return [
-            FileChange(path, _string(edit, "old_string"), _string(edit, "new_string", "new_source"))
-            for edit in edits
-            if isinstance(edit, dict)
-        ]
-
-    def _path(self) -> str:
-        from learning.shell.file_change import absolute
-
-        return absolute(_string(self.arguments, "file_path", "notebook_path"), self.cwd)
+    def _edits(self) -> list[Json]:
+        if isinstance(self.arguments.get("edits"), list):
+            return objects(self.arguments["edits"])
+        return [self.arguments]
 
     def _replaced(self, path: str) -> str:
         if self._original is None:
@@ -122,9 +226,5 @@ class ToolUse:
         return self._original
 
 
-def _string(arguments: dict[str, Any], *keys: str) -> str:
-    """The first of these arguments that is text."""
-    for key in keys:
-        if isinstance(value := arguments.get(key), str) and value:
-            return value
-    return ""
+def _text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) else None

@@ -46,7 +46,7 @@ class CodexCall(HookCall):
             self.event = UNKNOWN_OUTCOME
         elif code:
             self.event = "PostToolUseFailure"
-            self.payload["error"] = f"Exit code {code}\n{output}"
+            self.error = self.payload["error"] = f"Exit code {code}\n{output}"
         else:
             self.payload["tool_response"] = {"stdout": output}
 
