@@ -9,7 +9,7 @@ import click
 
 from learning.changes.apply import INDEX_LATER, Change, after_change, apply_change
 from learning.changes.workspace import Workspace
-from learning.cli.handlers import handler_of, menu_of
+from learning.cli.handlers import kind_of, menu_of, open_plan
 from learning.cli.output import emit
 from learning.cli.terminal import choose
 from learning.consent.choices import Consent, NoConsent
@@ -40,6 +40,7 @@ def choice_options(function: Function) -> Function:
 
 
 def carry_out(plan: Plan, selects: Sequence[str], yes: bool, as_json: bool) -> Change:
+    plan = open_plan(plan.id)
     if used_mark(plan.id).exists():
         change, lines = Change(None, []), [f"Plan {plan.id} was already answered, so nothing changed."]
     else:
@@ -60,13 +61,14 @@ def report_change(change: Change, lines: list[str], as_json: bool) -> None:
 
 
 def _apply(plan: Plan, consent: Consent) -> tuple[Change, list[str]]:
-    handler, lines = handler_of(plan), []
+    kind = kind_of(plan)
+    lines: list[str] = []
 
     def stage(files: Workspace) -> None:
         marks = [used_mark(name) for name in (plan.id, *consent.reply_ids) if name]
         if any(map(files.exists, marks)):
             raise NoConsent("another command has just acted on this reply", "See `afterword log`.")
-        lines.extend(handler.stage(plan, consent.choice, files))
+        lines.extend(kind.stage(plan, consent.choice, files))
         for mark in marks:
             files.write_bytes(mark, b"", undo="never")
 
@@ -74,5 +76,5 @@ def _apply(plan: Plan, consent: Consent) -> tuple[Change, list[str]]:
     with after_change(INDEX_LATER):
         refresh_index(plan.project, written=change.written)
     with after_change("`afterword doctor` shows whether anything is left to do."):
-        lines.extend(handler.finish(plan, consent.choice, change))
+        lines.extend(kind.finish(plan, consent.choice, change))
     return change, lines or ["Nothing was chosen, so nothing changed."]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import importlib
+from typing import Any
 
 from learning.base.errors import AfterwordError
-from learning.consent.handler import Handler
+from learning.consent.kinds import PlanKind
 from learning.consent.menu import Menu
-from learning.consent.plans import Plan
+from learning.consent.plans import Plan, load_plan
 
 _MODULES = {
     "lessons": "learning.lessons.saving",
@@ -24,14 +25,29 @@ _MODULES = {
 }
 
 
-def handler_of(plan: Plan) -> Handler:
+def kind_of(plan: Plan) -> PlanKind[Any, Any]:
     if plan.kind not in _MODULES:
         raise AfterwordError(
             f"Plan {plan.id} is of a kind that this version does not know", "Make a new one."
         )
-    handler: Handler = importlib.import_module(_MODULES[plan.kind])
-    return handler
+    module = importlib.import_module(_MODULES[plan.kind])
+    if not hasattr(module, "KIND"):
+        return PlanKind(
+            plan.kind,
+            item=dict,
+            shared=dict,
+            stage=module.stage,
+            finish=module.finish,
+            amendments=module.AMENDMENTS,
+        )
+    kind: PlanKind[Any, Any] = module.KIND
+    return kind
+
+
+def open_plan(plan_id: str) -> Plan:
+    """A stored plan of any kind, with the types of that kind."""
+    return kind_of(load_plan(plan_id)).load(plan_id)
 
 
 def menu_of(plan: Plan) -> Menu:
-    return Menu(plan.items, handler_of(plan).AMENDMENTS, plan.editable)
+    return Menu(plan.items, kind_of(plan).amendments, plan.editable)

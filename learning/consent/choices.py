@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
 
 from learning.base.errors import AfterwordError
 from learning.consent.plans import Choice, Item
+
+Data = TypeVar("Data", default=Any)
 
 
 class NoConsent(AfterwordError):
@@ -14,18 +19,14 @@ class NoConsent(AfterwordError):
         super().__init__(f"Nothing was written: {cause}", next_step)
 
 
-class Unclear(Exception):
-    """The reply has no single meaning. The message says why."""
-
-
 @dataclass(frozen=True)
-class Amendment:
+class Amendment(Generic[Data]):
     """One way in which a reply can change an item before it is saved. Each workflow lists its own."""
 
     name: str  # as in "make 2 NAME"
     spellings: str  # a pattern for the name, over words without capitals or accents
-    change: Callable[[Item], Item | None]  # None for an item that has no such setting
-    describe: Callable[[Item], str]  # what the user is shown of the changed item
+    change: Callable[[Item[Data]], Item[Data] | None]  # None for an item that has no such setting
+    describe: Callable[[Item[Data]], str]  # what the user is shown of the changed item
 
 
 @dataclass(frozen=True)

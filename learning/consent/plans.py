@@ -9,24 +9,31 @@ import os
 import secrets
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Generic, Literal, cast
+
+from typing_extensions import TypeVar
 
 from learning.base.clock import timestamp
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
 from learning.base.retention import KEEP_DAYS
 from learning.base.store import read_json, write_json
+from learning.consent.migrations import VERSION, migrate
+from learning.consent.replies import Verdict
 from learning.hosts.conversations import live_transcript, session_id
 from learning.hosts.project import Project
 from learning.secrets.redact import redact_all
 
-Verdict = Literal["accept", "edit", "reject", "skip"]
+# What an item holds, and what a plan's items share. Each kind of plan names its own: see `kinds.py`.
+Data = TypeVar("Data", default=Any, covariant=True)
+Shared = TypeVar("Shared", default=Any, covariant=True)
+Other = TypeVar("Other")
 
 
 @dataclass(frozen=True)
-class Item:
+class Item(Generic[Data]):
     title: str  # must be shown to the user before their reply counts
-    data: dict[str, Any] = field(default_factory=dict)  # the entrance's own
+    data: Data = field(default_factory=lambda: cast(Any, {}))
     confidence: str = ""  # for "drop low"
     must_show: list[str] = field(default_factory=list)  # other words that they must have seen
     if_shown: str = ""  # words about an optional part, such as a guard; see `Decision.saw_it`
@@ -35,13 +42,17 @@ class Item:
     detail: str = ""  # printed under the title when a terminal asks
     if_edited: str = ""  # what new wording would leave as it is; the user is shown both, and asked
 
+    def holding(self, data: Other) -> Item[Other]:
+        """The same item, with other data."""
+        return Item(**{**vars(self), "data": data})
+
     def describe(self, number: int) -> str:
         return "\n    ".join([f"{number:2}. {self.title}", *filter(None, self.detail.split("\n"))])
 
 
 @dataclass(frozen=True)
-class Decision:
-    item: Item
+class Decision(Generic[Data]):
+    item: Item[Data]
     verdict: Verdict  # an item left out of a list is rejected; skip means "not now"
     text: str = ""  # the user's wording, redacted, for edit
     saw_it: bool = True  # False if the list was shown without the item's `if_shown` words
@@ -52,17 +63,17 @@ class Decision:
         return self.verdict in ("accept", "edit")
 
 
-Choice = list[Decision]  # one for each item, in order
+Choice = list[Decision[Data]]  # one for each item, in order
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Generic[Data, Shared]):
     id: str
-    kind: str  # the package whose `apply` module carries it out
+    kind: str  # the name of its `PlanKind`
     label: str  # for `afterword log`
     mode: Literal["list", "each"]  # one reply for all the items, or one for each
-    items: list[Item]
-    data: dict[str, Any]
+    items: list[Item[Data]]
+    data: Shared
     listing: str  # what a terminal shows before it asks, if not just the titles
     command: str  # if set, only this command may carry it out, because `apply` is pre-approved
     editable: bool
@@ -104,6 +115,7 @@ def save_plan(
     }
     stored = {
         "id": secrets.token_hex(4),
+        "version": VERSION,
         "kind": kind,
         "mode": mode,
         **redact_all(content),
@@ -125,8 +137,8 @@ def load_plan(plan_id: str) -> Plan:
         raise AfterwordError(
             f"There is no plan {plan_id[:100]}", f"Plans last {KEEP_DAYS} days; make a new one."
         )
-    stored = read_json(_path(plan_id), {})
     try:
+        stored = migrate(read_json(_path(plan_id), {}))
         return Plan(**{**stored, "items": [Item(**item) for item in stored["items"]]})
     except (KeyError, TypeError):
         raise AfterwordError(f"Plan {plan_id} is damaged", "Make a new one.") from None

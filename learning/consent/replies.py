@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from typing import Literal
 
 from learning.base.strings import fold, one_line
-from learning.consent.plans import Verdict
 from learning.consent.reply_words import POLITE
 from learning.consent.rewording import EDIT_VERB
 from learning.text.inert import visible
+
+Verdict = Literal["accept", "edit", "reject", "skip"]
 
 _IT = r"(?: (?:it|that|this(?: one)?|them))?"
 _ANSWERS: dict[Verdict, str] = {

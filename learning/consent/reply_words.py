@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from learning.base.strings import fold
-from learning.consent.choices import Amendment, Unclear
+from learning.consent.choices import Amendment
 
 _COUNTS = "one|un[oa]? two|dos three|tres four|cuatro five|cinco six|seis seven|siete eight|ocho nine|nueve"
 _PLACES = (
@@ -162,3 +162,7 @@ def _check_count(found: re.Match[str], total: int) -> None:
     said = found["total"] or ("2" if found["both"] else "")
     if said and _value(said, _COUNTS) != total:
         raise Unclear(f'"{found[0]}" does not fit a list of {total}')
+
+
+class Unclear(Exception):
+    """The reply has no single meaning. The message says why."""

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from learning.base.strings import fold
-from learning.consent.choices import Unclear
-from learning.consent.reply_words import POLITE
+from learning.consent.reply_words import POLITE, Unclear
 from learning.text.inert import visible
 
 EDIT_VERB = r"(?:edit|editar|edita|modify|modificar|modifica)"

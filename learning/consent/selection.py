@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from learning.consent.choices import Amendment, Unclear
-from learning.consent.reply_words import Token
+from learning.consent.choices import Amendment
+from learning.consent.reply_words import Token, Unclear
 
 
 def _pattern(kinds: str) -> re.Pattern[str]:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from learning.base.strings import one_line, split_lines
 from learning.documents.lessons import SUBHEADS, Lesson
 from learning.documents.reader import Document, texts_of
-from learning.text.markdown import Section, sections
+from learning.text.markdown import Section, sections, text_between
 
 RULE_FIELD = r"^(?:[-*] )?\*\*{}(?::\*\*|\*\*:)(.*(?:\n(?![-*#]).+)*)"
 _SUBHEAD = re.compile(rf"\*\*(?:{'|'.join(SUBHEADS.values())}):\*\*", re.I)  # every lesson has these
@@ -30,6 +30,16 @@ class Learned:
     gist: str = ""  # what to do, in a few sentences. Without one, it is found by search alone.
     phrases: tuple[str, ...] = ()  # when it applies
     signal: str = ""  # how its error shows
+
+
+@dataclass(frozen=True)
+class ProjectRule:
+    """A section of a rules file that has a `**Rule:**` field."""
+
+    name: str
+    wording: str
+    path: Path
+    section: Section
 
 
 def from_lesson(lesson: Lesson) -> Learned:
@@ -68,6 +78,26 @@ def learned_in(kind: str, page: Document) -> Iterator[Learned]:
 def rule_sections(text: str) -> list[Section]:
     lines = split_lines(text)
     return [each for each in sections(text) if _rule_field("Rule", "".join(lines[each.body : each.own_end]))]
+
+
+def read_rules_in(path: Path, text: str) -> list[ProjectRule]:
+    rules = []
+    for section in rule_sections(text):
+        wording = _rule_field("Rule", text_between(text, section.body, section.own_end))
+        rules.append(ProjectRule(section.title, wording, path, section))
+    return rules
+
+
+def with_rule_fields(body: str, fields: Mapping[str, str]) -> str:
+    """A rule's text with each field set that has a value. Its other fields, and any other words, stay."""
+    body = body.strip("\n")
+    for label, value in fields.items():
+        found = re.search(RULE_FIELD.format(label), body, re.IGNORECASE | re.MULTILINE)
+        if value and found:
+            body = f"{body[: found.start(1)]} {value}{body[found.end(1) :]}"
+        elif value:
+            body += f"\n\n**{label}:** {value}"
+    return body.lstrip("\n")
 
 
 def _rules(page: Document) -> Iterator[Learned]:

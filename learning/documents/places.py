@@ -8,6 +8,7 @@ from learning.hosts.folders import config_path
 
 LOADED_LINES, LOADED_CHARACTERS = 200, 25_000  # of MEMORY.md
 LEARNED_FOLDER = "docs/learned"
+RULES_FOLDER = ".claude/rules"
 MISNAMED = (".txt", ".markdown")  # endings that an editor gives a lesson in place of .md
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from learning.base.clock import today
 from learning.base.strings import one_line, short_path, slugify
 from learning.changes.apply import Change
-from learning.changes.unread import size_warnings
+from learning.changes.edits import size_warnings
 from learning.changes.workspace import Workspace
 from learning.consent.choices import NoConsent
 from learning.consent.declined import stage_declined

@@ -146,6 +146,19 @@ def replace_lines(text: str, start: int, end: int, new: str) -> str:
     )
 
 
+def put_block(text: str, start: int, end: int, new: str) -> str:
+    """Replace lines, with a blank line on either side."""
+    lines = split_lines(text)
+    above = "\n" if start and lines[start - 1].strip() else ""
+    below = "\n" if end < len(lines) and lines[end].strip() else ""
+    return replace_lines(text, start, end, f"{above}{new}\n{below}")
+
+
+def text_between(text: str, start: int, end: int) -> str:
+    """The text of some lines. They count from 0, and `end` is left out."""
+    return "".join(split_lines(text)[start:end])
+
+
 def _insert(lines: list[str], at: int, entry: str, *, gap: bool) -> str:
     before, after = "".join(lines[:at]), "".join(lines[at:])
     if before and not before.endswith("\n"):

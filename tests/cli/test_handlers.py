@@ -1,17 +1,10 @@
-import importlib
-import inspect
+from types import SimpleNamespace
 
 import pytest
 
-from learning.cli.handlers import _MODULES
-from learning.consent.choices import Amendment
-from learning.consent.handler import Handler
+from learning.cli.handlers import _MODULES, kind_of
 
 
-@pytest.mark.parametrize("name", _MODULES.values())
-def test_each_handler_fits_the_protocol(name):
-    module = importlib.import_module(name)
-    assert all(isinstance(amendment, Amendment) for amendment in module.AMENDMENTS)
-    for step in ("stage", "finish"):
-        _, *wanted = inspect.signature(getattr(Handler, step)).parameters.values()
-        assert list(inspect.signature(getattr(module, step)).parameters.values()) == wanted
+@pytest.mark.parametrize("name", _MODULES)
+def test_each_kind_is_listed_under_its_own_name(name):
+    assert kind_of(SimpleNamespace(kind=name)).name == name

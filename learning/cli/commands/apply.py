@@ -4,10 +4,10 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.cli.carry_out import carry_out, choice_options
-from learning.cli.handlers import menu_of
+from learning.cli.handlers import menu_of, open_plan
 from learning.cli.output import json_option
 from learning.consent.conversation import consent_in_conversation
-from learning.consent.plans import load_plan, used_mark
+from learning.consent.plans import used_mark
 from learning.hosts.conversations import inside_client
 
 
@@ -30,7 +30,7 @@ def command(
     Inside Claude Code, your choice is read from the conversation: the reply that you gave after seeing
     the list. In a terminal, this asks.
     """
-    plan = load_plan(plan_id)
+    plan = open_plan(plan_id)
     if reading and not inside_client():
         raise click.UsageError("--reading is for a conversation. In a terminal, this asks the user.")
     if reading and not used_mark(plan.id).exists():

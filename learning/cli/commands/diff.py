@@ -4,9 +4,9 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.changes.apply import preview
-from learning.cli.handlers import handler_of
+from learning.cli.handlers import kind_of, open_plan
 from learning.cli.output import emit, json_option
-from learning.consent.plans import Decision, load_plan
+from learning.consent.plans import Decision
 
 
 @click.command()
@@ -15,7 +15,7 @@ from learning.consent.plans import Decision, load_plan
 @json_option
 def command(plan_id: str, numbers: tuple[int, ...], as_json: bool) -> None:
     """Show exactly what a plan's items would change. With no NUMBERS, all of them."""
-    plan = load_plan(plan_id)
+    plan = open_plan(plan_id)
     if unknown := [number for number in numbers if not 1 <= number <= len(plan.items)]:
         raise AfterwordError(
             f"Plan {plan.id} has no number {unknown[0]}", f"Choose from 1 to {len(plan.items)}."
@@ -24,5 +24,5 @@ def command(plan_id: str, numbers: tuple[int, ...], as_json: bool) -> None:
         Decision(item, "accept" if not numbers or number in numbers else "skip")
         for number, item in enumerate(plan.items, 1)
     ]
-    diff = preview(plan.project, lambda files: handler_of(plan).stage(plan, choice, files)).diff()
+    diff = preview(plan.project, lambda files: kind_of(plan).stage(plan, choice, files)).diff()
     emit(as_json, {"plan": plan.id, "diff": diff}, diff.rstrip("\n") or "This would change nothing.")

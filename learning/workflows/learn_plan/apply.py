@@ -6,7 +6,7 @@ from typing import Any
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
-from learning.changes.unread import size_warnings
+from learning.changes.edits import size_warnings
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan

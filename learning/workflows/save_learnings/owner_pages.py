@@ -15,7 +15,7 @@ from learning.documents.owners import Owner
 from learning.documents.reader import Document
 from learning.text.frontmatter import body_start, set_key
 from learning.text.inert import inert_block
-from learning.text.markdown import Block, add_entry, add_section, blocks
+from learning.text.markdown import Block, add_entry, add_section, blocks, put_block, text_between
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.text import (
@@ -23,9 +23,7 @@ from learning.workflows.save_learnings.text import (
     gist,
     link_to,
     pages_in,
-    put_block,
     section_named,
-    text_between,
     title_of,
 )
 

@@ -13,10 +13,10 @@ from learning.changes.workspace import Workspace
 from learning.documents.learned import RULE_FIELD
 from learning.text.frontmatter import render_frontmatter
 from learning.text.inert import inert_line
-from learning.text.markdown import Section, sections
+from learning.text.markdown import Section, put_block, sections, text_between
 from learning.text.words import plain, spelled_words
 from learning.workflows.save_learnings.draft import RuleDraft
-from learning.workflows.save_learnings.text import file_name, put_block, text_between
+from learning.workflows.save_learnings.text import file_name
 
 _WORDING = re.compile(RULE_FIELD.format("Rule"), re.IGNORECASE | re.MULTILINE)
 

@@ -11,11 +11,11 @@ from learning.documents.owners import Owner, Owners, definition_page, skill_path
 from learning.documents.passages import find_passages, replace_passage
 from learning.text.frontmatter import set_key
 from learning.text.inert import as_written, inert_line, visible, with_code_spans
-from learning.text.markdown import add_entry, find_section, replace_lines
+from learning.text.markdown import add_entry, find_section, replace_lines, text_between
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal
 from learning.workflows.save_learnings.rules import stage_rule
-from learning.workflows.save_learnings.text import file_name, inert_document, section_named, text_between
+from learning.workflows.save_learnings.text import file_name, inert_document, section_named
 
 
 def stage_proposal(files: Workspace, proposal: Proposal) -> Path | None:

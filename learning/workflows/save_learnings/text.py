@@ -11,7 +11,7 @@ from learning.base.strings import clip, one_line, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.reader import is_page
 from learning.text.inert import inert_block, inert_line, visible
-from learning.text.markdown import Block, Section, blocks, replace_lines, sections
+from learning.text.markdown import Block, Section, blocks, sections
 from learning.text.words import plain
 
 # The client loads the first three as instructions where letter case is ignored; Windows reserves the last.
@@ -54,11 +54,6 @@ def section_named(text: str, *titles: str) -> Section | None:
     )
 
 
-def text_between(text: str, start: int, end: int) -> str:
-    """Lines count from 0, and `end` is left out."""
-    return "".join(split_lines(text)[start:end])
-
-
 def content_lines(text: str, start: int, end: int) -> tuple[int, int]:
     """The lines that blocks fill between two others, less a divider or comment that leads to what follows."""
     content = [block for block in blocks(text) if start <= block.start < end]
@@ -70,14 +65,6 @@ def content_lines(text: str, start: int, end: int) -> tuple[int, int]:
 def _is_not_content(block: Block) -> bool:
     never_closes = block.kind == "fence" and not block.text.partition("\n")[2].rstrip().endswith(block.markup)
     return never_closes or block.kind == "hr" or block.text.lstrip().startswith("<!--")
-
-
-def put_block(text: str, start: int, end: int, new: str) -> str:
-    """Replace lines, with a blank line on either side."""
-    lines = split_lines(text)
-    above = "\n" if start and lines[start - 1].strip() else ""
-    below = "\n" if end < len(lines) and lines[end].strip() else ""
-    return replace_lines(text, start, end, f"{above}{new}\n{below}")
 
 
 def inert_document(text: str, *, skill: bool) -> str:

@@ -11,18 +11,19 @@ from learning.changes.workspace import Workspace
 from learning.documents.wiki import LAST_UPDATED, TRUTH_HEADINGS
 from learning.text.frontmatter import body_start
 from learning.text.inert import inert_block
-from learning.text.markdown import add_entry, add_section, blocks, replace_lines, sections
+from learning.text.markdown import (
+    add_entry,
+    add_section,
+    blocks,
+    put_block,
+    replace_lines,
+    sections,
+    text_between,
+)
 from learning.text.words import plain
 from learning.workflows.save_learnings.journal import CREATED, Journal
 from learning.workflows.save_learnings.routing import Learning
-from learning.workflows.save_learnings.text import (
-    content_lines,
-    link_to,
-    put_block,
-    section_named,
-    text_between,
-    title_of,
-)
+from learning.workflows.save_learnings.text import content_lines, link_to, section_named, title_of
 
 _SOURCE_TIME = re.compile(r"^[-*+] \[journal\]\(.*\): \S+ of (\d{4}-\d\d-\d\dT[\d:]+Z)", re.MULTILINE)
 # These say nothing of what is true now, so a new truth cannot contradict them.

@@ -1,0 +1,252 @@
+"""The edits that can be made to a Markdown document.
+
+Each is a record of what is meant, so a plan can store it, and `stage` makes it on the file as it is by then.
+Their text is written as given: whoever makes an edit has made its words inert. A `path` is absolute, or
+starts at the worktree.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Literal, Optional, Union
+
+from learning.base.errors import AfterwordError
+from learning.base.strings import one_line
+from learning.changes.workspace import Workspace
+from learning.documents.learned import ProjectRule, read_rules_in, with_rule_fields
+from learning.documents.links import resolve
+from learning.documents.passages import replace_passage
+from learning.documents.places import RULES_FOLDER
+from learning.documents.statements import is_generated
+from learning.hosts.access import Access
+from learning.hosts.agents_md import project_agents_files
+from learning.hosts.conversations import inside_client
+from learning.text import markdown
+from learning.text.frontmatter import body_start, render_frontmatter
+from learning.text.words import plain, spelled_words
+
+
+class Effect(Enum):
+    """What came of an edit."""
+
+    NONE = auto()  # the files were like that already
+    MADE = auto()
+    MADE_AT_THE_TOP = auto()  # of the file, because an agent stops reading before the intended place
+
+
+@dataclass(frozen=True)
+class AddEntry:
+    """Add lines to a section, which is made if it is missing; with no `section`, to the end of the file."""
+
+    path: Path
+    text: str
+    section: str = ""
+    level: int = 2  # of a section that has to be made
+    unless_it_says: str = ""  # words that show the entry to be there already; by default, all of `text`
+    new_file: Optional[str] = ""  # what a missing file starts with. With None, the file has to exist.
+    edit: Literal["add an entry"] = "add an entry"
+
+    def stage(self, files: Workspace) -> Effect:
+        path = files.project.worktree / self.path
+        old = _text_to_change(files, path, self.new_file)
+        if one_line(self.unless_it_says or self.text) in one_line(old):
+            return Effect.NONE
+        files.write(path, self._added_to(old))
+        if not _is_cut_off(files, path, self.text):
+            return Effect.MADE
+        files.write(path, markdown.add_at_top(old, self.text))
+        return Effect.MADE_AT_THE_TOP
+
+    def _added_to(self, text: str) -> str:
+        if not self.section:
+            return markdown.add_entry(text, self.text)
+        if section := markdown.find_section(text, self.section):
+            return markdown.add_entry(text, self.text, section)
+        return markdown.add_section(text, f"{'#' * self.level} {self.section}", self.text)
+
+
+@dataclass(frozen=True)
+class AddNotice:
+    """Put a notice under the title, where a reader meets it first, unless the page has one of that label."""
+
+    path: Path
+    label: str
+    text: str
+    edit: Literal["add a notice"] = "add a notice"
+
+    @property
+    def notice(self) -> str:
+        return f"> **{self.label}:** {self.text}"
+
+    def stage(self, files: Workspace) -> Effect:
+        path = files.project.worktree / self.path
+        old = files.read(path)
+        if old is None:
+            return Effect.NONE
+        blocks = markdown.blocks(old)
+        if any(block.text.startswith(f"> **{self.label}:**") for block in blocks):
+            return Effect.NONE
+        line = old.count("\n", 0, body_start(old))
+        if blocks and blocks[0].kind == "heading":
+            line = blocks[0].end
+        return _write(files, path, markdown.put_block(old, line, line, self.notice))
+
+
+@dataclass(frozen=True)
+class ReplacePassage:
+    """Put `new` in the one place that says `old`. An empty `new` removes the passage."""
+
+    path: Path
+    old: str
+    new: str
+    edit: Literal["replace a passage"] = "replace a passage"
+
+    def stage(self, files: Workspace) -> Effect:
+        path = files.project.worktree / self.path
+        require_searchable(files, path)
+        text = _text_to_change(files, path, new_file=None)
+        name = files.project.show(path)
+        changed = replace_passage(text, self.old, self.new, name=name, skill=is_skill_file(path))
+        return _write(files, path, changed)
+
+
+@dataclass(frozen=True)
+class WriteRule:
+    """Add a rule to a file in `.claude/rules/`, unless some rule of the project says the same."""
+
+    path: Path
+    name: str
+    rule: str
+    why: str = ""
+    apply_when: str = ""
+    paths: tuple[str, ...] = ()  # globs that limit a new file to some of the project
+    rewords: bool = False  # a rule of this name in the file takes the fields that are given, and keeps others
+    edit: Literal["write a rule"] = "write a rule"
+
+    def stage(self, files: Workspace) -> Effect:
+        if is_a_rule(files, self.rule):
+            return Effect.NONE
+        path = files.project.worktree / self.path
+        text = files.read(path) or ""
+        fields = {"Rule": self.rule, "Why": self.why, "Apply when": self.apply_when}
+        for known in read_rules_in(path, text):
+            if self.rewords and plain(known.name) == plain(self.name):
+                start, end = known.section.body, known.section.own_end
+                body = with_rule_fields(markdown.text_between(text, start, end), fields)
+                return _write(files, path, markdown.put_block(text, start, end, body))
+        section = f"### {self.name}\n\n{with_rule_fields('', fields)}"
+        if self.paths and not text:
+            return _write(files, path, f"{render_frontmatter({'paths': list(self.paths)})}\n{section}\n")
+        return _write(files, path, markdown.add_entry(text, section))
+
+
+@dataclass(frozen=True)
+class WritePage:
+    """Make a file. One that exists is never overwritten: it gets `otherwise`, or is left alone."""
+
+    path: Path
+    text: str
+    otherwise: Optional[AddEntry] = None
+    edit: Literal["write a page"] = "write a page"
+
+    def stage(self, files: Workspace) -> Effect:
+        path = files.project.worktree / self.path
+        if not files.exists(path):
+            return _write(files, path, self.text)
+        if self.otherwise:
+            return self.otherwise.stage(files)
+        return Effect.NONE
+
+
+@dataclass(frozen=True)
+class RemovePage:
+    """Delete a file, if it is still there."""
+
+    path: Path
+    edit: Literal["remove a page"] = "remove a page"
+
+    def stage(self, files: Workspace) -> Effect:
+        path = files.project.worktree / self.path
+        if files.read_bytes(path) is None:
+            return Effect.NONE
+        files.delete(path)
+        return Effect.MADE
+
+
+DocumentEdit = Union[AddEntry, AddNotice, ReplacePassage, WriteRule, WritePage, RemovePage]
+
+
+def project_rules(files: Workspace) -> list[ProjectRule]:
+    """Every rule in `.claude/rules/`. A file that cannot be read holds none."""
+    folder = files.project.worktree / RULES_FOLDER
+    rules = []
+    for path in sorted({*files.glob(folder, "*.md"), *folder.rglob("*.md")}):
+        with suppress(AfterwordError):
+            rules += read_rules_in(path, files.read(path) or "")
+    return rules
+
+
+def is_a_rule(files: Workspace, wording: str) -> bool:
+    """Whether some rule of the project says these very words."""
+    return any(spelled_words(rule.wording) == spelled_words(wording) for rule in project_rules(files))
+
+
+def is_skill_file(path: Path) -> bool:
+    """Whether the client expands the file as a skill, with its `!` commands and `$` placeholders."""
+    return path.name.lower() == "skill.md" or "/.claude/commands/" in f"/{path.as_posix()}"
+
+
+def require_searchable(files: Workspace, path: Path) -> None:
+    """Refuse to look for an agent's words in a file that is kept from it.
+
+    Even a bare "those words are not there" would let it spell the file out, one guess at a time.
+    """
+    if inside_client():
+        Access(files.project.launch).require(path)
+
+
+def size_warnings(files: Workspace) -> list[str]:
+    """Say if Codex does not read all of a file that was changed, as it says nothing of this itself."""
+    agents = project_agents_files(files.project)
+    sizes = {edit.path: len(edit.after or b"") for edit in files.edits()}
+    if agents.limit is None or sizes.get(resolve(agents.read), 0) <= agents.limit:
+        return []
+    return [
+        f"Codex reads only the first {agents.limit:,} bytes of {files.project.show(agents.read)}. "
+        "For the rest, raise project_doc_max_bytes in its config.toml."
+    ]
+
+
+def _text_to_change(files: Workspace, path: Path, new_file: str | None) -> str:
+    text = files.read(path)
+    name = files.project.show(path)
+    if text is None:
+        if new_file is None:
+            raise AfterwordError(f"{name} no longer exists", "Draft the change again.")
+        return new_file
+    if is_generated(text):
+        raise AfterwordError(f"{name} is generated, so the change would be lost", "Change its source.")
+    return text
+
+
+def _write(files: Workspace, path: Path, text: str) -> Effect:
+    if files.read(path) == text:
+        return Effect.NONE
+    files.write(path, text)
+    return Effect.MADE
+
+
+def _is_cut_off(files: Workspace, path: Path, entry: str) -> bool:
+    """Whether the entry ends past the part of the file that Codex reads."""
+    agents = project_agents_files(files.project)
+    if not agents.limit or resolve(path) not in map(resolve, agents.paths):
+        return False
+    data = files.read_bytes(path) or b""
+    if len(data) <= agents.limit:
+        return False
+    read = data[: agents.limit].decode(errors="ignore")
+    # An entry that joins a list takes that list's bullet.
+    return one_line(entry.removeprefix("- ")) not in one_line(read)

@@ -1,0 +1,116 @@
+"""A kind of plan: the types of what it stores, and how a choice among its items is carried out.
+
+A workflow declares one as `KIND` in some module, and `cli/handlers.py` lists that module.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Literal, Protocol, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from learning.base.errors import AfterwordError
+from learning.changes.apply import Change
+from learning.changes.workspace import Workspace
+from learning.consent.choices import Amendment
+from learning.consent.plans import Choice, Item, Plan, load_plan, save_plan
+from learning.hosts.project import Project
+
+Data = TypeVar("Data")
+Shared = TypeVar("Shared")
+
+
+class Stages(Protocol):
+    """An item that makes its own edits."""
+
+    def stage(self, files: Workspace) -> list[str]:
+        """Make the edits, and return lines to print."""
+
+
+Staging = TypeVar("Staging", bound=Stages)
+
+
+def stage_accepted(plan: Plan[Staging, Shared], choice: Choice[Staging], files: Workspace) -> list[str]:
+    """The `stage` of a kind whose items make their own edits."""
+    return [line for item in accepted(choice) for line in item.stage(files)]
+
+
+def accepted(choice: Choice[Data]) -> list[Data]:
+    """What the chosen items hold."""
+    return [decision.item.data for decision in choice if decision.accepted]
+
+
+class PlanKind(Generic[Data, Shared]):
+    """`item` is the type of each `Item.data`, and `shared` that of `Plan.data`.
+
+    Either is a dataclass or a pydantic model; give a union as a `TypeAdapter`. `stage` makes the edits, and
+    does nothing else, since a preview runs it too. `finish` does what has to wait until the files are
+    written. Both return lines to print. `amendments` are how a reply can change an item, besides its wording.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        item: type[Data] | TypeAdapter[Data],
+        shared: type[Shared],
+        stage: Callable[[Plan[Data, Shared], Choice[Data], Workspace], list[str]] | None = None,
+        finish: Callable[[Plan[Data, Shared], Choice[Data], Change], list[str]] | None = None,
+        amendments: Sequence[Amendment[Data]] = (),
+    ) -> None:
+        self.name = name
+        self.amendments = amendments
+        self._item = item if isinstance(item, TypeAdapter) else TypeAdapter(item)
+        self._shared = TypeAdapter(shared)
+        self._stage = stage
+        self._finish = finish
+
+    def stage(self, plan: Plan[Data, Shared], choice: Choice[Data], files: Workspace) -> list[str]:
+        return self._stage(plan, choice, files) if self._stage else []
+
+    def finish(self, plan: Plan[Data, Shared], choice: Choice[Data], change: Change) -> list[str]:
+        return self._finish(plan, choice, change) if self._finish else []
+
+    def save(
+        self,
+        project: Project,
+        items: Sequence[Item[Data]],
+        shared: Shared,
+        *,
+        mode: Literal["list", "each"] = "list",
+        label: str = "",
+        listing: str = "",
+        command: str = "",
+        editable: bool = True,
+    ) -> Plan[Data, Shared]:
+        """Store a plan, redacted. `command` is how to carry out a privileged one, less the plan's id."""
+        stored = save_plan(
+            self.name,
+            project,
+            [item.holding(self._item.dump_python(item.data, mode="json")) for item in items],
+            data=self._shared.dump_python(shared, mode="json"),
+            mode=mode,
+            label=label,
+            listing=listing,
+            command=command,
+            editable=editable,
+        )
+        return self.load(stored.id)
+
+    def load(self, plan_id: str) -> Plan[Data, Shared]:
+        """A stored plan of this kind, with its types."""
+        plan = load_plan(plan_id)
+        if plan.kind != self.name:
+            raise AfterwordError(f"Plan {plan.id} is not for this command", f"Run: {plan.apply_command}")
+        try:
+            items = [item.holding(self._item.validate_python(item.data)) for item in plan.items]
+            return replace(plan, items=items, data=self._shared.validate_python(plan.data))
+        except ValidationError:
+            raise AfterwordError(f"Plan {plan_id} is damaged", "Make a new one.") from None
+
+
+@dataclass(frozen=True)
+class Nothing:
+    """The `shared` of a kind whose items have nothing in common."""
