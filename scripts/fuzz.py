@@ -24,9 +24,9 @@ from markdown_it import MarkdownIt
 
 from learning.base.errors import AfterwordError
 from learning.consent import replies
+from learning.consent.choices import Unclear
 from learning.consent.menu import Menu
 from learning.consent.plans import Item
-from learning.consent.reply_words import Unclear
 from learning.hosts.transcript import Transcript
 from learning.install import json_splice
 from learning.markers.comments import Marker, is_topic, parse_markers

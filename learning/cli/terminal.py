@@ -8,12 +8,11 @@ from functools import partial
 
 import click
 
-from learning.consent.choices import NoConsent, Reading, second_questions, without
+from learning.consent.choices import NoConsent, Reading, Unclear, second_questions, without
 from learning.consent.menu import Menu
 from learning.consent.plans import Choice, Decision, Plan
 from learning.consent.read_back import question_about, question_about_each
 from learning.consent.replies import parse_confirmation, parse_verdict, wants_to_stop
-from learning.consent.reply_words import Unclear
 
 _ONE_ITEM = 'y, n, skip, "edit: wording" or stop'
 _TRIES = 3

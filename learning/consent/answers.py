@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from learning.consent.choices import Reading
+from learning.consent.choices import Reading, Unclear
 from learning.consent.exchanges import Question, items_in, plain
 from learning.consent.menu import Menu
 from learning.consent.plans import Decision
 from learning.consent.replies import parse_verdict
-from learning.consent.reply_words import Unclear
 
 _LABEL = re.compile(r"(\w+)\s*[,:(—–-](.*)")
 _ECHO = re.compile(r" (?:\w+ (?:it|this|them)|\w+l[oa]s?) ")  # "create it", "créalo"

@@ -19,6 +19,10 @@ class NoConsent(AfterwordError):
         super().__init__(f"Nothing was written: {cause}", next_step)
 
 
+class Unclear(Exception):
+    """The reply has no single meaning. The message says why."""
+
+
 @dataclass(frozen=True)
 class Amendment(Generic[Data]):
     """One way in which a reply can change an item before it is saved. Each workflow lists its own."""

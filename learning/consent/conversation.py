@@ -10,13 +10,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from learning.base.store import read_json, write_json
-from learning.consent.choices import Consent, NoConsent
+from learning.consent.choices import Consent, NoConsent, Unclear
 from learning.consent.exchanges import exchanges
 from learning.consent.item_dialogue import ItemDialogue
 from learning.consent.list_dialogue import ListDialogue
 from learning.consent.menu import Menu
 from learning.consent.plans import Plan, readings_path, used_mark
-from learning.consent.reply_words import Unclear
 from learning.hosts.conversations import live_transcript, session_id
 from learning.hosts.transcript import Transcript
 from learning.secrets.redact import redact

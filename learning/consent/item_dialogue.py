@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from learning.consent.answers import words_of
-from learning.consent.choices import Consent, NoConsent
+from learning.consent.choices import Consent, NoConsent, Unclear
 from learning.consent.exchanges import Exchange, items_in, plain, shows
 from learning.consent.menu import Menu
 from learning.consent.plans import Decision, Plan
 from learning.consent.read_back import ask_for_a_yes, question_about_each
 from learning.consent.replies import parse_confirmation, parse_verdict, wants_to_stop
-from learning.consent.reply_words import Unclear
 
 
 class ItemDialogue:

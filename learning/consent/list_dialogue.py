@@ -10,13 +10,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from learning.consent.answers import reading_from, words_of
-from learning.consent.choices import Consent, NoConsent, Reading, second_questions, without
+from learning.consent.choices import Consent, NoConsent, Reading, Unclear, second_questions, without
 from learning.consent.exchanges import Exchange, misnumbers, plain, shows
 from learning.consent.menu import Menu
 from learning.consent.plans import Choice, Plan
 from learning.consent.read_back import ask_for_a_yes, own_question, question_about, was_put
 from learning.consent.replies import parse_confirmation, parse_verdict
-from learning.consent.reply_words import Unclear
 
 _WANTS_MORE = re.compile(r"\?\s*$|^.{0,40}\b(diffs?|show|see|preview|muestra|muéstrame|ver)\b", re.IGNORECASE)
 _QUESTIONS = 5  # that the user may ask about a list, and still be taken to speak of it

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from learning.base.strings import fold
-from learning.consent.choices import Amendment, Reading
+from learning.consent.choices import Amendment, Reading, Unclear
 from learning.consent.plans import Choice, Decision, Item
 from learning.consent.replies import parse_verdict
-from learning.consent.reply_words import Unclear, tokens
+from learning.consent.reply_words import tokens
 from learning.consent.rewording import Rewordings, is_instruction, speaks_of_the_list, split_edits
 from learning.consent.selection import Selection, select
 from learning.text.frontmatter import body_start

@@ -6,11 +6,10 @@ import re
 from collections.abc import Mapping
 
 from learning.base.strings import fold, one_line
-from learning.consent.choices import NoConsent, Reading
+from learning.consent.choices import NoConsent, Reading, Unclear
 from learning.consent.exchanges import items_in, plain
 from learning.consent.menu import Menu
 from learning.consent.plans import Choice, Decision, Plan
-from learning.consent.reply_words import Unclear
 
 _ANSWERS = {"accept": "yes to", "edit": "yes to", "reject": "no to", "skip": "skip"}
 _LAST_QUESTION = re.compile(r"([^.?!:\n]+)\?[\s*_]*(?:[(\[][\w /]+[)\]])?\s*$")

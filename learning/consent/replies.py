@@ -6,12 +6,12 @@ import re
 from typing import Literal
 
 from learning.base.strings import fold, one_line
-from learning.consent.reply_words import POLITE
-from learning.consent.rewording import EDIT_VERB
 from learning.text.inert import visible
 
 Verdict = Literal["accept", "edit", "reject", "skip"]
 
+POLITE = r"please|pls|thanks(?: a lot)?|thank you|thx|ty|cheers|por favor|porfa|(?:muchas )?gracias"
+EDIT_VERB = r"(?:edit|editar|edita|modify|modificar|modifica)"
 _IT = r"(?: (?:it|that|this(?: one)?|them))?"
 _ANSWERS: dict[Verdict, str] = {
     "skip": rf"(?:no )?not now|ahora no|skip{_IT}(?: for now)?|later|pass|saltar?|omitir|omite|luego",

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from learning.base.strings import fold
-from learning.consent.choices import Amendment
+from learning.consent.choices import Amendment, Unclear
+from learning.consent.replies import POLITE
 
 _COUNTS = "one|un[oa]? two|dos three|tres four|cuatro five|cinco six|seis seven|siete eight|ocho nine|nueve"
 _PLACES = (
@@ -19,7 +20,6 @@ _PLACE = "last|ultim[oa]|" + _PLACES.replace(" ", "|")
 _OF_THEM = r"(?: of (?:them|these|those|the above)| de ell[oa]s)?"
 _FINE = r"(?:(?:are|is|looks?) )?(?:good|fine|ok(?:ay)?)|(?:estan? )?bien"
 
-POLITE = r"please|pls|thanks(?: a lot)?|thank you|thx|ty|cheers|por favor|porfa|(?:muchas )?gracias"
 
 # Each kind of word, and its spellings. The first that fits is taken. `selection` says how kinds combine.
 _VOCABULARY = (
@@ -162,7 +162,3 @@ def _check_count(found: re.Match[str], total: int) -> None:
     said = found["total"] or ("2" if found["both"] else "")
     if said and _value(said, _COUNTS) != total:
         raise Unclear(f'"{found[0]}" does not fit a list of {total}')
-
-
-class Unclear(Exception):
-    """The reply has no single meaning. The message says why."""

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from learning.base.strings import fold
-from learning.consent.reply_words import POLITE, Unclear
+from learning.consent.choices import Unclear
+from learning.consent.replies import EDIT_VERB, POLITE
 from learning.text.inert import visible
 
-EDIT_VERB = r"(?:edit|editar|edita|modify|modificar|modifica)"
 _NUMBERED_EDIT = re.compile(rf"\b{EDIT_VERB}\s{{0,9}}#?(\d{{1,4}})\s{{0,9}}[:：]", re.IGNORECASE)
 _QUOTED = re.compile(r'\s*["“]([^"“”]+)["”](?=\s*(?:[,;.\n]|$))(.*)', re.DOTALL)
 _THANKS = re.compile(rf"(?:(?<=[.!])|[,;\n])\s{{0,9}}(?:{POLITE})[.!]?\Z", re.IGNORECASE)

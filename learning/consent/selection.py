@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from learning.consent.choices import Amendment
-from learning.consent.reply_words import Token, Unclear
+from learning.consent.choices import Amendment, Unclear
+from learning.consent.reply_words import Token
 
 
 def _pattern(kinds: str) -> re.Pattern[str]:

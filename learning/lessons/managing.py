@@ -9,7 +9,7 @@ from typing import Any
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line, short_path
-from learning.changes.unread import size_warnings
+from learning.changes.edits import size_warnings
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan, save_plan

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from learning.consent.choices import Unclear
 from learning.consent.menu import Menu
 from learning.consent.plans import Item
-from learning.consent.reply_words import Unclear
 
 PLACES = ["the first", "the second one", "el tercero", "la cuarta", "the 5th"]
 TAKE = ["do {}", "keep {}", "save {}", "yes to {}", "I want {}", "guarda {}", "let's go with {}", "{} yes"]

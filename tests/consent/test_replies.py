@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from learning.consent.choices import Unclear
 from learning.consent.menu import Menu
 from learning.consent.plans import Item
 from learning.consent.replies import parse_verdict
-from learning.consent.reply_words import Unclear
 
 ITEMS = [Item(f"Item {n}", confidence=c) for n, c in enumerate(["high", "medium", "low", "high", "low"], 1)]
 
