@@ -17,10 +17,10 @@ from learning.base.store import write_private
 from learning.base.strings import clip_middle, short_path
 from learning.evidence.paging import paginate
 from learning.secrets.redact import redact
-from learning.workflows.prose.accumulator import read_accumulator
+from learning.workflows.prose.accumulator import accumulator_text, read_accumulator
 from learning.workflows.prose.cases import AnalysedPiece, digest, earlier_analysis, edit_digest
 from learning.workflows.prose.diff.prose_edits import ProseEdit
-from learning.workflows.prose.locations import MAX_PIECE_BYTES, accumulator_path
+from learning.workflows.prose.locations import MAX_PIECE_BYTES
 from learning.workflows.prose.piece import Piece
 from learning.workflows.prose.registers import choose_register
 from learning.workflows.prose.style_rules import REVIEW, WRITING, register_target, target_text
@@ -89,10 +89,6 @@ def load_case(case_id: str) -> Case:
         raise AfterwordError(
             f"There is no case {case_id[:40]}", "Run `afterword prose prepare` again."
         ) from None
-
-
-def accumulator_text() -> str:
-    return read_text(accumulator_path()) if accumulator_path().exists() else ""
 
 
 def describe_edits(edits: list[ProseEdit]) -> Iterator[str]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Optional, Union
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple, Optional, Union
 
 from pydantic import BaseModel, ConfigDict
 
@@ -16,10 +16,13 @@ from learning.workflows.prose.diff.prose_edits import ProseEdit, find_edits
 
 _COLUMNS = ("#", "Line", "Pattern", "Current", "Proposed fix")
 _ADVISORIES = "## Advisories"
-_UNDECIDED, _CUT = "undecided", "(cut)"
+_UNDECIDED = "undecided"
+_CUT = "(cut)"
 
 
 class ReviewerNote(BaseModel):
+    """What a reviewer objects to: the words that are `current`, and the `fix`, if not a cut."""
+
     model_config = ConfigDict(extra="forbid")
 
     line: Union[int, str, None] = None
@@ -29,6 +32,8 @@ class ReviewerNote(BaseModel):
 
 
 class ReviewerNotes(BaseModel):
+    """The draft that holds both reviewers' findings."""
+
     model_config = ConfigDict(extra="forbid")
 
     hard_fails: Optional[list[ReviewerNote]] = None
@@ -36,100 +41,126 @@ class ReviewerNotes(BaseModel):
 
     def renumber(self, piece: str) -> None:
         """Point each advisory at the line that has its words now, since fixing hard fails moves lines."""
-        for finding in self.advisories or ():
-            quote = r"\s+".join(map(re.escape, finding.current.split()))
-            found = (
-                [piece.count("\n", 0, at.start()) + 1 for at in re.finditer(quote, piece)] if quote else []
-            )
-            stated = int(str(finding.line)[:9]) if str(finding.line).isdecimal() else 0
-            finding.line = min(found, key=lambda line: abs(line - stated), default=finding.line)
+        for note in self.advisories or ():
+            note.line = _nearest_line(piece, note.current, _line_number(note.line)) or note.line
 
     def advisory_table(self) -> list[str]:
         return _table(self.advisories)
 
     def text(self) -> str:
-        fixed, advised = _table(self.hard_fails), _table(self.advisories, Decision=_UNDECIDED)
-        lines = ["# Review findings", "", "## Hard fails, fixed", "", *(fixed or ["None."])]
-        return "\n".join([*lines, "", _ADVISORIES, "", *(advised or ["None."]), ""])
+        """The findings as their file holds them, with no advisory decided yet."""
+        fixed = _table(self.hard_fails) or ["None."]
+        advised = _table(self.advisories, to_decide=True) or ["None."]
+        lines = ["# Review findings", "", "## Hard fails, fixed", "", *fixed, "", _ADVISORIES, "", *advised]
+        return "\n".join(lines) + "\n"
 
 
-@dataclass(frozen=True)
-class Advisory:
-    """A row of the saved table."""
+class Advisory(NamedTuple):
+    """A row of the saved table, as it is written there."""
 
-    line: int
+    number: str
+    line: str
     pattern: str
     current: str
     fix: str
     decision: str
 
 
-def advisories(text: str) -> list[Advisory]:
-    rows = []
-    for _, (_, line, pattern, current, fix, decision) in _advisory_rows(text):
-        number = int(line[:9]) if line.isdecimal() else 0
-        rows.append(Advisory(number, pattern, current, "" if fix == _CUT else fix, decision.lower()))
-    return rows
-
-
 def with_decisions(text: str, decisions: Mapping[int, str]) -> str:
-    lines, rows = text.split("\n"), list(_advisory_rows(text))
+    """The findings with these decisions filled in, by the number of the row."""
+    rows = list(_advisories(text).items())
     if unknown := decisions.keys() - range(1, len(rows) + 1):
         raise AfterwordError(
             f"There is no advisory row {min(unknown)}: the review has {count(len(rows), 'row')}",
             "Give the numbers as the table shows them.",
         )
+    lines = text.split("\n")
     for number, decision in decisions.items():
-        index, cells = rows[number - 1]
-        lines[index] = tables.row([*cells[:-1], decision])
+        index, row = rows[number - 1]
+        lines[index] = tables.row(row._replace(decision=decision))
     return "\n".join(lines)
 
 
 def undecided(text: str) -> list[str]:
-    return [cells[0] for _, cells in _advisory_rows(text) if cells[-1] == _UNDECIDED]
+    """The numbers of the rows that have no decision."""
+    return [row.number for row in _advisories(text).values() if row.decision == _UNDECIDED]
 
 
 def summary(text: str) -> list[str]:
     """The decisions without the tables. Of findings that a model wrote freely, the lines that tell of one."""
-    if _ADVISORIES in text and (rows := list(_advisory_rows(text))):
-        return [f'- Advisory "{tables.escape(cells[2])}": {cells[-1]}' for _, cells in rows]
+    rows = _advisories(text).values()
+    if rows and _ADVISORIES in text:
+        return [f'- Advisory "{tables.escape(row.pattern)}": {row.decision}' for row in rows]
     told = re.findall(r"^.*\b(?:accepted|rejected|modified)\b.*$", text, re.I | re.M)
     return [f"- {tables.escape(clip(line.strip('-*| '), 200))}" for line in told]
 
 
-def _table(findings: list[ReviewerNote] | None, **more: str) -> list[str]:
-    rows = [
-        tables.row([number, each.line or "", each.pattern, each.current, each.fix or _CUT, *more.values()])
-        for number, each in enumerate(findings or (), 1)
-    ]
-    return [*tables.header([*_COLUMNS, *more]), *rows] if rows else []
+def decided_edits(text: str, post_review: str, post_fixes: str) -> list[ProseEdit]:
+    """What the writer did with each advisory, as edits that a pattern can be drawn from.
 
-
-def _advisory_rows(text: str) -> Iterator[tuple[int, list[str]]]:
-    for index, line in enumerate(text.split("\n")):
-        cells = tables.cells(line) if tables.is_row(line) else []
-        if len(cells) == len(_COLUMNS) + 1 and cells[0].isdigit():
-            yield index, cells
-
-
-def decided_edits(findings: str, post_review: str, post_fixes: str) -> list[ProseEdit]:
-    """A rejection is an edit that changes nothing: the writer chose to keep those words."""
-    return [edit for row in advisories(findings) for edit in _edits(row, post_review, post_fixes)]
-
-
-def _edits(row: Advisory, post_review: str, post_fixes: str) -> Iterator[ProseEdit]:
-    advice = f'Advisory "{row.pattern}", {row.decision}. It proposed: {row.fix or "a cut"}'
-    if row.decision == "accepted":
-        yield ProseEdit("advice accepted", row.current, row.fix, advice, row.line, row.line)
-    elif row.decision == "rejected":
-        yield ProseEdit("advice rejected", row.current, row.current, advice, row.line, row.line)
-    elif row.decision == "modified":
-        # The table does not hold the writer's wording, but the snapshots do.
-        for edit in find_edits(post_review, post_fixes):
-            if _concerns(edit, one_line(row.current)):
-                yield ProseEdit("advice reworded", edit.before, edit.after, advice, row.line, edit.line_after)
+    A rejection is an edit that changes nothing: the writer chose to keep those words.
+    """
+    edits = []
+    for row in _advisories(text).values():
+        decision = row.decision.lower()
+        fix = "" if row.fix == _CUT else row.fix
+        line = _line_number(row.line)
+        advice = f'Advisory "{row.pattern}", {decision}. It proposed: {fix or "a cut"}'
+        if decision == "accepted":
+            edits.append(ProseEdit("advice accepted", row.current, fix, advice, line, line))
+        elif decision == "rejected":
+            edits.append(ProseEdit("advice rejected", row.current, row.current, advice, line, line))
+        elif decision == "modified":
+            # The table does not hold the writer's wording, but the snapshots do.
+            for edit in find_edits(post_review, post_fixes):
+                if _concerns(edit, one_line(row.current)):
+                    edits.append(replace(edit, kind="advice reworded", context=advice, line_before=line))
+    return edits
 
 
 def _concerns(edit: ProseEdit, words: str) -> bool:
-    before, context = one_line(edit.before), one_line(edit.context)
-    return words in before or (before in words and (words in context or context in words))
+    """Whether the edit changed these words, or a part of them."""
+    before = one_line(edit.before)
+    if words in before:
+        return True
+    context = one_line(edit.context)
+    return before in words and (words in context or context in words)
+
+
+def _advisories(text: str) -> dict[int, Advisory]:
+    """The advisory rows, by the index of their line. Only their table has a column for the decision."""
+    rows = {}
+    for index, line in enumerate(text.split("\n")):
+        if not tables.is_row(line):
+            continue
+        cells = tables.cells(line)
+        if len(cells) == len(Advisory._fields) and cells[0].isdigit():
+            rows[index] = Advisory(*cells)
+    return rows
+
+
+def _table(notes: list[ReviewerNote] | None, *, to_decide: bool = False) -> list[str]:
+    if not notes:
+        return []
+    lines = tables.header([*_COLUMNS, "Decision"] if to_decide else _COLUMNS)
+    for number, note in enumerate(notes, 1):
+        cells = [number, note.line or "", note.pattern, note.current, note.fix or _CUT]
+        if to_decide:
+            cells.append(_UNDECIDED)
+        lines.append(tables.row(cells))
+    return lines
+
+
+def _nearest_line(piece: str, words: str, stated: int) -> int | None:
+    """Of the lines at which these words start, however wrapped, the one nearest to the stated line."""
+    if not words.strip():
+        return None
+    pattern = r"\s+".join(map(re.escape, words.split()))
+    lines = [piece.count("\n", 0, match.start()) + 1 for match in re.finditer(pattern, piece)]
+    return min(lines, key=lambda line: abs(line - stated), default=None)
+
+
+def _line_number(stated: int | str | None) -> int:
+    """The line that a reviewer gave, or 0 for anything else, such as "throughout"."""
+    digits = str(stated)
+    return int(digits[:9]) if digits.isdecimal() else 0

@@ -19,9 +19,10 @@ from learning.workflows.prose.accumulator import (
     HeldPattern,
     Instance,
     PatternSeen,
+    accumulator_text,
     read_accumulator,
 )
-from learning.workflows.prose.bundles import Case, accumulator_text
+from learning.workflows.prose.bundles import Case
 from learning.workflows.prose.cases import AnalysedPiece
 from learning.workflows.prose.pattern_report import Pattern, PatternReport, QuoteFinder, verify
 from learning.workflows.prose.style_rules import REVIEW, WRITING, checkout_copy, defused, target_text
@@ -136,7 +137,7 @@ def _same_evidence(
     """An observation under another name is still this one if it records the very same change."""
     changes = {_change(instance) for instance in instances}
     for known in accumulator.observations:
-        comparable = known.rejected or known.fields.get("category", "").lower() == pattern.category
+        comparable = known.rejected or known.category == pattern.category
         if id(known) not in taken and comparable and changes & set(map(_change, known.instances)):
             return known
     return None

@@ -45,6 +45,12 @@ def cells(line: str) -> list[str]:
 
 
 def _character(match: re.Match[str]) -> str:
-    if match[3]:
-        return chr(int(match[3]))
-    return match[1] or ("\n" if match[2] else html.unescape(match[0]))
+    """What an escape stands for."""
+    escaped, line_break, code = match.groups()
+    if escaped:
+        return escaped
+    if line_break:
+        return "\n"
+    if code:
+        return chr(int(code))
+    return html.unescape(match[0])

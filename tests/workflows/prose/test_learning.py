@@ -32,7 +32,7 @@ from tests.workflows.prose.story import (
 
 def observations(data):
     found = read_accumulator((data / "learning" / "accumulator.md").read_text(encoding="utf-8")).observations
-    return {o.name: (o.fields["status"], o.seen, o.since, len(o.instances)) for o in found}
+    return {o.name: (o.status, o.seen, o.since, len(o.instances)) for o in found}
 
 
 def another_piece(reviewed, number):

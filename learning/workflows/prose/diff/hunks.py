@@ -8,7 +8,7 @@ from learning.workflows.prose.diff.align import Pair, gaps
 from learning.workflows.prose.diff.tokens import Tokens
 
 _ISLAND_WORDS = 2  # so few words between two changes are a coincidence, not text that the writer kept
-_SLIDE = 8
+_SLIDE = 8  # tokens by which a cut or an addition may be shifted
 
 
 def shape(old: Tokens, new: Tokens, runs: list[Pair], whole: Pair) -> list[Pair]:
@@ -16,56 +16,74 @@ def shape(old: Tokens, new: Tokens, runs: list[Pair], whole: Pair) -> list[Pair]
     changed = list(_slid(old, new, list(gaps(runs, whole)), whole))
     changed += _respaced(old, new, list(gaps(changed, whole)))
     changed.sort(key=lambda hunk: (hunk.old.start, hunk.new.start, hunk.old.stop))
-    hunks = _merged(old, _whole_words(old, new, _merged(old, changed), whole))
-    hunks = [part for hunk in hunks for part in _by_paragraph(old, new, hunk)]
-    return [part for hunk in hunks for part in _peeled(old, new, hunk, whole)]
+    widened = _whole_words(old, new, _merged(old, changed), whole)
+    hunks = []
+    for hunk in _merged(old, widened):
+        for part in _by_paragraph(old, new, hunk):
+            hunks += _peeled(old, new, part, whole)
+    return hunks
 
 
 def _merged(old: Tokens, changed: Iterable[Pair]) -> list[Pair]:
+    """The changes, with those that have next to nothing between them made one."""
     hunks: list[Pair] = []
     for hunk in changed:
-        hunks.append(hunks.pop().through(hunk) if hunks and _belong_together(old, hunks[-1], hunk) else hunk)
+        if hunks and _belong_together(old, hunks[-1], hunk):
+            hunks[-1] = hunks[-1].through(hunk)
+        else:
+            hunks.append(hunk)
     return hunks
 
 
 def _slid(old: Tokens, new: Tokens, hunks: list[Pair], whole: Pair) -> Iterator[Pair]:
-    """Where a cut or an addition can be read at several places, prefer the one that starts a sentence."""
+    """Shift each cut or addition that can be read at several places to one where it is whole sentences."""
     floor = whole.old.start
     for hunk, ceiling in zip(hunks, _ceilings(hunks, whole)):
-        if not (hunk.old and hunk.new):
-            text, span = (old, hunk.old) if hunk.old else (new, hunk.new)
-            room = range(max(floor - hunk.old.start, -_SLIDE), min(ceiling - hunk.old.stop, _SLIDE) + 1)
-            by = next((by for by in sorted(room, key=abs) if _is_sentences(text, span, by)), 0)
-            hunk = Pair(_grown(hunk.old, -by, by), _grown(hunk.new, -by, by))
-        floor = hunk.old.stop
-        yield hunk
+        room = range(max(floor - hunk.old.start, -_SLIDE), min(ceiling - hunk.old.stop, _SLIDE) + 1)
+        by = 0
+        if not hunk.new:
+            by = _shift_to_sentences(old, hunk.old, room)
+        elif not hunk.old:
+            by = _shift_to_sentences(new, hunk.new, room)
+        floor = hunk.old.stop + by
+        yield Pair(_grown(hunk.old, -by, by), _grown(hunk.new, -by, by))
 
 
-def _is_sentences(text: Tokens, span: range, by: int) -> bool:
-    """Whether the span, shifted, is the same change and is made of whole sentences."""
-    left, right = span.start + min(by, 0), span.stop + min(by, 0)
-    same = text.keys[left : left + abs(by)] == text.keys[right : right + abs(by)]
-    return same and text.starts_sentence(span.start + by) and text.starts_sentence(span.stop + by)
+def _shift_to_sentences(text: Tokens, span: range, room: range) -> int:
+    """The least shift after which the span is the same change and is made of whole sentences, or else 0."""
+    for by in sorted(room, key=abs):
+        left = span.start + min(by, 0)
+        right = span.stop + min(by, 0)
+        is_same = text.keys[left : left + abs(by)] == text.keys[right : right + abs(by)]
+        if is_same and text.starts_sentence(span.start + by) and text.starts_sentence(span.stop + by):
+            return by
+    return 0
 
 
 def _respaced(old: Tokens, new: Tokens, runs: list[Pair]) -> Iterator[Pair]:
-    """Paragraphs split or joined, and spaces put in or taken out, as around a dash."""
+    """The changes inside equal runs: paragraphs split or joined, and spaces put in or taken out."""
     for run in runs:
         if old.quote(run.old) == new.quote(run.new):
             continue
         for i, j in zip(run.old[1:], run.new[1:]):
-            if _spacing_differs(old.space_before(i), new.space_before(j)):
-                before = 2 if i - 1 > run.old.start and not old.space_before(i - 1) else 1
-                yield Pair(range(i - before, i + 1), range(j - before, j + 1))
+            if not _spacing_differs(old.space_before(i), new.space_before(j)):
+                continue
+            before = 1
+            if i - 1 > run.old.start and not old.space_before(i - 1):
+                before = 2  # a mark is quoted with the word that it clings to
+            yield Pair(range(i - before, i + 1), range(j - before, j + 1))
 
 
 def _spacing_differs(old: str, new: str) -> bool:
+    """Whether two spaces differ by more than wrapping."""
     if "\n" in old or "\n" in new:
         return (old.count("\n") > 1) != (new.count("\n") > 1)
     return bool(old) != bool(new)
 
 
 def _whole_words(old: Tokens, new: Tokens, hunks: list[Pair], whole: Pair) -> Iterator[Pair]:
+    """Widen each hunk so that it cuts no hyphenated word in two."""
+
     def inside_word(in_old: int, in_new: int) -> bool:
         return old.splits_word(in_old) or new.splits_word(in_new)
 
@@ -81,6 +99,7 @@ def _whole_words(old: Tokens, new: Tokens, hunks: list[Pair], whole: Pair) -> It
 
 
 def _ceilings(hunks: list[Pair], whole: Pair) -> list[int]:
+    """How far each hunk may reach in the old text: to the start of the next."""
     return [*(hunk.old.start for hunk in hunks[1:]), whole.old.stop]
 
 
@@ -94,8 +113,9 @@ def _belong_together(old: Tokens, first: Pair, second: Pair) -> bool:
 
 
 def _by_paragraph(old: Tokens, new: Tokens, hunk: Pair) -> list[Pair]:
-    """Where both sides cross the same paragraph breaks, each paragraph has its own edit."""
-    olds, news = _paragraphs(old, hunk.old), _paragraphs(new, hunk.new)
+    """Split a hunk into one for each paragraph, if both sides cross as many paragraph breaks."""
+    olds = _paragraphs(old, hunk.old)
+    news = _paragraphs(new, hunk.new)
     if len(olds) != len(news):
         return [hunk]
     return [Pair(*sides) for sides in zip(olds, news) if any(sides)]
@@ -107,7 +127,7 @@ def _paragraphs(text: Tokens, span: range) -> list[range]:
 
 
 def _peeled(old: Tokens, new: Tokens, hunk: Pair, whole: Pair) -> list[Pair]:
-    """A changed sentence ending and the sentences cut or added after it are two edits.
+    """Split a changed sentence ending from the sentences that were cut or added after it.
 
     They come as one because the last full stop of either side matched that of the other.
     """
@@ -120,21 +140,22 @@ def _peeled(old: Tokens, new: Tokens, hunk: Pair, whole: Pair) -> list[Pair]:
 
 
 def _split_off(text: Tokens, other: Tokens, long: range, short: range) -> list[tuple[range, range]]:
-    ends_here = text.starts_sentence(long.stop + 1) and other.starts_sentence(short.stop + 1)
-    if (
-        not ends_here
-        or text.keys[long.stop].isalnum()
-        or any(map(other.starts_sentence, _grown(short, 0, 1)))
-    ):
+    """The ending and the further sentences of `long`, each with its part of `short`; none if it is one."""
+    both_end_here = text.starts_sentence(long.stop + 1) and other.starts_sentence(short.stop + 1)
+    if not both_end_here or text.keys[long.stop].isalnum():
+        return []
+    if any(other.starts_sentence(at) for at in _grown(short, 0, 1)):
         return []
     # Within a paragraph, new wording may stand for all of the old sentences.
-    starts = (at for at in long[1:] if text.starts_sentence(at))
-    start = next((at for at in starts if not short or text.starts_paragraph(at)), None)
-    if start is None:
+    starts = [at for at in long[1:] if text.starts_sentence(at) and (not short or text.starts_paragraph(at))]
+    if not starts:
         return []
-    kept_mark = text.keys[start - 1] == other.keys[short.stop]
-    ending = range(long.start, start - kept_mark), range(short.start, short.stop + 1 - kept_mark)
-    rest = range(start, long.stop + 1), range(short.stop + 1, short.stop + 1)
+    start = starts[0]
+    if text.keys[start - 1] == other.keys[short.stop]:  # the mark that ends it was kept
+        ending = (range(long.start, start - 1), short)
+    else:
+        ending = (range(long.start, start), _grown(short, 0, 1))
+    rest = (range(start, long.stop + 1), range(short.stop + 1, short.stop + 1))
     return [ending, rest] if any(ending) else [rest]
 
 

@@ -7,19 +7,20 @@ from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from typing import Literal
 
-from learning.workflows.prose.diff.align import Pair, find_moves, gaps, joined, match
+from learning.workflows.prose.diff.align import MOVED_WORDS, Pair, find_moves, gaps, joined, match
 from learning.workflows.prose.diff.hunks import shape
 from learning.workflows.prose.diff.tokens import Tokens
 
 _CONTEXT = 12  # tokens on each side, at most
-_MOVED_WORDS = 3  # a shorter phrase that is cut here and added there is a coincidence
+
+EditKind = Literal["replace", "cut", "add", "move", "advice accepted", "advice rejected", "advice reworded"]
 
 
 @dataclass(frozen=True)
 class ProseEdit:
     """One change. `context` is the earlier text around it; the lines are where it is in each version."""
 
-    kind: Literal["replace", "cut", "add", "move", "advice accepted", "advice rejected", "advice reworded"]
+    kind: EditKind
     before: str
     after: str
     context: str
@@ -28,30 +29,36 @@ class ProseEdit:
 
     @property
     def is_advice(self) -> bool:
-        """A decision on an advisory, which Claude carried out, and not a change made by hand."""
+        """Whether this is a decision on an advisory, which Claude carried out, and no change by hand."""
         return self.kind.startswith("advice")
 
 
 def find_edits(before: str, after: str) -> list[ProseEdit]:
     """The edits that turn `before` into `after`, in the order of `before`."""
-    old, new = Tokens(before), Tokens(after)
+    old = Tokens(before)
+    new = Tokens(after)
     whole = Pair(range(len(old)), range(len(new)))
     runs = match(old.keys, new.keys, [whole])
     moves = find_moves(old, new, runs)
     hunks = _around(moves, old, new, runs, whole) if moves else shape(old, new, runs, whole)
     hunks, phrase_moves = _pair_cuts_with_additions(old, new, hunks)
-    for move in moves:
+    for move in moves:  # a sentence may have been changed on its way
         hunks += shape(old, new, match(old.keys, new.keys, [move]), move)
-    found = [*((move, True) for move in moves + phrase_moves), *((hunk, False) for hunk in hunks)]
-    found.sort(key=lambda item: item[0].old.start)
-    return [_edit(old, new, pair, moved) for pair, moved in found]
+    found: list[tuple[Pair, EditKind]] = [(move, "move") for move in moves + phrase_moves]
+    found += [(hunk, _kind(hunk)) for hunk in hunks]
+    found.sort(key=lambda each: each[0].old.start)
+    return [_edit(old, new, pair, kind) for pair, kind in found]
 
 
 def _around(moves: list[Pair], old: Tokens, new: Tokens, runs: list[Pair], whole: Pair) -> list[Pair]:
     """The changes outside the moved sentences, which may no longer match anything by chance."""
-    left = {position for move in moves for position in move.old}
-    arrived = {position for move in moves for position in move.new}
-    old, new = old.masked(left, "<left>"), new.masked(arrived, "<arrived>")
+    left: set[int] = set()
+    arrived: set[int] = set()
+    for move in moves:
+        left.update(move.old)
+        arrived.update(move.new)
+    old = old.masked(left, "<left>")
+    new = new.masked(arrived, "<arrived>")
     kept = [run for run in runs if left.isdisjoint(run.old) and arrived.isdisjoint(run.new)]
     runs = joined(kept + match(old.keys, new.keys, gaps(kept, whole)))
     hunks = []
@@ -62,6 +69,7 @@ def _around(moves: list[Pair], old: Tokens, new: Tokens, runs: list[Pair], whole
 
 
 def _outside(span: range, moved: set[int]) -> Iterator[range]:
+    """The parts of a span that did not move."""
     for is_moved, group in groupby(span, moved.__contains__):
         if not is_moved:
             positions = list(group)
@@ -71,10 +79,11 @@ def _outside(span: range, moved: set[int]) -> Iterator[range]:
 def _pair_cuts_with_additions(old: Tokens, new: Tokens, hunks: list[Pair]) -> tuple[list[Pair], list[Pair]]:
     """Split off the phrases that were cut in one place and added, word for word, in another."""
     added = {" ".join(new.words(hunk.new)).casefold(): hunk for hunk in hunks if not hunk.old}
-    moves, paired = [], set()
+    moves = []
+    paired = set()
     for hunk in hunks:
         words = old.words(hunk.old)
-        if hunk.new or len(words) < _MOVED_WORDS:
+        if hunk.new or len(words) < MOVED_WORDS:
             continue
         if addition := added.pop(" ".join(words).casefold(), None):
             moves.append(Pair(hunk.old, addition.new))
@@ -82,9 +91,9 @@ def _pair_cuts_with_additions(old: Tokens, new: Tokens, hunks: list[Pair]) -> tu
     return [hunk for hunk in hunks if hunk not in paired], moves
 
 
-def _edit(old: Tokens, new: Tokens, pair: Pair, moved: bool) -> ProseEdit:
+def _edit(old: Tokens, new: Tokens, pair: Pair, kind: EditKind) -> ProseEdit:
     return ProseEdit(
-        kind="move" if moved else _kind(pair),
+        kind=kind,
         before=old.quote(pair.old),
         after=new.quote(pair.new),
         context=old.quote(_surroundings(old, pair.old)),
@@ -95,9 +104,11 @@ def _edit(old: Tokens, new: Tokens, pair: Pair, moved: bool) -> ProseEdit:
 
 def _surroundings(text: Tokens, span: range) -> range:
     """The span and the rest of its sentence, or the neighbouring ones where it has no rest."""
-    start, stop = span.start, span.stop
+    start = span.start
+    stop = span.stop
     if text.starts_sentence(start) and text.starts_sentence(stop):
-        start, stop = max(start - 1, 0), min(stop + 1, len(text))
+        start = max(start - 1, 0)
+        stop = min(stop + 1, len(text))
     while span.start - start < _CONTEXT and not text.starts_sentence(start):
         start -= 1
     while stop - span.stop < _CONTEXT and not text.starts_sentence(stop):
@@ -105,7 +116,9 @@ def _surroundings(text: Tokens, span: range) -> range:
     return range(start, stop)
 
 
-def _kind(pair: Pair) -> Literal["replace", "cut", "add"]:
-    if not pair.old:
+def _kind(hunk: Pair) -> EditKind:
+    if not hunk.old:
         return "add"
-    return "replace" if pair.new else "cut"
+    if not hunk.new:
+        return "cut"
+    return "replace"

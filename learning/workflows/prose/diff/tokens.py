@@ -35,16 +35,27 @@ class Tokens:
     def masked(self, positions: set[int], mask: str) -> Tokens:
         """A copy in which these tokens equal no real one."""
         other = copy.copy(self)
-        other.keys = [mask if position in positions else key for position, key in enumerate(self.keys)]
+        other.keys = list(self.keys)
+        for position in positions:
+            other.keys[position] = mask
         return other
 
     def quote(self, span: range) -> str:
-        return self.text[self._spans[span[0]][0] : self._spans[span[-1]][1]] if span else ""
+        """These tokens as the text has them, with the spaces between."""
+        if not span:
+            return ""
+        start, _ = self._spans[span[0]]
+        _, end = self._spans[span[-1]]
+        return self.text[start:end]
+
+    def keys_in(self, span: range) -> list[str]:
+        return self.keys[span.start : span.stop]
 
     def words(self, span: range) -> list[str]:
-        return [key for key in self.keys[span.start : span.stop] if key[0].isalnum()]
+        return [key for key in self.keys_in(span) if key[0].isalnum()]
 
     def space_before(self, position: int) -> str:
+        """The white space before a token. Either end of the text counts as a paragraph break."""
         if not 0 < position < len(self):
             return "\n\n"
         return self._plain[self._spans[position - 1][1] : self._spans[position][0]]
@@ -53,10 +64,12 @@ class Tokens:
         """Whether a cut before this token would fall inside a hyphenated word."""
         if self.space_before(position):
             return False
-        left, right = self.keys[position - 1], self.keys[position]
+        left = self.keys[position - 1]
+        right = self.keys[position]
         return (left == "-" and right[0].isalnum()) or (right == "-" and left[-1].isalnum())
 
     def line(self, position: int) -> int:
+        """The number of the line that a token is on."""
         if not self._spans:
             return 1
         return bisect_left(self._newlines, self._spans[min(position, len(self) - 1)][0]) + 1
@@ -71,6 +84,7 @@ class Tokens:
         last = self.keys[position - 1]
         if last in _CLOSERS and position > 1:
             last = self.keys[position - 2]
+        # A Chinese or Japanese stop has no space after it.
         return last in _ENDS and (bool(space) or last > "\u3000")
 
     @cached_property
@@ -85,13 +99,14 @@ class Tokens:
 
 def _blank_continued_quotes(text: str) -> str:
     """Blank the `>` that only continues a block quote: rewrapping moves those about."""
-    if ">" not in text:
-        return text
-    lines, depth_above = [], 0
+    lines = []
+    depth_above = 0
     for line in text.split("\n"):
         match = _QUOTE_PREFIX.match(line)
         prefix = match.group() if match else ""
         depth = prefix.count(">")
-        lines.append(" " * len(prefix) + line[len(prefix) :] if depth == depth_above else line)
+        if depth == depth_above:
+            line = " " * len(prefix) + line[len(prefix) :]
+        lines.append(line)
         depth_above = depth
     return "\n".join(lines)
