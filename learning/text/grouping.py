@@ -5,16 +5,27 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import product
-from math import fsum, log, sqrt
+from math import fsum
 from typing import Generic, TypeVar
 
-from learning.text.similarity import EVERYDAY, RARE, VAGUE, Topic, topic, unsigned, weight
+from learning.text.similarity import (
+    EVERYDAY,
+    RARE,
+    VAGUE,
+    Rarity,
+    Topic,
+    dot,
+    length,
+    topic,
+    unsigned,
+    weight,
+)
 
 T = TypeVar("T")
 
 _JOINS = 0.3  # a text's mean cosine with those of a group
 _AGREES = 0.5  # the likeness of two statements that say the same
-_USUAL_TEXTS = 60  # a word's rarity is reckoned as if there were at least this many
+_UNSEEN_TEXTS = 60  # see `Rarity`
 _STATEMENT = 8  # words; a longer text that turns something down is mostly about something else
 _WORTH = {VAGUE: 0.3, EVERYDAY: 0.8, RARE: 1.0}  # a short history cannot show which words are common
 _RIVALS = 10  # how many of the first groups with a word are tried, and how many of the latest
@@ -55,22 +66,30 @@ class Group(Generic[T]):
     __slots__ = ("asked", "first", "members", "stands", "total")
 
     def __init__(self, members: list[tuple[T, dict[str, float]]], first: Sequence[str], stands: bool) -> None:
-        self.members, self.first = members, first
-        self.stands = [Topic(first)] if stands else []
-        self.asked = set() if stands or not _asks_for(first) else set(first)
+        self.members = members
+        self.first = first
+        self.stands: list[Topic] = []
+        self.asked: set[str] = set()
+        if stands:
+            self.stands.append(Topic(first))
+        elif _asks_for(first):
+            self.asked.update(first)
         self.total = vector = members[0][1]  # most groups stay at one text, and need no copy
         if len(members) > 1:
             self.total = {word: worth * len(members) for word, worth in vector.items()}
 
     def things(self) -> list[T]:
-        """The most typical first."""
-        return [thing for thing, _ in sorted(self.members, key=lambda member: -self._dot(member[1]))]
+        """The members, the most typical first."""
+        in_order = sorted(self.members, key=lambda member: -dot(self.total, member[1]))
+        return [thing for thing, _ in in_order]
 
     def cohesion(self) -> float:
         """The mean cosine of two members, from 0 to 1."""
         size = len(self.members)
-        own = fsum(worth * worth for _, vector in self.members for worth in vector.values())
-        return (self._dot(self.total) - own) / (size * (size - 1)) if size > 1 else 0.0
+        if size == 1:
+            return 0.0
+        own = fsum(dot(vector, vector) for _, vector in self.members)
+        return (dot(self.total, self.total) - own) / (size * (size - 1))
 
     def core(self) -> list[str]:
         """The telling words that at least half of the members have."""
@@ -82,10 +101,11 @@ class Group(Generic[T]):
         return self.total[word] / len(self.members)
 
     def likeness(self, other: Group[T]) -> float:
-        return self._dot(other.total) / (len(self.members) * len(other.members))
+        """The mean cosine of a member of each."""
+        return dot(self.total, other.total) / (len(self.members) * len(other.members))
 
     def disagrees(self, other: Group[T]) -> bool:
-        """Two statements need more in common than two requests, and must not be opposites."""
+        """Whether the two must stay apart. Statements need more in common than requests do."""
         if not (self.stands or other.stands):
             return False
         if self._turns_down(other.asked) or other._turns_down(self.asked):
@@ -105,16 +125,11 @@ class Group(Generic[T]):
             self.total[word] = self.total.get(word, 0.0) + worth
 
     def _turns_down(self, asked: set[str]) -> bool:
-        """As "not master" does "commit to master". A request for what a statement demands agrees with it."""
+        """Whether a statement here refuses a request, as "not master" does "commit to master"."""
         return any(
             stand.demanded.isdisjoint(asked) and any(weight(word) > VAGUE for word in stand.refused & asked)
             for stand in self.stands
         )
-
-    def _dot(self, vector: dict[str, float]) -> float:
-        total = self.total
-        # The order of a set differs from run to run, and a plain sum would differ with it.
-        return fsum([total[word] * vector[word] for word in total.keys() & vector.keys()])
 
 
 def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
@@ -123,19 +138,19 @@ def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
     This is average linkage over words weighted by rarity, without comparing every pair: the shortest texts
     start the groups, and a group is found again through its first text's words.
     """
+    texts = list(texts)
     same: dict[tuple[str, ...], list[tuple[T, bool]]] = defaultdict(list)
     for thing, signed, is_statement in texts:
         same[tuple(sorted(signed))].append((thing, is_statement))
-    counts: Counter[str] = Counter()
-    for signed, things in same.items():
-        counts.update(list(map(unsigned, signed)) * len(things))
-    number = sum(map(len, same.values())) + _USUAL_TEXTS
-    worth = {word: log(number / (count + 1)) * _WORTH[weight(word)] for word, count in counts.items()}
+    rarity = Rarity((map(unsigned, signed) for _, signed, _ in texts), _UNSEEN_TEXTS)
+    worth = {word: rarity.of(word) * _WORTH[weight(word)] for word in rarity.holding}
 
     def group_of(signed: tuple[str, ...]) -> Group[T]:
-        words, things = list(map(unsigned, signed)), same.pop(signed)
-        length = sqrt(fsum([worth[word] ** 2 for word in words])) or 1
-        vector = {word: worth[word] / length for word in words if counts[word] > 1}
+        things = same.pop(signed)
+        whole = {word: worth[word] for word in map(unsigned, signed)}
+        scale = length(whole) or 1
+        # A word that no other text has adds to no cosine, and is not worth its memory.
+        vector = {word: whole[word] / scale for word in whole if rarity.holding[word] > 1}
         stands = len(signed) <= _STATEMENT and any(is_statement for _, is_statement in things)
         return Group([(thing, vector) for thing, _ in things], signed, stands)
 
@@ -172,8 +187,10 @@ def _likest(group: Group[T], by_word: dict[str, dict[Group[T], float]]) -> Group
     for word, worth in group.total.items():
         for rival, mean in by_word[word].items():
             scores[rival] = scores.get(rival, 0.0) + worth * mean
-    best, least = None, _JOINS
+    best = None
+    least = _JOINS
     for rival in sorted(scores, key=scores.__getitem__, reverse=True)[:3]:
         if (likeness := rival.likeness(group)) >= least and not rival.disagrees(group):
-            best, least = rival, likeness
+            best = rival
+            least = likeness
     return best

@@ -1,12 +1,17 @@
-"""Whether two texts say the same thing, by their words. This only shortlists: a person or the model decides.
+"""How alike two texts are: the cosine of their words, each weighted by how much it tells.
 
-A rule is never like its opposite: each word is marked as turned down, demanded or merely mentioned.
+The weights are fixed in a `Topic`, or learned from a set of texts by `Rarity`. This only shortlists:
+a person or the model decides. A rule is never like its opposite, so each word of a topic is marked as
+turned down, demanded or merely mentioned.
 """
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from math import fsum, sqrt
+from math import fsum, log, sqrt
+from typing import TypeVar
 
 from learning.text.words import (
     SCOLDING,
@@ -16,20 +21,20 @@ from learning.text.words import (
     root,
     split_words,
     stem,
-    word_set,
     words_of,
 )
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import TypeVar
+Key = TypeVar("Key")
+Vector = Mapping[str, float]  # how much each word of a text counts
 
-    Key = TypeVar("Key")
+ALIKE = 0.6  # two texts about one thing
+CLOSE = 0.75  # two wordings that hardly differ
 
-ALIKE = 0.6  # the `similarity` of two texts about one thing
-CLOSE = 0.75  # the `Topic.likeness` of two wordings that hardly differ
-VAGUE, EVERYDAY, RARE = 0.1, 0.45, 1.0
+# What a word weighs in a topic.
+VAGUE = 0.1
+EVERYDAY = 0.45
+RARE = 1.0
+
 _MANY_WORDS = 4
 _STATEMENT = 400  # characters; a text takes its stand at the start
 _MARKS = {
@@ -37,24 +42,7 @@ _MARKS = {
     **dict.fromkeys(map(ord, ",;:!?()—–，。、；！？"), "|"),
     **dict.fromkeys(map(ord, "'’")),
 }
-_REFUSES = frozenset(
-    [
-        "no",
-        "not",
-        "dont",
-        "never",
-        "stop",
-        "avoid",
-        "over",
-        "nunca",
-        "nao",
-        "pas",
-        "jamais",
-        "nicht",
-        "nie",
-        "не",
-    ]
-)
+_REFUSES = frozenset(split_words("no not dont never stop avoid over nunca nao pas jamais nicht nie не"))
 _REFUSES_WITH = {"instead": "of", "rather": "than", "deja": "de", "vez": "de", "lugar": "de"}
 _AFTER_A_BARE_NO = frozenset(["use", "usa", "we", "i", "it", "its", "this"])
 _DEMANDS = frozenset(["use", "usa", "prefer", "always", "siempre"])
@@ -64,42 +52,122 @@ _TURNING = frozenset((*_REFUSES, *_REFUSES_WITH, *_DEMANDS, *_EXCEPTS, *_BUT, "k
 # Chinese refuses what follows these, and Japanese and Korean what comes before them.
 _UNSPACED_NOT = ("而不是", "不是", "不要", "别用", "不用")
 _UNSPACED_NOT_THAT = ("ではなく", "じゃなく", "말고", "대신")
-_words = lru_cache(maxsize=8192)(word_set)
-
-
-def _roots(words: str) -> frozenset[str]:
-    return frozenset(map(root, words_of(words)))
-
-
-_VAGUE = _roots(
-    """add make put run get go try change fix file code thing work look check write take think see know
-    way everywhere anything one first instead edit touch modify directly agregar agregues anadir poner
+_VAGUE_WORDS = """add make put run get go try change fix file code thing work look check write take think see
+    know way everywhere anything one first instead edit touch modify directly agregar agregues anadir poner
     pongas pon archivo codigo cambiar cambies modificar tocar toques editar escribir ejecutar correr directo
     directamente"""
-)
+_VAGUE = frozenset(map(root, words_of(_VAGUE_WORDS)))
 
 
 def similarity(first: str, second: str) -> float:
-    """From 0 to 1. A short text that a longer one contains scores high, but one shared word does not."""
-    one, other = _words(first), _words(second)
-    shared = len(one & other)
-    if (shared < 2 and one != other) or not shared or _topic_of(first).opposes(_topic_of(second)):
+    """How alike two texts are, from 0 to 1. Opposites get 0, and so do texts that only share a word.
+
+    A paragraph that holds all of a rule is about that rule, however much else it says.
+    """
+    one = _topic_of(first)
+    other = _topic_of(second)
+    if one.stems.isdisjoint(other.stems):
         return 0.0
-    contained = shared / min(len(one), len(other))
-    return 0.6 * contained + 0.4 * (2 * shared / (len(one) + len(other)))
+    if one.stems == other.stems and not one.opposes(other):
+        return 1.0  # even in words too vague to weigh anything
+    if one.holds(other) or other.holds(one):
+        return max(one.likeness(other), ALIKE)
+    return one.likeness(other)
 
 
 def closest(texts: Iterable[str], others: Iterable[tuple[Key, str]]) -> Key | None:
     """The key of the entry in `others` that is most like any of `texts`, if one is alike."""
     texts = list(texts)
-    scored = ((similarity(text, other), key) for key, other in others for text in texts)
-    score, key = max(scored, key=lambda pair: pair[0], default=(0.0, None))
-    return key if score >= ALIKE else None
+    scored = []
+    for key, other in others:
+        scored += [(similarity(text, other), key) for text in texts]
+    score, likest = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+    return likest if score >= ALIKE else None
 
 
-@lru_cache(maxsize=8192)
-def _topic_of(text: str) -> Topic:
-    return Topic(topic(text))
+def cosine(one: Vector, other: Vector) -> float:
+    """From 0, for no word in common, to 1, for the same words in the same proportions."""
+    product = dot(one, other)
+    if not product:
+        return 0.0
+    # Rounded, so that a cosine of exactly a half is not taken for a little less.
+    return round(product / (length(one) * length(other)), 12)
+
+
+def dot(one: Vector, other: Vector) -> float:
+    """The dot product. A set's order differs from run to run, and a plain sum would differ with it."""
+    return fsum([one[word] * other[word] for word in one.keys() & other.keys()])
+
+
+def length(vector: Vector) -> float:
+    return sqrt(fsum([worth * worth for worth in vector.values()]))
+
+
+class Rarity:
+    """How much each word tells in a set of texts: the fewer of them hold it, the more.
+
+    In a short history every word looks common, so it is reckoned as if there were `unseen` more texts.
+    """
+
+    def __init__(self, texts: Iterable[Iterable[str]], unseen: int) -> None:
+        self.holding: Counter[str] = Counter()  # for each word, the number of texts
+        self._texts = unseen
+        for words in texts:
+            self.holding.update(words)
+            self._texts += 1
+
+    def of(self, word: str) -> float:
+        return log(self._texts / (self.holding[word] + 1))
+
+    def vector(self, words: Iterable[str]) -> dict[str, float]:
+        return {word: self.of(word) for word in words}
+
+
+class Topic:
+    """What a text is about, and what it says of that. It is made from the result of `topic`."""
+
+    __slots__ = ("demanded", "refused", "stems")
+
+    def __init__(self, signed: Sequence[str]) -> None:
+        self.stems = frozenset(map(unsigned, signed))
+        self.refused = frozenset(word[1:] for word in signed if word[0] == "-")
+        self.demanded = frozenset(word[1:] for word in signed if word[0] == "+")
+
+    def likeness(self, other: Topic) -> float:
+        """From 0 to 1. It is 0 for opposites, and for too little in common."""
+        shared = [weight(word) for word in self.stems & other.stems]
+        common = fsum(shared)
+        if common < EVERYDAY or self.opposes(other):
+            return 0.0
+        alike = cosine(self._vector(), other._vector())
+        if alike >= 0.45 and RARE in shared and len(shared) - shared.count(VAGUE) >= _MANY_WORDS:
+            return max(alike, CLOSE)  # full sentences differ in more words than short ones do
+        if common < 2 * EVERYDAY and alike < CLOSE:
+            return 0.0
+        return alike
+
+    def holds(self, other: Topic) -> bool:
+        """Whether this has every telling word of the other, two at the least, and agrees with it."""
+        telling = {word for word in other.stems if weight(word) > VAGUE}
+        return len(telling) > 1 and telling <= self.stems and not self.opposes(other)
+
+    def opposes(self, other: Topic) -> bool:
+        """Whether one says the opposite: "a, not b" of "b, not a", or "always a" of "never a"."""
+        if self.refused & (other.stems - other.refused) and other.refused & (self.stems - self.refused):
+            return True
+        if self.stems == other.stems and bool(self.refused) != bool(other.refused):
+            return self.stems in (self.refused, other.refused)  # "mock it" and "don't mock it"
+        return self._forbids(other) or other._forbids(self)
+
+    def _forbids(self, other: Topic) -> bool:
+        if not (self.refused and other.demanded) or self.demanded & other.demanded:
+            return False
+        refused = {word for word in self.refused if weight(word) > VAGUE}
+        demanded = {word for word in other.demanded if weight(word) > VAGUE}
+        return bool(refused and demanded) and (refused <= demanded or demanded <= refused)
+
+    def _vector(self) -> Vector:
+        return {word: sqrt(weight(word)) for word in self.stems}
 
 
 def topic(text: str) -> list[str]:
@@ -112,15 +180,40 @@ def topic(text: str) -> list[str]:
     return [sign + about for about, sign in signs.items()]
 
 
+def unsigned(word: str) -> str:
+    return word.lstrip("-+")
+
+
+def weight(word: str) -> float:
+    """What a root weighs. Learned from the history, what the user repeats would count least."""
+    if word in _VAGUE:
+        return VAGUE
+    if word in _everyday():
+        return EVERYDAY
+    return RARE
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    return frozenset(map(root, everyday_stems()))
+
+
+@lru_cache(maxsize=8192)
+def _topic_of(text: str) -> Topic:
+    return Topic(topic(text))
+
+
 @lru_cache(maxsize=50_000)
 def _root_of(word: str) -> str:
-    return root(stem(word)) if has_meaning(word) and stem(word) not in SCOLDING else ""
+    if not has_meaning(word) or stem(word) in SCOLDING:
+        return ""
+    return root(stem(word))
 
 
 def _clauses(text: str) -> list[str]:
     pieces = []
     for piece in text.split():
-        if "/" in piece and piece.count("/") > 1:  # of a long path or an address, only the end counts
+        if piece.count("/") > 1:  # of a long path or an address, only the end counts
             piece = piece.rstrip("/").rpartition("/")[2]
         if "." in piece and piece.strip("v.,").replace(".", "").isdigit():  # 3.12 is one word
             piece = piece.rstrip(".").replace(".", "x")
@@ -136,15 +229,18 @@ def _clauses(text: str) -> list[str]:
 
 
 def _signed(words: list[str]) -> Iterator[tuple[str, str]]:
-    sign, start = "", 0
+    """Each word of a clause, with the sign that the words before it give it."""
+    sign = ""
+    start = 0
     for at, (word, following) in enumerate(zip(words, [*words[1:], ""])):
         if word not in _TURNING:
             yield sign, word
         elif word in _BUT:
-            sign, start = "", at + 1
+            sign = ""
+            start = at + 1
         elif word == "no" and following in _AFTER_A_BARE_NO:
             continue
-        elif word in _REFUSES or _REFUSES_WITH.get(word) == following or _is_complaint(word, following):
+        elif _turns_down(word, following):
             sign = "-"
         elif word in (_EXCEPTS if sign == "-" else _DEMANDS) and (sign or at - start < 2):
             sign = "+"
@@ -152,60 +248,7 @@ def _signed(words: list[str]) -> Iterator[tuple[str, str]]:
             yield sign, word
 
 
-def _is_complaint(word: str, following: str) -> bool:
-    """A complaint such as "you keep adding comments" turns them down."""
-    return word == "keep" and following.endswith("ing")
-
-
-class Topic:
-    __slots__ = ("_weights", "demanded", "refused", "stems", "weight")
-
-    def __init__(self, signed: Sequence[str]) -> None:
-        self.stems = frozenset(map(unsigned, signed))
-        self.refused = frozenset(stem[1:] for stem in signed if stem[0] == "-")
-        self.demanded = frozenset(stem[1:] for stem in signed if stem[0] == "+")
-        self._weights = {stem: weight(stem) for stem in self.stems}
-        self.weight = fsum(self._weights.values())
-
-    def likeness(self, other: Topic) -> float:
-        """From 0 to 1. It is 0 for opposites, and for too little in common."""
-        shared = [self._weights[stem] for stem in self.stems & other.stems]
-        common = fsum(shared)
-        if common < EVERYDAY or self.opposes(other):
-            return 0.0
-        cosine = common / sqrt(self.weight * other.weight)
-        if cosine >= 0.45 and RARE in shared and len(shared) - shared.count(VAGUE) >= _MANY_WORDS:
-            return max(cosine, CLOSE)  # full sentences differ in more words than short ones do
-        return cosine if common >= 2 * EVERYDAY or cosine >= CLOSE else 0.0
-
-    def opposes(self, other: Topic) -> bool:
-        """As "a, not b" does "b, not a", and "always a" does "never a"."""
-        if self.refused & (other.stems - other.refused) and other.refused & (self.stems - self.refused):
-            return True
-        if self.stems == other.stems and bool(self.refused) != bool(other.refused):
-            return self.stems in (self.refused, other.refused)  # "mock it" and "don't mock it"
-        return self._forbids(other) or other._forbids(self)
-
-    def _forbids(self, other: Topic) -> bool:
-        if not (self.refused and other.demanded) or self.demanded & other.demanded:
-            return False
-        refused, demanded = (
-            {s for s in stems if weight(s) > VAGUE} for stems in (self.refused, other.demanded)
-        )
-        return bool(refused and demanded) and (refused <= demanded or demanded <= refused)
-
-
-def weight(stem: str) -> float:
-    """Fixed, not learned from the history: there, the words that the user repeats would count least."""
-    if stem in _VAGUE:
-        return VAGUE
-    return EVERYDAY if stem in _everyday() else RARE
-
-
-@cache
-def _everyday() -> frozenset[str]:
-    return frozenset(map(root, everyday_stems()))
-
-
-def unsigned(stem: str) -> str:
-    return stem.lstrip("-+")
+def _turns_down(word: str, following: str) -> bool:
+    """Whether what comes next is refused, as it also is by "you keep adding comments"."""
+    is_complaint = word == "keep" and following.endswith("ing")
+    return is_complaint or word in _REFUSES or _REFUSES_WITH.get(word) == following

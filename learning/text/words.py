@@ -1,8 +1,11 @@
-"""Text as words: the one place that splits and stems. Hooks use it, so it does without `re`."""
+"""Text as words: the one place that splits and stems."""
 
 from __future__ import annotations
 
 import os
+import unicodedata
+from functools import cache, lru_cache
+from itertools import groupby
 
 from learning.base.strings import fold
 
@@ -34,20 +37,6 @@ _UNSPACED = ("\u0e00\u0eff", "\u1000\u109f", "\u1780\u17ff", "\u3005\u30ff", "\u
 # In Chinese, Japanese and Korean: particles, pronouns, and the endings of a polite request.
 _GRAMMAR_CHARACTERS = frozenset("的了吗呢吧我你请帮把这那个是很们をがはのにで요줘를을는")
 _GRAMMAR_PAIRS = "一下 可以 什么 怎么 주세 해주 니다 습니 합니 하고 에서 으로 하는 해야 하지 하세"
-_everyday: set[str] = set()
-
-
-class _Stems(dict[str, str]):
-    """Remembers each word's stem, or "" for filler. `functools` would take a hook too long to import."""
-
-    def __missing__(self, word: str) -> str:
-        if len(self) > 50_000:
-            self.clear()
-        self[word] = stem(word) if has_meaning(word) else ""
-        return self[word]
-
-
-_stems = _Stems()
 
 
 def split_words(text: str) -> list[str]:
@@ -55,18 +44,25 @@ def split_words(text: str) -> list[str]:
     pieces = text.translate(_PUNCTUATION).lower().split()
     if text.isascii():
         return pieces
-    return [word for piece in pieces for word in ([piece] if piece.isascii() else _split_scripts(piece))]
+    words = []
+    for piece in pieces:
+        if piece.isascii():
+            words.append(piece)
+        else:
+            words += _split_scripts(piece)
+    return words
 
 
 def is_spanish(text: str) -> bool:
-    """Rather than English. French and Portuguese share a few of its small words, so it takes several."""
+    """Whether it is Spanish. French and Portuguese share a few small words, so it takes several."""
     words = set(split_words(text))
-    spanish, english = (len(words.intersection(each.split())) for each in (_SPANISH_FILLER, _ENGLISH_FILLER))
+    spanish = len(words.intersection(_SPANISH_FILLER.split()))
+    english = len(words.intersection(_ENGLISH_FILLER.split()))
     return spanish > max(english, 2)
 
 
 def plain(text: str) -> str:
-    """For telling whether two texts are the same but for case, accents, spacing and punctuation."""
+    """The text without case, accents, spacing and punctuation, for telling whether two are the same."""
     return " ".join(split_words(text))
 
 
@@ -79,7 +75,13 @@ def spelled_words(text: str) -> list[str]:
 
 def words_of(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
-    return [stemmed for word in split_words(text) if (stemmed := _stems[word])]
+    return [stemmed for word in split_words(text) if (stemmed := _meaning_of(word))]
+
+
+@lru_cache(maxsize=50_000)
+def _meaning_of(word: str) -> str:
+    """A word's stem, or "" for filler."""
+    return stem(word) if has_meaning(word) else ""
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -106,16 +108,15 @@ def pairs_of(words: list[str]) -> set[str]:
     return set(map(" ".join, zip(words, words[1:])))
 
 
-def everyday_stems() -> set[str]:
-    """Those that come up in any conversation about software, so that sharing one says little."""
-    if not _everyday:
-        with open(os.path.join(os.path.dirname(__file__), "everyday_words.txt"), encoding="utf-8") as file:
-            _everyday.update(words_of(file.read().partition("\n")[2]))
-    return _everyday
+@cache
+def everyday_stems() -> frozenset[str]:
+    """The stems that come up in any conversation about software, so that sharing one says little."""
+    with open(os.path.join(os.path.dirname(__file__), "everyday_words.txt"), encoding="utf-8") as file:
+        return word_set(file.read().partition("\n")[2])
 
 
 def stem(word: str) -> str:
-    """Crude, but the same on both sides: migrate, migrating and migrations all become `migr`."""
+    """Cut a word's ending, crudely: migrate, migrating and migrations all become `migr`."""
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
     if word.endswith(_ENDINGS) and not word.endswith("ss"):
@@ -124,22 +125,25 @@ def stem(word: str) -> str:
             if word.endswith(ending) and len(word) - len(ending) >= shortest_stem:
                 word = word[: -len(ending)]
                 break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word
+    if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha():
+        return word[:-1]
+    return word
 
 
 def root(stemmed: str) -> str:
     """A stem cut further, for comparing sentences: linter and lint agree, as do modificar and modifiques."""
-    for ending in _FURTHER_ENDINGS if stemmed.endswith(_FURTHER_ENDINGS) else ():
+    for ending in _FURTHER_ENDINGS:
         if stemmed.endswith(ending) and len(stemmed) - len(ending) >= 3:
             short = stemmed[: -len(ending)]
-            return short[:-1] if len(short) > 3 and short[-1] == short[-2] else short
-    return stemmed[:-2] + "c" if stemmed.endswith("qu") else stemmed
+            if len(short) > 3 and short[-1] == short[-2]:
+                return short[:-1]
+            return short
+    if stemmed.endswith("qu"):
+        return stemmed[:-2] + "c"
+    return stemmed
 
 
 def _split_scripts(piece: str) -> list[str]:
-    import unicodedata
-    from itertools import groupby
-
     def script(character: str) -> str:
         if unicodedata.category(character)[0] not in "LMN" or "\ufe00" <= character <= "\ufe0f":
             return ""

@@ -33,7 +33,7 @@ from learning.outcomes.repeats import read_repeats, record_repeat
 from learning.text.similarity import similarity
 from learning.text.words import plain, word_set
 
-_SAME_TITLE = 0.85  # below this, the list only marks the overlap, and the user decides
+_SAME_TITLE = 0.7  # below this, the list only marks the overlap, and the user decides
 _MOST_PHRASES = 20
 
 

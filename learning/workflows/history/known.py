@@ -14,7 +14,7 @@ from learning.documents.statements import instruction_statements, memory_stateme
 from learning.hosts.project import Project
 from learning.signals.scripts import Script, action
 from learning.text.inert import visible
-from learning.text.similarity import ALIKE, CLOSE, RARE, VAGUE, Topic, similarity, topic, weight
+from learning.text.similarity import RARE, VAGUE, Topic, closest, topic, weight
 from learning.workflows.history.items import HistoryItem
 
 
@@ -89,25 +89,20 @@ class _Statements:
     """Named sentences, indexed by word, because a history can hold thousands of items."""
 
     def __init__(self, named: Iterable[tuple[str, str]]) -> None:
-        self._by_stem = defaultdict(list)
+        self._by_stem: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for name, text in named:
-            about = Topic(topic(text))
-            for stem in about.stems:
+            for stem in Topic(topic(text)).stems:
                 if weight(stem) > VAGUE:
-                    self._by_stem[stem].append((name, text, about))
+                    self._by_stem[stem].append((name, text))
 
     def match(self, text: str) -> str:
+        """The name of the sentence that says what `text` does, or ""."""
         if not self._by_stem:
             return ""
-        about = Topic(topic(text))
-        shortlist = {entry for stem in about.stems for entry in self._by_stem.get(stem, ())}
-        scored = (
-            (max(similarity(text, other) / ALIKE, about.likeness(theirs) / CLOSE), name)
-            for name, other, theirs in shortlist
-            if not about.opposes(theirs)
-        )
-        score, name = max(scored, default=(0.0, ""))
-        return name if score >= 1 else ""
+        shortlist: set[tuple[str, str]] = set()
+        for stem in Topic(topic(text)).stems:
+            shortlist.update(self._by_stem.get(stem, ()))
+        return closest([text], sorted(shortlist, reverse=True)) or ""
 
 
 def _saved(project: Project) -> list[tuple[str, str]]:

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from learning.text.grouping import linked
+from learning.text.similarity import ALIKE, cosine
 from learning.text.words import plain, split_words, words_of
 from learning.workflows.verdicts.references import files_in
 from learning.workflows.verdicts.schema import VerdictFinding
 
-ALIKE = 0.6  # Dice's coefficient over the words of two findings
 ALIKE_IN_ONE_FILE = 0.45
 _MIN_SHARED = 3
 _MAX_WORDS = 60
@@ -73,10 +73,13 @@ class _Gist:
     def is_like(self, other: _Gist) -> bool:
         if self.kind and other.kind and self.kind != other.kind:
             return False  # the reviewer told them apart
-        shared = len(self.words & other.words)
-        needed = ALIKE_IN_ONE_FILE if self.files & other.files else ALIKE
-        alike = 2 * shared >= needed * (len(self.words) + len(other.words))
-        return self.words == other.words or (alike and shared >= _MIN_SHARED)
+        if self.words == other.words:
+            return True
+        if len(self.words & other.words) < _MIN_SHARED:
+            return False
+        # Not by `Topic`: a finding takes no stand, and "not checked" is the same fault as "unchecked".
+        alike = cosine(dict.fromkeys(self.words, 1.0), dict.fromkeys(other.words, 1.0))
+        return alike >= (ALIKE_IN_ONE_FILE if self.files & other.files else ALIKE)
 
 
 def _like_wordings(findings: Sequence[VerdictFinding]) -> Iterator[Link]:
@@ -94,6 +97,7 @@ def _like_wordings(findings: Sequence[VerdictFinding]) -> Iterator[Link]:
         if leader is not None:
             yield leader, index, "wording"
         elif words:
-            leaders[index], exact[wording.words] = wording, index
+            leaders[index] = wording
+            exact[wording.words] = index
             for word in words:
                 holding[word].append(index)
