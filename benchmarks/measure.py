@@ -14,7 +14,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from learning.hosts import other_agents
+from learning.hosts.conversations import AGENT_MARKS
 
 REPO = Path(__file__).resolve().parents[1]
 AFTERWORD = str(REPO / "bin" / "afterword")
@@ -128,7 +128,7 @@ def scratch_home() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="afterword-bench-") as folder:
         home = Path(folder).resolve()
         for name in saved:
-            if name in other_agents.MARKS or name.startswith(
+            if name in AGENT_MARKS or name.startswith(
                 ("CLAUDE", "ANTHROPIC", "AFTERWORD", "CODEX", "OPENAI", "GH", "GIT_", "XDG_", "PYTHON")
             ):
                 del os.environ[name]

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from learning.hosts import other_agents
+from learning.hosts.conversations import AGENT_MARKS
 from tests.support.client import CLIENT, Host
 from tests.support.codex import CODEX, Codex
 from tests.support.github import serving
@@ -21,7 +21,7 @@ INHERITED = (
     "CODEX",
     "COPILOT",
     "AGENT",
-    *other_agents.MARKS,
+    *AGENT_MARKS,
     "OPENAI",
     "GH",
     "GITHUB_",

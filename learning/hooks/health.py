@@ -7,9 +7,8 @@ import os
 from learning.base.home import ensure_home
 from learning.base.libraries import remember_root
 from learning.base.notices import claim_welcome, unheard
-from learning.hosts.folders import note_memory_folder
+from learning.hosts.folders import note_memory_folder, place_troubles
 from learning.hosts.moves import note_place
-from learning.hosts.troubles import place_troubles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,8 @@ from learning.base.errors import AfterwordError
 from learning.base.faults import describe, is_news, log_fault, take_notice, unchecked
 from learning.base.home import check_format, home_path
 from learning.base.store import dump_json
-from learning.hosts.hook import UNKNOWN_OUTCOME, BadPayload, HookCall, hook_call, parse_payload, read_payload
+from learning.hosts.hook import UNKNOWN_OUTCOME, BadPayload, HookCall, read_payload
+from learning.hosts.registry import read_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def main(event: str, home: str) -> None:
     refusal = _refusal()
     try:
         data = read_payload()
-        call = hook_call("PreToolUse" if event == SUBAGENT else event, parse_payload(data))
+        call = read_call("PreToolUse" if event == SUBAGENT else event, data)
     except BadPayload as error:
         _log(home, event, [("payload", error)], use_home=not refusal)
         if event == "PreToolUse":

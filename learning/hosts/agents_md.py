@@ -9,7 +9,7 @@ from typing import Any
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.hosts.codex.config import read_config, table, user_config_path
-from learning.hosts.codex.host import codex_home
+from learning.hosts.codex.rollout_files import codex_home
 from learning.hosts.project import Project
 
 AGENTS, OVERRIDE = "AGENTS.md", "AGENTS.override.md"

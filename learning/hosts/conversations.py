@@ -1,41 +1,82 @@
-"""The conversations of every host. Skills run in Claude Code, so the live one is always its."""
+"""The conversations of every host: the one that runs this command, and those that are over."""
 
 from __future__ import annotations
 
 import os
 
-from learning.hosts import other_agents
-from learning.hosts.claude import host as claude
-from learning.hosts.claude.paths import live_launch_folder, live_transcript, session_id
-from learning.hosts.codex import host as codex
+from learning.hosts.protocol import Host
+from learning.hosts.registry import HOSTS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learning.hosts.protocol import Host
-
-__all__ = ["live_launch_folder", "live_transcript", "session_id"]
-
-HOSTS: tuple[Host, ...] = (codex, claude)  # Claude Code takes any file that no other host has named
+# What other coding agents set in a model's shell.
+# Not those that an editor sets in its user's own terminal too, such as CURSOR_TRACE_ID.
+AGENT_MARKS = (
+    "AI_AGENT",  # a convention that several agents follow
+    "ANTIGRAVITY_AGENT",
+    "AUGMENT_AGENT",
+    "CLINE_ACTIVE",
+    "CODEX_SANDBOX",
+    "COPILOT_AGENT",
+    "COPILOT_AGENT_SESSION_ID",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "GOOSE_TERMINAL",
+    "OPENCODE",
+    "PI_CODING_AGENT",
+    "QWEN_CODE",
+    "TRAE_AI_SHELL_ID",
+)
+_AGENT_NAMES = ("amp", "goose")  # in AGENT, which build servers use for other things
 
 
 def inside_client() -> bool:
     """Whether a model runs this command, so that nobody can answer it on a terminal."""
-    return any(host.is_running() for host in HOSTS) or other_agents.is_running()
+    if any(host.is_running() for host in HOSTS):
+        return True
+    return any(map(os.environ.get, AGENT_MARKS)) or os.environ.get("AGENT", "").lower() in _AGENT_NAMES
+
+
+def session_id() -> str:
+    """The id of the conversation that runs this command, or ""."""
+    for host in HOSTS:
+        if session := host.session_id():
+            return session
+    return ""
+
+
+def live_transcript() -> str | None:
+    """The transcript of the conversation that runs this command."""
+    for host in HOSTS:
+        if host.session_id():
+            return host.live_transcript()
+    return None
+
+
+def live_launch_folder() -> str:
+    """The folder in which the conversation that runs this hook or command began, or ""."""
+    for host in HOSTS:
+        if folder := host.live_launch_folder():
+            return folder
+    return ""
 
 
 def transcripts_of(root: str | os.PathLike[str], *, subagents: bool = False) -> list[str]:
+    """The transcripts of the project with this main root."""
     return [path for host in HOSTS for path in host.transcripts(os.fspath(root), subagents)]
 
 
 def all_transcripts() -> list[str]:
+    """The transcripts of every project, with any folder that cannot be listed, for the caller to name."""
     return [path for host in HOSTS for path in host.all_transcripts()]
 
 
 def subagents_of(transcript: str | os.PathLike[str]) -> list[str]:
-    return list(_host_of(transcript).subagents_of(os.fspath(transcript)))
+    """The transcripts of a conversation's subagents."""
+    return _host_of(transcript).subagents_of(os.fspath(transcript))
 
 
 def conversation_id(transcript: str | os.PathLike[str]) -> str:
+    """The id that hooks and events give this conversation."""
     return _host_of(transcript).conversation_id(os.fspath(transcript))
 
 

@@ -202,16 +202,6 @@ class HookCall:
         return reply
 
 
-def hook_call(event: str, payload: Json) -> HookCall:
-    """Setup's hooks name their host. Any that were copied by hand are told by their transcript."""
-    transcript = os.path.basename(string(payload.get("transcript_path")))
-    if os.environ.get("AFTERWORD_HOST") == "codex" or transcript.startswith("rollout-"):
-        from learning.hosts.codex.hook import CodexCall
-
-        return CodexCall(event, payload)
-    return HookCall(event, payload)
-
-
 def read_payload() -> bytes:
     """All of standard input. Even too much is read to its end, so that the client's write does not fail."""
     chunks = []

@@ -1,7 +1,11 @@
-"""Reading a host's JSON, whose shapes change between versions. A value of the wrong type counts as absent."""
+"""Finding and reading a host's JSON.
+
+Its shapes change between versions, so a value of the wrong type counts as absent.
+"""
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 Json = dict[str, Any]
@@ -34,3 +38,12 @@ def text_of(content: object) -> str:
         return content
     texts = [string(block.get("text")) for block in objects(content)]
     return "\n".join(filter(None, texts))
+
+
+def jsonl_files(folder: str) -> list[str]:
+    """The .jsonl files below a folder, and then the folders that cannot be listed, to be named."""
+    closed: list[OSError] = []
+    found = []
+    for parent, _, names in os.walk(folder, onerror=closed.append):
+        found += [os.path.join(parent, name) for name in names if name.lower().endswith(".jsonl")]
+    return sorted(found) + [str(error.filename) for error in closed]

@@ -1,30 +1,106 @@
-"""What afterword needs from a coding agent. Each one's `host` module has these functions.
+"""What afterword needs from a coding agent while it runs: its hooks, its transcripts, its live conversation.
 
-Its hooks are a `hook.HookCall`, subclassed where they differ, and chosen without loading any of this.
-Learnings have one place whichever host is running: see `folders`.
+Hooks load every `Host` on each call, so one imports only the standard library, and its reader on first use.
+The other half of a host, which only commands need, is an `installation.Installation`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+
+from learning.hosts.events import Event, HumanTurn
+from learning.hosts.hook import HookCall
+from learning.hosts.loose_json import Json
 
 
-class Host(Protocol):
-    def is_running(self) -> bool:
-        """Whether its model is the one who runs this command."""
+class RecordReader(ABC):
+    """Turns the records of one transcript into events. It is given them in order."""
 
+    @abstractmethod
+    def read(self, record: Json) -> Iterable[Sequence[Event]]:
+        """The events that are now known, grouped by the record that each came from."""
+
+    def finish(self) -> Iterable[Sequence[Event]]:
+        """The events that were held back for a record that never came."""
+        return ()
+
+    def undelivered(self) -> list[HumanTurn]:
+        """What the user typed in mid-turn and the agent has not been given."""
+        return []
+
+
+class Host(ABC):
+    """A coding agent. Where a member has a default, that stands for a host which lacks the thing."""
+
+    name: str  # of its folder here, and in AFTERWORD_HOST
+    title: str  # as its users know it
+    transcript_title: str  # what they call one of its transcripts
+
+    # Byte patterns that spare parsing a transcript.
+    record_keys: tuple[bytes, ...]  # the start of any transcript has one of these
+    refusal_signs: tuple[bytes, ...] = ()  # a line has one if the user refused a call or pressed Escape
+    bookkeeping: tuple[bytes, ...] = ()  # lines that start with one of these, and have no uuid, hold no event
+    record_start = ""  # by which to find the next record in a damaged line
+
+    # Hooks
+
+    @abstractmethod
+    def sent(self, payload: Json) -> bool:
+        """Whether it is the one that has started this hook."""
+
+    @abstractmethod
+    def hook_call(self, event: str, payload: Json) -> HookCall:
+        """The call, which also translates its tools and writes its reply. Raises BadPayload."""
+
+    # Transcripts
+
+    @abstractmethod
     def wrote(self, transcript: str) -> bool:
         """Whether this file is named as its transcripts are."""
 
-    def transcripts(self, root: str, subagents: bool) -> Iterable[str]:
+    @abstractmethod
+    def recorded(self, record: Json) -> bool:
+        """Whether a record has the shape of its own. A transcript may have been copied under any name."""
+
+    @abstractmethod
+    def reader(self) -> RecordReader:
+        """A new reader, for one transcript."""
+
+    def is_aside(self, line: bytes) -> bool:
+        """Whether a line is surely its own, and holds no turn of the user's, no call and no result."""
+        return False
+
+    @abstractmethod
+    def transcripts(self, root: str, subagents: bool) -> list[str]:
         """Those of the conversations begun in the project with this main root."""
 
-    def all_transcripts(self) -> Iterable[str]:
+    @abstractmethod
+    def all_transcripts(self) -> list[str]:
         """Those of every project, with any folder that cannot be listed, for the caller to name."""
 
-    def subagents_of(self, transcript: str) -> Iterable[str]:
+    def subagents_of(self, transcript: str) -> list[str]:
         """The transcripts of a conversation's subagents."""
+        return []
 
+    @abstractmethod
     def conversation_id(self, transcript: str) -> str:
         """The id that its hooks and events give the conversation."""
+
+    # The live conversation. Consent is found in it, so a host that gives none cannot save.
+
+    @abstractmethod
+    def is_running(self) -> bool:
+        """Whether its model is the one who runs this command."""
+
+    def session_id(self) -> str:
+        """The id of the conversation that runs this command, or ""."""
+        return ""
+
+    def live_transcript(self) -> str | None:
+        """That conversation's transcript."""
+        return None
+
+    def live_launch_folder(self) -> str:
+        """The folder in which the conversation that runs this hook or command began, or ""."""
+        return ""

@@ -3,37 +3,26 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, BinaryIO
 
 from learning.base.store import parse_json, parse_json_at
-from learning.hosts.claude.queue import PromptQueue
-from learning.hosts.claude.records import events_of, leave_out_picks
-from learning.hosts.events import Place
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any, BinaryIO
-
-    from learning.hosts.codex.rollouts import Rollout
-    from learning.hosts.events import Event, HumanTurn
+from learning.hosts.events import Event, HumanTurn
+from learning.hosts.loose_json import Json
+from learning.hosts.protocol import Host, RecordReader
+from learning.hosts.registry import HOSTS
 
 MAX_LINE = 32 * 1024 * 1024
 _BUFFER = 128 * 1024
 _REMEMBERED = 200_000  # records, after which a transcript's own `seen` starts again, to bound its memory
-# Most of the bytes that recent clients write are in these. A record with an event has a uuid; they have none.
-_BOOKKEEPING = (
-    b'{"type":"api-request',
-    b'{"type":"file-history-',
-    b'{"type":"cost-state"',
-    b'{"type":"last-prompt"',
-)
-_RECORD_START = '{"parentUuid"'
+_HEAD = 64 * 1024
+_BOOKKEEPING = tuple(start for host in HOSTS for start in host.bookkeeping)
 
 
 class Transcript:
     """Iterate over it for the events after byte `start`; the counts are right once that has ended.
 
-    It reads Claude Code's transcripts and Codex's rollouts. A record is given once. Share `seen` between
+    It reads the transcripts of every host. A record is given once. Share `seen` between
     transcripts to leave out what a fork copied. `loads` may pass over lines that its caller has no use for.
     """
 
@@ -53,7 +42,7 @@ class Transcript:
         self._seen = set() if seen is None else seen
         self._owns_seen = seen is None
         self._loads = loads
-        self._queue: PromptQueue | None = None
+        self._readers: dict[Host, RecordReader] = {}
         self._longest = longest_line or MAX_LINE
 
     def __iter__(self) -> Iterator[Event]:
@@ -69,32 +58,19 @@ class Transcript:
 
     def undelivered(self) -> list[HumanTurn]:
         """What the user typed in mid-turn and the agent has not been given, once iterating has ended."""
-        return self._queue.undelivered() if self._queue else []
+        return [turn for reader in self._readers.values() for turn in reader.undelivered()]
 
     def _events(self) -> Iterator[Sequence[Event]]:
-        """Those of each record."""
-        rollout, place = None, Place()
-        asked: dict[str, object] = {}
+        """The events of each record, from the reader of the host that wrote it."""
         for record in self._records():
-            if "payload" in record and "uuid" not in record:
-                rollout = rollout or _new_rollout()
-                yield rollout.events_of(record)
-            elif record.get("type") == "queue-operation":
-                self._queue = self._queue or PromptQueue()
-                self._queue.note(record, place)
-            elif events := events_of(record):
-                place = events[0].place
-                leave_out_picks(events, asked)
-                if self._queue:
-                    for turn in self._queue.before(events):
-                        yield [turn]
-                    if self._queue.was_given(events[0]):
-                        continue
-                yield events
-        if self._queue:
-            yield from ([turn] for turn in self._queue.delivered())
+            host = _writer_of(record)
+            if host not in self._readers:
+                self._readers[host] = host.reader()
+            yield from self._readers[host].read(record)
+        for reader in self._readers.values():
+            yield from reader.finish()
 
-    def _records(self) -> Iterator[dict[str, Any]]:
+    def _records(self) -> Iterator[Json]:
         with open(self.path, "rb", _BUFFER) as file:
             file.seek(self.offset)
             while line := file.readline(self._longest):
@@ -127,24 +103,49 @@ class Transcript:
                 yield from records
 
 
-def jsonl_files(folder: str) -> list[str]:
-    """Those below a folder, and then the folders that cannot be listed, for the caller to name."""
-    closed: list[OSError] = []
-    found = []
-    for parent, _, names in os.walk(folder, onerror=closed.append):
-        found += [os.path.join(parent, name) for name in names if name.lower().endswith(".jsonl")]
-    return sorted(found) + [str(error.filename) for error in closed]
-
-
 def events_on(line: bytes) -> list[Event]:
-    """The events on one line of a Claude Code transcript."""
-    return [event for record in records_in(line)[0] for event in events_of(record)]
+    """The events on one line of a transcript, as far as they can be told without the lines before it."""
+    found: list[Event] = []
+    records, _ = records_in(line)
+    for record in records:
+        for events in _writer_of(record).reader().read(record):
+            found += events
+    return found
 
 
-def _new_rollout() -> Rollout:
-    from learning.hosts.codex.rollouts import Rollout  # hooks never meet one
+def skim(line: bytes) -> Any:
+    """A `loads` for a caller that needs only turns and calls. The rest is a third of the records."""
+    for host in HOSTS:
+        if host.is_aside(line):
+            return {}
+    return parse_json(line)
 
-    return Rollout()
+
+def why_foreign(path: str) -> str:
+    """Why a file without events is no transcript, or "" if it is one that is empty or all bookkeeping."""
+    with open(path, "rb") as file:
+        head = file.read(_HEAD).strip()
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "it is in UTF-16, and transcripts are in UTF-8"
+    if not head:
+        return ""
+    for host in HOSTS:
+        if head.startswith(b'{"') and any(key in head for key in host.record_keys):
+            return ""
+    return "it is not a " + " or a ".join(host.transcript_title for host in reversed(HOSTS))
+
+
+def _writer_of(record: Json) -> Host:
+    for host in HOSTS:
+        if host.recorded(record):
+            break
+    return host  # the last one takes any record
+
+
+def _next_record(text: str, start: int) -> int:
+    """Where the next record begins in a damaged line, or -1."""
+    found = [text.find(host.record_start, start) for host in HOSTS if host.record_start]
+    return min((position for position in found if position >= 0), default=-1)
 
 
 def _skip_line(file: BinaryIO) -> int:
@@ -156,10 +157,12 @@ def _skip_line(file: BinaryIO) -> int:
     return size
 
 
-def records_in(line: bytes) -> tuple[list[dict[str, Any]], bool]:
+def records_in(line: bytes) -> tuple[list[Json], bool]:
     """The records on a line, and whether that was all of it. Parallel writers can glue and cut lines."""
     text = line.decode("utf-8", "replace").strip("\ufeff \t\r\n\0")
-    records, position, whole = [], 0, True
+    records = []
+    position = 0
+    whole = True
     while 0 <= position < len(text):
         if text[position] in " \r":  # as between the records of a file with CR line ends
             position += 1
@@ -167,7 +170,8 @@ def records_in(line: bytes) -> tuple[list[dict[str, Any]], bool]:
         try:
             record, position = parse_json_at(text, position)
         except ValueError:
-            record, position = None, text.find(_RECORD_START, position + 1)
+            record = None
+            position = _next_record(text, position + 1)
         if isinstance(record, dict):
             records.append(record)
         else:

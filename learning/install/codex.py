@@ -16,7 +16,7 @@ from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.strings import short_path
 from learning.hosts.codex.config import read_config, table, user_config_path
-from learning.hosts.codex.host import codex_home
+from learning.hosts.codex.rollout_files import codex_home
 from learning.hosts.folders import config_path
 from learning.install.client_settings import Setting
 

@@ -26,9 +26,9 @@ from learning.base.strings import count, short_path
 from learning.base.switches import SWITCHES, is_on
 from learning.documents import memory_index
 from learning.hosts.claude.paths import config_path, project_folder
-from learning.hosts.claude.settings import client_setting, hooks_obstacle, memory_is_loaded
+from learning.hosts.claude.settings import client_setting, hooks_obstacle
+from learning.hosts.folders import memory_is_loaded, place_troubles
 from learning.hosts.project import Project
-from learning.hosts.troubles import place_troubles
 from learning.index.compile import guard_problems, refresh_index
 from learning.index.compiled import paused_lessons
 from learning.index.freshness import has_damaged_index, needs_compiling

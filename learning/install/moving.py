@@ -11,7 +11,7 @@ from learning.base.store import read_json
 from learning.base.strings import split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.memory_index import INDEX
-from learning.hosts.claude.settings import memory_folders
+from learning.hosts.folders import memory_folders
 from learning.hosts.moves import ACCEPTED, FORMER_ROOTS, former_roots, is_a_root
 from learning.signals.signal_file import signals_lock, signals_path
 

@@ -5,7 +5,7 @@ import uuid
 from datetime import datetime, timezone
 from pathlib import Path
 
-from learning.hosts.codex.host import codex_home
+from learning.hosts.codex.rollout_files import codex_home
 
 
 def exited(code, output=""):

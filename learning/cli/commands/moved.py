@@ -9,9 +9,9 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import count, short_path
 from learning.changes.apply import INDEX_LATER, after_change, apply_change
 from learning.cli.output import emit, json_option
+from learning.hosts.folders import places_with_lessons
 from learning.hosts.project import Project
 from learning.hosts.roots import composed
-from learning.hosts.troubles import places_with_lessons
 from learning.index.compile import refresh_index
 from learning.install.moving import Move
 

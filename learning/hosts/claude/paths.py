@@ -68,14 +68,14 @@ def transcript_folders(root: str | os.PathLike[str]) -> list[str]:
     prefixes = tuple(slug(checkout)[: _SLUG_LIMIT - 1] for checkout in checkouts)
     return [
         entry.path
-        for entry in _entries(config_path("projects"))
+        for entry in entries_of(config_path("projects"))
         if entry.name in exact or (entry.name.startswith(prefixes) and _begun_in(entry.path, checkouts))
     ]
 
 
 def transcripts_in(folder: str | os.PathLike[str], *, subagents: bool = False) -> list[str]:
     found = []
-    for entry in _entries(folder):
+    for entry in entries_of(folder):
         if entry.name.endswith(".jsonl"):
             if subagents or not entry.name.startswith("agent-"):
                 found.append(entry.path)
@@ -90,28 +90,6 @@ def subagents_in(folder: str) -> list[str]:
     return sorted(
         os.path.join(at, name) for at, _, names in walk for name in names if name.endswith(".jsonl")
     )
-
-
-def session_id() -> str:
-    """The conversation that runs this command, or ""."""
-    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-
-
-def live_transcript() -> str | None:
-    """The transcript of the conversation that runs this command."""
-    if not session_id():
-        return None
-    name = os.path.basename(session_id()) + ".jsonl"
-    paths = (os.path.join(entry.path, name) for entry in _entries(config_path("projects")))
-    return max(filter(os.path.isfile, paths), key=os.path.getmtime, default=None)
-
-
-def live_launch_folder() -> str:
-    """The folder in which the conversation that runs this hook or command began, or ""."""
-    if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
-        return launch
-    transcript = live_transcript()
-    return launch_folder(transcript) if transcript else ""
 
 
 def launch_folder(transcript: str | os.PathLike[str]) -> str:
@@ -146,7 +124,7 @@ def _begun_in(folder: str, checkouts: list[str]) -> bool:
     return owner == checkouts[0] or not os.path.exists(os.path.join(owner, ".git"))
 
 
-def _entries(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
+def entries_of(folder: str | os.PathLike[str]) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(os.fspath(folder)) as entries:
             return sorted(entries, key=lambda entry: entry.name)

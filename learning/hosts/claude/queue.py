@@ -1,20 +1,52 @@
-"""Prompts typed while the agent worked. Many versions of the client record them only in its queue."""
+"""A Claude Code transcript in order, with the prompts that were typed while the agent worked.
+
+Many versions of the client record those only in its queue.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from learning.hosts.claude.records import string, text_of
-from learning.hosts.events import HumanTurn, Place, ToolResult
+from learning.hosts.claude.records import events_of, leave_out_picks
+from learning.hosts.events import Event, HumanTurn, Place, ToolResult
+from learning.hosts.loose_json import Json, string, text_of
+from learning.hosts.protocol import RecordReader
 from learning.hosts.typed import json_object, typed_words
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from learning.hosts.events import Event
-
 _MOST_WAITING = 100
+
+
+class ClaudeReader(RecordReader):
+    def __init__(self) -> None:
+        self._queue: PromptQueue | None = None  # most transcripts have none
+        self._place = Place()
+        self._asked: dict[str, object] = {}
+
+    def read(self, record: Json) -> Iterator[Sequence[Event]]:
+        if record.get("type") == "queue-operation":
+            self._queue = self._queue or PromptQueue()
+            self._queue.note(record, self._place)
+            return
+        events = events_of(record)
+        if not events:
+            return
+        self._place = events[0].place
+        leave_out_picks(events, self._asked)
+        if self._queue:
+            for turn in self._queue.before(events):
+                yield [turn]
+            if self._queue.was_given(events[0]):
+                return
+        yield events
+
+    def finish(self) -> Iterator[Sequence[Event]]:
+        if self._queue:
+            for turn in self._queue.delivered():
+                yield [turn]
+
+    def undelivered(self) -> list[HumanTurn]:
+        return self._queue.undelivered() if self._queue else []
 
 
 class PromptQueue:
@@ -30,12 +62,15 @@ class PromptQueue:
         self._given: list[str] = []
         self._is_due = False  # a prompt's own record follows the result of the call that was under way
 
-    def note(self, record: dict[str, Any], near: Place) -> None:
-        operation, text = record.get("operation"), typed_words(text_of(record.get("content")))
+    def note(self, record: Json, near: Place) -> None:
+        """Follow one operation. `near` is the last place seen, since these records name no folder."""
+        operation = record.get("operation")
+        text = typed_words(text_of(record.get("content")))
         if json_object(text):  # an event of the client's own
             text = ""
         if operation == "enqueue":
-            time, session = string(record.get("timestamp")), string(record.get("sessionId"))
+            time = string(record.get("timestamp"))
+            session = string(record.get("sessionId"))
             place = Place(f"queued:{time}", time, session, near.cwd, branch=near.branch)
             self._waiting.append(HumanTurn(place, text, "queued"))
             del self._waiting[:-_MOST_WAITING]
@@ -62,7 +97,9 @@ class PromptQueue:
         if isinstance(first, ToolResult):
             self._is_due = True
             return []
-        return self.delivered() if self._is_due or isinstance(first, HumanTurn) else []
+        if self._is_due or isinstance(first, HumanTurn):
+            return self.delivered()
+        return []
 
     def was_given(self, event: Event) -> bool:
         """Whether this is the late record of a prompt that has been given without it."""

@@ -16,13 +16,8 @@ from learning.hosts.events import (
     ToolCall,
     ToolResult,
 )
+from learning.hosts.loose_json import Json, field, objects, string, table, text_of
 from learning.hosts.typed import ABOUT_THE_PLAN, PLAN_OPENING, SENT_BACK, is_notice, typed_words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Json = dict[str, Any]
 
 _AFTER_THE_PLAN = "If you need specific details from before exiting plan mode"
 _REJECTIONS = ("The user doesn't want to", "Permission for this tool use was denied", "[Request interrupted")
@@ -34,7 +29,7 @@ _ERROR_WORDS = (
 
 
 def events_of(record: Json) -> list[Event]:
-    """Selects on the top-level `type`: bookkeeping records repeat messages, roles and all."""
+    """The events in a record. It goes by the top-level `type`, since bookkeeping repeats whole messages."""
     kind = record.get("type")
     if kind == "assistant":
         return _assistant_events(record)
@@ -54,24 +49,24 @@ def _assistant_events(record: Json) -> list[Event]:
     for block in _message_blocks(record):
         kind = block.get("type")
         if kind == "tool_use":
-            arguments = block["input"] if isinstance(block.get("input"), dict) else {}
-            events.append(
-                ToolCall(_place(record), string(block.get("id")), string(block.get("name")), arguments)
-            )
+            name = string(block.get("name"))
+            events.append(ToolCall(_place(record), string(block.get("id")), name, table(block, "input")))
         elif kind == "text" and (text := string(block.get("text"))) and not _is_filler(record):
             events.append(AssistantText(_place(record), text))
     return events
 
 
 def _is_filler(record: Json) -> bool:
-    """The client writes some replies itself, such as "No response requested."."""
+    """Whether the client wrote this reply itself, as it does "No response requested."."""
     return field(record.get("message"), "model") == "<synthetic>"
 
 
 def _user_events(record: Json) -> list[Event]:
     if record.get("isMeta") or record.get("isCompactSummary"):
         texts = (string(block.get("text")) for block in _message_blocks(record))
-        return [SentBack(_place(record))] if any(text.startswith(SENT_BACK) for text in texts) else []
+        if any(text.startswith(SENT_BACK) for text in texts):
+            return [SentBack(_place(record))]
+        return []
     place = _place(record)
     events: list[Event] = []
     words: list[str] = []
@@ -115,11 +110,12 @@ def _file_events(record: Json) -> list[Event]:
 
 
 def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
-    text, details = text_of(block.get("content")), record.get("toolUseResult")
+    text = text_of(block.get("content"))
+    details = record.get("toolUseResult")
     result = ToolResult(place, string(block.get("tool_use_id")), text, "ok", details)
     if not block.get("is_error"):
-        answers = details.get("answers") if type(details) is dict else None
-        if not answers or not isinstance(answers, dict):
+        answers = table(details, "answers")
+        if not answers:
             return [result]
         answers = {question: _answer(details, question, answer) for question, answer in answers.items()}
         turn = HumanTurn(place, "\n".join(answers.values()), "answer", answers)
@@ -133,7 +129,10 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
 
 
 def leave_out_picks(events: list[Event], asked: dict[str, object]) -> None:
-    """For a result that does not repeat its questions. `asked` keeps those of the open calls, by id."""
+    """Take picked options out of what an answer says was typed, where the result lacks its questions.
+
+    `asked` keeps the questions of the open calls, by id.
+    """
     questions = None
     for event in events:
         if isinstance(event, ToolCall) and "questions" in event.input:
@@ -145,9 +144,11 @@ def leave_out_picks(events: list[Event], asked: dict[str, object]) -> None:
 
 
 def _not_picked(answers: str, questions: object) -> str:
-    """The options that a question offers are the model's words."""
-    options = (option for question in _objects(questions) for option in _objects(question.get("options")))
-    labels = {part for option in options for part in string(option.get("label")).split(", ")}
+    """The lines of the answers that are not options, since those are the model's words."""
+    labels: set[str] = set()
+    for question in objects(questions):
+        for option in objects(question.get("options")):
+            labels.update(string(option.get("label")).split(", "))
     return "\n".join(line for line in answers.split("\n") if not labels.issuperset(line.split(", ")))
 
 
@@ -171,7 +172,7 @@ def _feedback(text: str, record: Json) -> str | None:
 
 
 def _is_bare_feedback(text: str, version: str) -> bool:
-    """Early 2.0 clients store the feedback as the error itself, so only its look tells it from one."""
+    """Whether an error looks like the user's words. Early 2.0 clients store those as the error itself."""
     patch = version.removeprefix("2.0.")
     if not (patch.isdigit() and int(patch) < 30) or "\n" in text or text.startswith(("<", "Exit code")):
         return False
@@ -189,50 +190,27 @@ def _is_from_a_tool(record: Json) -> bool:
 
     Beside any other result, text is what the user typed while allowing the call.
     """
-    parts = (part for block in _message_blocks(record) for part in _objects(block.get("content")))
+    parts = (part for block in _message_blocks(record) for part in objects(block.get("content")))
     return bool(record.get("sourceToolUseID")) or any(part.get("type") == "tool_reference" for part in parts)
 
 
 def _place(record: Json) -> Place:
-    get = record.get
-    uuid, time, session, cwd = get("uuid"), get("timestamp"), get("sessionId"), get("cwd")
-    branch, subagent = get("gitBranch", ""), get("isSidechain") is True
-    if type(uuid) is type(time) is type(session) is type(cwd) is type(branch) is str:  # spares five calls
-        return Place(uuid, time, session, cwd, subagent, branch)
-    return Place(string(uuid), string(time), string(session), string(cwd), subagent, string(branch))
+    return Place(
+        string(record.get("uuid")),
+        string(record.get("timestamp")),
+        string(record.get("sessionId")),
+        string(record.get("cwd")),
+        record.get("isSidechain") is True,
+        string(record.get("gitBranch")),
+    )
 
 
 def _message_blocks(record: Json) -> list[Json]:
-    message = record.get("message")
-    content = message.get("content") if type(message) is dict else None
-    if type(content) is list and len(content) == 1 and type(content[0]) is dict:  # as nearly all are
-        return content
-    return _blocks(content)
-
-
-def _blocks(content: object) -> list[Json]:
+    content = field(record.get("message"), "content")
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return _objects(content)
-
-
-def _objects(values: object) -> list[Json]:
-    return [value for value in values if isinstance(value, dict)] if isinstance(values, list) else []
-
-
-def text_of(content: object) -> str:
-    if isinstance(content, str):
-        return content
-    return "\n".join(filter(None, (string(block.get("text")) for block in _blocks(content))))
+    return objects(content)
 
 
 def _between(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
-
-
-def field(value: object, key: str) -> object:
-    return value.get(key) if isinstance(value, dict) else None
-
-
-def string(value: object) -> str:
-    return value if isinstance(value, str) else ""

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from urllib.parse import unquote
+
 from learning.base.store import parse_json
-from learning.hosts.claude.records import field, string, text_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Json = dict[str, Any]
+from learning.hosts.loose_json import Json, field, string, text_of
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _EXITED = ("Process exited with code ", "Exit code: ")
@@ -19,6 +16,9 @@ _FAILED = (
     "apply_patch verification failed", "exec_command failed", "execution error", "failed ", "error",
     "Command blocked by", "Tool call blocked by",
 )  # fmt: skip
+_ERROR = "Script error:\n"
+_STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`)"""
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
 def requested(payload: Json) -> tuple[str, Json, str]:
@@ -31,10 +31,8 @@ def requested(payload: Json) -> tuple[str, Json, str]:
         return name, {"command": string(payload.get("input") or arguments.get("input"))}, ""
     if name not in _SHELLS:
         return name, arguments, ""
-    script, folder = (
-        _script(arguments.get("cmd") or arguments.get("command")),
-        string(arguments.get("workdir")),
-    )
+    script = _script(arguments.get("cmd") or arguments.get("command"))
+    folder = string(arguments.get("workdir"))
     if script.startswith("apply_patch") and (start := script.find("*** Begin Patch")) >= 0:
         return "apply_patch", {"command": script[start:]}, folder
     call: Json = {"command": script}
@@ -49,14 +47,17 @@ def answered(output: str) -> tuple[str, str, str]:
     if wrapped:
         return *_exited(field(wrapped.get("metadata"), "exit_code") or 0, string(wrapped.get("output"))), ""
     header, found, text = output.partition("\nOutput:\n")
-    for line in header.split("\n", 5)[:5] if found else ():
-        if line.startswith(_RUNNING):
-            return "ok", text, line[len(_RUNNING) :]
-        if line.startswith(_EXITED):
-            return *_exited(line.rpartition(" ")[2], text), ""
+    if found:
+        for line in header.split("\n", 5)[:5]:
+            if line.startswith(_RUNNING):
+                return "ok", text, line.removeprefix(_RUNNING)
+            if line.startswith(_EXITED):
+                return *_exited(line.rpartition(" ")[2], text), ""
     if output.startswith(_REFUSED):
         return "rejected", output, ""
-    return "failed" if output.startswith(_FAILED) else "ok", output, ""
+    if output.startswith(_FAILED):
+        return "failed", output, ""
+    return "ok", output, ""
 
 
 def carried_out(item: Json) -> tuple[str, Json, str] | None:
@@ -88,7 +89,9 @@ def ended(item: Json) -> tuple[str, str]:
 
 
 def _exited(code: object, output: str) -> tuple[str, str]:
-    return ("ok", output) if str(code) == "0" else ("failed", f"Exit code {code}\n{output}")
+    if str(code) == "0":
+        return "ok", output
+    return "failed", f"Exit code {code}\n{output}"
 
 
 def _script(command: object) -> str:
@@ -119,8 +122,6 @@ def _patch(changes: Json) -> str:
 def _folder(address: str) -> str:
     if not address.startswith("file://"):
         return address
-    from urllib.parse import unquote
-
     path = unquote(address.removeprefix("file://"))
     return path[1:] if path[2:3] == ":" else path  # /C:/work
 
@@ -132,3 +133,55 @@ def _object(value: object) -> Json:
         except ValueError:
             return {}
     return value if isinstance(value, dict) else {}
+
+
+class Script:
+    """A script of code mode, in which to find the call at which it stopped.
+
+    A call that was denied, or a patch that did not apply, has no record of its own. It is found in the
+    script's text, which works if the script spells out each of its calls.
+    """
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.finished = 0  # its commands and patches that do have a record
+
+    def stopped_request(self) -> Json | None:
+        """Its next command or patch, as a direct call would be recorded."""
+        found = re.finditer(rf"{_STRING}|\btools\.(exec_command|apply_patch)\(\s*", self.source, re.DOTALL)
+        calls = [call for call in found if call[1]]
+        if self.finished >= len(calls):
+            return None
+        call = calls[self.finished]
+        following = calls[self.finished + 1 : self.finished + 2]
+        arguments = self.source[call.end() : following[0].start() if following else None]
+        if call[1] == "apply_patch":
+            patch = _text_after("^", arguments) or self._constant(arguments)
+            return {"name": call[1], "input": patch} if patch else None
+        values = {key: _text_after(rf"""\b{key}["']?\s*:\s*""", arguments) for key in ("cmd", "workdir")}
+        return {"name": call[1], "arguments": values} if values["cmd"] else None
+
+    def _constant(self, arguments: str) -> str:
+        name = re.match(r"\w+", arguments)
+        return _text_after(rf"\b{name[0]}\s*=\s*", self.source) if name else ""
+
+
+def script_error(output: str) -> str:
+    """The error at which a script stopped, or ""."""
+    if output.startswith("Script failed") and _ERROR in output:
+        return output.rpartition(_ERROR)[2]
+    return ""
+
+
+def _text_after(pattern: str, source: str) -> str:
+    """The value of the JavaScript string there, or "" if it is only known once the script runs."""
+    found = re.search(rf"{pattern}({_STRING})(?!\s*\+)", source, re.DOTALL)
+    if not found or (found[1][0] == "`" and "${" in found[1]):
+        return ""
+    text = re.sub(r"\\(u[0-9a-fA-F]{4}|.)", _unescaped, found[1][1:-1], flags=re.DOTALL)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji is two escapes
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPES.get(code, code)

@@ -9,7 +9,7 @@ from typing import Any
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
-from learning.hosts.codex.host import codex_home
+from learning.hosts.codex.rollout_files import codex_home
 
 if sys.version_info >= (3, 11):
     import tomllib

@@ -7,11 +7,10 @@ completed item and an output, all with one id; a script's call only as the item.
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator, Sequence
 
-from learning.hosts.claude.records import field, string, text_of
 from learning.hosts.codex import calls
-from learning.hosts.codex.head import Head
-from learning.hosts.codex.scripts import Script, script_error
+from learning.hosts.codex.rollout_files import Head
 from learning.hosts.events import (
     AssistantText,
     Command,
@@ -23,20 +22,16 @@ from learning.hosts.events import (
     ToolCall,
     ToolResult,
 )
+from learning.hosts.loose_json import Json, field, string, text_of
+from learning.hosts.protocol import RecordReader
 from learning.hosts.typed import typed_words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Json = dict[str, Any]
 
 _SCRIPTING = ("exec", "wait")  # running a script, and waiting for one: only the calls that it makes count
 _STOPPED = ("Command blocked by", "apply_patch verification failed")
 _IMPORTED = "external-import-turn-"  # opens the id of a turn copied from another agent's transcript
 
 
-class Rollout:
+class Rollout(RecordReader):
     """Takes the records of one file in order, since only the first says whose they are."""
 
     def __init__(self) -> None:
@@ -44,12 +39,17 @@ class Rollout:
         self._cwd = self._turn = ""
         self._messages = 0
         self._is_imported = False
-        self._code = Script("")  # the latest
+        self._code = calls.Script("")  # the latest
         self._open: dict[str, ToolCall] = {}  # direct calls that have no result yet
         self._running: dict[str, str] = {}  # their ids, by the number that Codex gives a slow command
 
+    def read(self, record: Json) -> Iterator[Sequence[Event]]:
+        yield self.events_of(record)
+
     def events_of(self, record: Json) -> list[Event]:
-        kind, payload, time = record.get("type"), record.get("payload"), string(record.get("timestamp"))
+        kind = record.get("type")
+        payload = record.get("payload")
+        time = string(record.get("timestamp"))
         if not isinstance(payload, dict):
             return []
         if turn := string(payload.get("turn_id")):
@@ -70,7 +70,7 @@ class Rollout:
         return []
 
     def _message_events(self, payload: Json, time: str) -> list[Event]:
-        """Read here, as the `response_item` copies of messages are mixed with context that Codex adds."""
+        """What was said. The `response_item` copies are not used, since Codex mixes its context into them."""
         kind, text = payload.get("type"), string(payload.get("message")).strip()
         if kind == "item_completed":
             item = payload.get("item")
@@ -114,7 +114,7 @@ class Rollout:
         if call_id and kind in ("function_call", "custom_tool_call", "local_shell_call"):
             call = self._call(call_id, time, *calls.requested(payload))
             if call.tool == "exec":
-                self._code = Script(string(payload.get("input")))
+                self._code = calls.Script(string(payload.get("input")))
             if call.tool in _SCRIPTING:
                 return []
             self._open[call_id] = call
@@ -124,10 +124,10 @@ class Rollout:
         output = text_of(payload.get("output"))
         if call_id in self._open:
             return self._output_events(self._open[call_id], output, time)
-        return self._stopped_events(call_id, script_error(output), time)
+        return self._stopped_events(call_id, calls.script_error(output), time)
 
     def _stopped_events(self, call_id: str, error: str, time: str) -> list[Event]:
-        """An error in the script's own JavaScript is no call's."""
+        """The call at which a script stopped. An error in its own JavaScript is no call's."""
         if not error.startswith(_STOPPED) or not (request := self._code.stopped_request()):
             return []
         call = self._call(call_id, time, *calls.requested(request))
@@ -157,7 +157,7 @@ class Rollout:
         return ToolResult(self._place(time, f"{call.id}:result"), call.id, text, status)
 
     def _place(self, time: str, uuid: str = "") -> Place:
-        """Records have no ids, so these are made from what a fork copies unchanged."""
+        """The place of the current record. Records have no ids, so one is made from what a fork copies."""
         if not uuid:
             self._messages += 1
             uuid = f"{self._turn}:{self._messages}"

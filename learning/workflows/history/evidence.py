@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from learning.base.store import parse_json
 from learning.base.strings import clip, clip_middle, one_line
 from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolResult
 from learning.hosts.tools import SHELL_TOOLS
-from learning.hosts.transcript import Transcript
+from learning.hosts.transcript import Transcript, skim, why_foreign
 from learning.signals.detect import Detector, is_own_skill
 from learning.signals.failed_calls import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
@@ -24,8 +23,6 @@ SPOKEN = ("correction", "rule", "explanation", "workflow")
 LONGEST_LINE = 16 * 1024 * 1024  # parsing one can take seven times its size in memory
 _LONGEST_OUTPUT = 1_000_000
 _BEFORE = 200
-_TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
-_CLIENT_KEYS = (b'"sessionId"', b'"leafUuid"', b'"messageId"', b'"parentUuid"', b'"session_meta"')
 
 
 class Evidence(NamedTuple):
@@ -63,7 +60,7 @@ class TranscriptEvidence(NamedTuple):
 
 def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
     """With `context`, a turn has the end of the reply before it, which only a model needs. Raises OSError."""
-    transcript = Transcript(path, loads=parse_json if context else _skim, longest_line=LONGEST_LINE)
+    transcript = Transcript(path, loads=parse_json if context else skim, longest_line=LONGEST_LINE)
     detector, watcher = Detector(), Watcher()
     evidence, said, begun = [], "", False
     first = last = None
@@ -82,7 +79,7 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
         elif signals := detector.feed(event):
             evidence += [_of_turn(signal, "", True) if signal.via else _of_call(signal) for signal in signals]
     if first is None or last is None:
-        return TranscriptEvidence(problem=_why_foreign(path))
+        return TranscriptEvidence(problem=why_foreign(path))
     return TranscriptEvidence(
         first.session,
         first.cwd,
@@ -103,13 +100,6 @@ def _with_all_that_was_typed(transcript: Transcript) -> Iterator[Event]:
         if type(event) is Command and len(event.arguments.split()) > 2 and not is_own_skill(event.name):
             yield HumanTurn(event.place, event.arguments)
     yield from transcript.undelivered()
-
-
-def _skim(line: bytes) -> Any:
-    """Parse only what the detector reads. Replies, thinking and progress are a third of the records."""
-    if _TURN_OR_CALL.search(line) or not (line.startswith(b'{"parentUuid"') and line.endswith(b"}\n")):
-        return parse_json(line)
-    return {}
 
 
 def _of_turn(signal: Signal, said: str, is_reply: bool, skipped: str = "") -> Evidence:
@@ -172,14 +162,3 @@ def ending(text: str) -> str:
     start = 0 if "-----" in text else max(text.rfind("\n\n", 0, -_BEFORE), 0)
     line = one_line(visible(text[start:]))
     return line if len(line) <= _BEFORE else "…" + line[1 - _BEFORE :]
-
-
-def _why_foreign(path: str) -> str:
-    """A file without events may still be a client's: empty, or all bookkeeping."""
-    with open(path, "rb") as file:
-        head = file.read(64 * 1024)
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "it is in UTF-16, and transcripts are in UTF-8"
-    if not head.strip() or (any(key in head for key in _CLIENT_KEYS) and head.lstrip()[:2] == b'{"'):
-        return ""
-    return "it is not a Claude Code transcript or a Codex rollout"

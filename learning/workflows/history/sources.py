@@ -10,8 +10,8 @@ from datetime import date, timedelta
 from learning.base.clock import parse_day
 from learning.base.errors import AfterwordError
 from learning.hosts.conversations import all_transcripts, transcripts_of
+from learning.hosts.loose_json import jsonl_files
 from learning.hosts.project import Project
-from learning.hosts.transcript import jsonl_files
 
 SAMPLE = os.path.join(os.path.dirname(__file__), "sample")
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from learning.hosts.claude import managed
-from learning.hosts.claude.settings import client_setting, hooks_obstacle, memory_is_loaded
+from learning.hosts.claude.settings import client_setting, hooks_obstacle
+from learning.hosts.folders import memory_is_loaded
 from learning.hosts.project import Project
 
 MAIN, DROP_IN = "managed/managed-settings.json", "managed/managed-settings.d/10-hooks.json"

@@ -11,9 +11,8 @@ import pytest
 from learning.base.errors import AfterwordError
 from learning.base.git import git as our_git
 from learning.hosts.claude.paths import config_path, literal_slug, slug
-from learning.hosts.claude.settings import memory_folders
+from learning.hosts.folders import memory_folders, place_troubles
 from learning.hosts.project import Project
-from learning.hosts.troubles import place_troubles
 from learning.install import doctor
 from tests.support.client import Session
 from tests.support.fake_api import say

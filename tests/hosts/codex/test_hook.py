@@ -1,7 +1,8 @@
 import pytest
 
 from learning.hooks.titles import MAX_CHARACTERS
-from learning.hosts.hook import UNKNOWN_OUTCOME, hook_call
+from learning.hosts.codex.codex_host import CodexCall
+from learning.hosts.hook import UNKNOWN_OUTCOME
 from learning.hosts.project import Project
 from tests.support.guards import before, prompt, start, write_lesson
 from tests.support.rollouts import CodexSession
@@ -9,7 +10,7 @@ from tests.support.rollouts import CodexSession
 
 def after(session, call_id):
     payload = {"transcript_path": str(session.path), "tool_name": "Bash", "tool_use_id": call_id}
-    return hook_call("PostToolUse", {**payload, "tool_response": "said"})
+    return CodexCall("PostToolUse", {**payload, "tool_response": "said"})
 
 
 def test_the_exit_code_is_found_behind_later_and_longer_records(project):
@@ -18,7 +19,7 @@ def test_the_exit_code_is_found_behind_later_and_longer_records(project):
     passed = session.ran("cat log", f'"id":"{failed}","exit_code":0')
     assert after(session, passed).event == "PostToolUse"
     call = after(session, failed)
-    assert (call.event, call.text("error")) == ("PostToolUseFailure", "Exit code 2\nsaid")
+    assert (call.event, call.error) == ("PostToolUseFailure", "Exit code 2\nsaid")
     call.tell_model("A lesson")
     assert '"hookEventName":"PostToolUse"' in call.reply()
 
