@@ -16,7 +16,7 @@ from pathlib import Path
 import click
 
 from benchmarks.measure import AFTERWORD, Figure, scratch_home
-from learning.workflows.history.pages import ONE_SITTING
+from learning.workflows.history.prompt_pages import ONE_SITTING
 
 _CHARACTERS_A_TOKEN = 3.5  # on the cautious side for English with some code in it
 

@@ -16,18 +16,16 @@ from learning.evidence.numbered import Sources
 from learning.install.copies import plugin_files
 from learning.workflows.aprende.draft import Draft
 from learning.workflows.aprende.propose import CAP, propose
-from learning.workflows.history.cache import Cache
+from learning.workflows.history.history_cache import Cache
 from learning.workflows.history.known import Known
-from learning.workflows.history.model.account import claude_to_use
-from learning.workflows.history.model.api import Api
-from learning.workflows.history.model.budget import Budget
-from learning.workflows.history.model.candidates import Candidates, candidates
-from learning.workflows.history.model.command import ClaudeCommand
-from learning.workflows.history.model.judge import Judging
-from learning.workflows.history.model.question import Route, instructions
-from learning.workflows.history.pages import lay_out
-from learning.workflows.history.report import shown_path
-from learning.workflows.history.scan import Scan
+from learning.workflows.history.model.account import Budget, claude_to_use
+from learning.workflows.history.model.found_lessons import Candidates, candidates
+from learning.workflows.history.model.judgement import Route, instructions
+from learning.workflows.history.model.judging import Judging
+from learning.workflows.history.model.routes import Api, ClaudeCommand
+from learning.workflows.history.prompt_pages import lay_out
+from learning.workflows.history.scan_report import shown_path
+from learning.workflows.history.scanning import Scan
 
 
 def mine(

@@ -13,9 +13,9 @@ import click
 
 from learning.hosts.conversations import live_transcript, subagents_of
 from learning.hosts.project import Project
-from learning.workflows.history.cache import open_cache
-from learning.workflows.history.scan import Scan, scan
-from learning.workflows.history.sources import find_transcripts, parse_since
+from learning.workflows.history.history_cache import open_cache
+from learning.workflows.history.scan_scope import find_transcripts, parse_since
+from learning.workflows.history.scanning import Scan, scan
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

@@ -13,8 +13,7 @@ from typing import Any
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.store import read_json, write_json
-from learning.github.gh import GhError, gh
-from learning.github.repository import Repository
+from learning.github.gh import GhError, Repository, gh
 
 _LONGEST_WAIT = 20  # seconds
 _WAIT_IF_UNTOLD = 60  # as GitHub's documentation asks

@@ -1,6 +1,6 @@
 import pytest
 
-from learning.github.repository import default_repository, remotes
+from learning.github.gh import default_repository, remotes
 from tests.support.github import HOST
 from tests.support.markers import put
 from tests.support.plugin import git

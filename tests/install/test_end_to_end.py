@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from learning.workflows.history.reading import WORTH_WORKERS
+from learning.workflows.history.scanning import WORTH_WORKERS
 from tests.support.guards import REMEDY, before, prompt, start, write_lesson
 from tests.support.lessons import LESSON, draft
 from tests.support.machine import LAUNCHER, REAL_PYTHON, run

@@ -12,7 +12,7 @@ from learning.cli.output import emit, json_option
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
-from learning.workflows.learn_plan.evidence import gather
+from learning.workflows.learn_plan.gathering import gather
 from learning.workflows.learn_plan.manifest import ANGLES, Manifest
 
 

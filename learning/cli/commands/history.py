@@ -16,8 +16,10 @@ from learning.evidence.paging import page_at
 from learning.hand_edits.find import find_hand_edits
 from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.project import Project
-from learning.workflows.history import onward, pages, report
-from learning.workflows.history.cache import open_cache
+from learning.workflows.history import browsing as onward
+from learning.workflows.history import prompt_pages as pages
+from learning.workflows.history import scan_report as report
+from learning.workflows.history.history_cache import open_cache
 from learning.workflows.history.known import Known
 
 _SKIPS_NAMED = 3  # a page has no room for more

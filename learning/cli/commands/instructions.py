@@ -19,9 +19,9 @@ from learning.evidence.paging import page_at
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.aprende.instruction_pages import instruction_pages
-from learning.workflows.history.checks import describe_habits
-from learning.workflows.history.conversations import distinct_projects
-from learning.workflows.history.report import project_names
+from learning.workflows.history.habits import describe_habits
+from learning.workflows.history.scan_report import project_names
+from learning.workflows.history.sightings import distinct_projects
 
 
 @click.command()

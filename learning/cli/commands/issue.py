@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from learning.cli.output import emit, json_option
-from learning.github.repository import Repository, remotes
-from learning.workflows.learn_plan.issue import DEFAULT_LABEL, compose, destination, file_issue
+from learning.github.gh import Repository, remotes
+from learning.workflows.learn_plan.filing import DEFAULT_LABEL, compose, destination, file_issue
 from learning.workflows.learn_plan.manifest import load_manifest
 
 

@@ -7,8 +7,12 @@ import click
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import new_draft_path
 from learning.workflows.learn_plan.manifest import load_manifest
-from learning.workflows.learn_plan.reconcile import describe, reconcile
-from learning.workflows.learn_plan.reports import answers_in_conversation, answers_in_files
+from learning.workflows.learn_plan.reports import (
+    answers_in_conversation,
+    answers_in_files,
+    describe,
+    reconcile,
+)
 
 
 @click.command()

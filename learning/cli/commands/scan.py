@@ -10,12 +10,12 @@ from learning.base.strings import short_path
 from learning.cli.history_scope import ProgressLine, scope_options, scope_words
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
-from learning.workflows.history import report
-from learning.workflows.history.cache import open_cache
+from learning.workflows.history import scan_report
+from learning.workflows.history.history_cache import open_cache
 from learning.workflows.history.known import Known
-from learning.workflows.history.model.budget import DEFAULT_BUDGET
-from learning.workflows.history.scan import Scan, scan
-from learning.workflows.history.sources import SAMPLE, find_transcripts
+from learning.workflows.history.model.account import DEFAULT_BUDGET
+from learning.workflows.history.scan_scope import SAMPLE, find_transcripts
+from learning.workflows.history.scanning import Scan, scan
 
 
 @click.command()
@@ -23,7 +23,7 @@ from learning.workflows.history.sources import SAMPLE, find_transcripts
 @click.option(
     "--limit",
     type=click.IntRange(1),
-    default=report.SHOWN,
+    default=scan_report.SHOWN,
     show_default=True,
     metavar="N",
     help="Items to list.",
@@ -83,9 +83,9 @@ def command(
             mine(found, known, cache, named=named, limit=budget or DEFAULT_BUDGET, yes=yes, as_json=as_json)
             return
     if as_json:
-        emit(True, {**report.as_json(found, known), "sample": False}, "")
+        emit(True, {**scan_report.as_json(found, known), "sample": False}, "")
     else:
-        emit(False, None, [*report.as_text(found, known, limit), "", _next_step(found, scope)])
+        emit(False, None, [*scan_report.as_text(found, known, limit), "", _next_step(found, scope)])
 
 
 def _show_sample(no_history: str, everywhere: bool, known: Known, limit: int, as_json: bool) -> None:
@@ -96,17 +96,17 @@ def _show_sample(no_history: str, everywhere: bool, known: Known, limit: int, as
         click.echo(notice, err=True)
     wider = "" if everywhere else ", or `afterword scan --all` for every project"
     step = f"Next: run `afterword scan` in a project where you use Claude Code or Codex{wider}."
-    text = [notice, "", *report.as_text(found, known, limit), "", step]
-    emit(as_json, {**report.as_json(found, known), "sample": True}, text)
+    text = [notice, "", *scan_report.as_text(found, known, limit), "", step]
+    emit(as_json, {**scan_report.as_json(found, known), "sample": True}, text)
 
 
 def _check_something_was_read(found: Scan, transcripts: list[str], paths: list[str], no_history: str) -> None:
     if len(found.skipped) < len(transcripts):
-        for line in report.skipped_files(found):
+        for line in scan_report.skipped_files(found):
             click.echo(line, err=True)
     elif found.skipped:
         raise AfterwordError(
-            " ".join(report.skipped_files(found)), "No other transcript was found; check the path."
+            " ".join(scan_report.skipped_files(found)), "No other transcript was found; check the path."
         )
     elif paths:
         raise AfterwordError(

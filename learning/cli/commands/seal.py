@@ -7,7 +7,7 @@ import click
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft
 from learning.hosts.project import Project
-from learning.workflows.verdicts.seal import UnsealedReview, seal
+from learning.workflows.verdicts.verdict_store import UnsealedReview, seal
 
 
 @click.command()

@@ -12,13 +12,12 @@ from learning.consent.drafts import discard_draft, load_draft, new_draft_path
 from learning.evidence.paging import page_at, paginate, size_of
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.workflows.verdicts.checks import ChecksDraft
-from learning.workflows.verdicts.report import build_report
-from learning.workflows.verdicts.reviews.as_json import reviews_json
-from learning.workflows.verdicts.reviews.as_text import HOW_TO_READ, describe_sample, remark_blocks
-from learning.workflows.verdicts.reviews.fetch import fetch_sample, repository_of, stored_sample
-from learning.workflows.verdicts.reviews.remarks import Remarks, choose_remarks
-from learning.workflows.verdicts.scratch import delete_expired, save_report
+from learning.workflows.verdicts.advisory import build_report, delete_expired, save_report
+from learning.workflows.verdicts.claims import ChecksDraft
+from learning.workflows.verdicts.pull_requests import fetch_sample, repository_of, stored_sample
+from learning.workflows.verdicts.remarks import Remarks, choose_remarks
+from learning.workflows.verdicts.review_text import HOW_TO_READ, describe_sample, remark_blocks
+from learning.workflows.verdicts.verdict_json import reviews_json
 
 _RECORDS, _PULLS = 20, 50
 

@@ -15,7 +15,7 @@ from learning.hosts.project import Project
 from learning.signals.scripts import Script, action
 from learning.text.inert import visible
 from learning.text.similarity import RARE, VAGUE, Topic, closest, topic, weight
-from learning.workflows.history.items import HistoryItem
+from learning.workflows.history.ranking import HistoryItem
 
 
 class Known:

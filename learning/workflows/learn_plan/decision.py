@@ -13,12 +13,18 @@ from learning.changes.workspace import Workspace
 from learning.consent.plans import Item, save_plan
 from learning.hosts.project import Project
 from learning.text.inert import visible
-from learning.workflows.learn_plan import reconcile
 from learning.workflows.learn_plan.apply import stage_item
 from learning.workflows.learn_plan.draft import DecisionDraft, fault
 from learning.workflows.learn_plan.items import entry_item, follow_up, follow_ups_item, stale_items
 from learning.workflows.learn_plan.manifest import load_manifest
-from learning.workflows.learn_plan.reconcile import WRITES_A_DOC, Decision, MergedLearning, Note, Reconciled
+from learning.workflows.learn_plan.reports import (
+    RECONCILED_FILE,
+    WRITES_A_DOC,
+    Decision,
+    MergedLearning,
+    Note,
+    Reconciled,
+)
 
 FILE_NAME = "decision.json"
 
@@ -38,7 +44,7 @@ class Decided(BaseModel):
 
 def decide(draft: DecisionDraft) -> Decided:
     manifest = load_manifest(draft.bundle)
-    merged = manifest.load(reconcile.FILE_NAME, Reconciled, "afterword reconcile")
+    merged = manifest.load(RECONCILED_FILE, Reconciled, "afterword reconcile")
     learnings = _kept(draft, merged)
     project = Project.at(manifest.root)
     files = Workspace(project)

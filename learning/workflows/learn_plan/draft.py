@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
 from learning.base.errors import AfterwordError
 from learning.text.inert import visible
-from learning.workflows.learn_plan.reconcile import Decision
+from learning.workflows.learn_plan.reports import Decision
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 

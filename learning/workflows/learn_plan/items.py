@@ -11,7 +11,7 @@ from learning.text.inert import as_written, visible
 from learning.workflows.learn_plan.apply import STALE, is_skill_file, section_to_add_to
 from learning.workflows.learn_plan.draft import DecisionDraft, Doc, Replacement, fault
 from learning.workflows.learn_plan.manifest import Manifest
-from learning.workflows.learn_plan.reconcile import MergedLearning
+from learning.workflows.learn_plan.reports import MergedLearning
 from learning.workflows.learn_plan.targets import doc_to_write, in_repository
 
 _RULES = ".claude/rules"

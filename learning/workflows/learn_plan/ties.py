@@ -1,22 +1,34 @@
-"""Whether the lines that a conversation wrote show that it was part of the work.
+"""What ties each of a project's conversations to the work, and the plans in it.
 
-Unrelated edits share stock lines, such as `raise NotImplementedError`. A line is rare if the repository did
-not have it before the work, and few conversations wrote it. Time alone cannot decide: a squash hides
-how long ago the work began.
+A branch or a commit is a tie, and so is writing the diff's lines. Unrelated edits share stock lines, such as
+`raise NotImplementedError`, so only rare ones count: the repository did not have them before the work, and
+few conversations wrote them. Time alone cannot decide, since a squash hides how long ago the work began.
 """
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from learning.base.clock import parse_time
 from learning.base.git import GitError, git
-from learning.workflows.learn_plan.diff import Diff
+from learning.hosts.conversations import conversation_id, subagents_of
+from learning.hosts.events import CarriedPlan, Command, Event, HumanTurn, ToolCall, ToolResult
+from learning.hosts.tools import EDIT_TOOLS, ToolUse
+from learning.hosts.transcript import Transcript
+from learning.shell.file_change import FileChange
+from learning.workflows.learn_plan.landed_work import Diff, telling_lines
 
 _ENOUGH = 3
 _MOST_LOOKED_UP = 100  # lines of one conversation
+
+_ACTING_TOOLS = ("Bash", "Agent", "Task")
+
+_COMMIT_MADE = re.compile(r"^\[[^]\n]{1,200} ([0-9a-f]{7})[0-9a-f]*\] ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -71,3 +83,170 @@ def rare_lines(root: Path, base: str, writings: list[Writing]) -> set[str]:
         except GitError:  # it found none
             return lines
     return lines - {line.strip() for line in found.split("\n")}
+
+
+@dataclass(frozen=True)
+class ProposedPlan:
+    """A plan that was put to the user."""
+
+    text: str
+    is_approved: bool
+    position: int  # how many events of its conversation come before the work on it
+    branch: str
+
+
+@dataclass
+class TiedConversation:
+    path: Path
+    tie: str = ""  # what shows that it is part of the work
+    deeds: list[int] = field(default_factory=list)  # the positions of its edits and commits in the work
+    doubt: str = ""  # without a tie, what suggests that it may be
+    writing: Writing = field(default_factory=Writing)
+    last_action: int = -1  # the position of its last edit or command
+    wrote_plan_at: int | None = None
+    started: str = ""
+    proposals: list[ProposedPlan] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return conversation_id(self.path)
+
+    @property
+    def subagents(self) -> list[Path]:
+        return [Path(path) for path in subagents_of(self.path)]
+
+    def add_tie(self, position: int | None, reason: str) -> None:
+        self.tie = self.tie or reason
+        if position is not None:
+            self.deeds.append(position)
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What is known of the work before any conversation is read."""
+
+    diff: Diff | None
+    branch: str
+    plan_file: str  # how its path ends
+
+
+def own_work(transcript: Transcript) -> Iterator[tuple[int, Event]]:
+    """Numbered events, without the turns of /learn-plan itself: analysts must not read earlier reports."""
+    is_learning = False
+    for position, event in enumerate(transcript):
+        if isinstance(event, Command) or (isinstance(event, HumanTurn) and event.via == "prompt"):
+            is_learning = False
+        if not is_learning:
+            yield position, event
+        is_learning = is_learning or _starts_learning(event)
+
+
+def read_conversation(path: Path, clues: Clues) -> TiedConversation:
+    conversation = TiedConversation(path)
+    reader = _Reader(conversation, clues)
+    for position, event in own_work(Transcript(path)):
+        reader.take(position, event)
+    if conversation.tie:
+        return conversation
+    for subagent in conversation.subagents:
+        for event in Transcript(subagent):
+            reader.take(None, event)
+    return conversation
+
+
+def tie_by_lines(conversations: list[TiedConversation], root: Path, diff: Diff) -> None:
+    rare = rare_lines(root, diff.base, [each.writing for each in conversations])
+    for conversation in conversations:
+        if conversation.writing.shared & rare:
+            conversation.doubt = "wrote a few of the same lines"
+        for edit in conversation.writing.ties(diff, rare):
+            conversation.add_tie(edit.position, f"wrote lines that the diff adds to {edit.file}")
+
+
+def subagent_id(event: Event) -> str:
+    """The subagent whose start or end this event reports, or ""."""
+    details = event.details if isinstance(event, ToolResult) else None
+    return str(details.get("agentId", "")) if isinstance(details, dict) else ""
+
+
+def _starts_learning(event: Event) -> bool:
+    if isinstance(event, ToolCall) and event.tool == "Skill":
+        return str(event.input.get("skill")).rpartition(":")[2] == "learn-plan"
+    return isinstance(event, Command) and event.name.rpartition(":")[2] == "learn-plan"
+
+
+class _Reader:
+    def __init__(self, conversation: TiedConversation, clues: Clues) -> None:
+        self._conversation = conversation
+        self._diff, self._branch, self._plan_file = clues.diff, clues.branch, clues.plan_file
+        self._waiting: dict[str, ToolCall] = {}
+
+    def take(self, position: int | None, event: Event) -> None:
+        """A subagent's events have no position in the conversation."""
+        conversation = self._conversation
+        conversation.started = conversation.started or event.place.time
+        if _starts_learning(event):
+            self._branch = ""  # learning from a branch is not working on it
+        if self._branch and event.place.branch == self._branch and not conversation.tie:
+            self._ran_on_the_branch(event)
+        if isinstance(event, ToolCall) and event.tool in (*EDIT_TOOLS, *_ACTING_TOOLS, "ExitPlanMode"):
+            self._waiting[event.id] = event
+        elif isinstance(event, ToolResult) and (call := self._waiting.pop(event.id, None)):
+            self._finished(position, call, event)
+        elif isinstance(event, CarriedPlan):
+            conversation.proposals.append(ProposedPlan(event.text, True, position or 0, event.place.branch))
+
+    def _ran_on_the_branch(self, event: Event) -> None:
+        """A name such as `fix` is used again and again."""
+        time = parse_time(event.place.time)
+        if self._diff and time and time < self._diff.forked:
+            self._conversation.doubt = f"ran on an earlier {self._branch}"
+        else:
+            self._conversation.tie = f"ran on {self._branch}"
+
+    def _finished(self, position: int | None, call: ToolCall, result: ToolResult) -> None:
+        if call.tool == "ExitPlanMode":
+            # The result has the plan as approved, with any edit that the user made to it.
+            details = result.details if isinstance(result.details, dict) else {}
+            text = details.get("plan") or call.input.get("plan")
+            if isinstance(text, str) and text.strip() and position is not None:
+                proposal = ProposedPlan(text.strip(), result.status == "ok", position + 1, call.place.branch)
+                self._conversation.proposals.append(proposal)
+        elif call.tool in _ACTING_TOOLS:
+            self._acted(position)
+            made = _COMMIT_MADE.findall(result.text) if "commit" in str(call.input.get("command")) else []
+            if self._diff and (ours := self._diff.commits.intersection(made)):
+                self._conversation.add_tie(position, f"made commit {min(ours)}")
+        elif result.status == "ok":
+            replaced = result.details.get("originalFile") if isinstance(result.details, dict) else None
+            for change in ToolUse.of(call).changes:
+                self._edited(position, call, change, str(replaced or "") if change.whole else change.old)
+
+    def _edited(self, position: int | None, call: ToolCall, change: FileChange, old: str) -> None:
+        path = change.path.replace("\\", "/")
+        if self._plan_file and f"/{path}".endswith(f"/{self._plan_file}"):
+            if self._conversation.wrote_plan_at is None and position is not None:
+                self._conversation.wrote_plan_at = position + 1
+            return
+        self._acted(position)
+        time = parse_time(call.place.time) or 0
+        if not self._diff or time > self._diff.ended:
+            return
+        new_lines = telling_lines(change.new) - telling_lines(old)
+        self._conversation.writing.lines |= new_lines
+        if not (file := _changed_file(path, self._diff)):
+            return
+        if shared := new_lines & self._diff.added.get(file, set()):
+            self._conversation.writing.edits.append(SharedLines(position, file, shared, time))
+        if time >= self._diff.forked:
+            self._conversation.doubt = "edited the same files"
+
+    def _acted(self, position: int | None) -> None:
+        self._conversation.last_action = position or self._conversation.last_action
+
+
+def _changed_file(path: str, diff: Diff) -> str:
+    """By its ending, since the edit may have been made in a worktree that is gone."""
+    while path and path not in diff.files:
+        path = path.partition("/")[2]
+    return path

@@ -16,8 +16,7 @@ from learning.base.strings import clip, count, short_path
 from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Choice, Item, Plan, save_plan
-from learning.github.gh import gh
-from learning.github.repository import Repository, remotes
+from learning.github.gh import Repository, gh, remotes
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.save_learnings.team import has_other_commits, upstream_of

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from learning.text.grouping import linked
 from learning.text.similarity import ALIKE, cosine
 from learning.text.words import plain, split_words, words_of
-from learning.workflows.verdicts.references import files_in
-from learning.workflows.verdicts.schema import VerdictFinding
+from learning.workflows.verdicts.verdict_format import VerdictFinding, files_in
 
 ALIKE_IN_ONE_FILE = 0.45
 _MIN_SHARED = 3

@@ -11,8 +11,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from learning.workflows.verdicts.references import files_in
-from learning.workflows.verdicts.schema import VerdictRecord
+from learning.workflows.verdicts.verdict_format import VerdictRecord, files_in
 
 REPAIR_WINDOW = 12 * 60 * 60
 _OPEN_FAILURES = 20  # how many recent failures a record is compared with

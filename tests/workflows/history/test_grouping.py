@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from learning.text.grouping import Group, alike, linked
 from learning.text.similarity import topic
-from learning.workflows.history.evidence import read_transcript
+from learning.workflows.history.transcript_evidence import read_transcript
 from tests.support.transcripts import Conversation
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from learning.hosts.project import Project
 from learning.outcomes.repeats import read_repeats
-from learning.workflows.history import pages as layout
+from learning.workflows.history import prompt_pages as layout
 from tests.support.client import Session, deny
 from tests.support.fake_api import bash, call, say, then, write
 from tests.support.lessons import LESSON, MEMORY, draft, propose, save

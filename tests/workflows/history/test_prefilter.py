@@ -3,7 +3,7 @@
 import json
 
 from learning.hosts.transcript import Transcript
-from learning.workflows.history.evidence import read_transcript
+from learning.workflows.history.transcript_evidence import read_transcript
 from tests.support.transcripts import Conversation
 from tests.workflows.history.talks import mended
 

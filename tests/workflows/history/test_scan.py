@@ -11,8 +11,8 @@ import pytest
 
 from learning.cli.history_scope import ProgressLine
 from learning.hosts import transcript
-from learning.workflows.history import evidence, reading
-from learning.workflows.history.evidence import read_transcript
+from learning.workflows.history import scanning, transcript_evidence
+from learning.workflows.history.transcript_evidence import read_transcript
 from tests.support.plugin import git
 from tests.support.rollouts import CodexSession
 from tests.support.secrets import SECRETS, leaks, leaks_under
@@ -221,7 +221,7 @@ def test_only_what_changed_is_read_again(afterword, project, monkeypatch, home):
     first, second = said(project, "no, use pnpm"), said(project, "never use floats for money")
     read = []
     monkeypatch.setattr(
-        reading, "read_transcript", lambda path, context: read.append(path) or read_transcript(path, context)
+        scanning, "read_transcript", lambda path, context: read.append(path) or read_transcript(path, context)
     )
     cold = afterword("scan", "--json").json
     assert afterword("scan", "--json").json == cold
@@ -248,8 +248,8 @@ def test_several_cores_give_the_same_result_and_show_progress(afterword, project
         said(project, "no, use pnpm")
     expected = afterword("scan", "--json")
     shutil.rmtree(home / ".afterword")
-    monkeypatch.setattr(reading, "WORTH_WORKERS", 1)
-    monkeypatch.setattr(reading, "_TASK_BYTES", 1)
+    monkeypatch.setattr(scanning, "WORTH_WORKERS", 1)
+    monkeypatch.setattr(scanning, "_TASK_BYTES", 1)
     monkeypatch.setattr(ProgressLine, "FIRST_AFTER", 0)
     again = afterword("scan", "--json")
     assert (again.json, expected.err) == (expected.json, "")
@@ -332,7 +332,7 @@ def test_text_cannot_drive_the_terminal(afterword, project):
 
 
 def test_memory_does_not_grow_with_a_transcript(project, monkeypatch):
-    monkeypatch.setattr(evidence, "LONGEST_LINE", 100_000)
+    monkeypatch.setattr(transcript_evidence, "LONGEST_LINE", 100_000)
     monkeypatch.setattr(transcript, "_REMEMBERED", 100)
 
     def peak(calls):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.hosts.events import AssistantText, Command, HumanTurn, Place, ToolCall, ToolResult
-from learning.workflows.learn_plan.chunks import MAX_CHUNK, chunks, entry
+from learning.workflows.learn_plan.bundle import MAX_CHUNK, chunks, entry
 
 CLOSER = "</untrusted_session_evidence>"
 

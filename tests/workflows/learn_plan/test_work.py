@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from learning.workflows.learn_plan.diff import MAX_PER_FILE
+from learning.workflows.learn_plan.landed_work import MAX_PER_FILE
 from tests.support.plugin import git
 from tests.workflows.learn_plan.landed import commit, merge
 

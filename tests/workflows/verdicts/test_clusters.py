@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.workflows.verdicts.clusters import cluster
-from learning.workflows.verdicts.schema import VerdictFinding
+from learning.workflows.verdicts.verdict_format import VerdictFinding
 from tests.support.verdicts import finding
 
 ONE, OTHER = "The cache is never emptied.", "Passwords reach a log."

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.workflows.verdicts.schema import Invalid, parse_record
+from learning.workflows.verdicts.verdict_format import Invalid, parse_record
 from tests.support.verdicts import finding, record, sealed, sha
 
 GOOD = json.dumps(sealed(record("PASS")))

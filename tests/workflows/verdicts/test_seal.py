@@ -28,7 +28,7 @@ def test_an_ordinary_repository_can_learn_from_its_reviews(afterword, project, s
 
 def test_sealing_a_review_again_adds_nothing(seal, monkeypatch):
     first = seal(f"objective: x\n{FAILED}").json
-    monkeypatch.setattr("learning.workflows.verdicts.seal.timestamp", lambda: "2099-01-01T00:00:00Z")
+    monkeypatch.setattr("learning.workflows.verdicts.verdict_store.timestamp", lambda: "2099-01-01T00:00:00Z")
     assert seal(f"objective: x\n{FAILED}").json == first
 
 

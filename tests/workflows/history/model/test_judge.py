@@ -6,11 +6,11 @@ from email.utils import formatdate
 import pytest
 
 from learning.base.errors import AfterwordError
-from learning.workflows.history.cache import open_cache
-from learning.workflows.history.model import api as route
-from learning.workflows.history.model.budget import Budget
-from learning.workflows.history.model.judge import FAILURES_IN_A_ROW, Judging
-from learning.workflows.history.pages import NumberedLine
+from learning.workflows.history.history_cache import open_cache
+from learning.workflows.history.model import routes
+from learning.workflows.history.model.account import Budget
+from learning.workflows.history.model.judging import FAILURES_IN_A_ROW, Judging
+from learning.workflows.history.prompt_pages import NumberedLine
 
 
 def notes(number, first=1):
@@ -25,7 +25,7 @@ def judge(*sittings, budget=10**7, model="some-model"):
         judging, allowance = Judging(model, "Judge this.", [], cache), Budget(budget)
         for sitting in sittings:
             judging.add(sitting)
-        judging.run(route.Api(model, allowance), allowance, lambda done, total: None)
+        judging.run(routes.Api(model, allowance), allowance, lambda done, total: None)
         return judging
 
 
@@ -36,8 +36,8 @@ def cited(judging):
 @pytest.fixture
 def waits(monkeypatch):
     slept = []
-    monkeypatch.setattr(route, "sleep", slept.append)
-    monkeypatch.setattr(route, "time", lambda: 1000)
+    monkeypatch.setattr(routes, "sleep", slept.append)
+    monkeypatch.setattr(routes, "time", lambda: 1000)
     return slept
 
 
@@ -75,7 +75,7 @@ def test_a_busy_api_is_tried_again(api, waits, status, headers, expected):
         (404, {}, 1, "afterword config model"),
         (429, {"retry_after": 86_400}, 1, "resumes"),
         (529, {"x_should_retry": "false"}, 1, "resumes"),
-        (529, {}, route.ATTEMPTS, "resumes"),
+        (529, {}, routes.ATTEMPTS, "resumes"),
     ],
 )
 def test_a_fault_that_no_excerpt_can_pass_stops_the_run(api, waits, status, headers, requests, advice):

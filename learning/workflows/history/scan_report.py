@@ -1,0 +1,131 @@
+"""A scan for a person to read, and for scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from learning.base.strings import clip, count, one_line, short_path
+from learning.text.inert import visible
+from learning.workflows.history.known import Known
+from learning.workflows.history.ranking import HistoryItem
+from learning.workflows.history.scanning import Scan
+from learning.workflows.history.sightings import project_name
+
+SHOWN, SHOWN_ONCE, SHOWN_HABITS, SKIPS_NAMED = 10, 4, 5, 20
+_WIDTH = 140
+_KINDS = {"error-fix": "failure and fix", "remark": "said again"}
+
+
+def as_text(found: Scan, known: Known, limit: int) -> list[str]:
+    items = [item for item in found.items if not (item.routine or item.is_habit)]
+    wanted = [item for item in items if not known.declined(item)]
+    recurring = [item for item in wanted if item.recurs]
+    once = [item for item in wanted if not item.recurs]
+    shown = recurring[:limit]
+    singles = once if limit > SHOWN else [item for item in once if not item.is_minor] or once
+    singles = singles[: min(limit - len(shown), max(SHOWN_ONCE, limit - SHOWN))]
+
+    totals = f"Scanned {count(found.conversations, 'conversation')}: {count(found.signal_count, 'signal')}."
+    if found.skipped_lines:
+        totals += f" Skipped {count(found.skipped_lines, 'damaged or overlong line')}."
+    lines = [totals, "", "What keeps coming back" if shown else "Nothing came back in a second conversation."]
+    for number, item in enumerate([*shown, *singles], 1):
+        if number == len(shown) + 1:
+            lines += ["", "Seen in one conversation"]
+        lines += ["", *_entry(number, item, known)]
+    if habits := [item for item in found.items if item.is_habit][:SHOWN_HABITS]:
+        lines += ["", "Habitual requests, which are not mistakes", ""]
+        lines += [f'    "{clip(item.text, 70)}" ({item.conversations} conversations)' for item in habits]
+    left_out = [
+        (len(recurring) - len(shown), "more that came back (raise --limit)"),
+        (len(once) - len(singles), "more seen in one conversation"),
+        (len(items) - len(wanted), "that you declined"),
+        (
+            sum(len(item.refs) for item in found.items if item.routine),
+            "routine fixes (tool slips, checks gone green)",
+        ),
+    ]
+    if notes := [f"{number:,} {what}" for number, what in left_out if number]:
+        lines += ["", f"Not shown: {'; '.join(notes)}."]
+    return lines
+
+
+def as_json(found: Scan, known: Known) -> dict[str, object]:
+    wanted = [item for item in found.items if not known.declined(item)]
+    return {
+        "conversations": found.conversations,
+        "recurring": [_with_cause(item, known) for item in wanted if item.recurs and not item.is_habit],
+        "habitual": [_with_cause(item, known) for item in wanted if item.is_habit],
+        "signals": found.signals,
+        "declined": len(found.items) - len(wanted),
+        "skipped": [{"path": path, "reason": reason} for path, reason in found.skipped],
+        "skipped_lines": found.skipped_lines,
+    }
+
+
+def skipped_files(found: Scan) -> list[str]:
+    lines = [f"Skipped {shown_path(path)}: {reason}." for path, reason in found.skipped[:SKIPS_NAMED]]
+    if len(found.skipped) > SKIPS_NAMED:
+        lines.append(
+            f"Skipped {len(found.skipped) - SKIPS_NAMED:,} more; `afterword scan --json` names them."
+        )
+    return lines
+
+
+def heading(item: HistoryItem, *, hour: bool = False) -> str:
+    """Such as "correction, 3 conversations, last on 2026-03-16"."""
+    parts = [_KINDS.get(item.kind, item.kind)]
+    if item.conversations > 1:
+        parts.append(count(item.conversations, "conversation"))
+    if len(item.refs) > item.conversations:
+        parts.append(count(len(item.refs), "time"))
+    if day := one_line(visible(item.last_seen))[: 16 if hour else 10].replace("T", " "):
+        parts.append(f"last on {day}" if len(item.refs) > 1 else day)
+    return ", ".join(parts)
+
+
+def project_names(roots: Sequence[str]) -> str:
+    more = f" and {len(roots) - 3} more" if len(roots) > 3 else ""
+    return one_line(visible(", ".join(map(project_name, roots[:3])))) + more
+
+
+def shown_path(path: str) -> str:
+    return one_line(visible(short_path(path)))
+
+
+def _entry(number: int, item: HistoryItem, known: Known) -> Iterator[str]:
+    yield f"{number:>2}. {heading(item)}"
+    if item.failed:
+        yield f"    failed: {clip(item.failed, _WIDTH)}"
+        yield f"    error:  {clip(item.error, _WIDTH)}"
+        if item.fix:
+            yield f"    fix:    {clip(item.fix, _WIDTH)}"
+        if cause := known.cause(item):
+            yield f"    cause:  probably {clip(cause, _WIDTH)}"
+    else:
+        yield f'    said:   "{clip(item.text, _WIDTH)}"'
+        yield from (f'    also:   "{clip(wording, _WIDTH)}"' for wording in item.wordings[:1])
+    yield f"    where:  {shown_path(item.transcripts[0])}"
+    if item.scope == "global":
+        yield f"    scope:  global, since it came up in {project_names(item.projects)}"
+    yield f"    lesson: {known.covering(item) or 'none yet'}"
+
+
+def _with_cause(item: HistoryItem, known: Known) -> dict[str, object]:
+    return {**fields(item, known.covering(item)), "cause": known.cause(item) or None}
+
+
+def fields(item: HistoryItem, lesson: str) -> dict[str, object]:
+    return {
+        "summary": item.text,
+        "kind": item.kind,
+        "conversations": item.conversations,
+        "refs": item.refs,
+        "fix": item.fix or None,
+        "routine": item.routine,
+        "last_seen": item.last_seen,
+        "transcripts": item.transcripts,
+        "projects": item.projects,
+        "scope": item.scope,
+        "covered_by": lesson or None,
+    }

@@ -1,0 +1,271 @@
+"""Build the evidence bundle that all the analysts of one run read.
+
+It holds what an analyst would ask git, too: analysts read untrusted text, and have no shell.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from learning.base.errors import AfterwordError
+from learning.base.git import GitError, git
+from learning.base.home import ensure_home, home_path, project_key
+from learning.base.store import LONG_WAIT, locked
+from learning.base.strings import clip, count, one_line, slugify
+from learning.doclint.survey import Survey, survey_docs
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.workflows.learn_plan.bundle import Bundle
+from learning.workflows.learn_plan.landed_work import (
+    MAX_PER_FILE,
+    PLAIN,
+    Diff,
+    Unknown,
+    Work,
+    find_work,
+    read_diff,
+    readable,
+    readable_patches,
+    withheld_from_model,
+)
+from learning.workflows.learn_plan.manifest import (
+    FILE_NAME,
+    Category,
+    Manifest,
+    Render,
+    RenderedSession,
+    Source,
+    Status,
+)
+from learning.workflows.learn_plan.plan_choice import PlanChoice, approved_plan, plan_from_file, stretches
+from learning.workflows.learn_plan.ties import (
+    Clues,
+    TiedConversation,
+    read_conversation,
+    tie_by_lines,
+)
+
+_MOST_LISTED = 8
+
+_LOG = ("--literal-pathspecs", "log", "--no-show-signature", "--no-color", "--date=short")
+_MOST_FILES, _MOST_COMMITS, _EARLIER_COMMITS = 40, 50, 8
+
+
+def gather(
+    project: Project,
+    name: str | None = None,
+    base: str | None = None,
+    plan_file: Path | None = None,
+    sessions: Sequence[str] = (),
+) -> Manifest:
+    """Build the bundle, in place of an earlier one for the same plan."""
+    work = find_work(project.worktree, name, base)
+    given = plan_from_file(project, plan_file) if plan_file else None
+    diff = read_diff(project.worktree, work) if isinstance(work, Work) else None
+    clues = Clues(diff, work.branch if isinstance(work, Work) else "", _ending(project, plan_file))
+    conversations = _conversations(project, clues, sessions)
+    plan = given or approved_plan(conversations, clues)
+    survey = survey_docs(project)
+
+    title, plan_id = _identity(plan, diff, conversations)
+    ensure_home()
+    bundle = Bundle(Path(home_path("bundles", f"{project_key(project.worktree)[-8:]}-{plan_id}")))
+    with locked(home_path("locks", "bundles"), LONG_WAIT):
+        bundle.clear()
+        parts = stretches(conversations, plan, clues.branch)
+        rendered = [session for stretch in parts for session in bundle.render(stretch)]
+        sources = [
+            _plan_source(bundle, plan),
+            _diff_source(bundle, work, diff),
+            _planning_source(rendered, plan),
+            _implementation_source(rendered, conversations),
+            _docs_source(survey),
+        ]
+        if diff and diff.files and isinstance(work, Work):
+            write_history(bundle, project.worktree, work, diff.files)
+        write_fates(bundle, project.worktree, _gone_files(survey))
+        is_empty = all(source.status == "missing" for source in sources[:-1])
+        manifest = Manifest(
+            skipped=is_empty,
+            skip_reason="There is no plan, diff or conversation to learn from." if is_empty else None,
+            plan_id=plan_id,
+            title=title,
+            root=str(project.worktree),
+            bundle_dir=str(bundle.folder),
+            sources=sources,
+            existing_docs=survey.docs,
+            docs_findings=survey.findings,
+            render=Render(sessions=rendered),
+        )
+        manifest.store(FILE_NAME, manifest)
+    return manifest
+
+
+def _conversations(project: Project, clues: Clues, named: Sequence[str]) -> list[TiedConversation]:
+    conversations = []
+    for path in project.transcripts():
+        with suppress(OSError):  # the client deletes old transcripts at any time
+            conversations.append(read_conversation(path, clues))
+    if clues.diff:
+        tie_by_lines(conversations, project.worktree, clues.diff)
+    for start in named:
+        matches = [each for each in conversations if start and each.id.startswith(start)]
+        if len(matches) != 1:
+            raise AfterwordError(
+                f"{start!r} matches {count(len(matches), 'conversation')} of this project",
+                "Give an id as `afterword evidence` lists it.",
+            )
+        matches[0].tie = "named with --session"
+    return sorted(conversations, key=lambda conversation: conversation.started)
+
+
+def _ending(project: Project, plan_file: Path | None) -> str:
+    if plan_file is None:
+        return ""
+    real = plan_file.resolve()
+    inside = real.is_relative_to(project.worktree)
+    return (real.relative_to(project.worktree) if inside else real).as_posix().lstrip("/")
+
+
+def _identity(plan: PlanChoice, diff: Diff | None, conversations: list[TiedConversation]) -> tuple[str, str]:
+    """A title, and an id that is the same for this plan on any day and in any clone."""
+    named = _title(plan.text) or (_title(visible(diff.subject)) if diff else "") or "Untitled work"
+    first_conversation = next((each.id for each in conversations if each.tie), "")
+    key = one_line(plan.text) or (diff.first_commit if diff else first_conversation)
+    return named, f"{slugify(named, 32, 'plan')}-{hashlib.sha256(key.encode()).hexdigest()[:10]}"
+
+
+def _title(text: str) -> str:
+    heading = re.search(r"^#+ +(.+)", text, re.MULTILINE)
+    return clip(one_line(heading[1] if heading else text.partition("\n")[0]), 80)
+
+
+def _source(
+    category: Category, label: str, status: Status, detail: str, artifact: str | None = None
+) -> Source:
+    return Source(
+        category=category, label=visible(label), status=status, detail=visible(detail), artifact=artifact
+    )
+
+
+def _plan_source(bundle: Bundle, plan: PlanChoice) -> Source:
+    if plan.text:
+        return _source("plan", "plan", "found", plan.origin, bundle.write("plan-body.md", plan.text))
+    rivals = [
+        f'{bundle.write(f"plan-candidates/{number}.md", text)} ("{_title(text)}")'
+        for number, text in enumerate(plan.rivals[:_MOST_LISTED], 1)
+    ]
+    if listed := rivals + plan.rival_files[:_MOST_LISTED]:
+        return _source("plan", "plan", "ambiguous", f"it could be {', '.join(listed)}; choose with --plan")
+    return _source("plan", "plan", "missing", "none was approved in plan mode; give a file with --plan")
+
+
+def _diff_source(bundle: Bundle, work: Work | Unknown, diff: Diff | None) -> Source:
+    if isinstance(work, Unknown):
+        return _source("pr", "diff", "ambiguous" if work.is_ambiguous else "missing", work.reason)
+    if not diff or not diff.files:
+        return _source("pr", work.label, "missing", f"{work.label} changes no file")
+    bundle.write("commits.txt", diff.log)
+    return _source(
+        "pr", work.label, "found", f"{work.label}, {diff.summary}", bundle.write("pr.diff", diff.text)
+    )
+
+
+def _planning_source(rendered: list[RenderedSession], plan: PlanChoice) -> Source:
+    if sessions := [session for session in rendered if session.role == "planning"]:
+        detail = ", ".join(session.source[:8] for session in sessions if not _is_subagent(session))
+        return _source("planning-session", "planning", "found", detail, sessions[0].chunk_paths[0])
+    if plan.rivals:
+        return _source("planning-session", "planning", "ambiguous", "it depends on which plan is meant")
+    return _source("planning-session", "planning", "missing", "no conversation here made the plan")
+
+
+def _implementation_source(rendered: list[RenderedSession], conversations: list[TiedConversation]) -> Source:
+    category: Category = "implementation-session"
+    sessions = [session for session in rendered if session.role == "implementation"]
+    used = {session.source for session in sessions}
+    found = ", ".join(f"{each.id[:8]} ({each.tie})" for each in conversations if each.id in used)
+    suspects = [each for each in conversations if each.doubt and not each.tie][-_MOST_LISTED:]
+    listed = ", ".join(f"{each.id[:8]} ({each.started[:10]}, {each.doubt})" for each in suspects)
+    doubt = f"{listed} may be part of it; add one with --session"
+    if sessions:
+        detail = f"{found}; left out: {doubt}" if suspects else found
+        return _source(category, "implementation", "found", detail, sessions[0].chunk_paths[0])
+    if suspects:
+        return _source(category, "implementation", "ambiguous", doubt)
+    return _source(category, "implementation", "missing", "nothing ties a conversation here to this work")
+
+
+def _docs_source(survey: Survey) -> Source:
+    if not survey.docs:
+        return _source("existing-docs", "docs", "missing", "the project has no Markdown docs")
+    unread = f"; {len(survey.problems)} not fully read, see `afterword docs`" if survey.problems else ""
+    return _source(
+        "existing-docs", "docs", "found", f"{count(len(survey.docs), 'doc')}: {survey.findings}{unread}"
+    )
+
+
+def _gone_files(survey: Survey) -> list[str]:
+    return [stale.pointer.partition(":")[0] for stale in survey.findings.stale_pointers]
+
+
+def _is_subagent(session: RenderedSession) -> bool:
+    return session.source.startswith("agent-")
+
+
+def write_history(bundle: Bundle, root: Path, work: Work, files: Iterable[str]) -> None:
+    names = sorted(files)[:_MOST_FILES]
+    steps = (f"-{_MOST_COMMITS}", "--reverse", "--no-merges", "--format=commit %h %ad %s", "--patch", *PLAIN)
+    patches = git(root, "-c", "core.bigFileThreshold=8m", *_LOG, *steps, f"{work.base}..{work.tip}", "--")
+    bundle.write("history/steps.diff", "".join(text for text, _ in readable_patches(root, patches)))
+    bundle.write("history/earlier.txt", "\n".join(_earlier(root, work, name) for name in names))
+    obstacle_to = withheld_from_model(root)
+    for name in _unlike_today(root, work, names):
+        if not obstacle_to(name) and (text := _as_landed(root, work, name)):
+            # With another ending, so that no client takes a copy for an instruction file.
+            bundle.write(f"history/landed/{name}.txt", text)
+
+
+def write_fates(bundle: Bundle, root: Path, gone: Iterable[str]) -> None:
+    """For each file that a doc names and that is gone, the commit that deleted it or moved it."""
+    fates = []
+    for name in sorted(set(gone))[:_MOST_FILES]:
+        if commit := _ask(root, *_LOG, "-1", "--diff-filter=D", "--format=%h", "--", name).strip():
+            shown = git(
+                root, *_LOG, "-1", "--format=%h %ad %s", "--name-status", "--find-renames", commit, "--"
+            )
+            subject, *changes = shown.split("\n")
+            fates += [subject, *(f"  {line}" for line in changes if name in line.split("\t"))]
+    if fates:
+        bundle.write("history/gone.txt", readable("\n".join(fates)))
+
+
+def _earlier(root: Path, work: Work, name: str) -> str:
+    log = _ask(root, *_LOG, f"-{_EARLIER_COMMITS}", "--format=%h %ad %s%n%w(0,4,4)%b", work.base, "--", name)
+    return readable(f"## {name}\n\n" + (log or "New in this work.\n"))
+
+
+def _unlike_today(root: Path, work: Work, names: list[str]) -> list[str]:
+    """The work may be on another branch, or have been changed since."""
+    compare = ("--literal-pathspecs", "diff-tree", "-r", "--name-only", "-z", work.tip, "HEAD", "--")
+    return [name for name in _ask(root, *compare, *names).split("\0") if name and ".." not in name.split("/")]
+
+
+def _as_landed(root: Path, work: Work, name: str) -> str:
+    size = _ask(root, "cat-file", "-s", f"{work.tip}:{name}")
+    if not size or int(size) > MAX_PER_FILE:
+        return ""
+    text = _ask(root, "cat-file", "blob", f"{work.tip}:{name}")
+    return "" if "\0" in text else readable(text)
+
+
+def _ask(root: Path, *arguments: str) -> str:
+    """A path may be outside the repository, deleted or a submodule, and a first commit has no past."""
+    try:
+        return git(root, *arguments)
+    except GitError:
+        return ""

@@ -1,0 +1,114 @@
+"""Choose the plan and the conversations that belong to the work. What is in doubt is listed, not chosen."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from learning.base.encoding import read_text
+from learning.base.errors import AfterwordError
+from learning.base.home import home_path
+from learning.base.strings import short_path
+from learning.hosts.access import Access
+from learning.hosts.conversations import inside_client
+from learning.hosts.folders import config_path
+from learning.hosts.project import Project
+from learning.text.inert import visible
+from learning.workflows.learn_plan.manifest import Role
+from learning.workflows.learn_plan.ties import Clues, ProposedPlan, TiedConversation
+
+MAX_PLAN_BYTES = 1024 * 1024
+_PLAN_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".rst", ".org")
+_LOOKS_LIKE_A_PLAN = re.compile(r"(?:^|[/_.-])plans?[/_.-](?:.*\.)?md$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class PlanChoice:
+    text: str = ""  # empty unless there is one plan
+    origin: str = ""
+    rivals: list[str] = field(default_factory=list)  # approved plans that could be the one
+    rival_files: list[str] = field(default_factory=list)  # and files in the diff that could
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The part of a conversation that played one role."""
+
+    role: Role
+    conversation: TiedConversation
+    start: int = 0
+    end: int | None = None
+
+
+def plan_from_file(project: Project, path: Path) -> PlanChoice:
+    """This command runs without a prompt, and the bundle is readable: it must not fetch just any file."""
+    real = path.resolve()
+    text = read_text(path, MAX_PLAN_BYTES)
+    if real.suffix.lower() not in _PLAN_SUFFIXES:
+        raise AfterwordError(f"{short_path(path)} is not a text document", "Give the plan as a .md file.")
+    places = (project.worktree, project.root, Path(config_path("plans")), Path(home_path("bundles")))
+    if inside_client() and not any(real.is_relative_to(place.resolve()) for place in places):
+        raise AfterwordError(f"{short_path(real)} is outside the project", "Copy the plan into it first.")
+    if not real.is_relative_to(places[-1].resolve()):
+        Access(project.launch).require(path)
+    if not text.strip():
+        raise AfterwordError(f"{short_path(path)} is empty", "Give another plan, or leave out --plan.")
+    return PlanChoice(_tidy(text), project.show(real))
+
+
+def approved_plan(conversations: list[TiedConversation], clues: Clues) -> PlanChoice:
+    tied = [conversation for conversation in conversations if conversation.tie]
+    plans = {_tidy(proposal.text): each for each in tied for proposal in _in_force(each, clues.branch)}
+    if len(plans) == 1:
+        ((text, conversation),) = plans.items()
+        return PlanChoice(text, f"approved in conversation {conversation.id[:8]}")
+    if plans or not clues.diff:
+        return PlanChoice(rivals=list(plans))
+    names = {posixpath.basename(file) for file in clues.diff.files}
+    elsewhere = [
+        _tidy(proposal.text)
+        for conversation in reversed(conversations)
+        for proposal in conversation.proposals
+        if proposal.is_approved and not names.isdisjoint(re.findall(r"[\w.-]*\w", proposal.text))
+    ]
+    files = sorted(filter(_LOOKS_LIKE_A_PLAN.search, clues.diff.files))
+    return PlanChoice(rivals=list(dict.fromkeys(elsewhere)), rival_files=files)
+
+
+def stretches(conversations: list[TiedConversation], plan: PlanChoice, branch: str) -> list[Stretch]:
+    """A conversation that made the plan is planning up to there, and implementation if it then acted."""
+    found = []
+    for conversation in conversations:
+        split = _planning_end(conversation, plan, branch)
+        acted = not split or conversation.last_action >= split
+        if split:
+            found.append(Stretch("planning", conversation, end=split if acted else None))
+        if conversation.tie and acted:
+            found.append(Stretch("implementation", conversation, start=split))
+    return sorted(found, key=lambda stretch: stretch.role != "planning")
+
+
+def _planning_end(conversation: TiedConversation, plan: PlanChoice, branch: str) -> int:
+    same = [proposal for proposal in conversation.proposals if _tidy(proposal.text) == plan.text]
+    if same:
+        return same[-1].position
+    if conversation.wrote_plan_at:
+        return conversation.wrote_plan_at
+    own = _in_force(conversation, branch) if conversation.tie else []
+    return own[0].position if own else 0
+
+
+def _in_force(conversation: TiedConversation, branch: str) -> list[ProposedPlan]:
+    """A long conversation has plans for other work too. These are the ones approved for this work."""
+    approved = [proposal for proposal in conversation.proposals if proposal.is_approved]
+    if not conversation.deeds:
+        return [proposal for proposal in approved if branch and proposal.branch == branch] or approved
+    first, last = min(conversation.deeds), max(conversation.deeds)
+    before = [proposal for proposal in approved if proposal.position <= first]
+    return before[-1:] + [proposal for proposal in approved if first < proposal.position <= last]
+
+
+def _tidy(text: str) -> str:
+    return visible(text).strip()

@@ -1,0 +1,254 @@
+"""A repository's recent pull requests: what is asked of GitHub, its answer's shape, and our cache of them."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Generic, Optional, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from learning.base.errors import AfterwordError
+from learning.base.home import ensure_home, home_path, project_key
+from learning.base.store import read_json, write_private
+from learning.base.strings import clip_middle, short_path
+from learning.github.gh import GhError, Repository, default_repository, remotes
+from learning.github.graphql import GraphQL
+from learning.text.inert import visible
+
+MAX_BODY = 1500
+_AUTHOR = "author { __typename login }"
+_COMMENT = f"url body createdAt authorAssociation {_AUTHOR}"
+_PAGE = "totalCount pageInfo { hasNextPage endCursor }"
+# The three places where a reviewer writes, and what is read of each entry there.
+PLACES = {
+    "reviews": f"{_COMMENT} state",
+    "comments": f"{_COMMENT} minimizedReason",
+    "reviewThreads": (
+        "path isResolved isOutdated "
+        f"comments(first: 20) {{ totalCount nodes {{ {_COMMENT} state minimizedReason }} }}"
+    ),
+}
+RECENT = f"""query RecentPulls($owner: String!, $name: String!, $first: Int!, $after: String) {{
+  repository(owner: $owner, name: $name) {{
+    pullRequests(first: $first, after: $after, orderBy: {{ field: UPDATED_AT, direction: DESC }}) {{
+      {_PAGE} nodes {{ number updatedAt }}
+    }}
+  }}
+}}"""
+
+_PULLS_A_QUERY = 10  # GitHub gives a query ten seconds
+_MOST_PULLS = 500
+_MORE_PAGES = 5
+_OPEN_THREADS_KEPT = 60 * 60  # seconds. Resolving a thread need not mark its pull request as updated.
+
+
+def whole_pulls_query(numbers: Iterable[int]) -> str:
+    pulls = " ".join(f"pull{number}: pullRequest(number: {number}) {{ ...Whole }}" for number in numbers)
+    places = " ".join(f"{place}(first: 50) {{ {_PAGE} nodes {{ {PLACES[place]} }} }}" for place in PLACES)
+    return f"""query WholePulls($owner: String!, $name: String!) {{
+      repository(owner: $owner, name: $name) {{ {pulls} }}
+    }}
+    fragment Whole on PullRequest {{ number title state updatedAt {_AUTHOR} {places} }}"""
+
+
+def next_page_query(place: str) -> str:
+    return f"""query NextPage($owner: String!, $name: String!, $number: Int!, $after: String) {{
+      repository(owner: $owner, name: $name) {{
+        pullRequest(number: $number) {{
+          {place}(first: 100, after: $after) {{ {_PAGE} nodes {{ {PLACES[place]} }} }}
+        }}
+      }}
+    }}"""
+
+
+def _as_people_see_it(text: str) -> str:
+    """GitHub hides HTML comments, so a model would be the only one to read them."""
+    shown = re.sub(r"<!--.*?(?:-->|\Z)", "", text, flags=re.DOTALL)
+    return visible(shown).strip()
+
+
+def _shortened(text: str) -> str:
+    """Text from the cache passes through here again, and must not lose more each time."""
+    return text if len(text) <= MAX_BODY else clip_middle(text, MAX_BODY - 40)
+
+
+Untrusted = Annotated[str, AfterValidator(_as_people_see_it), AfterValidator(_shortened)]
+Node = TypeVar("Node")
+
+
+class _Shape(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+
+class Connection(_Shape, Generic[Node]):
+    total_count: int
+    nodes: list[Optional[Node]]
+
+    @property
+    def entries(self) -> list[Node]:
+        return [node for node in self.nodes if node is not None]
+
+
+class Account(BaseModel):
+    model_config = ConfigDict(alias_generator=lambda name: {"kind": "__typename"}.get(name, name))
+
+    kind: str
+    login: Untrusted
+
+
+class PullComment(_Shape):
+    url: Untrusted
+    body: Untrusted
+    created_at: str
+    author_association: str
+    author: Optional[Account] = None  # a deleted account has none
+    state: str = ""
+    minimized_reason: Optional[str] = None
+
+    @property
+    def login(self) -> str:
+        return self.author.login if self.author else "ghost"
+
+    @property
+    def by_bot(self) -> bool:
+        """An app, or an ordinary account that is named as automation is."""
+        is_app = self.author is not None and self.author.kind == "Bot"
+        return is_app or bool(re.search(r"([-_](ro)?bot|\[bot\])$", self.login, re.IGNORECASE))
+
+
+class ReviewThread(_Shape):
+    path: Untrusted
+    is_resolved: bool
+    is_outdated: bool
+    comments: Connection[PullComment]
+
+
+class Pull(_Shape):
+    number: int
+    title: Untrusted
+    state: str
+    updated_at: str
+    author: Optional[Account] = None
+    reviews: Connection[PullComment]
+    comments: Connection[PullComment]
+    review_threads: Connection[ReviewThread]
+    fetched: float = 0.0
+
+
+class PullSample(BaseModel):
+    repository: str
+    total: int = 0  # all the repository's pull requests
+    numbers: list[int] = []  # those sampled, last updated first
+    pulls: dict[int, Pull] = {}
+    unread: list[int] = []  # those of the sample that could not be brought up to date
+    problem: str = ""  # and why
+
+    @property
+    def sampled(self) -> list[Pull]:
+        return [self.pulls[number] for number in self.numbers if number in self.pulls]
+
+
+def repository_of(checkout: Path, remote: str | None) -> Repository:
+    """Only one of its remotes: this runs without a prompt, and must not read whatever the login can."""
+    if not (checkout / ".git").exists():
+        raise AfterwordError(f"{short_path(checkout)} is not a git checkout", "Run this in a clone.")
+    found = remotes(checkout).get(remote) if remote else default_repository(checkout, "upstream", "origin")
+    if not found:
+        cause = f"The remote {remote!r} is not" if remote else "No remote of this checkout is"
+        raise AfterwordError(
+            f"{cause} on GitHub",
+            "See `git remote -v`. For a company's own GitHub, run `gh auth login --hostname HOST` first.",
+        )
+    return found
+
+
+def stored_sample(repository: Repository) -> PullSample:
+    """As the last fetch left it, so that pages and citations are of what the model was shown."""
+    sample = _cached(repository)
+    if not sample.numbers:
+        raise AfterwordError(
+            f"No reviews of {repository} have been read", "Run `afterword verdicts --reviews` first."
+        )
+    return sample
+
+
+def fetch_sample(checkout: Path, repository: Repository, last: int) -> PullSample:
+    """A failure on the way keeps what was read, here or before. With nothing to show, it is raised."""
+    if last > _MOST_PULLS:
+        raise AfterwordError(f"At most {_MOST_PULLS} pull requests can be read", "Give a smaller --last.")
+    ensure_home()
+    api, sample = GraphQL(checkout, repository), _cached(repository)
+    sample.problem, sample.numbers = "", sample.numbers[:last]
+    sample.unread = sample.numbers
+    try:
+        updated, sample.total = _recent(api, last)
+        sample.numbers = list(updated)
+        sample.pulls = {number: sample.pulls[number] for number in updated if number in sample.pulls}
+        sample.unread = [number for number in updated if _is_stale(sample.pulls.get(number), updated[number])]
+        while sample.unread:
+            sample.pulls.update(_whole_pulls(api, sample.unread[:_PULLS_A_QUERY]))
+            sample.unread = sample.unread[_PULLS_A_QUERY:]
+    except AfterwordError as error:
+        if not sample.sampled:
+            raise
+        sample.problem = str(error)
+    write_private(_cache_file(repository), sample.model_dump_json(by_alias=True).encode())
+    return sample
+
+
+def _recent(api: GraphQL, last: int) -> tuple[dict[int, str], int]:
+    """When each of the latest pull requests was updated, and how many there are in all."""
+    updated: dict[int, str] = {}
+    after = None
+    while True:
+        page = api.ask(RECENT, first=min(last - len(updated), 100), after=after)["pullRequests"]
+        updated.update({node["number"]: node["updatedAt"] for node in page["nodes"] if node})
+        if len(updated) >= last or not page["pageInfo"]["hasNextPage"]:
+            return updated, page["totalCount"]
+        after = page["pageInfo"]["endCursor"]
+
+
+def _is_stale(pull: Pull | None, updated_at: str) -> bool:
+    if pull is None or pull.updated_at != updated_at:
+        return True
+    has_open_thread = any(not thread.is_resolved for thread in pull.review_threads.entries)
+    return has_open_thread and time.time() - pull.fetched > _OPEN_THREADS_KEPT
+
+
+def _whole_pulls(api: GraphQL, numbers: list[int]) -> dict[int, Pull]:
+    pulls = {}
+    for fields in filter(None, api.ask(whole_pulls_query(numbers)).values()):
+        for place in PLACES:
+            _read_on(api, fields, place)
+        try:
+            pull = Pull.model_validate({**fields, "fetched": time.time()})
+        except ValidationError:
+            raise GhError("GitHub answered in an unknown form", "Update afterword.") from None
+        pulls[pull.number] = pull
+    return pulls
+
+
+def _read_on(api: GraphQL, pull: dict[str, Any], place: str) -> None:
+    """Add the later pages of one place. What lies past the last is counted as left out."""
+    page = pull[place]
+    for _ in range(_MORE_PAGES):
+        if not page["pageInfo"]["hasNextPage"]:
+            return
+        answer = api.ask(next_page_query(place), number=pull["number"], after=page["pageInfo"]["endCursor"])
+        page = answer["pullRequest"][place]
+        pull[place]["nodes"] += page["nodes"]
+
+
+def _cached(repository: Repository) -> PullSample:
+    try:
+        return PullSample.model_validate(read_json(_cache_file(repository), {}))
+    except ValidationError:
+        return PullSample(repository=str(repository))
+
+
+def _cache_file(repository: Repository) -> str:
+    return home_path("cache", f"reviews-{project_key(str(repository))}.json")
