@@ -25,7 +25,7 @@ def _home() -> str:
 def project_key(root: str | os.PathLike[str]) -> str:
     """A folder name for a project: readable, and different for two projects of one name."""
     path = os.fspath(root)
-    # FNV-1a, because importing hashlib would cost a hook more than the rest of its work.
+    # FNV-1a. The folders in every user's home are named by it, so it cannot change.
     number = 0xCBF29CE484222325
     for byte in path.encode("utf-8", "surrogatepass"):
         number = (number ^ byte) * 0x100000001B3 & 0xFFFFFFFFFFFFFFFF
@@ -42,11 +42,11 @@ def check_format() -> bool:
     """Say whether the home has been set up, and refuse one that this version cannot read."""
     path = home_path("format")
     try:
-        with open(path, "rb") as file:
-            stored = file.read(100).removeprefix(b"\xef\xbb\xbf").strip()
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            stored = file.read(100).strip()
     except (FileNotFoundError, NotADirectoryError):
         return False
-    if not stored.isdigit():
+    if not stored.isdecimal():
         raise AfterwordError(f"{path} does not hold a format number", f"Write {FORMAT} in it, or delete it.")
     if int(stored) > FORMAT:
         raise AfterwordError(

@@ -4,60 +4,59 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 
-DEFAULTS: dict[str, object] = {
-    "model": "claude-haiku-4-5",
-    "team-repo": [],
-    "team-push": False,
-    "allowed-link": [],
-}
+
+class Config(BaseModel):
+    """The settings. Keys that a later version wrote are kept."""
+
+    model_config = ConfigDict(strict=True, frozen=True, extra="allow")
+
+    model: str = "claude-haiku-4-5"
+    team_repo: list[str] = Field(default=[], alias="team-repo")
+    team_push: bool = Field(default=False, alias="team-push")
+    allowed_link: list[str] = Field(default=[], alias="allowed-link")
+
+    @property
+    def team_repos(self) -> list[Path]:
+        return [_real(path) for path in self.team_repo]
+
+    @property
+    def allowed_links(self) -> list[Path]:
+        return [_real(path) for path in self.allowed_link]
 
 
-@dataclass(frozen=True)
-class Config:
-    model: str
-    team_repos: tuple[Path, ...]
-    team_push: bool
-    allowed_links: tuple[Path, ...]
+DEFAULTS = Config().model_dump(by_alias=True)
 
 
 def config_path() -> Path:
     return Path(home_path("settings.json"))
 
 
-def stored_settings() -> dict[str, object]:
-    """The file as it is, keys of later versions included."""
+def load_config() -> Config:
     path = config_path()
     if not path.exists():
-        return {}
+        return Config()
     try:
-        stored = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise AfterwordError(f"{path} is not valid JSON ({error})", "Correct it or delete it.") from None
-    if not isinstance(stored, dict):
-        raise AfterwordError(f"{path} does not hold a JSON object", "Correct it or delete it.")
-    for key, default in DEFAULTS.items():
-        if not isinstance(stored.get(key, default), type(default)):
-            raise AfterwordError(f'"{key}" in {path} should look like {json.dumps(default)}', "Correct it.")
-    return stored
+        return Config.model_validate_json(read_text(path))
+    except ValidationError as error:
+        problem = error.errors()[0]
+    if not problem["loc"]:
+        raise AfterwordError(f"{path} cannot be used. {problem['msg']}", "Correct it or delete it.")
+    key = str(problem["loc"][0])
+    raise AfterwordError(f'"{key}" in {path} should look like {json.dumps(DEFAULTS[key])}', "Correct it.")
 
 
-def load_config() -> Config:
-    values = {**DEFAULTS, **stored_settings()}
-    return Config(
-        model=str(values["model"]),
-        team_repos=_paths(values["team-repo"]),
-        team_push=bool(values["team-push"]),
-        allowed_links=_paths(values["allowed-link"]),
-    )
+def stored_settings() -> dict[str, object]:
+    """Only the keys that the file has, under their names there."""
+    return load_config().model_dump(by_alias=True, exclude_unset=True)
 
 
-def _paths(values: object) -> tuple[Path, ...]:
-    assert isinstance(values, list)
-    return tuple(Path(os.path.realpath(os.path.expanduser(str(value)))) for value in values)
+def _real(path: str) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))

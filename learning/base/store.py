@@ -21,8 +21,8 @@ _DECODER = json.JSONDecoder(strict=False)
 MAX_JSON = 64 * 1024 * 1024
 _BINARY = getattr(os, "O_BINARY", 0)
 
-# Seconds to wait for a lock. The client ends a hook after ten, and then goes on as if it had no objection.
-BRIEF_WAIT = 2.0
+# Seconds to wait for a lock. A hook may meet several, and after ten seconds the client goes on without it.
+BRIEF_WAIT = 1.5
 LONG_WAIT = 120.0  # for a lock that one command holds through all of its work
 _RETRY = 0.005
 
@@ -36,12 +36,11 @@ def parse_json_at(text: str, start: int) -> tuple[Any, int]:
 
 
 def parse_json(data: str | bytes) -> Any:
-    """Like `json.loads`. Raises ValueError."""
-    text = (data.decode("utf-8") if isinstance(data, bytes) else data).lstrip("\ufeff \t\r\n")
-    value, end = parse_json_at(text, 0)
-    if text[end:].strip():
-        raise ValueError("text after the JSON value")
-    return value
+    """`json.loads`, which reads bytes with or without a byte-order mark. Raises only ValueError."""
+    try:
+        return json.loads(data, strict=False)
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
 
 
 def dump_json(value: object) -> str:
@@ -58,7 +57,9 @@ def read_json(path: str | os.PathLike[str], default: Any) -> Any:
             value = parse_json(file.read())
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return default
-    return value if default is None or isinstance(value, type(default)) else default
+    if default is not None and not isinstance(value, type(default)):
+        return default
+    return value
 
 
 def write_json(path: str | os.PathLike[str], value: object) -> None:
@@ -83,8 +84,9 @@ def append_record(path: str | os.PathLike[str], record: object) -> None:
     descriptor = _open(path, os.O_RDWR | os.O_APPEND)
     try:
         os.lseek(descriptor, max(os.fstat(descriptor).st_size - 1, 0), os.SEEK_SET)
-        cut_short = os.read(descriptor, 1) not in (b"", b"\n")  # that line must not take this one with it
-        os.write(descriptor, b"\n" + line if cut_short else line)
+        if os.read(descriptor, 1) not in (b"", b"\n"):
+            line = b"\n" + line  # the last line was cut short, and must not take this one with it
+        os.write(descriptor, line)
     finally:
         os.close(descriptor)
 
@@ -138,7 +140,7 @@ def _take_lock(descriptor: int) -> bool:
 
 
 def make_private_folder(path: str | os.PathLike[str]) -> None:
-    """Unlike `os.makedirs`, this gives the missing parents mode 0700 too."""
+    """Make a folder with mode 0700. Unlike `os.makedirs`, this gives the missing parents that mode too."""
     if os.path.isdir(path):
         return
     parent = os.path.dirname(path)

@@ -10,8 +10,7 @@ from learning.base.errors import AfterwordError
 from learning.base.preferences import load_config
 from learning.base.strings import clip, count
 from learning.cli.commands.propose import next_step
-from learning.cli.history_scope import ProgressLine
-from learning.cli.output import emit
+from learning.cli.output import emit, progress_bar
 from learning.evidence.numbered import Sources
 from learning.install.copies import plugin_files
 from learning.workflows.aprende.draft import Draft
@@ -40,7 +39,8 @@ def mine(
     if judging.waiting:
         route = _route(model, budget)
         _ask(judging, route, budget, yes)
-        judging.run(route, budget, ProgressLine("Judging"))
+        with progress_bar("Judging") as progress:
+            judging.run(route, budget, progress)
     answers = judging.found()
     chosen = candidates(answers, layout, known)
     language = answers[0].language if answers else "en"

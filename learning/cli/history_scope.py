@@ -1,16 +1,15 @@
-"""The options that choose which history `scan` and `history` cover, and how they show progress."""
+"""The options that choose which history `scan` and `history` cover."""
 
 from __future__ import annotations
 
 import os
-import sys
-import time
 from collections.abc import Callable
 from datetime import date
 from typing import TypeVar
 
 import click
 
+from learning.cli.output import progress_bar
 from learning.hosts.conversations import live_transcript, subagents_of
 from learning.hosts.project import Project
 from learning.workflows.history.history_cache import open_cache
@@ -51,28 +50,8 @@ def past_transcripts(project: Project, paths: list[str], everywhere: bool, since
 
 
 def read_history(transcripts: list[str], since: date | None) -> Scan:
-    with open_cache() as cache:
-        return scan(transcripts, cache, since=since, remarks=True, progress=ProgressLine("Reading"))
-
-
-class ProgressLine:
-    """On stderr, once the work has lasted: one line that changes on a terminal, else a line now and then."""
-
-    FIRST_AFTER = 1.0
-
-    def __init__(self, label: str) -> None:
-        self._label, self._due, self._drawn = label, time.monotonic() + self.FIRST_AFTER, False
-
-    def __call__(self, done: int, total: int) -> None:
-        if done >= total:
-            if self._drawn:
-                click.echo("\r" + " " * (len(self._label) + 6) + "\r", err=True, nl=False)
-        elif time.monotonic() >= self._due:
-            self._drawn = sys.stderr.isatty()
-            self._due = time.monotonic() + (0.1 if self._drawn else 5)
-            click.echo(
-                "\r" * self._drawn + f"{self._label}: {done * 100 // total}%", err=True, nl=not self._drawn
-            )
+    with open_cache() as cache, progress_bar("Reading") as progress:
+        return scan(transcripts, cache, since=since, remarks=True, progress=progress)
 
 
 def _expand(context: click.Context, parameter: click.Parameter, paths: tuple[str, ...]) -> list[str]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -15,5 +17,18 @@ def emit(as_json: bool, data: object, text: str | Iterable[str]) -> None:
     """Print `data` for scripts, or `text` for people."""
     if as_json:
         click.echo(json.dumps(data, ensure_ascii=False, default=os.fspath))
-    elif shown := text if isinstance(text, str) else "\n".join(text):
-        click.echo(shown)
+        return
+    if not isinstance(text, str):
+        text = "\n".join(text)
+    if text:
+        click.echo(text)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A function to call with the work done and its total. Only a terminal shows the bar, on stderr."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    with click.progressbar(length=100, label=label, file=sys.stderr) as bar:
+        yield lambda done, total: bar.update(100 * done // max(total, 1) - bar.pos)

@@ -111,7 +111,7 @@ def _piece(path: str) -> bytes | None:
 
 
 def _text(data: bytes) -> str:
-    return data.decode("utf-8").lstrip("\ufeff").replace("\r\n", "\n")
+    return data.decode("utf-8-sig").replace("\r\n", "\n")
 
 
 def _text_before(call: HookCall, now: str) -> str | None:

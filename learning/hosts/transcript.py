@@ -159,7 +159,7 @@ def _skip_line(file: BinaryIO) -> int:
 
 def records_in(line: bytes) -> tuple[list[Json], bool]:
     """The records on a line, and whether that was all of it. Parallel writers can glue and cut lines."""
-    text = line.decode("utf-8", "replace").strip("\ufeff \t\r\n\0")
+    text = line.decode("utf-8-sig", "replace").strip(" \t\r\n\0")
     records = []
     position = 0
     whole = True

@@ -1,10 +1,14 @@
-"""Read frontmatter leniently, and change one key without rewriting the rest."""
+"""Read frontmatter, and change one key without rewriting the rest.
+
+People type it by hand into lessons, memories and skills, which must keep opening. So unlike our other YAML,
+it may be indented with tabs or no-break spaces, and a one-line value may lack the quotes that it needs.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -13,8 +17,20 @@ from learning.text.yaml_text import BadYaml, compose, load_yaml, scalar
 
 _OPENING = re.compile(r"\s*---[ \t\xa0]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t\xa0]*(?:\n|\Z)", re.MULTILINE)
-# Text pasted from a page has no-break spaces, and some editors indent with tabs. YAML takes neither.
 _ODD_SPACES = re.compile(r"^[ \t\xa0]+|(?<=[:,-])\xa0+", re.MULTILINE)
+# A value that opens a quote or a bracket counts only if more words follow its end. Otherwise it is damaged.
+_BARE_VALUE = re.compile(
+    r"""^([ \t]*(?:- )?[\w-]+:[ \t]+)((?:[^\s|>"'\[{]|(?=\[.*\] \S|".*" \S|'.*' \S)).*?)[ \t]*$""",
+    re.MULTILINE,
+)
+
+
+class _Span(NamedTuple):
+    """Offsets in a file: of the keys between the two `---` lines, and of the text after the second."""
+
+    start: int
+    end: int
+    body: int
 
 
 def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
@@ -24,22 +40,23 @@ def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
         if _OPENING.match(text):
             raise BadYaml("the frontmatter has no closing ---")
         return {}, text
-    start, end, body = span
-    fields = load_yaml("\n" * text.count("\n", 0, start) + _plainly_spaced(text[start:end]))
-    if not isinstance(fields, (dict, type(None))):
+    lines_above = "\n" * text.count("\n", 0, span.start)  # so that an error names the line of the file
+    fields = _read_typed(load_yaml, lines_above + _plainly_spaced(text[span.start : span.end]))
+    if fields is not None and not isinstance(fields, dict):
         raise BadYaml("the frontmatter is not a list of keys")
-    return fields or {}, text[body:]
+    return fields or {}, text[span.body :]
 
 
 def body_start(text: str) -> int:
     """Where the text after the frontmatter begins, whether or not that is valid YAML."""
     span = _span(text)
-    return span[2] if span else 0
+    return span.body if span else 0
 
 
 def render_frontmatter(fields: Mapping[str, object]) -> str:
-    """For a new file. Keys whose value is None are left out."""
-    return f"---\n{''.join(_entry(key, value, '') for key, value in fields.items())}---\n"
+    """The frontmatter of a new file. Keys whose value is None are left out."""
+    entries = "".join(_entry(key, value, "") for key, value in fields.items())
+    return f"---\n{entries}---\n"
 
 
 def set_key(text: str, path: Sequence[str], value: object) -> str:
@@ -48,19 +65,35 @@ def set_key(text: str, path: Sequence[str], value: object) -> str:
     span = _span(text)
     if not span:
         return render_frontmatter(_nest(path, value)) + text
-    start, end, _ = span
-    block = _plainly_spaced(text[start:end])
+    block = _plainly_spaced(text[span.start : span.end])
     lines = split_lines(block)
     # YAML would count these as line breaks, and its line numbers must be ours.
-    _splice(lines, compose(re.sub("[\r\x85\u2028\u2029]", " ", block)), path, value)
-    changed = text[:start] + "".join(lines) + text[end:]
+    mapping = _read_typed(compose, re.sub("[\r\x85\u2028\u2029]", " ", block))
+    _splice(lines, mapping, path, value)
+    changed = text[: span.start] + "".join(lines) + text[span.end :]
     if _other_keys(split_frontmatter(changed)[0], path) != _other_keys(before, path):
         raise BadYaml(f'"{path[-1]}" cannot be set without disturbing another key')
     return changed
 
 
+def _read_typed(read: Callable[[str], Any], block: str) -> Any:
+    try:
+        return read(block)
+    except BadYaml:
+        return read(_BARE_VALUE.sub(_quoted_if_needed, block))
+
+
+def _quoted_if_needed(line: re.Match[str]) -> str:
+    key, value = line.groups()
+    try:
+        compose(f"key: {value}")
+    except BadYaml:
+        return f"{key}{scalar(value)}"
+    return line[0]
+
+
 def _plainly_spaced(block: str) -> str:
-    """Valid YAML with ordinary spaces stays as it is, tabs in its values included."""
+    """Spaces in place of the tabs and no-break spaces that YAML refuses. A tab in a value stays."""
     if "\xa0" not in block and not re.search(r"^\t", block, re.MULTILINE):
         return block
     return _ODD_SPACES.sub(lambda spaces: " " * len(spaces[0]), block)
@@ -79,50 +112,66 @@ def _other_keys(fields: object, path: Sequence[str]) -> list[object]:
     return others
 
 
-def _span(text: str) -> tuple[int, int, int] | None:
+def _span(text: str) -> _Span | None:
     opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
-    return (opening.end(), closing.start(), closing.end()) if opening and closing else None
+    if not opening:
+        return None
+    closing = _CLOSING.search(text, opening.end())
+    if not closing:
+        return None
+    return _Span(opening.end(), closing.start(), closing.end())
 
 
 def _splice(lines: list[str], mapping: yaml.Node | None, path: Sequence[str], value: object) -> None:
+    """Change `lines`, from which `mapping` was parsed, so that the key at `path` has this value."""
+    name, *deeper = path
     if not isinstance(mapping, yaml.MappingNode):
-        lines.append(_entry(path[0], _nest(path[1:], value), ""))
+        lines.append(_entry(name, _nest(deeper, value), ""))
         return
-    found = next(((k, v) for k, v in mapping.value if k.value.lower() == path[0].lower()), None)
-    if found and path[1:] and isinstance(found[1], yaml.MappingNode):
-        _splice(lines, found[1], path[1:], value)
+    key, old = _find(mapping, name)
+    if deeper and isinstance(old, yaml.MappingNode):
+        _splice(lines, old, deeper, value)
         return
-    value = _nest(path[1:], value)
+    value = _nest(deeper, value)
     if mapping.flow_style:
-        _splice_flow(lines, mapping, found[1] if found else None, path[0], value)
-    elif not found:
-        indent = " " * mapping.value[0][0].start_mark.column
-        lines.insert(_end_line(mapping), _entry(path[0], value, indent))
-    elif _is_bare_word(found[1]) and isinstance(value, (str, bool)):
-        _replace(lines, found[1], scalar(value))  # a comment after it stays
+        _splice_flow(lines, mapping, old, name, value)
+    elif key is None or old is None:
+        first_key = mapping.value[0][0]
+        lines.insert(_end_line(mapping), _entry(name, value, " " * first_key.start_mark.column))
+    elif _is_bare_word(old) and isinstance(value, (str, bool)):
+        _replace(lines, old, scalar(value))  # a comment after it stays
     else:
-        key, old = found
         entry = _entry(key.value, value, " " * key.start_mark.column)
         lines[key.start_mark.line : max(_end_line(old), key.start_mark.line + 1)] = [entry]
+
+
+def _find(mapping: yaml.MappingNode, name: str) -> tuple[yaml.Node | None, yaml.Node | None]:
+    for key, value in mapping.value:
+        if key.value.lower() == name.lower():
+            return key, value
+    return None, None
 
 
 def _splice_flow(
     lines: list[str], mapping: yaml.MappingNode, old: yaml.Node | None, key: str, value: object
 ) -> None:
+    """Set a key in a mapping that is written between braces."""
     if old:
-        _replace(lines, old, ("" if old.value else " ") + _flow(value))
+        gap = "" if old.value else " "
+        _replace(lines, old, gap + _flow(value))
         return
-    row, column = mapping.start_mark.line, mapping.start_mark.column + 1
-    entry = f"{scalar(key)}: {_flow(value)}{', ' if mapping.value else ''}"
-    lines[row] = lines[row][:column] + entry + lines[row][column:]
+    entry = f"{scalar(key)}: {_flow(value)}"
+    if mapping.value:
+        entry += ", "
+    row = mapping.start_mark.line
+    inside = mapping.start_mark.column + 1
+    lines[row] = lines[row][:inside] + entry + lines[row][inside:]
 
 
 def _replace(lines: list[str], node: yaml.Node, new: str) -> None:
-    start, end = node.start_mark, node.end_mark
-    lines[start.line : end.line + 1] = [
-        lines[start.line][: start.column] + new + lines[end.line][end.column :]
-    ]
+    before = lines[node.start_mark.line][: node.start_mark.column]
+    after = lines[node.end_mark.line][node.end_mark.column :]
+    lines[node.start_mark.line : node.end_mark.line + 1] = [before + new + after]
 
 
 def _is_bare_word(node: yaml.Node) -> bool:
@@ -131,28 +180,41 @@ def _is_bare_word(node: yaml.Node) -> bool:
 
 def _end_line(node: yaml.Node) -> int:
     """The line after a node's last. A block's own end mark lies past any comments that follow it."""
-    if isinstance(node, yaml.CollectionNode) and not node.flow_style:
-        last = node.value[-1]
-        return _end_line(last[1] if isinstance(node, yaml.MappingNode) else last)
-    return int(node.end_mark.line) + bool(node.end_mark.column)
+    if isinstance(node, yaml.MappingNode) and not node.flow_style:
+        _, last_value = node.value[-1]
+        return _end_line(last_value)
+    if isinstance(node, yaml.SequenceNode) and not node.flow_style:
+        return _end_line(node.value[-1])
+    line: int = node.end_mark.line
+    return line + 1 if node.end_mark.column else line
 
 
-def _nest(path: Sequence[str], value: Any) -> Any:
-    return {path[0]: _nest(path[1:], value)} if path else value
+def _nest(path: Sequence[str], value: object) -> Any:
+    for name in reversed(path):
+        value = {name: value}
+    return value
 
 
 def _entry(key: str, value: object, indent: str) -> str:
+    """The lines for one key: a mapping as a block, and anything else on the key's line."""
     if value is None:
         return ""
+    label = f"{indent}{scalar(key)}:"
     if isinstance(value, Mapping) and value:
-        return f"{indent}{scalar(key)}:\n" + "".join(_entry(k, v, indent + "  ") for k, v in value.items())
-    return f"{indent}{scalar(key)}: {scalar(value) if isinstance(value, str) else _flow(value)}\n"
+        children = "".join(_entry(name, child, indent + "  ") for name, child in value.items())
+        return f"{label}\n{children}"
+    if isinstance(value, str):
+        return f"{label} {scalar(value)}\n"
+    return f"{label} {_flow(value)}\n"
 
 
 def _flow(value: object) -> str:
+    """The value as it is written between brackets, where a comma or a question mark needs quotes too."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{scalar(key)}: {_flow(child)}" for key, child in value.items()) + "}"
     if isinstance(value, (list, tuple)):
         return f"[{', '.join(map(_flow, value))}]"
     text = scalar(value) if isinstance(value, (str, bool)) else str(value)
-    return f'"{text}"' if text[0] != '"' and re.search("[,?]", text) else text
+    if not text.startswith('"') and re.search("[,?]", text):
+        return f'"{text}"'
+    return text

@@ -1,4 +1,4 @@
-"""YAML as people and models write it: every scalar is a string, so `no` stays "no"."""
+"""Reading and writing YAML. Every scalar is read as a string, so `no` stays "no"."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ MAX_NODES = 100_000
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
-_LOOSE_LINE = re.compile(r"^([ \t]*(?:- )?[\w-]+:[ \t]+)([^\s|>].*?)[ \t]*$", re.MULTILINE)
 _PLAIN = re.compile(
     r"[^\W\d_][\w .,;()/'+=!?—–-]*(?<! )"
     r"|\d{4}-\d\d-\d\d|\d+\.\d+\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -28,23 +27,28 @@ class BadYaml(ValueError):
 
 
 def load_yaml(text: str, *, keep_hashes: bool = False) -> Any:
-    """With `keep_hashes`, `title: Fix #12 first` is read whole, and only `# ` starts a comment."""
+    """The data in `text`. Raises BadYaml.
+
+    With `keep_hashes` only `# ` starts a comment, so that `title: Fix #12 first` is not cut short unseen.
+    """
     node = compose(text)
-    lines = _LINE_BREAK.split(text) if keep_hashes and " #" in text else []
-    return None if node is None else _value(node, 0, [MAX_NODES], lines)
+    if node is None:
+        return None
+    lines = _LINE_BREAK.split(text) if keep_hashes else []
+    return _Builder(lines).build(node)
 
 
 def compose(text: str) -> yaml.Node | None:
-    """The node tree. A value that only lacks its quotes, as in `title: Fix: it`, is read as it was meant."""
+    """The node tree, which knows where each value stands. Raises BadYaml."""
     try:
-        return _compose(text)
-    except yaml.YAMLError as first:
-        try:
-            return _compose(_LOOSE_LINE.sub(_quote_if_needed, text))
-        except yaml.YAMLError:
-            mark = getattr(first, "problem_mark", None)
-            problem = getattr(first, "problem", None) or getattr(first, "reason", "not valid YAML")
-            raise BadYaml(f"line {mark.line + 1}: {problem}" if mark else problem) from None
+        _check_depth(text)
+        node: yaml.Node | None = yaml.compose(text, Loader=_LOADER)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise BadYaml(f"{line}{error.problem} (does a value need quotes?)") from None
+    except yaml.reader.ReaderError as error:
+        raise BadYaml(error.reason) from None
+    return node
 
 
 def scalar(value: str | bool) -> str:
@@ -59,47 +63,53 @@ def scalar(value: str | bool) -> str:
     )
 
 
-def _compose(text: str) -> yaml.Node | None:
-    # Composing recurses in C, where too much nesting is a crash and not an exception.
+def _check_depth(text: str) -> None:
+    """Refuse deep nesting. Composing recurses in C, where too much of it is a crash and not an exception."""
     depth = 0
     for event in yaml.parse(text, Loader=_LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > MAX_DEPTH:
             raise BadYaml(f"it is nested more than {MAX_DEPTH} deep")
-    node: yaml.Node | None = yaml.compose(text, Loader=_LOADER)
-    return node
 
 
-def _quote_if_needed(line: re.Match[str]) -> str:
-    try:
-        _compose(f"key: {line[2]}")
-    except yaml.YAMLError:
-        # An opening quote or bracket that does not close is damage, not a missing pair of quotes.
-        if line[2][0] not in "\"'[{" or re.match(r"\[.*\] |\".*\" |'.*' ", line[2]):
-            return line[1] + scalar(line[2])
-    return line[0]
+class _Builder:
+    """Turns nodes into data. It refuses what PyYAML lets through: a repeated key, and aliases without end."""
 
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines  # the source, if the words after a `#` are to be kept
+        self._budget = MAX_NODES
 
-def _value(node: yaml.Node, depth: int, budget: list[int], lines: list[str]) -> Any:
-    budget[0] -= 1 + (len(node.value) // 100 if isinstance(node, yaml.ScalarNode) else 0)
-    if budget[0] < 0 or depth > MAX_DEPTH:
-        raise BadYaml(f"it expands to more than {MAX_NODES:,} values or {MAX_DEPTH} levels, aliases included")
-    if isinstance(node, yaml.ScalarNode):
-        return None if not node.style and node.value in _NULLS else node.value + _hash_tail(node, lines)
-    if isinstance(node, yaml.SequenceNode):
-        return [_value(child, depth + 1, budget, lines) for child in node.value]
-    mapping = {}
-    for key, child in node.value:
-        if not isinstance(key, yaml.ScalarNode):
-            raise BadYaml(f"line {key.start_mark.line + 1}: a key is not a word")
-        if key.value in mapping:
-            raise BadYaml(f'line {key.start_mark.line + 1}: "{key.value[:40]}" appears twice')
-        mapping[key.value] = _value(child, depth + 1, budget, lines)
-    return mapping
+    def build(self, node: yaml.Node, depth: int = 0) -> Any:
+        self._budget -= 1
+        if isinstance(node, yaml.ScalarNode):
+            self._budget -= len(node.value) // 100
+        if self._budget < 0 or depth > MAX_DEPTH:
+            raise BadYaml(
+                f"it expands to more than {MAX_NODES:,} values or {MAX_DEPTH} levels, aliases included"
+            )
+        if isinstance(node, yaml.ScalarNode):
+            return self._scalar(node)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.build(child, depth + 1) for child in node.value]
+        mapping = {}
+        for key, child in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise BadYaml(f"line {key.start_mark.line + 1}: a key is not a word")
+            if key.value in mapping:
+                raise BadYaml(f'line {key.start_mark.line + 1}: "{key.value[:40]}" appears twice')
+            mapping[key.value] = self.build(child, depth + 1)
+        return mapping
 
-
-def _hash_tail(node: yaml.ScalarNode, lines: list[str]) -> str:
-    """The words after a bare value that YAML took for a comment."""
-    end = node.end_mark
-    tail = None if node.style or end.line >= len(lines) else _HASH_TAIL.match(lines[end.line], end.column)
-    return tail[0].rstrip() if tail else ""
+    def _scalar(self, node: yaml.ScalarNode) -> str | None:
+        value: str = node.value
+        if node.style:
+            return value
+        if value in _NULLS:
+            return None
+        end = node.end_mark
+        if end.line < len(self._lines) and (tail := _HASH_TAIL.match(self._lines[end.line], end.column)):
+            return value + tail[0].rstrip()
+        return value

@@ -28,11 +28,9 @@ def test_a_file_reads_the_same_and_keeps_its_habits(saved):
 
 
 @pytest.mark.parametrize(
-    "text", ["é\n", "£5\n", "¿Qué?\n", "Ã© ©\n", "# coding: latin-1\né", "a\n" * 99 + "é"]
+    "text", ["é\n", "£5\n", "¿Qué?\n", "Ã© ©\n", "# coding: latin-1\né", "a\n" * 99 + "é", "| — | — |\n"]
 )
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_a_short_note_is_not_misread(text, encoding):
     assert decode(text.encode(encoding), "x") == text
     assert encode_like(text + "ñ", text.encode(encoding), "x") == (text + "ñ").encode(encoding)
@@ -62,6 +60,7 @@ def test_a_character_that_the_encoding_lacks_is_refused():
     [
         (lambda path: path.write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81"), "is binary"),
         (lambda path: path.write_bytes("日本語、です。\n\n".encode("shift-jis")), "cannot read"),
+        (lambda path: path.write_bytes("no mark\n".encode("utf-16-le")), "save it as UTF-8"),
         (lambda path: path.write_bytes(b"x" * 2049), "larger than 2 KB"),
         (lambda path: path.mkdir(), "not a regular file"),
         (os.mkfifo, "not a regular file"),

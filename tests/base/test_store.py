@@ -105,4 +105,4 @@ def test_a_lock_is_waited_for_only_as_long_as_the_caller_says(tmp_path, monkeypa
         assert not naps
         with pytest.raises(LockBusy), locked(tmp_path / "lock"):
             pass
-    assert 0 < sum(naps) < 2.1  # the default is what a guard's verdict waits
+    assert 0 < sum(naps) < 2  # the default is what a guard's verdict waits

@@ -40,7 +40,7 @@ def test_a_run_removes_only_the_lines_that_it_saw(project, path):
     assert [kept.split("  ")[2] for kept in left.splitlines()] == ["theirs", "later"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize(("between", "last"), [("\n", "\n"), ("\r\n", "\r\n"), ("\n", "")])
 def test_the_original_tools_lines_survive_however_they_were_saved(project, path, encoding, between, last):
     path.write_bytes((between.join(OLD) + last).encode(encoding))

@@ -83,9 +83,22 @@ def test_no_value_can_add_a_key(first, second):
     assert yaml.safe_load(page[4 : -len("---\nBody\n")]) == expected
 
 
-def test_scalars_stay_text_and_missing_quotes_are_forgiven():
-    text = "a: no\nb: 1.10\nc: Fix: it\nd: `npm` first\ne:\n"
-    assert load_yaml(text) == {"a": "no", "b": "1.10", "c": "Fix: it", "d": "`npm` first", "e": None}
+def test_scalars_stay_text():
+    assert load_yaml("a: no\nb: 1.10\ne:\n") == {"a": "no", "b": "1.10", "e": None}
+
+
+@pytest.mark.parametrize("value", ["Fix: it", "`npm` first", "**/*.sql", "[STUB] Deploy", '"No" means no'])
+def test_only_frontmatter_may_lack_its_quotes(value):
+    keys = f"a: 1\nb:\n  c: {value}\n"
+    assert split_frontmatter(f"---\n{keys}---\n")[0] == {"a": "1", "b": {"c": value}}
+    with pytest.raises(BadYaml, match=r"line 3: .* need quotes"):
+        load_yaml(keys)
+
+
+@pytest.mark.parametrize("value", ["[1, 2", '"open', "{a: b"])
+def test_damage_in_frontmatter_is_not_taken_for_text(value):
+    with pytest.raises(BadYaml):
+        split_frontmatter(f"---\na: {value}\n---\n")
 
 
 @pytest.mark.parametrize(

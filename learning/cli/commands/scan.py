@@ -7,8 +7,8 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
-from learning.cli.history_scope import ProgressLine, scope_options, scope_words
-from learning.cli.output import emit, json_option
+from learning.cli.history_scope import scope_options, scope_words
+from learning.cli.output import emit, json_option, progress_bar
 from learning.hosts.project import Project
 from learning.workflows.history import scan_report
 from learning.workflows.history.history_cache import open_cache
@@ -70,8 +70,7 @@ def command(
     if not transcripts and not paths and not use_model:
         _show_sample(no_history, everywhere, known, limit, as_json)
         return
-    with open_cache() as cache:
-        progress = ProgressLine("Reading")
+    with open_cache() as cache, progress_bar("Reading") as progress:
         found = scan(
             transcripts, cache, since=since, remarks=use_model, list_signals=as_json, progress=progress
         )

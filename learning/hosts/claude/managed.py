@@ -42,7 +42,9 @@ def file_layer(path: str, *, is_managed: bool = False) -> SettingsLayer:
         with open(path, "rb") as file:
             data = file.read(min(os.path.getsize(path), MAX_JSON))
         # Windows PowerShell saves UTF-16. In any other encoding, a stray byte must not cost the file's rules.
-        values = parse_json(data.decode("utf-16" if data.startswith(BOM_UTF16_LE) else "utf-8", "replace"))
+        values = parse_json(
+            data.decode("utf-16" if data.startswith(BOM_UTF16_LE) else "utf-8-sig", "replace")
+        )
     except (OSError, ValueError):
         values = {}
     return SettingsLayer(path, values if isinstance(values, dict) else {}, is_managed)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from learning.cli.history_scope import ProgressLine
 from learning.hosts import transcript
 from learning.workflows.history import scanning, transcript_evidence
 from learning.workflows.history.transcript_evidence import read_transcript
@@ -243,17 +242,15 @@ def test_a_cache_that_is_damaged_or_cannot_be_written_changes_nothing(afterword,
     assert afterword("scan").out == expected
 
 
-def test_several_cores_give_the_same_result_and_show_progress(afterword, project, home, monkeypatch):
+def test_several_cores_give_the_same_result(afterword, project, home, monkeypatch):
     for _ in range(6):
         said(project, "no, use pnpm")
     expected = afterword("scan", "--json")
     shutil.rmtree(home / ".afterword")
     monkeypatch.setattr(scanning, "WORTH_WORKERS", 1)
     monkeypatch.setattr(scanning, "_TASK_BYTES", 1)
-    monkeypatch.setattr(ProgressLine, "FIRST_AFTER", 0)
     again = afterword("scan", "--json")
-    assert (again.json, expected.err) == (expected.json, "")
-    assert again.err.startswith("Reading: ")
+    assert (again.json, again.err) == (expected.json, "")
 
 
 @pytest.mark.parametrize(("start", "end"), [("", "\r\n"), ("", "\r"), ("\ufeff", "\n\n")])

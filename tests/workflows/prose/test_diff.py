@@ -51,7 +51,7 @@ def test_edits_are_whole_words(before, after, expected):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (f"{ONE} {TWO}\n\n{THREE}\n", f"\ufeff{ONE}\r\n{TWO}  \r\n\r\n\r\n{THREE}"),
+        (f"{ONE} {TWO}\n\n{THREE}\n", f"{ONE}\r\n{TWO}  \r\n\r\n\r\n{THREE}"),
         (f"{ONE} {TWO}", textwrap.fill(f"{ONE} {TWO}", 17)),
         ("A well-known fact—or so.", "A well-\nknown fact—\nor so."),
         (f"> {ONE} {TWO}", textwrap.fill(f"{ONE} {TWO}", 20, initial_indent="> ", subsequent_indent="> ")),

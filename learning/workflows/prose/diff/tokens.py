@@ -24,7 +24,7 @@ class Tokens:
     """The tokens of one version. Positions and ranges count tokens, not characters."""
 
     def __init__(self, text: str) -> None:
-        self.text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+        self.text = re.sub(r"\r\n?", "\n", text)
         self._plain = _blank_continued_quotes(self.text)
         self._spans = [match.span() for match in _TOKEN.finditer(self._plain)]
         self.keys = [unicodedata.normalize("NFC", self.text[start:end]) for start, end in self._spans]
