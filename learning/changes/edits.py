@@ -77,22 +77,19 @@ class AddNotice:
     text: str
     edit: Literal["add a notice"] = "add a notice"
 
-    @property
-    def notice(self) -> str:
-        return f"> **{self.label}:** {self.text}"
-
     def stage(self, files: Workspace) -> Effect:
         path = files.project.worktree / self.path
         old = files.read(path)
         if old is None:
             return Effect.NONE
         blocks = markdown.blocks(old)
-        if any(block.text.startswith(f"> **{self.label}:**") for block in blocks):
+        opening = f"> **{self.label}:**"
+        if any(block.text.startswith(opening) for block in blocks):
             return Effect.NONE
         line = old.count("\n", 0, body_start(old))
         if blocks and blocks[0].kind == "heading":
             line = blocks[0].end
-        return _write(files, path, markdown.put_block(old, line, line, self.notice))
+        return _write(files, path, markdown.put_block(old, line, line, f"{opening} {self.text}"))
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,10 @@ from learning.lessons import saving as lessons
 from learning.lessons.managing import as_lesson, tried
 from learning.lessons.phrases import Phrases
 from learning.text.inert import inert_line
-from learning.workflows.save_learnings import apply as rules
 from learning.workflows.save_learnings.draft import NewRule
-from learning.workflows.save_learnings.question import item_for
+from learning.workflows.save_learnings.question import item_for, stage_answers
 from learning.workflows.save_learnings.routing import MAIN_AGENT
-from learning.workflows.save_learnings.rules import stage_rule
+from learning.workflows.save_learnings.structure import stage_proposal
 
 AMENDMENTS = amendments.OF_A_GUARD
 
@@ -33,22 +32,21 @@ def plan_guarded_rule(project: Project, rule: NewRule, guard: Any, applies_when:
         lesson = replace(lesson, rationale=rule.why, why=rule.why)
     sentence = lesson.guard_sentence(say)
     replayed = [line for line in tried(guard, project) if not line.startswith(" ")]  # without the examples
-    item = replace(
-        item,
-        data={"rule": item.data, "lesson": asdict(lesson), "guard": guard},
+    guarded = replace(
+        item.holding({"rule": rule.model_dump(), "lesson": asdict(lesson), "guard": guard}),
         if_shown=sentence,
         detail=" ".join(
             [item.detail, "It is also saved as a lesson, to enforce it.", f"{sentence}.", *replayed]
         ),
     )
     data = {"agent": MAIN_AGENT, "portable": False, "signals": []}
-    return save_plan("guarded rule", project, [item], label="/rule", data=data, editable=False)
+    return save_plan("guarded rule", project, [guarded], label="/rule", data=data, editable=False)
 
 
 def _pointer(project: Project, rule: NewRule) -> dict[str, str] | None:
     """With this, the user hears if the rule is reworded or deleted while its guard goes on."""
     files, says = Workspace(project), f"**Rule:** {inert_line(rule.rule)}"
-    path = stage_rule(files, rule)
+    path = stage_proposal(files, rule)
     if not path or says not in (files.read(path) or "").split("\n\n"):
         return None
     return WrittenRule(path, 0, says).pointer(project)
@@ -56,7 +54,8 @@ def _pointer(project: Project, rule: NewRule) -> dict[str, str] | None:
 
 def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     (decision,) = choice
-    lines = rules.stage(plan, [replace(decision, item=_part(decision, "rule"))], files)
+    rule = decision.item.holding(NewRule(**decision.item.data["rule"]))
+    lines = stage_answers([replace(decision, item=rule)], MAIN_AGENT, files)
     if decision.accepted and not decision.saw_it:
         lines.append("Its guard was left out, because the question was shown without it.")
     return lines + lessons.stage(plan, _about_the_lesson(decision), files)

@@ -16,10 +16,10 @@ _MODULES = {
     "manage": "learning.lessons.managing",
     "retiring": "learning.lessons.retiring",
     "guarded rule": "learning.cli.guarded_rule",
-    "knowledge": "learning.workflows.save_learnings.apply",
+    "knowledge": "learning.workflows.save_learnings.question",
     "contribute": "learning.workflows.save_learnings.pull_request",
     "prose": "learning.workflows.prose.adoption",
-    "analyst": "learning.workflows.learn_plan.apply",
+    "analyst": "learning.workflows.learn_plan.capture",
     "install": "learning.install.apply",
     "trust": "learning.index.accepting",
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 from learning.base.strings import one_line, split_lines
 from learning.documents.lessons import SUBHEADS, Lesson
 from learning.documents.reader import Document, texts_of
+from learning.text.frontmatter import render_frontmatter
 from learning.text.markdown import Section, sections, text_between
 
 RULE_FIELD = r"^(?:[-*] )?\*\*{}(?::\*\*|\*\*:)(.*(?:\n(?![-*#]).+)*)"
@@ -73,6 +74,11 @@ def learned_in(kind: str, page: Document) -> Iterator[Learned]:
     else:
         title = page.stated_title or page.field("description") or name
         yield Learned(kind, name, title, path, page.body, page.summary or title, phrases)
+
+
+def learned_page(title: str, read_when: str, body: str) -> str:
+    """The text of a new page in `docs/learned/`."""
+    return f"{render_frontmatter({'title': title, 'read_when': read_when})}\n# {title}\n\n{body}\n"
 
 
 def rule_sections(text: str) -> list[Section]:

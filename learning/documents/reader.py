@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,9 @@ from learning.hosts.project import Project
 from learning.text.frontmatter import body_start, split_frontmatter
 from learning.text.markdown import blocks, parse
 from learning.text.yaml_text import BadYaml
+
+# The client loads the first three as instructions where letter case is ignored; Windows reserves the last.
+_RESERVED = re.compile(r"claude(\.local)?|agents?|skill|index|readme|(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 MAX_PAGE_BYTES = 2 * 1024 * 1024
 _NOT_PAGES = ("index.md", "readme.md")
@@ -128,3 +132,8 @@ def _gist(text: str) -> str:
             opening.setdefault(heading, words)
     preferred = [opening[name] for name in (*TRUTH_HEADINGS, "summary") if name in opening]
     return next(iter([*preferred, *opening.values()]), "")
+
+
+def file_name(topic: str) -> str:
+    """The name of a new page on a topic. It is never one that has a meaning of its own."""
+    return f"about-{topic}.md" if _RESERVED.fullmatch(topic) else f"{topic}.md"

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import sys
+from dataclasses import asdict
 
 import click
 
@@ -40,5 +41,5 @@ def command(plan_id: str | None, selects: tuple[str, ...], yes: bool, as_json: b
         ask = "To send"
         if inside_client():
             ask = "Show the user this whole list, wait for their reply, then run"
-        report = {"plan": plan.id, "contributions": [item.data for item in plan.items]}
+        report = {"plan": plan.id, "contributions": [asdict(item.data) for item in plan.items]}
         emit(as_json, report, [plan.listing, "", f"{ask}: {COMMAND} {plan.id}"])

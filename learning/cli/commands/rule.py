@@ -8,6 +8,7 @@ import click
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
+from learning.changes.edits import project_rules
 from learning.changes.workspace import Workspace
 from learning.cli.guarded_rule import plan_guarded_rule
 from learning.cli.output import emit, json_option
@@ -19,7 +20,7 @@ from learning.text.inert import visible
 from learning.workflows.save_learnings.draft import GuardedRule, NewRule
 from learning.workflows.save_learnings.question import how_to_ask, make_plan, questions_for
 from learning.workflows.save_learnings.routing import MAIN_AGENT
-from learning.workflows.save_learnings.rules import read_rules, stage_rule
+from learning.workflows.save_learnings.structure import stage_proposal
 from learning.workflows.save_learnings.thresholds import why_not_a_rule
 
 
@@ -45,7 +46,7 @@ def command(draft: Path | None, as_json: bool) -> None:
             f"That is not firm enough for a rule: {reason}",
             "If it has no exceptions, say so with always or never; if it has, it belongs in the wiki.",
         )
-    is_new = stage_rule(Workspace(project), rule)
+    is_new = stage_proposal(Workspace(project), rule)
     if drafted.guard:
         plan: Plan | None = plan_guarded_rule(project, rule, drafted.guard, drafted.applies_when)
     else:
@@ -56,7 +57,7 @@ def command(draft: Path | None, as_json: bool) -> None:
 
 
 def _list(project: Project, as_json: bool) -> None:
-    rules = read_rules(Workspace(project))
+    rules = project_rules(Workspace(project))
     lines = [visible(f"{rule.name}: {rule.wording} ({project.show(rule.path)})") for rule in rules]
     lines = lines or ["This project has no rules yet."]
     if inside_client():

@@ -10,12 +10,20 @@ from pydantic import BaseModel
 
 from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
-from learning.consent.plans import Item, save_plan
+from learning.consent.plans import Item
 from learning.hosts.project import Project
 from learning.text.inert import visible
-from learning.workflows.learn_plan.apply import stage_item
-from learning.workflows.learn_plan.draft import DecisionDraft, fault
-from learning.workflows.learn_plan.items import entry_item, follow_up, follow_ups_item, stale_items
+from learning.workflows.learn_plan.capture import (
+    KIND,
+    Capture,
+    DecisionDraft,
+    FollowUps,
+    entry_item,
+    fault,
+    follow_up,
+    follow_ups_item,
+    stale_items,
+)
 from learning.workflows.learn_plan.manifest import load_manifest
 from learning.workflows.learn_plan.reports import (
     RECONCILED_FILE,
@@ -47,15 +55,15 @@ def decide(draft: DecisionDraft) -> Decided:
     merged = manifest.load(RECONCILED_FILE, Reconciled, "afterword reconcile")
     learnings = _kept(draft, merged)
     project = Project.at(manifest.root)
-    files = Workspace(project)
-    items = [entry_item(manifest, draft, doc, files) for doc in draft.docs]
+    items = [entry_item(manifest, draft, doc, project) for doc in draft.docs]
     items += [item for learning in learnings for item in stale_items(manifest, learning)]
     _check(draft, learnings, items)
     follow_ups = [text for learning in learnings if (text := follow_up(manifest, learning))]
     if follow_ups:
         items.append(follow_ups_item(manifest, follow_ups))
+    files = Workspace(project)
     for item in items:  # a fault is for the model to mend now, not for the user to meet after a yes
-        stage_item(item, files)
+        item.data.stage(files)
     decided = Decided(
         decision=draft.decision,
         rationale=one_line(visible(draft.rationale)),
@@ -67,12 +75,11 @@ def decide(draft: DecisionDraft) -> Decided:
     decided.listing = "\n".join(_listing(decided, items))
     if items:
         items[0].must_show.extend(note.angle for note in merged.skipped)
-        decided.plan = save_plan(
-            "analyst",
+        decided.plan = KIND.save(
             project,
             [replace(item, on_yes=True) for item in items],
+            FollowUps(follow_ups),
             label=f"learn-plan: {manifest.title}",
-            data={"follow_ups": decided.follow_ups},
             listing=decided.listing,
             editable=False,
         ).id
@@ -88,10 +95,10 @@ def _kept(draft: DecisionDraft, merged: Reconciled) -> list[MergedLearning]:
     return [each for each in merged.learnings if each.decision != "SKIP" and each.number not in draft.drop]
 
 
-def _check(draft: DecisionDraft, learnings: list[MergedLearning], items: list[Item]) -> None:
-    """The decision must rest on something that an analyst found, and come with what it needs."""
-    updated = {item.data["path"] for item in items if item.data["action"] == "update"}
-    flagged = {item.data["path"] for item in items if item.data["action"] == "flag"}
+def _check(draft: DecisionDraft, learnings: list[MergedLearning], items: list[Item[Capture]]) -> None:
+    """Refuse a decision that rests on nothing that an analyst found, or lacks what it needs."""
+    updated = {item.data.path for item in items if item.data.action == "update"}
+    flagged = {item.data.path for item in items if item.data.action == "flag"}
     if draft.decision == "SKIP":
         if draft.docs:
             raise fault("the decision is SKIP, yet it has docs")
@@ -110,7 +117,7 @@ def _check(draft: DecisionDraft, learnings: list[MergedLearning], items: list[It
         )
 
 
-def _listing(decided: Decided, items: list[Item]) -> Iterator[str]:
+def _listing(decided: Decided, items: list[Item[Capture]]) -> Iterator[str]:
     yield f"Decision: {decided.decision}. {decided.rationale}"
     yield from (f"Skipped angle: {note.angle} ({note.text})" for note in decided.skipped)
     if items:

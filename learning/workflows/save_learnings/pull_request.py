@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,14 @@ from learning.base.git import GitError, git
 from learning.base.preferences import load_config
 from learning.base.strings import clip, count, short_path
 from learning.changes.apply import Change
-from learning.changes.workspace import Workspace
-from learning.consent.plans import Choice, Item, Plan, save_plan
+from learning.consent.kinds import Nothing, PlanKind, accepted
+from learning.consent.plans import Choice, Item, Plan
 from learning.github.gh import Repository, gh, remotes
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.save_learnings.team import has_other_commits, upstream_of
 
 COMMAND = "afterword contribute --apply"
-AMENDMENTS = ()
 _FORK_PAUSES = (2, 5, 10)  # seconds; GitHub answers before a new fork can take a push
 
 
@@ -38,12 +37,20 @@ class Contribution:
     needs_fork: bool
 
 
-def propose_contributions(project: Project) -> tuple[Plan | None, list[str]]:
+def _finish(plan: Plan[Contribution, Nothing], choice: Choice[Contribution], change: Change) -> list[str]:
+    return [_send(offer) for offer in accepted(choice)]
+
+
+KIND = PlanKind("contribute", item=Contribution, shared=Nothing, finish=_finish)
+
+
+def propose_contributions(project: Project) -> tuple[Plan[Contribution, Nothing] | None, list[str]]:
     """A plan with an item for each team repository that has something to offer, and why others have not."""
     folders = load_config().team_repos
     if not folders:
         raise AfterwordError("There is no team repository", "Name one with `afterword config team-repo DIR`.")
-    items, obstacles = [], []
+    items = []
+    obstacles = []
     for folder in folders:
         try:
             if found := _waiting_in(folder):
@@ -55,18 +62,10 @@ def propose_contributions(project: Project) -> tuple[Plan | None, list[str]]:
     if not items:
         return None, obstacles
     listing = "\n".join(item.describe(number) for number, item in enumerate(items, 1))
-    plan = save_plan(
-        "contribute", project, items, label="Pull request", listing=listing, command=COMMAND, editable=False
+    plan = KIND.save(
+        project, items, Nothing(), label="Pull request", listing=listing, command=COMMAND, editable=False
     )
     return plan, obstacles
-
-
-def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
-    return []  # no file changes
-
-
-def finish(plan: Plan, choice: Choice, change: Change) -> list[str]:
-    return [_send(Contribution(**decision.item.data)) for decision in choice if decision.accepted]
 
 
 def _waiting_in(folder: Path) -> Contribution | None:
@@ -91,11 +90,12 @@ def _waiting_in(folder: Path) -> Contribution | None:
         )
     can_push = _api(folder, repository, "GET", "").get("permissions", {}).get("push")
     # Named for its first commit, so that later saves join the same pull request.
-    branch, base = f"afterword/learnings-{commits[0][:8]}", ref.removeprefix("refs/heads/")
+    branch = f"afterword/learnings-{commits[0][:8]}"
+    base = ref.removeprefix("refs/heads/")
     return Contribution(str(folder), remote, str(repository), base, branch, commits[-1], files, not can_push)
 
 
-def _item(offer: Contribution) -> Item:
+def _item(offer: Contribution) -> Item[Contribution]:
     route = "your fork of it, which is made if you have none" if offer.needs_fork else "a new branch of it"
     detail = [
         f"Pushes {count(len(offer.files), 'file')} to {route}. Whoever can read it will see them.",
@@ -103,16 +103,19 @@ def _item(offer: Contribution) -> Item:
         f"To read them first: git -C {short_path(offer.folder)} diff @{{upstream}}...{offer.commit[:8]}",
     ]
     title = f"Open a pull request on {offer.repository}"
-    return Item(title, asdict(offer), must_show=list(map(visible, offer.files)), detail="\n".join(detail))
+    return Item(title, offer, must_show=list(map(visible, offer.files)), detail="\n".join(detail))
 
 
 def _send(offer: Contribution) -> str:
-    folder, repository = Path(offer.folder), Repository.parse(offer.repository)
-    owner, destination = repository.owner, offer.remote
+    folder = Path(offer.folder)
+    repository = Repository.parse(offer.repository)
+    owner = repository.owner
+    destination = offer.remote
     if offer.needs_fork:
         fork = _api(folder, repository, "POST", "/forks", {"default_branch_only": True})
         uses_http = git(folder, "remote", "get-url", "--", offer.remote).startswith("http")
-        owner, destination = fork["owner"]["login"], fork["clone_url" if uses_http else "ssh_url"]
+        owner = fork["owner"]["login"]
+        destination = fork["clone_url" if uses_http else "ssh_url"]
     _push(folder, destination, f"{offer.commit}:refs/heads/{offer.branch}")
     head = f"{owner}:{offer.branch}"
     if opened := _api(folder, repository, "GET", f"/pulls?state=open&head={head}"):

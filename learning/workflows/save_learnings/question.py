@@ -1,4 +1,4 @@
-"""The one batched question about structural changes, and the proposals that still wait for its answer."""
+"""The one batched question about structural changes: asking it, carrying out the answer, and what waits."""
 
 from __future__ import annotations
 
@@ -6,19 +6,27 @@ import json
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from learning.base.errors import AfterwordError
 from learning.base.store import read_json, write_json
 from learning.base.strings import clip, count, one_line
 from learning.changes.workspace import Workspace
-from learning.consent.plans import Item, Plan, load_plan, save_plan, used_mark
+from learning.consent.declined import journal_line
+from learning.consent.kinds import PlanKind
+from learning.consent.plans import Choice, Item, Plan, used_mark
+from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
+from learning.text.inert import inert_line
+from learning.workflows.save_learnings import team
 from learning.workflows.save_learnings.draft import NewRule, Proposal
-from learning.workflows.save_learnings.proposals import PROPOSALS, substance_of, title_of
-from learning.workflows.save_learnings.rules import rule_named
+from learning.workflows.save_learnings.journal import STRUCTURAL, Journal
+from learning.workflows.save_learnings.proposals import PROPOSALS, keys_of, substance_of, title_of
+from learning.workflows.save_learnings.structure import rule_named, stage_proposal
 
 _QUESTIONS = _OPTIONS = 4  # the most that AskUserQuestion takes
 AT_ONCE = _QUESTIONS * _OPTIONS
@@ -26,6 +34,48 @@ _HEADER = "Structure"
 _FINAL = "/save-learnings will not propose"
 _QUEUE = "proposals.json"
 _MOST_QUEUED = 500
+
+
+@dataclass(frozen=True)
+class Asker:
+    agent: str  # whose journal takes the answers
+
+
+def stage_answers(choice: Choice[Proposal], agent: str, files: Workspace) -> list[str]:
+    """Make the changes that were approved, and journal each answer."""
+    journal = Journal(files)
+    lines = []
+    owned = []
+    for decision in choice:
+        title = decision.item.title
+        proposal = decision.item.data
+        described = inert_line(f"{title} — {substance_of(proposal)}")
+        if decision.verdict == "reject":
+            journal.add(agent, STRUCTURAL, journal_line(described, keys_of(proposal)))
+            lines.append(f"{title} — declined; {_FINAL} it again")
+        elif not decision.accepted:
+            lines.append(f"{title} — left for the next save")
+        elif path := stage_proposal(files, proposal):
+            journal.add(agent, STRUCTURAL, f"Approved: {described} ({journal.link(agent, path)})")
+            lines.append(f"{title} — written to {files.project.show(path)}")
+            if not isinstance(proposal, NewRule):
+                owned.append(path)
+        else:
+            lines.append(f"{title} — already there")
+    journal.stage()
+    answered = [decision.item.data for decision in choice if decision.verdict != "skip"]
+    stage_unanswered(files, [proposal for proposal in unanswered(files.project) if proposal not in answered])
+    team.expect(files, owned)
+    return lines
+
+
+KIND: PlanKind[Proposal, Asker] = PlanKind(
+    "knowledge",
+    item=TypeAdapter(Proposal),
+    shared=Asker,
+    stage=lambda plan, choice, files: stage_answers(choice, plan.data.agent, files),
+    finish=lambda plan, choice, change: team.share(),
+)
 
 
 def unanswered(project: Project) -> list[Proposal]:
@@ -43,9 +93,9 @@ def stage_unanswered(files: Workspace, proposals: list[Proposal]) -> None:
         files.delete(path, undo="if-untouched")
 
 
-def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Plan:
+def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Plan[Proposal, Asker]:
     """A plan for the first that fit in one question. Asking the same again uses the same plan."""
-    items: list[Item] = []
+    items: list[Item[Proposal]] = []
     for proposal in proposals[:AT_ONCE]:
         item = item_for(project, proposal)
         if any(other.title == item.title for other in items):
@@ -53,12 +103,10 @@ def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Pl
         items.append(item)
     latest = project.state("proposals-plan.json")
     with suppress(AfterwordError):
-        plan = load_plan(read_json(latest, ""))
+        plan = KIND.load(read_json(latest, ""))
         if plan.items == items and plan.project == project and not used_mark(plan.id).exists():
             return plan
-    plan = save_plan(
-        "knowledge", project, items, label="structural changes", data={"agent": agent}, editable=False
-    )
+    plan = KIND.save(project, items, Asker(agent), label="structural changes", editable=False)
     write_json(latest, plan.id)
     return plan
 
@@ -111,10 +159,12 @@ def _option(item: Item) -> dict[str, str]:
     return {"label": item.title, "description": item.detail}
 
 
-def item_for(project: Project, proposal: Proposal) -> Item:
+def item_for(project: Project, proposal: Proposal) -> Item[Proposal]:
     substance = substance_of(proposal)
     detail = f" Why: {clip(one_line(proposal.why), 200)}" if proposal.why else ""
     if isinstance(proposal, NewRule) and (old := rule_named(Workspace(project), proposal.name)):
-        detail += f" It replaces “{clip(old.wording, 200)}”"
-    data = proposal.model_dump(exclude_none=True)
-    return Item(title_of(proposal), data, must_show=[substance], detail=substance + detail)
+        if inside_client() and not Access(project.launch).allows(old.path):
+            detail += f" It replaces the rule of that name in {project.show(old.path)}."
+        else:
+            detail += f" It replaces “{clip(old.wording, 200)}”"
+    return Item(title_of(proposal), proposal, must_show=[substance], detail=substance + detail)

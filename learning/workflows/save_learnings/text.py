@@ -9,22 +9,16 @@ from urllib.parse import quote
 
 from learning.base.strings import clip, one_line, split_lines
 from learning.changes.workspace import Workspace
-from learning.documents.reader import is_page
+from learning.documents.reader import file_name, is_page
 from learning.text.inert import inert_block, inert_line, visible
 from learning.text.markdown import Block, Section, blocks, sections
 from learning.text.words import plain
 
-# The client loads the first three as instructions where letter case is ignored; Windows reserves the last.
-_RESERVED = re.compile(r"claude(\.local)?|agents?|skill|index|readme|(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 
 
 def pages_in(files: Workspace, folder: Path) -> list[Path]:
     return [path for path in files.glob(folder, "*.[mM][dD]") if is_page(path)]
-
-
-def file_name(topic: str) -> str:
-    return f"about-{topic}.md" if _RESERVED.fullmatch(topic) else f"{topic}.md"
 
 
 def page_paths(files: Workspace, folder: Path, topics: list[str]) -> list[Path]:
