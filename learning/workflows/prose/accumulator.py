@@ -31,6 +31,9 @@ _NUMBER = re.compile(r"[*_`]*([0-9]{1,9})(?![.,]?[0-9])")
 _RULE = re.compile(r" {0,3}([-*_])( *\1){2,}\s*")
 
 
+Standing = Literal["hold", "rejected", "graduated"]  # a graduated pattern has become a rule
+
+
 @dataclass(frozen=True)
 class Instance:
     """One edit that shows a pattern: a row of its table."""
@@ -202,7 +205,7 @@ class PatternSeen:
     target: str
     category: str
     instances: Sequence[Instance]
-    outcome: Literal["hold", "rejected", "graduated"] = "hold"
+    outcome: Standing = "hold"
 
 
 def update(text: str, sightings: Sequence[PatternSeen], counted: Collection[str] | None = None) -> str:

@@ -7,94 +7,148 @@ import textwrap
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
-from learning.consent.handler import nothing_to_finish
+from learning.consent.kinds import PlanKind
 from learning.consent.plans import Choice, Decision, Plan
 from learning.secrets.redact import redact
 from learning.text.inert import visible
-from learning.workflows.prose import cases, findings, tables
-from learning.workflows.prose.accumulator import PatternSeen, read_accumulator, update
+from learning.workflows.prose import findings, tables
+from learning.workflows.prose.accumulator import PatternSeen, Standing, read_accumulator, update
+from learning.workflows.prose.cases import AnalysedPiece, earlier_analysis, record_analysis
 from learning.workflows.prose.locations import accumulator_path, data_path
-from learning.workflows.prose.proposal import PieceRecord, Recommendation
 from learning.workflows.prose.snapshots import clear_away, findings_text, load_manifest
 from learning.workflows.prose.style_rules import Override, change_rule, defused
 
-AMENDMENTS = ()
-finish = nothing_to_finish
 _VERDICTS = {"accept": "approved", "edit": "modified", "reject": "rejected", "skip": "deferred"}
+_OUTCOMES: dict[str, Standing] = {
+    "accept": "graduated",
+    "edit": "graduated",
+    "reject": "rejected",
+    "skip": "hold",
+}
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+\.) ")
 
 
-def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
-    return learn(PieceRecord.model_validate(plan.data), choice, files)
+class Recommendation(BaseModel):
+    """A plan's item: `old` becomes `head + wording + tail`. The user can replace the wording."""
+
+    sighting: PatternSeen
+    old: str
+    head: str  # the neighbour above, if the wording is added after one
+    wording: str
+    tail: str  # or the neighbour below
+
+    def new_text(self, users_wording: str) -> str:
+        """What takes the place of `old`, with the user's wording if they gave one.
+
+        People type a rule without its bullet, and without the neighbour that it was to follow.
+        """
+        if not users_wording:
+            return self.head + self.wording + self.tail
+        text = defused(users_wording, self.sighting.target)
+        if (bullet := _BULLET.match(self.wording)) and not _BULLET.match(text):
+            text = bullet[0] + text
+        if self.old.strip() in text:
+            return text + _final_newlines(self.old)
+        return self.head + text + _final_newlines(self.wording) + self.tail
 
 
-def learn(lesson: PieceRecord, choice: Choice, files: Workspace) -> list[str]:
-    earlier = cases.earlier_analysis(lesson.analysis)
-    if earlier and set(lesson.analysis.edits) <= set(earlier.edits):
+class PieceRecord(BaseModel):
+    """What is recorded of a piece whatever the user decides."""
+
+    analysis: AnalysedPiece
+    sets: list[str]
+    sightings: list[PatternSeen]
+
+
+def learn(piece: PieceRecord, choice: Choice[Recommendation], files: Workspace) -> list[str]:
+    """Stage all that follows from a piece and the user's decisions on it, and return lines to print."""
+    earlier = earlier_analysis(piece.analysis)
+    if earlier and set(piece.analysis.edits) <= set(earlier.edits):
         raise AfterwordError(
             f"These edits were already learned from, on {earlier.date}", "Nothing was changed."
         )
-    decided = [_decide(decision, files) for decision in choice]
-    sightings = [*lesson.sightings, *(sighting for sighting, _ in decided)]
-    tally = _accumulate(files, sightings, earlier.patterns if earlier else None)
-    patterns = [sighting.name for sighting in sightings]
-    cases.record(files, lesson.analysis.model_copy(update={"date": today(), "patterns": patterns}))
-    _keep_summary(files, lesson, choice)
-    clear_away(files, lesson.sets)
-    cleared = ["Cleared the piece's snapshots, and kept a summary of the decisions."] if lesson.sets else []
-    return [*(line for _, line in decided), *tally, *cleared]
+    lines = []
+    sightings = list(piece.sightings)
+    for decision in choice:
+        lines.append(_carry_out(decision, files))
+        sightings.append(replace(decision.item.data.sighting, outcome=_OUTCOMES[decision.verdict]))
+    lines += _accumulate(files, sightings, earlier.patterns if earlier else None)
+    analysis = piece.analysis.model_copy()
+    analysis.date = today()
+    analysis.patterns = [sighting.name for sighting in sightings]
+    record_analysis(files, analysis)
+    _keep_summary(files, piece, choice)
+    clear_away(files, piece.sets)
+    if piece.sets:
+        lines.append("Cleared the piece's snapshots, and kept a summary of the decisions.")
+    return lines
 
 
-def _decide(decision: Decision, files: Workspace) -> tuple[PatternSeen, str]:
-    proposed = Recommendation.model_validate(decision.item.data)
-    sighting, line = proposed.sighting, f"{_VERDICTS[decision.verdict].capitalize()}: {decision.item.title}"
+def _stage(
+    plan: Plan[Recommendation, PieceRecord], choice: Choice[Recommendation], files: Workspace
+) -> list[str]:
+    return learn(plan.data, choice, files)
+
+
+KIND = PlanKind("prose", item=Recommendation, shared=PieceRecord, stage=_stage)
+
+
+def _carry_out(decision: Decision[Recommendation], files: Workspace) -> str:
+    """Change the rule if the user agreed, and say what became of it."""
+    line = f"{_VERDICTS[decision.verdict].capitalize()}: {decision.item.title}"
     if not decision.accepted:
-        return replace(sighting, outcome="rejected" if decision.verdict == "reject" else "hold"), line
-    offered = proposed.head + proposed.wording + proposed.tail
-    new = _reworded(proposed, decision.text) if decision.text else offered
-    change = Override(target=sighting.target, pattern=sighting.name, old=proposed.old, new=new)
-    line += f" → {' and '.join(map(files.project.show, change_rule(files, change)))}"
+        return line
+    proposed = decision.item.data
+    new = proposed.new_text(decision.text)
+    change = Override(
+        target=proposed.sighting.target, pattern=proposed.sighting.name, old=proposed.old, new=new
+    )
+    written = change_rule(files, change)
+    line += " → " + " and ".join(files.project.show(path) for path in written)
     if decision.text:
         line += f", which now says:\n{textwrap.indent(visible(new).strip(), '    ')}"
-    return replace(sighting, outcome="graduated"), line
+    return line
 
 
-def _reworded(proposed: Recommendation, text: str) -> str:
-    """People type a rule without its bullet, and without the neighbour that it was to follow."""
-    text = defused(text, proposed.sighting.target)
-    if (bullet := _BULLET.match(proposed.wording)) and not _BULLET.match(text):
-        text = bullet[0] + text
-    if proposed.old.strip() in text:
-        return text + proposed.old[len(proposed.old.rstrip("\n")) :]
-    return proposed.head + text + proposed.wording[len(proposed.wording.rstrip("\n")) :] + proposed.tail
+def _final_newlines(text: str) -> str:
+    return text.removeprefix(text.rstrip("\n"))
 
 
 def _accumulate(files: Workspace, sightings: list[PatternSeen], counted: list[str] | None) -> list[str]:
+    """Update the accumulator, and say what it now watches for and what it has dropped."""
     old = files.read(accumulator_path()) or ""
     new = update(old, sightings, counted)
     files.write(accumulator_path(), new, undo="if-untouched")  # each later piece rewrites its counts
-    before, after = read_accumulator(old), read_accumulator(new)
+    before = read_accumulator(old)
+    after = read_accumulator(new)
     seen = [before.find(sighting.name) for sighting in sightings]
-    groups = {
-        "Watched for in later pieces": [o.name for o in after.observations if not o.rejected],
-        "Forgotten, not having come up again": [
-            o.name for o in before.observations if not after.find(o.name) and o not in seen
-        ],
-    }
-    return [visible(f"{label}: {'; '.join(names)}.") for label, names in groups.items() if names]
+    watched = [held.name for held in after.observations if not held.rejected]
+    forgotten = [held.name for held in before.observations if held not in seen and not after.find(held.name)]
+    lines = []
+    if watched:
+        lines.append(visible(f"Watched for in later pieces: {'; '.join(watched)}."))
+    if forgotten:
+        lines.append(visible(f"Forgotten, not having come up again: {'; '.join(forgotten)}."))
+    return lines
 
 
-def _keep_summary(files: Workspace, lesson: PieceRecord, choice: Choice) -> None:
-    entries = [entry for entry in load_manifest().snapshots if entry.post_review in lesson.sets]
-    lines = [line for entry in entries for line in findings.summary(redact(findings_text(entry)))]
-    lines += [f'- Rule "{decision.item.title}": {_VERDICTS[decision.verdict]}' for decision in choice]
-    if lines:
-        path = data_path("learning", "decisions.md")
-        title = f"## {today()} {tables.escape(short_path(Path(lesson.analysis.file)))}"
-        files.write(
-            path, "\n".join([(files.read(path) or "# Decisions").rstrip(), "", title, "", *lines, ""])
-        )
+def _keep_summary(files: Workspace, piece: PieceRecord, choice: Choice[Recommendation]) -> None:
+    """Add the decisions on advisories and rules to `decisions.md`, since the snapshots are about to go."""
+    lines = []
+    for entry in load_manifest().snapshots:
+        if entry.post_review in piece.sets:
+            lines += findings.summary(redact(findings_text(entry)))
+    for decision in choice:
+        lines.append(f'- Rule "{decision.item.title}": {_VERDICTS[decision.verdict]}')
+    if not lines:
+        return
+    path = data_path("learning", "decisions.md")
+    earlier = files.read(path) or "# Decisions"
+    title = f"## {today()} {tables.escape(short_path(Path(piece.analysis.file)))}"
+    files.write(path, "\n".join([earlier.rstrip(), "", title, "", *lines, ""]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 
 from learning.base.encoding import read_bytes, read_text
@@ -22,28 +22,35 @@ from learning.workflows.prose.snapshots import load_manifest, manifest_path, sna
 _KNOWN_PLACES = ("data/copydesk", "data/prose-craft", "plugins/cache/*/prose-craft/*")
 
 
-def find_folders(given: tuple[Path, ...]) -> list[Path]:
-    """The folders to import, the newest first, so that its version of a thing wins."""
+def find_folders(given: Sequence[Path]) -> list[Path]:
+    """The folders to import: those given, or the plugin's own with the newest first, so that it wins."""
+    for folder in given:
+        if not _holds_data(folder):
+            raise _no_data(folder)
+    if given:
+        return list(given)
     config = Path(config_path())
-    folders = list(given) or [
-        folder
-        for place in _KNOWN_PLACES
-        for folder in sorted(config.glob(place), key=lambda folder: -folder.stat().st_mtime)
-    ]
-    found = [
-        folder for folder in folders if (folder / "registers").is_dir() or (folder / "learning").is_dir()
-    ]
-    if not found or (given and found != folders):
-        where = next(folder for folder in folders if folder not in found) if given else config
-        raise AfterwordError(
-            f"There is no prose-craft data in {short_path(where)}",
-            "Name a folder that holds registers/ or learning/.",
-        )
+    found: list[Path] = []
+    for place in _KNOWN_PLACES:
+        found += sorted(filter(_holds_data, config.glob(place)), key=lambda folder: -folder.stat().st_mtime)
+    if not found:
+        raise _no_data(config)
     return found
 
 
+def _holds_data(folder: Path) -> bool:
+    return (folder / "registers").is_dir() or (folder / "learning").is_dir()
+
+
+def _no_data(folder: Path) -> AfterwordError:
+    return AfterwordError(
+        f"There is no prose-craft data in {short_path(folder)}",
+        "Name a folder that holds registers/ or learning/.",
+    )
+
+
 class Import:
-    """Each thing is imported once, so a second run cannot bring back what has since been learned from."""
+    """One run of the import. A thing is taken once, so a second run cannot bring back what was used up."""
 
     def __init__(self, folders: list[Path]) -> None:
         self.folders = folders
@@ -65,51 +72,59 @@ class Import:
     def summary(self) -> list[str]:
         sources = ", ".join(map(short_path, self.folders))
         things = ", ".join(count(number, thing) for thing, number in self.counts.items() if number)
-        headline = (
-            f"Imported {things} from {sources}." if things else f"Nothing new to import from {sources}."
-        )
-        return [headline, *self.notes]
+        if not things:
+            return [f"Nothing new to import from {sources}."]
+        return [f"Imported {things} from {sources}.", *self.notes]
 
-    def _is_new(self, *identity: str) -> bool:
+    def _claim(self, *identity: str) -> bool:
+        """Mark a thing as imported, and say whether this is the first time."""
         mark = digest(*identity)
-        new = mark not in self._done
+        is_new = mark not in self._done
         self._done.add(mark)
-        return new
+        return is_new
 
     def _registers(self, folder: Path, files: Workspace) -> None:
         for source in markdown_in(folder / "registers"):
-            name, text = source.stem.lower(), read_text(source, MAX_BYTES)
-            if "template" in name or not self._is_new("register", name, text):
+            name = source.stem.lower()
+            text = read_text(source, MAX_BYTES)
+            if "template" in name or not self._claim("register", name, text):
                 continue
-            path = next(path for path in _places_for(name) if files.read(path) in (None, text))
-            if not files.exists(path):
-                files.write(path, text)
-                self.counts["register"] += 1
-                if path.stem.lower() != name:
-                    self.notes.append(f"You already have a register {name}, so this one is {path.stem}.")
+            path = _place_for(name, text, files)
+            if files.exists(path):
+                continue
+            files.write(path, text)
+            self.counts["register"] += 1
+            if path.stem.lower() != name:
+                self.notes.append(f"You already have a register {name}, so this one is {path.stem}.")
 
     def _observations(self, source: Path, files: Workspace) -> None:
         if not source.is_file():
             return
-        theirs, ours = read_text(source), files.read(accumulator_path())
-        new = [o for o in read_accumulator(theirs, source).observations if self._is_new(name_key(o.name))]
+        theirs = read_text(source)
+        ours = files.read(accumulator_path())
+        observations = read_accumulator(theirs, source).observations
+        new = [held for held in observations if self._claim(name_key(held.name))]
         if ours is None:
             files.write(accumulator_path(), theirs)
         else:
-            known, lines = read_accumulator(ours), theirs.split("\n")
-            new = [observation for observation in new if not known.find(observation.name)]
-            blocks = [lines[observation.lines.start : observation.lines.stop] for observation in new]
+            known = read_accumulator(ours)
+            new = [held for held in new if not known.find(held.name)]
+            lines = theirs.split("\n")
+            blocks = [lines[held.lines.start : held.lines.stop] for held in new]
             files.write(accumulator_path(), add_observations(ours, blocks))
         self.counts["observation"] += len(new)
 
     def _snapshots(self, files: Workspace) -> None:
-        manifest, imported = load_manifest(), []
-        for folder in (folder / "learning" / "snapshots" for folder in self.folders):
+        manifest = load_manifest()
+        imported = []
+        for source in self.folders:
+            folder = source / "learning" / "snapshots"
             for entry in load_manifest(folder / "manifest.json").snapshots:
                 present = [name for name in sorted(entry.names()) if (folder / name).is_file()]
-                if entry.post_review not in present or any(files.exists(snapshot_file(n)) for n in present):
+                would_overwrite = any(files.exists(snapshot_file(name)) for name in present)
+                if entry.post_review not in present or would_overwrite:
                     continue
-                if self._is_new("snapshot", entry.post_review):
+                if self._claim("snapshot", entry.post_review):
                     imported.append(entry)
                     for name in present:
                         files.write_bytes(snapshot_file(name), read_bytes(folder / name))
@@ -119,7 +134,11 @@ class Import:
             self.counts["snapshot set"] += len(imported)
 
 
-def _places_for(name: str) -> Iterator[Path]:
-    yield own_path(name)
-    for number in range(2, 1000):
-        yield own_path(f"{name}-{number}")
+def _place_for(name: str, text: str, files: Workspace) -> Path:
+    """Where an imported register goes: under its own name, or with a number if that holds another text."""
+    path = own_path(name)
+    number = 1
+    while files.read(path) not in (None, text):
+        number += 1
+        path = own_path(f"{name}-{number}")
+    return path

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Optional
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple, Optional
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.documents.passages import find_passages
+from learning.evidence.citations import BadCitation, check_citations
 from learning.workflows.prose.accumulator import name_key
-from learning.workflows.prose.bundles import Case
+from learning.workflows.prose.cases import Case
 from learning.workflows.prose.diff.prose_edits import ProseEdit
 from learning.workflows.prose.diff.tokens import Tokens
 from learning.workflows.prose.style_rules import (
@@ -19,7 +21,6 @@ from learning.workflows.prose.style_rules import (
     WRITING,
     Override,
     Text,
-    changed_text,
     defused,
     register_target,
     resolve_target,
@@ -30,9 +31,15 @@ Category = Literal[
     "hedging", "register shift", "structural rework", "redundancy", "tone", "formatting",
     "attribution", "concession", "emphasis", "specificity", "cut", "addition",
 ]  # fmt: skip
+Group = Literal["Apply", "Contradiction", "Hold", "Reinforce"]
+
+_MOST_FAULTS_NAMED = 12
+_MARKS = ".,;:!? "
 
 
 class Quote(BaseModel):
+    """An edit as the agent cites it."""
+
     model_config = ConfigDict(extra="forbid")
 
     before: Text
@@ -41,9 +48,11 @@ class Quote(BaseModel):
 
 
 class Pattern(BaseModel):
+    """A habit that some edits show. To make it a rule, `old_text` in its target becomes `new_text`."""
+
     model_config = ConfigDict(extra="forbid")
 
-    name: Annotated[str, Field(alias="pattern", pattern=r"\w", max_length=120)]
+    name: Annotated[str, Field(alias="pattern", pattern=r"\w", max_length=120), AfterValidator(one_line)]
     target: str
     category: Annotated[Category, BeforeValidator(lambda value: str(value).strip().lower())]
     reason: Text = ""
@@ -62,98 +71,139 @@ class PatternReport(BaseModel):
     reinforce: list[Pattern] = []
     contradictions: list[Pattern] = []
 
-    def patterns(self) -> list[Pattern]:
-        return [*self.apply, *self.contradictions, *self.hold, *self.reinforce]
+    def grouped(self) -> dict[Group, list[Pattern]]:
+        """The patterns in the order in which the writer sees them."""
+        return {
+            "Apply": self.apply,
+            "Contradiction": self.contradictions,
+            "Hold": self.hold,
+            "Reinforce": self.reinforce,
+        }
+
+
+@dataclass(frozen=True)
+class CitedPattern:
+    """A pattern of the report, with the real edits that it quotes."""
+
+    group: Group
+    pattern: Pattern
+    quotes: dict[ProseEdit, Quote]  # one edit that is quoted three times is one instance
+
+    @property
+    def changes_a_rule(self) -> bool:
+        if self.group == "Contradiction":
+            return bool(self.pattern.old_text) and self.pattern.new_text is not None
+        return self.group == "Apply"
 
 
 class QuoteFinder:
     """The edits of a case, ready to look quotes up in."""
 
     def __init__(self, edits: list[ProseEdit]) -> None:
-        self._edits = [(edit, _words(edit.before), _words(edit.after)) for edit in edits]
+        self._words = {edit: _Words.of(edit) for edit in edits}
 
-    def edits_for(self, quotes: list[Quote]) -> list[tuple[Quote, ProseEdit]]:
-        """Each quote with an edit of its own, so that one edit quoted three times is one instance."""
-        found: dict[ProseEdit, Quote] = {}
-        for quote in quotes:
-            if edit := next((edit for edit in self.matches(quote) if edit not in found), None):
-                found[edit] = quote
-        return [(quote, edit) for edit, quote in found.items()]
-
-    def matches(self, quote: Quote) -> list[ProseEdit]:
-        before, after = _words(quote.before), _words(quote.after)
-        exact = [edit for edit, old, new in self._edits if (old, new) == (before, after)]
-        return exact or [
-            edit
-            for edit, old, new in self._edits
-            if _is_part(_bare(before), _bare(after), old, new, edit)
-            or _is_wider(before, after, old, new, edit)
-        ]
+    def look_up(self, quote: Quote) -> list[ProseEdit]:
+        """The edits that a quote could mean: those that it gives whole, or else in part or with context."""
+        quoted = _Words.of(quote)
+        if exact := [edit for edit, made in self._words.items() if made == quoted]:
+            return exact
+        near = []
+        for edit, made in self._words.items():
+            if _is_part(quoted, made, edit) or _is_wider(quoted, made, edit):
+                near.append(edit)
+        if not near:
+            raise BadCitation("is not one of the aligned edits")
+        return near
 
 
-def verify(report: PatternReport, case: Case, evidence: QuoteFinder) -> None:
-    """Refuse a report with any fault, and name them all, so that one more try can mend it."""
+def verify(report: PatternReport, case: Case) -> list[CitedPattern]:
+    """The report's patterns, each with its edits and with its target spelled as we spell it.
+
+    A report with any fault is refused, and the faults are named together, so that one more try can mend it.
+    """
+    finder = QuoteFinder(case.edits)
+    found: list[CitedPattern] = []
     problems = []
-    names: set[str] = set()
-    for pattern in report.patterns():
-        pattern.name = one_line(pattern.name)
-        faults = list(_faults(pattern, report, case, evidence))
-        if name_key(pattern.name) in names:
-            faults.append("it is listed twice")
-        names.add(name_key(pattern.name))
-        problems += [f'"{pattern.name}": {fault}' for fault in faults]
-    problems = problems or list(
-        _clashes([each for each in report.patterns() if _changes_a_rule(each, report)])
-    )
+    for group, patterns in report.grouped().items():
+        for pattern in patterns:
+            cited, faults = _checked(group, pattern, finder, case.voice)
+            if any(name_key(other.pattern.name) == name_key(pattern.name) for other in found):
+                faults.append("it is listed twice")
+            found.append(cited)
+            problems += [f'"{pattern.name}": {fault}' for fault in faults]
+    if not problems:
+        problems = list(_clashes([cited.pattern for cited in found if cited.changes_a_rule]))
     if problems:
         raise AfterwordError(
-            f"The report was not accepted. {'; '.join(problems[:12])}",
+            f"The report was not accepted. {'; '.join(problems[:_MOST_FAULTS_NAMED])}",
             "Have the agent correct these, and run this again.",
         )
+    return found
 
 
-def _faults(pattern: Pattern, report: PatternReport, case: Case, evidence: QuoteFinder) -> Iterator[str]:
-    for quote in pattern.instances:
-        if not evidence.matches(quote):
-            yield f'"{clip(quote.before, 50)}" → "{clip(quote.after, 50)}" is not one of the aligned edits'
-    target = resolve_target(pattern.target, case.voice)
+def _checked(
+    group: Group, pattern: Pattern, finder: QuoteFinder, voice: str
+) -> tuple[CitedPattern, list[str]]:
+    """A pattern with the edits that it quotes, and what is wrong with it."""
+    citations = check_citations(pattern.instances, finder.look_up)
+    cited = CitedPattern(group, pattern, {})
+    for quote, edit in citations.resolved:
+        cited.quotes.setdefault(edit, quote)
+    faults = []
+    for quote, why in citations.refused:
+        faults.append(f'"{clip(quote.before, 50)}" → "{clip(quote.after, 50)}" {why}')
+    target = resolve_target(pattern.target, voice)
     if target is None:
-        yield f"its target must be {register_target(case.voice)}, {WRITING} or {REVIEW}"
-        return
+        faults.append(f"its target must be {register_target(voice)}, {WRITING} or {REVIEW}")
+        return cited, faults
     pattern.target = target
-    if not _changes_a_rule(pattern, report):
-        return
+    if cited.changes_a_rule and (fault := _fault_in_change(pattern)):
+        faults.append(fault)
+    return cited, faults
+
+
+def _fault_in_change(pattern: Pattern) -> str | None:
+    """Why the pattern's change cannot be made to its target, if it cannot."""
     if not pattern.old_text.strip() or pattern.new_text is None:
-        yield "it needs old_text and new_text"
-    elif (times := len(find_passages(target_text(target), pattern.old_text))) != 1:
-        yield f"its old_text is in {target} {times} times, and must be there exactly once, in whole words"
-    elif pattern.new_text.strip() == pattern.old_text.strip():
-        yield "its new_text changes nothing"
-    else:
-        try:
-            _changed_target(pattern)
-        except AfterwordError as error:
-            yield str(error)
+        return "it needs old_text and new_text"
+    times = len(find_passages(target_text(pattern.target), pattern.old_text))
+    if times != 1:
+        return (
+            f"its old_text is in {pattern.target} {times} times, and must be there exactly once, "
+            "in whole words"
+        )
+    if pattern.new_text.strip() == pattern.old_text.strip():
+        return "its new_text changes nothing"
+    try:
+        _changed_target(pattern)
+    except AfterwordError as error:
+        return str(error)
+    return None
 
 
 def _changed_target(pattern: Pattern) -> str:
     new = defused(pattern.new_text or "", pattern.target)
-    change = Override(target=pattern.target, old=pattern.old_text, new=new)
-    return changed_text(target_text(pattern.target), change)
-
-
-def _changes_a_rule(pattern: Pattern, report: PatternReport) -> bool:
-    has_fix = bool(pattern.old_text) and pattern.new_text is not None
-    return pattern in report.apply or (pattern in report.contradictions and has_fix)
+    return Override(target=pattern.target, old=pattern.old_text, new=new).made_in(target_text(pattern.target))
 
 
 def _clashes(changes: list[Pattern]) -> Iterator[str]:
-    """The user may approve any of the changes, so none may undo the place of a later one."""
+    """Name each change that takes away the place of a later one, since the user may approve any of them."""
     for index, first in enumerate(changes):
         changed = _changed_target(first)
         for second in changes[index + 1 :]:
             if second.target == first.target and len(find_passages(changed, second.old_text)) != 1:
                 yield f'"{first.name}" and "{second.name}" change the same text'
+
+
+class _Words(NamedTuple):
+    """Both sides of an edit or a quote, each as `_words` gives it."""
+
+    before: str
+    after: str
+
+    @classmethod
+    def of(cls, change: ProseEdit | Quote) -> _Words:
+        return cls(_words(change.before), _words(change.after))
 
 
 def _words(text: str) -> str:
@@ -162,20 +212,28 @@ def _words(text: str) -> str:
 
 
 def _bare(words: str) -> str:
-    """A quote may end on a mark that the edit left alone."""
-    return words.rstrip(".,;:!? ") + " " if words.strip(".,;:!? ") else words
+    """The words without their last marks: a quote may end on one that the edit left alone."""
+    if not words.strip(_MARKS):
+        return words
+    return words.rstrip(_MARKS) + " "
 
 
-def _is_part(before: str, after: str, old: str, new: str, edit: ProseEdit) -> bool:
-    """The quote is the telling part of a longer edit."""
-    if before not in old or after not in new or not (before + after).strip():
+def _is_part(quoted: _Words, made: _Words, edit: ProseEdit) -> bool:
+    """Whether the quote is the telling part of a longer edit."""
+    before = _bare(quoted.before)
+    after = _bare(quoted.after)
+    if before not in made.before or after not in made.after or not (before + after).strip():
         return False
-    return edit.kind == "move" or before not in new or after not in old
+    return edit.kind == "move" or before not in made.after or after not in made.before
 
 
-def _is_wider(before: str, after: str, old: str, new: str, edit: ProseEdit) -> bool:
-    """The quote is the edit with some of the unchanged words around it."""
+def _is_wider(quoted: _Words, made: _Words, edit: ProseEdit) -> bool:
+    """Whether the quote is the edit with some of the unchanged words around it."""
+    before = quoted.before
     if not before.strip() or before not in _words(edit.context):
         return False
-    starts = (start for start in range(len(before)) if before.startswith(old, start))
-    return any(before[:start] + new + before[start + len(old) :] == after for start in starts)
+    for start in range(len(before)):
+        end = start + len(made.before)
+        if before[start:end] == made.before and before[:start] + made.after + before[end:] == quoted.after:
+            return True
+    return False

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from learning.base.clock import parse_time
 from learning.base.encoding import read_text
@@ -38,14 +39,22 @@ _PROSE_SUFFIXES = (
     ".qmd",
     ".eml",
 )
+_MAX_COMMITS = 50
 _PARTLY_CLAUDES = (
     " Claude only edited this file, so some of the text that the writer changed may be their own."
 )
 
 
+class Round(NamedTuple):
+    """The piece as Claude left it, and as the writer then made it."""
+
+    before: str
+    after: str
+
+
 @dataclass(frozen=True)
 class Piece:
-    """Its texts are redacted, since whatever is made from them is shown or stored."""
+    """The versions of one file. They are redacted, since whatever is made from them is shown or stored."""
 
     file: Path
     post_review: str
@@ -54,13 +63,15 @@ class Piece:
     findings: str
     since: float  # when Claude's version was made
     entries: list[SnapshotSet] = field(default_factory=list)  # none if it was rebuilt from transcripts
-    earlier_rounds: list[tuple[str, str]] = field(default_factory=list)  # hand edits that Claude wrote over
+    earlier_rounds: list[Round] = field(default_factory=list)  # hand edits that Claude wrote over
 
     @cached_property
     def edits(self) -> list[ProseEdit]:
-        rounds = [*self.earlier_rounds, (self.post_fixes, self.live)]
-        edits = [edit for before, after in rounds for edit in find_edits(before, after)]
-        return own_edits(edits, self.file, self.since)
+        """What the writer changed by hand."""
+        edits = []
+        for before, after in [*self.earlier_rounds, Round(self.post_fixes, self.live)]:
+            edits += find_edits(before, after)
+        return _own_edits(edits, self.file, self.since)
 
     @cached_property
     def evidence(self) -> list[ProseEdit]:
@@ -71,13 +82,21 @@ class Piece:
     def source(self) -> str:
         return "snapshot" if self.entries else "transcripts"
 
+    @property
+    def voice(self) -> str | None:
+        """The register that it was reviewed in."""
+        return self.entries[-1].voice if self.entries else None
+
 
 def real_path(file: Path) -> Path:
     return Path(os.path.realpath(file.expanduser()))
 
 
 def path_for_review(file: Path) -> Path:
-    """The review gate runs without a prompt, so it must not be a way to read what the client would refuse."""
+    """The real path of a file that may be reviewed.
+
+    The review gate runs without a prompt, so it must not be a way to read what the client would refuse.
+    """
     file = real_path(file)
     if not inside_client() or not file.exists():
         return file
@@ -99,11 +118,13 @@ def load_piece(file: Path | None) -> Piece:
         Access(Project.here().launch).require(file)
     live = _read(file)
     entries = manifest.entries_for(file)
-    return _from_snapshots(file, live, entries) if entries else _from_transcripts(file, live)
+    if entries:
+        return _from_snapshots(file, live, entries)
+    return _from_transcripts(file, live)
 
 
 def refuse_code(file: Path) -> None:
-    """A rule on style drawn from code would be applied to the next essay."""
+    """Refuse a file that is not prose: a rule drawn from code would be applied to the next essay."""
     file = real_path(file)
     if not file.is_file() or load_manifest().entries_for(file) or file.suffix.lower() in _PROSE_SUFFIXES:
         return
@@ -131,21 +152,29 @@ def _latest_file(entries: list[SnapshotSet]) -> Path:
 
 def _from_snapshots(file: Path, live: str, entries: list[SnapshotSet]) -> Piece:
     entry = entries[-1]
-    first, last = snapshot_file(entry.post_review), snapshot_file(entry.last_snapshot)
+    first = snapshot_file(entry.post_review)
+    last = snapshot_file(entry.last_snapshot)
+    stages = [path for path in (first, last) if path.exists()]
     # Without a last snapshot that the manifest promises, the model's fixes would pass for the user's.
-    if not last.exists() and (entry.post_fixes or not first.exists()):
+    if not stages or (entry.post_fixes and last not in stages):
         raise AfterwordError(
             f"The snapshot {short_path(last if entry.post_fixes else first)} is missing",
             "Restore it, or remove its entry from manifest.json to use the transcripts instead.",
         )
-    stages = [_read(path) for path in (first, last) if path.exists()]
-    rounds = [
-        (redact(str(record.get("before", ""))), redact(str(record.get("after", ""))))
-        for earlier in entries
-        for record in read_records(snapshot_file(earlier.hand_edits))
-    ]
-    since = (first if first.exists() else last).stat().st_mtime
-    return Piece(file, stages[0], stages[-1], live, redact(findings_text(entry)), since, entries, rounds)
+    rounds = []
+    for earlier in entries:
+        for record in read_records(snapshot_file(earlier.hand_edits)):
+            rounds.append(Round(redact(str(record.get("before", ""))), redact(str(record.get("after", "")))))
+    return Piece(
+        file,
+        post_review=_read(stages[0]),
+        post_fixes=_read(stages[-1]),
+        live=live,
+        findings=redact(findings_text(entry)),
+        since=stages[0].stat().st_mtime,
+        entries=entries,
+        earlier_rounds=rounds,
+    )
 
 
 def _from_transcripts(file: Path, live: str) -> Piece:
@@ -156,8 +185,9 @@ def _from_transcripts(file: Path, live: str) -> Piece:
             "Name a file that Claude wrote, or write one with /prose-craft.",
         )
     text = redact(version.text)
-    note = f"No review took place. Both snapshots are Claude's version of {version.time[:10]}."
-    findings = note + ("" if version.whole else _PARTLY_CLAUDES)
+    findings = f"No review took place. Both snapshots are Claude's version of {version.time[:10]}."
+    if not version.whole:
+        findings += _PARTLY_CLAUDES
     return Piece(file, text, text, live, findings, parse_time(version.time) or 0)
 
 
@@ -165,11 +195,8 @@ def _read(path: Path) -> str:
     return redact(read_text(path, MAX_PIECE_BYTES))
 
 
-_MAX_COMMITS = 50
-
-
-def own_edits(edits: list[ProseEdit], file: Path, since: float) -> list[ProseEdit]:
-    """`edits` less those that other authors have committed to the file since that time."""
+def _own_edits(edits: list[ProseEdit], file: Path, since: float) -> list[ProseEdit]:
+    """`edits` less those that others have committed since that time, which are not the writer's voice."""
     try:
         theirs = Counter((edit.before, edit.after) for edit in _edits_by_others(file, since))
     except AfterwordError:  # no repository, no commit, or no identity to tell the writer by

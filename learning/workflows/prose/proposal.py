@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-
-from pydantic import BaseModel
+from pathlib import Path
 
 from learning.base.clock import timestamp, today
 from learning.base.strings import clip_middle, count
+from learning.changes.apply import apply_change
 from learning.consent.plans import Item
 from learning.documents.passages import find_passages
 from learning.hosts.project import Project
@@ -22,83 +22,141 @@ from learning.workflows.prose.accumulator import (
     accumulator_text,
     read_accumulator,
 )
-from learning.workflows.prose.bundles import Case
-from learning.workflows.prose.cases import AnalysedPiece
-from learning.workflows.prose.pattern_report import Pattern, PatternReport, QuoteFinder, verify
-from learning.workflows.prose.style_rules import REVIEW, WRITING, checkout_copy, defused, target_text
+from learning.workflows.prose.adoption import KIND, PieceRecord, Recommendation, learn
+from learning.workflows.prose.cases import Case
+from learning.workflows.prose.pattern_report import (
+    CitedPattern,
+    Group,
+    Pattern,
+    PatternReport,
+    verify,
+)
+from learning.workflows.prose.style_rules import (
+    SHIPPED_RULES,
+    checkout_copy,
+    defused,
+    target_text,
+)
 
 ENOUGH_INSTANCES = 3
 _QUOTE_LENGTH = 300
-_MEANINGS = {
+_MEANINGS: dict[Group, str] = {
     "Contradiction": "you went against a rule, which stays unless you change it",
     "Hold": "noted, and watched for in later pieces",
     "Reinforce": "a rule already says this",
 }
 
 
-class Recommendation(BaseModel):
-    """`old` becomes `head + wording + tail`. The user can replace the wording; the rest is context."""
-
-    sighting: PatternSeen
-    old: str
-    head: str
-    wording: str
-    tail: str
-
-
-class PieceRecord(BaseModel):
-    """What is recorded of a piece whatever the user decides."""
-
-    analysis: AnalysedPiece
-    sets: list[str]
-    sightings: list[PatternSeen]
-
-
 @dataclass
 class RuleProposal:
-    lesson: PieceRecord
-    items: list[Item] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # the lines that need no decision
+    """What came of a report: a plan if it recommends a change to a rule, and otherwise a finished change."""
+
+    notes: list[str]  # the lines that need no decision
+    items: list[Item[Recommendation]] = field(default_factory=list)
+    plan_id: str | None = None
+    change_id: str | None = None
+    recorded: list[str] = field(default_factory=list)  # what the change did
 
 
 def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal:
-    evidence, accumulator = QuoteFinder(case.edits), read_accumulator(accumulator_text())
-    verify(report, case, evidence)
+    """Check a report, and sort its patterns into rules to offer and observations to keep."""
+    accumulator = read_accumulator(accumulator_text())
+    patterns = verify(report, case)
     _offer_exceptions(report)
-    lesson = PieceRecord(analysis=case.analysis, sets=case.sets, sightings=[])
-    proposal = RuleProposal(lesson, notes=[inert_line(report.summary)])
-    taken = {id(accumulator.find(pattern.name)) for pattern in report.patterns()}
-    groups = (
-        ("Apply", report.apply),
-        ("Contradiction", report.contradictions),
-        ("Hold", report.hold),
-        ("Reinforce", report.reinforce),
-    )
-    for group, pattern in ((group, pattern) for group, patterns in groups for pattern in patterns):
-        quoted = evidence.edits_for(pattern.instances)
-        instances = [
-            Instance(_short(quote.before), _short(quote.after), _short(edit.context), today())
-            for quote, edit in quoted
-        ]
-        known = accumulator.find(pattern.name) or _same_evidence(accumulator, pattern, instances, taken)
-        taken.add(id(known))
-        sighting = PatternSeen(
-            known.name if known else pattern.name, pattern.target, pattern.category, instances
-        )
-        obstacle = _obstacle(group, pattern, instances, known)
-        if group in ("Apply", "Contradiction") and pattern.old_text and not obstacle:
-            proposal.items.append(_item(group, pattern, sighting, known, project))
+    piece = PieceRecord(analysis=case.analysis, sets=case.sets, sightings=[])
+    proposal = RuleProposal(notes=[inert_line(report.summary)])
+    for cited, held in zip(patterns, _observations_of(patterns, accumulator)):
+        name = held.name if held else cited.pattern.name
+        sighting = PatternSeen(name, cited.pattern.target, cited.pattern.category, _instances(cited))
+        obstacle = _obstacle(cited, held)
+        if cited.changes_a_rule and not obstacle:
+            proposal.items.append(_item(cited, sighting, held, project))
             continue
-        if group == "Reinforce" and not all(edit.is_advice for _, edit in quoted):
+        if cited.group == "Reinforce" and not all(edit.is_advice for edit in cited.quotes):
             _record_repeat(sighting, case, project)
-        if group != "Reinforce" or known:
-            lesson.sightings.append(sighting)
-        proposal.notes += ["", *_note("Hold" if group == "Apply" else group, pattern, sighting, obstacle)]
+        if cited.group != "Reinforce" or held:
+            piece.sightings.append(sighting)
+        proposal.notes += ["", *_note(cited, sighting, obstacle)]
+
+    label = f"learn from {Path(case.analysis.file).name}"
+    if proposal.items:
+        proposal.plan_id = KIND.save(project, proposal.items, piece, mode="each", label=label).id
+    else:
+        change = apply_change(label, project, lambda files: proposal.recorded.extend(learn(piece, [], files)))
+        proposal.change_id = change.id
     return proposal
 
 
+def _offer_exceptions(report: PatternReport) -> None:
+    """Give each contradiction that has no fix one that adds an exception, so that the user can settle it."""
+    changes = [each for each in (*report.apply, *report.contradictions) if each.new_text is not None]
+    for pattern in report.contradictions:
+        if pattern.new_text is not None and pattern.old_text:
+            continue
+        taken = [each.old_text for each in changes if each.old_text and each.target == pattern.target]
+        pattern.old_text = _last_free_line(target_text(pattern.target), taken)
+        pattern.new_text = f"{pattern.old_text}\n- {pattern.name.rstrip('.')}, whatever another rule says."
+
+
+def _last_free_line(text: str, taken: list[str]) -> str:
+    """The last line that a rule can be added after, whichever of the other changes are approved."""
+    for line in reversed(text.split("\n")):
+        is_taken = any(old in line or line in old for old in taken)
+        if not is_taken and len(find_passages(text, line)) == 1:
+            return line
+    return ""
+
+
+def _observations_of(patterns: list[CitedPattern], accumulator: Accumulator) -> list[HeldPattern | None]:
+    """For each pattern, the observation that it continues, if any.
+
+    That is the one of its name. Failing that, it is one under another name that records the very same edit.
+    """
+    found = [accumulator.find(cited.pattern.name) for cited in patterns]
+    for number, cited in enumerate(patterns):
+        for held in accumulator.observations:
+            if found[number] is None and held not in found and _has_same_evidence(held, cited):
+                found[number] = held
+    return found
+
+
+def _has_same_evidence(held: HeldPattern, cited: CitedPattern) -> bool:
+    if held.category != cited.pattern.category and not held.rejected:
+        return False
+    recorded = {_bare_change(instance) for instance in held.instances}
+    return any(_bare_change(instance) in recorded for instance in _instances(cited))
+
+
+def _bare_change(instance: Instance) -> tuple[str, ...]:
+    """Both sides of an edit, without their case, wrapping and outer marks."""
+    return tuple(" ".join(text.strip('"“”,. ').lower().split()) for text in (instance.before, instance.after))
+
+
+def _instances(cited: CitedPattern) -> list[Instance]:
+    return [
+        Instance(_short(quote.before), _short(quote.after), _short(edit.context), today())
+        for edit, quote in cited.quotes.items()
+    ]
+
+
+def _short(text: str) -> str:
+    return clip_middle(text, _QUOTE_LENGTH)
+
+
+def _obstacle(cited: CitedPattern, held: HeldPattern | None) -> str:
+    """Why the pattern may not be offered as a rule, or "" if it may."""
+    total = len(cited.quotes)
+    if held:
+        if held.rejected:
+            return "you rejected it before"
+        total += len(held.instances)
+    if cited.group == "Apply" and total < ENOUGH_INSTANCES and not cited.pattern.dramatic:
+        return f"{count(total, 'instance')} so far, and a rule needs {ENOUGH_INSTANCES}"
+    return ""
+
+
 def _record_repeat(sighting: PatternSeen, case: Case, project: Project) -> None:
-    """The writer had to apply by hand what a rule already says. One piece counts once."""
+    """Note that the writer had to apply by hand what a rule already says. One piece counts once."""
     words = "; ".join(f"{each.before} → {each.after}" for each in sighting.instances)
     record_repeat(
         project,
@@ -110,98 +168,82 @@ def _record_repeat(sighting: PatternSeen, case: Case, project: Project) -> None:
     )
 
 
-def _offer_exceptions(report: PatternReport) -> None:
-    """A contradiction that comes with no fix is still the user's to settle, so it is given one."""
-    changes = [each for each in (*report.apply, *report.contradictions) if each.new_text is not None]
-    for pattern in report.contradictions:
-        if pattern.new_text is None or not pattern.old_text:
-            taken = [each.old_text for each in changes if each.old_text and each.target == pattern.target]
-            pattern.old_text = _last_free_line(target_text(pattern.target), taken)
-            pattern.new_text = (
-                f"{pattern.old_text}\n- {pattern.name.rstrip('.')}, whatever another rule says."
-            )
-
-
-def _last_free_line(text: str, taken: list[str]) -> str:
-    """One that a rule can be added after, whichever of the other changes are approved."""
-    for line in reversed(text.split("\n")):
-        is_taken = any(old in line or line in old for old in taken)
-        if not is_taken and len(find_passages(text, line)) == 1:
-            return line
-    return ""
-
-
-def _same_evidence(
-    accumulator: Accumulator, pattern: Pattern, instances: list[Instance], taken: set[int]
-) -> HeldPattern | None:
-    """An observation under another name is still this one if it records the very same change."""
-    changes = {_change(instance) for instance in instances}
-    for known in accumulator.observations:
-        comparable = known.rejected or known.category == pattern.category
-        if id(known) not in taken and comparable and changes & set(map(_change, known.instances)):
-            return known
-    return None
-
-
-def _change(instance: Instance) -> tuple[str, ...]:
-    return tuple(" ".join(text.strip('"“”,. ').lower().split()) for text in (instance.before, instance.after))
-
-
-def _obstacle(group: str, pattern: Pattern, instances: list[Instance], known: HeldPattern | None) -> str:
-    if known and known.rejected:
-        return "you rejected it before"
-    total = len(instances) + len(known.instances if known else ())
-    if group == "Apply" and total < ENOUGH_INSTANCES and not pattern.dramatic:
-        return f"{count(total, 'instance')} so far, and a rule needs {ENOUGH_INSTANCES}"
-    return ""
-
-
 def _item(
-    group: str, pattern: Pattern, sighting: PatternSeen, known: HeldPattern | None, project: Project
-) -> Item:
-    old, new = pattern.old_text, pattern.new_text or ""
-    # An added line is quoted with a neighbour, which must survive if the user rewords the addition.
-    head = old.rstrip("\n") + "\n" if new.startswith(old.rstrip("\n") + "\n") else ""
-    tail = "\n" + old.lstrip("\n") if not head and new.endswith("\n" + old.lstrip("\n")) else ""
-    wording = defused(new[len(head) : len(new) - len(tail)], pattern.target)
-    source = checkout_copy(project, pattern.target)
-    earlier = known.instances if known else []
-    why = "Contradicts a rule, which stays as it is if you reject this" if group == "Contradiction" else "Why"
-    target = f"Target: {pattern.target}"
-    if pattern.target in (WRITING, REVIEW):
-        target += " (it ships with afterword, so your changes to it are kept in overrides.yaml)"
-    if source:
-        target += f", and its source {project.show(source)}"
+    cited: CitedPattern, sighting: PatternSeen, held: HeldPattern | None, project: Project
+) -> Item[Recommendation]:
+    """A change to a rule as the user is asked about it: where, why, on what evidence, and in which words."""
+    pattern = cited.pattern
+    change = _recommendation(pattern, sighting)
+    why = "Why"
+    if cited.group == "Contradiction":
+        why = "Contradicts a rule, which stays as it is if you reject this"
+    instances = list(sighting.instances)
+    if held:
+        instances = held.instances + instances
     detail = [
-        target,
+        _target_line(pattern.target, project),
         f"{why}: {inert_line(pattern.reason or pattern.category)}",
         "",
         *tables.header(("Before", "After", "Seen on")),
-        *(tables.row((seen.before, seen.after, seen.session)) for seen in [*earlier, *sighting.instances]),
+        *(tables.row((seen.before, seen.after, seen.session)) for seen in instances),
         "",
-        _place_label(head, tail),
-        *_quoted(old),
+        _place_label(change),
+        *_quoted(change.old),
         "",
         "New text:",
-        *_quoted(wording or "(nothing: the old text is removed)"),
+        *_quoted(change.wording or "(nothing: the old text is removed)"),
     ]
-    recommendation = Recommendation(sighting=sighting, old=old, head=head, wording=wording, tail=tail)
-    return Item(inert_line(sighting.name), recommendation.model_dump(), detail=visible("\n".join(detail)))
+    return Item(inert_line(sighting.name), change, detail=visible("\n".join(detail)))
 
 
-def _place_label(head: str, tail: str) -> str:
-    if head:
+def _recommendation(pattern: Pattern, sighting: PatternSeen) -> Recommendation:
+    """A pattern's change, with its wording set apart.
+
+    An added line is quoted with a neighbour, which must survive if the user rewords the addition.
+    """
+    new = pattern.new_text or ""
+    above = pattern.old_text.rstrip("\n") + "\n"
+    below = "\n" + pattern.old_text.lstrip("\n")
+    head = tail = ""
+    if new.startswith(above):
+        head = above
+    elif new.endswith(below):
+        tail = below
+    wording = defused(new.removeprefix(head).removesuffix(tail), pattern.target)
+    return Recommendation(sighting=sighting, old=pattern.old_text, head=head, wording=wording, tail=tail)
+
+
+def _target_line(target: str, project: Project) -> str:
+    line = f"Target: {target}"
+    if target in SHIPPED_RULES:
+        line += " (it ships with afterword, so your changes to it are kept in overrides.yaml)"
+    if source := checkout_copy(project, target):
+        line += f", and its source {project.show(source)}"
+    return line
+
+
+def _place_label(change: Recommendation) -> str:
+    if change.head:
         return "Add after:"
-    return "Add before:" if tail else "Old text:"
+    if change.tail:
+        return "Add before:"
+    return "Old text:"
 
 
-def _note(group: str, pattern: Pattern, sighting: PatternSeen, obstacle: str) -> list[str]:
-    why = " ".join(filter(None, (pattern.reason, obstacle and f"Not proposed: {obstacle}.")))
-    examples = (_example(seen) for seen in sighting.instances[:3])
-    return [
-        inert_line(f"{group} ({_MEANINGS[group]}): {sighting.name}, in {pattern.target}. {why}"),
-        *(f"- {inert_line(example)}" for example in examples),
-    ]
+def _quoted(text: str) -> list[str]:
+    return [f"> {line}".rstrip() for line in text.strip("\n").split("\n")]
+
+
+def _note(cited: CitedPattern, sighting: PatternSeen, obstacle: str) -> list[str]:
+    """The lines that tell of a pattern which needs no decision."""
+    group: Group = "Hold" if cited.group == "Apply" else cited.group
+    heading = f"{group} ({_MEANINGS[group]}): {sighting.name}, in {sighting.target}."
+    if cited.pattern.reason:
+        heading += f" {cited.pattern.reason}"
+    if obstacle:
+        heading += f" Not proposed: {obstacle}."
+    examples = [f"- {inert_line(_example(seen))}" for seen in sighting.instances[:3]]
+    return [inert_line(heading), *examples]
 
 
 def _example(seen: Instance) -> str:
@@ -209,12 +251,6 @@ def _example(seen: Instance) -> str:
         return f'kept "{seen.before}"'
     if not seen.before:
         return f'added "{seen.after}"'
-    return f'"{seen.before}" → "{seen.after}"' if seen.after else f'cut "{seen.before}"'
-
-
-def _quoted(text: str) -> list[str]:
-    return [f"> {line}".rstrip() for line in text.strip("\n").split("\n")]
-
-
-def _short(text: str) -> str:
-    return clip_middle(text, _QUOTE_LENGTH)
+    if not seen.after:
+        return f'cut "{seen.before}"'
+    return f'"{seen.before}" → "{seen.after}"'

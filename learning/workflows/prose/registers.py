@@ -1,4 +1,7 @@
-"""A register describes one voice. The user's own file hides a shipped one of the same name."""
+"""Registers, each of which describes one voice, and the measures of a writer's samples for a new one.
+
+The user's own file hides a shipped one of the same name.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +23,19 @@ from learning.workflows.prose.locations import SHIPPED, data_path
 
 MAX_BYTES = 256 * 1024
 _HEADINGS = ("Vocabulary", "Sentence Structure", "Rhetorical Techniques", "Voice Qualities")
+_FEWEST_WORDS = 100
+_NOT_PROSE = re.compile(r"\A---\n.*?\n---\n|^```.*?^```|^#+ [^\n]*", re.S | re.M)
+_HABITS = {
+    "contractions": r"\w['’](?:t|re|ve|ll|d|m)\b|\b(?:it|that|there|what|here|he|she|let)['’]s\b",
+    "I, me, my": r"\b(?:I|me|my)\b",
+    "you, your": r"\byour?\b",
+    "we, our": r"\b(?:we|our)\b",
+    "questions": r"\?",
+    "exclamations": r"!",
+    "dashes": r"—|(?<=\w) (?:–|--?) ",
+    "semicolons": r";",
+    "brackets": r"(?<!\])\(",
+}
 
 
 def registers() -> dict[str, Path]:
@@ -50,7 +66,9 @@ def choose_register(name: str | None) -> str:
 def own_path(name: str) -> Path:
     """The file that a change to this register goes to. The starter is copied there on its first change."""
     path = registers().get(name)
-    return path if path and not path.is_relative_to(SHIPPED) else data_path("registers", f"{name}.md")
+    if path and not path.is_relative_to(SHIPPED):
+        return path
+    return data_path("registers", f"{name}.md")
 
 
 def register_text(name: str) -> str:
@@ -58,12 +76,15 @@ def register_text(name: str) -> str:
 
 
 def triggers(name: str) -> str:
+    """The occasions that a register is for, on one line."""
     try:
         fields, _ = split_frontmatter(register_text(name))
     except (AfterwordError, ValueError):
         return "(its file or frontmatter cannot be read)"
-    listed = next((value for key, value in fields.items() if key.lower() == "triggers"), None) or ""
-    return "; ".join(map(str, listed)) if isinstance(listed, list) else str(listed)
+    listed = next((value for key, value in fields.items() if key.lower() == "triggers"), None)
+    if isinstance(listed, list):
+        return "; ".join(map(str, listed))
+    return str(listed or "")
 
 
 def template() -> str:
@@ -87,6 +108,7 @@ def add_register(project: Project, name: str, draft: Path) -> tuple[Path, Change
 
 
 def _check(text: str, source: str) -> None:
+    """Refuse a register that lacks a section of the template, or still holds one of its blanks."""
     titles = {section.title.casefold() for section in sections(text)}
     if missing := [heading for heading in _HEADINGS if heading.casefold() not in titles]:
         raise AfterwordError(f"{source} has no section {', '.join(missing)}", "Add it and run this again.")
@@ -94,22 +116,8 @@ def _check(text: str, source: str) -> None:
         raise AfterwordError(f'{source} still holds the template\'s "{left[0]}"', "Fill it in.")
 
 
-_FEWEST_WORDS = 100
-_NOT_PROSE = re.compile(r"\A---\n.*?\n---\n|^```.*?^```|^#+ [^\n]*", re.S | re.M)
-_HABITS = {
-    "contractions": r"\w['’](?:t|re|ve|ll|d|m)\b|\b(?:it|that|there|what|here|he|she|let)['’]s\b",
-    "I, me, my": r"\b(?:I|me|my)\b",
-    "you, your": r"\byour?\b",
-    "we, our": r"\b(?:we|our)\b",
-    "questions": r"\?",
-    "exclamations": r"!",
-    "dashes": r"—|(?<=\w) (?:–|--?) ",
-    "semicolons": r";",
-    "brackets": r"(?<!\])\(",
-}
-
-
 def measure(samples: list[str]) -> list[str]:
+    """The countable side of a writer's style, for the model that describes the rest."""
     text = "\n\n".join(_NOT_PROSE.sub("", sample) for sample in samples)
     tokens = Tokens(text)
     lengths = [length for sentence in tokens.sentences if (length := len(tokens.words(sentence)))]

@@ -1,4 +1,7 @@
-"""`manifest.json`: the pieces under review, oldest first. Keys that we do not know are kept."""
+"""Save a piece at the two stages of the review gate, and clear its snapshots away afterwards.
+
+`manifest.json` lists the pieces under review, oldest first. Keys that we do not know are kept.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Optional
 
@@ -29,17 +33,20 @@ from learning.workflows.prose.locations import (
 )
 from learning.workflows.prose.rebuild import last_version
 
+MAX_SETS = 200
 _WORDS_COMPARED = 5_000
 _LIKENESS = 0.3  # unrelated texts share fewer of their words than this, in order
 _LIKENESS_IF_RENAMED = 0.6  # with no name to go by, most of the text must be there
 _NAME = r"^[^/\\\x00]*[^/\\\x00.]$"
 FileName = Annotated[str, Field(pattern=_NAME)]
-OUR_FILES = re.compile(
+_OUR_FILES = re.compile(
     r".+-\d{4}-\d\d-\d\d-\d{4}(-\d+)?-((post-review|post-fixes|review-findings|at-prompt)\.md|hand-edits\.jsonl)"
 )
 
 
 class SnapshotSet(BaseModel):
+    """An entry of the manifest: the files of one review of one piece."""
+
     model_config = ConfigDict(extra="allow", populate_by_name=True)
 
     piece: str
@@ -52,7 +59,7 @@ class SnapshotSet(BaseModel):
 
     @property
     def last_snapshot(self) -> str:
-        """The hook writes this file as soon as the model edits the piece, before the manifest names it."""
+        """The name of the post-fixes snapshot. The hook may write it before the manifest names it."""
         return self.post_fixes or companion(self.post_review, "post-fixes.md")
 
     @property
@@ -66,16 +73,9 @@ class SnapshotSet(BaseModel):
 
     def names(self) -> set[str]:
         """Every file of this set. Later versions of the original tool name more, such as `brief`."""
-        extra = (value for value in (self.model_extra or {}).values() if isinstance(value, str))
-        named = {
-            self.post_review,
-            self.findings or "",
-            self.last_snapshot,
-            self.hand_edits,
-            self.at_prompt,
-            *extra,
-        }
-        return {name for name in named if re.match(_NAME, name)}
+        named = [self.post_review, self.findings, self.last_snapshot, self.hand_edits, self.at_prompt]
+        named += (self.model_extra or {}).values()
+        return {name for name in named if isinstance(name, str) and re.match(_NAME, name)}
 
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_unset=True)
@@ -103,15 +103,22 @@ class SnapshotManifest(BaseModel):
 
 
 def _has_moved(entry: SnapshotSet, file: Path) -> bool:
-    """A namesake is not enough: the next README.md is not an edit of one that was deleted."""
+    """Whether the set's piece is now in `file`.
+
+    A namesake is not enough: the next README.md is not an edit of one that was deleted.
+    """
     is_namesake = entry.piece == file.stem
     if not entry.file:
         return is_namesake
     snapshot = snapshot_file(entry.post_review)
     if Path(entry.file).exists() or not snapshot.exists():
         return False
-    old, new = (read_text(path, MAX_PIECE_BYTES).split()[:_WORDS_COMPARED] for path in (snapshot, file))
-    return Indel.normalized_similarity(old, new) >= (_LIKENESS if is_namesake else _LIKENESS_IF_RENAMED)
+    likeness = Indel.normalized_similarity(_first_words(snapshot), _first_words(file))
+    return likeness >= (_LIKENESS if is_namesake else _LIKENESS_IF_RENAMED)
+
+
+def _first_words(path: Path) -> list[str]:
+    return read_text(path, MAX_PIECE_BYTES).split()[:_WORDS_COMPARED]
 
 
 def snapshot_file(name: str) -> Path:
@@ -136,19 +143,18 @@ def load_manifest(path: Path | None = None) -> SnapshotManifest:
         ) from None
 
 
-MAX_SETS = 200
-
-
 def save_post_review(file: Path, register: str, findings: ReviewerNotes) -> SnapshotSet:
+    """Start a snapshot set, with the piece as it is and the reviewers' findings."""
     data = read_bytes(file, MAX_PIECE_BYTES)
-    findings.renumber(decode(data, file))
+    text = decode(data, file)
+    findings.renumber(text)
     claudes = _claudes_version(file)
 
     def stage(files: Workspace, manifest: SnapshotManifest) -> SnapshotSet:
         if earlier := manifest.entries_for(file):
-            _keep_hand_edits(files, earlier[-1], claudes, decode(data, file))
+            _keep_hand_edits(files, earlier[-1], claudes, text)
         timestamp = time.strftime("%Y-%m-%d-%H%M")
-        name = _free_name(f"{file.stem.encode()[:150].decode(errors='ignore')}-{timestamp}")
+        name = _free_name(file, timestamp)
         findings_name = companion(name, "review-findings.md")
         entry = SnapshotSet(
             piece=file.stem,
@@ -162,7 +168,7 @@ def save_post_review(file: Path, register: str, findings: ReviewerNotes) -> Snap
         files.write(snapshot_file(findings_name), findings.text(), undo="never")
         manifest.snapshots.append(entry)
         while len(manifest.snapshots) > MAX_SETS:
-            for leftover in filter(OUR_FILES.fullmatch, manifest.snapshots.pop(0).names()):
+            for leftover in filter(_OUR_FILES.fullmatch, manifest.snapshots.pop(0).names()):
                 files.delete(snapshot_file(leftover), undo="never")
         return entry
 
@@ -170,8 +176,10 @@ def save_post_review(file: Path, register: str, findings: ReviewerNotes) -> Snap
 
 
 def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> SnapshotSet:
+    """Add the piece as it is to its latest set, with the user's decisions by advisory row."""
     data = read_bytes(file, MAX_PIECE_BYTES)
-    text, claudes = decode(data, file), _claudes_version(file)
+    text = decode(data, file)
+    claudes = _claudes_version(file)
 
     def stage(files: Workspace, manifest: SnapshotManifest) -> SnapshotSet:
         if not (entries := manifest.entries_for(file)):
@@ -182,7 +190,8 @@ def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> SnapshotSet:
         entry = entries[-1]
         findings = with_decisions(findings_text(entry), decisions)
         _keep_hand_edits(files, entry, claudes, text)
-        entry.post_fixes, entry.file = entry.last_snapshot, str(file)
+        entry.post_fixes = entry.last_snapshot
+        entry.file = str(file)
         files.write_bytes(snapshot_file(entry.last_snapshot), data, undo="never")
         if decisions and entry.findings:
             files.write(snapshot_file(entry.findings), findings, undo="never")
@@ -192,8 +201,9 @@ def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> SnapshotSet:
 
 
 def findings_text(entry: SnapshotSet) -> str:
-    path = snapshot_file(entry.findings) if entry.findings else None
-    return read_text(path) if path and path.exists() else ""
+    if entry.findings and snapshot_file(entry.findings).exists():
+        return read_text(snapshot_file(entry.findings))
+    return ""
 
 
 def clear_away(files: Workspace, sets: Collection[str]) -> None:
@@ -205,7 +215,7 @@ def clear_away(files: Workspace, sets: Collection[str]) -> None:
     manifest.snapshots = [entry for entry in manifest.snapshots if entry.post_review not in sets]
     needed = {name for entry in manifest.snapshots for name in entry.names()}
     for path in files.glob(manifest_path().parent, "*"):
-        if OUR_FILES.fullmatch(path.name) and path.name not in needed and not path.is_symlink():
+        if _OUR_FILES.fullmatch(path.name) and path.name not in needed and not path.is_symlink():
             files.delete(path)
     if not (manifest.snapshots or manifest.model_extra):
         files.delete(manifest_path(), undo="entries")
@@ -215,15 +225,14 @@ def clear_away(files: Workspace, sets: Collection[str]) -> None:
 
 def _claudes_version(file: Path) -> str | None:
     """The file as Claude left it, if it is under review and the transcripts show that."""
-    try:
-        version = last_version(file) if load_manifest().entries_for(file) else None
-    except AfterwordError:
-        return None
-    return version.text if version else None
+    with suppress(AfterwordError):
+        if load_manifest().entries_for(file) and (version := last_version(file)):
+            return version.text
+    return None
 
 
 def _keep_hand_edits(files: Workspace, entry: SnapshotSet, claudes: str | None, now: str) -> None:
-    """A new snapshot takes in what the user has edited since Claude's last change, so set that aside.
+    """Set aside what the user has edited since Claude's last change, which a new snapshot takes in.
 
     The hook may be off, so the last snapshot counts as Claude's latest only if the transcripts agree.
     """
@@ -247,9 +256,12 @@ def _save(stage_entry: Callable[[Workspace, SnapshotManifest], SnapshotSet]) -> 
     return saved[0]
 
 
-def _free_name(stem: str) -> str:
-    name, number = f"{stem}-post-review.md", 1
+def _free_name(file: Path, timestamp: str) -> str:
+    """A name for a new post-review snapshot, short enough for any file system."""
+    stem = file.stem.encode()[:150].decode(errors="ignore")
+    name = f"{stem}-{timestamp}-post-review.md"
+    number = 1
     while snapshot_file(name).exists():
         number += 1
-        name = f"{stem}-{number}-post-review.md"
+        name = f"{stem}-{timestamp}-{number}-post-review.md"
     return name

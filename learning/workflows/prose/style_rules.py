@@ -1,4 +1,4 @@
-"""The three texts that a lesson can change: a register, the writing rules and the review rules.
+"""The three texts that a writer's edits can change: a register, the writing rules and the review rules.
 
 An update replaces the shipped rules, so the user's changes are kept apart and made again on each read.
 """
@@ -22,7 +22,9 @@ from learning.text.yaml_text import BadYaml, load_yaml, scalar
 from learning.workflows.prose.locations import SHIPPED, data_path
 from learning.workflows.prose.registers import own_path, register_text, registers, triggers
 
-WRITING, REVIEW = "rules/writing.md", "rules/review.md"
+WRITING = "rules/writing.md"
+REVIEW = "rules/review.md"
+SHIPPED_RULES = (WRITING, REVIEW)
 # Where the original plugin kept the same rules.
 _EARLIER_NAMES = {"skill.md": WRITING, "prose-review.md": REVIEW, "writing.md": WRITING, "review.md": REVIEW}
 _LAYER_HEADER = "# Your changes to the shipped prose rules, made in this order. Edit or delete them freely.\n"
@@ -31,10 +33,22 @@ Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else val
 
 
 class Override(BaseModel):
+    """A change to a target, and the name of the pattern that led to it."""
+
     target: str
     pattern: Text = ""
     old: Text
     new: Text
+
+    def made_in(self, text: str) -> str:
+        return replace_passage(text, self.old, self.new, name=self.target)
+
+    def tried_in(self, text: str) -> str | None:
+        """The changed text, or None if the change has no place in it."""
+        try:
+            return self.made_in(text)
+        except AfterwordError:
+            return None
 
 
 def register_target(name: str) -> str:
@@ -46,12 +60,14 @@ def resolve_target(name: str, register: str) -> str | None:
     folder, _, file = name.strip("` ").lower().rpartition("/")
     if file in _EARLIER_NAMES and not folder.endswith("registers"):
         return _EARLIER_NAMES[file]
-    return register_target(register) if file in (f"{register}.md", register, "register") else None
+    if file in (f"{register}.md", register, "register"):
+        return register_target(register)
+    return None
 
 
 def target_text(target: str) -> str:
     """A target as the model sees it, with the user's changes."""
-    if target not in (WRITING, REVIEW):
+    if target not in SHIPPED_RULES:
         return register_text(Path(target).stem)
     layer = _layer_path()
     return _layered(target, read_text(layer) if layer.exists() else "")
@@ -83,58 +99,55 @@ def defused(new: str, target: str) -> str:
 
 def change_rule(files: Workspace, change: Override) -> list[Path]:
     """Replace the old text of a target with the new, and return the files that this writes."""
-    if change.target not in (WRITING, REVIEW):
-        name = Path(change.target).stem
-        path = own_path(name)
-        if not files.exists(path):
-            files.start_from(path, register_text(name))
-        files.write(path, changed_text(files.read(path) or "", change))
-        return [path]
+    if change.target in SHIPPED_RULES:
+        return _change_shipped_rule(files, change)
+    name = Path(change.target).stem
+    path = own_path(name)
+    if not files.exists(path):
+        files.start_from(path, register_text(name))
+    files.write(path, change.made_in(files.read(path) or ""))
+    return [path]
+
+
+def _change_shipped_rule(files: Workspace, change: Override) -> list[Path]:
+    """Add the change to the user's layer, and make it in afterword's source if they are working on that."""
     layer = files.read(_layer_path()) or _LAYER_HEADER
-    changed_text(_layered(change.target, layer), change)
+    change.made_in(_layered(change.target, layer))  # refuses a change that has lost its place
     entry = "\n  ".join(f"{key}: {scalar(value)}" for key, value in change.model_dump().items())
     layer = f"{layer.rstrip()}\n\n- {entry}\n"
     _overrides(layer)  # a layer rewritten by hand in another YAML style may not take an entry like this
     files.write(_layer_path(), layer)
+    written = [_layer_path()]
     source = checkout_copy(files.project, change.target)
-    if source and (text := _tried(files.read(source) or "", change)):
+    if source and (text := change.tried_in(files.read(source) or "")):
         files.write(source, text)
-        return [_layer_path(), source]
-    return [_layer_path()]
+        written.append(source)
+    return written
 
 
 def checkout_copy(project: Project, target: str) -> Path | None:
     """The shipped file in afterword's own source, if that is the project or a folder at its top."""
-    if target not in (WRITING, REVIEW):
+    if target not in SHIPPED_RULES:
         return None
-    roots = (project.worktree, project.worktree / "afterword")
-    copies = (root / "learning/workflows/prose/shipped" / target for root in roots)
-    return next((path for path in copies if path.is_file()), None)
-
-
-def changed_text(text: str, change: Override) -> str:
-    return replace_passage(text, change.old, change.new, name=change.target)
-
-
-def _tried(text: str, change: Override) -> str | None:
-    """None if the change has no place in this text."""
-    try:
-        return changed_text(text, change)
-    except AfterwordError:
-        return None
+    for root in (project.worktree, project.worktree / "afterword"):
+        path = root / "learning/workflows/prose/shipped" / target
+        if path.is_file():
+            return path
+    return None
 
 
 def _layered(target: str, layer: str) -> str:
-    text, learned = read_text(SHIPPED / target), ""
+    """A shipped text with the user's changes made in it, in order."""
+    text = read_text(SHIPPED / target)
+    learned = ""  # the new lines of changes whose old text an update has reworded
     for change in _overrides(layer):
         if resolve_target(change.target, "") != target:
             continue
-        if (changed := _tried(text, change)) is not None:
+        if (changed := change.tried_in(text)) is not None:
             text = changed
-        elif (changed := _tried(learned, change)) is not None:
+        elif (changed := change.tried_in(learned)) is not None:
             learned = changed
         else:
-            # An update reworded the old text. The user's wording still holds, after the rest.
             old_lines = change.old.split("\n")
             learned += "".join(f"{line}\n" for line in change.new.split("\n") if line not in old_lines)
     kept = "\n".join(line for line in learned.split("\n") if line.strip() not in text)
