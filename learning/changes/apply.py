@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning.base.retention import sweep
-from learning.changes.journal import commit, exclusive
+from learning.changes.transactions import commit, exclusive
 from learning.changes.workspace import Workspace
 from learning.hosts.project import Project
 

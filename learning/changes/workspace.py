@@ -6,34 +6,19 @@ import difflib
 import os
 import stat
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from learning.base.encoding import decode, encode_like, read_bytes
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.strings import split_lines
+from learning.changes.transactions import FileEdit, Undo
 from learning.documents.links import real_target, resolve
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
 from learning.text.markdown import has_conflict
-
-# "exact": undo restores the file, or refuses. The others are for bookkeeping, which never blocks an undo.
-# "entries" is for JSON that later changes add to: undo takes back only the entries of its own change.
-Undo = Literal["exact", "entries", "if-untouched", "never"]
-
-
-@dataclass
-class Edit:
-    path: Path  # with links resolved, so that a link stays a link
-    before: bytes | None
-    after: bytes | None
-    mode: int | None  # None for a new file of the user's, which takes their umask
-    undo: Undo = "exact"
-    template: bytes | None = None
 
 
 class Workspace:
@@ -42,7 +27,7 @@ class Workspace:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.locks = ExitStack()
-        self._files: dict[Path, Edit] = {}
+        self._files: dict[Path, FileEdit] = {}
 
     def exists(self, path: Path) -> bool:
         staged = self._files.get(resolve(path))
@@ -93,14 +78,14 @@ class Workspace:
         """Keep a lock until the change is made, for a file that hooks write too."""
         self.locks.enter_context(lock)
 
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         """What would really change, in the order in which the files were last written."""
         return [edit for edit in self._files.values() if edit.before != edit.after]
 
     def diff(self) -> str:
         return redact("".join(self._diff(edit) for edit in self.edits() if edit.undo == "exact"))
 
-    def _diff(self, edit: Edit) -> str:
+    def _diff(self, edit: FileEdit) -> str:
         name = self.project.show(edit.path)
         old, new = (split_lines(decode(data or b"", edit.path)) for data in (edit.before, edit.after))
         names = ["/dev/null" if data is None else name for data in (edit.before, edit.after)]
@@ -110,18 +95,18 @@ class Workspace:
             lines[2:] = [f"@@ Its present text is left out: it {obstacle} @@", *added]
         return "".join(line.rstrip("\n") + "\n" for line in lines)
 
-    def _open(self, path: Path) -> Edit:
+    def _open(self, path: Path) -> FileEdit:
         real = resolve(path)
         if real not in self._files:
             if os.path.lexists(real):
                 data = read_bytes(real)
-                self._files[real] = Edit(real, data, data, stat.S_IMODE(real.stat().st_mode))
+                self._files[real] = FileEdit(real, data, data, stat.S_IMODE(real.stat().st_mode))
             else:
                 ours = real.is_relative_to(resolve(Path(home_path())))
-                self._files[real] = Edit(real, None, None, 0o600 if ours else None)
+                self._files[real] = FileEdit(real, None, None, 0o600 if ours else None)
         return self._files[real]
 
-    def _open_to_change(self, path: Path) -> Edit:
+    def _open_to_change(self, path: Path) -> FileEdit:
         real = real_target(path, self.project)
         edit = self._open(path)
         # Renaming over a read-only file would succeed, and overrule whoever protected it.

@@ -13,7 +13,7 @@ from learning.cli.handlers import kind_of, menu_of, open_plan
 from learning.cli.output import emit
 from learning.cli.terminal import choose
 from learning.consent.choices import Consent, NoConsent
-from learning.consent.conversation import consent_in_conversation
+from learning.consent.in_conversation import consent_in_conversation
 from learning.consent.plans import Plan, used_mark
 from learning.hosts.conversations import inside_client
 from learning.index.compile import refresh_index

@@ -17,7 +17,7 @@ from learning.base.errors import AfterwordError
 from learning.base.home import check_format, home_path
 from learning.base.store import LockBusy, write_private
 from learning.base.strings import one_line, short_path
-from learning.changes.journal import recover
+from learning.changes.transactions import recover
 from learning.cli import commands
 from learning.hosts.conversations import inside_client
 from learning.secrets.redact import redact

@@ -16,7 +16,7 @@ from learning.base.encoding import text_or_nothing
 from learning.base.home import home_path
 from learning.base.store import dump_json, read_records
 from learning.changes.workspace import Workspace
-from learning.documents.wiki import journal_folder
+from learning.documents.reader import journal_folder
 from learning.hosts.project import Project
 
 KEPT = 5000

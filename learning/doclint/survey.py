@@ -16,8 +16,7 @@ from learning.doclint.records import is_record
 from learning.doclint.tree import Tree
 from learning.documents.lessons import read_shelf
 from learning.documents.places import LEARNED_FOLDER
-from learning.documents.reader import markdown_files, read_documents
-from learning.documents.wiki import wiki_folder
+from learning.documents.reader import markdown_files, read_documents, wiki_folder
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.text.inert import visible

@@ -12,7 +12,7 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
 from learning.documents.links import leads_away
-from learning.documents.wiki import LAST_UPDATED, TRUTH_HEADINGS, wiki_folder
+from learning.documents.places import page_folders
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
@@ -26,6 +26,10 @@ _RESERVED = re.compile(r"claude(\.local)?|agents?|skill|index|readme|(con|prn|au
 MAX_PAGE_BYTES = 2 * 1024 * 1024
 _NOT_PAGES = ("index.md", "readme.md")
 _OPENING = 4000  # characters in which the title and the first paragraph are looked for
+LAST_UPDATED = re.compile(
+    r"^[>*_ \t]*last[ -]updated[*_]*[ \t]*:[*_]*[ \t]*(?P<date>(?:.*[^*_ \t\n])?).*", re.I | re.M
+)
+TRUTH_HEADINGS = ("current state", "current truth")
 
 
 class Document:
@@ -137,3 +141,11 @@ def _gist(text: str) -> str:
 def file_name(topic: str) -> str:
     """The name of a new page on a topic. It is never one that has a meaning of its own."""
     return f"about-{topic}.md" if _RESERVED.fullmatch(topic) else f"{topic}.md"
+
+
+def wiki_folder(worktree: Path) -> Path:
+    return Path(page_folders(worktree)["wiki"])
+
+
+def journal_folder(worktree: Path) -> Path:
+    return Path(page_folders(worktree)["journal"])

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from learning.base.clock import timestamp
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.git import git
@@ -179,3 +180,20 @@ def _with_imports(paths: list[Path], within: Path | None = None) -> Iterator[Pat
             yield path
             if is_note(path):  # in code, @ starts a decorator
                 waiting[:0] = imports_of(path, text_or_nothing(path))
+
+
+def written_at(path: Path, line: int) -> str:
+    """The time of the commit that gave a line its words, or "" if git cannot say.
+
+    A line that is not committed, or that was in the first commit, may be of any age.
+    """
+    try:
+        blame = git(
+            path.parent, "blame", "--porcelain", "-w", "-M", "-C", f"-L{line},{line}", "--", path.name
+        )
+    except AfterwordError:
+        return ""
+    time = re.search(r"^author-time (\d+)$", blame, re.MULTILINE)
+    if not time or blame.startswith("0" * 40) or "\nboundary\n" in blame:
+        return ""
+    return timestamp(int(time[1]))

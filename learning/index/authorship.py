@@ -15,7 +15,7 @@ from learning.base.encoding import decode
 from learning.base.errors import AfterwordError
 from learning.base.git import git
 from learning.base.store import read_json, write_json
-from learning.changes.records import Record, all_records, fingerprint
+from learning.changes.transactions import Record, all_records, fingerprint
 from learning.documents.learned import Learned, learned_in
 from learning.documents.places import page_folders
 from learning.documents.reader import Document

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from learning.base.git import GitError, git
-from learning.documents.wiki import journal_folder, wiki_folder
+from learning.documents.reader import journal_folder, wiki_folder
 from learning.hosts.project import Project
 
 _BEGIN, _END = "# afterword: begin\n", "# afterword: end\n"

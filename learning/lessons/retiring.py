@@ -7,7 +7,7 @@ from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line, short_path
-from learning.changes.records import fingerprint
+from learning.changes.transactions import fingerprint
 from learning.changes.workspace import Workspace
 from learning.consent.handler import nothing_to_finish
 from learning.consent.plans import Choice, Item, Plan, save_plan

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.changes.apply import apply_change
-from learning.changes.records import all_records
-from learning.changes.revert import LinesOverlap, revert
+from learning.changes.reverting import LinesOverlap, revert
+from learning.changes.transactions import all_records
 from learning.hosts.project import Project
 from tests.support.lessons import DOC, LESSON, MEMORY, save, snapshot
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from learning.consent import conversation
+from learning.consent import in_conversation as conversation
 from learning.hosts.project import Project
 from learning.outcomes.repeats import read_repeats, record_repeat
 from tests.support.guards import start

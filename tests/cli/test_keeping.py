@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from learning.consent import conversation
+from learning.consent import in_conversation as conversation
 from learning.documents.memory_index import index_of
 from learning.hosts.project import Project
 from learning.index import last_good

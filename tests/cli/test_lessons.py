@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from learning.consent import conversation
+from learning.consent import in_conversation as conversation
 from learning.hosts.project import Project
 from tests.support.client import Session
 from tests.support.fake_api import bash, call, say, then

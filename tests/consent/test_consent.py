@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
-from learning.consent import conversation as consent
+from learning.consent import in_conversation as consent
 from learning.consent.choices import NoConsent
-from learning.consent.conversation import consent_in_conversation
+from learning.consent.in_conversation import consent_in_conversation
 from learning.consent.menu import Menu
 from learning.consent.plans import Item, save_plan
 from learning.hosts.project import Project

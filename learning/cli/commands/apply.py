@@ -6,7 +6,7 @@ from learning.base.errors import AfterwordError
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.handlers import menu_of, open_plan
 from learning.cli.output import json_option
-from learning.consent.conversation import consent_in_conversation
+from learning.consent.in_conversation import consent_in_conversation
 from learning.consent.plans import used_mark
 from learning.hosts.conversations import inside_client
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from learning.base.retention import KEEP_DAYS
-from learning.changes.records import all_records, undone_ids
+from learning.changes.transactions import all_records, undone_ids
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
 

@@ -16,9 +16,8 @@ from learning.documents.learned import Learned
 from learning.documents.memory_index import index_of
 from learning.documents.owners import Owners
 from learning.documents.places import global_folder
-from learning.documents.rule_dates import written_at
 from learning.documents.statements import Statements, index_statements, instruction_statements
-from learning.documents.written_rules import WrittenRule, files_that_apply, rule_quoted, rules_in
+from learning.documents.written_rules import WrittenRule, files_that_apply, rule_quoted, rules_in, written_at
 from learning.evidence.numbered import Citable, Sources, load_sources
 from learning.guards.replay import replay
 from learning.hosts.agents_md import AGENTS, OVERRIDE, project_agents_files

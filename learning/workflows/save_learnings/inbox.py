@@ -18,7 +18,8 @@ from learning.markers.sightings import MarkerIndex
 from learning.markers.waiting import MarkerCopies, Waiting, take_problems
 
 if TYPE_CHECKING:
-    from learning.changes.workspace import Undo, Workspace
+    from learning.changes.transactions import Undo
+    from learning.changes.workspace import Workspace
 
 _PROBLEMS_AT_ONCE = 50
 

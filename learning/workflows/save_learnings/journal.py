@@ -12,7 +12,7 @@ from pathlib import Path
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
 from learning.changes.workspace import Workspace
-from learning.documents.wiki import journal_folder
+from learning.documents.reader import journal_folder
 from learning.text.frontmatter import render_frontmatter, set_key, split_frontmatter
 from learning.text.inert import inert_block, inert_line
 from learning.text.markdown import add_entry, add_section

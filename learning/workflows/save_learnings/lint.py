@@ -14,8 +14,7 @@ from learning.base.strings import clip
 from learning.changes.workspace import Workspace
 from learning.doclint.broken import scan_references
 from learning.doclint.references import references
-from learning.documents.reader import Document, read_wiki
-from learning.documents.wiki import wiki_folder
+from learning.documents.reader import Document, read_wiki, wiki_folder
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.text.markdown import blocks

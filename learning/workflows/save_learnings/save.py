@@ -11,7 +11,7 @@ from learning.changes.workspace import Workspace
 from learning.consent.declined import read_declined
 from learning.documents.links import real_target
 from learning.documents.owners import Owner, Owners
-from learning.documents.wiki import wiki_folder
+from learning.documents.reader import wiki_folder
 from learning.markers.progress import MarkerState
 from learning.text.inert import inert_line
 from learning.workflows.save_learnings import team

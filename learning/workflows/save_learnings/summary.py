@@ -9,8 +9,7 @@ from pathlib import Path
 from learning.base.encoding import read_text
 from learning.base.strings import clip, count, one_line
 from learning.documents.owners import Owners
-from learning.documents.reader import markdown_files
-from learning.documents.wiki import wiki_folder
+from learning.documents.reader import markdown_files, wiki_folder
 from learning.hosts.access import Access
 from learning.hosts.project import Project
 from learning.text.inert import visible

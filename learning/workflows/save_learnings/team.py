@@ -17,8 +17,7 @@ from learning.base.home import home_path
 from learning.base.preferences import load_config
 from learning.base.store import dump_json, read_json, write_json
 from learning.base.strings import clip, count, one_line, short_path
-from learning.changes.journal import exclusive
-from learning.changes.records import fingerprint
+from learning.changes.transactions import exclusive, fingerprint
 from learning.changes.workspace import Workspace
 from learning.secrets.redact import redact
 

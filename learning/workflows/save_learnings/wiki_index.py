@@ -10,9 +10,8 @@ from learning.base.git import git
 from learning.base.strings import split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.links import leads_away
-from learning.documents.reader import Document
+from learning.documents.reader import Document, wiki_folder
 from learning.documents.statements import instruction_files, is_generated
-from learning.documents.wiki import wiki_folder
 from learning.hosts.access import Access
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry, blocks, replace_lines

@@ -8,7 +8,7 @@ from pathlib import Path
 from learning.base.clock import today
 from learning.base.strings import one_line, split_lines
 from learning.changes.workspace import Workspace
-from learning.documents.wiki import LAST_UPDATED, TRUTH_HEADINGS
+from learning.documents.reader import LAST_UPDATED, TRUTH_HEADINGS
 from learning.text.frontmatter import body_start
 from learning.text.inert import inert_block
 from learning.text.markdown import (

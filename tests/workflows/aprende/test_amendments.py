@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from learning.consent import conversation as consent
+from learning.consent import in_conversation as consent
 from learning.documents.lessons import read_lessons
 from learning.documents.places import global_folder
 from learning.hosts.project import Project

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from learning.consent import conversation
+from learning.consent import in_conversation as conversation
 from learning.documents.lessons import read_lessons
 from learning.hosts.project import Project
 from learning.outcomes.repeats import read_repeats

@@ -2,7 +2,7 @@
 
 import pytest
 
-from learning.consent import conversation
+from learning.consent import in_conversation as conversation
 from tests.support.github import HOST, Answer
 from tests.support.markers import put
 from tests.support.plugin import git

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from learning.changes.revert_json import revert_json
+from learning.changes.reverting import revert_json
 
 
 @pytest.mark.parametrize(

@@ -1,33 +1,133 @@
-"""Make a set of edits all at once, or not at all, even if the process dies or the disk fills.
+"""Make a set of edits all at once, or not at all, and keep a record with each file as it was and became.
 
-The order is: name the change in `pending`; record the old bytes; write each new file beside its
-target; rename them all; remove `pending`. Whoever finds `pending` under the lock rolls that change back.
+It holds even if the process dies or the disk fills. The order is: name the change in `pending`; record the
+old bytes; write each new file beside its target; rename them all; remove `pending`. Whoever finds `pending`
+under the lock rolls that change back.
 """
 
 from __future__ import annotations
 
+import hashlib
 import os
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Literal
 
 from learning.base.clock import timestamp
+from learning.base.encoding import MAX_BYTES
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
-from learning.base.store import make_private_folder
+from learning.base.store import dump_json, make_private_folder, read_json
 from learning.base.strings import short_path
-from learning.changes.records import FileRecord, Record, fingerprint, fingerprint_now, read_record
+from learning.hosts.project import Project
 from learning.secrets.redact import redact
 
-if TYPE_CHECKING:
-    from learning.changes.workspace import Edit
-    from learning.hosts.project import Project
-
 _LOCK_WAIT = 120
+
+
+# "exact": undo restores the file, or refuses. The others are for bookkeeping, which never blocks an undo.
+# "entries" is for JSON that later changes add to: undo takes back only the entries of its own change.
+Undo = Literal["exact", "entries", "if-untouched", "never"]
+
+
+@dataclass
+class FileEdit:
+    """One file's bytes, before and after a change."""
+
+    path: Path  # with links resolved, so that a link stays a link
+    before: bytes | None
+    after: bytes | None
+    mode: int | None  # None for a new file of the user's, which takes their umask
+    undo: Undo = "exact"
+    template: bytes | None = None
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    path: str
+    before: str | None  # fingerprints; None where there is no file
+    after: str | None
+    mode: int | None
+    undo: Undo
+    template: str | None = None  # what a new file was copied from
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str  # begins with the time, so that records sort by it
+    time: str
+    label: str
+    root: str
+    worktree: str
+    files: list[FileRecord]
+    new_folders: list[str]
+    undoes: str = ""
+
+    @property
+    def folder(self) -> Path:
+        return changes_folder() / self.id
+
+    @property
+    def written(self) -> list[Path]:
+        """The files that the user cares about, without our bookkeeping."""
+        return [Path(file.path) for file in self.files if file.undo == "exact"]
+
+    def copy_of(self, file: FileRecord) -> Path:
+        """Where the file's earlier bytes are kept."""
+        return self.folder / str(file.before)
+
+    def result_of(self, file: FileRecord) -> bytes | None:
+        """The bytes that the change wrote. Records of earlier versions lack them, but a later one may not."""
+        if file.after and (copy := next(changes_folder().glob(f"*/{file.after}"), None)):
+            return copy.read_bytes()
+        return None
+
+    def to_bytes(self) -> bytes:
+        return dump_json(asdict(self)).encode()
+
+
+def changes_folder() -> Path:
+    return Path(home_path("changes"))
+
+
+def fingerprint(data: bytes | None) -> str | None:
+    return None if data is None else hashlib.sha256(data).hexdigest()
+
+
+def fingerprint_now(file: FileRecord) -> str | None:
+    path = Path(file.path)
+    if path.is_symlink() or (path.exists() and (not path.is_file() or path.stat().st_size > MAX_BYTES)):
+        return "replaced"
+    return fingerprint(path.read_bytes() if path.exists() else None)
+
+
+def read_record(change_id: str) -> Record | None:
+    stored = read_json(changes_folder() / Path(change_id).name / "record.json", {})
+    try:
+        known = {field.name: stored[field.name] for field in fields(Record)}
+        return Record(**{**known, "files": [FileRecord(**file) for file in stored["files"]]})
+    except (KeyError, TypeError):
+        return None
+
+
+def all_records() -> list[Record]:
+    """Newest first."""
+    names = sorted((path.parent.name for path in changes_folder().glob("*/record.json")), reverse=True)
+    return [record for record in map(read_record, names) if record]
+
+
+def undone_ids(newest_first: list[Record]) -> set[str]:
+    """An undo that was itself undone no longer counts."""
+    undone: set[str] = set()
+    for record in newest_first:
+        if record.undoes and record.id not in undone:
+            undone.add(record.undoes)
+    return undone
 
 
 @contextmanager
@@ -55,7 +155,7 @@ def recover() -> None:
             pass
 
 
-def commit(label: str, project: Project, edits: list[Edit], undoes: str = "") -> Record:
+def commit(label: str, project: Project, edits: list[FileEdit], undoes: str = "") -> Record:
     """Call it under `exclusive`."""
     record = _describe(label, project, edits, undoes)
     try:
@@ -78,7 +178,7 @@ def remove_empty(folders: list[str]) -> None:
             os.rmdir(folder)
 
 
-def _describe(label: str, project: Project, edits: list[Edit], undoes: str) -> Record:
+def _describe(label: str, project: Project, edits: list[FileEdit], undoes: str) -> Record:
     missing = {
         str(p) for edit in edits if edit.after is not None for p in edit.path.parents if not p.exists()
     }
@@ -104,7 +204,7 @@ def _describe(label: str, project: Project, edits: list[Edit], undoes: str) -> R
     )
 
 
-def _store(record: Record, edits: list[Edit]) -> None:
+def _store(record: Record, edits: list[FileEdit]) -> None:
     make_private_folder(record.folder)
     for file, edit in zip(record.files, edits):
         if edit.before is not None:
@@ -116,7 +216,7 @@ def _store(record: Record, edits: list[Edit]) -> None:
     _write_durably(record.folder / "record.json", record.to_bytes(), 0o600)
 
 
-def _carry_out(record: Record, edits: list[Edit]) -> None:
+def _carry_out(record: Record, edits: list[FileEdit]) -> None:
     home = os.path.realpath(home_path())
     for folder in map(Path, record.new_folders):
         folder.mkdir(mode=0o700 if folder.is_relative_to(home) else 0o777, exist_ok=True)
