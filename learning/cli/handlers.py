@@ -20,7 +20,7 @@ _MODULES = {
     "contribute": "learning.workflows.save_learnings.pull_request",
     "prose": "learning.workflows.prose.adoption",
     "analyst": "learning.workflows.learn_plan.capture",
-    "install": "learning.install.apply",
+    "install": "learning.install.setting_up",
     "trust": "learning.index.accepting",
 }
 

@@ -12,7 +12,7 @@ from learning.base.strings import clip, count
 from learning.cli.commands.propose import next_step
 from learning.cli.output import emit, progress_bar
 from learning.evidence.numbered import Sources
-from learning.install.copies import plugin_files
+from learning.hosts.plugin_copies import plugin_files
 from learning.workflows.aprende.draft import Draft
 from learning.workflows.aprende.propose import CAP, propose
 from learning.workflows.history.history_cache import Cache

@@ -8,39 +8,27 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from learning import __version__
 from learning.base.clock import DAY, timestamp
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.faults import read_faults
 from learning.base.git import check_version
 from learning.base.home import home_path
-from learning.base.libraries import remembered_root
 from learning.base.preferences import load_config
 from learning.base.strings import count, short_path
 from learning.base.switches import SWITCHES, is_on
 from learning.documents import memory_index
-from learning.hosts.claude.paths import config_path, project_folder
-from learning.hosts.claude.settings import client_setting, hooks_obstacle
-from learning.hosts.folders import memory_is_loaded, place_troubles
+from learning.hosts.folders import memory_is_loaded, place_troubles, project_folder
+from learning.hosts.installation import Check, Findings, Status, installations
 from learning.hosts.project import Project
 from learning.index.compile import guard_problems, refresh_index
 from learning.index.compiled import paused_lessons
 from learning.index.freshness import has_damaged_index, needs_compiling
 from learning.index.roster import project_roster
-from learning.install import codex as codex_hooks
-from learning.install import copies, offers
-from learning.install.client_settings import enabled_state
-from learning.install.hook_trial import try_hooks
 from learning.secrets.redact import redact
-
-Status = Literal["ok", "warn", "fail"]
-Findings = Iterator[tuple[Status, str]]
 
 FAULT_DAYS = 7
 _NEARLY_FULL = 0.9
@@ -55,16 +43,35 @@ class Diagnosis:
 
 
 def examine(project: Project) -> list[Diagnosis]:
-    checks: list[Callable[[Project], Findings]]
-    checks = [python, plugin, hooks, faults, settings, folders, memory, index, guards, codex]
+    """Run every check. One that cannot finish fails, and the rest go on."""
     findings = []
-    for check in checks:
+    for name, checks in _checks().items():
         try:
-            for status, detail in check(project):
-                findings.append(Diagnosis(check.__name__, status, redact(detail)))
+            for check in checks:
+                for status, detail in check(project):
+                    findings.append(Diagnosis(name, status, redact(detail)))
         except (AfterwordError, OSError) as error:
-            findings.append(Diagnosis(check.__name__, "fail", redact(str(error))))
+            findings.append(Diagnosis(name, "fail", redact(str(error))))
     return findings
+
+
+def _checks() -> dict[str, list[Check]]:
+    """Our own checks and the hosts', by name, in the order of the report."""
+    checks: dict[str, list[Check]] = {
+        "python": [python],
+        "plugin": [],
+        "hooks": [hooks],
+        "faults": [faults],
+        "settings": [settings],
+        "folders": [folders],
+        "memory": [memory],
+        "index": [index],
+        "guards": [guards],
+    }
+    for installation in installations().values():
+        for name, check in installation.checks().items():
+            checks.setdefault(name, []).append(check)
+    return checks
 
 
 def python(project: Project) -> Findings:
@@ -75,37 +82,9 @@ def python(project: Project) -> Findings:
     check_version()
 
 
-def plugin(project: Project) -> Findings:
-    enabled, root = enabled_state(project), copies.client_root()
-    if enabled is False:
-        yield "warn", "It is turned off in Claude Code. Run: claude plugin enable afterword"
-    elif enabled is None:
-        yield "warn", "It is not registered with Claude Code. Run: afterword setup"
-    elif root and (version := copies.version_of(root)) != __version__:
-        is_ours = root == copies.own_root().resolve()
-        remedy = "afterword setup" if is_ours else "claude plugin update afterword"
-        yield "warn", f"Claude Code loads version {version}, and this command is {__version__}. Run: {remedy}"
-    else:
-        yield "ok", f"version {__version__} is registered with Claude Code"
-
-
 def hooks(project: Project) -> Findings:
-    if obstacle := hooks_obstacle(project.launch):
-        yield "fail", obstacle
-        return
     if off := [name for name in SWITCHES if not is_on(name, project.root)]:
         yield "warn", f"Switched off here: {', '.join(off)}. See: afterword hooks --help"
-    roots = dict.fromkeys([copies.client_root(), None if copies.is_wheel() else copies.own_root()])
-    for root in filter(None, roots):
-        trial = try_hooks(root)
-        if not trial.found_python:
-            yield "fail", "They find no Python 3.9 or later. Install one, or name it in AFTERWORD_PYTHON."
-            return
-        for cause, events in trial.problems.items():
-            named = f"{', '.join(dict.fromkeys(events))} in " if events else ""
-            yield "fail", f"{named}{short_path(root)}: {cause.rstrip('.')}. Reinstall the plugin."
-        if not trial.problems:
-            yield "ok", f"{count(len(trial.events), 'hook')} in {short_path(root)} took a real payload"
 
 
 def faults(project: Project) -> Findings:
@@ -120,22 +99,14 @@ def faults(project: Project) -> Findings:
 
 
 def settings(project: Project) -> Findings:
+    """Our own settings. Loading them raises the error that names a fault."""
     load_config()
-    sandbox = client_setting("sandbox", project.launch)
-    if isinstance(sandbox, dict) and sandbox.get("enabled") and offers.sandbox().open:
-        yield "warn", "The sandbox is on, and will keep afterword from saving. Run: afterword setup"
-    if offers.permissions().open:
-        yield "warn", "Some skills will ask for permission as they go. To stop that, run: afterword setup"
-    else:
-        yield "ok", "the permission rules are in place"
+    yield from ()
 
 
 def folders(project: Project) -> Findings:
     for trouble in place_troubles(project.launch):
         yield "fail", trouble
-    if not os.path.isabs(os.environ.get("CLAUDE_CONFIG_DIR") or os.getcwd()):
-        cause = "CLAUDE_CONFIG_DIR is not a full path, and Claude Code expands no ~"
-        yield "warn", f"{cause}, so here it means {config_path()}. Write it out, or use $HOME."
     home = Path(home_path())
     needed = (home, Path(project_folder(project.root)), project.memory, project.worktree)
     blocked = list(dict.fromkeys(filter(None, map(_obstacle, needed))))
@@ -169,7 +140,7 @@ def memory(project: Project) -> Findings:
 
 
 def index(project: Project) -> Findings:
-    """It is made from the lessons alone, so it is mended without asking."""
+    """Rebuild a damaged index. It is made from the lessons alone, so there is no need to ask."""
     if has_damaged_index(str(project.root), str(project.worktree)):
         refresh_index(project)
         yield "warn", "The compiled guards and recall were damaged, and have been rebuilt from the lessons."
@@ -191,22 +162,6 @@ def guards(project: Project) -> Findings:
         yield "warn", "Edits to lessons are not in effect yet. To load them, run: afterword guard list"
     if not problems:
         yield "ok", "no lesson or guard is malformed"
-
-
-def codex(project: Project) -> Findings:
-    if not codex_hooks.is_installed():
-        return
-    if not codex_hooks.places():
-        yield "ok", "Its history is read, but no lesson acts in it. To change that, run: afterword setup"
-    elif not codex_hooks.is_set_up():
-        yield "fail", "Part of afterword's hooks is missing or out of date. Run: afterword setup"
-    elif not os.path.isfile(os.path.join(remembered_root(), "hooks", "launch")):
-        yield "fail", "Its hooks cannot find the plugin. Start Claude Code once with the plugin installed."
-    elif obstacles := codex_hooks.obstacles():
-        for obstacle in obstacles:
-            yield "fail", obstacle
-    else:
-        yield "ok", f"afterword's hooks in {short_path(codex_hooks.hooks_path())} are trusted"
 
 
 def _obstacle(folder: Path) -> Path | None:

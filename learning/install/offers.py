@@ -1,45 +1,45 @@
-"""What `afterword setup` can add to a user's machine."""
+"""What `afterword setup` can add to a user's machine, and take back. The hosts' own offers are theirs."""
 
 from __future__ import annotations
 
 import os
 import shutil
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from learning import __version__
-from learning.base.errors import AfterwordError
-from learning.base.strings import count, short_path
-from learning.hosts.claude.paths import config_path
+from learning.base.strings import short_path
+from learning.changes.workspace import Workspace
+from learning.hosts import plugin_copies
+from learning.hosts.folders import config_path
+from learning.hosts.installation import Offer
 from learning.hosts.project import Project
-from learning.install import codex, copies, git_exclude
-from learning.install.client_settings import (
-    Setting,
-    enabled_state,
-    holds,
-    lookup,
-    read_settings,
-    settings_path,
-)
-from learning.install.permissions import allow_rules
+from learning.install import git_exclude
+from learning.install.receipt import Receipt
 
 LAUNCHER_MARK = b"# Written by `afterword setup`."
-_MARKETPLACE = ("extraKnownMarketplaces", "afterword")
 
 
-@dataclass(frozen=True)
-class Offer:
-    name: str
-    title: str
-    detail: str
-    open: bool  # False if it is in place already, or does not apply here
-    entries: list[Setting] = field(default_factory=list)  # for the client's settings
-    obstacle: str = ""  # why it cannot be offered, if the user can do something about that
+def own_offers(project: Project) -> list[Offer]:
+    return [_command(), _markers(), _private(project)]
 
 
-def offers(project: Project) -> dict[str, Offer]:
-    every = (_plugin(project), permissions(), sandbox(), _command(), _markers(), _private(project), _codex())
-    return {offer.name: offer for offer in every}
+def own_removals(receipt: Receipt, files: Workspace) -> list[Offer]:
+    """Those of `own_offers` that are in place."""
+    removals = []
+    if launcher_is_ours():
+        detail = f"Deletes {short_path(launcher_path())}."
+        removals.append(Offer("command", "Take the afterword command off your PATH", detail))
+    if rule_path().is_file():
+        detail = f"Deletes {short_path(rule_path())}."
+        removals.append(Offer("markers", "Stop asking the model to mark what it learns", detail))
+    edited = []
+    for path in receipt.exclude_files:
+        text = files.read(Path(path)) or ""
+        if git_exclude.without_block(text) != text:
+            edited.append(short_path(path))
+    if edited:
+        detail = f"Takes our lines out of {', '.join(edited)}."
+        removals.append(Offer("private", "Let git see the journal and wiki again", detail))
+    return removals
 
 
 def launcher_path() -> Path:
@@ -51,7 +51,7 @@ def launcher_text() -> bytes:
 
 
 def launcher_is_ours() -> bool:
-    """pipx and uv put their own `afterword` in the same place."""
+    """Whether setup wrote that file. pipx and uv put their own `afterword` in the same place."""
     path = launcher_path()
     return path.is_file() and not path.is_symlink() and LAUNCHER_MARK in path.read_bytes()[:200]
 
@@ -61,55 +61,7 @@ def rule_path() -> Path:
 
 
 def rule_text() -> str:
-    return (copies.PACKAGE / "markers" / "rule.md").read_text(encoding="utf-8")
-
-
-def permissions() -> Offer:
-    entries = [Setting(keys=("permissions", "allow"), value=rule, listed=True) for rule in allow_rules()]
-    missing = _missing(entries)
-    return Offer(
-        "permissions",
-        "Let the skills run without permission prompts",
-        f"Adds {count(len(missing), 'allow rule')} to {short_path(settings_path())}, for named "
-        "subcommands, the skills, drafts and bundles. Setup, undo and trusting a guard still prompt.",
-        bool(missing),
-        entries,
-    )
-
-
-def sandbox() -> Offer:
-    entries = [Setting(keys=("sandbox", "excludedCommands"), value="afterword *", listed=True)]
-    return Offer(
-        "sandbox",
-        "Run the afterword command outside the sandbox",
-        "The sandbox, when it is on, keeps afterword from writing memory and its own folder. "
-        "This does not turn it on or off.",
-        bool(_missing(entries)),
-        entries,
-    )
-
-
-def _plugin(project: Project) -> Offer:
-    root = copies.own_root()
-    source = {"source": {"source": "directory", "path": str(root)}}
-    known = lookup(read_settings(), _MARKETPLACE)
-    entries = [Setting(keys=_MARKETPLACE, value=source)] if known in (None, source) else []
-    entries.append(Setting(keys=("enabledPlugins", "afterword@afterword"), value=True))
-    if enabled_state(project) is None:
-        origin = short_path(root) if known in (None, source) else "the marketplace that you added"
-        return Offer(
-            "plugin",
-            "Register the plugin with Claude Code",
-            f"New conversations load its skills and hooks from {origin}.",
-            not root.is_relative_to(os.path.realpath(config_path("plugins"))),
-            entries,
-        )
-    return Offer(
-        "plugin",
-        "Update the plugin that Claude Code loads",
-        f"Replaces {short_path(root)} with version {__version__}.",
-        known == source and copies.is_wheel() and copies.version_of(root) != __version__,
-    )
+    return (plugin_copies.PACKAGE / "markers" / "rule.md").read_text(encoding="utf-8")
 
 
 def _command() -> Offer:
@@ -117,7 +69,7 @@ def _command() -> Offer:
     if launcher_is_ours():
         wanted = path.read_bytes() != launcher_text()
     else:
-        wanted = not os.path.lexists(path) and not (copies.is_wheel() and shutil.which("afterword"))
+        wanted = not os.path.lexists(path) and not (plugin_copies.is_wheel() and shutil.which("afterword"))
     return Offer(
         "command",
         "Put the afterword command on your PATH",
@@ -141,25 +93,5 @@ def _private(project: Project) -> Offer:
         "private",
         "Keep this project's journal and wiki out of git",
         "Lists them in .git/info/exclude. Leave this out to share them with your team, like any other file.",
-        git_exclude.would_be_shared(project) and not copies.is_afterword(project.worktree),
+        git_exclude.would_be_shared(project) and not plugin_copies.is_afterword(project.worktree),
     )
-
-
-def _codex() -> Offer:
-    try:
-        wanted, obstacle = codex.is_installed() and not codex.is_set_up(), ""
-    except AfterwordError as error:  # a broken file must not hold up the rest of setup
-        wanted, obstacle = False, f"Codex is left out. {error}"
-    return Offer(
-        "codex",
-        "Make your lessons and guards act in Codex too",
-        f"Adds {count(len(codex.EVENTS), 'hook')} to {short_path(codex.hooks_path())}, after your own. "
-        "Codex runs them once you have trusted them in its /hooks.",
-        wanted,
-        obstacle=obstacle,
-    )
-
-
-def _missing(entries: list[Setting]) -> list[Setting]:
-    settings = read_settings()
-    return [entry for entry in entries if not holds(settings, entry)]

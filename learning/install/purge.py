@@ -12,16 +12,16 @@ from learning.base.faults import log_paths
 from learning.base.home import home_path
 from learning.base.store import write_private
 from learning.base.strings import short_path
-from learning.hosts.claude.paths import config_path
+from learning.hosts.folders import config_path
+from learning.hosts.installation import installations
 from learning.hosts.project import Project
 from learning.index import last_good
-from learning.install.client_settings import enabled_state
 from learning.lessons.forgetting import forgotten_in
 from learning.lessons.new_pages import numbered
 
 # All that afterword puts directly in its home. A name that is missing here is left behind, never lost.
 _OURS = (
-    "any-guards", "bundles", "cache", "changes", "codex-hook", "declined.jsonl", "drafts", "envs",
+    "any-guards", "bundles", "cache", "changes", "declined.jsonl", "drafts", "envs",
     "faults.log*", "format", "index", "last-error.log", "last-sweep", "locks", "no-hooks", "no-python",
     "pending-change", "places.json", "plans", "plugin", "plugin-root", "projects", "prose", "python*",
     "sessions", "settings.json", "setup.json", "switches", "team-commits.json", "welcomed",
@@ -30,6 +30,7 @@ _OURS = (
 
 
 def describe(project: Project) -> str:
+    """What deleting our home would do."""
     _refuse_a_shared_folder(project)
     parts = ["Its drafts, undo records, caches and settings go. Lessons, memory and the wiki stay."]
     if _has_prose_data():
@@ -44,10 +45,13 @@ def describe(project: Project) -> str:
 
 
 def delete_home(project: Project) -> list[str]:
+    """Delete it, and return what the user should know."""
     _refuse_a_shared_folder(project)
-    home, foreign, notes = Path(home_path()), _foreign_files(), []
-    if enabled_state(project):
-        notes.append("The plugin's hooks will start a new one, until: claude plugin uninstall afterword")
+    home = Path(home_path())
+    foreign = _foreign_files()
+    notes = []
+    for installation in installations().values():
+        notes += installation.after_purge(project)
     if _has_prose_data():
         notes.append(f"Your prose registers and rules are now in {short_path(_rescue_prose_data())}.")
     if copies := _only_copies():
@@ -75,7 +79,10 @@ def _delete(path: Path) -> None:
 
 
 def _foreign_files() -> list[Path]:
-    return sorted(path for path in Path(home_path()).iterdir() if not any(map(path.match, _OURS)))
+    ours = list(_OURS)
+    for installation in installations().values():
+        ours += installation.home_files
+    return sorted(path for path in Path(home_path()).iterdir() if not any(map(path.match, ours)))
 
 
 def _names(paths: list[Path]) -> str:
@@ -109,7 +116,8 @@ def _rescue_prose_data() -> Path:
 
 def _only_copies() -> list[tuple[Path, str]]:
     """The files that stand nowhere else, each as PROJECT/NAME with its bytes as Latin-1."""
-    home, copies = Path(home_path()), []
+    home = Path(home_path())
+    copies = []
     for state in (home, *sorted(home.glob("projects/*"))):
         folder = Path("global" if state == home else state.name)
         copies += [(folder / gone.path.name, gone.was) for gone in forgotten_in(state)]
@@ -138,7 +146,9 @@ def _give_up(what: str, refuge: Path) -> NoReturn:
 
 
 def _refuge(kind: str) -> Path:
-    path, number = Path.home() / f"afterword-{kind}", 1
+    """A new folder in the user's home."""
+    path = Path.home() / f"afterword-{kind}"
+    number = 1
     while path.exists():
         number += 1
         path = path.with_name(f"afterword-{kind}-{number}")
@@ -146,7 +156,7 @@ def _refuge(kind: str) -> Path:
 
 
 def _refuse_a_shared_folder(project: Project) -> None:
-    """AFTERWORD_HOME can name any folder, where names such as `projects` are the user's own."""
+    """Refuse a home that is also something else, where names such as `projects` are the user's own."""
     home = Path(home_path()).resolve()
     theirs = (Path.home(), Path(config_path()), project.root, project.memory)
     if (home / ".git").exists() or any(folder.resolve().is_relative_to(home) for folder in theirs):

@@ -14,8 +14,9 @@ from learning.documents.links import resolve
 from learning.documents.passages import find_passages, replace_passage
 from learning.documents.statements import instruction_files, is_generated
 from learning.documents.written_rules import files_that_apply, imports_of, is_note
-from learning.hosts.agents_md import AGENTS, AgentsFiles, global_agents_files, project_agents_files
+from learning.hosts.agents_md import AGENTS, global_agents_files, project_agents_files
 from learning.hosts.folders import config_path
+from learning.hosts.installation import AgentsFiles
 from learning.hosts.project import Project
 from learning.lessons.candidate import Candidate
 from learning.lessons.new_pages import sentence

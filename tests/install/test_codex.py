@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from learning.hosts.codex.codex_setup import check_hooks
 from learning.hosts.project import Project
-from learning.install import doctor
 from tests.support.codex import choose_in_setup
 from tests.support.plugin import REPO
 
@@ -20,7 +20,7 @@ def hooks(home, project):
 
 
 def findings():
-    return list(doctor.codex(Project.here()))
+    return list(check_hooks(Project.here()))
 
 
 def offered(afterword, *flags):

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from learning.hosts import plugin_copies
 from learning.hosts.project import Project
-from learning.install import copies
 from tests.support.plugin import publish, run_hook
 
 LESSON = "---\nname: lesson-npm\ntype: lesson\nguard: {command: npm, action: explode}\n---\nUse pnpm.\n"
@@ -99,7 +99,7 @@ def test_settings_that_get_in_the_way(doctor, home, text, check, status, said):
 def test_an_older_installed_copy_is_pointed_out(doctor, home, installed):
     (home / ".claude/settings.json").write_text('{"enabledPlugins": {"afterword@afterword": true}}')
     (installed / ".claude-plugin/plugin.json").write_text('{"version": "0.0.1"}')
-    assert copies.client_root() == installed
+    assert plugin_copies.client_root() == installed
     assert "version 0.0.1" in doctor("plugin", "warn")
 
 

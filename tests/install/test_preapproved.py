@@ -6,7 +6,7 @@ import click
 import pytest
 
 from learning.cli.main import cli
-from learning.install.permissions import allow_rules
+from learning.hosts.claude.claude_setup import allow_rules
 from scripts.reference import walk
 from tests.support.client import Session, deny
 from tests.support.fake_api import bash, call, say, then, write

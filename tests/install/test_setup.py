@@ -9,7 +9,8 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import pytest
 
 from learning import __version__
-from learning.install import permissions
+from learning.hosts import plugin_copies
+from learning.hosts.claude import claude_setup
 from tests.support.machine import run
 from tests.support.plugin import git, publish, run_hook
 
@@ -153,14 +154,14 @@ def test_settings_that_the_client_would_reject_get_one_line(afterword, settings,
 
 
 def test_no_rule_approves_a_command_that_should_prompt():
-    commands = [rule[len("Bash(") : -1] for rule in permissions.allow_rules() if rule.startswith("Bash(")]
+    commands = [rule[len("Bash(") : -1] for rule in claude_setup.allow_rules() if rule.startswith("Bash(")]
     assert "afterword apply *" in commands
     approved = {command.split()[1] for command in commands}
     assert approved.isdisjoint({"*", "setup", "undo", "config", "hooks", "trust", "report", "scan"})
 
 
 def test_rules_follow_the_skills_from_version_to_version(choose, settings, tmp_path, monkeypatch):
-    monkeypatch.setattr(permissions, "plugin_files", lambda: tmp_path)
+    monkeypatch.setattr(plugin_copies, "plugin_files", lambda: tmp_path)
     page = tmp_path / "skills" / "one" / "SKILL.md"
     page.parent.mkdir(parents=True)
     for name in ("old", "new"):
@@ -185,7 +186,7 @@ def test_rules_follow_the_skills_from_version_to_version(choose, settings, tmp_p
     ],
 )
 def test_rules_name_the_home_wherever_it_is(folder, user_home, spelled):
-    assert permissions.rule_path(folder, user_home) == spelled
+    assert claude_setup.rule_path(folder, user_home) == spelled
 
 
 def test_the_command_on_the_path_follows_the_plugin(choose, home, tmp_path):

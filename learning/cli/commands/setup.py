@@ -5,10 +5,10 @@ import click
 from learning.base.errors import AfterwordError
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
-from learning.consent.plans import Plan, load_plan
+from learning.consent.plans import load_plan
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.install.plan import APPLY, plan_removal, plan_setup
+from learning.install.setting_up import APPLY, KIND, SetupPlan, plan_removal, plan_setup
 
 
 @click.command()
@@ -35,7 +35,7 @@ def command(
             raise AfterwordError(
                 f"Plan {plan.id} is not from setup", f"Run: {plan.command or 'afterword apply'} {plan.id}"
             )
-        carry_out(plan, selects, yes, as_json)
+        carry_out(KIND.load(plan.id), selects, yes, as_json)
         return
 
     project = Project.here()
@@ -54,9 +54,9 @@ def command(
         carry_out(new, selects, yes, as_json)
 
 
-def _show(plan: Plan, as_json: bool) -> None:
+def _show(plan: SetupPlan, as_json: bool) -> None:
     offers = [
-        {"number": number, "name": item.data["name"], "title": item.title, "detail": item.detail}
+        {"number": number, "name": item.data.name, "title": item.title, "detail": item.detail}
         for number, item in enumerate(plan.items, 1)
     ]
     next_step = f"Show the user the list above, wait for their reply, then run: {APPLY} {plan.id}"

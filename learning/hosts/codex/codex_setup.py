@@ -9,24 +9,105 @@ import re
 import shlex
 import shutil
 from pathlib import Path
-from typing import Any
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
-from learning.base.strings import short_path
-from learning.hosts.codex.config import read_config, table, user_config_path
+from learning.base.libraries import remembered_root
+from learning.base.strings import count, short_path
+from learning.hosts import plugin_copies
+from learning.hosts.claude.paths import config_path
+from learning.hosts.codex.codex_config import files_in_home, files_in_project, read_config, user_config_path
+from learning.hosts.codex.codex_host import Codex
 from learning.hosts.codex.rollout_files import codex_home
-from learning.hosts.folders import config_path
-from learning.install.client_settings import Setting
+from learning.hosts.installation import AgentsFiles, Check, Entries, Findings, Installation, Offer
+from learning.hosts.loose_json import Json, table
+from learning.hosts.project import Project
+from learning.hosts.settings_file import Setting, SettingsFile
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop")
 HOW_TO_TRUST = "Start Codex, type /hooks, and trust afterword's hooks. Only you can do that."
 _SECONDS = 10
+_OFFER = "codex"
+_SCRIPT = "codex-hook"
+
+
+class CodexInstallation(Installation):
+    offer_names = (_OFFER,)
+    home_files = (_SCRIPT,)
+
+    def settings_file(self) -> SettingsFile:
+        return SettingsFile(hooks_path(), Codex.title)
+
+    def offers(self, project: Project) -> list[Offer]:
+        wanted = False
+        obstacle = None
+        try:
+            wanted = is_installed() and not is_set_up()
+        except AfterwordError as error:  # a broken file must not hold up the rest of setup
+            obstacle = error
+        detail = (
+            f"Adds {count(len(EVENTS), 'hook')} to {short_path(hooks_path())}, after your own. "
+            "Codex runs them once you have trusted them in its /hooks."
+        )
+        title = "Make your lessons and guards act in Codex too"
+        return [Offer(_OFFER, title, detail, wanted, entries(), obstacle)]
+
+    def files(self, offer: str) -> dict[Path, str]:
+        return {script_path(): script_text()}
+
+    def finish(self, chosen: list[str], project: Project) -> list[str]:
+        if _OFFER not in chosen:
+            return []
+        plugin_copies.use_the_clients_copy()
+        return obstacles()
+
+    def usual_entries(self) -> Entries:
+        return {_OFFER: entries()}
+
+    def removals(self, added: Entries) -> list[Offer]:
+        if not (is_mentioned() and places()):
+            return []
+        detail = f"Takes {count(len(places()), 'hook')} out of {short_path(hooks_path())}."
+        if precedes_others():
+            detail += " Your hooks after them move up, so you will have to trust them again in /hooks."
+        return [Offer(_OFFER, "Take afterword out of Codex", detail)]
+
+    def checks(self) -> dict[str, Check]:
+        return {"codex": check_hooks}
+
+    def agents_files(self, project: Project) -> AgentsFiles:
+        return files_in_project(project)
+
+    def global_agents_files(self) -> AgentsFiles | None:
+        return files_in_home()
+
+
+INSTALLATION = CodexInstallation()
+
+
+def check_hooks(project: Project) -> Findings:
+    """Whether Codex has our hooks, and will run them."""
+    if not is_installed():
+        return
+    if not places():
+        yield "ok", "Its history is read, but no lesson acts in it. To change that, run: afterword setup"
+    elif not is_set_up():
+        yield "fail", "Part of afterword's hooks is missing or out of date. Run: afterword setup"
+    elif not os.path.isfile(os.path.join(remembered_root(), "hooks", "launch")):
+        yield "fail", "Its hooks cannot find the plugin. Start Claude Code once with the plugin installed."
+    elif found := obstacles():
+        for obstacle in found:
+            yield "fail", obstacle
+    else:
+        yield "ok", f"afterword's hooks in {short_path(hooks_path())} are trusted"
 
 
 def is_installed() -> bool:
-    """The editor extension and the app put no command on PATH. On Windows, hooks have no `sh` to run in."""
+    """Whether there is a Codex that can run our hooks.
+
+    The editor extension and the app put no command on PATH. On Windows, hooks have no `sh` to run in.
+    """
     return os.name == "posix" and bool(shutil.which("codex") or os.path.isdir(codex_home()))
 
 
@@ -35,11 +116,11 @@ def hooks_path() -> Path:
 
 
 def script_path() -> Path:
-    return Path(home_path("codex-hook"))
+    return Path(home_path(_SCRIPT))
 
 
 def script_text() -> str:
-    """It names both folders, because Codex may be started without the variables that move them."""
+    """What our hooks run. It names both folders, as Codex may lack the variables that move them."""
     folders = {"AFTERWORD_HOME": home_path(), "CLAUDE_CONFIG_DIR": config_path()}
     settings = " ".join(f"{name}={shlex.quote(folder)}" for name, folder in folders.items())
     return (
@@ -53,13 +134,13 @@ def entries() -> list[Setting]:
 
 def places() -> dict[str, tuple[int, int]]:
     """For each event that has our hook: the number of its group, and its number in the group."""
-    return {
-        event: (group_number, number)
-        for event, groups in _read_hooks().items()
-        for group_number, group in enumerate(groups)
-        for number, hook in enumerate(group.get("hooks", []))
-        if hook == _hook(event)
-    }
+    found = {}
+    for event, groups in _read_hooks().items():
+        for group_number, group in enumerate(groups):
+            for number, hook in enumerate(group.get("hooks", [])):
+                if hook == _hook(event):
+                    found[event] = (group_number, number)
+    return found
 
 
 def is_mentioned() -> bool:
@@ -73,7 +154,7 @@ def is_set_up() -> bool:
 
 
 def precedes_others() -> bool:
-    """Codex files its trust by position, so a hook after ours loses it when ours is taken out."""
+    """Whether a hook follows ours. Codex files trust by position, so it loses that when ours goes."""
     groups = _read_hooks()
     return any(group < len(groups[event]) - 1 for event, (group, _) in places().items())
 
@@ -82,10 +163,12 @@ def obstacles() -> list[str]:
     """Why Codex does not run the hooks that it has, each with the remedy. It says nothing of this itself."""
     path = user_config_path()
     config = read_config(path)
-    features, states = table(config, "features"), table(table(config, "hooks"), "state")
+    features = table(config, "features")
+    states = table(table(config, "hooks"), "state")
     if features.get("hooks", features.get("codex_hooks")) is False:
         return [f"Hooks are turned off under [features] in {short_path(path)}. Remove that line."]
-    untrusted, disabled = [], []
+    untrusted = []
+    disabled = []
     for event, (group, number) in places().items():
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
         files = (hooks_path(), hooks_path().parent.resolve() / hooks_path().name)
@@ -104,20 +187,23 @@ def obstacles() -> list[str]:
     return found
 
 
-def _hook(event: str) -> dict[str, Any]:
-    """Codex hands it to the user's shell, which may be fish. Status 2, as for a missing file, would block."""
+def _hook(event: str) -> Json:
+    """Our hook for an event.
+
+    Codex hands it to the user's shell, which may be fish. Status 2, as for a missing file, would block.
+    """
     command = f"""sh -c 'command . "$0"; exit 0' {shlex.quote(str(script_path()))} {event}"""
     return {"type": "command", "command": command, "timeout": _SECONDS}
 
 
-def _fingerprint(event: str, hook: dict[str, Any]) -> str:
+def _fingerprint(event: str, hook: Json) -> str:
     """What Codex stores when the user trusts a hook. We only compare it."""
     definition = {"event_name": event, "hooks": [{**hook, "async": False}]}
     text = json.dumps(definition, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
-def _read_hooks() -> dict[str, list[dict[str, Any]]]:
+def _read_hooks() -> dict[str, list[Json]]:
     text = read_text(hooks_path()) if hooks_path().exists() else ""
     try:
         stored = json.loads(text) if text.strip() else {}

@@ -8,9 +8,10 @@ import tempfile
 from pathlib import Path
 
 from learning.base.home import ensure_home, home_path
-from learning.base.libraries import remembered_root
+from learning.base.libraries import remember_root, remembered_root
 from learning.base.store import read_json
 from learning.hosts.claude.paths import config_path
+from learning.hosts.loose_json import objects, string, table
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _CARRIED = PACKAGE / "_plugin"  # only in a wheel
@@ -26,22 +27,21 @@ def plugin_files() -> Path:
 
 
 def own_root() -> Path:
-    """Where the client can load this version from. For a wheel, that is once `unpack` has run."""
+    """Where the client can load this version from. For a wheel, that is once `use_this_copy` has run."""
     return Path(home_path("plugin")) if is_wheel() else PACKAGE.parent
 
 
 def client_root() -> Path | None:
     """The copy that the client last ran, or failing that the one that it installed."""
-    plugins = read_json(config_path("plugins", "installed_plugins.json"), {}).get("plugins")
-    installs = [
-        install.get("installPath")
-        for name, entries in (plugins.items() if isinstance(plugins, dict) else ())
-        if name.startswith("afterword@") and isinstance(entries, list)
-        for install in entries
-        if isinstance(install, dict)
-    ]
-    roots = (Path(root) for root in (remembered_root(), *installs) if root and isinstance(root, str))
-    return next((root.resolve() for root in roots if (root / "hooks").is_dir()), None)
+    roots = [remembered_root()]
+    installed = read_json(config_path("plugins", "installed_plugins.json"), {})
+    for name, installs in table(installed, "plugins").items():
+        if name.startswith("afterword@"):
+            roots += [string(install.get("installPath")) for install in objects(installs)]
+    for root in filter(None, roots):
+        if Path(root, "hooks").is_dir():
+            return Path(root).resolve()
+    return None
 
 
 def version_of(root: Path) -> str:
@@ -57,7 +57,22 @@ def _stated(root: Path, key: str) -> str:
     return str(read_json(root / ".claude-plugin" / "plugin.json", {}).get(key, ""))
 
 
-def unpack() -> None:
+def use_this_copy() -> None:
+    """Have the command on PATH, and the hooks that setup writes, run this version."""
+    if is_wheel():
+        _unpack()
+    remember_root(str(own_root()))
+
+
+def use_the_clients_copy() -> None:
+    """Have them run the copy that the client loads, or this one if it loads none."""
+    if root := client_root():
+        remember_root(str(root))
+    else:
+        use_this_copy()
+
+
+def _unpack() -> None:
     """Lay the wheel's plugin out in our home as the client expects it, with the package beside its hooks."""
     skipped = shutil.ignore_patterns("__pycache__", _CARRIED.name)
     with tempfile.TemporaryDirectory(dir=ensure_home()) as work:

@@ -1,0 +1,119 @@
+"""What afterword needs from a coding agent between conversations: setup, doctor and its instruction files.
+
+This is the half of a host that only commands load, so it may use any library. The other half is a
+`protocol.Host`. An installation says what should be written, and `install` writes it.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Literal
+
+from learning.base.errors import AfterwordError
+from learning.hosts.project import Project
+from learning.hosts.registry import HOSTS
+from learning.hosts.settings_file import Setting, SettingsFile
+
+Status = Literal["ok", "warn", "fail"]
+Findings = Iterator[tuple[Status, str]]
+Check = Callable[[Project], Findings]
+Entries = dict[str, list[Setting]]  # by the name of their offer
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One thing that setup can add, or take back."""
+
+    name: str
+    title: str
+    detail: str
+    open: bool = True  # False if it is in place already, or does not apply here
+    entries: list[Setting] = field(default_factory=list)  # for the host's settings file
+    obstacle: AfterwordError | None = None  # why it cannot be offered, if the user can mend that
+
+
+@dataclass(frozen=True)
+class AgentsFiles:
+    """The files in which a host reads instructions, besides the CLAUDE.md that afterword always writes."""
+
+    shared: Path  # AGENTS.md, or the file that stands in for it and that a new AGENTS.md would hide
+    others: tuple[Path, ...] = ()  # read in its place; often one person's, so each needs a line too
+    limit: int | None = None  # the bytes that it reads of `read`
+    reader: str = ""  # the title of the host with that limit
+    remedy: str = ""  # how to raise it
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.shared, *self.others]
+
+    @property
+    def read(self) -> Path:
+        return self.others[0] if self.others else self.shared
+
+
+class Installation(ABC):
+    """How afterword is fitted into one host. `hosts/NAME/NAME_setup.py` has it as `INSTALLATION`."""
+
+    offer_names: tuple[str, ...]  # each is unique among all hosts, and is stored in plans
+    home_files: tuple[str, ...] = ()  # what its offers put directly in afterword's folder
+
+    # Setup
+
+    @abstractmethod
+    def settings_file(self) -> SettingsFile:
+        """The file that its offers' entries go in."""
+
+    @abstractmethod
+    def offers(self, project: Project) -> list[Offer]:
+        """One for each of `offer_names`."""
+
+    def files(self, offer: str) -> dict[Path, str]:
+        """The files that an offer writes whole, and that taking it back deletes."""
+        return {}
+
+    @abstractmethod
+    def finish(self, chosen: list[str], project: Project) -> list[str]:
+        """Do what has to wait until the chosen offers are written. Returns what the user must do next."""
+
+    @abstractmethod
+    def usual_entries(self) -> Entries:
+        """What setup would have added, for when the record of it has been deleted."""
+
+    @abstractmethod
+    def removals(self, added: Entries) -> list[Offer]:
+        """The offers that are in place and can be taken back."""
+
+    def after_purge(self, project: Project) -> list[str]:
+        """What the user should know once afterword's folder is deleted."""
+        return []
+
+    # Doctor
+
+    @abstractmethod
+    def checks(self) -> dict[str, Check]:
+        """Its checks by name. One that is named as one of doctor's own adds to that."""
+
+    # Instruction files
+
+    def agents_files(self, project: Project) -> AgentsFiles | None:
+        """Those of a project, or None if CLAUDE.md is enough."""
+        return None
+
+    def global_agents_files(self) -> AgentsFiles | None:
+        """Those for all projects, or None if it has none on this machine."""
+        return None
+
+
+def installations() -> dict[str, Installation]:
+    """Each host's, by its name.
+
+    They are not listed in the registry, since hooks load that and have no libraries.
+    """
+    return {
+        host.name: import_module(f"learning.hosts.{host.name}.{host.name}_setup").INSTALLATION
+        for host in HOSTS
+    }
