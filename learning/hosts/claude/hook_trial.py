@@ -35,8 +35,8 @@ _PAYLOADS: dict[str, dict[str, object]] = {
     },
     "Stop": {"stop_hook_active": False, "last_assistant_message": "The tests pass."},
 }
-# Steps import what they need late, so a broken module can hide from any one conversation.
-_IMPORT_ALL = """import ast, importlib, pathlib, sys
+# A feature is imported only when it is needed, so a broken module can hide from any one conversation.
+_IMPORT_ALL = """import ast, importlib, pathlib, sys, traceback
 sys.path.append(sys.argv[1])
 root = pathlib.Path(sys.argv[1])
 names = [f"learning.hooks.{path.stem}" for path in root.glob("learning/hooks/[!_]*.py")]
@@ -44,7 +44,9 @@ for name in names:
     try:
         source = pathlib.Path(importlib.import_module(name).__file__).read_bytes()
     except Exception as error:
-        sys.exit(f"{name}: {type(error).__name__}: {error}")
+        loading = [frame.f_globals["__name__"] for frame, _ in traceback.walk_tb(error.__traceback__)]
+        culprit = [each for each in (name, *loading) if each.startswith("learning.")][-1]
+        sys.exit(f"{culprit}: {type(error).__name__}: {error}")
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("learning."):
             parts = [f"{node.module}.{alias.name}" for alias in node.names]
