@@ -19,8 +19,7 @@ from learning.guards.firings import Replay
 from learning.guards.language import parse_guard
 from learning.guards.replay import Past, Replayer, replay
 from learning.hosts.project import Project
-from learning.outcomes.estimate import Turns
-from learning.outcomes.mistakes import turns_about_the_work
+from learning.outcomes.mistakes import Turns, turns_about_the_work
 
 Row = dict[str, Any]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import comb
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from learning.base.clock import timestamp
 from learning.base.strings import clip, count, one_line
@@ -14,8 +14,23 @@ from learning.index.roster import RosterEntry
 from learning.outcomes.mistakes import BY_WORDS, detectors_of, source_of
 from learning.outcomes.occurrences import count_occurrences
 from learning.outcomes.repeats import PROSE, Repeat
-from learning.outcomes.tallies import ACTS, KINDS, SAID, Book, Mark, Track
+from learning.outcomes.tallies import ACTS, KINDS, Book, Mark, Tally, Track
 from learning.text.inert import visible
+
+MIN_CONVERSATIONS = 5
+BY_CHANCE = 0.1  # a fall that luck alone would give more often than this is no evidence
+
+Status = Literal["recurring", "guarded", "rarer", "working", "too-early", "unseen"]
+
+# In the order in which they are shown: what needs attention comes first.
+LABELS: dict[Status, str] = {
+    "recurring": "still happening",
+    "guarded": "held by its guard",
+    "rarer": "rarer",
+    "working": "working",
+    "too-early": "too early to tell",
+    "unseen": "cannot tell",
+}
 
 
 class Saying(NamedTuple):
@@ -30,9 +45,35 @@ class Saying(NamedTuple):
         return {**self._asdict(), "time": timestamp(self.time)}
 
 
+class Counted(NamedTuple):
+    """A mark, and which of `KINDS` it was counted as."""
+
+    kind: str
+    mark: Mark
+
+    @property
+    def is_mistake(self) -> bool:
+        return self.kind not in ACTS
+
+    @property
+    def name(self) -> str:
+        return "mistake" if self.is_mistake else self.kind
+
+
+@dataclass(frozen=True)
+class Period:
+    """The time before a lesson, or since.
+
+    It is measured in conversations: ten tries in one of them are not ten pieces of evidence.
+    """
+
+    conversations: int
+    affected: int  # those in which the mistake showed in the agent's work
+
+
 @dataclass(frozen=True)
 class Outcome:
-    """Its texts are redacted, and on one line."""
+    """How one lesson has fared. Its texts are redacted, and on one line."""
 
     name: str
     title: str
@@ -48,7 +89,7 @@ class Outcome:
     watched: bool  # whether the agent's work can show its mistake
     before: Period
     since: Period
-    status: str
+    status: Status
     reason: str
 
     @property
@@ -57,6 +98,7 @@ class Outcome:
 
     @property
     def advice(self) -> str:
+        """What to do about a lesson whose mistake goes on."""
         if self.status != "recurring":
             return ""
         if not self.guard:
@@ -69,19 +111,25 @@ class Outcome:
 
     @property
     def counted_by(self) -> str:
-        return self.track.method + ("; the oldest by an earlier method" if self.track.mixed else "")
+        if self.track.mixed:
+            return f"{self.track.method}; the oldest by an earlier method"
+        return self.track.method
 
     def total(self, kind: str) -> int:
         return self.track.tallies[kind].total
 
-    def marks(self) -> list[tuple[str, Mark]]:
-        """Everything that was counted, oldest first, each with its kind."""
-        tallies = self.track.tallies
-        marks = [(kind, mark) for kind in KINDS for mark in tallies[kind].marks.values()]
-        counted = {mark for _, mark in marks}
+    def marks(self) -> list[Counted]:
+        """Everything that was counted, oldest first. Each saying of the lesson shows as a mistake."""
+        counted = []
+        for kind in KINDS:
+            counted += [Counted(kind, mark) for mark in self.track.tallies[kind].marks.values()]
+        known = {each.mark for each in counted}
         for kind, sayings in (("before", self.said_before), ("after", self.said_since)):
-            marks += [(kind, mark) for saying in sayings if (mark := Mark(*saying[:3])) not in counted]
-        return sorted(marks, key=lambda each: each[1].time)
+            for saying in sayings:
+                mark = Mark(saying.time, saying.conversation, saying.words)
+                if mark not in known:
+                    counted.append(Counted(kind, mark))
+        return sorted(counted, key=lambda each: each.mark.time)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -116,19 +164,16 @@ class Report:
 
 
 def build_report(project: Project) -> Report:
+    """Bring the project's counts up to date, and assess each lesson."""
     counts = count_occurrences(project)
     outcomes = [
         _outcome(entry, counts.book, counts.repeats.get(entry.lesson.name, [])) for entry in counts.entries
     ]
-    order = list(LABELS)
-    outcomes.sort(
-        key=lambda each: (
-            order.index(each.status),
-            -len(each.said_since),
-            -each.total("after"),
-            -each.track.saved,
-        )
-    )
+    outcomes.sort(key=_urgency)
+    prose = {}
+    for name, repeats in counts.repeats.items():
+        if name.startswith(PROSE):
+            prose[_plain(name.removeprefix(PROSE))] = [_judged(repeat) for repeat in repeats]
     notes = [f"Not counted: {problem}" for problem in counts.unreadable]
     if counts.waiting:
         notes.append(
@@ -136,28 +181,24 @@ def build_report(project: Project) -> Report:
         )
     if not counts.complete:
         notes.append("The history is large, so only its newest transcripts were read this time.")
-    prose = {
-        _plain(name.removeprefix(PROSE)): [*map(_judged, repeats)]
-        for name, repeats in counts.repeats.items()
-        if name.startswith(PROSE)
-    }
     return Report(_plain(project.root.name), outcomes, prose, notes)
 
 
+def _urgency(outcome: Outcome) -> tuple[float, ...]:
+    """A sort key: by status, then the most repeated, the most broken and the newest."""
+    track = outcome.track
+    return list(LABELS).index(outcome.status), -len(outcome.said_since), -track.after.total, -track.saved
+
+
 def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat]) -> Outcome:
-    lesson, track = entry.lesson, book.lessons[entry.lesson.name]
+    lesson = entry.lesson
+    track = book.lessons[lesson.name]
     searched = {name: start for name, start in book.conversations.items() if start >= track.counted_from}
-    # The conversation that taught a lesson began before it, so it counts only if something happened later.
-    later = {name for name, start in searched.items() if start > track.saved}
-    later.update(*(track.tallies[kind].conversations() for kind in ("after", *ACTS)))
     sayings = _sayings(track, repeats)
     said_since = [saying for saying in sayings if saying.time > track.saved]
-    later.update(saying.conversation for saying in said_since)
-    before = Period(
-        max(track.conversations_before, len(track.tallies["before"].conversations())),
-        _affected(track, "before"),
-    )
-    since = Period(len(later), _affected(track, "after"))
+    earlier = max(track.conversations_before, len(track.before.conversations()))
+    before = Period(earlier, _affected(track, track.before))
+    since = Period(_conversations_since(track, searched, said_since), _affected(track, track.after))
     watched = bool(detectors_of(entry))
     status, reason = judge(before, since, _held(entry, track), len(said_since), watched)
     return Outcome(
@@ -180,63 +221,54 @@ def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat]) -> Outcome:
     )
 
 
+def _conversations_since(track: Track, starts: dict[str, float], said_since: list[Saying]) -> int:
+    """How many conversations came after a lesson. An earlier one counts if something happened later."""
+    later = {name for name, start in starts.items() if start > track.saved}
+    for kind in ("after", *ACTS):
+        later |= track.tallies[kind].conversations()
+    later |= {saying.conversation for saying in said_since}
+    return len(later)
+
+
 def _sayings(track: Track, repeats: list[Repeat]) -> list[Saying]:
-    found = {ref: Saying(*mark, estimated=True) for ref, mark in track.tallies[SAID].marks.items()}
-    return sorted((found | {repeat.ref: _judged(repeat) for repeat in repeats}).values())
+    """The times that the user said a lesson, oldest first. A model's judgement replaces our estimate."""
+    sayings = {ref: Saying(*mark, estimated=True) for ref, mark in track.said.marks.items()}
+    for repeat in repeats:
+        sayings[repeat.ref] = _judged(repeat)
+    return sorted(sayings.values())
 
 
 def _judged(repeat: Repeat) -> Saying:
     return Saying(repeat.time, repeat.conversation, _plain(repeat.words), estimated=False)
 
 
-def _affected(track: Track, kind: str) -> int:
-    """A fall is judged on the agent's work alone, which is searched as thoroughly since as before."""
+def _affected(track: Track, mistakes: Tally) -> int:
+    """In how many conversations the agent's work showed the mistake.
+
+    A fall is judged on the work alone, which is searched as thoroughly since the lesson as before it.
+    """
     if track.method == BY_WORDS and not track.mixed:
         return 0
-    words = track.tallies[SAID].marks
-    return len({mark.conversation for ref, mark in track.tallies[kind].marks.items() if ref not in words})
+    return len({mark.conversation for mark in track.in_the_work(mistakes)})
 
 
 def _held(entry: RosterEntry, track: Track) -> int:
-    """A finish that was sent back for something counts once that was put right."""
-    blocked, sent_back, put_right = (
-        track.tallies[kind].total for kind in ("blocked", "sent back", "put right")
-    )
+    """How often the guard stopped the mistake. A finish sent back for something counts once that is done."""
     if any(guard.at_finish and guard.needs for guard in entry.guards):
-        return blocked + min(sent_back, put_right)
-    return blocked + (sent_back if detectors_of(entry) else 0)
+        return track.blocked.total + min(track.sent_back.total, track.put_right.total)
+    if detectors_of(entry):
+        return track.blocked.total + track.sent_back.total
+    return track.blocked.total
 
 
 def _plain(text: str) -> str:
     return clip(one_line(visible(text)), 200)
 
 
-MIN_CONVERSATIONS = 5
-BY_CHANCE = 0.1  # a fall that luck alone would give more often than this is no evidence
-
-# In the order in which they are shown: what needs attention comes first.
-LABELS = {
-    "recurring": "still happening",
-    "guarded": "held by its guard",
-    "rarer": "rarer",
-    "working": "working",
-    "too-early": "too early to tell",
-    "unseen": "cannot tell",
-}
-
-
-@dataclass(frozen=True)
-class Period:
-    """Conversations are what is compared: ten tries in one of them are not ten pieces of evidence."""
-
-    conversations: int
-    affected: int  # those in which the mistake showed in the agent's work
-
-
 def judge(
     before: Period, since: Period, held: int, repeats: int = 0, watched: bool = True
-) -> tuple[str, str]:
-    """A key of `LABELS`, and the reason in a sentence.
+) -> tuple[Status, str]:
+    """What the counts allow us to say about a lesson, and the reason in a sentence.
 
     `held` is how often the guard stopped the mistake, and `repeats` how often the user has said the lesson
     since. Unless the agent's work is `watched` for the mistake, finding nothing shows nothing.
@@ -246,7 +278,9 @@ def judge(
     earlier = f"{before.affected:,} of {before.conversations:,} before"
     if since.affected:
         reason = f"It happened in {since.affected:,} of {passed} since, against {earlier}."
-        return "rarer" if fell and not repeats else "recurring", reason
+        if fell and not repeats:
+            return "rarer", reason
+        return "recurring", reason
     if repeats:
         return "recurring", "The agent still needs to be told."
     if held:
@@ -269,7 +303,8 @@ def judge(
 
 def chance_of_fall(before: Period, since: Period) -> float:
     """How often so few affected conversations would come after, if the lesson did nothing: Fisher's test."""
-    affected, total = before.affected + since.affected, before.conversations + since.conversations
+    affected = before.affected + since.affected
+    total = before.conversations + since.conversations
     ways = sum(
         comb(since.conversations, later) * comb(before.conversations, affected - later)
         for later in range(since.affected + 1)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from learning.base.clock import parse_time
@@ -14,19 +15,34 @@ from learning.hosts.events import Event, HumanTurn, ToolCall
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.index.roster import RosterEntry
-from learning.outcomes.estimate import Turns
 from learning.outcomes.repeats import quote
 from learning.outcomes.tallies import Mark
 from learning.signals.command_fixes import RIVALS
+from learning.signals.cues import read
 from learning.signals.scripts import is_own, subject_of
+from learning.signals.signals import MEDIUM
+from learning.text.similarity import Rarity, Topic, cosine, length, topic
 from learning.text.words import split_words
 
 BY_WORDS = "your corrections in like words"
 _SOURCE = re.compile(r"^Source: *[“\"]?(.*?)[”\"]? *$", re.MULTILINE)
 
 
+_ALIKE = 0.35  # the cosine from which about three matches in five are real repeats
+_OPENING = 600  # characters of a turn; past that it is mostly what was pasted in
+_LITTLE_ELSE = 0.7  # the share of a sentence at which one word is what the sentence is about
+_UNSEEN_TURNS = 200  # see `Rarity`
+# The title says what the lesson is, and its source may wander. A word that is in both is the heart of it.
+_IN_TITLE = 1.0
+_IN_SOURCE = 0.5
+_IN_BOTH = 2.0
+_SENTENCE_END = re.compile(r"(?<=[.?!;])\s+|\n| - |[。！？]")
+
+
 @dataclass
 class Search:
+    """What one pass over a project's transcripts found."""
+
     conversations: dict[str, float] = field(default_factory=dict)  # those that were read, and when each began
     mistakes: dict[str, dict[str, Mark]] = field(default_factory=dict)  # by lesson, then by call or record
     said: dict[str, dict[str, Mark]] = field(default_factory=dict)  # turns in words like the lesson's
@@ -64,6 +80,7 @@ def method_of(entry: RosterEntry) -> str:
 
 
 def method_by(guard: Guard) -> str:
+    """What a guard counts, in words."""
     if guard.error:
         return guard.describe().replace("remind when", "each time", 1)
     described = replace(guard, action="deny").describe()
@@ -73,10 +90,11 @@ def method_by(guard: Guard) -> str:
 
 
 def search(project: Project, entries: list[RosterEntry], max_bytes: int | None = None) -> Search:
+    """Read the transcripts once, for all of these lessons."""
     detectors = [(entry.lesson.name, guard) for entry in entries for guard in detectors_of(entry)]
     past = Past(project.transcripts(subagents=True), max_bytes)
     replayer = Replayer([guard for _, guard in detectors], project, past)
-    turns = turns_about_the_work(replayer.events())
+    turns = turns_about_the_work(replayer.events())  # the replayer judges the events as they pass
 
     found = Search(
         conversations={name: began for name, began in past.began.items() if began},
@@ -89,16 +107,21 @@ def search(project: Project, entries: list[RosterEntry], max_bytes: int | None =
             if hit.outcome not in ("blocked", "unknown") and (at := parse_time(hit.time)):
                 found.mistakes[name][hit.ref] = Mark(at, hit.conversation, hit.example)
     by_words = Turns([turn.typed for turn in turns])
-    for lesson in (entry.lesson for entry in entries):
-        said = found.said[lesson.name] = {}
-        for turn in (turns[number] for number in by_words.saying(lesson.title, source_of(lesson))):
+    for entry in entries:
+        said = {}
+        for number in by_words.saying(entry.lesson.title, source_of(entry.lesson)):
+            turn = turns[number]
             if at := parse_time(turn.place.time):
                 said[turn.place.uuid] = Mark(at, turn.place.session, quote(turn.typed))
+        found.said[entry.lesson.name] = said
     return found
 
 
 def _shows_a_mistake(guard: Guard, lesson: Lesson) -> bool:
-    """Obeying is never a mistake. A reminder on `git commit` marks the occasion for a lesson, not a fault."""
+    """Whether a call that the guard matches is a mistake.
+
+    Obeying never is: a reminder on `git commit` marks the occasion for a lesson, and not a fault.
+    """
     if guard.action == "tell":
         return False
     if guard.needs or guard.unless or guard.branch or guard.reply or guard.error:
@@ -108,12 +131,16 @@ def _shows_a_mistake(guard: Guard, lesson: Lesson) -> bool:
     if guard.action != "remind":
         return True
     # A reminder on `npm` in a lesson that asks for pnpm is about the wrong tool.
-    programs, named = {command.split()[0] for command in guard.command}, set(split_words(lesson.title))
-    return any(programs.intersection(rivals) and named.intersection(rivals) - programs for rivals in RIVALS)
+    programs = {command.split()[0] for command in guard.command}
+    asked_for = set(split_words(lesson.title)) - programs
+    return any(programs.intersection(rivals) and asked_for.intersection(rivals) for rivals in RIVALS)
 
 
 def turns_about_the_work(events: Iterable[Event]) -> list[HumanTurn]:
-    """A turn just before or after a call to afterword names a lesson in order to manage it: no repeat."""
+    """The user's turns, less those just before or after a call to afterword.
+
+    Such a turn names a lesson in order to manage it, and is no repeat.
+    """
     turns: list[HumanTurn] = []
     last: Event | None = None
     for event in events:
@@ -132,3 +159,50 @@ def turns_about_the_work(events: Iterable[Event]) -> list[HumanTurn]:
 
 def _is_ours(call: ToolCall) -> bool:
     return is_own(call.tool, subject_of(ToolUse.of(call)))
+
+
+class Turns:
+    """A user's turns, by the words in them. A word counts for more the more seldom this user says it."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = [text[:_OPENING] for text in texts]
+        self._sentences: list[list[Topic]] = []
+        self._words: list[set[str]] = []
+        self._holding: dict[str, list[int]] = defaultdict(list)
+        for number, text in enumerate(self._texts):
+            sentences = [Topic(topic(part)) for part in _SENTENCE_END.split(text)]
+            words = {word for sentence in sentences for word in sentence.stems}
+            self._sentences.append(sentences)
+            self._words.append(words)
+            for word in words:
+                self._holding[word].append(number)
+        self._rarity = Rarity(self._words, _UNSEEN_TURNS)
+
+    def saying(self, title: str, source: str) -> list[int]:
+        """The numbers of the turns that are about what this lesson says, and do not say the opposite."""
+        lesson = Topic(topic(title))
+        origin = Topic(topic(source)).stems
+        shares = dict.fromkeys(origin, _IN_SOURCE) | dict.fromkeys(lesson.stems, _IN_TITLE)
+        shares |= dict.fromkeys(origin & lesson.stems, _IN_BOTH)
+        wanted = {word: share * self._rarity.of(word) for word, share in shares.items()}
+
+        def likeness(words: Iterable[str]) -> float:
+            return cosine(wanted, self._rarity.vector(words))
+
+        found = []
+        shared = Counter(number for word in wanted for number in self._holding.get(word, ()))
+        for number in sorted(shared):
+            # A point is made in one sentence, but counts for less in a turn that is about other things.
+            best = max(self._sentences[number], key=lambda sentence: likeness(sentence.stems))
+            if (likeness(best.stems) + likeness(self._words[number])) / 2 < _ALIKE or lesson.opposes(best):
+                continue
+            common = best.stems.intersection(wanted)
+            if shared[number] > 1 or self._is_more_than_a_mention(number, best.stems, common):
+                found.append(number)
+        return found
+
+    def _is_more_than_a_mention(self, number: int, sentence: Iterable[str], word: Iterable[str]) -> bool:
+        """Whether one shared word is enough: the sentence says little else, or the turn is a correction."""
+        vector = self._rarity.vector
+        says_little_else = length(vector(word)) >= _LITTLE_ELSE * length(vector(sentence))
+        return says_little_else or read(self._texts[number]).score >= MEDIUM

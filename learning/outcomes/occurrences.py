@@ -17,11 +17,13 @@ from learning.index.freshness import accepted_path
 from learning.index.roster import RosterEntry, global_roster, project_roster
 from learning.outcomes.mistakes import Search, counts_words, detectors_of, method_by, method_of, search
 from learning.outcomes.repeats import Repeat, read_repeats
-from learning.outcomes.tallies import SAID, Book, Mark, Tally, Track, open_book
+from learning.outcomes.tallies import Book, Mark, Track, open_book
 
 
 @dataclass(frozen=True)
 class Counts:
+    """A project's lessons, with all that is known of their past."""
+
     entries: list[RosterEntry]
     book: Book
     repeats: dict[str, list[Repeat]]
@@ -43,7 +45,7 @@ def times_broken(project: Project, lessons: Sequence[Lesson]) -> dict[str, int]:
     for lesson in lessons:
         track = counts.book.lessons[lesson.name]
         repeated = sum(repeat.time > track.saved for repeat in counts.repeats.get(lesson.name, ()))
-        broken[lesson.name] = max(track.tallies["after"].total, repeated)
+        broken[lesson.name] = max(track.after.total, repeated)
     return broken
 
 
@@ -59,38 +61,36 @@ def count_occurrences(
     Lessons that were `just_saved` are counted alone, because the user is waiting.
     """
     now = time.time()
-    local, shared = project_roster(project), global_roster()
+    local = project_roster(project)
+    shared = global_roster()
     unreadable = [*local.unreadable.values(), *shared.unreadable.values()]
-    entries: dict[str, RosterEntry] = {}
-    for entry in [
-        *local.entries,
-        *shared.entries,
-        *(RosterEntry.of(lesson, "project") for lesson in lessons),
-    ]:
-        entries.setdefault(entry.lesson.name, entry)
-    fresh = {lesson.name for lesson in lessons} if just_saved else set()
-    if fresh:
-        entries = {name: entry for name, entry in entries.items() if name in fresh}
+    given = [RosterEntry.of(lesson, "project") for lesson in lessons]
+    entries = _first_of_each_name([*local.entries, *shared.entries, *given])
+    if just_saved:
+        names = {lesson.name for lesson in lessons}
+        entries = [entry for entry in entries if entry.lesson.name in names]
     repeats = read_repeats(project)
     if not entries:
         return Counts([], Book(), repeats, unreadable, len(local.waiting))
 
-    found = search(project, list(entries.values()), max_bytes)
-    acts = ledger.read_ledger(project.root)
-    # A call that a guard stopped did not happen, and one that it asked about was the user's to decide.
-    excused = {act.tool_use_id for act in acts if act.event in ("blocked", "asked")}
+    found = search(project, entries, max_bytes)
     acts_of = defaultdict(list)
-    for act in acts:
+    excused = set()
+    for act in ledger.read_ledger(project.root):
         acts_of[act.lesson].append(act)
+        # A call that a guard stopped did not happen, and one that it asked about was the user's to decide.
+        if act.event in ("blocked", "asked"):
+            excused.add(act.tool_use_id)
 
     with open_book(project) as book:
         for conversation, start in found.conversations.items():
             book.conversations[conversation] = min(start, book.conversations.get(conversation, start))
-        for name, entry in entries.items():
-            if name in fresh or name not in book.lessons:
-                saved = now if name in fresh else _estimate_saving(entry, project, acts_of[name])
+        for entry in entries:
+            name = entry.lesson.name
+            if just_saved or name not in book.lessons:
+                saved = now if just_saved else _estimate_saving(entry, project, acts_of[name])
                 book.lessons[name] = Track(
-                    saved=saved, estimated=name not in fresh, counted_from=saved, method=method_of(entry)
+                    saved=saved, estimated=not just_saved, counted_from=saved, method=method_of(entry)
                 )
             track = book.lessons[name]
             track.seen = now
@@ -99,67 +99,63 @@ def count_occurrences(
             _add_acts(track, entry, acts_of[name], found)
             for ref, mark in found.mistakes[name].items():
                 if ref not in excused:
-                    _add_mistake(track, ref, mark)
+                    track.add_mistake(ref, mark)
             _add_words(track, entry, repeats.get(name, []), found)
-    return Counts(list(entries.values()), book, repeats, unreadable, len(local.waiting), found.complete)
+    return Counts(entries, book, repeats, unreadable, len(local.waiting), found.complete)
 
 
-def _add_mistake(track: Track, ref: str, mark: Mark) -> None:
-    track.tallies["before" if mark.time <= track.saved else "after"].add(ref, mark)
-
-
-def _add_words(track: Track, entry: RosterEntry, repeats: list[Repeat], found: Search) -> None:
-    """Where nothing in the agent's work shows the mistake, the user's saying the lesson does."""
-    name = entry.lesson.name
-    judged = {repeat.ref: Mark(repeat.time, repeat.conversation, repeat.words) for repeat in repeats}
-    failed_in = {
-        mark.conversation for mark in found.mistakes[name].values()
-    }  # a correction there is the same
-    for ref, mark in (found.said[name] | judged).items():
-        track.tallies[SAID].add(ref, mark)
-        if counts_words(entry) and mark.conversation not in failed_in:
-            _add_mistake(track, ref, mark)
-
-
-def _widen(track: Track, found: Search) -> None:
-    """An earlier count may have read less of the past than this one."""
-    starts = found.conversations.values()
-    track.counted_from = min([track.counted_from, *starts])
-    track.conversations_before = max(
-        track.conversations_before, sum(start <= track.saved for start in starts)
-    )
+def _first_of_each_name(entries: list[RosterEntry]) -> list[RosterEntry]:
+    by_name: dict[str, RosterEntry] = {}
+    for entry in entries:
+        by_name.setdefault(entry.lesson.name, entry)
+    return list(by_name.values())
 
 
 def _estimate_saving(entry: RosterEntry, project: Project, acts: list[ledger.LedgerEntry]) -> float:
-    """Late rather than early, so that the mistake which taught a lesson is not taken for a relapse."""
+    """When a lesson was saved, if we did not see that.
+
+    It errs late, so that the mistake which taught the lesson is not taken for a relapse.
+    """
     lesson = entry.lesson
-    written, day = lesson.path.stat().st_mtime, parse_day(lesson.created)
+    written = lesson.path.stat().st_mtime
+    day = parse_day(lesson.created)
     if ":" in lesson.created and (exact := parse_time(lesson.created)):
         written = exact
     elif day and date(1971, 1, 1) < day < date.fromtimestamp(written):
         written = datetime(day.year, day.month, day.day).timestamp() + DAY - 1
     if entry.origin == "team":  # it did nothing here until it was accepted
         written = max(written, os.path.getmtime(accepted_path(project.root)))
-    return min(written, (acts and parse_time(acts[0].time)) or time.time())
+    if acts and (first_act := parse_time(acts[0].time)):
+        return min(written, first_act)
+    return min(written, time.time())
+
+
+def _widen(track: Track, found: Search) -> None:
+    """Take in the conversations of this search, since an earlier one may have read less of the past."""
+    starts = found.conversations.values()
+    track.counted_from = min([track.counted_from, *starts])
+    earlier = sum(start <= track.saved for start in starts)
+    track.conversations_before = max(track.conversations_before, earlier)
 
 
 def _adopt_method(track: Track, entry: RosterEntry, found: Search) -> None:
-    """A guard was added or edited: what can still be read is counted afresh, and the rest stands."""
+    """If a guard was added or edited, drop the mistakes that can be counted afresh. The rest stand."""
     method = method_of(entry)
     if track.method == method:
         return
     if not detectors_of(entry) and track.method in map(method_by, entry.guards):
         # Each call that this guard reminded on was taken for a mistake, and none is known to be one.
-        track.tallies.update(before=Tally(), after=Tally())
-    mistakes = [track.tallies["before"], track.tallies["after"]]
-    for tally in mistakes:
+        track.forget_mistakes()
+    for tally in (track.before, track.after):
         tally.marks = {
-            r: mark for r, mark in tally.marks.items() if mark.conversation not in found.conversations
+            ref: mark for ref, mark in tally.marks.items() if mark.conversation not in found.conversations
         }
-    track.method, track.mixed = method, any(tally.total for tally in mistakes)
+    track.method = method
+    track.mixed = track.before.total + track.after.total > 0
 
 
 def _add_acts(track: Track, entry: RosterEntry, acts: Iterable[ledger.LedgerEntry], found: Search) -> None:
+    """Count what the ledger says that the lesson did."""
     # These show that a call matched the guard and ran, even after its transcript has gone.
     detectors = detectors_of(entry) if entry.guards else []
     proofs = {"recalled" if guard.error else "reminded" for guard in detectors}
@@ -171,4 +167,16 @@ def _add_acts(track: Track, entry: RosterEntry, acts: Iterable[ledger.LedgerEntr
         mark = Mark(max(at, track.saved), act.conversation, found.examples.get(act.tool_use_id, ""))
         track.tallies[act.event].add(act.tool_use_id or f"{act.conversation} {act.time}", mark)
         if act.event in proofs and act.tool_use_id and act.conversation not in found.conversations:
-            track.tallies["after"].add(act.tool_use_id, mark)
+            track.after.add(act.tool_use_id, mark)
+
+
+def _add_words(track: Track, entry: RosterEntry, repeats: list[Repeat], found: Search) -> None:
+    """Count the times that the user said the lesson: as mistakes too, if the agent's work shows none."""
+    name = entry.lesson.name
+    judged = {repeat.ref: Mark(repeat.time, repeat.conversation, repeat.words) for repeat in repeats}
+    # A correction in a conversation where the mistake was seen is that same mistake.
+    failed_in = {mark.conversation for mark in found.mistakes[name].values()}
+    for ref, mark in (found.said[name] | judged).items():
+        track.said.add(ref, mark)
+        if counts_words(entry) and mark.conversation not in failed_in:
+            track.add_mistake(ref, mark)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from learning.base.clock import parse_time
@@ -26,7 +25,7 @@ class Repeat(NamedTuple):
 def record_repeat(
     project: Project, lesson: str, *, ref: str, time: str | float, conversation: str, words: str
 ) -> None:
-    """The same `ref` is recorded once for a lesson. A turn from before the lesson was saved counts too."""
+    """Note that the user said a lesson, unless this `ref` is noted. It may be from before the lesson."""
     seconds = parse_time(time) if isinstance(time, str) else time
     if not seconds:
         return  # it could be placed neither before the lesson nor since
@@ -38,16 +37,23 @@ def record_repeat(
 
 
 def read_repeats(project: Project) -> dict[str, list[Repeat]]:
-    """By the lesson's name, oldest first."""
-    found = defaultdict(list)
+    """The repeats of each lesson, by its name, oldest first."""
+    found: dict[str, list[Repeat]] = {}
     for record in read_records(project.state("repeats.jsonl")):
-        lesson, ref, conversation, words = (
-            str(record.get(key, "")) for key in ("lesson", "ref", "conversation", "words")
+        if not record.get("lesson") or not isinstance(record.get("time"), (int, float)):
+            continue
+        repeat = Repeat(
+            ref=str(record.get("ref", "")),
+            time=record["time"],
+            conversation=str(record.get("conversation", "")),
+            words=str(record.get("words", "")),
         )
-        if lesson and isinstance(record.get("time"), (int, float)):
-            found[lesson].append(Repeat(ref, record["time"], conversation, words))
-    return {lesson: sorted(repeats, key=lambda repeat: repeat.time) for lesson, repeats in found.items()}
+        found.setdefault(str(record["lesson"]), []).append(repeat)
+    for repeats in found.values():
+        repeats.sort(key=lambda repeat: repeat.time)
+    return found
 
 
 def quote(words: str) -> str:
+    """The user's words as they are kept and shown: short, and on one line."""
     return clip(one_line(visible(words)), MAX_WORDS)

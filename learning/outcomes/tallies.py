@@ -19,13 +19,14 @@ from learning.hosts.project import Project
 
 ACTS = ("blocked", "sent back", "put right", "asked", "reminded", "told", "recalled")  # the ledger's events
 KINDS = ("before", "after", *ACTS)
-SAID = "said"  # the user's turns in words like the lesson's, before it and since
 MAX_MARKS = 500  # of one kind for one lesson; older ones remain as a number
 MAX_CONVERSATIONS = 10_000
 KEEP_DAYS = 90  # after a lesson was last active
 
 
 class Mark(NamedTuple):
+    """One time that something happened."""
+
     time: float
     conversation: str
     example: str = ""  # redacted, on one line
@@ -50,10 +51,13 @@ class Tally(BaseModel):
             self.marks.setdefault(ref, mark)
 
     def fold(self) -> None:
-        if len(self.marks) > MAX_MARKS:
-            self.horizon = sorted(mark.time for mark in self.marks.values())[-MAX_MARKS - 1]
-            kept = {ref: mark for ref, mark in self.marks.items() if mark.time > self.horizon}
-            self.older, self.marks = self.total - len(kept), kept
+        """Keep only the number of the oldest marks, once there are too many."""
+        if len(self.marks) <= MAX_MARKS:
+            return
+        self.horizon = sorted(mark.time for mark in self.marks.values())[-MAX_MARKS - 1]
+        kept = {ref: mark for ref, mark in self.marks.items() if mark.time > self.horizon}
+        self.older += len(self.marks) - len(kept)
+        self.marks = kept
 
 
 class Track(BaseModel):
@@ -66,14 +70,54 @@ class Track(BaseModel):
     method: str  # how a mistake is recognised, in words
     mixed: bool = False  # some marks were counted by an earlier method
     seen: float = 0
-    tallies: dict[str, Tally] = Field(default_factory=dict)
+    tallies: dict[str, Tally] = Field(default_factory=dict)  # by one of KINDS, or "said"
 
     def model_post_init(self, context: object) -> None:
-        for kind in (*KINDS, SAID):  # an earlier version stored fewer
+        for kind in (*KINDS, "said"):  # an earlier version stored fewer
             self.tallies.setdefault(kind, Tally())
+
+    @property
+    def before(self) -> Tally:
+        """The mistakes up to when the lesson was saved."""
+        return self.tallies["before"]
+
+    @property
+    def after(self) -> Tally:
+        """The mistakes since."""
+        return self.tallies["after"]
+
+    @property
+    def said(self) -> Tally:
+        """The user's turns that say the lesson, before it and since."""
+        return self.tallies["said"]
+
+    @property
+    def blocked(self) -> Tally:
+        return self.tallies["blocked"]
+
+    @property
+    def sent_back(self) -> Tally:
+        return self.tallies["sent back"]
+
+    @property
+    def put_right(self) -> Tally:
+        return self.tallies["put right"]
+
+    def add_mistake(self, ref: str, mark: Mark) -> None:
+        tally = self.before if mark.time <= self.saved else self.after
+        tally.add(ref, mark)
+
+    def forget_mistakes(self) -> None:
+        self.tallies.update(before=Tally(), after=Tally())
+
+    def in_the_work(self, tally: Tally) -> list[Mark]:
+        """The marks of a tally that come from the agent's work, and not from the user's words."""
+        return [mark for ref, mark in tally.marks.items() if ref not in self.said.marks]
 
 
 class Book(BaseModel):
+    """`outcomes.json`: all that has been counted in a project."""
+
     conversations: dict[str, float] = Field(default_factory=dict)  # when each began
     lessons: dict[str, Track] = Field(default_factory=dict)
 
@@ -111,9 +155,9 @@ def _read(path: Path) -> Book:
 
 
 def _trim(book: Book) -> None:
-    book.conversations = dict(
-        sorted(book.conversations.items(), key=lambda item: item[1])[-MAX_CONVERSATIONS:]
-    )
+    """Drop what is oldest, so that the file stays small."""
+    by_start = sorted(book.conversations.items(), key=lambda item: item[1])
+    book.conversations = dict(by_start[-MAX_CONVERSATIONS:])
     oldest = time.time() - KEEP_DAYS * DAY
     book.lessons = {name: track for name, track in book.lessons.items() if track.seen > oldest}
     for track in book.lessons.values():

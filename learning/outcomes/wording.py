@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from learning.base.strings import count
 from learning.outcomes.assessment import Outcome, Report, Saying
-from learning.outcomes.tallies import SAID
 
 NO_LESSONS = "This project has no lessons yet. After a correction, run /aprende in Claude Code to save one."
 OPTIONAL_ACTS = ("sent back", "put right", "asked", "reminded", "told")  # shown only if they happened
@@ -19,30 +18,41 @@ _SAVED = {"project": "Saved", "global": "Saved for all projects", "team": "Accep
 def report_lines(report: Report) -> Iterator[str]:
     yield headline(report)
     for outcome in report.outcomes:
-        acts = [f"{kind} {outcome.total(kind):,}" for kind in OPTIONAL_ACTS if outcome.total(kind)]
-        numbers = [
-            f"before {outcome.total('before'):,} in {count(outcome.before.conversations, 'conversation')}",
-            f"after {outcome.total('after'):,} in {outcome.since.conversations:,}",
-            f"blocked {outcome.total('blocked'):,}",
-            *acts,
-            f"recalled {outcome.total('recalled'):,}",
-        ]
         yield ""
-        yield f"{outcome.title}: {outcome.label}"
-        yield f"  {repeats(outcome)}"
-        yield from (f"    {day(saying.time)}  {quoted(saying)}" for saying in to_quote(outcome))
-        yield f"  {outcome.reason} {outcome.advice}".rstrip()
-        yield f"  {' · '.join(numbers)}"
-        yield from _latest(outcome)
-        yield f"  Counts {outcome.counted_by}."
-        yield f"  {origin(outcome)}"
+        yield from _lesson_lines(outcome)
     for title, sayings in report.prose.items():
         yield ""
         yield f"{title}: a writing rule that you applied by hand {_times(sayings)}"
-        yield from (f"    {day(saying.time)}  {saying.words}" for saying in sayings[-_QUOTED:])
+        for saying in sayings[-_QUOTED:]:
+            yield f"    {day(saying.time)}  {saying.words}"
     if report.notes:
         yield ""
         yield from report.notes
+
+
+def _lesson_lines(outcome: Outcome) -> Iterator[str]:
+    yield f"{outcome.title}: {outcome.label}"
+    yield f"  {repeats(outcome)}"
+    for saying in to_quote(outcome):
+        yield f"    {day(saying.time)}  {quoted(saying)}"
+    yield f"  {outcome.reason} {outcome.advice}".rstrip()
+    yield f"  {' · '.join(_figures(outcome))}"
+    track = outcome.track
+    for name, tally in (("mistake", track.after), ("block", track.blocked)):
+        if marks := track.in_the_work(tally):
+            latest = max(marks)
+            yield f"  Latest {name}: {day(latest.time)}  {latest.example}".rstrip()
+    yield f"  Counts {outcome.counted_by}."
+    yield f"  {origin(outcome)}"
+
+
+def _figures(outcome: Outcome) -> Iterator[str]:
+    track = outcome.track
+    yield f"before {track.before.total:,} in {count(outcome.before.conversations, 'conversation')}"
+    yield f"after {track.after.total:,} in {outcome.since.conversations:,}"
+    for kind in ("blocked", *OPTIONAL_ACTS, "recalled"):
+        if outcome.total(kind) or kind not in OPTIONAL_ACTS:
+            yield f"{kind} {outcome.total(kind):,}"
 
 
 def repeats(outcome: Outcome) -> str:
@@ -61,25 +71,20 @@ def to_quote(outcome: Outcome) -> list[Saying]:
 
 
 def quoted(saying: Saying) -> str:
-    return f"“{saying.words}”" + (" (estimate)" if saying.estimated else "")
+    if saying.estimated:
+        return f"“{saying.words}” (estimate)"
+    return f"“{saying.words}”"
 
 
 def _times(sayings: list[Saying]) -> str:
+    """How often, and how much of that is an estimate."""
     times = {1: "once", 2: "twice"}.get(len(sayings), f"{len(sayings):,} times")
     estimated = sum(saying.estimated for saying in sayings)
     if not estimated:
         return times
-    return f"{times} (an estimate)" if estimated == len(sayings) else f"{times} ({estimated:,} estimated)"
-
-
-def _latest(outcome: Outcome) -> Iterator[str]:
-    for kind, name in (("after", "mistake"), ("blocked", "block")):
-        tallies = outcome.track.tallies
-        if mark := max(
-            (mark for ref, mark in tallies[kind].marks.items() if ref not in tallies[SAID].marks),
-            default=None,
-        ):
-            yield f"  Latest {name}: {day(mark.time)}  {mark.example}".rstrip()
+    if estimated == len(sayings):
+        return f"{times} (an estimate)"
+    return f"{times} ({estimated:,} estimated)"
 
 
 def headline(report: Report) -> str:
@@ -93,11 +98,19 @@ def headline(report: Report) -> str:
 
 
 def origin(outcome: Outcome) -> str:
-    when = f"{'about' if outcome.track.estimated else 'on'} {day(outcome.track.saved)}"
-    where = f" in conversation {outcome.conversation[:8]}" if outcome.conversation else ""
-    words = f", from “{outcome.source}”" if outcome.source else ""
-    return f"{_SAVED[outcome.scope]} {when} as {outcome.name}{where}{words}."
+    """When the lesson was saved, and from what."""
+    when = "about" if outcome.track.estimated else "on"
+    sentence = f"{_SAVED[outcome.scope]} {when} {day(outcome.track.saved)} as {outcome.name}"
+    if outcome.conversation:
+        sentence += f" in conversation {outcome.conversation[:8]}"
+    if outcome.source:
+        sentence += f", from “{outcome.source}”"
+    return sentence + "."
 
 
 def day(seconds: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(seconds))
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))

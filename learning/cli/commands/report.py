@@ -10,6 +10,7 @@ import click
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
 from learning.outcomes.assessment import build_report
+from learning.outcomes.page import write_page
 from learning.outcomes.wording import headline, report_lines
 
 
@@ -30,8 +31,6 @@ def command(html: Path | None, as_json: bool) -> None:
     report = build_report(project)
     lines = list(report_lines(report))
     if html:
-        from learning.outcomes.page import write_page
-
         html = Path(os.path.abspath(html.expanduser()))
         write_page(report, project, html)
         lines = [headline(report), f"Wrote {project.show(html)}"]

@@ -1,4 +1,7 @@
-"""Where prose data lives: what we ship, and what the user has taught, which no update touches."""
+"""Where prose data lives: what we ship, and what the user has taught, which no update touches.
+
+A hook keeps the snapshots current, so this uses only the standard library.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,8 @@ from learning.base.home import home_path
 from learning.base.store import append_record, locked
 
 SHIPPED = Path(__file__).parent / "shipped"
+MAX_PIECE_BYTES = 1024 * 1024
+_MAX_ROUNDS_BYTES = 8 * MAX_PIECE_BYTES
 
 
 def data_path(*parts: str) -> Path:
@@ -18,10 +23,6 @@ def data_path(*parts: str) -> Path:
 
 def accumulator_path() -> Path:
     return data_path("learning", "accumulator.md")
-
-
-MAX_PIECE_BYTES = 1024 * 1024
-_MAX_ROUNDS_BYTES = 8 * MAX_PIECE_BYTES
 
 
 def snapshot_path(*parts: str) -> str:
