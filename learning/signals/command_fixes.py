@@ -1,12 +1,18 @@
-"""Whether a command does the job of one that failed, and how much the difference teaches."""
+"""Whether a command does the job of one that failed, and how much the difference teaches.
+
+A dodge is no fix: it makes the error go away by switching a check off, running less of it, or destroying
+something.
+"""
 
 from __future__ import annotations
 
+import re
 from learning.signals.scripts import UNSANDBOXED, Script, action, looks, script_of
 from learning.signals.signals import Failure
 
-# A fix that says something lasting; one that might; and a mended slip or a check that went green.
-TEACHES, UNCLEAR, ROUTINE = 0.85, 0.5, 0.25
+TEACHES = 0.85  # a fix that says something lasting
+UNCLEAR = 0.5  # one that might
+ROUTINE = 0.25  # a mended slip, or a check that went green
 DODGED = -1.0  # the failure is over, and nothing fixed it
 REWORK_WITHIN = 5  # calls; only the very same command counts as a fix after that
 _VERBOSITY = ("-v", "-vv", "-q", "--verbose", "--quiet", "--short")
@@ -40,61 +46,66 @@ _DESTROYS = ("rm", "rmdir", "unlink", "kill", "pkill", "killall", "git reset", "
 
 
 def as_command_fix(failure: Failure, command: str, script: Script, advice: str) -> float:
-    """0 if it is no fix. `advice` is what the user has said since the failure."""
-    core = failure["core"]
+    """How much the command teaches as the fix, or 0. `advice` is what the user has said since the failure."""
+    core = failure.core
     if not core:
         return 0
     step = _successor(failure, script, advice)
     if not step:
         return 0
-    if is_dodge(script_of(failure["subject"]), core, script, step, _never_ran(failure)):
+    if is_dodge(script_of(failure.subject), core, script, step, _never_ran(failure)):
         return DODGED if any(map(destroys, script.steps)) else 0
-    if step == core and failure["prepared"] and destroys(failure["prepared"].split()):
+    if step == core and failure.prepared and destroys(failure.prepared.split()):
         return DODGED
     return _worth(failure, command, script, step, advice)
 
 
 def _successor(failure: Failure, script: Script, advice: str) -> list[str]:
     """The step that stands for the one that failed, if there is one."""
-    core = failure["core"]
+    core = failure.core
     if any(_essence(step) == _essence(core) for step in script.steps):
         return core
-    for step in script.steps if failure["age"] < REWORK_WITHIN else ():
+    if failure.age >= REWORK_WITHIN:
+        return []
+    for step in script.steps:
         if looks(step) == looks(core) and _is_rework(failure, step, advice):
             return step
     return []
 
 
 def _never_ran(failure: Failure) -> bool:
-    """A test's own message can read like a usage error, or name a missing file."""
-    error = failure["error"].lower()
-    return failure["cause"] == "environment" or (_is_miscalled(failure, "") and "fail" not in error)
+    """Whether the command failed before it began its work. A test's message can read like a usage error."""
+    error = failure.error.lower()
+    return failure.cause == "environment" or (_is_miscalled(failure, "") and "fail" not in error)
 
 
 def _is_miscalled(failure: Failure, advice: str) -> bool:
     """Whether the command was the trouble, and not the code that it ran."""
-    return bool(advice) or failure["cause"] != "other" or is_about_usage(failure["error"])
+    return bool(advice) or failure.cause != "other" or is_about_usage(failure.error)
 
 
 def overlap(first: list[str], second: list[str]) -> float:
     """The share of the smaller list that is also in the other."""
-    one, other = set(first), set(second)
-    return len(one & other) / min(len(one), len(other)) if one and other else 0
+    if not first or not second:
+        return 0
+    return len(set(first) & set(second)) / min(len(set(first)), len(set(second)))
 
 
 def parts(text: str) -> list[str]:
-    return "".join(c if c.isalnum() else " " for c in text[:400].lower()).split()
+    """The runs of letters and digits at the start of a text, in lower case."""
+    return re.findall(r"[^\W_]+", text[:400].lower())
 
 
 def _is_rework(failure: Failure, step: list[str], advice: str) -> bool:
     """Whether `step` goes for the same end as the failed command, in another way."""
-    core = failure["core"]
-    before, after = _operands(core), _operands(step)
+    core = failure.core
+    before = _operands(core)
+    after = _operands(step)
     miscalled = _is_miscalled(failure, advice)
     if action(core) == action(step) and not looks(core):
         # A run on other tests, or on fewer, does not show that these pass.
-        return set(after) <= set(before) or (miscalled and not failure["edited"])
-    if (failure["edited"] and failure["cause"] != "environment") or (_installs(step) and not _installs(core)):
+        return set(after) <= set(before) or (miscalled and not failure.edited)
+    if (failure.edited and failure.cause != "environment") or (_installs(step) and not _installs(core)):
         return False
     if step[0] == core[0] and not looks(core):
         return _is_same_task(action(core)[-1], action(step)[-1])
@@ -102,39 +113,42 @@ def _is_rework(failure: Failure, step: list[str], advice: str) -> bool:
         return bool(set(before) & set(after) - {"run"}) or (_installs(step) and _installs(core))
     if step[0] != core[0] and _name(core[0]) in map(_name, after[:4]):  # `pytest`, then `uv run pytest`
         return True
-    advised = failure["age"] < 2 and f" {step[0]} " in f" {' '.join(advice.replace('`', ' ').split())} "
+    advised = failure.age < 2 and f" {step[0]} " in f" {' '.join(advice.replace('`', ' ').split())} "
     return advised or (miscalled and overlap(before[1:], after[1:]) > 0.5)
 
 
 def _is_same_task(before: str, after: str) -> bool:
-    """`test` and `test:unit` are, and so is one file in two folders; two files are not."""
+    """Whether two names mean one task, as `test` and `test:unit` do, or one file in two folders."""
     if "/" in before or "." in before:
         return _name(before) == _name(after)
     return bool(set(parts(before)) & set(parts(after)))
 
 
 def _worth(failure: Failure, command: str, script: Script, step: list[str], advice: str) -> float:
-    cause, core, prepared = failure["cause"], failure["core"], failure["prepared"]
+    """How much a fix teaches, from what went wrong and what changed."""
+    cause = failure.cause
+    core = failure.core
+    prepared = failure.prepared
     if cause in ("slip", "denied"):
         return ROUTINE
-    if command.endswith(UNSANDBOXED) != failure["subject"].endswith(UNSANDBOXED):
+    if command.endswith(UNSANDBOXED) != failure.subject.endswith(UNSANDBOXED):
         return TEACHES
-    moved = sorted(script.setting) != sorted(failure["setting"])
-    if failure["edited"]:
+    moved = sorted(script.setting) != sorted(failure.setting)
+    if failure.edited:
         ran_it_another_way = step != core or _installs(prepared.split())
         return TEACHES if cause == "environment" and ran_it_another_way else ROUTINE
     if not (moved or step != core or prepared):
         return ROUTINE
     if cause == "environment":
         return TEACHES
-    if "/tmp/" in failure["error"]:
+    if "/tmp/" in failure.error:
         return UNCLEAR  # trouble with a scratch file
     if moved or action(step) != action(core) or (advice and step != core):
         return TEACHES
     # Other arguments alone may just dodge the failing test, unless the error was about them.
     options = {word.partition("=")[0] for word in set(core) ^ set(step) if word.startswith("-")}
-    named = {word.strip("'`\".,:()").partition("=")[0] for word in failure["error"].split()}
-    return TEACHES if is_about_usage(failure["error"]) or options & named else UNCLEAR
+    named = {word.strip("'`\".,:()").partition("=")[0] for word in failure.error.split()}
+    return TEACHES if is_about_usage(failure.error) or options & named else UNCLEAR
 
 
 def is_about_usage(error: str) -> bool:
@@ -161,9 +175,9 @@ def is_dodge(failed: Script, core: list[str], later: Script, successor: list[str
     """Whether `later` only gets round the failure of `core`, whose arguments may change if it never ran."""
     end = later.steps.index(successor) + 1 if successor in later.steps else None
     for step in later.steps[:end]:
-        if step not in failed.steps and (
-            _switches_off(step, core) or (destroys(step) and not destroys(core))
-        ):
+        if step in failed.steps:
+            continue
+        if _switches_off(step, core) or (destroys(step) and not destroys(core)):
             return True
     if later.cannot_fail and not failed.cannot_fail:
         return True
@@ -195,7 +209,7 @@ def _is_off(word: str) -> bool:
 
 
 def _runs_less(failed: Script, core: list[str], later: Script) -> bool:
-    """A run of other tests, of fewer, or of one part of a task does not show that the whole passes."""
+    """Whether `later` runs other tests, fewer, or part of a task, and so cannot show that the whole passes."""
     if core in later.steps and core in failed.steps:
         # The steps before it may be what failed, and the error does not always say.
         before = [step for step in failed.steps[: failed.steps.index(core)] if _is_check(step)]
@@ -203,16 +217,11 @@ def _runs_less(failed: Script, core: list[str], later: Script) -> bool:
     for step in later.steps:
         if step[0] == core[0] and _is_check(core):
             picks = any(word.partition("=")[0] in _PICKS_TESTS for word in step if word not in core)
-            return picks or _plain_words(step) != _plain_words(core)
+            return picks or set(_operands(step)) != set(_operands(core))
     return False
 
 
 def _is_check(step: list[str]) -> bool:
-    named = " ".join(action(step))
-    return any(
-        word in named for word in ("test", "lint", "check", "spec", "jest", "vet", "tsc", "mypy", "ruff")
-    )
+    return bool(re.search("test|lint|check|spec|jest|vet|tsc|mypy|ruff", " ".join(action(step))))
 
 
-def _plain_words(step: list[str]) -> set[str]:
-    return {word for word in step if not word.startswith("-")}

@@ -1,7 +1,11 @@
-"""A failed call: what went wrong, and what to remember so as to know its fix."""
+"""A failed call: what went wrong, and which later call did its job."""
 
 from __future__ import annotations
 
+import re
+from learning.hosts.events import Kind, kind_of
+from learning.secrets.redact import redact
+from learning.signals.signals import Attempt, excerpt
 from learning.base.strings import clip, clip_middle, one_line
 from learning.hosts.events import Place, ToolCall, ToolResult
 from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
@@ -21,7 +25,8 @@ from learning.signals.command_fixes import (
 from learning.signals.scripts import MAX_SCRIPT, Script, action, looks, script_of
 from learning.signals.signals import KEY_BLOCK, MEDIUM, REPEATS, Attempt, Failure, Memory, Signal, excerpt
 
-MAX_SUBJECT, MAX_ERROR = 400, 240
+MAX_SUBJECT = 400
+MAX_ERROR = 240
 _MAX_OPEN = 12
 _SCORES = {"environment": 0.4, "slip": 0.1, "probe": 0.05}
 
@@ -56,7 +61,8 @@ _TELLING = (
 )
 _TELLING_OR_CAUSE = (*_TELLING, *_CAUSES["environment"], *_CAUSES["folder"], *_CAUSES["missing"])
 
-_CALLS_WITHIN, _TURNS_WITHIN = 30, 2
+_CALLS_WITHIN = 30
+_TURNS_WITHIN = 2
 _STILL_FAILING = ("FAIL", " failed", "error:", "ERROR", "Error:", "fatal:", "Traceback", "command not found")
 _NO_SCRIPT = Script("")
 
@@ -64,53 +70,58 @@ _NO_SCRIPT = Script("")
 def after_failure(
     memory: Memory, call: ToolCall, subject: str, result: ToolResult, under_way: list[str]
 ) -> list[Signal]:
+    """Return the signals of a failed call, and remember it so as to know its fix."""
     opening = result.text[:200]
     if ("afterword" in opening or "Not run: " in opening) and not opening.startswith("Exit code"):
         return []  # one of our own guards stopped it
-    subject, error = excerpt(subject, MAX_SCRIPT), _telling_lines(result.text)
-    script = script_of(subject if call.tool in SHELL_TOOLS else "")
-    failure: Failure = {
-        "id": result.ref,
-        "tool": call.tool,
-        "subject": clip_middle(subject, MAX_SUBJECT),
-        "error": error,
-        "cause": cause_of(error, only_looks=script.only_looks()),
-        "core": script.culprit(error),
-        "setting": script.setting,
-        "alongside": under_way[-20:],
-        "turn": memory["turn"],
-        "age": 0,
-        "edited": False,
-        "prepared": "",
-        "tries": 1,
-    }
-    signals = [failure_signal(failure, "failure", _SCORES.get(failure["cause"], 0.2), call.place)]
-    if failure["cause"] == "probe":
-        return signals
-    attempt = action(failure["core"])
-    earlier = [other["tries"] for other in memory["failures"] if attempt and action(other["core"]) == attempt]
-    failure["tries"] += max(earlier, default=0)
-    memory["failures"] = [*memory["failures"][1 - _MAX_OPEN :], failure]
-    if failure["tries"] == REPEATS:
-        signals.append(failure_signal(failure, "repeated-attempt", MEDIUM, call.place))
-        signals[-1].text = f"{' '.join(attempt)} failed {REPEATS} times"
-    return signals
+    subject = excerpt(subject, MAX_SCRIPT)
+    error = _telling_lines(result.text)
+    script = script_of(subject) if call.kind is Kind.SHELL else _NO_SCRIPT
+    core = script.culprit(error)
+    attempt = action(core)
+    earlier_tries = [other.tries for other in memory.failures if attempt and action(other.core) == attempt]
+    failure = Failure(
+        id=result.ref,
+        tool=call.tool,
+        subject=clip_middle(subject, MAX_SUBJECT),
+        error=error,
+        cause=cause_of(error, only_looks=script.only_looks()),
+        core=core,
+        setting=script.setting,
+        alongside=under_way[-20:],
+        turn=memory.turn,
+        tries=1 + max(earlier_tries, default=0),
+    )
+    signal = _failure_signal(failure, call.place)
+    if failure.cause == "probe":
+        return [signal]
+    memory.failures.append(failure)
+    del memory.failures[:-_MAX_OPEN]
+    if failure.tries != REPEATS:
+        return [signal]
+    text = f"{' '.join(attempt)} failed {REPEATS} times"
+    return [signal, signal._replace(kind="repeated-attempt", score=MEDIUM, text=text)]
 
 
-def failure_signal(failure: Failure, kind: str, score: float, place: Place) -> Signal:
-    call = Attempt(failure["id"], failure["tool"], failure["subject"])
-    signal = Signal(kind, score, call.id, f"{describe(call)} failed: {failure['error']}", place)
-    signal.call, signal.error, signal.cause = call, failure["error"], failure["cause"]
-    return signal
+def _failure_signal(failure: Failure, place: Place) -> Signal:
+    call = Attempt(failure.id, failure.tool, failure.subject)
+    text = f"{describe(call)} failed: {failure.error}"
+    score = _SCORES.get(failure.cause, 0.2)
+    return Signal("failure", score, call.id, text, place, call=call, error=failure.error, cause=failure.cause)
 
 
 def describe(call: Attempt) -> str:
     subject = clip_middle(one_line(call.subject), 200)
-    return f"`{subject}`" if call.tool in SHELL_TOOLS else f"{call.tool} {subject}".rstrip()
+    if call.is_command:
+        return f"`{subject}`"
+    return f"{call.tool} {subject}".rstrip()
 
 
 def cause_of(error: str, *, only_looks: bool) -> str:
-    """denied, slip (a tool misused), environment, folder, missing, probe (nothing was found) or other."""
+    """Why a call failed: denied, slip (a tool misused), environment, folder, missing, probe or other.
+
+    A probe is a search that found nothing.
+    """
     lowered = error.lower()
     for cause, phrases in _CAUSES.items():
         if any(phrase in lowered for phrase in phrases):
@@ -121,126 +132,138 @@ def cause_of(error: str, *, only_looks: bool) -> str:
 
 def _telling_lines(output: str) -> str:
     """The few lines that name the error, or else the last ones, redacted."""
-    output = redact(output) if KEY_BLOCK in output else output
-    lines = output.replace("<tool_use_error>", "").replace("</tool_use_error>", "").strip().split("\n")
-    status = lines.pop(0)[:20] if lines[0].startswith("Exit code") else ""
-    if not status and lines[0].startswith(("String to replace", "Found ")):
+    if KEY_BLOCK in output:
+        output = redact(output)
+    lines = re.sub("</?tool_use_error>", "", output).strip().split("\n")
+    status = ""
+    if lines[0].startswith("Exit code"):
+        status = lines.pop(0)[:20]
+    elif lines[0].startswith(("String to replace", "Found ")):
         del lines[1:]  # the rest quotes the file
     del lines[40:-40]
     lines = [line for line in lines if line.strip()]
     if len(lines) > 3:
-        whole = "\n".join(lines).lower()
-        phrases = [phrase for phrase in _TELLING_OR_CAUSE if phrase in whole]
-        telling = [line for line in lines if phrases and any(map(line.lower().__contains__, phrases))]
+        telling = [line for line in lines if _is_telling(line.lower())]
         lines = telling[:3] or lines[-3:]
     return clip(one_line(excerpt("\n".join(lines), 2 * MAX_ERROR)), MAX_ERROR) or status or "no output"
 
 
+def _is_telling(line: str) -> bool:
+    return any(phrase in line for phrase in _TELLING_OR_CAUSE)
+
+
 def after_success(memory: Memory, call: ToolCall, subject: str, result: ToolResult) -> list[Signal]:
+    """Return a signal for each open failure that this call fixes. The others grow older."""
     failures = [
         failure
-        for failure in memory["failures"]
-        if failure["age"] < _CALLS_WITHIN and memory["turn"] - failure["turn"] <= _TURNS_WITHIN
+        for failure in memory.failures
+        if failure.age < _CALLS_WITHIN and memory.turn - failure.turn <= _TURNS_WITHIN
     ]
+    script = _NO_SCRIPT
     # Parsing is most of the detector's time, so a command that can concern no failure is spared it.
-    concerned = call.tool in SHELL_TOOLS and any(_may_concern(failure, subject) for failure in failures)
-    script = script_of(subject) if concerned else _NO_SCRIPT
+    if call.kind is Kind.SHELL and any(_may_concern(failure, subject) for failure in failures):
+        script = script_of(subject)
     # A pipe hides the exit code, so the output has to say whether the command worked.
-    hidden = script.is_piped and not script.only_looks() and _reports_failure(result.text)
-    signals, memory["failures"] = [], []
+    failed_too = script.is_piped and not script.only_looks() and _reports_failure(result.text)
+    signals = []
+    memory.failures = []
     for failure in failures:
-        if call.id not in failure["alongside"]:
-            advice = memory["turns"][-1]["text"] if memory["turn"] > failure["turn"] else ""
-            if not hidden and (score := _as_fix(failure, call.tool, subject, script, advice)):
-                if score != DODGED:
-                    signals.append(_signal(failure, call, subject, score))
-                continue
-            _pass_by(failure, call.tool, subject, script)
-        memory["failures"].append(failure)
+        if call.id in failure.alongside:
+            memory.failures.append(failure)
+            continue
+        advice = memory.turns[-1].text if memory.turn > failure.turn else ""
+        score = _as_fix(failure, call, subject, script, advice)
+        if failed_too or not score:
+            memory.failures.append(_passed_by(failure, call, subject, script))
+        elif score != DODGED:
+            signals.append(_fix_signal(failure, call, subject, score))
     return signals
 
 
 def _may_concern(failure: Failure, command: str) -> bool:
-    if failure["age"] < REWORK_WITHIN:
-        return failure["tool"] in SHELL_TOOLS or failure["tool"] == "Read"
+    if failure.age < REWORK_WITHIN:
+        return kind_of(failure.tool) in (Kind.SHELL, Kind.READ)
     if " rm " in f" {command}":
         return True
-    return bool(failure["core"]) and all(word in command for word in action(failure["core"]))
+    return bool(failure.core) and all(word in command for word in action(failure.core))
 
 
-def _as_fix(failure: Failure, tool: str, subject: str, script: Script, advice: str) -> float:
+def _as_fix(failure: Failure, call: ToolCall, subject: str, script: Script, advice: str) -> float:
     """How much this call teaches as the failure's fix; 0 if it is not the fix."""
-    is_recent = failure["age"] < REWORK_WITHIN
-    if failure["tool"] in EDIT_TOOLS:
-        return ROUTINE if tool in EDIT_TOOLS and is_recent and subject == failure["subject"] else 0
+    is_recent = failure.age < REWORK_WITHIN
+    is_retry = is_recent and subject == failure.subject
+    if kind_of(failure.tool).edits_files:
+        return ROUTINE if is_retry and call.edits_files else 0
     if wanted := _wanted_path(failure):
-        return _as_found_file(failure, wanted, tool, subject, script) if is_recent else 0
-    if tool != failure["tool"]:
+        return _as_found_file(failure, wanted, call, subject, script) if is_recent else 0
+    if call.tool != failure.tool:
         return 0
-    if tool in SHELL_TOOLS:
+    if call.kind is Kind.SHELL:
         return as_command_fix(failure, subject, script, advice)
-    if subject == failure["subject"]:
-        return ROUTINE if is_recent else 0
-    return UNCLEAR if failure["age"] < 2 and overlap(parts(subject), parts(failure["subject"])) >= 0.5 else 0
+    if is_retry:
+        return ROUTINE
+    if failure.age < 2 and overlap(parts(subject), parts(failure.subject)) >= 0.5:
+        return UNCLEAR
+    return 0
 
 
 def _wanted_path(failure: Failure) -> str:
     """The file that a call could not read, if that was its trouble."""
-    if failure["tool"] == "Read":
-        return failure["subject"]
-    core = failure["core"]
-    if failure["cause"] not in ("folder", "missing") or not core or core[0] not in READERS:
+    if kind_of(failure.tool) is Kind.READ:
+        return failure.subject
+    core = failure.core
+    if failure.cause not in ("folder", "missing") or not core or core[0] not in READERS:
         return ""
-    return next((word for word in reversed(core[1:]) if len(word) > 1 and word in failure["error"]), "")
+    return next((word for word in reversed(core[1:]) if len(word) > 1 and word in failure.error), "")
 
 
-def _as_found_file(failure: Failure, wanted: str, tool: str, subject: str, script: Script) -> float:
+def _as_found_file(failure: Failure, wanted: str, call: ToolCall, subject: str, script: Script) -> float:
+    """How much this call teaches about where the wanted file really is."""
     *folders, name = _path_parts(wanted)
-    if failure["cause"] in ("folder", "slip"):
-        if name.replace("_", "-") not in subject.replace("_", "-") or tool in EDIT_TOOLS:
+    if failure.cause in ("folder", "slip"):
+        if name.replace("_", "-") not in subject.replace("_", "-") or call.edits_files:
             return 0
-        return TEACHES if failure["cause"] == "folder" else ROUTINE
-    read = [word for step in script.steps if step[0] in READERS for word in step[1:]]
-    for path in [subject] if tool == "Read" else read:
+        return TEACHES if failure.cause == "folder" else ROUTINE
+    paths = [subject] if call.kind is Kind.READ else []
+    for step in script.steps:
+        if step[0] in READERS:
+            paths += step[1:]
+    for path in paths:
         *other_folders, other = _path_parts(path)
         if other == name:
             return ROUTINE if other_folders == folders else TEACHES
-        same_kind = "." in name and other.rpartition(".")[2] == name.rpartition(".")[2]
-        if other_folders == folders and (
-            same_kind or other.partition(".")[0] == name.partition(".")[0] != ""
-        ):
-            return UNCLEAR if failure["age"] else 0  # with no search in between, it is just the next file
+        same_ending = "." in name and other.rpartition(".")[2] == name.rpartition(".")[2]
+        same_stem = other.partition(".")[0] == name.partition(".")[0] != ""
+        if other_folders == folders and (same_ending or same_stem):
+            return UNCLEAR if failure.age else 0  # with no search in between, it is just the next file
     return 0
 
 
-def _pass_by(failure: Failure, tool: str, subject: str, script: Script) -> None:
-    failure["age"] += 1
-    failure["edited"] = failure["edited"] or tool in EDIT_TOOLS
+def _passed_by(failure: Failure, call: ToolCall, subject: str, script: Script) -> Failure:
+    """The failure after a call that did not fix it, but may have prepared the fix."""
+    prepared = failure.prepared
     # Another run of the failed command, or of a part of it, prepares for nothing.
-    working = [step for step in script.steps if not looks(step) and action(step) != action(failure["core"])]
+    working = [step for step in script.steps if not looks(step) and action(step) != action(failure.core)]
     working = [step for step in working if destroys(step)] or working
-    if working and failure["core"] and (not failure["prepared"] or destroys(working[0])):
-        from learning.secrets.redact import redact
-
+    if working and failure.core and (not prepared or destroys(working[0])):
         # Out of its command a password looks like any word, so the whole command is what is checked.
         cleared = redact(subject[: 2 * MAX_SCRIPT])
-        failure["prepared"] = " ".join(word for word in action(working[0]) if word in cleared)
+        prepared = " ".join(word for word in action(working[0]) if word in cleared)
+    return failure._replace(age=failure.age + 1, edited=failure.edited or call.edits_files, prepared=prepared)
 
 
-def _signal(failure: Failure, call: ToolCall, subject: str, score: float) -> Signal:
-    from learning.signals.signals import Attempt, excerpt
-
-    signal = failure_signal(failure, "error-fix", score, call.place)
-    signal.fix = Attempt(call.id, call.tool, excerpt(subject, MAX_SUBJECT))
-    if signal.fix.subject != failure["subject"]:
-        signal.text += f" → {describe(signal.fix)} worked"
-    elif failure["edited"]:
-        signal.text += " → worked after an edit"
+def _fix_signal(failure: Failure, call: ToolCall, subject: str, score: float) -> Signal:
+    fix = Attempt(call.id, call.tool, excerpt(subject, MAX_SUBJECT))
+    if fix.subject != failure.subject:
+        outcome = f"{describe(fix)} worked"
+    elif failure.edited:
+        outcome = "worked after an edit"
+    elif failure.prepared:
+        outcome = f"worked after `{failure.prepared}`"
     else:
-        signal.text += (
-            f" → worked after `{failure['prepared']}`" if failure["prepared"] else " → worked on a retry"
-        )
-    return signal
+        outcome = "worked on a retry"
+    signal = _failure_signal(failure, call.place)
+    return signal._replace(kind="error-fix", score=score, text=f"{signal.text} → {outcome}", fix=fix)
 
 
 def _reports_failure(output: str) -> bool:

@@ -1,14 +1,21 @@
-"""A shell script reduced to the work that it does, without the `cd`, `echo` and `| tail` around it."""
+"""What a call is about, in the terms that the detector compares.
+
+A shell script is reduced to the work that it does, without the `cd`, `echo` and `| tail` around it.
+"""
 
 from __future__ import annotations
 
+import re
+from functools import lru_cache
+from learning.hosts.events import Kind, kind_of
+from learning.shell.programs import programs
 from learning.hosts.tools import SHELL_TOOLS, ToolUse
 from learning.shell.programs import READERS, wrapped
 from learning.shell.syntax import simple_commands
 
 MAX_SCRIPT = 2000
-_MAX_WORDS, _MAX_WORD = 30, 200
-_REMEMBERED = 100
+_MAX_WORDS = 30
+_MAX_WORD = 200
 _GLUE = frozenset(("cd", "pushd", "popd", "echo", "printf", "true", "false", "sleep", "set", "export", "pwd"))
 _SETUP = frozenset(("cd", "pushd", "export", "source", "."))
 # Other wrappers, such as a proxy that the project asks for, may be the very cause of a failure.
@@ -30,23 +37,21 @@ _OWN_PATHS = (".afterword/", ".afterword\\", ".aprende-signals")
 class Script:
     """`steps` holds the words of each command that matters, and `setting` what was set up for them."""
 
-    __slots__ = ("cannot_fail", "is_piped", "setting", "steps")
-
     def __init__(self, text: str) -> None:
         self.steps: list[list[str]] = []
         self.setting: list[str] = []
         self.is_piped = False
         self.cannot_fail = text.rpartition("||")[2].strip() in ("true", ":", "exit 0")
         for command in simple_commands(text[:MAX_SCRIPT]):
-            program, words = command.program, [word[:_MAX_WORD] for word in command.words[:_MAX_WORDS]]
+            program = command.program
+            words = [word[:_MAX_WORD] for word in command.words[:_MAX_WORDS]]
             if command.upstream and program in _LOOKERS:
                 self.is_piped = True
             elif program in _SETUP:
                 self.setting.append(" ".join(words))
             elif words and program not in _GLUE:
                 self.steps.append(_unwrapped(words))
-        assignments = (word for word in text[:MAX_SCRIPT].split() if "=" in word and _sets_variable(word))
-        self.setting += [word[:_MAX_WORD] for word in assignments]
+        self.setting += [word[:_MAX_WORD] for word in text[:MAX_SCRIPT].split() if _sets_variable(word)]
         del self.setting[_MAX_WORDS:]
 
     def only_looks(self) -> bool:
@@ -54,21 +59,17 @@ class Script:
 
     def culprit(self, error: str) -> list[str]:
         """The step that most likely failed: one that does work, that the error names, and the last such."""
-        mentioned = set(error.replace(":", " ").replace("[", " ").replace("]", " ").split())
+        mentioned = set(re.findall(r"[^\s:\[\]]+", error))
         steps = [step for step in self.steps if not looks(step)] or self.steps
         return max(reversed(steps), key=lambda step: len(mentioned.intersection(step)), default=[])
 
 
-_recent: dict[str, Script] = {}  # `functools` would take a hook too long to import
 
 
+@lru_cache(maxsize=100)
 def script_of(text: str) -> Script:
-    """Parsed once: a failed command is looked at again with each call that might be its fix."""
-    if text not in _recent:
-        if len(_recent) == _REMEMBERED:
-            _recent.clear()
-        _recent[text] = Script(text)
-    return _recent[text]
+    """The script, parsed once: a failed command is looked at again with each call that might be its fix."""
+    return Script(text)
 
 
 def action(step: list[str]) -> list[str]:
@@ -105,18 +106,18 @@ def _sets_variable(word: str) -> bool:
 
 
 def subject_of(use: ToolUse) -> str:
-    """Leaving the sandbox can be all that tells a fix from the failure before it."""
-    return use.subject + UNSANDBOXED if use.arguments.get("dangerouslyDisableSandbox") else use.subject
+    """A call's command or path, and whether it left the sandbox, which can be all that marks a fix."""
+    if use.leaves_sandbox:
+        return use.subject + UNSANDBOXED
+    return use.subject
 
 
 def is_own(tool: str, subject: str) -> bool:
     """Whether the call runs afterword, or touches its files."""
     if "afterword" not in subject and ".aprende" not in subject:
         return False
-    if tool == "Skill" or any(path in subject for path in _OWN_PATHS):
+    if kind_of(tool) is Kind.SKILL or any(path in subject for path in _OWN_PATHS):
         return True
-    if tool not in SHELL_TOOLS:
+    if kind_of(tool) is not Kind.SHELL:
         return False
-    from learning.shell.programs import programs
-
     return "afterword" in programs(subject[:_MAX_COMMAND])

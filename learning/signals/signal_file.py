@@ -7,6 +7,7 @@ The original tool's lines end after the second field. They are read too, and bel
 
 from __future__ import annotations
 
+from learning.text.inert import inert_line
 import os
 import time
 from collections.abc import Iterable
@@ -28,8 +29,6 @@ MAX_BYTES = 1_000_000
 KEPT_DAYS = 30
 _ASIDE = ".not-utf8"
 OWNER = "  (conversation "
-_MAX_PLAIN = 1000
-_MARKUP = ("\\", "@", "<", "!", "-->", "``")
 
 
 def signals_path(main_root: Folder) -> str:
@@ -38,16 +37,18 @@ def signals_path(main_root: Folder) -> str:
 
 def signals_paths(main_root: Folder) -> list[str]:
     """Our file, one that was set aside, and the original tool's where its folder name differs."""
-    ours, original = signals_path(main_root), config_path("projects", old_slug(main_root), NAME)
+    ours = signals_path(main_root)
+    original = config_path("projects", old_slug(main_root), NAME)
     return list(dict.fromkeys([ours, ours + _ASIDE, original]))
 
 
 def signals_lock(main_root: Folder) -> AbstractContextManager[None]:
-    """Hold this while rewriting the file, or a hook's new line may be lost."""
+    """The lock to hold while rewriting the file, or a hook's new line may be lost."""
     return locked(project_state(main_root, "signals.lock"))
 
 
 def append(main_root: Folder, session: str, signals: Iterable[Signal]) -> None:
+    """Add a line for each signal, and prune the file if it is old, full or damaged."""
     lines = "".join(_line(signal, session) for signal in signals).encode("utf-8", "replace")
     path = signals_path(main_root)
     os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -67,34 +68,22 @@ def append(main_root: Folder, session: str, signals: Iterable[Signal]) -> None:
 
 
 def _line(signal: Signal, session: str) -> str:
-    label, text = signal.kind, _inert(signal.text)
+    """A signal as the file has it."""
+    label = signal.kind
+    text = inert_line(signal.text)
     if signal.kind == "failure" and signal.call:
-        label = f"error-from-{_inert(signal.call.tool)}"
+        label = f"error-from-{inert_line(signal.call.tool)}"
     elif signal.kind == "error-fix" and not signal.teaches:
         label = "resolved"
     elif signal.kind == "repeated-attempt" and signal.call and not signal.cause:
-        label, text = f"repeated-edit {_inert(signal.call.subject)} (3x today)", ""
+        label = f"repeated-edit {inert_line(signal.call.subject)} (3x today)"
+        text = ""
     fields = filter(None, (timestamp(), label, text))
     return f"- {'  '.join(fields)}{OWNER}{session_name(session)}, ref {session_name(signal.ref)})\n"
 
 
-def _inert(text: str) -> str:
-    """As `inert_line`, which is slow to load and so is spared the text that it would not change."""
-    from learning.secrets.redact import redact
-
-    if _is_plain(text) and redact(text) == text:
-        return text
-    from learning.text.inert import inert_line
-
-    return inert_line(text)
 
 
-def _is_plain(text: str) -> bool:
-    """One short line of words, with no Markdown in it but simple code spans."""
-    if len(text) > _MAX_PLAIN or not text.isprintable() or text != one_line(text):
-        return False
-    starts_plainly = text[:1].isalpha() or text.startswith("`")
-    return starts_plainly and text.count("`") % 2 == 0 and not any(sign in text for sign in _MARKUP)
 
 
 def time_of(line: str) -> str:
@@ -112,13 +101,16 @@ def _can_grow(text: str) -> bool:
 
 
 def _pruned(lines: list[str]) -> str:
-    """Without expired lines, and with the oldest dropped until there is room to grow."""
-    oldest, room, kept = timestamp(time.time() - KEPT_DAYS * DAY), MAX_BYTES // 2, []
+    """The file without expired lines, and with the oldest dropped until there is room to grow."""
+    oldest = timestamp(time.time() - KEPT_DAYS * DAY)
+    room = MAX_BYTES // 2
+    kept = []
     for line in reversed(lines):
         # A line without an owner is not ours to expire: it waits for the first review.
         if OWNER in line and time_of(line) < oldest:
             continue
-        if (room := room - len(line.encode("utf-8", "replace"))) < 0:
+        room -= len(line.encode("utf-8", "replace"))
+        if room < 0:
             break
         kept.append(line.rstrip("\r\n") + "\n")
     return "".join(reversed(kept))

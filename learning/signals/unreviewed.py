@@ -20,7 +20,8 @@ _WORTH_PASSING_ON = ("correction", "rule", "explanation", "error-fix")
 
 def lines_for(main_root: Path, session: str) -> tuple[list[str], list[str]]:
     """This conversation's lines, and the leftovers: old lines, and the best of conversations long over."""
-    own, leftovers = [], []
+    own = []
+    leftovers = []
     abandoned = timestamp(time.time() - _ABANDONED_AFTER)
     for path in signals_paths(main_root):
         for line in filter(time_of, text_or_nothing(path).split("\n")):
@@ -43,13 +44,17 @@ def remember_seen(session: str, lines: list[str]) -> None:
 def seen_lines(main_root: Path, session: str) -> list[str]:
     """The lines that a digest of this conversation covered; with no digest, the conversation's own."""
     seen = read_json(session_file(session, "seen.json"), None)
-    return [str(line) for line in seen] if isinstance(seen, list) else lines_for(main_root, session)[0]
+    if isinstance(seen, list):
+        return [str(line) for line in seen]
+    return lines_for(main_root, session)[0]
 
 
 def without(text: str, lines: Iterable[str]) -> str:
     """The file's text less these lines. If nothing is left, the caller deletes the file."""
     gone = set(lines)
-    kept = (
-        line for line in split_lines(text) if gone.isdisjoint((bare := line.rstrip("\r\n"), redact(bare)))
-    )
+    kept = []
+    for line in split_lines(text):
+        bare = line.rstrip("\r\n")
+        if bare not in gone and redact(bare) not in gone:
+            kept.append(line)
     return "".join(kept)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from learning.hosts.events import HumanTurn, Interrupt, Place, ToolCall, ToolResult
 from learning.signals.detect import Detector, detect
-from learning.signals.signals import excerpt
+from learning.signals.signals import Memory, excerpt
 from tests.support.secrets import leaks, make_secrets
 
 WORDS = (
@@ -52,11 +52,11 @@ steps = st.one_of(
 
 @given(st.lists(steps, max_size=15))
 def test_resuming_from_saved_memory_finds_what_one_pass_finds(conversation):
-    saved, resumed = "null", []
+    saved, resumed = json.dumps(Memory().as_json()), []
     for step in conversation:
-        detector = Detector(json.loads(saved))
+        detector = Detector(Memory.from_json(json.loads(saved)))
         resumed += [signal.as_json() for event in step for signal in detector.feed(event)]
-        saved = json.dumps(detector.memory)
+        saved = json.dumps(detector.memory.as_json())
     events = [event for step in conversation for event in step]
     one_pass = Detector()
     assert resumed == [signal.as_json() for event in events for signal in one_pass.feed(event)]
@@ -83,7 +83,7 @@ def test_memory_stops_growing():
         failure = call("Bash", {"command": f"run{number}"}, "error", "failed")
         for event in [HumanTurn(Place(), f"word{number}"), *edit(f"{number}.py"), *failure]:
             detector.feed(event)
-        sizes.append(len(json.dumps(detector.memory)))
+        sizes.append(len(json.dumps(detector.memory.as_json())))
     assert sizes[-1] < 1.1 * sizes[99]
 
 
@@ -100,7 +100,7 @@ def test_no_secret_is_in_a_signal_or_in_memory(secret):
     signals = []
     for event in events:
         signals += [signal.as_json() for signal in detector.feed(event)]
-        kept = json.dumps([signals, detector.memory])
+        kept = json.dumps([signals, detector.memory.as_json()])
         assert not leaks(kept) and secret.value.lower()[:20] not in kept.lower()
     assert signals
 
