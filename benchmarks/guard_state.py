@@ -8,7 +8,8 @@ from pathlib import Path
 
 from benchmarks.hooks import SESSION, Hooks, bash, edit
 from benchmarks.measure import Figure, ratios
-from learning.hooks.run import STEPS, run_steps
+from learning.hooks.features import STEPS
+from learning.hooks.run import run_steps
 from learning.hosts.hook import HookCall
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index

@@ -20,7 +20,8 @@ from benchmarks.measure import AFTERWORD, Figure
 from benchmarks.repeats import Row, rows_of, unpacked_histories
 from learning.activity.ledger import read_ledger
 from learning.guards.engine import SPOKEN
-from learning.hooks.run import STEPS, run_steps
+from learning.hooks.features import STEPS
+from learning.hooks.run import run_steps
 from learning.hosts.events import AssistantText, Compaction, HumanTurn, Place, ToolCall, ToolResult
 from learning.hosts.hook import HookCall
 from learning.hosts.transcript import Transcript

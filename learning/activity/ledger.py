@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
 import os
 from contextlib import suppress
+from typing import NamedTuple
 
 from learning.base.clock import timestamp
 from learning.base.home import project_state

@@ -6,12 +6,12 @@ runs once. Any other reply leaves it denied.
 
 from __future__ import annotations
 
+from zlib import crc32
+
 from learning.activity.conversation import is_marked, saved_state
 from learning.base.store import dump_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learning.hosts.hook import HookCall
+from learning.consent.replies import parse_confirmation
+from learning.hosts.hook import HookCall
 
 STATE = "asking"
 _MAX_WAITING = 20
@@ -22,12 +22,9 @@ ASK_THE_USER = (
 
 
 def before_tool(call: HookCall) -> None:
-    """Until this lets it through, a question counts as a denial: see `HookCall.reply`."""
-    from zlib import crc32
-
+    """Let a call through if the user has said yes to it. Otherwise the question counts as a denial."""
     call.decide("ask", ASK_THE_USER)
-    arguments = call.payload.get("tool_input")
-    key = crc32(dump_json([call.text("tool_name"), call.cwd, arguments]).encode())
+    key = crc32(dump_json([call.tool_use.tool, call.cwd, call.tool_use.arguments]).encode())
     with saved_state(call.session, STATE) as state:
         is_allowed = key in state.get("allowed", [])
         if is_allowed:
@@ -39,12 +36,14 @@ def before_tool(call: HookCall) -> None:
 
 
 def prompt(call: HookCall) -> None:
+    """Take the user's next message as their answer to the calls that wait."""
     if not is_marked(call.session, f"{STATE}.json") or not call.prompt:
         return
     with saved_state(call.session, STATE) as state:
-        waiting, state["allowed"] = state.pop("waiting", []), []
-        if waiting:
-            from learning.consent.replies import parse_confirmation
+        waiting = state.pop("waiting", [])
+        state["allowed"] = []
+        if waiting and parse_confirmation(call.prompt):
+            state["allowed"] = waiting
 
-            if parse_confirmation(call.prompt):
-                state["allowed"] = waiting
+
+STEPS = {"PreToolUse": before_tool, "UserPromptSubmit": prompt}

@@ -16,7 +16,7 @@ _SECONDS_TO_WAIT = 7  # the client gives the whole hook ten
 
 
 def compile_lessons(call: HookCall, worktree: str) -> None:
-    """A failure is said once, and not tried again in this conversation until the command has run.
+    """Compile, and wait a while. A failure is said once, and not tried again until the command has run.
 
     An install may outlast the hook. It goes on, and a later prompt finds in its log whether it failed.
     """

@@ -3,52 +3,23 @@
 from __future__ import annotations
 
 import errno
-import os
 import sys
 import threading
 import time
+from collections.abc import Iterable
 
 from learning.base.errors import AfterwordError
 from learning.base.faults import describe, is_news, log_fault, take_notice, unchecked
-from learning.base.home import check_format, home_path
+from learning.base.home import check_format
+from learning.base.retention import sweep
 from learning.base.store import dump_json
-from learning.hosts.hook import UNKNOWN_OUTCOME, BadPayload, HookCall, read_payload
+from learning.hooks import features
+from learning.hooks.features import Step
+from learning.hosts.hook import BadPayload, HookCall, read_payload
 from learning.hosts.registry import read_call
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-# Each step is "module.function" in this package. A module is imported only when its step runs.
-STEPS = {
-    "SessionStart": (
-        "health.session_start",
-        "markers.session_start",
-        "guards.session_start",
-        "recall.session_start",
-        "outcomes.session_start",
-    ),
-    "UserPromptSubmit": (
-        "signals.prompt",
-        "guards.new_turn",
-        "guards.prompt",
-        "recall.prompt",
-        "prose.prompt",
-    ),
-    "PreToolUse": ("guards.before_tool",),
-    "PostToolUse": ("signals.after_tool", "guards.after_tool", "prose.after_write"),
-    "PostToolUseFailure": ("signals.after_failure", "guards.after_tool", "recall.after_failure"),
-    "Stop": ("guards.stop", "signals.stop", "markers.stop"),
-}
 # PreToolUse on the Agent tool. It is registered apart, since the launcher skips PreToolUse with no guards.
 SUBAGENT = "Subagent"
-# A step that has nothing to do until this file exists in our home is not even imported before then.
-NEEDS_FILE = {
-    "prose.prompt": ("prose", "learning", "snapshots", "manifest.json"),
-    "prose.after_write": ("prose", "learning", "snapshots", "manifest.json"),
-    "guards.after_tool": ("any-guards",),
-    "guards.stop": ("any-guards",),
-}
 MAX_LEARNED_BYTES = 8_000_000  # only guards look at a larger payload
 SECONDS_TO_JUDGE = 8.5  # the client gives the whole hook ten
 _JUDGED = {"PreToolUse": "this call", "Stop": "this turn"}
@@ -66,36 +37,41 @@ def main(event: str, home: str) -> None:
             _send(dump_json({"systemMessage": unchecked("this call", str(error))}))
         return
     if not refusal:
-        steps: Iterable[str] = ["recall.before_subagent"] if event == SUBAGENT else _steps(call)
+        steps = [features.recall] if event == SUBAGENT else list(features.steps_of(call))
         if len(data) > MAX_LEARNED_BYTES:
-            steps = (step for step in steps if step.startswith(("guards.", "asking.")))
+            steps = list(filter(features.is_for_guards, steps))
         _run_in_time(call, steps)
         _log(home, event, call.faults, use_home=True)
         _mention_guard_fault(call, home)
     if event == "SessionStart":
-        from learning.base.retention import sweep
-
-        if not refusal:
+        if refusal:
+            call.tell_user(f"afterword is idle: {refusal}")
+        else:
             sweep()
-        call.tell_user(f"afterword is idle: {refusal}" if refusal else take_notice(home))
+            call.tell_user(take_notice(home))
     _send(call.reply())
 
 
-def run_steps(call: HookCall, steps: Iterable[str]) -> list[tuple[str, Exception]]:
+def run_steps(call: HookCall, steps: Iterable[Step]) -> list[tuple[str, Exception]]:
     """Run each step of the event. One that fails is added to the faults of the call, which are returned."""
     for step in steps:
-        if step in NEEDS_FILE and not os.path.exists(home_path(*NEEDS_FILE[step])):
-            continue
-        module, function = step.split(".")
         try:
-            getattr(__import__(f"learning.hooks.{module}", fromlist=[function]), function)(call)
+            step(call)
         except Exception as error:
-            call.faults.append((step, error))
+            call.faults.append((_name(step), error))
     return call.faults
 
 
-def _run_in_time(call: HookCall, steps: Iterable[str]) -> None:
-    """If a hook outlasts its limit, the client goes on as though guards had no objection."""
+def _name(step: Step) -> str:
+    """A step as the fault log names it, such as `guards.before_tool`."""
+    return f"{step.__module__.rpartition('.')[2]}.{step.__name__}"
+
+
+def _run_in_time(call: HookCall, steps: Iterable[Step]) -> None:
+    """Run the steps, and give up in time to say so.
+
+    If a hook outlasts its limit, the client goes on as though guards had no objection.
+    """
     if call.event not in _JUDGED:
         run_steps(call, steps)
         return
@@ -105,12 +81,12 @@ def _run_in_time(call: HookCall, steps: Iterable[str]) -> None:
         worker.start()
         worker.join(deadline - time.monotonic())
         if worker.is_alive():
-            call.faults.append((step, TimeoutError(errno.ETIMEDOUT, "the hook took too long")))
+            call.faults.append((_name(step), TimeoutError(errno.ETIMEDOUT, "the hook took too long")))
             return
 
 
 def _mention_guard_fault(call: HookCall, home: str) -> None:
-    """Each verdict that is missed is told. A fault that may cost later ones is told once."""
+    """Tell the user of each verdict that is missed, and once of a fault that may cost later ones."""
     causes = [describe(error) for step, error in call.faults if step.startswith("guards.")]
     if not causes or call.decision == "deny" or call.event == "SessionStart":
         return
@@ -129,18 +105,6 @@ def _send(reply: str) -> None:
         sys.stdout.buffer.flush()
 
 
-def _steps(call: HookCall) -> Iterator[str]:
-    yield from STEPS.get(call.event, ())
-    if call.event == UNKNOWN_OUTCOME:
-        yield "guards.after_tool"
-    if not call.loads_memory and call.event in ("SessionStart", "SubagentStart"):
-        yield "titles.start"
-    if not call.can_ask and call.decision == "ask":
-        yield "asking.before_tool"
-    elif not call.can_ask and call.event == "UserPromptSubmit":
-        yield "asking.prompt"
-
-
 def _refusal() -> str:
     """Why our home must be left alone, if it must: a newer version may have written it."""
     try:
@@ -151,9 +115,9 @@ def _refusal() -> str:
 
 
 def _log(home: str, event: str, failed: list[tuple[str, Exception]], *, use_home: bool) -> None:
+    """Log each cause once: one full disk or read-only folder trips every step."""
     seen = set()
     for step, error in failed:
-        # One full disk or read-only folder trips every step, and is still one fault.
         cause = error.errno if isinstance(error, OSError) else str(error)
         if cause not in seen:
             seen.add(cause)

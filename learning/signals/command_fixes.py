@@ -7,6 +7,7 @@ something.
 from __future__ import annotations
 
 import re
+
 from learning.signals.scripts import UNSANDBOXED, Script, action, looks, script_of
 from learning.signals.signals import Failure
 
@@ -209,7 +210,7 @@ def _is_off(word: str) -> bool:
 
 
 def _runs_less(failed: Script, core: list[str], later: Script) -> bool:
-    """Whether `later` runs other tests, fewer, or part of a task, and so cannot show that the whole passes."""
+    """Whether `later` runs other tests, fewer, or part of a task, and so proves less than it."""
     if core in later.steps and core in failed.steps:
         # The steps before it may be what failed, and the error does not always say.
         before = [step for step in failed.steps[: failed.steps.index(core)] if _is_check(step)]
@@ -223,5 +224,3 @@ def _runs_less(failed: Script, core: list[str], later: Script) -> bool:
 
 def _is_check(step: list[str]) -> bool:
     return bool(re.search("test|lint|check|spec|jest|vet|tsc|mypy|ruff", " ".join(action(step))))
-
-

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import NamedTuple
+
 from learning.base.strings import fold
 from learning.signals import cue_words
 from learning.text.words import UNCHANGED, subject_words
@@ -30,10 +31,6 @@ _PADDING = frozenset((
     "ok", "okay", "good", "great", "lgtm", "thanks", "please", "now", "just", "lets", "and", "then", "can",
     "you", "i", "think", "here", "for", "today", "listo", "vale", "perfecto", "gracias", "haz", "por", "hoy",
 ))  # fmt: skip
-
-
-
-
 
 
 class CueScore(NamedTuple):
@@ -91,10 +88,8 @@ def _tokens(text: str) -> list[str]:
     return folded.lower().replace("|", " | ").split()
 
 
-
-
 def _weight(line: str, table: dict[float, tuple[str, ...]]) -> float:
-    """What a table's cues add up to: the strongest, and half the next, so that length alone does not score."""
+    """What a table's cues add up to: the strongest, and half the next, so that length does not score."""
     weights = [0.0, 0.0]
     for weight, phrases in table.items():
         weights += [weight for phrase in phrases if phrase in line]

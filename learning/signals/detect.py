@@ -21,11 +21,7 @@ _RESTORES = ("git restore ", "git checkout ")
 
 def detect(events: Iterable[Event]) -> Iterator[Signal]:
     """The signals of one conversation, in order. A mended failure comes again as an error-fix."""
-    detector = Detector()
-    for event in events:
-        for signal in detector.feed(event):
-            if signal.kind != "remark":
-                yield signal
+    return Detector().signals_in(events)
 
 
 def is_own_skill(command: str) -> bool:
@@ -40,6 +36,13 @@ class Detector:
         self.memory = memory or Memory()
         self._pending: dict[str, ToolCall] = {}
         self._refused: ToolCall | None = None
+
+    def signals_in(self, events: Iterable[Event]) -> Iterator[Signal]:
+        """Take in these events, and yield their signals but for mere remarks."""
+        for event in events:
+            for signal in self.feed(event):
+                if signal.kind != "remark":
+                    yield signal
 
     def feed(self, event: Event) -> list[Signal]:
         """Take in the next event, and return the signals that it completes."""
@@ -97,7 +100,9 @@ class Detector:
         for change in reversed(use.changes[:_REMEMBERED_EDITS]):
             after = "" if change.whole else change.new
             made.append(
-                RecentEdit(_fingerprint(change.path), _fingerprint(change.old), _fingerprint(after), memory.turn)
+                RecentEdit(
+                    _fingerprint(change.path), _fingerprint(change.old), _fingerprint(after), memory.turn
+                )
             )
         memory.edits = [*earlier, *made][-_REMEMBERED_EDITS:]
         if earlier and earlier[-1].path == made[-1].path:

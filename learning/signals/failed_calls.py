@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import re
-from learning.hosts.events import Kind, kind_of
-from learning.secrets.redact import redact
-from learning.signals.signals import Attempt, excerpt
+
 from learning.base.strings import clip, clip_middle, one_line
-from learning.hosts.events import Place, ToolCall, ToolResult
-from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS
+from learning.hosts.events import Kind, Place, ToolCall, ToolResult, kind_of
 from learning.secrets.redact import redact
 from learning.shell.programs import READERS
 from learning.signals.command_fixes import (

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from learning.hosts.events import Event
+from learning.hosts.events import AssistantText, Event, HumanTurn, Interrupt, ToolCall, ToolResult
+from learning.hosts.registry import REFUSAL_SIGNS
+from learning.hosts.transcript import Transcript
 
 MAX_CATCH_UP = 4_000_000
-_SIGNS = (b"[Request interrupted", b"doesn't want to", b"user-rejected", b"userFeedback", b'"turn_aborted"')
 
 
 def refusals_since(transcript: str, cursor: int) -> tuple[list[Event], int]:
@@ -20,16 +21,13 @@ def refusals_since(transcript: str, cursor: int) -> tuple[list[Event], int]:
             data = file.read(size - start)
     except (FileNotFoundError, NotADirectoryError):  # it is written only after the first prompt, if at all
         return [], cursor
-    found = [at for sign in _SIGNS if (at := data.find(sign)) >= 0]
+    found = [at for sign in REFUSAL_SIGNS if (at := data.find(sign)) >= 0]
     if not found:
         return [], start + data.rfind(b"\n") + 1
     return _read(transcript, start + data.rfind(b"\n", 0, min(found)) + 1)
 
 
 def _read(path: str, start: int) -> tuple[list[Event], int]:
-    from learning.hosts.events import AssistantText, HumanTurn, Interrupt, ToolCall, ToolResult
-    from learning.hosts.transcript import Transcript
-
     transcript = Transcript(path, start)
     events: list[Event] = []
     stop: Interrupt | None = None  # a stop counts only while nothing has followed it
@@ -41,4 +39,6 @@ def _read(path: str, start: int) -> tuple[list[Event], int]:
             stop = None
         elif isinstance(event, (AssistantText, ToolCall)):
             stop = None
-    return [*events, stop] if stop else events, transcript.offset
+    if stop:
+        events.append(stop)
+    return events, transcript.offset

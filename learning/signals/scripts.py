@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+
 from learning.hosts.events import Kind, kind_of
-from learning.shell.programs import programs
-from learning.hosts.tools import SHELL_TOOLS, ToolUse
-from learning.shell.programs import READERS, wrapped
+from learning.hosts.tools import ToolUse
+from learning.shell.programs import READERS, programs, wrapped
 from learning.shell.syntax import simple_commands
 
 MAX_SCRIPT = 2000
@@ -62,8 +62,6 @@ class Script:
         mentioned = set(re.findall(r"[^\s:\[\]]+", error))
         steps = [step for step in self.steps if not looks(step)] or self.steps
         return max(reversed(steps), key=lambda step: len(mentioned.intersection(step)), default=[])
-
-
 
 
 @lru_cache(maxsize=100)

@@ -7,7 +7,6 @@ The original tool's lines end after the second field. They are read too, and bel
 
 from __future__ import annotations
 
-from learning.text.inert import inert_line
 import os
 import time
 from collections.abc import Iterable
@@ -18,9 +17,10 @@ from learning.activity.conversation import session_name
 from learning.base.clock import DAY, timestamp
 from learning.base.home import project_state
 from learning.base.store import locked, write_private
-from learning.base.strings import one_line, split_lines
+from learning.base.strings import split_lines
 from learning.hosts.folders import config_path, old_slug, project_folder
 from learning.signals.signals import Signal
+from learning.text.inert import inert_line
 
 Folder = Union[str, os.PathLike[str]]
 
@@ -80,10 +80,6 @@ def _line(signal: Signal, session: str) -> str:
         text = ""
     fields = filter(None, (timestamp(), label, text))
     return f"- {'  '.join(fields)}{OWNER}{session_name(session)}, ref {session_name(signal.ref)})\n"
-
-
-
-
 
 
 def time_of(line: str) -> str:

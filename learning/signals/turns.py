@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from learning.base.strings import clip_middle
-from learning.hosts.events import HumanTurn, Place, ToolCall
+from learning.hosts.events import HumanTurn, ToolCall
 from learning.hosts.tools import ToolUse
 from learning.signals import cues
 from learning.signals.scripts import subject_of

@@ -6,7 +6,8 @@ import os
 import pytest
 
 from learning.guards.engine import SPOKEN
-from learning.hooks.run import STEPS, run_steps
+from learning.hooks.features import STEPS
+from learning.hooks.run import run_steps
 from learning.hosts.hook import HookCall
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index

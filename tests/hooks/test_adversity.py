@@ -16,6 +16,7 @@ from learning.activity.conversation import session_file
 from learning.base.home import home_path, project_state
 from learning.base.store import locked
 from learning.hooks import guards, run
+from learning.hooks.features import STEPS
 from learning.hosts import hook
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
@@ -188,14 +189,19 @@ def test_a_call_too_large_to_read():
     assert UNCHECKED in before("x" * hook.MAX_PAYLOAD_BYTES).message
 
 
+def in_guards(step):
+    step.__module__ = guards.__name__
+    return step
+
+
 def test_a_verdict_that_would_come_too_late(monkeypatch, capsys):
     monkeypatch.setattr(run, "SECONDS_TO_JUDGE", 0.01)
-    monkeypatch.setattr(guards, "before_tool", lambda call: time.sleep(2))
+    monkeypatch.setitem(STEPS, "PreToolUse", [in_guards(lambda call: time.sleep(2))])
     assert "took too long" in in_process(monkeypatch, capsys, "PreToolUse")["systemMessage"]
 
 
 def test_a_slow_step_after_the_guards_is_not_blamed_on_them(monkeypatch, capsys):
     monkeypatch.setattr(run, "SECONDS_TO_JUDGE", 0.5)
-    monkeypatch.setattr(guards, "stop", lambda call: call.send_back("Lint it."))
-    monkeypatch.setattr("learning.hooks.signals.stop", lambda call: time.sleep(2))
+    steps = [in_guards(lambda call: call.send_back("Lint it.")), lambda call: time.sleep(2)]
+    monkeypatch.setitem(STEPS, "Stop", steps)
     assert in_process(monkeypatch, capsys, "Stop") == {"decision": "block", "reason": "Lint it."}

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from learning.base.faults import read_faults
-from learning.hooks.run import STEPS
+from learning.hooks.features import STEPS
 from learning.signals.signal_file import signals_path
 from tests.support.plugin import REPO, Result, run_hook
 
@@ -74,7 +74,7 @@ def test_a_newer_home_is_left_untouched(ours):
     assert os.listdir(ours) == ["format"]
 
 
-@pytest.mark.parametrize("module", ["hooks/run.py", "base/store.py", "hooks/signals.py"])
+@pytest.mark.parametrize("module", ["hooks/run.py", "base/store.py", "hooks/capture.py"])
 def test_an_import_error_is_said_once(tmp_path, module):
     root = install(tmp_path / "plugin")
     (root / "learning" / module).write_text("import a_lost_module\n")

@@ -1,6 +1,6 @@
 import pytest
 
-from learning.hooks.titles import MAX_CHARACTERS
+from learning.hooks.recalling import MAX_CHARACTERS
 from learning.hosts.codex.codex_host import CodexCall
 from learning.hosts.hook import UNKNOWN_OUTCOME
 from learning.hosts.project import Project

@@ -1,0 +1,91 @@
+"""What runs at each event, in order.
+
+A feature has one gate here, which says whether it has anything to do and only then imports it. Loading
+modules is most of what a hook costs, and a feature that cannot be loaded costs the others nothing.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+
+from learning.base.home import home_path
+from learning.base.switches import is_on
+from learning.hooks import guards
+from learning.hosts.events import Kind
+from learning.hosts.hook import UNKNOWN_OUTCOME, HookCall
+
+Step = Callable[[HookCall], None]
+
+
+def arrival(call: HookCall) -> None:
+    from learning.hooks import starting
+
+    starting.arrive(call)
+
+
+def capture(call: HookCall) -> None:
+    if call.event == "PostToolUse" and not (call.tool_use.kind is Kind.SHELL or call.tool_use.edits_files):
+        return  # after other tools, the hook runs only for guards
+    if is_on("capture", call.root):
+        from learning.hooks import capture
+
+        capture.STEPS[call.event](call)
+
+
+def recall(call: HookCall) -> None:
+    if is_on("recall", call.root):
+        from learning.hooks import recalling
+
+        recalling.bring_back(call)
+
+
+def markers(call: HookCall) -> None:
+    if call.has_skills and (call.source in ("startup", "clear") or "<!--" in call.last_reply):
+        from learning.hooks import waiting_markers
+
+        waiting_markers.STEPS[call.event](call)
+
+
+def prose(call: HookCall) -> None:
+    if os.path.exists(home_path("prose", "learning", "snapshots", "manifest.json")):
+        from learning.hooks import pieces
+
+        pieces.STEPS[call.event](call)
+
+
+def upkeep(call: HookCall) -> None:
+    from learning.hooks import starting
+
+    starting.keep_up(call)
+
+
+def questions(call: HookCall) -> None:
+    if not call.can_ask and (call.decision == "ask" or call.event == "UserPromptSubmit"):
+        from learning.hooks import asking
+
+        asking.STEPS[call.event](call)
+
+
+STEPS: dict[str, tuple[Step, ...]] = {
+    "SessionStart": (arrival, markers, guards.session_start, guards.prompt, upkeep),
+    "UserPromptSubmit": (capture, guards.new_turn, guards.prompt, recall, prose),
+    "PreToolUse": (guards.before_tool,),
+    "PostToolUse": (capture, guards.after_tool, prose),
+    "PostToolUseFailure": (capture, guards.after_tool, recall),
+    "Stop": (guards.stop, capture, markers),
+}
+
+
+def steps_of(call: HookCall) -> Iterator[Step]:
+    """The steps of the call's event, and those that make up for what its host lacks."""
+    yield from STEPS.get(call.event, ())
+    if call.event == UNKNOWN_OUTCOME:
+        yield guards.after_tool
+    if not call.loads_memory and call.event in ("SessionStart", "SubagentStart"):
+        yield recall
+    yield questions
+
+
+def is_for_guards(step: Step) -> bool:
+    return step.__module__ == guards.__name__ or step is questions
