@@ -83,9 +83,8 @@ def words_of(text: str) -> list[str]:
 
 def _tokens(text: str) -> list[str]:
     """Lower-case words without accents or apostrophes, and `|` where a clause ends."""
-    # Before folding, while a typographic mark is still itself; and after, for those that fold to a plain one.
-    folded = fold(text.replace(" - ", ",").translate(_MARKS)).translate(_MARKS)
-    return folded.lower().replace("|", " | ").split()
+    spelled = fold(text.replace(" - ", ",")).translate(_MARKS)
+    return spelled.replace("|", " | ").split()
 
 
 def _weight(line: str, table: dict[float, tuple[str, ...]]) -> float:

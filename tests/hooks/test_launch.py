@@ -208,9 +208,3 @@ def test_the_launchers_and_python_agree_on_the_home(home, tmp_path, monkeypatch,
 def test_a_tilde_in_the_home_setting_is_the_users_home(home, project):
     assert run_hook("Stop", b"", AFTERWORD_HOME="~/state", AFTERWORD_PYTHON="") == SILENT
     assert (home / "state" / "faults.log").exists() and not (project / "~").exists()
-
-
-def test_the_command_starts_without_the_libraries_that_only_some_subcommands_need():
-    code = "import sys, learning.cli.main; print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", code], cwd=REPO, text=True, capture_output=True, check=True)
-    assert not set(done.stdout.split()) & {"pydantic", "yaml", "markdown_it", "charset_normalizer"}

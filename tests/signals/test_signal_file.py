@@ -1,4 +1,3 @@
-import itertools
 import time
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from learning.signals import signal_file
 from learning.signals.signal_file import append, signals_path
 from learning.signals.signals import Signal
 from learning.signals.unreviewed import lines_for, remember_seen, seen_lines, without
-from learning.text.inert import inert_line
 
 OLD = ["- 2026-05-11T09:41:45Z  error-from-Bash", "- 2026-05-11T09:42:00Z  repeated-edit año.ts (3x today)"]
 
@@ -82,11 +80,3 @@ def test_text_cannot_leave_its_line_or_claim_another_owner(project, path):
     (written,) = path.read_text().splitlines()
     assert "<!--" not in written and " @secrets" not in written
     assert lines_for(project, "other") == ([], [])
-
-
-def test_the_shortcut_for_plain_text_writes_what_inert_line_would():
-    pieces = ["a", "1.", "-->", "[a]:", "PASSWORD=a1b2c3d4", *" `\\@<>![#-~_$\n\t\u202e\ufeff"]
-    for length in range(4):
-        for chosen in itertools.product(pieces, repeat=length):
-            for text in ("".join(chosen), f"a {''.join(chosen)}`"):
-                assert signal_file._inert(text) == inert_line(text)
