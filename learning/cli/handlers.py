@@ -11,11 +11,7 @@ from learning.consent.menu import Menu
 from learning.consent.plans import Plan, load_plan
 
 _MODULES = {
-    "lessons": "learning.lessons.saving",
-    "review": "learning.workflows.aprende.review_apply",
-    "manage": "learning.lessons.managing",
-    "retiring": "learning.lessons.retiring",
-    "guarded rule": "learning.cli.guarded_rule",
+    "lessons": "learning.lessons.lesson_plans",
     "knowledge": "learning.workflows.save_learnings.question",
     "contribute": "learning.workflows.save_learnings.pull_request",
     "prose": "learning.workflows.prose.adoption",

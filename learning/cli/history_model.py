@@ -9,11 +9,10 @@ import click
 from learning.base.errors import AfterwordError
 from learning.base.preferences import load_config
 from learning.base.strings import clip, count
-from learning.cli.commands.propose import next_step
 from learning.cli.output import emit, progress_bar
 from learning.evidence.numbered import Sources
 from learning.hosts.plugin_copies import plugin_files
-from learning.workflows.aprende.draft import Draft
+from learning.workflows.aprende.lesson_draft import Draft
 from learning.workflows.aprende.propose import CAP, propose
 from learning.workflows.history.history_cache import Cache
 from learning.workflows.history.known import Known
@@ -54,7 +53,7 @@ def mine(
         "unjudged": judging.unjudged(),
         "failed": [{"ref": excerpt.ref, "reason": why} for excerpt, why in judging.skipped.items()],
     }
-    text = ["\n".join(_notes(judging, budget, chosen)), proposal.listing, next_step(proposal)]
+    text = ["\n".join(_notes(judging, budget, chosen)), proposal.listing, proposal.next_step()]
     emit(as_json, data, "\n\n".join(filter(None, text)))
 
 

@@ -34,8 +34,8 @@ class Menu:
         forms = ["numbers (1,3)", "a range (1-4)", '"all"', '"none"', '"skip N"']
         if self.editable:
             forms.append('"edit N: wording"')
-        if self.amendments:
-            forms.append(f'"make N {"|".join(amendment.name for amendment in self.amendments)}"')
+        if fitting := [each.name for each in self.amendments if any(map(each.change, self.items))]:
+            forms.append(f'"make N {"|".join(fitting)}"')
         return f"{', '.join(forms[:-1])} or {forms[-1]}"
 
     def only(self, index: int) -> Menu:

@@ -67,6 +67,38 @@ def _analyst_edits(old: Stored) -> list[DocumentEdit]:
     return edits
 
 
+def _lessons(plan: Stored) -> None:
+    """Items about lessons came in four kinds of plan. Now there is one, and each item names its `change`."""
+    for item in plan["items"]:
+        item["data"] = _LESSON_ITEMS[plan["kind"]](item["data"])
+    plan["kind"] = "lessons"
+
+
+def _review_item(old: Stored) -> Stored:
+    return {**old, "change": "recheck" if "path" in old else "make room"}
+
+
+def _manage_item(old: Stored) -> Stored:
+    if old["verb"] == "share":
+        return {**old, "change": "share", "path": old["revision"]["path"]}
+    return {**old, "change": "revise"}
+
+
+_LESSON_ITEMS: dict[str, Callable[[Stored], Stored]] = {
+    "lessons": lambda old: {**old, "change": "save"},
+    "review": _review_item,
+    "manage": _manage_item,
+    "retiring": lambda old: {**old, "change": old["verb"]},
+}
+
+
+def _guarded_rule(plan: Stored) -> None:
+    """A rule with a guard had a kind of its own. Its item is as it was."""
+    plan["kind"] = "knowledge"
+
+
 _FROM_VERSION_1: dict[str, Callable[[Stored], None]] = {
     "analyst": _analyst,
+    "guarded rule": _guarded_rule,
+    **dict.fromkeys(_LESSON_ITEMS, _lessons),
 }

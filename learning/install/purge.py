@@ -17,7 +17,7 @@ from learning.hosts.installation import installations
 from learning.hosts.project import Project
 from learning.index import last_good
 from learning.lessons.forgetting import forgotten_in
-from learning.lessons.new_pages import numbered
+from learning.lessons.memory_folder import numbered
 
 # All that afterword puts directly in its home. A name that is missing here is left behind, never lost.
 _OURS = (

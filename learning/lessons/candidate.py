@@ -1,60 +1,107 @@
-"""A candidate as a plan stores it. It is a plain dataclass so that `apply` need not load pydantic."""
+"""Something that may be learned: as the model drafts it, as the list shows it, and as a plan stores it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Annotated, Literal, NamedTuple, Optional
 
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.guards.language import Guard, parse_guards
 from learning.lessons.phrases import Phrases
-from learning.text.inert import as_written, with_code_spans
+from learning.lessons.written_guards import GUARD_EXAMPLE, WrittenGuard, is_only_an_action
+from learning.text.inert import as_written, visible, with_code_spans
+
+
+def _word(value: object) -> object:
+    return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
+
+
+def _line(value: object) -> object:
+    return one_line(visible(value)) if isinstance(value, str) else value
+
+
+def _passage(value: object) -> object:
+    return visible(value).strip() if isinstance(value, str) else value
+
+
+def _list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _numbers(value: object) -> object:
+    """Read `12`, `12, 40` and `[#12]` as lists of numbers too."""
+    text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return text.replace(",", " ").replace("#", " ").split()
+
+
+Word = BeforeValidator(_word)
+Line = Annotated[str, BeforeValidator(_line)]
+Lines = Annotated[list[Line], BeforeValidator(_list)]
+Text = Annotated[str, AfterValidator(str.strip)]
+Passage = Annotated[str, BeforeValidator(_passage)]
+Numbers = Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(_numbers)]
+Scope = Literal["project", "global"]
+
+
+class Telling(NamedTuple):
+    """One time that the user said it."""
+
+    ref: str
+    conversation: str
+    time: str
+    words: str
 
 
 @dataclass(frozen=True)
 class Candidate:
-    category: str  # memory, lesson, skill or project-doc
-    title: str
-    rationale: str
-    confidence: str
-    source_excerpt: str = ""
-    scope: str = "project"  # or global
-    body: str = ""
-    refs: list[str] = field(default_factory=list)  # the signals that it came from
-    conversations: int = 0  # in how many of them, if the draft cited them by number
-    mentions: list[list[str]] = field(default_factory=list)  # ref, conversation, time and the user's words
-    related: list[str] = field(default_factory=list)  # names of other memories
+    category: Annotated[Literal["memory", "lesson", "skill", "project-doc"], Word]
+    title: Line
+    rationale: Line
+    confidence: Annotated[Literal["high", "medium", "low"], Word]
+    source_excerpt: Line = ""
+    scope: Annotated[Scope, Word] = "project"
+    body: Text = ""
+    cites: Numbers = field(default_factory=list)  # in the digest or history that the model read
+    refs: Lines = field(default_factory=list)  # the signals that it came from
+    related: Lines = field(default_factory=list)  # names of other memories
     # A memory's type, and how to apply it.
-    type: str = "feedback"
-    apply: str = ""
+    type: Annotated[Literal["user", "project", "reference", "feedback", "lesson"], Word] = "feedback"
+    apply: Text = ""
     # A lesson's four parts, its guard, and the name of the lesson that it replaces.
-    what: str = ""
-    why: str = ""
-    avoid: str = ""
-    detect: str = ""
-    guard: dict[str, Any] | list[dict[str, Any]] | None = None
-    supersedes: str = ""
-    applies_when: list[str] = field(default_factory=list)  # what a user might type when it matters
-    # Something saved that the user said again, or that this adds to; and the page of that lesson, once found.
-    repeats: str = ""
-    improves: str = ""
-    revises: str = ""
-    # The written rule that a lesson enforces, and its file and line.
-    rule: dict[str, str] | None = None
-    rule_place: str = ""
-    rule_written: str = ""  # when, if that is known
-    # The heading for a project-doc entry.
-    section: str = ""
-    # Or else the words that it replaces, what with, and the files that hold them.
-    replaces: str = ""
-    replacement: str = ""
-    mends: list[str] = field(default_factory=list)
+    what: Text = ""
+    why: Text = ""
+    avoid: Text = ""
+    detect: Text = ""
+    guard: WrittenGuard = None
+    supersedes: Line = ""
+    applies_when: Lines = field(default_factory=list)  # what a user might type when it matters
+    # Something saved that the user said again, or that this adds to.
+    repeats: Line = ""
+    improves: Line = ""
+    # The heading for a project-doc entry, or else the words that it replaces, and what with.
+    section: Line = ""
+    replaces: Passage = ""
+    replacement: Passage = ""
     # A skill stub.
-    name: str = ""
-    when: str = ""
-    steps: list[str] = field(default_factory=list)
-    examples: str = ""
-    safety: str = ""
+    name: Line = ""
+    when: Text = ""
+    steps: Lines = field(default_factory=list)
+    examples: Text = ""
+    safety: Text = ""
+
+    # Code fills in the rest, and a draft cannot set them: see `LOOKED_UP`.
+    conversations: int = 0  # in how many of them the cited words came up
+    mentions: list[Telling] = field(default_factory=list)
+    revises: str = ""  # the page of the lesson that it repeats or improves
+    mends: list[str] = field(default_factory=list)  # the files that hold `replaces`
+    rule_quote: Line = ""  # the written rule that a lesson enforces, as the draft quotes it under `rule`
+    rule: Optional[dict[str, str]] = None  # that rule, as the lesson's frontmatter will point to it
+    rule_place: str = ""  # its file and line
+    rule_written: str = ""  # when, if that is known
+    change: Literal["save"] = "save"
 
     @property
     def is_global(self) -> bool:
@@ -63,6 +110,11 @@ class Candidate:
     @property
     def goes_to_project_memory(self) -> bool:
         return self.category in ("memory", "lesson") and not self.is_global
+
+    @property
+    def saved_as(self) -> str:
+        """The draft's words for what is saved already, or "" for something new."""
+        return self.repeats or self.improves
 
     @property
     def guards(self) -> list[Guard]:
@@ -112,3 +164,38 @@ class Candidate:
             apply=title,
             avoid=one_line(wording),
         )
+
+
+LOOKED_UP = (
+    "conversations",
+    "mentions",
+    "revises",
+    "mends",
+    "rule_quote",
+    "rule_place",
+    "rule_written",
+    "change",
+)
+
+
+def enforcing(title: str, advice: str, place: str, guard: WrittenGuard, say: Phrases) -> Candidate:
+    """A lesson that gives a guard to a rule, memory or page at `place`, which stays where it is."""
+    if not guard or is_only_an_action(guard):
+        raise AfterwordError(f"That is in {place}, and has no guard yet", GUARD_EXAMPLE)
+    parse_guards(guard)
+    return Candidate(
+        "lesson",
+        shown_title(title),
+        say("written", place),
+        "high",
+        what=say("rule what", place),
+        why=say("rule why", place),
+        avoid=clip(one_line(visible(advice or title)), 400),
+        detect=say("rule detect"),
+        guard=guard,
+    ).as_written()
+
+
+def shown_title(title: str) -> str:
+    """A title as a question or a list shows it."""
+    return clip(one_line(visible(title)), 200)

@@ -17,11 +17,13 @@ from learning.base.store import read_json
 from learning.base.strings import clip, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.learned import Learned, rule_sections
-from learning.documents.memory_index import entries, index_of, without_entry
+from learning.documents.lessons import Lesson
 from learning.documents.places import global_folder
 from learning.hosts.project import Project
-from learning.lessons.new_pages import add_to_index
+from learning.lessons.memory_folder import add_to_index, index_line, remove_from_index
+from learning.text.inert import as_typed
 from learning.text.markdown import blocks
+from learning.text.words import spelled_words
 
 KINDS = ("rule", "memory")
 _SHELF = "forgotten"
@@ -51,28 +53,67 @@ class Forgotten:
         return project.state(_SHELF, hashlib.sha256(key).hexdigest()[:16] + ".json")
 
 
+@dataclass(frozen=True)
+class ForgottenPointer:
+    """How a plan names a rule or memory. It keeps no exact copy of a file, so it looks that up again."""
+
+    kind: str
+    name: str
+    title: str
+    gist: str
+    path: Path
+    record: str
+
+    @classmethod
+    def to(cls, part: Forgotten, project: Project) -> ForgottenPointer:
+        return cls(
+            part.kind, part.name, part.title, part.gist, part.place(project), part.record(project).name
+        )
+
+    def in_force(self, files: Workspace) -> Forgotten:
+        learned = Learned(self.kind, self.name, self.title, self.path, "", self.gist)
+        return self._among([to_forget(files, learned)], files.project)
+
+    def shelved(self, project: Project) -> Forgotten:
+        return self._among(read_forgotten(project), project)
+
+    def _among(self, parts: list[Forgotten], project: Project) -> Forgotten:
+        for part in parts:
+            if part.record(project).name == self.record:
+                return part
+        raise AfterwordError(f'"{self.title}" has changed since you were asked', "Start again.")
+
+
+def says_the_same(lesson: Lesson, other: Learned | Forgotten) -> bool:
+    """Whether the two share their title or their advice, as a lesson does with what it enforces."""
+    pairs = ((lesson.title, other.title), (lesson.avoid, other.gist))
+    return any(mine and spelled_words(mine) == spelled_words(as_typed(theirs)) for mine, theirs in pairs)
+
+
 def read_forgotten(project: Project) -> list[Forgotten]:
     return forgotten_in(project.state())
 
 
 def forgotten_in(state: Path) -> list[Forgotten]:
-    """`state` is a project's folder in our home."""
+    """What is shelved in `state`, a project's folder in our home."""
     records = (read_json(path, {}) for path in sorted((state / _SHELF).glob("*.json")))
     return [Forgotten(**record) for record in records if record]
 
 
 def to_forget(files: Workspace, learned: Learned) -> Forgotten:
-    """Refuses what cannot be taken out without guessing at where it ends."""
-    text, folders = files.read(learned.path) or "", _folders(files.project)
+    """What taking it out would shelve. Refuses if that takes a guess at where it ends."""
+    text = files.read(learned.path) or ""
+    folders = _folders(files.project)
     folder = next((name for name, path in folders.items() if learned.path.is_relative_to(path)), "")
-    words = _words_of(learned, text) if folder and not learned.path.is_symlink() else ""
-    if not words:
+    words = _words_of(learned, text)
+    if not (words and folder) or learned.path.is_symlink():
         raise AfterwordError(
             f'"{clip(learned.title, 80)}" is not a lesson, nor a rule or memory that can be taken out alone',
             f"Edit or delete it in {files.project.show(learned.path)}.",
         )
-    index = files.read(index_of(learned.path.parent)) if learned.kind == "memory" else ""
-    line = next((entry for entry in entries(index or "") if entry.name == learned.path.stem), None)
+    listed = []
+    if learned.kind == "memory" and (line := index_line(files, learned.path)):
+        listed = [line.title, line.hook]
     return Forgotten(
         learned.kind,
         learned.name,
@@ -82,7 +123,7 @@ def to_forget(files: Workspace, learned: Learned) -> Forgotten:
         file=learned.path.relative_to(folders[folder]).as_posix(),
         words=words,
         was=(files.read_bytes(learned.path) or b"").decode("latin-1"),
-        listed=[line.title, line.hook] if line else [],
+        listed=listed,
     )
 
 
@@ -93,14 +134,15 @@ def forget(files: Workspace, gone: Forgotten) -> None:
     else:
         files.delete(path)
     if gone.listed:
-        index = index_of(path.parent)
-        files.write(index, without_entry(files.read(index) or "", path.stem))
+        remove_from_index(files, path)
     files.write_bytes(gone.record(files.project), json.dumps(asdict(gone)).encode(), undo="if-untouched")
 
 
 def bring_back(files: Workspace, gone: Forgotten) -> None:
-    path, was = gone.place(files.project), gone.was.encode("latin-1")
-    text, old = files.read(path) or "", decode(was, path)
+    path = gone.place(files.project)
+    text = files.read(path) or ""
+    was = gone.was.encode("latin-1")
+    old = decode(was, path)
     if text == _without(old, gone.words):
         files.write_bytes(path, was)
     elif gone.words == old and text != old:
@@ -121,13 +163,16 @@ def _words_of(learned: Learned, text: str) -> str:
         return text
     if rules := rule_sections(text):
         named = [section for section in rules if section.title == learned.name]
-        return "".join(split_lines(text)[named[0].start : named[0].own_end]) if len(named) == 1 else ""
+        if len(named) != 1:
+            return ""
+        return "".join(split_lines(text)[named[0].start : named[0].own_end])
     # A file in a form of the user's own is one rule only if it is one paragraph.
-    return text if [block.kind for block in blocks(text) if block.kind != "heading"] == ["paragraph"] else ""
+    kinds = [block.kind for block in blocks(text) if block.kind != "heading"]
+    return text if kinds == ["paragraph"] else ""
 
 
 def _without(text: str, words: str) -> str:
-    """Empty if no more than frontmatter would be left."""
+    """The text less these words, or "" if no more than frontmatter would be left."""
     rest = text.replace(words, "", 1)
     if not blocks(rest):
         return ""

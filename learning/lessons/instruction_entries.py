@@ -1,4 +1,4 @@
-"""Entries in CLAUDE.md and AGENTS.md."""
+"""Where an entry goes in CLAUDE.md and AGENTS.md, so that each agent reads it, once."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from learning.base.clock import today
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line, short_path
+from learning.changes.edits import AddEntry
 from learning.changes.workspace import Workspace
 from learning.documents.links import resolve
-from learning.documents.passages import find_passages, replace_passage
+from learning.documents.passages import find_passages
 from learning.documents.statements import instruction_files, is_generated
 from learning.documents.written_rules import files_that_apply, imports_of, is_note
 from learning.hosts.agents_md import AGENTS, global_agents_files, project_agents_files
@@ -41,10 +42,12 @@ _SUBJECTS = (
 
 
 def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path], str]:
-    """Returns the files that now carry the entry (none if it was there already), and where in them."""
+    """Add the entry. Returns the files that gained it (none if it was there already), and where."""
     words = _wording(candidate)
     entry = f"- {words} <!-- /aprende {today()} -->"
-    written, heading, is_moved = [], "", False
+    written = []
+    heading = ""
+    is_moved = False
     claude, agents = _places(candidate, files.project)
     claude_is_new = files.read(claude) is None
     for path in _lasting_targets(files, candidate):
@@ -67,21 +70,18 @@ def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path]
         written.append(path)
     if written and claude_is_new and files.exists(claude) and claude not in written:
         written.insert(0, claude)
-    return written, "; ".join(filter(None, [heading, _AT_THE_TOP if is_moved else ""]))
+    places = [heading, _AT_THE_TOP] if is_moved else [heading]
+    return written, "; ".join(filter(None, places))
 
 
 def name_in_agents(files: Workspace, say: Phrases) -> list[str]:
     """Point other tools at the shared lessons. Returns the files that do: a generated one would lose it."""
-    agents, pointer = project_agents_files(files.project), say("pointer")
     lasting = []
-    for path in agents.paths:
-        text = files.read(path) or ""
-        if ".aprende/index.md" not in text:
-            if is_generated(text):
+    for path in project_agents_files(files.project).paths:
+        if ".aprende/index.md" not in (files.read(path) or ""):
+            if _is_generated(files, path):
                 continue
-            files.write(path, add_entry(text, pointer))
-            if _is_cut_off(files, path, pointer, agents):
-                files.write(path, add_at_top(text, pointer))
+            AddEntry(path, say("pointer")).stage(files)
         lasting.append(path.relative_to(files.project.worktree).as_posix())
     return lasting
 
@@ -131,8 +131,11 @@ def _lasting_targets(files: Workspace, candidate: Candidate) -> list[Path]:
 
 
 def _wording(candidate: Candidate) -> str:
-    title, body = inert_line(candidate.title), inert_line(candidate.body)
-    return sentence(body) if body.startswith(title.rstrip("…")) else f"{sentence(title)} {body}".rstrip()
+    title = inert_line(candidate.title)
+    body = inert_line(candidate.body)
+    if body.startswith(title.rstrip("…")):
+        return sentence(body)
+    return f"{sentence(title)} {body}".rstrip()
 
 
 def _targets(files: Workspace, claude: Path, agents: AgentsFiles | None) -> list[Path]:
@@ -147,7 +150,9 @@ def _targets(files: Workspace, claude: Path, agents: AgentsFiles | None) -> list
         files.write(claude, "@AGENTS.md\n")
     if _imports(files, claude, shared):
         return agents.paths
-    return [claude, *override] if _imports(files, shared, claude) else [claude, *agents.paths]
+    if _imports(files, shared, claude):
+        return [claude, *override]
+    return [claude, *agents.paths]
 
 
 def _imports(files: Workspace, source: Path, other: Path) -> bool:
@@ -157,8 +162,9 @@ def _imports(files: Workspace, source: Path, other: Path) -> bool:
 def _choose_section(text: str, candidate: Candidate) -> Section | None:
     usable = [section for section in sections(text) if not section.generated]
     asked = candidate.section.lstrip("# ")
-    if exact := next((s for s in usable if asked and s.title.casefold() == asked.casefold()), None):
-        return exact
+    for section in usable:
+        if asked and section.title.casefold() == asked.casefold():
+            return section
     subject = word_set(asked or candidate.title)
     wanted = [subject] if asked and subject else []
     for cues, headings in _SUBJECTS:
@@ -177,7 +183,7 @@ def _choose_section(text: str, candidate: Candidate) -> Section | None:
 
 
 def files_saying(words: str, project: Project) -> list[Path]:
-    """All of the project's that do, as CLAUDE.md and AGENTS.md are often alike; else the user's own."""
+    """The files that hold the words: all of the project's, which are often alike, or the user's."""
     notes = filter(is_note, files_that_apply(project))
     found = [path for path in notes if find_passages(text_or_nothing(path), words)]
     if not found:
@@ -186,10 +192,3 @@ def files_saying(words: str, project: Project) -> list[Path]:
             "Copy `replaces` letter for letter, in whole words, with its backticks and asterisks.",
         )
     return [path for path in found if path.is_relative_to(project.worktree)] or found
-
-
-def mend(files: Workspace, path: Path, old: str, new: str) -> None:
-    text, name = files.read(path) or "", files.project.show(path)
-    if is_generated(text):
-        raise AfterwordError(f"{name} is generated, so the change would be lost", "Change its source.")
-    files.write(path, replace_passage(text, old, new, name=name))

@@ -1,214 +1,279 @@
-"""One change to one lesson, as a plan of one item. Its title says what a yes does."""
+"""What `afterword lessons` does to one lesson: a plan of one item, whose title says what a yes does."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Sequence
 
+from learning.base.encoding import read_bytes
 from learning.base.errors import AfterwordError
-from learning.base.strings import clip, one_line, short_path
-from learning.changes.edits import size_warnings
+from learning.base.strings import one_line
+from learning.changes.apply import INDEX_LATER, Change, after_change, apply_change
+from learning.changes.transactions import fingerprint
 from learning.changes.workspace import Workspace
-from learning.consent.handler import nothing_to_finish
-from learning.consent.plans import Choice, Item, Plan, save_plan
+from learning.consent.plans import Item
 from learning.documents.learned import Learned
-from learning.documents.lessons import Lesson, parse_lesson
+from learning.documents.lessons import Lesson
 from learning.documents.naming import find_named
-from learning.guards.language import ACTIONS, parse_guards
-from learning.guards.replay import replay
+from learning.documents.written_rules import rule_has_changed
 from learning.hosts.agents_md import project_agents_files
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.lessons.amendments import OF_AN_ACTION
-from learning.lessons.candidate import Candidate
+from learning.index.compile import refresh_if_stale, refresh_index
+from learning.index.last_good import Kept
+from learning.lessons.actions import PutBack, Restore, Retire, Revise, Share
+from learning.lessons.candidate import enforcing, shown_title
+from learning.lessons.forgetting import (
+    KINDS,
+    Forgotten,
+    ForgottenPointer,
+    read_forgotten,
+    says_the_same,
+    to_forget,
+)
 from learning.lessons.holdings import (
-    AFFECTS_ALL,
     Holding,
-    guard_lines,
+    find_holding,
+    find_learning,
     other_learnings,
     own_lesson,
     read_holdings,
+    read_restorable,
     scope_of,
 )
-from learning.lessons.instruction_entries import name_in_agents
-from learning.lessons.phrases import Phrases, language_of
-from learning.lessons.revision import Revision, revise, with_action
-from learning.lessons.sharing import copy_of, quotations, share, version, what_becomes_of_copy
-from learning.text.inert import visible
-from learning.text.yaml_text import BadYaml, load_yaml
+from learning.lessons.lesson_plans import KIND, LessonItem, LessonPlan
+from learning.lessons.memory_folder import read_lesson
+from learning.lessons.phrases import Phrases
+from learning.lessons.revision import Revision, stage_edited
+from learning.lessons.saving import Run
+from learning.lessons.sharing import (
+    copy_in_force,
+    copy_of,
+    copy_stays,
+    following_copy,
+    quotations,
+    share,
+    version,
+    what_becomes_of_copy,
+)
+from learning.lessons.written_guards import changed_guard, guard_lines, replay_lines, typed_guard
+from learning.text.inert import as_written, visible
 
-AMENDMENTS = OF_AN_ACTION
-finish = nothing_to_finish
-
-# The question, and what is said once it is done.
-_WORDS = {
-    "edit": ('Change "{}"', 'Changed "{}".'),
-    "global": ('Make "{}" global, for every project', '"{}" now holds in every project.'),
-    "project": ('Limit "{}" to this project', '"{}" now holds in this project only.'),
-}
-
-
-def plan_change(project: Project, lesson: Lesson, verb: str, revision: Revision, notes: list[str]) -> Plan:
-    """`notes` are shown with the question."""
-    title, details = clip(one_line(visible(lesson.title)), 200), revision.details()
-    if verb == "edit" and lesson.active:
-        details += what_becomes_of_copy(Workspace(project), lesson.path)
-    if scope_of(lesson) == "global" and verb != "global":
-        notes = [*notes, AFFECTS_ALL]
-    if verb == "global" and lesson.guard:
-        notes = ["Its guard will then act in every project on this machine.", *notes]
-    data = {"verb": verb, "title": title, "guard": revision.guard, "revision": asdict(revision)}
-    item = Item(_WORDS[verb][0].format(title), data, must_show=details, detail="\n".join([*details, *notes]))
-    return save_plan("manage", project, [item], label=item.title, editable=False)
+_AFFECTS_ALL = "It is global, so this affects every project."
 
 
-def plan_sharing(project: Project, lesson: Lesson, *, over_edits: bool) -> Plan:
+def plan_rewording(
+    project: Project, words: str, title: str, advice: str, phrases: Sequence[str]
+) -> LessonPlan:
+    """Give a lesson a new title or advice, or add phrases that bring it back."""
+    lesson = own_lesson(find_holding(words, project))
+    applies_when = []
+    if phrases:
+        added = [one_line(visible(phrase)) for phrase in phrases]
+        applies_when = list(dict.fromkeys([*lesson.applies_when, *added]))
+    revision = Revision(
+        lesson.path,
+        title=as_written(one_line(visible(title))),
+        wording=as_written(advice),
+        applies_when=applies_when,
+    )
+    return _plan_revision(project, lesson, revision, notes=[])
+
+
+def plan_scope(project: Project, words: str, scope: str) -> LessonPlan:
+    """Make a lesson hold in every project, or in this one only."""
+    lesson = own_lesson(find_holding(words, project))
+    title = shown_title(lesson.title)
+    notes = guard_lines(lesson.guard)
+    if scope == "global":
+        question = f'Make "{title}" global, for every project'
+        if lesson.guard:
+            notes.insert(0, "Its guard will then act in every project on this machine.")
+    else:
+        question = f'Limit "{title}" to this project'
+        notes += _reach([lesson])
+    return _ask(project, question, Revise(title, Revision(lesson.path, scope=scope)), [], notes)
+
+
+def plan_guard(project: Project, words: str, typed: str) -> LessonPlan:
+    """Give a guard to anything that was learned. What is not a lesson gets one, and stays where it is."""
+    guard = typed_guard(typed)
+    saved = find_learning(words, project)
+    if not isinstance(saved, Lesson):
+        say = Phrases()
+        new = enforcing(saved.title, saved.gist, project.show(saved.path), guard, say)
+        # A page may have come with a clone, so the user sees the words that the model will be told.
+        shown = [new.guard_sentence(say), say("told", new.avoid)]
+        return _ask(
+            project, f'Enforce "{new.title}"', new, shown, [new.rationale, *replay_lines(guard, project)]
+        )
+    if guard is None:
+        return _plan_revision(project, saved, Revision(saved.path, drops_guard=True), notes=[])
+    guard = changed_guard(saved, guard)
+    notes = replay_lines(guard, project, is_rule=bool(saved.rule))
+    return _plan_revision(project, saved, Revision(saved.path, guard=guard), notes)
+
+
+def _plan_revision(project: Project, lesson: Lesson, revision: Revision, notes: list[str]) -> LessonPlan:
+    title = shown_title(lesson.title)
+    shown = revision.details()
+    if lesson.active:
+        shown += what_becomes_of_copy(Workspace(project), lesson.path)
+    return _ask(project, f'Change "{title}"', Revise(title, revision), shown, notes + _reach([lesson]))
+
+
+def plan_sharing(project: Project, words: str, *, over_edits: bool) -> LessonPlan:
+    lesson = own_lesson(find_holding(words, project))
     if not lesson.active:
         raise AfterwordError(f"{lesson.name} is {lesson.status}", "Restore it first.")
-    files, shown, replaces = Workspace(project), quotations(lesson), ""
+    files = Workspace(project)
+    shown = quotations(lesson)
+    replaces = ""
     if over_edits and (copy := copy_of(files, lesson.path)):
         replaces = version(files, copy)
         shown.append(f"It replaces {project.show(copy)}, with any edit that a teammate made there.")
     share(files, lesson.path, replaces=replaces)  # so that a refusal comes before the question
-    title = clip(one_line(visible(lesson.title)), 200)
-    data = {"verb": "share", "title": title, "guard": None, "revision": {"path": str(lesson.path)}}
     agents = " and ".join(path.name for path in project_agents_files(project).paths)
     note = f"It is copied to .aprende/, without the message that it came from, and named in {agents}."
-    item = Item(
-        f'Share "{title}" in this repository',
-        {**data, "replaces": replaces},
-        must_show=shown,
-        detail="\n".join([note, *shown]),
-    )
-    return save_plan("manage", project, [item], label=item.title, editable=False)
+    action = Share(shown_title(lesson.title), lesson.path, replaces)
+    return _ask(project, f'Share "{action.title}" in this repository', action, shown, [note])
 
 
-def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
-    (decision,) = choice
-    if not decision.accepted:
-        return []
-    data = decision.item.data
-    revision = replace(Revision(**data["revision"]), guard=data["guard"])
-    if data["verb"] == "share":
-        return _share(files, Path(revision.path), data["title"], data.get("replaces", ""))
-    of_copy = what_becomes_of_copy(files, Path(revision.path)) if data["verb"] == "edit" else []
-    page = revise(files, revision)
-    if not files.edits():
-        return [f'"{data["title"]}" is like that already.']
-    return [
-        _WORDS[data["verb"]][1].format(data["title"]),
-        *guard_lines(revision.guard),
-        short_path(page),
-        *of_copy,
-    ]
-
-
-def _share(files: Workspace, page: Path, title: str, replaces: str) -> list[str]:
-    copy = files.project.show(share(files, page, replaces=replaces))
-    lesson = parse_lesson(page, files.read(page) or "")
-    named = name_in_agents(files, language_of(lesson))
-    if not files.edits():
-        return [f'"{title}" is shared already, in {copy}.']
-    to_commit = " and ".join([".aprende/", *named[:1]])
-    lines = [
-        f'Shared "{title}". The copy is {copy}, and follows your later changes.',
-        *(quotations(lesson) if lesson else []),
-        f"Commit {to_commit}. A teammate accepts the lesson with `afterword trust`.",
-    ]
-    if not named:
-        agents = project_agents_files(files.project).shared.name
-        lines.append(f"{agents} is generated, so name .aprende/index.md in its source.")
-    return lines + size_warnings(files)
-
-
-_EXAMPLE = 'Write it as "command: npm, action: deny", in quotes.'
-
-
-def find_learning(words: str, project: Project) -> Lesson | Learned:
-    """An active lesson is preferred to anything else that the words fit."""
-    holdings = [holding for holding in read_holdings(project)[0] if holding.lesson.active]
+def plan_retiring(project: Project, words: str, *, for_team: bool = False) -> LessonPlan:
+    """Retire a lesson, rule or memory, together with any other of them that says the same."""
+    holdings = read_holdings(project)
     others = other_learnings(project)
-    pages = [other for other in others if other.kind != "bug fix"]  # the journal repeats what they say
-    own = [holding for holding in holdings if holding.scope != "team"]
-    groups: list[Sequence[Holding | Learned]] = [own, holdings, pages, others]
-    found = find_named(words, *groups, what="learning")
-    return own_lesson(found) if isinstance(found, Holding) else found
+    active = [each for each in holdings if each.lesson.active and each.scope != "team"]
+    removable = [other for other in others if other.kind in KINDS]
+    groups: list[Sequence[Holding | Learned]] = [active, removable, holdings, others]
+    found = find_named(words, *groups)
+    files = Workspace(project)
+    if isinstance(found, Holding):
+        lessons = [own_lesson(found)]
+        parts, staying = _said_elsewhere(files, found.lesson, others)
+    else:
+        lessons = [each.lesson for each in active if says_the_same(each.lesson, found)]
+        parts = [to_forget(files, found)]
+        staying = []
+    shown = [f"The {part.kind} is taken out of {project.show(part.place(project))}." for part in parts]
+    if parts and lessons:
+        shown.append("The lesson that says the same is retired too.")
+    notes = [f"{place} says this too, and stays as it is." for place in staying]
+    for lesson in lessons:
+        if for_team:
+            shown.append(f"The team's copy, {_copy_to_retire(files, lesson)}, is retired too.")
+        else:
+            notes += copy_stays(files, lesson.path)
+    pointers = [ForgottenPointer.to(part, project) for part in parts]
+    action = Retire(shown_title(found.title), [lesson.path for lesson in lessons], pointers, for_team)
+    return _ask(project, f'Retire "{action.title}"', action, shown, notes + _reach(lessons, parts))
 
 
-def plan_guard(project: Project, words: str, typed: str) -> Plan:
-    guard, saved = _typed_guard(typed), find_learning(words, project)
-    if not isinstance(saved, Lesson):
-        lesson = as_lesson(saved.title, saved.gist, project.show(saved.path), guard, Phrases())
-        return _plan_lesson(project, lesson)
-    if guard is None:
-        return plan_change(project, saved, "edit", Revision(str(saved.path), drops_guard=True), [])
-    guard = changed_guard(saved, guard)
-    notes = tried(guard, project, is_rule=bool(saved.rule))
-    return plan_change(project, saved, "edit", Revision(str(saved.path), guard=guard), notes)
+def _said_elsewhere(
+    files: Workspace, lesson: Lesson, others: list[Learned]
+) -> tuple[list[Forgotten], list[str]]:
+    """What says the same as a lesson: that which can be taken out, and the files of that which cannot."""
+    parts = []
+    staying = []
+    for other in others:
+        if says_the_same(lesson, other):
+            try:
+                parts.append(to_forget(files, other))
+            except AfterwordError:
+                staying.append(files.project.show(other.path))
+    if lesson.rule and not (parts or staying or rule_has_changed(lesson, files.project)):
+        staying.append(str(lesson.rule.get("file")))
+    return parts, staying
 
 
-def changed_guard(lesson: Lesson, given: Any) -> Any:
-    """A guard that names only an action is the lesson's own guard with that action."""
-    if not _is_only_an_action(given):
-        parse_guards(given)
-        return given
-    if not lesson.guard:
-        raise AfterwordError(f"{lesson.name} has no guard whose action could change", _EXAMPLE)
-    if changed := with_action(lesson.guard, given["action"]):
-        return changed
-    raise AfterwordError(
-        f"The guard of {lesson.name} cannot {given['action']}", "Give another action, or a whole new guard."
+def _copy_to_retire(files: Workspace, lesson: Lesson) -> str:
+    if copy := following_copy(files, lesson.path):
+        return files.project.show(copy)
+    if copy := copy_of(files, lesson.path):
+        raise AfterwordError(
+            f"{files.project.show(copy)} differs from your lesson", "Write `status: retired` in it yourself."
+        )
+    raise AfterwordError(f"{lesson.name} is not shared in this repository", "Leave out --team.")
+
+
+def plan_restoring(project: Project, words: str) -> LessonPlan:
+    """Bring back what was retired, with whatever went with it, or the last good version of a lesson."""
+    refresh_if_stale(project)  # which notices what was lost
+    holdings = read_holdings(project)
+    forgotten = read_forgotten(project)
+    ended = {each.path: each for each in holdings if not each.lesson.active}
+    # One that was retired by hand gets only its status back.
+    kept = [each for each in read_restorable(project) if each.lost_at or each.path not in ended]
+    for each in kept:
+        ended.pop(each.path, None)
+    groups: list[Sequence[Holding | Forgotten | Kept]] = [[*ended.values(), *kept], forgotten, holdings]
+    found = find_named(words, *groups)
+    if isinstance(found, Kept):
+        return _plan_putting_back(project, found)
+    if isinstance(found, Holding):
+        lessons = [own_lesson(found)]
+        parts = [part for part in forgotten if says_the_same(found.lesson, part)]
+    else:
+        retired = [each.lesson for each in ended.values() if each.status == "retired"]
+        lessons = [lesson for lesson in retired if says_the_same(lesson, found)]
+        parts = [found]
+    shown = [f"The {part.kind} goes back into {project.show(part.place(project))}." for part in parts]
+    notes = []
+    files = Workspace(project)
+    for lesson in lessons:
+        notes += guard_lines(lesson.guard)
+        copy = following_copy(files, lesson.path)
+        if copy and not lesson.active and not copy_in_force(files, lesson.path):
+            shown.append(f"The team's copy, {project.show(copy)}, is restored too.")
+    pages = [lesson.path for lesson in lessons if not lesson.active]
+    action = Restore(shown_title(found.title), pages, [ForgottenPointer.to(part, project) for part in parts])
+    return _ask(project, f'Restore "{action.title}"', action, shown, notes + _reach(lessons, parts))
+
+
+def _plan_putting_back(project: Project, kept: Kept) -> LessonPlan:
+    lesson = kept.lesson(kept.to_restore)
+    notes = []
+    if kept.path.exists():
+        notes.append("Its last good version replaces what the file now says.")
+    action = PutBack(shown_title(kept.title), fingerprint(kept.to_restore) or "")
+    return _ask(
+        project, f'Restore "{action.title}"', action, guard_lines(lesson.guard), notes + _reach([lesson])
     )
 
 
-def as_lesson(title: str, advice: str, place: str, guard: Any, say: Phrases) -> Candidate:
-    if not guard or _is_only_an_action(guard):
-        raise AfterwordError(f"That is in {place}, and has no guard yet", _EXAMPLE)
-    parse_guards(guard)
-    return Candidate(
-        "lesson",
-        clip(one_line(visible(title)), 200),
-        say("written", place),
-        "high",
-        what=say("rule what", place),
-        why=say("rule why", place),
-        avoid=clip(one_line(visible(advice or title)), 400),
-        detect=say("rule detect"),
-        guard=guard,
-    ).as_written()
+def edit_by_hand(
+    project: Project, words: str, editor: Callable[[bytes], bytes | None]
+) -> tuple[Change, list[str]]:
+    """Pass a lesson through the user's editor. Saving there is their yes, so there is no plan."""
+    lesson = own_lesson(find_holding(words, project))
+    if inside_client():
+        raise AfterwordError("There is no editor in a conversation", "Give --title, --avoid or --when.")
+    before = read_bytes(lesson.path)
+    of_copy = what_becomes_of_copy(Workspace(project), lesson.path)
+    after = editor(before) or before
+    label = f'Change "{shown_title(lesson.title)}"'
+    change = apply_change(label, project, lambda files: stage_edited(files, lesson.path, before, after))
+    with after_change(INDEX_LATER):
+        refresh_index(project, written=change.written)
+    if not change.id:
+        return change, ["Nothing changed."]
+    now = read_lesson(Workspace(project), lesson.path)
+    lines = [f"Changed {lesson.name}.", *guard_lines(now.guard)]
+    if lesson.guard and not now.guard:
+        lines.append("It has no guard now.")
+    if now.active:
+        lines += of_copy
+    else:
+        lines.append(f"It is {now.status}.")
+    return change, lines
 
 
-def tried(guard: Any, project: Project, *, is_rule: bool = True) -> list[str]:
-    """A guard for something that is written down already need not have been broken yet."""
-    results = replay(parse_guards(guard), project)
-    return [line for result in results for line in result.lines(is_rule=is_rule)]
+def _reach(lessons: Sequence[Lesson], parts: Sequence[Forgotten] = ()) -> list[str]:
+    """A warning, if any of these is global."""
+    scopes = [*map(scope_of, lessons), *(part.folder for part in parts)]
+    return [_AFFECTS_ALL] if "global" in scopes else []
 
 
-def _plan_lesson(project: Project, lesson: Candidate) -> Plan:
-    """A page may have come with a clone, so the user sees the words that the model will be told."""
-    shown = [lesson.guard_sentence(Phrases()), Phrases()("told", lesson.avoid)]
-    detail = "\n".join([*shown, lesson.rationale, *tried(lesson.guard, project)])
-    item = Item(f'Enforce "{lesson.title}"', asdict(lesson), must_show=shown, detail=detail)
-    data = {"portable": False, "signals": []}
-    return save_plan("lessons", project, [item], label=item.title, data=data, editable=False)
-
-
-def _is_only_an_action(guard: Any) -> bool:
-    return isinstance(guard, dict) and guard.keys() == {"action"}
-
-
-def _typed_guard(typed: str) -> Any:
-    word = typed.strip().lower()
-    if word == "none":
-        return None
-    if word in ACTIONS:
-        return {"action": word}
-    is_whole = word.startswith(("{", "[")) or "\n" in word
-    try:
-        guard = load_yaml(typed if is_whole else f"{{{typed}}}")
-    except BadYaml as error:
-        raise AfterwordError(f"The guard cannot be read: {error}", _EXAMPLE) from None
-    if ":" not in typed or not guard:
-        raise AfterwordError(f'"{clip(visible(typed), 60)}" is not a guard or an action', _EXAMPLE)
-    return guard
+def _ask(project: Project, question: str, data: LessonItem, shown: list[str], notes: list[str]) -> LessonPlan:
+    """Store the plan. A yes counts only if the user has seen `shown`; `notes` follow it."""
+    item = Item(question, data, must_show=shown, detail=visible("\n".join([*shown, *notes])))
+    return KIND.save(project, [item], Run(), label=question, editable=False)

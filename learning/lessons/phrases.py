@@ -68,6 +68,7 @@ _PHRASES = {
         "Caben {} por vez: quedaron fuera {} menos incumplidas. Repite /aprende --rules para verlas.",
     ),
     "supersedes": ("Supersedes {}.", "Sustituye a {}."),
+    "copy stays": ("The team's copy, {}, stays.", "La copia del equipo, {}, se queda."),
     "also says": ("Also says: {}", "También dice: {}"),
     "copied": (
         "Copied into the repository's .aprende/, with any words of yours that it quotes.",
@@ -126,7 +127,7 @@ class Phrases:
 
 
 def language_of(lesson: Lesson | None) -> Phrases:
-    """For a command that has no draft to say it. A lesson is written in its user's language."""
+    """The language that a lesson is written in, for a command that has no draft to name one."""
     if lesson and is_spanish(f"{lesson.description} {lesson.what} {lesson.avoid}"):
         return Phrases("es")
     return Phrases()

@@ -1,10 +1,9 @@
-"""A change to a lesson that is already saved. Review, /aprende and `afterword lessons` all make it here."""
+"""The one way to change a saved lesson, which keeps its index line and the team's copy in step."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from learning.base.clock import today
 from learning.base.encoding import decode
@@ -14,12 +13,13 @@ from learning.base.strings import clip, one_line, short_path
 from learning.changes.workspace import Workspace
 from learning.consent.drafts import new_draft_path
 from learning.documents.lessons import SUBHEADS, Lesson, misspelt_keys, parse_lesson, part_spans
-from learning.documents.memory_index import entries, index_of, without_entry
-from learning.documents.places import global_folder
+from learning.documents.reader import plain_keys
 from learning.documents.written_rules import with_rule_placed
 from learning.guards.language import parse_guards
-from learning.lessons.new_pages import add_to_index, current_text, numbered, set_status
+from learning.lessons.holdings import folder_of, scope_of
+from learning.lessons.memory_folder import add_to_index, index_line, numbered, read_lesson, remove_from_index
 from learning.lessons.sharing import mirror_follows
+from learning.lessons.written_guards import WrittenGuard, guard_lines
 from learning.text.frontmatter import body_start, set_key, split_frontmatter
 from learning.text.inert import as_typed, inert_block, visible
 from learning.text.yaml_text import BadYaml
@@ -27,25 +27,26 @@ from learning.text.yaml_text import BadYaml
 
 @dataclass(frozen=True)
 class Revision:
-    """What is left empty stays as it is."""
+    """What is to be different in a lesson. What is left empty stays as it is."""
 
-    path: str
-    status: str = ""  # active, which also marks it as checked today, or retired
+    path: Path
+    status: str = ""  # retired, superseded-by-<name>, or active, which also marks it as checked today
     title: str = ""
     wording: str = ""  # the new advice, or any of the four parts under their subheads
-    guard: Any = None
+    guard: WrittenGuard = None
     drops_guard: bool = False
     applies_when: list[str] = field(default_factory=list)
     scope: str = ""  # project or global
-    for_team: bool = False  # retiring it retires its copy in the repository too
+    for_team: bool = False  # ending it ends its copy in the repository too
 
     def details(self) -> list[str]:
         """What the user has to see, besides which lesson it is."""
-        lines = [f"New title: {self.title}"] if self.title else []
+        lines = []
+        if self.title:
+            lines.append(f"New title: {self.title}")
         if self.wording:
             lines.append(f"New advice: {one_line(visible(self.wording))}")
-        if self.guard:
-            lines += [f"Guard: {guard.describe()}" for guard in parse_guards(self.guard)]
+        lines += guard_lines(self.guard)
         if self.drops_guard:
             lines.append("It will have no guard.")
         if self.applies_when:
@@ -54,20 +55,16 @@ class Revision:
 
 
 def revise(files: Workspace, revision: Revision) -> Path:
-    """Returns where the lesson is afterwards."""
-    page = Path(revision.path)
+    """Make the revision, and return where the lesson is afterwards."""
+    page = revision.path
     with mirror_follows(files, page, to_the_end=revision.for_team):
         try:
-            _rewrite(files, page, _revised(current_text(files, page), page, revision), revision.title)
+            text = _revised(files.read(page) or "", read_lesson(files, page), revision)
         except BadYaml as error:
             raise AfterwordError(f"{short_path(page)}: {error}", "Tidy its frontmatter by hand.") from None
-        if revision.status == "retired":
-            set_status(files, page, "retired")
-    is_global = page.parent == Path(global_folder())
-    if revision.scope == "global" and not is_global:
-        return _moved(files, page, Path(global_folder()))
-    if revision.scope == "project" and is_global:
-        return _moved(files, page, files.project.memory)
+        _rewrite(files, page, text, revision.title)
+    if revision.scope and revision.scope != scope_of(read_lesson(files, page)):
+        return _moved(files, page, revision.scope)
     return page
 
 
@@ -111,39 +108,26 @@ def _check_edited(page: Path, before: str, after: str) -> None:
 def put_back(files: Workspace, page: Path, data: bytes, title: str) -> None:
     """Write an earlier version of a lesson over whatever is there now, and make it active."""
     files.write_bytes(page, data)
-    if not _lesson(files, page).active:
-        revise(files, Revision(str(page), status="active"))
-    _list(files, _lesson(files, page), title)
+    if not read_lesson(files, page).active:
+        revise(files, Revision(page, status="active"))
+    _list(files, read_lesson(files, page), title)
 
 
 def _rewrite(files: Workspace, page: Path, text: str, title: str = "") -> None:
     """Write the page, and keep its index line in step with its status and title."""
-    old, listed = _lesson(files, page), _listed_title(files, page)
+    old = read_lesson(files, page)
+    listed = _listed_title(files, page)
     files.write(page, text)
-    new = _lesson(files, page)
-    title = title or (new.title if new.title != old.title else "")
+    new = read_lesson(files, page)
+    if not title and new.title != old.title:
+        title = new.title
     if not new.active or title:
-        _unlist(files, page)
+        remove_from_index(files, page)
     if new.active and (title or not old.active):
         _list(files, new, title or listed or new.title)
 
 
-def with_action(guard: Any, action: str) -> Any:
-    """A guard as it is written, with another action. Of a list, those change that can. None if none can."""
-    if isinstance(guard, list):
-        changed = [with_action(each, action) for each in guard]
-        return [new or old for new, old in zip(changed, guard)] if any(changed) else None
-    if not isinstance(guard, dict):
-        return None
-    result = {**{key: value for key, value in guard.items() if key.lower() != "action"}, "action": action}
-    try:
-        parse_guards(result)
-    except AfterwordError:
-        return None
-    return result
-
-
-def _revised(text: str, page: Path, revision: Revision) -> str:
+def _revised(text: str, lesson: Lesson, revision: Revision) -> str:
     if revision.wording:
         text = _reworded(text, revision.wording)
     if revision.title:
@@ -152,10 +136,11 @@ def _revised(text: str, page: Path, revision: Revision) -> str:
         text = set_key(text, _key_path(text, "guard", "guards"), revision.guard)
     if revision.applies_when:
         text = set_key(text, _key_path(text, "applies_when"), revision.applies_when)
-    if revision.status == "active":
-        lesson = parse_lesson(page, text)
-        if lesson and not lesson.active:
-            text = set_key(text, ("metadata", "status"), "active")
+    is_confirmed = revision.status == "active"
+    # An active lesson keeps its own word for that, such as "activo".
+    if revision.status and not (is_confirmed and lesson.active):
+        text = set_key(text, ("metadata", "status"), revision.status)
+    if is_confirmed:
         text = set_key(text, ("metadata", "lastValidated"), today())
     return text
 
@@ -163,7 +148,7 @@ def _revised(text: str, page: Path, revision: Revision) -> str:
 def _key_path(text: str, *names: str) -> tuple[str, ...]:
     """Where a key stands in this page: people put it at the top, or under `metadata`."""
     top = {key.lower(): value for key, value in split_frontmatter(text)[0].items()}
-    nested = {key.lower() for key in top["metadata"]} if isinstance(top.get("metadata"), dict) else set()
+    nested = plain_keys(top.get("metadata"))
     for name in names:
         if name in top:
             return (name,)
@@ -181,48 +166,40 @@ def _retitled(text: str, title: str) -> str:
 
 
 def _reworded(text: str, wording: str) -> str:
-    """Each part that the user pasted replaces that part. Words without a subhead are the new advice."""
+    """Replace each part that the user pasted. Words without a subhead are the new advice."""
     wording = wording[body_start(wording) :]
     pasted = {part: wording[start:end] for part, (start, end) in part_spans(wording).items()}
     for part, words in (pasted or {"avoid": wording}).items():
         new = inert_block(words)
         if span := part_spans(text).get(part):
-            old = text[span[0] : span[1]]
-            text = text[: span[0]] + old.replace(old.strip(), new, 1) + text[span[1] :]
+            start, end = span
+            old = text[start:end]
+            text = text[:start] + old.replace(old.strip(), new, 1) + text[end:]
         else:
             text = f"{text.rstrip()}\n\n**{SUBHEADS[part]}:** {new}\n"
     return text
 
 
-def _moved(files: Workspace, page: Path, folder: Path) -> Path:
-    lesson, title = _lesson(files, page), _listed_title(files, page)
-    paths = (folder / f"{name}.md" for name in numbered(page.stem))
+def _moved(files: Workspace, page: Path, scope: str) -> Path:
+    title = _listed_title(files, page) or read_lesson(files, page).title
+    paths = (folder_of(scope, files.project) / f"{name}.md" for name in numbered(page.stem))
     target = next(path for path in paths if not files.exists(path))
     files.write_bytes(target, files.read_bytes(page) or b"")
-    is_global = folder == Path(global_folder())
-    files.write(target, with_rule_placed(current_text(files, target), files.project, is_global=is_global))
+    files.write(
+        target, with_rule_placed(files.read(target) or "", files.project, is_global=scope == "global")
+    )
     files.delete(page)
-    _unlist(files, page)
+    remove_from_index(files, page)
+    lesson = read_lesson(files, target)
     if lesson.active:
-        _list(files, _lesson(files, target), title or lesson.title)
+        _list(files, lesson, title)
     return target
 
 
-def _lesson(files: Workspace, page: Path) -> Lesson:
-    lesson = parse_lesson(page, current_text(files, page))
-    assert lesson
-    return lesson
-
-
 def _listed_title(files: Workspace, page: Path) -> str:
-    listed = entries(files.read(index_of(page.parent)) or "")
-    return next((as_typed(entry.title) for entry in listed if entry.name == page.stem), "")
+    line = index_line(files, page)
+    return as_typed(line.title) if line else ""
 
 
 def _list(files: Workspace, lesson: Lesson, title: str) -> None:
     add_to_index(files, lesson.path, title, lesson.description.partition(" — ")[2], is_lesson=True)
-
-
-def _unlist(files: Workspace, page: Path) -> None:
-    if index := files.read(index_of(page.parent)):
-        files.write(index_of(page.parent), without_entry(index, page.stem))

@@ -21,7 +21,7 @@ from learning.documents.places import team_folder
 from learning.documents.reader import Document
 from learning.documents.written_rules import with_rule_placed
 from learning.index.roster import untitled_digest
-from learning.lessons.new_pages import current_text, numbered
+from learning.lessons.memory_folder import lesson_in, numbered, read_lesson
 from learning.text.inert import as_typed, inert_line, visible
 from learning.text.markdown import add_entry
 
@@ -30,8 +30,9 @@ _QUOTES = re.compile(r"""["“”„«「]|(?<!\w)['‘]|^\s*>""")
 
 
 def mirror(files: Workspace, page: Path) -> Path:
-    """A memory goes beside the lessons, since only they are offered to a teammate to accept."""
-    text, folder = _as_shared(files, page), Path(team_folder(files.project.worktree))
+    """Copy a page into the repository. A memory goes apart, as only lessons are offered to teammates."""
+    text = _as_shared(files, page)
+    folder = Path(team_folder(files.project.worktree))
     if not parse_lesson(page, text):
         folder = folder.with_name("memories")
     copies = (folder / f"{name}.md" for name in numbered(page.stem))
@@ -56,16 +57,17 @@ def share(files: Workspace, page: Path, *, replaces: str = "") -> Path:
 
 
 def copy_of(files: Workspace, page: Path) -> Path | None:
-    """A teammate's lesson may have the same name, and the copy then has a number."""
-    folder, mine = Path(team_folder(files.project.worktree)), parse_lesson(page, current_text(files, page))
-    for path in files.glob(folder, "*.md"):
-        if mine and re.fullmatch(rf"{re.escape(page.stem)}(-\d+)?", path.stem):
-            theirs = lesson_in(files, path)
-            is_twin = theirs and (mine.created, mine.session) == (theirs.created, theirs.session)
-            if path.name == page.name and (is_twin or path.name in _written(files)):
-                return path
-            if is_twin and not files.exists(page.with_name(path.name)):
-                return path
+    """The lesson's copy in the repository. It has a number if a teammate's lesson has the same name."""
+    mine = read_lesson(files, page)
+    for path in files.glob(Path(team_folder(files.project.worktree)), "*.md"):
+        if not re.fullmatch(rf"{re.escape(page.stem)}(-\d+)?", path.stem):
+            continue
+        theirs = lesson_in(files, path)
+        is_twin = theirs and (mine.created, mine.session) == (theirs.created, theirs.session)
+        if path.name == page.name and (is_twin or path.name in _written(files)):
+            return path
+        if is_twin and not files.exists(page.with_name(path.name)):
+            return path
     return None
 
 
@@ -74,8 +76,10 @@ def following_copy(files: Workspace, page: Path) -> Path | None:
     copy = copy_of(files, page)
     if not (copy and _is_untouched(files, copy, page)):
         return None
-    mine, theirs = lesson_in(files, page), parse_lesson(page, files.read(copy) or "")
-    return copy if mine and theirs and untitled_digest(mine) == untitled_digest(theirs) else None
+    theirs = parse_lesson(page, files.read(copy) or "")
+    if theirs and untitled_digest(theirs) == untitled_digest(read_lesson(files, page)):
+        return copy
+    return None
 
 
 @contextmanager
@@ -89,12 +93,31 @@ def mirror_follows(files: Workspace, page: Path, *, to_the_end: bool = False) ->
 
 
 def what_becomes_of_copy(files: Workspace, page: Path) -> list[str]:
-    """For the question about a change to a lesson."""
+    """What to say of the team's copy before a lesson is changed."""
     if copy := following_copy(files, page):
         return [f"The team's copy, {files.project.show(copy)}, changes too."]
     if copy := copy_of(files, page):
         return [f"The team's copy, {files.project.show(copy)}, differs from yours and stays as it is."]
     return []
+
+
+def copy_in_force(files: Workspace, page: Path) -> Path | None:
+    """The team's copy, if it is active."""
+    copy = copy_of(files, page)
+    if copy and (theirs := lesson_in(files, copy)) and theirs.active:
+        return copy
+    return None
+
+
+def copy_stays(files: Workspace, page: Path) -> list[str]:
+    """What to say of the team's copy when a lesson is retired or superseded for this user alone."""
+    copy = copy_in_force(files, page)
+    if not copy:
+        return []
+    line = f"The team's copy, {files.project.show(copy)}, stays."
+    if following_copy(files, page):
+        line += f" To retire it too: afterword lessons retire {page.stem} --team"
+    return [line]
 
 
 def quotations(lesson: Lesson) -> list[str]:
@@ -108,7 +131,7 @@ def quotations(lesson: Lesson) -> list[str]:
 
 
 def version(files: Workspace, copy: Path) -> str:
-    """Git may change line ends, and an editor the spacing. Neither is an edit."""
+    """A digest of the copy's words. Line ends and spacing, which git and editors change, do not count."""
     return hashlib.sha256(one_line(files.read(copy) or "").encode(errors="replace")).hexdigest()
 
 
@@ -125,13 +148,6 @@ def _is_untouched(files: Workspace, copy: Path, page: Path) -> bool:
     return is_as_written or _holds(files, copy, _as_shared(files, page))
 
 
-def lesson_in(files: Workspace, path: Path) -> Lesson | None:
-    """None for a file that someone has left unreadable."""
-    with suppress(AfterwordError):
-        return parse_lesson(path, files.read(path) or "")
-    return None
-
-
 def _written(files: Workspace) -> dict[str, str]:
     """The `version` in which each copy was last written."""
     with suppress(ValueError, TypeError):
@@ -144,14 +160,16 @@ def _write_copy(files: Workspace, copy: Path, text: str) -> None:
         files.write(copy, text)
         written = {**_written(files), copy.name: version(files, copy)}
         files.write_bytes(files.project.state(_WRITTEN), json.dumps(written).encode(), undo="if-untouched")
-    lesson, path = parse_lesson(copy, text), copy.parent.parent / "index.md"
+    lesson = parse_lesson(copy, text)
+    path = copy.parent.parent / "index.md"
     index = files.read(path) or "# Lessons / Lecciones\n"
     if lesson and not lesson.active:
         index = without_entry(index, copy.stem)
     elif all(entry.name != copy.stem for entry in entries(index)):
         title, _, hook = Document(copy, text).field("description").partition(" — ")
         if lesson:
-            title, hook = lesson.title, lesson.avoid
+            title = lesson.title
+            hook = lesson.avoid
         target = f"{copy.parent.name}/{copy.name}"
         index = add_entry(index, entry_line(inert_line(title), target, inert_line(clip(hook, 160))))
     files.write(path, index)

@@ -3,37 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import click
 
-from learning.base.encoding import read_bytes
-from learning.base.errors import AfterwordError
-from learning.base.strings import one_line, short_path
-from learning.base.switches import is_on
-from learning.changes.apply import INDEX_LATER, after_change, apply_change
-from learning.changes.workspace import Workspace
+from learning.base.strings import short_path
 from learning.cli.carry_out import carry_out, report_change
 from learning.cli.output import emit, json_option
 from learning.consent.plans import Plan
-from learning.documents.lessons import Lesson
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.index.compile import refresh_if_stale, refresh_index
-from learning.lessons.forgetting import read_forgotten
 from learning.lessons.holdings import (
-    Holding,
+    Overview,
     find_holding,
-    guard_lines,
-    own_lesson,
-    read_holdings,
-    read_restorable,
 )
-from learning.lessons.managing import plan_change, plan_guard, plan_sharing
-from learning.lessons.retiring import plan_restoring, plan_retiring
-from learning.lessons.revision import Revision, stage_edited
-from learning.lessons.sharing import what_becomes_of_copy
-from learning.text.inert import as_typed, as_written, visible
+from learning.lessons.managing import (
+    edit_by_hand,
+    plan_guard,
+    plan_restoring,
+    plan_retiring,
+    plan_rewording,
+    plan_scope,
+    plan_sharing,
+)
+from learning.text.inert import as_typed, visible
 
 _lesson_argument = click.argument("words", metavar="LESSON", nargs=-1, required=True)
 
@@ -51,24 +43,8 @@ def command() -> None:
 @json_option
 def list_lessons(as_json: bool) -> None:
     """List the lessons that apply in this project, retired ones last."""
-    project = Project.here()
-    with suppress(OSError):  # a sandbox may let us only read
-        refresh_if_stale(project)
-    holdings, problems = read_holdings(project)
-    lost = [kept for kept in read_restorable(project) if kept.lost_at]
-    holdings.sort(key=lambda holding: not holding.lesson.active)
-    lines = [line for holding in holdings for line in _summary(holding)]
-    lines += [f"{one_line(x.title)}  ({x.name}, retired {x.kind})" for x in read_forgotten(project)]
-    lines += [f"Not read: {problem}" for problem in problems]
-    lines += [
-        f'"{one_line(x.title)}" was deleted or lost a part. '
-        f"To have it back: afterword lessons restore {x.name}"
-        for x in lost
-    ]
-    if any(holding.lesson.guard for holding in holdings) and not is_on("guards", project.root):
-        lines.append("All guards are off here. `afterword guard on` turns them on.")
-    report = {"lessons": list(map(_as_data, holdings)), "lost": [x.name for x in lost], "problems": problems}
-    emit(as_json, report, map(visible, lines or ["There are no lessons yet. /aprende saves some."]))
+    overview = Overview.of(Project.here())
+    emit(as_json, overview.as_json(), overview.lines())
 
 
 @command.command()
@@ -77,15 +53,12 @@ def list_lessons(as_json: bool) -> None:
 def show(words: tuple[str, ...], as_json: bool) -> None:
     """Show one lesson in full."""
     holding = find_holding(" ".join(words), Project.here())
-    lesson = holding.lesson
-    lines = [*_summary(holding), f"    {short_path(lesson.path)}"]
-    if lesson.applies_when:
-        lines.append(f"    Comes back on: {'; '.join(lesson.applies_when)}")
-    # What a repository says reaches the model only once the user has accepted it.
-    is_held_back = holding.status == "not accepted" and inside_client()
-    body = "`afterword trust` shows it, for the user to accept." if is_held_back else visible(lesson.body)
-    report = {**_as_data(holding), "applies_when": lesson.applies_when, "body": body}
-    emit(as_json, report, [*map(visible, lines), "", as_typed(body)])
+    phrases = holding.lesson.applies_when
+    lines = [*holding.summary(), f"    {short_path(holding.path)}"]
+    if phrases:
+        lines.append(f"    Comes back on: {'; '.join(phrases)}")
+    report = {**holding.as_json(), "applies_when": phrases, "body": holding.body()}
+    emit(as_json, report, [*map(visible, lines), "", as_typed(holding.body())])
 
 
 @command.command()
@@ -102,18 +75,13 @@ def edit(
     """Reword a lesson. With no option, open it in your editor."""
     if any(text is not None and not text.strip() for text in (title, avoid, *when)):
         raise click.UsageError("--title, --avoid and --when each need some words.")
-    project, lesson = _own(words)
-    if not (title or avoid or when):
-        _in_editor(project, lesson, as_json)
+    if title or avoid or when:
+        _put(plan_rewording(Project.here(), " ".join(words), title or "", avoid or "", when), as_json)
         return
-    phrases = list(dict.fromkeys([*lesson.applies_when, *map(_line, when)])) if when else []
-    revision = Revision(
-        str(lesson.path),
-        title=as_written(_line(title or "")),
-        wording=as_written(avoid or ""),
-        applies_when=phrases,
+    change, lines = edit_by_hand(
+        Project.here(), " ".join(words), lambda page: click.edit(page, extension=".md", require_save=False)
     )
-    _put(plan_change(project, lesson, "edit", revision, []), as_json)
+    report_change(change, lines, as_json)
 
 
 @command.command()
@@ -139,8 +107,7 @@ def restore(words: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def share(words: tuple[str, ...], replace: bool, as_json: bool) -> None:
     """Copy a lesson into the repository's .aprende/, for teammates. Its guard still acts once."""
-    project, lesson = _own(words)
-    _put(plan_sharing(project, lesson, over_edits=replace), as_json)
+    _put(plan_sharing(Project.here(), " ".join(words), over_edits=replace), as_json)
 
 
 @command.command()
@@ -149,9 +116,7 @@ def share(words: tuple[str, ...], replace: bool, as_json: bool) -> None:
 @json_option
 def scope(words: tuple[str, ...], where: str, as_json: bool) -> None:
     """Make a lesson hold in every project, or in this one only."""
-    project, lesson = _own(words)
-    revision = Revision(str(lesson.path), scope=where)
-    _put(plan_change(project, lesson, where, revision, guard_lines(lesson.guard)), as_json)
+    _put(plan_scope(Project.here(), " ".join(words), where), as_json)
 
 
 @command.command()
@@ -167,13 +132,8 @@ def guard(words: tuple[str, ...], guard: str, as_json: bool) -> None:
     _put(plan_guard(Project.here(), " ".join(words), guard), as_json)
 
 
-def _own(words: Sequence[str]) -> tuple[Project, Lesson]:
-    project = Project.here()
-    return project, own_lesson(find_holding(" ".join(words), project))
-
-
 def _put(plan: Plan, as_json: bool) -> None:
-    """In a terminal, typing the command is the user's yes."""
+    """Put the plan's question to the user. In a terminal, typing the command is their yes."""
     if not inside_client():
         carry_out(plan, ["yes"], True, as_json)
         return
@@ -181,54 +141,3 @@ def _put(plan: Plan, as_json: bool) -> None:
     question = "\n".join(filter(None, [f"{item.title}?", item.detail]))
     next_step = f"Ask the user that, word for word, and wait for the reply. Then run: {plan.apply_command}"
     emit(as_json, {"plan": plan.id, "question": question}, [question, "", next_step])
-
-
-def _in_editor(project: Project, lesson: Lesson, as_json: bool) -> None:
-    if inside_client():
-        raise AfterwordError("There is no editor in a conversation", "Give --title, --avoid or --when.")
-    before, of_copy = read_bytes(lesson.path), what_becomes_of_copy(Workspace(project), lesson.path)
-    after = click.edit(before, extension=".md", require_save=False) or before
-    label = f'Change "{one_line(visible(lesson.title))}"'
-    change = apply_change(label, project, lambda files: stage_edited(files, lesson.path, before, after))
-    with after_change(INDEX_LATER):
-        refresh_index(project, written=change.written)
-    if not change.id:
-        report_change(change, ["Nothing changed."], as_json)
-        return
-    now = find_holding(str(lesson.path), project).lesson
-    lines = [f"Changed {lesson.name}.", *guard_lines(now.guard)]
-    if lesson.guard and not now.guard:
-        lines.append("It has no guard now.")
-    report_change(change, [*lines, *(of_copy if now.active else [f"It is {now.status}."])], as_json)
-
-
-def _summary(holding: Holding) -> list[str]:
-    marks = [mark for mark in (holding.status, holding.scope) if mark not in ("active", "project")]
-    if holding.is_shared:
-        marks.append("shared")
-    if holding.is_paused:
-        marks.append("paused")
-    heading = f"{one_line(holding.title)}  ({', '.join([holding.name, *marks])})"
-    guards = guard_lines(holding.lesson.guard) if holding.status == "active" else []
-    if holding.status == "active" and holding.lesson.stray_guard:
-        guards.append(holding.lesson.stray_guard)
-    if guards and holding.is_paused:
-        guards.append(f"To resume it here: afterword guard on {holding.name}")
-    return [heading, *(f"    {line}" for line in guards)]
-
-
-def _as_data(holding: Holding) -> dict[str, object]:
-    return {
-        "name": holding.name,
-        "title": visible(holding.title),
-        "status": holding.status,
-        "scope": holding.scope,
-        "guard": holding.lesson.guard,
-        "shared": holding.is_shared,
-        "paused": holding.is_paused,
-        "path": holding.path,
-    }
-
-
-def _line(text: str) -> str:
-    return one_line(visible(text))

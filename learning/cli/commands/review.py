@@ -7,7 +7,7 @@ from learning.cli.output import emit, json_option
 from learning.consent.drafts import new_draft_path
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.workflows.aprende.review import LessonToReview, review
+from learning.workflows.aprende.review import review
 
 
 @click.command()
@@ -28,19 +28,9 @@ def command(retired_too: bool, as_json: bool) -> None:
         paragraphs.append(f"Draft, for any next steps: {short_path(new_draft_path())}")
     else:
         paragraphs.append(f"Plan {plan.id}. To answer them, run: afterword apply {plan.id}")
-    data = {"plan": plan and plan.id, "lessons": list(map(_as_data, result.findings)), "notes": result.notes}
-    emit(as_json, data, "\n\n".join(paragraphs))
-
-
-def _as_data(finding: LessonToReview) -> dict[str, object]:
-    lesson = finding.lesson
-    return {
-        "name": lesson.name,
-        "title": lesson.title,
-        "path": lesson.path,
-        "confidence": lesson.confidence,
-        "status": lesson.status,
-        "last_validated": lesson.validated or None,
-        "concerns": finding.concerns(),
-        "next_step": finding.step or None,
+    data = {
+        "plan": plan and plan.id,
+        "lessons": [finding.as_json() for finding in result.findings],
+        "notes": result.notes,
     }
+    emit(as_json, data, "\n\n".join(paragraphs))

@@ -6,22 +6,17 @@ from pathlib import Path
 
 import click
 
-from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.edits import project_rules
 from learning.changes.workspace import Workspace
-from learning.cli.guarded_rule import plan_guarded_rule
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
-from learning.consent.plans import Plan
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.text.inert import visible
-from learning.workflows.save_learnings.draft import GuardedRule, NewRule
-from learning.workflows.save_learnings.question import how_to_ask, make_plan, questions_for
-from learning.workflows.save_learnings.routing import MAIN_AGENT
-from learning.workflows.save_learnings.structure import stage_proposal
-from learning.workflows.save_learnings.thresholds import why_not_a_rule
+from learning.workflows.save_learnings.draft import GuardedRule
+from learning.workflows.save_learnings.question import how_to_ask, questions_for
+from learning.workflows.save_learnings.rule_request import plan_rule
 
 
 @click.command()
@@ -37,20 +32,7 @@ def command(draft: Path | None, as_json: bool) -> None:
     if draft is None:
         _list(project, as_json)
         return
-    drafted = load_draft(draft, GuardedRule)
-    rule = NewRule(**drafted.model_dump(exclude={"guard", "applies_when"}))
-    if drafted.applies_when and not (drafted.guard or rule.apply_when):  # no lesson will hold them
-        rule.apply_when = "; ".join(drafted.applies_when)
-    if reason := why_not_a_rule(rule.rule):
-        raise AfterwordError(
-            f"That is not firm enough for a rule: {reason}",
-            "If it has no exceptions, say so with always or never; if it has, it belongs in the wiki.",
-        )
-    is_new = stage_proposal(Workspace(project), rule)
-    if drafted.guard:
-        plan: Plan | None = plan_guarded_rule(project, rule, drafted.guard, drafted.applies_when)
-    else:
-        plan = make_plan(project, [rule], MAIN_AGENT) if is_new else None
+    plan = plan_rule(project, load_draft(draft, GuardedRule))
     discard_draft(draft)
     data = {"plan": plan.id if plan else None, "questions": questions_for(plan) if plan else []}
     emit(as_json, data, how_to_ask(plan) if plan else "A rule already says this, so there is nothing to add.")

@@ -10,11 +10,18 @@ from pathlib import Path
 from learning.activity.conversation import mark, session_name
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, clip_middle, count, one_line, short_path
-from learning.evidence.numbered import Citable, Mention, Sources, edit_section
+from learning.evidence.numbered import Citable, Mention, Sources, edit_section, save_sources
 from learning.evidence.paging import PAGE, as_data, page_at, paginate, size_of
-from learning.hand_edits.find import HandEdit
-from learning.hosts.conversations import conversation_id, subagents_of
+from learning.hand_edits.find import HandEdit, find_hand_edits
+from learning.hosts.conversations import (
+    conversation_id,
+    inside_client,
+    live_transcript,
+    session_id,
+    subagents_of,
+)
 from learning.hosts.events import AssistantText, Compaction, HumanTurn
+from learning.hosts.project import Project
 from learning.hosts.transcript import Transcript
 from learning.secrets.redact import redact
 from learning.signals import unreviewed
@@ -25,6 +32,13 @@ from learning.text.inert import visible
 
 MAX_TURN = 20_000
 _MAX_LEAD_IN = 200
+_TURN_LIMITS = (4000, 2000, 1000, 500, 300)
+_MAX_LINE = 700
+_MAX_FIXES = 12
+_MAX_ROUTINE = 6
+_MAX_NOTED = 10
+_WORTH_CONTEXT = 0.35
+_SHORT_TURN = 100
 
 
 @dataclass
@@ -70,12 +84,40 @@ class Digest:
         }
 
 
+def digest_of(project: Project, transcript: Path | None) -> Digest:
+    """Digest a transcript, by default the live or the latest one, and remember its numbers for a draft."""
+    path = transcript.expanduser() if transcript else _default_transcript(project)
+    digest = Digest()
+    if path:
+        digest = read_digest(path)
+        digest.hand_edits = find_hand_edits([path], also_wrote=project.transcripts(subagents=True))
+    session = session_id()
+    if session and (path is None or path.stem == session):
+        _add_what_hooks_noted(digest, project.root, session)
+    save_sources(project, "prompts", digest.sources())
+    return digest
+
+
+def _default_transcript(project: Project) -> Path | None:
+    if inside_client():
+        live = live_transcript()
+        return Path(live) if live else None
+    latest = max(project.transcripts(), key=lambda path: path.stat().st_mtime, default=None)
+    if latest is None:
+        raise AfterwordError(
+            f"No conversation has been held in {short_path(project.root)}",
+            "Run this in a project where you use Claude Code, or give the path of a transcript.",
+        )
+    return latest
+
+
 def read_digest(path: Path) -> Digest:
     """The digest of a transcript, with the fixes that its subagents found."""
     if not path.is_file():
         cause = "is not a file" if path.exists() else "does not exist"
         raise AfterwordError(f"{short_path(path)} {cause}", "Give the path of a conversation's .jsonl file.")
-    digest, transcript = Digest(path), Transcript(path)
+    digest = Digest(path)
+    transcript = Transcript(path)
     _follow(transcript, digest)
     if not (digest.turns or digest.signals) and _is_foreign(transcript):
         raise AfterwordError(
@@ -88,7 +130,7 @@ def read_digest(path: Path) -> Digest:
     return digest
 
 
-def review(digest: Digest, root: Path, session: str) -> None:
+def _add_what_hooks_noted(digest: Digest, root: Path, session: str) -> None:
     """Add what the hooks noted to the live conversation's digest, and record that it has been looked at."""
     own, leftovers = unreviewed.lines_for(root, session)
     # A hook knows a turn by another id than the transcript does, so turns are told by their label.
@@ -112,13 +154,15 @@ def _is_foreign(transcript: Transcript) -> bool:
 
 
 def _follow(transcript: Transcript, digest: Digest) -> None:
-    detector, said = Detector(), ""
+    detector = Detector()
+    said = ""
     for event in transcript:
         signals = detector.feed(event)
         digest.signals += [signal for signal in signals if signal.kind != "remark"]
         if isinstance(event, HumanTurn):
             lead_in = excerpt(" ".join(event.answers) or said, 4 * _MAX_LEAD_IN)[-_MAX_LEAD_IN:]
-            text, signal = excerpt(event.text, MAX_TURN), signals[0] if signals else None
+            text = excerpt(event.text, MAX_TURN)
+            signal = signals[0] if signals else None
             digest.turns.append(
                 Turn(
                     len(digest.turns) + 1,
@@ -142,14 +186,8 @@ def _follow(transcript: Transcript, digest: Digest) -> None:
             turn.signal = next(late, turn.signal)
 
 
-_TURN_LIMITS = (4000, 2000, 1000, 500, 300)
-_MAX_LINE = 700
-_MAX_FIXES, _MAX_ROUTINE, _MAX_NOTED = 12, 6, 10
-_WORTH_CONTEXT, _SHORT_TURN = 0.35, 100
-
-
 def render(digest: Digest, page: int, command: str, saved: list[str]) -> list[str]:
-    """`command` is how to ask for this digest again, and `saved` lists the lessons that there are."""
+    """One page for the model. `command` asks for this digest again, and `saved` lists the saved lessons."""
     calls, calls_left_out = _call_lines(digest)
     calls += [*edit_section(digest.hand_edits, len(digest.turns) + 1)[0], *saved]
     room = PAGE - size_of(*calls)
@@ -170,9 +208,11 @@ def render(digest: Digest, page: int, command: str, saved: list[str]) -> list[st
         notes += calls_left_out
     if digest.skipped_lines:
         notes.append(count(digest.skipped_lines, "damaged transcript line"))
-    heading = _heading(digest) + (f" Page {page} of {len(pages)}." if len(pages) > 1 else "")
-    left_out = ["Left out:", *(f"- {note}" for note in notes)] if notes else ["Nothing was left out."]
-    return [heading, *as_data(body), *left_out]
+    heading = _heading(digest)
+    if len(pages) > 1:
+        heading += f" Page {page} of {len(pages)}."
+    ending = "Left out:" if notes else "Nothing was left out."
+    return [heading, *as_data(body), ending, *(f"- {note}" for note in notes)]
 
 
 def render_turn(digest: Digest, number: int) -> list[str]:
@@ -192,7 +232,10 @@ def _heading(digest: Digest) -> str:
 
 
 def _turn_line(turn: Turn, limit: int) -> str:
-    signal, labels = turn.signal, [] if turn.via == "prompt" else [turn.via]
+    signal = turn.signal
+    labels = []
+    if turn.via != "prompt":
+        labels.append(turn.via)
     if signal is None:
         labels.append("a reply to afterword, not a lesson")
     elif signal.score >= MEDIUM:

@@ -21,6 +21,7 @@ class Row:
     declined_before: bool = False
     replays: list[Replay] = field(default_factory=list)  # one for each guard
     supersedes: str = ""
+    copy_stays: str = ""  # the team's copy of the lesson that it supersedes
     is_copied: bool = False  # into the repository
     generated: list[str] = field(default_factory=list)  # instruction files that a tool would overwrite
     creates: list[str] = field(default_factory=list)  # instruction files that are not there yet
@@ -43,7 +44,7 @@ class Row:
 
 
 def render_listing(rows: list[Row], notes: list[str], say: Phrases, source: str) -> str:
-    """`source` is conversation, history or rules."""
+    """The list, with fewer examples if it would be too long. `source` is conversation, history or rules."""
     for examples in (3, 1, 0):
         entries = [_entry(number, row, say, examples) for number, row in enumerate(rows, 1)]
         if size_of(*entries) <= _COMFORTABLE:
@@ -70,7 +71,8 @@ def _entry(number: int, row: Row, say: Phrases, examples: int) -> str:
 
 
 def _grounds(row: Row, say: Phrases) -> list[str]:
-    candidate, lines = row.candidate, []
+    candidate = row.candidate
+    lines = []
     if candidate.conversations:
         phrase = "came up once" if candidate.conversations == 1 else "came up"
         lines.append(say(phrase, candidate.conversations, clip(candidate.source_excerpt, 120)))
@@ -105,9 +107,12 @@ def _replay_lines(row: Row, examples: int, *, for_author: bool = False) -> list[
 
 
 def _details(row: Row, say: Phrases) -> list[str]:
-    candidate, details = row.candidate, []
+    candidate = row.candidate
+    details = []
     if row.supersedes:
         details.append(say("supersedes", row.supersedes))
+    if row.copy_stays:
+        details.append(say("copy stays", row.copy_stays))
     if candidate.category == "project-doc" and candidate.body:
         details.append(say("also says", one_line(visible(candidate.body))))
     details += _improvements(candidate, say)
@@ -120,7 +125,8 @@ def _details(row: Row, say: Phrases) -> list[str]:
     if candidate.is_global:
         details.append(say("global"))
     details += [say("generated", name) for name in row.generated]
-    creates, changes = (say("and").join(names) for names in (row.creates, row.changes))
+    creates = say("and").join(row.creates)
+    changes = say("and").join(row.changes)
     if creates and changes:
         details.append(say("creates and changes", creates, changes))
     elif creates:
@@ -140,7 +146,9 @@ def _goes_elsewhere(row: Row) -> bool:
 
 def _improvements(candidate: Candidate, say: Phrases) -> list[str]:
     """What it does to something that is saved already."""
-    lines = [say("told", candidate.avoid)] if candidate.improves else []
+    lines = []
+    if candidate.improves:
+        lines.append(say("told", candidate.avoid))
     if candidate.revises and candidate.avoid:
         lines.append(say("new advice", one_line(visible(candidate.avoid))))
     if candidate.revises and candidate.applies_when:

@@ -2,42 +2,43 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from learning.activity.conversation import mark
 from learning.base.errors import AfterwordError
-from learning.base.strings import clip, short_path
+from learning.base.strings import short_path
 from learning.changes.apply import preview
 from learning.changes.workspace import Workspace
 from learning.consent.declined import read_declined
-from learning.consent.plans import Item, Plan, save_plan
+from learning.consent.plans import Item, Plan
 from learning.documents.learned import Learned
 from learning.documents.memory_index import index_of
 from learning.documents.owners import Owners
 from learning.documents.places import global_folder
 from learning.documents.statements import Statements, index_statements, instruction_statements
-from learning.documents.written_rules import WrittenRule, files_that_apply, rule_quoted, rules_in, written_at
-from learning.evidence.numbered import Citable, Sources, load_sources
-from learning.guards.replay import replay
+from learning.evidence.numbered import Sources, load_sources
 from learning.hosts.agents_md import AGENTS, OVERRIDE, project_agents_files
-from learning.hosts.conversations import session_id
+from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
-from learning.lessons.amendments import second_question
 from learning.lessons.candidate import Candidate
-from learning.lessons.instruction_entries import INSTEAD, files_saying, generated_files
-from learning.lessons.new_pages import lesson_named
+from learning.lessons.holdings import lesson_named
+from learning.lessons.instruction_entries import INSTEAD, generated_files
+from learning.lessons.lesson_plans import KIND, LessonItem, second_question
 from learning.lessons.phrases import Phrases
-from learning.lessons.saving import fit_memory, save_all
+from learning.lessons.saving import Run, fit_memory, save_all
+from learning.lessons.sharing import copy_in_force
+from learning.lessons.written_guards import replay_each
 from learning.signals.unreviewed import seen_lines
 from learning.text.similarity import closest
-from learning.workflows.aprende.draft import Draft, DraftCandidate
 from learning.workflows.aprende.improving import improve
+from learning.workflows.aprende.lesson_draft import Draft, grounded
 from learning.workflows.aprende.listing import Row, render_listing
 
 CAP = 15
+_PARAGRAPHS = 2  # of a page, to compare a candidate with
 _RANK = ("high", "medium", "low")
 
 
@@ -49,6 +50,33 @@ class Proposal:
     left_out: int = 0
     diff: str = ""
 
+    def next_step(self) -> str:
+        """What to do with the list, for the model or for a user at a terminal."""
+        if not self.plan:
+            return "Dry run: nothing will be saved." if self.rows else ""
+        if inside_client():
+            how = "Show the list above, whole, and wait for the reply. Then run"
+        else:
+            how = "To choose, run"
+        return f"Plan {self.plan.id}. {how}: {self.plan.apply_command}"
+
+    def as_json(self) -> dict[str, object]:
+        candidates = [
+            {
+                "number": number,
+                **asdict(row.candidate),
+                "overlaps": row.overlaps or None,
+                "creates": row.creates,
+            }
+            for number, row in enumerate(self.rows, 1)
+        ]
+        return {
+            "plan": self.plan and self.plan.id,
+            "candidates": candidates,
+            "left_out": self.left_out,
+            "listing": self.listing,
+        }
+
 
 def propose(
     draft: Draft,
@@ -58,66 +86,69 @@ def propose(
     portable: bool = False,
     dry_run: bool = False,
 ) -> Proposal:
-    """`sources` are what the draft's numbers stand for, if not those that this conversation last read."""
+    """Check a draft against the evidence and against what is saved, and store the list as a plan.
+
+    `sources` are what the draft's numbers stand for, if not those that this conversation last read.
+    """
     say = Phrases(draft.language)
     mark(session_id(), "reviewed")
     if not draft.candidates:
         return Proposal(None, say("found none"))
-    of_rules = all(drafted.rule and not drafted.cites for drafted in draft.candidates)
-    if sources is None and (of_rules or any(drafted.cites for drafted in draft.candidates)):
-        sources = load_sources(project, "rules" if of_rules else "prompts")
-    sources = sources or Sources([])
+    of_rules = all(drafted.rule_quote and not drafted.cites for drafted in draft.candidates)
+    if sources is None:
+        sources = _last_read(draft, project, of_rules=of_rules)
     improved = improve(grounded(draft.candidates, sources, project, say), project, say)
     if not dry_run:
         improved.record(project)
-    if not (offered := [candidate.as_written() for candidate in improved.candidates]):
+    offered = [candidate.as_written() for candidate in improved.candidates]
+    if not offered:
         return Proposal(None, "\n".join(improved.notes))
+
     if of_rules:
+        source = "rules"
         rows = sorted(_replayed(offered, project, sources), key=_most_broken)[:CAP]
     else:
+        is_history = sources.is_history or any(drafted.refs for drafted in draft.candidates)
+        source = "history" if is_history else "conversation"
         rows = _replayed(_strongest(offered), project, sources)
         rows.sort(key=lambda row: -row.candidate.conversations)
-    _annotate(rows, project, say, portable)
-    candidates = [row.candidate for row in rows]
+    run = Run(portable, draft.language, seen_lines(project.root, session_id()))
+    _annotate(rows, project, run)
+
     writable = [row.candidate for row in rows if not row.obstacle]
-    files = _staged(writable, project, say, portable)
+    files = _staged(writable, project, run)
     notes = improved.notes + fit_memory(writable, files, say) + _memory_moved(writable, project, say)
-    left_out = len(offered) - len(candidates)
+    left_out = len(offered) - len(rows)
     if left_out:
         notes.append(say("rules left out" if of_rules else "left out", CAP, left_out))
-    from_history = sources.is_history or any(drafted.refs for drafted in draft.candidates)
-    source = "history" if from_history else "conversation"
-    listing = render_listing(rows, notes, say, "rules" if of_rules else source)
+    listing = render_listing(rows, notes, say, source)
     if dry_run:
         return Proposal(None, listing, rows, left_out, files.diff())
-    data = {
-        "portable": portable,
-        "language": draft.language,
-        "signals": seen_lines(project.root, session_id()),
-    }
-    plan = save_plan(
-        "lessons",
-        project,
-        [_item(candidate, say) for candidate in candidates],
-        label="/aprende",
-        data=data,
-        listing=listing,
+    items = [_item(row.candidate, say) for row in rows]
+    return Proposal(
+        KIND.save(project, items, run, label="/aprende", listing=listing), listing, rows, left_out
     )
-    return Proposal(plan, listing, rows, left_out)
+
+
+def _last_read(draft: Draft, project: Project, *, of_rules: bool) -> Sources:
+    if of_rules:
+        return load_sources(project, "rules")
+    if any(drafted.cites for drafted in draft.candidates):
+        return load_sources(project, "prompts")
+    return Sources([])
 
 
 def _strongest(candidates: list[Candidate]) -> list[Candidate]:
-    """At most `CAP`, in the draft's own order."""
+    """The `CAP` most confident and most repeated, in the draft's own order."""
     standings = [(_RANK.index(c.confidence), -c.conversations) for c in candidates]
     ranked = sorted(range(len(candidates)), key=standings.__getitem__)
     return [candidates[index] for index in sorted(ranked[:CAP])]
 
 
 def _replayed(candidates: list[Candidate], project: Project, sources: Sources) -> list[Row]:
-    guards = [candidate.guards for candidate in candidates]
     transcripts = None if sources.transcripts is None else list(map(Path, sources.transcripts))
-    replays = iter(replay([guard for own in guards for guard in own], project, transcripts))
-    return [Row(c, replays=[next(replays) for _ in own]) for c, own in zip(candidates, guards)]
+    replays = replay_each([candidate.guards for candidate in candidates], project, transcripts)
+    return [Row(candidate, replays=own) for candidate, own in zip(candidates, replays)]
 
 
 def _most_broken(row: Row) -> tuple[bool, int, int]:
@@ -125,134 +156,90 @@ def _most_broken(row: Row) -> tuple[bool, int, int]:
     return only_tells, -len(row.breaches), -len(row.firings)
 
 
-def _annotate(rows: list[Row], project: Project, say: Phrases, portable: bool) -> None:
+def _annotate(rows: list[Row], project: Project, run: Run) -> None:
+    """Add to each row what saving it would touch, by trying it on the files as they are."""
     declined = read_declined(project).titles
-    for row, overlap in zip(rows, overlaps([row.candidate for row in rows], project)):
+    for row, overlap in zip(rows, _overlaps([row.candidate for row in rows], project)):
         candidate = row.candidate
-        row.overlaps, row.declined_before = overlap, candidate.title in declined
-        if candidate.revises or candidate.improves:
-            row.overlaps = ""  # with the very thing that it changes
+        row.declined_before = candidate.title in declined
+        if not (
+            candidate.revises or candidate.improves
+        ):  # those overlap with the very thing that they change
+            row.overlaps = overlap
         row.mends = [project.show(Path(path)) for path in candidate.mends]
-        if candidate.supersedes:
-            row.supersedes = lesson_named(candidate.supersedes, project).name
-        row.is_copied = portable and candidate.category in ("lesson", "memory")
+        row.supersedes = candidate.supersedes
+        row.is_copied = run.portable and candidate.category in ("lesson", "memory")
         try:
             if candidate.category == "project-doc" and not candidate.replaces:
                 row.generated = [project.show(path) for path in generated_files(candidate, project)]
-            row.creates, row.changes = _instruction_files(_staged([candidate], project, say, portable))
+            files = _staged([candidate], project, run)
+            row.creates, row.changes = _instruction_files(files)
+            if candidate.supersedes and (
+                copy := copy_in_force(files, lesson_named(candidate.supersedes, project).path)
+            ):
+                row.copy_stays = project.show(copy)
         except AfterwordError as error:
             row.obstacle = str(error)
 
 
-def _staged(candidates: list[Candidate], project: Project, say: Phrases, portable: bool) -> Workspace:
-    return preview(project, lambda files: save_all(candidates, files, session_id(), say, portable=portable))
+def _staged(candidates: list[Candidate], project: Project, run: Run) -> Workspace:
+    return preview(project, lambda files: save_all(candidates, files, session_id(), run))
 
 
-def _instruction_files(files: Workspace) -> tuple[list[str], list[str]]:
-    """Those that would be created, and those that would be changed."""
-    stand_in = project_agents_files(files.project).shared.name
-    names = ("CLAUDE.md", AGENTS, OVERRIDE, stand_in, INSTEAD, index_of(Path(global_folder())).name)
-    is_new = {files.project.show(e.path): e.before is None for e in files.edits() if e.path.name in names}
-    return [name for name in is_new if is_new[name]], [name for name in is_new if not is_new[name]]
-
-
-def _memory_moved(candidates: list[Candidate], project: Project, say: Phrases) -> list[str]:
-    """A repository's own settings can move it, so the user hears where it is."""
-    moved = project.memory.parent != Path(project_folder(project.root))
-    uses_it = any(c.goes_to_project_memory for c in candidates)
-    return [say("memory moved", short_path(project.memory))] if moved and uses_it else []
-
-
-def _item(candidate: Candidate, say: Phrases) -> Item:
-    return Item(
-        candidate.title,
-        asdict(candidate),
-        candidate.confidence,
-        must_show=[words for words in (candidate.replaces, candidate.replacement) if words],
-        if_shown=candidate.guard_sentence(say),
-        second_yes=second_question(candidate),
-    )
-
-
-_MAX_MENTIONS = 200
-
-
-def grounded(
-    drafted: list[DraftCandidate], sources: Sources, project: Project, say: Phrases
-) -> list[Candidate]:
-    rules: list[WrittenRule] = []
-    if any(draft.rule for draft in drafted):
-        rules = [rule for path in files_that_apply(project) for rule in rules_in(path)]
-    candidates = []
-    for draft in drafted:
-        candidate = Candidate(**draft.model_dump(exclude={"cites", "rule"}))
-        if draft.cites:
-            candidate = _with_citations(candidate, sources.cited(draft.cites))
-        if draft.rule:
-            candidate = _enforcing(candidate, rule_quoted(draft.rule, rules), draft.rule, project, say)
-        if draft.replaces:
-            paths = files_saying(draft.replaces, project)
-            is_shared = paths[0].is_relative_to(project.worktree)
-            scope = "project" if is_shared else "global"
-            candidate = replace(candidate, mends=list(map(str, paths)), scope=scope)
-        candidates.append(candidate)
-    return candidates
-
-
-def _with_citations(candidate: Candidate, cited: list[Citable]) -> Candidate:
-    refs = [mention.ref for source in cited for mention in source.mentions]
-    spoken = [source for source in cited if source.is_spoken]
-    mentions = [[*mention, clip(source.text, 160)] for source in spoken for mention in source.mentions]
-    return replace(
-        candidate,
-        refs=list(dict.fromkeys([*candidate.refs, *refs]))[:_MAX_MENTIONS],
-        mentions=mentions[:_MAX_MENTIONS],
-        conversations=len({mention.conversation for source in cited for mention in source.mentions}),
-        source_excerpt=candidate.source_excerpt or (spoken or cited)[0].text,
-    )
-
-
-def _enforcing(
-    candidate: Candidate, rule: WrittenRule, quote: str, project: Project, say: Phrases
-) -> Candidate:
-    """The rule itself says what the lesson's four parts would."""
-    place = f"{project.show(rule.path)}:{rule.line}"
-    return replace(
-        candidate,
-        rule=rule.pointer(project),
-        rule_place=place,
-        rule_written=written_at(rule.path, rule.line),
-        what=candidate.what or say("rule what", project.show(rule.path)),
-        why=candidate.why or say("rule why", project.show(rule.path)),
-        avoid=candidate.avoid or quote,
-        detect=candidate.detect or say("rule detect"),
-    )
-
-
-_PARAGRAPHS = 2
-
-
-def overlaps(candidates: list[Candidate], project: Project) -> list[str]:
-    """For each, the name or path of what is most like it, or "". It looks first where it would be saved."""
+def _overlaps(candidates: list[Candidate], project: Project) -> list[str]:
+    """For each, the name or path of what is most like it, or "". That is only shown: the user decides."""
     instructions = instruction_statements(project)
     listed = [(name, text) for name, text in index_statements(project) if not name.startswith("lesson_")]
     nearest = shortlists(project, (f"{candidate.title} {candidate.summary}" for candidate in candidates))
     found = []
     for candidate, shortlist in zip(candidates, nearest):
-        if candidate.rule:  # its likeness to the rule that it enforces is the point
-            shortlist = [learned for learned in shortlist if learned.kind != "rule"]
-        memories = [statement for learned in shortlist for statement in _said(learned, project)] + listed
+        memories: Statements = []
+        for learned in shortlist:
+            if not (candidate.rule and learned.kind == "rule"):
+                memories += _said(learned, project)
+        memories += listed
+        # Look first where it would be saved. Likeness to a rule that it enforces or replaces is the point.
         if candidate.category == "skill":
             places = [_skills(project)]
-        elif candidate.rule or candidate.replaces:  # its likeness to an instruction is the point
-            places = [memories] if candidate.rule else []
+        elif candidate.rule:
+            places = [memories]
+        elif candidate.replaces:
+            places = []
+        elif candidate.category == "project-doc":
+            places = [instructions, memories]
         else:
-            places = (
-                [instructions, memories] if candidate.category == "project-doc" else [memories, instructions]
-            )
+            places = [memories, instructions]
         texts = [candidate.name, candidate.title, candidate.summary]
         found.append(next(filter(None, (closest(texts, known) for known in places)), ""))
     return found
+
+
+def _instruction_files(files: Workspace) -> tuple[list[str], list[str]]:
+    """The instruction files that would be created, and those that would be changed."""
+    stand_in = project_agents_files(files.project).shared.name
+    names = ("CLAUDE.md", AGENTS, OVERRIDE, stand_in, INSTEAD, index_of(Path(global_folder())).name)
+    edits = [edit for edit in files.edits() if edit.path.name in names]
+    created = [files.project.show(edit.path) for edit in edits if edit.before is None]
+    changed = [files.project.show(edit.path) for edit in edits if edit.before is not None]
+    return created, changed
+
+
+def _memory_moved(candidates: list[Candidate], project: Project, say: Phrases) -> list[str]:
+    """Say where memory is, if not in its usual place. A repository's own settings can move it."""
+    moved = project.memory.parent != Path(project_folder(project.root))
+    uses_it = any(c.goes_to_project_memory for c in candidates)
+    return [say("memory moved", short_path(project.memory))] if moved and uses_it else []
+
+
+def _item(candidate: Candidate, say: Phrases) -> Item[LessonItem]:
+    return Item(
+        candidate.title,
+        candidate,
+        candidate.confidence,
+        must_show=[words for words in (candidate.replaces, candidate.replacement) if words],
+        if_shown=candidate.guard_sentence(say),
+        second_yes=second_question(candidate),
+    )
 
 
 def _said(learned: Learned, project: Project) -> Statements:

@@ -7,20 +7,25 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Union
 
 from pydantic import TypeAdapter
 
 from learning.base.errors import AfterwordError
 from learning.base.store import read_json, write_json
 from learning.base.strings import clip, count, one_line
+from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
+from learning.consent.choices import Amendment
 from learning.consent.declined import journal_line
 from learning.consent.kinds import PlanKind
-from learning.consent.plans import Choice, Item, Plan, used_mark
+from learning.consent.plans import Choice, Decision, Item, Plan, used_mark
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
+from learning.lessons.candidate import Candidate
+from learning.lessons.lesson_plans import GUARD_AMENDMENTS, LessonItem, guard_described
+from learning.lessons.saving import Run, save_chosen, start_counting
 from learning.text.inert import inert_line
 from learning.workflows.save_learnings import team
 from learning.workflows.save_learnings.draft import NewRule, Proposal
@@ -41,7 +46,63 @@ class Asker:
     agent: str  # whose journal takes the answers
 
 
-def stage_answers(choice: Choice[Proposal], agent: str, files: Workspace) -> list[str]:
+@dataclass(frozen=True)
+class EnforcedRule:
+    """A new rule and the lesson whose guard enforces it, which one yes approves together."""
+
+    rule: NewRule
+    lesson: Candidate
+
+
+Asked = Union[Proposal, EnforcedRule]
+
+
+def _stage(plan: Plan[Asked, Asker], choice: Choice[Asked], files: Workspace) -> list[str]:
+    proposals: Choice[Proposal] = []
+    notes = []
+    for decision in choice:
+        asked = decision.item.data
+        if isinstance(asked, EnforcedRule):
+            asked = asked.rule
+            if decision.accepted and not decision.saw_it:
+                notes.append("Its guard was left out, because the question was shown without it.")
+        proposals.append(Decision(decision.item.holding(asked), decision.verdict))
+    lines = _stage_answers(proposals, plan.data.agent, files) + notes
+    if lessons := _lessons_in(choice):
+        lines += save_chosen(lessons, files, plan.session, Run())
+    return lines
+
+
+def _finish(plan: Plan[Asked, Asker], choice: Choice[Asked], change: Change) -> list[str]:
+    start_counting(_lessons_in(choice), plan.project, change)
+    return team.share()
+
+
+def _lessons_in(choice: Choice[Asked]) -> Choice[Candidate]:
+    """The lessons of the approved rules whose guard the user saw and kept."""
+    lessons = []
+    for decision in choice:
+        asked = decision.item.data
+        if isinstance(asked, EnforcedRule) and decision.accepted and decision.saw_it and asked.lesson.guard:
+            lessons.append(Decision(decision.item.holding(asked.lesson), "accept"))
+    return lessons
+
+
+def _on_its_lesson(amendment: Amendment[LessonItem]) -> Amendment[Asked]:
+    """Let a reply amend a rule's guard as it would any lesson's."""
+
+    def change(item: Item[Asked]) -> Item[Asked] | None:
+        if not isinstance(item.data, EnforcedRule):
+            return None
+        changed = amendment.change(item.holding(item.data.lesson))
+        if not changed or not isinstance(changed.data, Candidate):
+            return None
+        return changed.holding(EnforcedRule(item.data.rule, changed.data))
+
+    return Amendment(amendment.name, amendment.spellings, change, guard_described)
+
+
+def _stage_answers(choice: Choice[Proposal], agent: str, files: Workspace) -> list[str]:
     """Make the changes that were approved, and journal each answer."""
     journal = Journal(files)
     lines = []
@@ -69,12 +130,13 @@ def stage_answers(choice: Choice[Proposal], agent: str, files: Workspace) -> lis
     return lines
 
 
-KIND: PlanKind[Proposal, Asker] = PlanKind(
+KIND: PlanKind[Asked, Asker] = PlanKind(
     "knowledge",
-    item=TypeAdapter(Proposal),
+    item=TypeAdapter(Asked),
     shared=Asker,
-    stage=lambda plan, choice, files: stage_answers(choice, plan.data.agent, files),
-    finish=lambda plan, choice, change: team.share(),
+    stage=_stage,
+    finish=_finish,
+    amendments=list(map(_on_its_lesson, GUARD_AMENDMENTS)),
 )
 
 
@@ -93,7 +155,7 @@ def stage_unanswered(files: Workspace, proposals: list[Proposal]) -> None:
         files.delete(path, undo="if-untouched")
 
 
-def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Plan[Proposal, Asker]:
+def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Plan[Asked, Asker]:
     """A plan for the first that fit in one question. Asking the same again uses the same plan."""
     items: list[Item[Proposal]] = []
     for proposal in proposals[:AT_ONCE]:

@@ -1,0 +1,126 @@
+"""A guard as a lesson's frontmatter holds it, a mapping or a list of them: describe one, and change one."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Union
+
+from learning.base.errors import AfterwordError
+from learning.base.strings import clip
+from learning.documents.lessons import Lesson
+from learning.guards.firings import Replay
+from learning.guards.language import ACTIONS, Guard, parse_guards
+from learning.guards.replay import replay
+from learning.hosts.project import Project
+from learning.index.roster import RosterEntry
+from learning.text.inert import visible
+from learning.text.yaml_text import BadYaml, load_yaml
+
+WrittenGuard = Union[dict[str, Any], list[dict[str, Any]], None]
+
+GUARD_EXAMPLE = 'Write it as "command: npm, action: deny", in quotes.'
+# `tell` is not on the ladder: its trigger is only the occasion for the lesson, and no mistake to stop.
+_LADDER = ("remind", "ask", "deny")
+
+
+def guard_lines(guard: object) -> list[str]:
+    """The guard in words, or what is wrong with it."""
+    if not guard:
+        return []
+    try:
+        return [f"Guard: {each.describe()}" for each in parse_guards(guard)]
+    except AfterwordError as problem:
+        return [str(problem)]
+
+
+def replay_lines(guard: WrittenGuard, project: Project, *, is_rule: bool = True) -> list[str]:
+    """How the guard would have done in past conversations. One for a rule need not have been broken yet."""
+    lines = []
+    for result in replay(parse_guards(guard), project):
+        lines += result.lines(is_rule=is_rule)
+    return lines
+
+
+def replay_each(
+    guards: Sequence[Sequence[Guard]], project: Project, transcripts: list[Path] | None = None
+) -> list[list[Replay]]:
+    """Replay the guards of several lessons, reading the history only once."""
+    replays = iter(replay(list(itertools.chain.from_iterable(guards)), project, transcripts))
+    return [list(itertools.islice(replays, len(own))) for own in guards]
+
+
+def typed_guard(typed: str) -> Any:
+    """Read a guard from the command line, where it may be just an action, or "none"."""
+    word = typed.strip().lower()
+    if word == "none":
+        return None
+    if word in ACTIONS:
+        return {"action": word}
+    is_whole = word.startswith(("{", "[")) or "\n" in word
+    try:
+        guard = load_yaml(typed if is_whole else f"{{{typed}}}")
+    except BadYaml as error:
+        raise AfterwordError(f"The guard cannot be read: {error}", GUARD_EXAMPLE) from None
+    if ":" not in typed or not guard:
+        raise AfterwordError(f'"{clip(visible(typed), 60)}" is not a guard or an action', GUARD_EXAMPLE)
+    return guard
+
+
+def is_only_an_action(guard: object) -> bool:
+    return isinstance(guard, dict) and guard.keys() == {"action"}
+
+
+def changed_guard(lesson: Lesson, given: Any) -> Any:
+    """The lesson's next guard: the given one, or its own with the action that is all that was given."""
+    if not is_only_an_action(given):
+        parse_guards(given)
+        return given
+    if not lesson.guard:
+        raise AfterwordError(f"{lesson.name} has no guard whose action could change", GUARD_EXAMPLE)
+    if changed := with_action(lesson.guard, given["action"]):
+        return changed
+    raise AfterwordError(
+        f"The guard of {lesson.name} cannot {given['action']}", "Give another action, or a whole new guard."
+    )
+
+
+def with_action(guard: object, action: str) -> Any:
+    """The guard with another action, or None if it cannot have it. Of a list, those change that can."""
+    if isinstance(guard, list):
+        return _each_that_can(guard, lambda each: with_action(each, action))
+    if not isinstance(guard, dict):
+        return None
+    result = {key: value for key, value in guard.items() if key.lower() != "action"}
+    result["action"] = action
+    try:
+        parse_guards(result)
+    except AfterwordError:
+        return None
+    return result
+
+
+def stricter(lesson: Lesson) -> Any:
+    """The lesson's guard one step stricter, or None."""
+    if not RosterEntry.of(lesson, "project").guards:
+        return None
+    if isinstance(lesson.guard, list):
+        return _each_that_can(lesson.guard, _one_stricter)
+    return _one_stricter(lesson.guard)
+
+
+def _one_stricter(guard: object) -> Any:
+    action = parse_guards(guard)[0].action
+    if action in _LADDER:
+        for higher in _LADDER[_LADDER.index(action) + 1 :]:
+            if raised := with_action(guard, higher):
+                return raised
+    return None
+
+
+def _each_that_can(guards: list[Any], change: Callable[[Any], Any]) -> list[Any] | None:
+    changed = list(map(change, guards))
+    if not any(changed):
+        return None
+    return [new or old for new, old in zip(changed, guards)]

@@ -1,0 +1,57 @@
+"""/rule: one rule that the user asks for, perhaps with a guard that enforces it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from learning.base.errors import AfterwordError
+from learning.base.strings import one_line
+from learning.changes.workspace import Workspace
+from learning.consent.plans import Item, Plan
+from learning.documents.written_rules import WrittenRule
+from learning.hosts.project import Project
+from learning.lessons.candidate import Candidate, enforcing
+from learning.lessons.phrases import Phrases
+from learning.lessons.written_guards import replay_lines
+from learning.text.inert import inert_line
+from learning.workflows.save_learnings.draft import GuardedRule, NewRule
+from learning.workflows.save_learnings.question import KIND, Asked, Asker, EnforcedRule, item_for, make_plan
+from learning.workflows.save_learnings.routing import MAIN_AGENT
+from learning.workflows.save_learnings.structure import stage_proposal
+from learning.workflows.save_learnings.thresholds import why_not_a_rule
+
+
+def plan_rule(project: Project, drafted: GuardedRule) -> Plan[Asked, Asker] | None:
+    """The question about the rule, or None if there is nothing to add to the rules that there are."""
+    rule = NewRule(**drafted.model_dump(exclude={"guard", "applies_when"}))
+    if drafted.applies_when and not (drafted.guard or rule.apply_when):  # no lesson will hold them
+        rule.apply_when = "; ".join(drafted.applies_when)
+    if reason := why_not_a_rule(rule.rule):
+        raise AfterwordError(
+            f"That is not firm enough for a rule: {reason}",
+            "If it has no exceptions, say so with always or never; if it has, it belongs in the wiki.",
+        )
+    files = Workspace(project)
+    path = stage_proposal(files, rule)
+    if not drafted.guard:
+        return make_plan(project, [rule], MAIN_AGENT) if path else None
+    lesson = enforcing(rule.rule.rstrip("."), rule.rule, ".claude/rules", drafted.guard, Phrases())
+    lesson = replace(lesson, applies_when=list(map(one_line, drafted.applies_when)))
+    if rule.why:
+        lesson = replace(lesson, rationale=rule.why, why=rule.why)
+    # With a pointer, the user hears if the rule is reworded or deleted while its guard goes on.
+    says = f"**Rule:** {inert_line(rule.rule)}"
+    if path and says in (files.read(path) or "").split("\n\n"):
+        lesson = replace(lesson, rule=WrittenRule(path, 0, says).pointer(project))
+    return KIND.save(
+        project, [_item(project, rule, lesson)], Asker(MAIN_AGENT), label="/rule", editable=False
+    )
+
+
+def _item(project: Project, rule: NewRule, lesson: Candidate) -> Item[Asked]:
+    item = item_for(project, rule).holding(EnforcedRule(rule, lesson))
+    sentence = lesson.guard_sentence(Phrases())
+    # The indented lines are examples, for which a picker has no room.
+    totals = [line for line in replay_lines(lesson.guard, project) if not line.startswith(" ")]
+    detail = [item.detail, "It is also saved as a lesson, to enforce it.", f"{sentence}.", *totals]
+    return replace(item, if_shown=sentence, detail=" ".join(detail))
