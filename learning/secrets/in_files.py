@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from learning.secrets.redact import MARK, redact
-from learning.secrets.values import is_chosen, is_random
+from learning.secrets.shapes import is_chosen, is_random
 
 _SETTINGS = r"(?:json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv|enc|plist)"
 _SECRET_FILE = re.compile(
@@ -43,13 +43,17 @@ _LONG_WORD = re.compile(r"[A-Za-z0-9+=_-]{16,}")
 
 
 def holds_secrets(path: str) -> bool:
-    """By its name. A template such as `.env.example` is written to be shared."""
+    """Whether the file's name says so. A template such as `.env.example` is written to be shared."""
     path = "/" + path.replace("\\", "/")
     return bool(_SECRET_FILE.search(path)) and not _TEMPLATE.search(path)
 
 
 def redact_typed(lines: Sequence[str], replaced: Sequence[str], above: str, below: str) -> str:
-    """`lines` stand where `replaced` did. A line around them may name a secret, or open a key block."""
+    """Redact the lines that the user typed where `replaced` stood.
+
+    The model has never seen them, so a value in doubt goes. The line above or below may name a secret, or
+    open a key block.
+    """
     known = {value for line in replaced for value in _VALUE.findall(line)}
     kept = {value for line in lines for value in _VALUE.findall(line)}
     fills_a_blank = any(map(_PLACEHOLDER.search, known - kept))
@@ -73,13 +77,17 @@ def _mask(line: str, known: set[str], fills_a_blank: bool) -> str:
             return text
         is_quoted = line[found.start() - 1] in "\"'>"
         is_a_setting = " " not in text and (is_quoted or is_chosen(text))
-        return MARK if fills_a_blank or (is_named and is_a_setting) else text
+        if fills_a_blank or (is_named and is_a_setting):
+            return MARK
+        return text
 
     def word(found: re.Match[str]) -> str:
         name, sign, rest = found[0].partition("=")
-        if rest.strip("="):
-            return name + sign + (MARK if is_random(rest) else rest)
-        digits = len(re.findall(r"\d+", name))
-        return MARK if digits > 2 and is_random(name) else found[0]
+        is_an_assignment = bool(rest.strip("="))
+        if is_an_assignment and is_random(rest):
+            return name + sign + MARK
+        if not is_an_assignment and len(re.findall(r"\d+", name)) > 2 and is_random(name):
+            return MARK
+        return found[0]
 
     return _LONG_WORD.sub(word, _VALUE.sub(value, line))

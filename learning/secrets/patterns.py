@@ -1,47 +1,19 @@
-"""What a rule is: a pattern as a plain string, behind a cheap test for a literal hint.
+"""What a rule is: a pattern that finds a value, and a judge that says whether the value is a secret.
 
-Each repeat that can be followed by a failure is bounded, which keeps matching linear. The group `value` is
-what gets replaced, if the rule's judge (`secret_values`) agrees.
+Each repeat that can be followed by a failure is bounded, which keeps matching linear. Patterns in this
+package stay strings until they are used, since a hook needs few of them.
 """
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from learning.secrets.shapes import is_code, is_literal, is_random
 
-class SecretPattern:
-    """A pattern and the name of its judge. It can match only where one of the lower-case `hints` occurs.
-
-    `confirm(text, hint)` is a second look, for hints that are common in ordinary text. With `within`, the
-    pattern is looked for only inside the matches of that other pattern.
-    """
-
-    def __init__(
-        self,
-        hints: Iterable[str],
-        pattern: str,
-        judge: str,
-        confirm: Callable[[str, str], bool] | None = None,
-        within: str = "",
-    ) -> None:
-        self.hints, self.pattern, self.judge, self.confirm = hints, pattern, judge, confirm
-        self.within = within
-
-
-def followed_by(text: str, hint: str, signs: Iterable[str], reach: int) -> bool:
-    """Whether one of the signs comes within `reach` characters after the hint, anywhere in the text."""
-    lowered = text.lower()
-    at = lowered.find(hint)
-    while at >= 0:
-        at += len(hint)
-        after = lowered[at : at + reach]
-        if any(sign in after for sign in signs):
-            return True
-        at = lowered.find(hint, at)
-    return False
-
+Match = re.Match[str]
+Judge = Callable[[Match], bool]
 
 # An unquoted value ends at white space or a quote, or where the next `name=` or command starts.
 # Nothing may be put after a value in a pattern: its nested repeats are safe because they never backtrack.
@@ -50,3 +22,28 @@ VALUE = (
     r"""(?:(?P<double>")|(?P<single>')|(?P<escaped>\\"))?(?P<value>"""
     r"""(?(double)(?:[^"\\\n]+|\\.)*|(?(single)[^'\n]*|(?(escaped)(?:[^"\\\n]+|\\(?!"))*|""" + _BARE + "))))"
 )
+
+
+class Rule(NamedTuple):
+    """One way in which a secret is written."""
+
+    hints: Sequence[str]  # in lower case; the rule is tried only on text that holds one of them
+    pattern: str  # its group `value` is what gets replaced
+    judge: Judge
+    within: str = ""  # if given, `pattern` is looked for only inside the matches of this one
+
+
+def always(match: Match) -> bool:
+    return True
+
+
+def if_literal(match: Match) -> bool:
+    return is_literal(match["value"])
+
+
+def if_random(match: Match) -> bool:
+    return is_random(match["value"]) and not is_code(match["value"])
+
+
+def text_before(match: Match, reach: int) -> str:
+    return match.string[max(match.start() - reach, 0) : match.start()]

@@ -1,38 +1,21 @@
 """The one redactor. Everything that afterword stores, prints or sends passes through it.
 
-Hooks call it on every command, so it looks for literal hints first, and imports `re` only when a rule could
-match. Rules find spans in the unchanged text, so their order does not matter.
+Rules find spans in the unchanged text, so their order does not matter.
 """
 
 from __future__ import annotations
 
-from learning.secrets.rules import HINTS
+import re
+from collections.abc import Iterator
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from learning.secrets.patterns import SecretPattern
+from learning.secrets import assignments, command_lines, formats, told
+from learning.secrets.patterns import Rule
 
 MARK = "[REDACTED]"
+_RULES = (*formats.RULES, *assignments.RULES, *command_lines.RULES, *told.RULES)
+_HINTS = frozenset(hint for rule in _RULES for hint in rule.hints)
 _MAX_PASSES = 4
-
-
-def _by_part(*parts: str) -> dict[str, dict[str, list[SecretPattern]]]:
-    """Each hint's rules, under a part that it shares with other hints, so that one look rules out many."""
-    groups: dict[str, dict[str, list[SecretPattern]]] = {part: {} for part in parts}
-    for hint, rule in HINTS:
-        for part in parts:
-            if part in hint:
-                groups[part].setdefault(hint, []).append(rule)
-                break
-    return groups
-
-
-_HINTS_BY_PART = _by_part(
-    "pass", "token", "key", "secret", "cred", "auth", "login", "env", "_", "-", ".", ":", "=", ""
-)
 
 
 def redact(text: str) -> str:
@@ -58,42 +41,39 @@ def redact_all(value: Any) -> Any:
 
 
 def _redact_member(key: object, value: object) -> Any:
+    """Redact a value as the rules would where it stands after its key in JSON."""
     if isinstance(key, str) and isinstance(value, str) and "\n" not in value:
-        start = len(key) + len('"": "')
-        member = '"{}": "{}"'.format(key, value.replace('"', "'").replace("\\", "/"))
-        spans = sorted(
-            (a - start, min(b - start, len(value))) for a, b in _secret_spans(member) if a >= start
-        )
-        value = _replace(value, spans)
+        opening = f'"{key}": "'
+        needs_no_escapes = value.replace('"', "'").replace("\\", "/")
+        spans = []
+        for start, end in _secret_spans(f'{opening}{needs_no_escapes}"'):
+            if start >= len(opening):
+                spans.append((start - len(opening), min(end - len(opening), len(value))))
+        value = _replace(value, sorted(spans))
     return redact_all(value)
 
 
 def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
-    lowered, tried = text.lower(), set()
-    for shared, rules in _HINTS_BY_PART.items():
-        if shared not in lowered:
-            continue
-        for hint in [hint for hint in rules if hint in lowered]:
-            for rule in rules[hint]:
-                if rule not in tried and (not rule.confirm or rule.confirm(text, hint)):
-                    tried.add(rule)
-                    yield from _matches(rule, text)
+    lowered = text.lower()
+    present = {hint for hint in _HINTS if hint in lowered}
+    for rule in _RULES:
+        if not present.isdisjoint(rule.hints):
+            yield from _spans_by(rule, text)
 
 
-def _matches(rule: SecretPattern, text: str) -> Iterator[tuple[int, int]]:
-    import re
-
-    from learning.secrets.judges import JUDGES
-
-    pattern, allowance = re.compile(rule.pattern), 2 * len(text) + 4096
-    places = [found.span() for found in re.finditer(rule.within, text)] if rule.within else [(0, len(text))]
+def _spans_by(rule: Rule, text: str) -> Iterator[tuple[int, int]]:
+    pattern = re.compile(rule.pattern)
+    places = [(0, len(text))]
+    if rule.within:
+        places = [found.span() for found in re.finditer(rule.within, text)]
+    allowance = 2 * len(text) + 4096  # characters that may be read twice, so that the time stays linear
     for at, end in places:
         while match := pattern.search(text, at, end):
             start, at = match.span("value")
-            if JUDGES[rule.judge](match):
+            if rule.judge(match):
                 yield start, at
             elif match.start() < start and at - start < allowance:
-                # A harmless value can hold a secret: `"key": "x PASSWORD=y"`. The allowance keeps it linear.
+                # A harmless value can hold a secret, as in `"key": "x PASSWORD=y"`.
                 allowance -= at - start
                 at = start
 
@@ -104,6 +84,6 @@ def _replace(text: str, spans: list[tuple[int, int]]) -> str:
     done = 0
     for start, end in spans:
         if start > done or not pieces:
-            pieces += text[done:start], MARK
+            pieces += [text[done:start], MARK]
         done = max(done, end)
     return "".join(pieces) + text[done:]

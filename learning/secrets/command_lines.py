@@ -5,7 +5,18 @@ A command may be continued with a backslash, encoded as JSON, or quoted in an er
 
 from __future__ import annotations
 
-from learning.secrets.patterns import VALUE, SecretPattern, followed_by
+import re
+
+from learning.secrets.patterns import VALUE, Judge, Match, Rule, if_literal, text_before
+from learning.secrets.shapes import (
+    is_bare_word,
+    is_chosen,
+    is_code,
+    is_literal,
+    is_path,
+    is_random,
+    is_variable_name,
+)
 
 _CONTINUED = r"\\\r?\n|\\\\(?:\\r)?\\n"
 _SPACE = rf"(?:[ \t]|{_CONTINUED}){{1,80}}"
@@ -33,16 +44,59 @@ _READS_A_SECRET = (
     r"|--(?:(?:password|passphrase|token|key)-(?:stdin|fd)|with-(?:token|api-key))))"
 )
 _READER_HINTS = (*_STORE_HINTS, "sudo -", "passwd", " login", "-stdin", "-fd", "--with-")
+_SAID_OF_A_FLAG = "flag|option|argument|is|or|and|to|when|with|via|on|in|for"
 
 
-def _option(programs: str, flag: str, judge: str = "flag") -> SecretPattern:
+def _is_flag_secret(match: Match) -> bool:
+    """Whether the value is a password, and not docker's ports or the rest of find's `-print`."""
+    return is_literal(match["value"]) and not re.fullmatch(
+        r"\d+:\d+|27017|rint0?|ath|rune|erm", match["value"]
+    )
+
+
+def _follows_telling_flag(match: Match) -> bool:
+    name = match["name"].lower()
+    value = match["value"]
+    if not is_literal(value) or is_path(value) or name.startswith(("--no-", "--ask-", "--skip-")):
+        return False
+    if re.search(r"(?:pass(?:word|wd|phrase)|(?:store|key)pass|secret-(?:string|value|text))$", name):
+        return not re.fullmatch(_SAID_OF_A_FLAG, value)
+    if is_variable_name(value) or name.endswith("bypass"):
+        return False
+    if re.search(r"(?:auth|creds|credentials?)$", name) and re.fullmatch(r"[\w.@-]+:[^/].*", value):
+        return True
+    if re.search(r"(?:pass|pwd|secret)$", name):
+        return is_chosen(value) and not re.fullmatch(r"[a-z-]+|id=.*", value)
+    if re.search(r"(?:token|api-?key|bearer)$", name) and not value.isdigit() and is_chosen(value):
+        return True
+    return is_random(value) and not is_code(value) and (name != "--key" or len(value) >= 16)
+
+
+def _is_login_password(match: Match) -> bool:
+    """Whether `name:x` is a login. It can also be a user and a group, a host and a path, or a time."""
+    user = match["user"]
+    value = match["value"]
+    if not is_literal(value) or is_path(value) or (value.isdigit() and (user.isdigit() or len(value) < 6)):
+        return False
+    if len(match["name"]) == 2 or re.search(r"docker|podman|nerdctl|compose", text_before(match, 200)):
+        return is_chosen(value) and not re.fullmatch(r"[\d:.]+|[a-z_./-]+", value)
+    return True
+
+
+def _could_be_a_password(match: Match) -> bool:
+    return is_chosen(match["value"]) or is_bare_word(match["value"])
+
+
+def _is_key_as_user(match: Match) -> bool:
+    return is_chosen(match["value"])
+
+
+def _option(programs: str, flag: str) -> Rule:
     """The value of a flag that means a secret only to these programs. `flag` ends where its value starts."""
-    names = programs.split("|")
-    return SecretPattern(
-        names,
+    return Rule(
+        programs.split("|"),
         _ARGUMENT_START + flag + VALUE,
-        judge,
-        lambda text, _: " -" in text or "'-" in text or '"-' in text or "\t-" in text or "\n-" in text,
+        _is_flag_secret,
         within=f"(?:{programs}){_REST}",
     )
 
@@ -52,21 +106,14 @@ def _short(letter: str) -> str:
     return rf"-{letter}(?:{_GAP}(?!{_QUOTE}-)|(?![\s\"'],? ))"
 
 
-def _curl(flags: str, letters: str, value: str, judge: str) -> SecretPattern:
-    """curl takes short flags in a bunch, of which the last has the value."""
-    return SecretPattern(
+def _curl(flags: str, letters: str, value: str, judge: Judge) -> Rule:
+    """The value of one of curl's flags. Short ones come in a bunch, of which the last has the value."""
+    return Rule(
         ["curl"],
         rf"{_ARGUMENT_START}(?:--(?:{flags}){_GAP_OR_SIGN}|-[fGgIikLlNOSsv#46]{{0,8}}[{letters}]{_GAP}?){value}",
         judge,
-        lambda text, _: _has_flag(text, flags, letters),
         within="curl" + _REST,
     )
-
-
-def _has_flag(text: str, flags: str, letters: str) -> bool:
-    words = text.replace("'", " ").replace('"', " ").split()
-    starts = (*letters, *(f"-{flag}" for flag in flags.split("|")))
-    return any(word[1:].lstrip("fGgIikLlNOSsv#46").startswith(starts) for word in words if word[0] == "-")
 
 
 def _in_quotes_or_bare(prefix: str) -> str:
@@ -82,30 +129,22 @@ _COOKIES = _in_quotes_or_bare(r"[\w.-]{1,60}=")
 _TELLING = ("pass", "pwd", "secret", "token", "key", "cred", "auth", "bearer")
 
 RULES = (
-    SecretPattern(  # whatever the program: `--password x`, `--secret-string x`, `-storepass x`
+    Rule(  # whatever the program: `--password x`, `--secret-string x`, `-storepass x`
         _TELLING,
         rf"{_ARGUMENT_START}(?P<name>--?[A-Za-z0-9-]{{0,30}}?(?i:pass(?:word|wd|phrase)?|pwd|secret|token|key"
         rf"|creds|credentials?|auth|bearer)(?:-(?:string|value|text|binary|data))?){_GAP_OR_SIGN}"
         rf"(?!{_QUOTE}-){VALUE}",
-        "telling_flag",
-        lambda text, hint: (
-            "-" in text
-            and any(
-                word.lstrip("[(\\\"'")[:1] == "-" and hint in word
-                for word in text.lower().replace(",", " ").replace("[", " ").split()
-            )
-        ),
+        _follows_telling_flag,
     ),
-    SecretPattern(  # whatever the program: `--user name:x`
+    Rule(  # whatever the program: `--user name:x`
         ["-u", "-a ", "-login"],
         rf"{_ARGUMENT_START}(?P<name>--(?:[a-z]{{1,12}}-)?(?:user(?:name)?|login)|-[ua]){_GAP_OR_SIGN}{_LOGIN}",
-        "login",
-        lambda text, hint: followed_by(text, hint, ":", 60),
+        _is_login_password,
     ),
-    SecretPattern(["--cookie"], "--cookie" + _GAP_OR_SIGN + _COOKIES, "literal"),
-    _curl("user|proxy-user", "uU", _LOGIN, "literal"),
-    _curl("user", "u", rf"""{_QUOTE}(?P<value>[^\s"':]{{1,400}}):(?![^\s"'\\`])""", "key_as_user"),
-    _curl("cookie", "b", _COOKIES, "literal"),
+    Rule(["--cookie"], "--cookie" + _GAP_OR_SIGN + _COOKIES, if_literal),
+    _curl("user|proxy-user", "uU", _LOGIN, if_literal),
+    _curl("user", "u", rf"""{_QUOTE}(?P<value>[^\s"':]{{1,400}}):(?![^\s"'\\`])""", _is_key_as_user),
+    _curl("cookie", "b", _COOKIES, if_literal),
     _option("mysql|mariadb", r"-p(?![\"'],)"),
     _option("sshpass|mongo| login|'login'|\"login\"|rabbitmqadmin", _short("p")),
     _option("redis-cli|valkey-cli", _short("a")),
@@ -115,44 +154,42 @@ RULES = (
     _option("ssh-keygen", _short("[NP]")),
     _option("smbclient", rf"-U{_GAP}?{_QUOTE}[^\s%]{{1,100}}%"),
     _option("openssl", rf"(?:-pass(?:in|out|word)?{_GAP}{_QUOTE}pass:|-k{_GAP})"),
-    SecretPattern(  # what is given to a command that stores secrets: `--value x`, `NAME=x`
+    Rule(  # what is given to a command that stores secrets: `--value x`, `NAME=x`
         _STORE_HINTS,
         rf"{_ARGUMENT_START}(?:(?:-b|--body|--value){_GAP_OR_SIGN}|(?:--from-literal{_GAP_OR_SIGN}{_QUOTE})?"
         rf"\w[\w.-]{{0,60}}=(?!@)){VALUE}",
-        "literal",
-        lambda text, _: "=" in text or "-b" in text or "--value" in text,
+        if_literal,
         within=_SECRET_STORE + _REST,
     ),
-    SecretPattern(  # the same, as the argument after the secret's name
+    Rule(  # the same, as the argument after the secret's name
         ["secrets set", "secret set", "set --secret", "env:set"],
         rf"(?:secrets? set|set --secret|env:set){_GAP}(?![^\s=]{{0,200}}=)"
         rf"{_OPERAND}{_GAP}(?![-<>|&]|\d>){VALUE}",
-        "chosen",
+        _could_be_a_password,
     ),
-    SecretPattern(  # a subcommand or setting that names what follows it
+    Rule(  # a subcommand or setting that names what follows it
         ["authtoken", "set-", "add-", "config set", "vault login", "unseal"],
         r"(?:authtoken|(?:set|add)-(?:token|password|secret|api-key)|vault login|operator unseal"
         rf"|config set [\w.:/-]{{0,60}}(?i:token|password|secret|api[_-]?key)){_GAP}(?!-){VALUE}",
-        "chosen",
+        _could_be_a_password,
     ),
-    SecretPattern(  # the password comes after a file and a user; with -n there is no file
+    Rule(  # the password comes after a file and a user; with -n there is no file
         ["htpasswd"],
         rf"htpasswd(?=[^\n]{{0,40}}-\w{{0,6}}b)(?=(?P<no_file>[^\n]{{0,40}}?[ '\"]-[a-zA-Z]{{0,6}}n)?)"
         rf"(?:{_GAP}{_QUOTE}-[a-zA-Z]{{1,8}}(?:(?<=C) \d{{1,2}})?){{1,6}}(?(no_file)|{_GAP}{_OPERAND})"
         rf"{_GAP}{_OPERAND}{_GAP}{VALUE}",
-        "literal",
+        if_literal,
     ),
-    SecretPattern(  # piped to a program that reads a secret
+    Rule(  # piped to a program that reads a secret
         _READER_HINTS,
         rf"""(?:echo|printf){_OPTIONS} (?:{_QUOTE}%s(?:\\{{1,2}}n)?{_QUOTE} )?{_QUOTE}"""
         rf"""(?P<value>(?<=["'])[^\n"']{{1,400}}?|[^\s"'|]{{1,400}}){_QUOTE}(?:{_SPACE})?\|\s{{0,40}}{_READS_A_SECRET}""",
-        "literal",
-        lambda text, _: "|" in text and ("echo " in text or "printf " in text),
+        if_literal,
     ),
-    SecretPattern(
+    Rule(
         ["<<<"],
         rf"<<< ?{VALUE}",
-        "literal",
+        if_literal,
         within=rf"(?:{_SECRET_STORE}|sudo -S|passwd|-stdin|--with-token){_REST}",
     ),
 )
