@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from datetime import date
+from datetime import date, datetime, timezone
 
 DAY = 24 * 60 * 60
 
@@ -26,8 +23,6 @@ def today() -> str:
 
 def parse_time(text: str) -> float | None:
     """Seconds since the epoch, from RFC 3339. No zone means UTC."""
-    from datetime import datetime, timezone
-
     whole, _, rest = text.strip().upper().replace("Z", "+00:00").partition(".")
     zone = rest.lstrip("0123456789")  # before 3.11, Python reads only some lengths of fraction
     try:
@@ -35,13 +30,13 @@ def parse_time(text: str) -> float | None:
     except ValueError:
         return None
     fraction = float("0." + rest.removesuffix(zone))
-    return (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp() + fraction
+    if not moment.tzinfo:
+        moment = moment.replace(tzinfo=timezone.utc)
+    return moment.timestamp() + fraction
 
 
 def parse_day(text: str) -> date | None:
     """A date in any spelling that has one reading, with or without a time after it."""
-    from datetime import datetime
-
     spelled = " ".join(text.replace(",", " ").split())
     for candidate in (spelled, spelled.partition("T")[0], spelled.partition(" ")[0]):
         for form in _DAY_FORMATS:

@@ -8,17 +8,21 @@ from __future__ import annotations
 import json
 import os
 import time
+from typing import NamedTuple
 
 MAX_BYTES = 64_000
 _MAX_CAUSE = 300
 _TOLD = "told"
 
 
-class Fault:
-    """`step` is a hook step, "payload" or "start". `told` says whether the user has heard of it."""
+class Fault(NamedTuple):
+    """One line of the log."""
 
-    def __init__(self, when: str, event: str, step: str, cause: str, told: bool = False) -> None:
-        self.when, self.event, self.step, self.cause, self.told = when, event, step, cause, told
+    when: str
+    event: str
+    step: str  # a hook's step, "payload" or "start"
+    cause: str
+    told: bool = False  # whether the user has heard of it
 
     def __str__(self) -> str:
         return f"{self.event} ({self.step}): {self.cause}"
@@ -40,26 +44,33 @@ def log_fault(home: str, event: str, step: str, error: BaseException, *, use_hom
 
 def describe(error: BaseException) -> str:
     """The kind of error and where it arose. Most messages are left out, since they may quote a payload."""
+    summary = type(error).__name__
     if isinstance(error, SyntaxError):
-        detail = f": {error.msg} in {error.filename}:{error.lineno}"
+        summary += f": {error.msg} in {error.filename}:{error.lineno}"
     elif isinstance(error, OSError):
-        detail = f": {error.strerror}: {error.filename}" if error.filename else f": {error.strerror}"
+        summary += f": {error.strerror}"
+        if error.filename:
+            summary += f": {error.filename}"
     elif isinstance(error, (ImportError, NameError)) or type(error).__module__.startswith("learning."):
-        detail = f": {error}"
-    else:
-        detail = ""
+        summary += f": {error}"
+    summary = " ".join(summary.split())[:_MAX_CAUSE]
+
     trace = error.__traceback__
-    while trace and trace.tb_next:
+    if not trace:
+        return summary
+    while trace.tb_next:
         trace = trace.tb_next
-    place = f" [{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}]" if trace else ""
-    return " ".join(f"{type(error).__name__}{detail}".split())[:_MAX_CAUSE] + place
+    return f"{summary} [{os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}]"
 
 
 def read_faults(home: str) -> list[Fault]:
     """Every logged fault, oldest first."""
-    rows = [line.split("\t") for path in log_paths(home) for line in _lines(path)]
-    told = {row[2] for row in rows if len(row) == 3 and row[1] == _TOLD}
-    faults = [Fault(row[0], row[1], row[2], row[3], row[3] in told) for row in rows if len(row) == 4]
+    told = _told(home)
+    faults = []
+    for row in _rows(home):
+        if len(row) == 4:
+            when, event, step, cause = row
+            faults.append(Fault(when, event, step, cause, told=cause in told))
     return sorted(faults, key=lambda fault: fault.when)
 
 
@@ -71,23 +82,26 @@ def take_notice(home: str) -> str:
     for cause in new:
         _append(home, [_TOLD, cause], use_home=True)
     more = f" (and {len(new) - 1} more)" if len(new) > 1 else ""
-    return f"afterword: a hook failed{more}. {[*new.values()][-1]}. Run `afterword doctor`."
+    latest = list(new.values())[-1]
+    return f"afterword: a hook failed{more}. {latest}. Run `afterword doctor`."
 
 
 def is_news(home: str, fact: str) -> bool:
     """Whether the user has yet to hear of this. If that cannot be noted anywhere, it stays news."""
-    note = [_TOLD, " ".join(fact.split())]
-    if any(line.split("\t")[1:] == note for path in log_paths(home) for line in _lines(path)):
+    fact = " ".join(fact.split())
+    if fact in _told(home):
         return False
-    _append(home, note, use_home=True)
+    _append(home, [_TOLD, fact], use_home=True)
     return True
 
 
 def last_resort(home: str, event: str, error: BaseException) -> None:
     """Log a fault that kept the hook from starting. Say so at a start, or if guards miss a call."""
     log_fault(home, event, "start", error)
-    notice = take_notice(home) if event == "SessionStart" else ""
-    if event == "PreToolUse":
+    notice = ""
+    if event == "SessionStart":
+        notice = take_notice(home)
+    elif event == "PreToolUse":
         notice = unchecked("this call", describe(error))
     if notice:
         os.write(1, json.dumps({"systemMessage": notice}).encode())
@@ -97,9 +111,24 @@ def unchecked(what: str, cause: str) -> str:
     return f"afterword: guards could not check {what} ({cause}). Run `afterword doctor`."
 
 
+def _rows(home: str) -> list[list[str]]:
+    rows = []
+    for path in log_paths(home):
+        rows += [line.split("\t") for line in _lines(path)]
+    return rows
+
+
+def _told(home: str) -> set[str]:
+    """What the user has heard of. Those rows hold a time, a mark and the fact."""
+    return {row[2] for row in _rows(home) if len(row) == 3 and row[1] == _TOLD}
+
+
 def _append(home: str, fields: list[str], use_home: bool) -> None:
     line = "\t".join([time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), *fields]) + "\n"
-    for path in log_paths(home)[0 if use_home else 1 :]:
+    paths = log_paths(home)
+    if not use_home:
+        del paths[0]
+    for path in paths:
         try:
             os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
             with open(path, "a", encoding="utf-8", errors="replace", opener=_open_own) as log:
@@ -113,7 +142,8 @@ def _append(home: str, fields: list[str], use_home: bool) -> None:
 
 def _keep_newest(path: str) -> None:
     lines = _lines(path)
-    older, newer = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+    older = lines[: len(lines) // 2]
+    newer = lines[len(lines) // 2 :]
     told = [line for line in older if f"\t{_TOLD}\t" in line][-20:]
     with open(path, "w", encoding="utf-8", opener=_open_own) as log:
         log.writelines(line + "\n" for line in told + newer)

@@ -59,4 +59,5 @@ def check_version() -> None:
 
 @cache
 def _version(search_path: str | None) -> tuple[int, ...]:
+    """Git's version. It is remembered for each PATH, since another may lead to another git."""
     return tuple(map(int, re.findall(r"\d+", git(Path(), "version"))[:2]))

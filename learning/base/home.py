@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from learning.base.errors import AfterwordError
 from learning.base.store import write_private
@@ -11,15 +12,12 @@ FORMAT = 1
 
 
 def home_path(*parts: str) -> str:
-    return os.path.join(_home(), *parts)
-
-
-def _home() -> str:
+    """A path in our own folder, or the folder itself."""
     home = os.environ.get("AFTERWORD_HOME") or os.path.join("~", ".afterword")
     # Git Bash may set HOME to another folder. The launchers follow this same rule, whichever Python runs.
     if os.environ.get("OS") == "Windows_NT" and home.replace(os.sep, "/").partition("/")[0] == "~":
         home = (os.environ.get("USERPROFILE") or "~") + home[1:]
-    return os.path.abspath(os.path.expanduser(home))
+    return os.path.join(os.path.abspath(os.path.expanduser(home)), *parts)
 
 
 def project_key(root: str | os.PathLike[str]) -> str:
@@ -29,7 +27,7 @@ def project_key(root: str | os.PathLike[str]) -> str:
     number = 0xCBF29CE484222325
     for byte in path.encode("utf-8", "surrogatepass"):
         number = (number ^ byte) * 0x100000001B3 & 0xFFFFFFFFFFFFFFFF
-    name = "".join(c if c.isascii() and c.isalnum() else "-" for c in os.path.basename(path))
+    name = re.sub("[^A-Za-z0-9]", "-", os.path.basename(path))
     return f"{name[:40].strip('-') or 'project'}-{number:016x}"
 
 

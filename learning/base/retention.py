@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shutil
 import time
+from collections.abc import Iterator
 
 from learning.base.clock import DAY
 from learning.base.home import home_path
@@ -15,7 +17,8 @@ _LASTING = ("switches", "projects", "prose")
 
 def sweep() -> None:
     """Delete what nothing has touched for `KEEP_DAYS`. It looks at most once a day, and never fails."""
-    stamp, now = home_path("last-sweep"), time.time()
+    stamp = home_path("last-sweep")
+    now = time.time()
     try:
         if os.path.exists(stamp) and abs(now - os.path.getmtime(stamp)) < DAY:
             return
@@ -34,27 +37,35 @@ def _sweep_working_files(before: float) -> None:
         if is_pending and name == "changes":
             continue
         for entry in _children(home_path(name)):
-            tree = _tree(entry)
-            if all(os.lstat(path).st_mtime < before for path in tree):
-                for path in reversed(tree):
-                    (os.rmdir if _is_folder(path) else os.unlink)(path)
+            if any(os.lstat(path).st_mtime >= before for path in _tree(entry)):
+                continue
+            if _is_folder(entry):
+                shutil.rmtree(entry)
+            else:
+                os.unlink(entry)
 
 
 def _sweep_unfinished_writes(before: float) -> None:
-    """What `write_private` leaves when it is killed."""
-    lasting = (path for name in _LASTING for path in _tree(home_path(name)))
-    for path in (*_children(home_path()), *lasting):
+    """Delete what `write_private` leaves when it is killed."""
+    paths = _children(home_path())
+    for name in _LASTING:
+        paths += _tree(home_path(name))
+    for path in paths:
         if path.endswith(".tmp") and os.lstat(path).st_mtime < before:
             os.unlink(path)
 
 
-def _tree(path: str) -> list[str]:
-    """The path and all below it, each folder before its contents."""
-    return [path, *(inner for child in _children(path) for inner in _tree(child))]
+def _tree(path: str) -> Iterator[str]:
+    """The path and all below it. Links are not followed."""
+    yield path
+    for child in _children(path):
+        yield from _tree(child)
 
 
 def _children(path: str) -> list[str]:
-    return [os.path.join(path, name) for name in os.listdir(path)] if _is_folder(path) else []
+    if not _is_folder(path):
+        return []
+    return [os.path.join(path, name) for name in os.listdir(path)]
 
 
 def _is_folder(path: str) -> bool:

@@ -12,8 +12,10 @@ SWITCHES = ("capture", "reminders", "recall", "guards")
 
 def is_on(name: str, root: str | os.PathLike[str] | None = None) -> bool:
     """The project's own setting if it has one, else the one for all projects, else on."""
-    own = setting(name, root) if root is not None else None
-    return own if own is not None else setting(name, None) is not False
+    own = setting(name, root)
+    if own is not None:
+        return own
+    return setting(name, None) is not False
 
 
 def setting(name: str, root: str | os.PathLike[str] | None) -> bool | None:
@@ -31,4 +33,6 @@ def set_switch(name: str, on: bool, root: str | os.PathLike[str] | None = None) 
 
 
 def _path(name: str, root: str | os.PathLike[str] | None) -> str:
-    return home_path("switches", name) if root is None else project_state(root, "switches", name)
+    if root is None:
+        return home_path("switches", name)
+    return project_state(root, "switches", name)

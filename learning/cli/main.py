@@ -43,12 +43,15 @@ class Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        groups: dict[str, list[tuple[str, str]]] = {"Commands": [], "Commands that the skills run": []}
-        typed, for_skills = groups.values()
+        typed: list[tuple[str, str]] = []
+        for_skills: list[tuple[str, str]] = []
         for name in self.list_commands(ctx):
-            if (command := self.get_command(ctx, name)) and not command.hidden:
-                (for_skills if name in _FOR_SKILLS else typed).append((name, command.get_short_help_str(200)))
-        for heading, rows in groups.items():
+            command = self.get_command(ctx, name)
+            if not command or command.hidden:
+                continue
+            rows = for_skills if name in _FOR_SKILLS else typed
+            rows.append((name, command.get_short_help_str(200)))
+        for heading, rows in (("Commands", typed), ("Commands that the skills run", for_skills)):
             with formatter.section(heading):
                 formatter.write_dl(rows)
 
@@ -78,6 +81,7 @@ def main() -> None:
 
 
 def _explain(error: Exception) -> str:
+    """One line for the user. The trace of an unexpected error goes to a file that they can send."""
     if isinstance(error, AfterwordError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:

@@ -17,7 +17,10 @@ _NOT_A_VALUE = (
 _CODE = r"[!&*(\[]*[A-Za-z_][\w.?:]*(?:[(\[<]|::)|[A-Za-z_]+\d?(?:(?:\??\.|->)[A-Za-z_]\w*)+\W*$"
 _PATH = r"(?:~|\.{1,2})/|/[a-z_.-]+(?:/|$)|/[A-Z][a-z]+/|[A-Za-z]:\\|\w+://"
 _RUNS = r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+"
-_TERM_OF_ART = r"(?i)(?:base|sha|md|utf|aes|argon|pbkdf|rsa|ed|[her]s|oauth|x|v)-?\d[\d.]*(?:id|url)?(?:-[a-z]+)*$|\d+\+?-[a-z-]+$"
+_TERM_OF_ART = (
+    r"(?i)(?:base|sha|md|utf|aes|argon|pbkdf|rsa|ed|[her]s|oauth|x|v)-?\d[\d.]*(?:id|url)?(?:-[a-z]+)*$"
+    r"|\d+\+?-[a-z-]+$"
+)
 # How the words end that say something about a password, as in required, optional, inválida or erforderlich.
 _DESCRIBES = (
     r"(?i)(?:ed|ing|[ai]ble|al|ly|ive|less|ous|[ao]ry|[ae]nt|ect|lid|own|[dkt]en|text|ure|ault|where|ion|er|ic"

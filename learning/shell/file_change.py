@@ -3,35 +3,37 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 _MAX_SED_COMMANDS = 100
 _PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
-class FileChange:
+class FileChange(NamedTuple):
     """`old` gave way to `new` in a file; both are "" where the call does not show the text.
 
     With `whole`, `new` is all that the file now holds. With `tree`, `path` may be a folder that went with
     everything in it.
     """
 
-    __slots__ = ("new", "old", "path", "tree", "whole")
-
-    def __init__(
-        self, path: str, old: str = "", new: str = "", *, whole: bool = False, tree: bool = False
-    ) -> None:
-        self.path, self.old, self.new, self.whole, self.tree = path, old, new, whole, tree
+    path: str
+    old: str = ""
+    new: str = ""
+    whole: bool = False
+    tree: bool = False
 
 
 def absolute(path: str, folder: str) -> str:
-    """With no folder to start from, a relative path gives ""."""
+    """`path` as seen from `folder`. With no folder to start from, a relative path gives ""."""
     # No file has a NUL or half a surrogate pair in its name, and the system's calls refuse them.
     path = os.path.expanduser(path.replace("\0", "").encode("utf-8", "replace").decode())
-    return os.path.normpath(os.path.join(folder, path)) if folder or os.path.isabs(path) else ""
+    if not folder and not os.path.isabs(path):
+        return ""
+    return os.path.normpath(os.path.join(folder, path))
 
 
 def patched(patch: str, folder: str) -> list[FileChange]:
-    """A change for each file that a Codex patch names. A file that moves gives both of its names."""
+    """A change for each file that `apply_patch` is given. A file that moves gives both of its names."""
     sections: list[tuple[str, list[str]]] = []
     for line in patch.split("\n"):
         if line.startswith(_PATCHED):
@@ -40,7 +42,8 @@ def patched(patch: str, folder: str) -> list[FileChange]:
             sections[-1][1].append(line)
     changes = []
     for header, lines in sections:
-        old, new = ("\n".join([line[1:] for line in lines if line[:1] == sign]) for sign in "-+")
+        old = "\n".join(line[1:] for line in lines if line.startswith("-"))
+        new = "\n".join(line[1:] for line in lines if line.startswith("+"))
         if path := absolute(header.partition(": ")[2].strip(), folder):
             changes.append(FileChange(path, old, new, whole=header.startswith("*** Add")))
     return changes
@@ -51,7 +54,8 @@ def stream_edits(script: str) -> list[tuple[str, str]]:
     edits = []
     for _ in range(_MAX_SED_COMMANDS):
         script = script.lstrip("0123456789$,~+!{}; \t\n")
-        letter, script = script[:1], script[1:]
+        letter = script[:1]
+        script = script[1:]
         if letter == "/":
             script = _up_to("/", script)[1]
         elif letter == "s" and script:

@@ -58,13 +58,14 @@ def programs(script: str) -> list[str]:
 
 def wrapped(words: list[str]) -> list[str]:
     """What a program such as `sudo` or `timeout` goes on to run; nothing if it is no such program."""
-    program, arguments = program_name(words[0]), words[1:]
+    program = program_name(words[0])
+    arguments = words[1:]
     if program not in _WRAPPERS or (program == "command" and arguments[:1] in (["-v"], ["-V"])):
         return []
     inner = after_options(arguments, _WRAPPERS[program].split())
-    if program.endswith("timeout") or (
-        program == "rtk" and inner[:1] in (["proxy"], ["err"], ["test"], ["summary"])
-    ):
+    if program.endswith("timeout"):
+        return inner[1:]  # after the duration
+    if program == "rtk" and inner[:1] in (["proxy"], ["err"], ["test"], ["summary"]):
         return inner[1:]
     return inner
 
@@ -76,6 +77,7 @@ def split_git(arguments: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _with_inner(outer: list[SimpleCommand], allowance: int) -> list[SimpleCommand]:
+    """Each command, followed by those that it runs, down to `allowance` levels."""
     found = []
     for command in outer:
         found.append(command)
@@ -93,40 +95,53 @@ def _with_inner(outer: list[SimpleCommand], allowance: int) -> list[SimpleComman
 
 
 def _inner(command: SimpleCommand) -> list[SimpleCommand]:
-    program, arguments = command.program, command.words[1:]
+    """The commands that this one is told to run."""
+    if not command.words:
+        return []
+    program = command.program
+    arguments = command.words[1:]
     if program in _SHELLS or program == "su":
         return simple_commands(_shell_script(command))
     if program == "eval":
         return simple_commands(" ".join(arguments))
     if program == "find":
         return _find_actions(arguments)
-    for at, word in enumerate(arguments if program in _WINDOWS_SHELLS else ()):
-        if word.lower() in _WINDOWS_SHELLS[program]:
+    for at, word in enumerate(arguments):
+        if word.lower() in _WINDOWS_SHELLS.get(program, ()):
             return simple_commands(" ".join(arguments[at + 1 :]))
-    if not command.words or not (words := wrapped(command.words)):
+    words = wrapped(command.words)
+    if not words:
         return []
     if program == "watch" or (program == "env" and "-S" in arguments[:1]):
         return simple_commands(" ".join(words))
     inner = SimpleCommand(words, command.upstream)
     inner.assignments = [word for word in arguments[: -len(words)] if is_assignment(word)]
-    inner.here, inner.writes, inner.appends = command.here, command.writes, command.appends
+    inner.here = command.here
+    inner.writes = command.writes
+    inner.appends = command.appends
     return [inner]
 
 
 def after_options(arguments: list[str], with_value: list[str], *, assignments: bool = True) -> list[str]:
+    """The arguments from the first that is no option, value of one in `with_value`, or assignment."""
     at = 0
-    while at < len(arguments) and (
-        arguments[at].startswith("-") or (assignments and is_assignment(arguments[at]))
-    ):
+    while at < len(arguments):
         word = arguments[at]
-        grouped = word[0] == "-" and word[1:].isalpha() and _first_of(word, with_value) == len(word) - 1
-        at += 2 if word in with_value or grouped else 1
+        if word in with_value or _ends_in_one_of(word, with_value):
+            at += 2
+        elif word.startswith("-") or (assignments and is_assignment(word)):
+            at += 1
+        else:
+            break
     return arguments[at:]
 
 
-def _first_of(group: str, options: list[str]) -> int:
-    """Where the first of `options` is in a group such as `-Eu`. What follows it is its value."""
-    return next((at for at, letter in enumerate(group) if "-" + letter in options), -1)
+def _ends_in_one_of(group: str, options: list[str]) -> bool:
+    """Whether a group such as `-Eu` ends in one of `options`. An earlier one takes the rest as its value."""
+    letters = group[1:]
+    if not group.startswith("-") or not letters.isalpha():
+        return False
+    return f"-{letters[-1]}" in options and not any(f"-{letter}" in options for letter in letters[:-1])
 
 
 def _shell_script(command: SimpleCommand) -> str:
@@ -144,6 +159,7 @@ def _shell_script(command: SimpleCommand) -> str:
 
 
 def _is_value(arguments: list[str], at: int) -> bool:
+    """Whether this argument belongs to a shell's option before it, as in `-o pipefail`."""
     return at > 0 and arguments[at - 1].startswith(("-", "+")) and arguments[at - 1].endswith(("o", "O"))
 
 
@@ -153,6 +169,9 @@ def _find_actions(arguments: list[str]) -> list[SimpleCommand]:
     for word in arguments:
         if inside and word not in (";", "+"):
             found[-1].words.append(word)
-        elif inside := word in ("-exec", "-execdir", "-ok", "-okdir"):
+        elif word in ("-exec", "-execdir", "-ok", "-okdir"):
             found.append(SimpleCommand([]))
+            inside = True
+        else:
+            inside = False
     return found

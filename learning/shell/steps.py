@@ -1,4 +1,7 @@
-"""A script as steps: each command with the folder, branch and variables that those before it leave."""
+"""A script as steps: each command with the folder, branch and variables that those before it leave.
+
+A step knows the files that it plainly reads or changes. What a script or a compiler does to files is unseen.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,7 @@ from learning.shell.programs import READERS, commands, split_git
 from learning.shell.syntax import SimpleCommand, is_assignment
 
 _TAKE_A_SCRIPT = ("sed", "perl", "awk", "jq")
+_FIND_ANYTHING = frozenset(("-delete", "-type", "-mindepth", "-print"))  # these narrow by no name
 _MAX_PATH = 4096
 _MAX_VARIABLES = 100  # each step keeps those that it saw, so the oldest are forgotten
 _TOP_LEVEL = "$(git rev-parse --show-toplevel)"
@@ -22,12 +26,12 @@ class Step:
     """
 
     def __init__(self, command: SimpleCommand, shell: _Shell, outer: Step | None) -> None:
-        self.command, self.words, self.program = command, command.words, command.program
+        self.command = command
+        self.words = command.words
+        self.program = command.program
         self.outer = outer  # what runs it, such as `sudo` or `bash -c`
-        self.assignments: list[str] = [
-            *(outer.assignments if outer else shell.exported),
-            *command.assignments,
-        ]
+        inherited = outer.assignments if outer else shell.exported
+        self.assignments: list[str] = [*inherited, *command.assignments]
         self._variables = shell.variables
         self.folder = shell.folder
         self.git: list[str] = []  # git's subcommand and its arguments
@@ -53,11 +57,17 @@ class Step:
 
     @property
     def reads(self) -> list[str]:
-        return _reads_of(self)
+        words = list(self.command.reads)
+        if self.program in READERS and not _edits_in_place(self):
+            _, files = _scripts_and_files(self)
+            words += files
+        return self.locate_all(words)
 
     @property
     def changes(self) -> list[FileChange]:
-        return _changes_of(self)
+        if self.program == "apply_patch":
+            return patched(self.text, self.folder)
+        return _written_to(self) + _changed_by_program(self)
 
     def follows(self, earlier: Step) -> bool:
         """Whether it is joined by `&&` or a pipe to `earlier`, a step that comes before it."""
@@ -89,29 +99,43 @@ class _Shell:
 
     def __init__(self, folder: str, variables: dict[str, str], exported: list[str]) -> None:
         self.folder = self.previous = folder
-        self.variables, self.exported = variables, exported
+        self.variables = variables
+        self.exported = exported
 
     def run(self, step: Step) -> None:
         if step.program in ("cd", "pushd", "popd"):
-            if step.program == "popd" or "-" in step.words:
-                folder = self.previous
-            else:
-                folder = step.locate([*step.operands, "~"][0])
-            self.previous, self.folder = self.folder, folder if len(folder) < _MAX_PATH else ""
+            self._move(step)
         elif step.program in ("", "export"):
-            assigned = [word for word in (*step.command.assignments, *step.words) if is_assignment(word)]
-            values = dict(list(self.variables.items())[-_MAX_VARIABLES:])
-            for name, _, text in (word.partition("=") for word in assigned):
-                values[name] = step.expand(text)[:_MAX_PATH]
-            self.variables = values
-            if step.program:
-                self.exported = self.exported[-_MAX_VARIABLES:] + assigned
+            self._assign(step)
+
+    def _move(self, step: Step) -> None:
+        if step.program == "popd" or "-" in step.words:
+            folder = self.previous
+        elif step.operands:
+            folder = step.locate(step.operands[0])
+        else:
+            folder = step.locate("~")
+        self.previous = self.folder
+        self.folder = folder if len(folder) < _MAX_PATH else ""
+
+    def _assign(self, step: Step) -> None:
+        assigned = [word for word in (*step.command.assignments, *step.words) if is_assignment(word)]
+        # A new dictionary, since earlier steps keep the one that they saw.
+        values = dict(list(self.variables.items())[-_MAX_VARIABLES:])
+        for word in assigned:
+            name, _, text = word.partition("=")
+            values[name] = step.expand(text)[:_MAX_PATH]
+        self.variables = values
+        if step.program == "export":
+            self.exported = self.exported[-_MAX_VARIABLES:] + assigned
 
 
 def steps(script: str, cwd: str) -> list[Step]:
+    """The steps of a script that starts in `cwd`, in order."""
     placed: dict[SimpleCommand | None, Step] = {}
     shells: dict[tuple[int, ...], _Shell] = {(): _Shell(cwd, {"HOME": "~"}, [])}
-    switched, switched_in = None, ""
+    switched = None
+    switched_in = ""
     for command in commands(script):
         scope = command.scope
         while scope not in shells:
@@ -123,12 +147,14 @@ def steps(script: str, cwd: str) -> list[Step]:
         if switched is not None and _are_nested(step.folder, switched_in):
             step.branch = switched
         if (branch := _switches_to(step)) is not None:
-            switched, switched_in = branch, step.folder
+            switched = branch
+            switched_in = step.folder
         shell.run(step)
     return list(placed.values())
 
 
 def _switches_to(step: Step) -> str | None:
+    """The branch that the step switches to: "" if it does not say which, and None if it switches to none."""
     if step.words[:3] == ["gh", "pr", "checkout"]:
         return ""
     subcommand, *arguments = step.git or [""]
@@ -140,7 +166,9 @@ def _switches_to(step: Step) -> str | None:
         if len(names) != 1 or (subcommand == "checkout" and ("--" in arguments or _is_file(step, names[0]))):
             return None
     name = step.expand(names[0])
-    return "" if name == "-" or "$" in name or "--detach" in arguments else name
+    if name == "-" or "$" in name or "--detach" in arguments:
+        return ""
+    return name
 
 
 def _makes_branch(option: str) -> bool:
@@ -148,7 +176,7 @@ def _makes_branch(option: str) -> bool:
 
 
 def _is_file(step: Step, word: str) -> bool:
-    """`git checkout` takes a branch or a file. In a replay the file may be gone, so its name counts."""
+    """Whether `git checkout` was given a file. In a replay the file may be gone, so its name counts."""
     return word == "." or os.path.splitext(word)[1][1:].isalpha() or os.path.isfile(step.locate(word))
 
 
@@ -166,39 +194,47 @@ def _top_of(folder: str) -> str:
     return top
 
 
-def _reads_of(step: Step) -> list[str]:
-    words = list(step.command.reads)
-    if step.program in READERS and not _edits_in_place(step):
-        words += _scripts_and_files(step)[1]
-    return step.locate_all(words)
-
-
-def _changes_of(step: Step) -> list[FileChange]:
-    command, program, operands = step.command, step.program, step.operands
-    if program == "apply_patch":
-        return patched(step.text, step.folder)
-    written = [word for word in command.writes if not word.startswith("/dev/")]
-    if program == "tee":
-        written += operands
+def _written_to(step: Step) -> list[FileChange]:
+    """The files that the step's output goes to."""
+    command = step.command
+    targets = [word for word in command.writes if not word.startswith("/dev/")]
+    if step.program == "tee":
+        targets += step.operands
     whole = command.words == ["cat"] and command.here is not None and not command.appends
-    changes = [FileChange(path, "", command.output(), whole=whole) for path in step.locate_all(written)]
+    return [FileChange(path, new=command.output(), whole=whole) for path in step.locate_all(targets)]
 
+
+def _changed_by_program(step: Step) -> list[FileChange]:
+    """The files that a well-known program is told to remove, move, make or edit."""
+    program = step.program
+    operands = step.operands
     if step.git[:1] in (["rm"], ["mv"]) and not {"--cached", "--dry-run", "-n"} & set(step.git):
         program, *operands = (word for word in step.git if not word.startswith("-"))
     if program in ("rm", "touch", "truncate", "unlink"):
         tree = program == "rm" and any(map(_is_recursive, step.words))
-        changes += [FileChange(path, tree=tree) for path in step.locate_all(operands)]
-    elif program in ("mv", "cp", "ln") and operands:
+        return [FileChange(path, tree=tree) for path in step.locate_all(operands)]
+    if program in ("mv", "cp", "ln") and operands:
         *sources, target = operands
+        arrived = [FileChange(path) for path in step.locate_all(_arrivals(step, sources, target))]
         if program == "mv":
-            changes += [FileChange(path, tree=True) for path in step.locate_all(sources)]
-        changes += map(FileChange, step.locate_all(_arrivals(step, sources, target)))
-    elif program == "find" and "-delete" in step.words:
-        changes += _found_and_deleted(step)
-    elif _edits_in_place(step):
-        scripts, files = _scripts_and_files(step)
-        edits = [edit for script in scripts for edit in stream_edits(script)] or [("", "")]
-        changes += [FileChange(path, old, new) for path in step.locate_all(files) for old, new in edits]
+            return [FileChange(path, tree=True) for path in step.locate_all(sources)] + arrived
+        return arrived
+    if program == "find" and "-delete" in step.words:
+        return _found_and_deleted(step)
+    if _edits_in_place(step):
+        return _edited_in_place(step)
+    return []
+
+
+def _edited_in_place(step: Step) -> list[FileChange]:
+    scripts, files = _scripts_and_files(step)
+    edits = []
+    for script in scripts:
+        edits += stream_edits(script)
+    changes = []
+    for path in step.locate_all(files):
+        for old, new in edits or [("", "")]:
+            changes.append(FileChange(path, old, new))
     return changes
 
 
@@ -213,20 +249,18 @@ def _arrivals(step: Step, sources: list[str], target: str) -> list[str]:
 
 
 def _found_and_deleted(step: Step) -> list[FileChange]:
-    """Whole folders, or one name in them. With any other test, which files go is unknown."""
+    """What `find -delete` removes: whole folders, or one name in them. With any other test it is unknown."""
     arguments = step.words[1:]
     first_test = next(at for at, word in enumerate(arguments) if word.startswith(("-", "(", "!")))
-    folders, tests = arguments[:first_test] or ["."], arguments[first_test:]
-    asked = {word for word in tests if word.startswith(("-", "!"))} - {
-        "-delete",
-        "-type",
-        "-mindepth",
-        "-print",
-    }
+    folders = arguments[:first_test] or ["."]
+    tests = arguments[first_test:]
+    asked = {word for word in tests if word.startswith(("-", "!"))} - _FIND_ANYTHING
     if asked == {"-name"} and tests[-1] != "-name":
         name = tests[tests.index("-name") + 1]
         return [FileChange(path) for path in step.locate_all([f"{folder}/{name}" for folder in folders])]
-    return [] if asked else [FileChange(path, tree=True) for path in step.locate_all(folders)]
+    if asked:
+        return []
+    return [FileChange(path, tree=True) for path in step.locate_all(folders)]
 
 
 def _edits_in_place(step: Step) -> bool:
@@ -237,13 +271,13 @@ def _edits_in_place(step: Step) -> bool:
 
 
 def _scripts_and_files(step: Step) -> tuple[list[str], list[str]]:
-    """A script comes with `-e`, or else is the first operand."""
-    scripts, files = [], []
+    """The step's scripts, and its files. Without `-e`, the first operand is the script."""
+    scripts = []
+    files = []
     takes_script = step.program.removeprefix("g") in _TAKE_A_SCRIPT
     for before, word in zip(step.words, step.words[1:]):
-        if takes_script and (
-            before == "--expression" or (before[:1] == "-" and before[1:].isalpha() and before[-1] == "e")
-        ):
+        ends_in_e = before.startswith("-") and before[1:].isalpha() and before.endswith("e")
+        if takes_script and (ends_in_e or before == "--expression"):
             scripts.append(word)
         elif word and not word.startswith("-") and not word.lstrip("+").isdigit():
             files.append(word)

@@ -6,7 +6,9 @@ so a command in an `else` or in a function body is found whether or not it would
 
 from __future__ import annotations
 
-from learning.shell.words import WORD_ENDS, TooDeep, WordReader
+from typing import NamedTuple
+
+from learning.shell.word_reader import WORD_ENDS, TooDeep, WordReader
 
 _GRAMMAR = frozenset(("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"))
 _REDIRECTS = ("<<<", "<<-", "<<", "&>>", "&>", ">>", ">|", ">&", "<&", "<>", ">", "<")
@@ -46,8 +48,10 @@ class SimpleCommand:
             return self.here
         source = self.upstream
         for _ in range(_MAX_PIPE):
-            if not source or source.here is not None or source.program not in ("cat", "tee"):
-                return source.output() if source else ""
+            if not source:
+                break
+            if source.here is not None or source.program not in ("cat", "tee"):
+                return source.output()
             source = source.upstream
         return ""
 
@@ -55,11 +59,13 @@ class SimpleCommand:
         """What it prints, as far as the script spells that out."""
         if self.program in ("echo", "printf"):
             return " ".join(word for word in self.words[1:] if word not in ("-n", "-e"))
-        return self.input() if self.program in ("cat", "tee") else ""
+        if self.program in ("cat", "tee"):
+            return self.input()
+        return ""
 
 
 def program_name(word: str) -> str:
-    """`/usr/bin/npm` and `C:\\node\\npm.cmd` are both `npm`."""
+    """The program that a word names: `/usr/bin/npm` and `C:\\node\\npm.cmd` are both `npm`."""
     name = word.replace("\\", "/").rpartition("/")[2]
     return name[:-4] if name.lower().endswith((".exe", ".cmd", ".bat")) else name
 
@@ -80,56 +86,74 @@ def simple_commands(script: str) -> list[SimpleCommand]:
     return parser.found
 
 
+class _Heredoc(NamedTuple):
+    """A here-document whose text starts after the current line."""
+
+    command: SimpleCommand
+    last_line: str
+    expands: bool  # its delimiter had no quotes, so the substitutions in it run
+
+
 class _Parser(WordReader):
+    """Reads a script from left to right, and adds each command to `found` as it ends."""
+
     def __init__(self, text: str, depth: int, found: list[SimpleCommand], scope: tuple[int, ...]) -> None:
         super().__init__(text, depth)
-        self.found, self.scope = found, scope
+        self.found = found
+        self.scope = scope
         self.command = SimpleCommand([])
         self.chain = object()
         self.joined = False  # whether nothing has come since `&&` or a pipe
-        self.heredocs: list[tuple[SimpleCommand, str, bool]] = []  # whose, its last line, whether it expands
+        self.heredocs: list[_Heredoc] = []
 
     def read_until_paren(self) -> None:
-        outer, chain, self.command = self.command, self.chain, SimpleCommand([])
+        outer = self.command
+        chain = self.chain
+        self.command = SimpleCommand([])
         self.scope += (self.at,)
         self.read_commands(closed=True)
-        self.command, self.chain, self.scope = outer, chain, self.scope[:-1]
+        self.command = outer
+        self.chain = chain
+        self.scope = self.scope[:-1]
 
     def read_script(self, script: str) -> None:
         _Parser(script, self.depth, self.found, (*self.scope, self.at)).read_commands(closed=False)
 
     def read_commands(self, closed: bool) -> None:
+        """Read to the end of the text or, if `closed`, to the `)` that ends these commands."""
         self.descend()
-        while True:
-            self.skip_blanks()
-            char = self.peek()
-            if not char or (self.take(")") and closed):
-                break
-            if char == ")":
+        self.skip_blanks()
+        while char := self.peek():
+            if self.take(")"):
+                if closed:
+                    break
                 self.finish()
             elif char == "#":
                 self._skip_comment()
             elif char == "(":
                 self._parenthesis()
-            elif (char not in WORD_ENDS and not char.isdigit()) or not (
-                self._redirect() or self._separator()
-            ):
+            elif not (self._redirect() or self._separator()):
                 self._word()
+            self.skip_blanks()
         self.finish()
         self.depth -= 1
 
     def finish(self, piped: bool = False) -> None:
+        """End the current command, unless it is empty, and start the next."""
         done = self.command
         if done.words or done.writes or done.assignments:
-            done.scope, done.chain = self.scope, self.chain
+            done.scope = self.scope
+            done.chain = self.chain
             self.found.append(done)
             self.command = SimpleCommand([], done if piped else None)
 
     def _skip_comment(self) -> None:
         self.until("\n")
-        self.at -= 1 if self.peek(-1) == "\n" else 0
+        if self.peek(-1) == "\n":
+            self.at -= 1  # the line's end still ends the command
 
     def _separator(self) -> bool:
+        """Read what parts two commands, and say whether the cursor was at such a thing."""
         token = self.take("\n", ";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|")
         if token:
             self.finish(piped=token in ("|", "|&"))
@@ -157,11 +181,13 @@ class _Parser(WordReader):
             self.read_until_paren()
 
     def _redirect(self) -> bool:
+        """Read a redirection with its target, and say whether the cursor was at one."""
         start = self.at
         while self.peek().isdigit():
             self.at += 1
-        operator = "" if self.text.startswith(("<(", ">("), self.at) else self.take(*_REDIRECTS)
-        if not operator:
+        is_a_process = self.text.startswith(("<(", ">("), self.at)
+        operator = self.take(*_REDIRECTS)
+        if is_a_process or not operator:
             self.at = start
             return False
         self.skip_blanks()
@@ -170,7 +196,8 @@ class _Parser(WordReader):
         if operator == "<<<":
             self.command.here = target
         elif operator in ("<<", "<<-"):
-            self.heredocs.append((self.command, target, self.text[start : self.at] == target))
+            is_unquoted = self.text[start : self.at] == target
+            self.heredocs.append(_Heredoc(self.command, target, expands=is_unquoted))
         elif operator in _WRITING:
             self.command.writes.append(target)
             self.command.appends |= operator.endswith(">>")
@@ -179,7 +206,8 @@ class _Parser(WordReader):
         return True
 
     def _read_heredocs(self) -> None:
-        waiting, self.heredocs = self.heredocs, []
+        waiting = self.heredocs
+        self.heredocs = []
         for command, last_line, expands in waiting:
             lines = []
             while self.peek() and not self._at_heredoc_end(last_line):
@@ -189,6 +217,7 @@ class _Parser(WordReader):
                 _Parser(command.here, self.depth, self.found, (*self.scope, self.at)).quoted("")
 
     def _at_heredoc_end(self, last_line: str) -> bool:
+        """Whether the line at the cursor ends the here-document. If so, step over it."""
         start = self.at
         while self.take("\t"):
             pass

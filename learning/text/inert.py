@@ -59,15 +59,19 @@ def as_typed(text: str) -> str:
 
 
 def inert_line(text: str, *, skill: bool = False) -> str:
+    """Inert text on one line."""
     return _prose(one_line(visible(text)), skill)
 
 
 def inert_block(text: str, *, skill: bool = False) -> str:
-    """Several lines. Lists, and code fences that close, stay as they are."""
-    return "\n".join(
-        _anywhere(line, skill) if is_fenced else _prose(line.rstrip(), skill)
-        for line, is_fenced in _lines(visible(text).strip())
-    )
+    """Inert text of several lines. Lists, and code fences that close, stay as they are."""
+    lines = []
+    for line, is_fenced in _lines(visible(text).strip()):
+        if is_fenced:
+            lines.append(_anywhere(line, skill))
+        else:
+            lines.append(_prose(line.rstrip(), skill))
+    return "\n".join(lines)
 
 
 def as_written(text: str, *, skill: bool = False) -> str:
@@ -77,10 +81,13 @@ def as_written(text: str, *, skill: bool = False) -> str:
 
 def with_code_spans(text: str) -> str:
     """Backticks around each word that would otherwise be escaped: `<file>` reads better than &lt;file>."""
-    return "\n".join(
-        line if is_fenced or "</" in line else _LOOKS_LIKE_CODE.sub(_in_backticks, line)
-        for line, is_fenced in _lines(text)
-    )
+    lines = []
+    for line, is_fenced in _lines(text):
+        if is_fenced or "</" in line:
+            lines.append(line)
+        else:
+            lines.append(_LOOKS_LIKE_CODE.sub(_in_backticks, line))
+    return "\n".join(lines)
 
 
 def _in_backticks(match: re.Match[str]) -> str:
@@ -89,7 +96,8 @@ def _in_backticks(match: re.Match[str]) -> str:
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it belongs to a code fence that closes."""
-    lines, fence_end = text.split("\n"), -1
+    lines = text.split("\n")
+    fence_end = -1
     for number, line in enumerate(lines):
         if number > fence_end:
             fence_end = _fence_end(lines, number) or -1
@@ -99,8 +107,10 @@ def _lines(text: str) -> Iterator[tuple[str, bool]]:
 def _fence_end(lines: list[str], start: int) -> int | None:
     if not _FENCE_OPENER.fullmatch(lines[start]):
         return None
-    end = next((n for n in range(start + 1, len(lines)) if _ANY_FENCE.match(lines[n])), None)
-    return end if end is not None and lines[end] == "```" else None
+    for end in range(start + 1, len(lines)):
+        if _ANY_FENCE.match(lines[end]):
+            return end if lines[end] == "```" else None
+    return None
 
 
 def _prose(line: str, skill: bool) -> str:

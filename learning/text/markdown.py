@@ -3,18 +3,30 @@
 from __future__ import annotations
 
 import re
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
+from markdown_it.common.html_blocks import block_names
 from markdown_it.token import Token
 
 from learning.base.strings import split_lines
 from learning.text.frontmatter import body_start
-from learning.text.regions import Region, regions_among
 
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
+
+# The markers of a region: a comment, a banner, or a tag.
+_COMMENT = re.compile(r"\s*(?:<!--|\{/\*|\[(?://|comment)\]: (?:#|<>) )(?P<label>.*?)(?:-->|$)")
+_BANNER = re.compile(r"\s*(?:#+|//)?\s*(?P<label>(?:[=-]{3} |[=-]{4}|>>>|<<<|(?:BEGIN|START|END)\b).*)")
+_OPENING_TAG = re.compile(r"\s*<(?P<name>[A-Za-z][\w:.-]*)(?:\s[^<>]*)?>")
+_CLOSING_TAG = re.compile(r"</(?P<name>[A-Za-z][\w:.-]*)>\s*$")
+_OPENS = {"start", "starts", "begin", "begins", ">>>"}
+_CLOSES = {"end", "ends", "stop", "<<<"}
+_LONGEST_MARKER = 300
+_MOST_OPEN = 200
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,26 @@ class Section:
     generated: bool  # between a pair of markers, where some tool would overwrite an addition
 
 
+@dataclass(frozen=True)
+class Region:
+    """The lines from one marker to its partner, both included, which some tool writes anew at each sync."""
+
+    start: int
+    end: int
+    may_be_the_users: bool = False  # people wrap their own prompts in tags such as <rules>
+
+    def holds(self, line: int) -> bool:
+        return self.start <= line < self.end
+
+
+@dataclass(frozen=True)
+class _Marker:
+    line: int
+    name: frozenset[str]
+    opens: bool
+    closes: bool
+
+
 @lru_cache(maxsize=4)  # one edit asks several questions of the same file
 def parse(text: str) -> list[Token]:
     """Block tokens whose line maps fit `split_lines(text)`. Frontmatter is not taken for a heading."""
@@ -47,46 +79,57 @@ def parse(text: str) -> list[Token]:
 
 
 def blocks(text: str) -> list[Block]:
-    tokens, lines, found = parse(text), split_lines(text), []
+    """The top-level blocks, in order."""
+    tokens = parse(text)
+    lines = split_lines(text)
+    found = []
     for index, token in enumerate(tokens):
-        if token.level == 0 and token.map:
-            start, end = token.map[0], min(token.map[1], len(lines))
-            while end > start + 1 and not lines[end - 1].strip():
-                end -= 1
-            kind = token.type.removesuffix("_open")
-            content = tokens[index + 1].content if kind == "heading" else "".join(lines[start:end])
-            found.append(Block(kind, start, end, token.tag if kind == "heading" else token.markup, content))
+        if token.level != 0 or not token.map:
+            continue
+        start = token.map[0]
+        end = min(token.map[1], len(lines))
+        while end > start + 1 and not lines[end - 1].strip():
+            end -= 1
+        kind = token.type.removesuffix("_open")
+        if kind == "heading":
+            found.append(Block(kind, start, end, token.tag, tokens[index + 1].content))
+        else:
+            found.append(Block(kind, start, end, token.markup, "".join(lines[start:end])))
     return found
 
 
 def sections(text: str) -> list[Section]:
+    """One section for each heading, in order."""
     headings = [block for block in blocks(text) if block.kind == "heading"]
-    owned, total = regions(text), len(split_lines(text))
+    owned = regions(text)
     found = []
-    next_at_level = dict.fromkeys(range(1, 7), total)
+    # For each level, the line of the next heading at that level or above.
+    next_heading = dict.fromkeys(range(1, 7), len(split_lines(text)))
     for heading in reversed(headings):
         level = int(heading.markup[1])
-        generated = any(region.holds(heading.start) for region in owned)
-        found.append(
-            Section(
-                level,
-                heading.text,
-                heading.start,
-                heading.end,
-                next_at_level[6],
-                next_at_level[level],
-                generated,
-            )
+        section = Section(
+            level=level,
+            title=heading.text,
+            start=heading.start,
+            body=heading.end,
+            own_end=next_heading[6],
+            end=next_heading[level],
+            generated=any(region.holds(heading.start) for region in owned),
         )
-        next_at_level.update(dict.fromkeys(range(level, 7), heading.start))
+        found.append(section)
+        for deeper in range(level, 7):
+            next_heading[deeper] = heading.start
     return found[::-1]
 
 
 def regions(text: str) -> list[Region]:
-    """In the order in which they start."""
-    code = (token.map for token in parse(text) if token.type in ("fence", "code_block") and token.map)
-    skipped = {line for span in code for line in range(*span)}
-    return regions_among(pair for pair in enumerate(split_lines(text)) if pair[0] not in skipped)
+    """The marked regions, in the order in which they start. A marker in code is only an example."""
+    code: set[int] = set()
+    for token in parse(text):
+        if token.type in ("fence", "code_block") and token.map:
+            code.update(range(*token.map))
+    lines = [(number, line) for number, line in enumerate(split_lines(text)) if number not in code]
+    return sorted([*_between_comments(lines), *_between_tags(lines)], key=lambda region: region.start)
 
 
 def tool_owns(text: str, offset: int) -> bool:
@@ -96,7 +139,7 @@ def tool_owns(text: str, offset: int) -> bool:
 
 
 def find_section(text: str, title: str) -> Section | None:
-    """The first with this title in which an addition would last."""
+    """The first section with this title in which an addition would last."""
     lasting = (section for section in sections(text) if not section.generated)
     return next((section for section in lasting if section.title.casefold() == title.casefold()), None)
 
@@ -107,7 +150,8 @@ def add_entry(text: str, entry: str, section: Section | None = None) -> str:
     A `- ` entry joins a list that ends there, and takes that list's bullet. It stays out of any region.
     """
     lines = split_lines(text)
-    start, end = (section.start, section.own_end) if section else (0, len(lines))
+    start = section.start if section else 0
+    end = section.own_end if section else len(lines)
     owned = regions(text)
     end = next((region.start for region in owned if start < region.start < end < region.end), end)
     content = [block for block in blocks(text) if start <= block.start < end]
@@ -141,9 +185,9 @@ def add_section(text: str, heading: str, body: str) -> str:
 def replace_lines(text: str, start: int, end: int, new: str) -> str:
     lines = split_lines(text)
     before = "".join(lines[:start])
-    return (
-        before + ("\n" if new and before and not before.endswith("\n") else "") + new + "".join(lines[end:])
-    )
+    if new and before and not before.endswith("\n"):
+        before += "\n"
+    return before + new + "".join(lines[end:])
 
 
 def put_block(text: str, start: int, end: int, new: str) -> str:
@@ -160,16 +204,19 @@ def text_between(text: str, start: int, end: int) -> str:
 
 
 def _insert(lines: list[str], at: int, entry: str, *, gap: bool) -> str:
-    before, after = "".join(lines[:at]), "".join(lines[at:])
+    before = "".join(lines[:at])
+    after = "".join(lines[at:])
     if before and not before.endswith("\n"):
         before += "\n"
     if gap and at and lines[at - 1].strip():
         before += "\n"
-    return before + entry.rstrip("\n") + "\n" + ("\n" if after and lines[at].strip() else "") + after
+    if after and lines[at].strip():
+        after = "\n" + after
+    return before + entry.rstrip("\n") + "\n" + after
 
 
 def _belongs_below(block: Block, *, dividers: bool) -> bool:
-    """A block that never closes would swallow an entry; a divider leads to what follows."""
+    """Whether an entry goes above this block: one that never closes would swallow it, or it is a divider."""
     if block.kind == "fence":
         rows = block.text.rstrip().split("\n")
         return len(rows) < 2 or not re.fullmatch(rf" {{0,3}}{block.markup}{block.markup[0]}*\s*", rows[-1])
@@ -179,21 +226,70 @@ def _belongs_below(block: Block, *, dividers: bool) -> bool:
 
 
 def _is_unclosed(html: str) -> bool:
-    """A comment, `<pre>` and their like run on past blank lines until they are closed."""
+    """Whether the HTML runs on past a blank line, as a comment or `<pre>` does until it is closed."""
     return not any(token.type == "heading_open" for token in _PARSER.parse(f"{html}\n\n# After\n"))
 
 
 def has_conflict(text: str) -> bool:
-    """A conflict shown inside a code fence is an example."""
+    """Whether the text holds git's conflict markers. Inside a code fence they are an example."""
     if "<<<<<<<" not in text:
         return False
-    fence, opened = "", False
+    fence = ""
+    opened = False
     for line in text.split("\n"):
         if opened:
             if line.startswith(">>>>>>>"):
                 return True
         elif match := _FENCE.match(line):
-            fence = "" if fence == match[1] else fence or match[1]
+            if not fence:
+                fence = match[1]
+            elif fence == match[1]:
+                fence = ""
         else:
             opened = not fence and line.startswith("<<<<<<<")
     return False
+
+
+def _between_comments(lines: list[tuple[int, str]]) -> Iterable[Region]:
+    waiting: deque[_Marker] = deque(maxlen=_MOST_OPEN)  # the nearest first
+    for number, line in lines:
+        marker = _marker(number, line)
+        if not marker:
+            continue
+        if not marker.closes:
+            waiting.appendleft(marker)
+            continue
+        namesakes = [other for other in waiting if _are_namesakes(marker, other)]
+        if namesakes:
+            opener = max(namesakes, key=lambda other: other.opens)
+            waiting.remove(opener)
+            yield Region(opener.line, number + 1)
+        elif nearest := next((other for other in waiting if other.opens), None):
+            # It stays open, in case this was a remark about the "front end".
+            yield Region(nearest.line, number + 1)
+
+
+def _are_namesakes(closer: _Marker, other: _Marker) -> bool:
+    return bool(closer.name and other.name) and (closer.name <= other.name or other.name <= closer.name)
+
+
+def _marker(number: int, line: str) -> _Marker | None:
+    opening = line[:_LONGEST_MARKER]
+    found = _COMMENT.match(opening) or _BANNER.match(opening)
+    if not found:
+        return None
+    label = found["label"].strip()
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+|>>>|<<<", label)}
+    opens = bool(words & _OPENS)
+    closes = label.startswith("/") or (bool(words & _CLOSES) and not opens)
+    return _Marker(number, frozenset(words - _OPENS - _CLOSES), opens, closes)
+
+
+def _between_tags(lines: list[tuple[int, str]]) -> Iterable[Region]:
+    """The regions that a pair of tags marks. HTML's own, such as <details>, are only layout."""
+    opened: dict[str, int] = {}
+    for number, line in lines:
+        if (tag := _OPENING_TAG.match(line)) and tag["name"].lower() not in block_names:
+            opened.setdefault(tag["name"], number)
+        if (tag := _CLOSING_TAG.search(line)) and tag["name"] in opened:
+            yield Region(opened.pop(tag["name"]), number + 1, may_be_the_users="-" not in tag["name"])

@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
+import re
+from abc import ABC, abstractmethod
+
 MAX_DEPTH = 40
 WORD_ENDS = frozenset(" \t\r\n;&|()<>")
-_SPECIAL = WORD_ENDS | frozenset("\\'\"$`")
+# Runs of characters that stand for themselves, in each place.
+_BARE = re.compile(r"""[^ \t\r\n;&|()<>\\'"$`]*""")
+_IN_QUOTES = re.compile(r"""[^\\$`"]*""")
+_IN_HEREDOC = re.compile(r"[^\\$`]*")
+_IN_C_STRING = re.compile(r"[^\\']*")
+_IN_BACKTICKS = re.compile(r"[^\\`]*")
+_BLANKS = re.compile(r"(?:[ \t\r]|\\\r?\n)*")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "'": "'", '"': '"', "\\": "\\"}
 
 
@@ -12,7 +21,7 @@ class TooDeep(Exception):
     """The script nests past `MAX_DEPTH`."""
 
 
-class WordReader:
+class WordReader(ABC):
     """A cursor over a script. A subclass says what to do with the scripts nested in words."""
 
     def __init__(self, text: str, depth: int) -> None:
@@ -20,36 +29,43 @@ class WordReader:
         self.at = 0
         self.depth = depth
 
+    @abstractmethod
     def read_until_paren(self) -> None:
         """Read the commands at the cursor, up to and including the `)` that closes them."""
-        raise NotImplementedError
 
+    @abstractmethod
     def read_script(self, script: str) -> None:
         """Read commands that had to be unescaped first, as those in backticks do."""
-        raise NotImplementedError
 
     def peek(self, ahead: int = 0) -> str:
         return self.text[self.at + ahead : self.at + ahead + 1]
 
     def take(self, *tokens: str) -> str:
         """Step over the first of `tokens` that is at the cursor, and return it."""
-        if self.text.startswith(tokens, self.at):  # it seldom does, and one look is much faster than many
-            for token in tokens:
-                if self.text.startswith(token, self.at):
-                    self.at += len(token)
-                    return token
+        for token in tokens:
+            if self.text.startswith(token, self.at):
+                self.at += len(token)
+                return token
         return ""
+
+    def take_run(self, pattern: re.Pattern[str]) -> str:
+        """Step over what `pattern` matches at the cursor, and return it."""
+        match = pattern.match(self.text, self.at)
+        run = match[0] if match else ""
+        self.at += len(run)
+        return run
 
     def until(self, end: str) -> str:
         """The text before the next `end`, which is stepped over; without one, all the rest."""
         stop = self.text.find(end, self.at)
-        stop = len(self.text) if stop < 0 else stop
-        found, self.at = self.text[self.at : stop], stop + len(end)
+        if stop < 0:
+            stop = len(self.text)
+        found = self.text[self.at : stop]
+        self.at = stop + len(end)
         return found
 
     def skip_blanks(self) -> None:
-        while self.take(" ", "\t", "\r", "\\\n", "\\\r\n"):
-            pass
+        self.take_run(_BLANKS)
 
     def descend(self) -> None:
         self.depth += 1
@@ -57,11 +73,12 @@ class WordReader:
             raise TooDeep
 
     def word(self) -> str:
+        """Read the word at the cursor, and any commands that are substituted into it."""
         parts = []
         while char := self.peek():
-            if char not in _SPECIAL:
-                parts.append(self._run_without(_SPECIAL))
-            elif char in "<>" and self.take("<(", ">("):
+            if run := self.take_run(_BARE):
+                parts.append(run)
+            elif self.take("<(", ">("):
                 self.read_until_paren()
                 parts.append("/dev/fd/63")
             elif char in WORD_ENDS:
@@ -80,14 +97,15 @@ class WordReader:
 
     def quoted(self, end: str) -> str:
         """The inside of double quotes or, with no `end`, of a here-document."""
-        special = frozenset("\\$`" + end)
+        plain = _IN_QUOTES if end else _IN_HEREDOC
+        escapable = frozenset("\\$`\n" + end)
         parts = []
         while (char := self.peek()) and not (end and self.take(end)):
-            if char not in special:
-                parts.append(self._run_without(special))
+            if run := self.take_run(plain):
+                parts.append(run)
             elif char != "\\":
                 parts.append(self._expansion())
-            elif self.peek(1) in special or self.peek(1) == "\n":
+            elif self.peek(1) in escapable:
                 parts.append(self._escaped())
             else:
                 parts.append(self.take("\\"))
@@ -104,9 +122,14 @@ class WordReader:
             elif char == "'" and self.text.find("'", self.at + 1) >= 0:
                 self.at += 1
                 self.until("'")
+            elif char == "\\":
+                self.at += 2
             else:
-                level += (char == opener) - (char == closer)
-                self.at += 2 if char == "\\" else 1
+                if char == opener:
+                    level += 1
+                elif char == closer:
+                    level -= 1
+                self.at += 1
         self.depth -= 1
 
     def at_arithmetic(self) -> bool:
@@ -115,17 +138,13 @@ class WordReader:
             return False
         level = 0
         for ahead, char in enumerate(self.text[self.at + 1 : self.at + 200], 2):
-            level += (char == "(") - (char == ")")
+            if char == "(":
+                level += 1
+            elif char == ")":
+                level -= 1
             if not level:
                 return self.peek(ahead) == ")"
         return False
-
-    def _run_without(self, special: frozenset[str]) -> str:
-        text, start, stop = self.text, self.at, self.at
-        while stop < len(text) and text[stop] not in special:
-            stop += 1
-        self.at = stop
-        return text[start:stop]
 
     def _escaped(self) -> str:
         if self.take("\\\n", "\\\r\n"):
@@ -140,10 +159,11 @@ class WordReader:
                 parts.append(_ESCAPES.get(self.peek(), "\\" + self.peek()))
                 self.at += 1
             else:
-                parts.append(self._run_without(frozenset("\\'")))
+                parts.append(self.take_run(_IN_C_STRING))
         return "".join(parts)
 
     def _expansion(self) -> str:
+        """Read what a `$` or a backtick opens, and return it as it was written."""
         start = self.at
         self.at += 1
         if self.text[start] == "`":
@@ -160,6 +180,8 @@ class WordReader:
     def _backticks(self) -> None:
         parts = []
         while self.peek() and not self.take("`"):
-            escape = self.take("\\`", "\\\\", "\\$", "\\")
-            parts.append(escape[-1] if escape else self._run_without(frozenset("\\`")))
+            if escape := self.take("\\`", "\\\\", "\\$", "\\"):
+                parts.append(escape[-1])
+            else:
+                parts.append(self.take_run(_IN_BACKTICKS))
         self.read_script("".join(parts))
