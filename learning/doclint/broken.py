@@ -14,8 +14,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from learning.base.encoding import read_text
+from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.doclint.references import Reference, references
 from learning.doclint.tree import Tree
@@ -39,25 +40,42 @@ class Broken:
     reason: str  # missing-file, missing-symbol or broken-link
 
 
+class _AbsentPath(NamedTuple):
+    """A finding, unless git ignores the path."""
+
+    finding: Broken
+    readings: list[str]  # the paths that the document could mean
+    folder: str  # the document's own
+
+
+class _NamedSymbol(NamedTuple):
+    """A finding, unless one of the files holds the symbol."""
+
+    finding: Broken
+    symbol: str
+    files: list[str]
+
+
 def scan_references(root: Path, docs: Iterable[Path]) -> list[Broken]:
     """What is broken in `docs`, which may lie outside `root`. An unreadable one has no findings."""
-    return scan_texts(Tree(root), ((doc, _text(doc) or "") for doc in docs))
+    return scan_texts(Tree(root), ((doc, text_or_nothing(doc)) for doc in docs))
 
 
 def scan_texts(tree: Tree, docs: Iterable[tuple[Path, str]]) -> list[Broken]:
-    """The same, for documents that are already read. Each is parsed once, and so is each file named."""
-    absent: list[tuple[Broken, list[str], str]] = []
-    symbols: list[tuple[Broken, str, list[str]]] = []
+    """What is broken in documents that are already read. Each is parsed once, and so is each file named."""
+    absent = []
+    symbols = []
     for doc, text in docs:
         place = _Viewpoint(tree, doc)
         for reference in _first_mentions(references(text)):
             if files := place.resolve(reference):
                 if reference.symbol and len(files) <= _MOST_NAMESAKES:
-                    symbols.append((_broken(doc, reference, "missing-symbol"), reference.symbol, files))
+                    finding = _broken(doc, reference, "missing-symbol")
+                    symbols.append(_NamedSymbol(finding, reference.symbol, files))
             elif place.should_exist(reference):
                 is_page = reference.is_link or reference.path.lower().endswith(MARKDOWN_SUFFIXES)
                 finding = _broken(doc, reference, "broken-link" if is_page else "missing-file")
-                absent.append((finding, place.readings(reference), place.folder))
+                absent.append(_AbsentPath(finding, place.readings(reference), place.folder))
     found = [*_not_generated(tree, absent), *_missing_symbols(tree.root, symbols)]
     return sorted(found, key=lambda broken: (broken.doc, broken.line, broken.target))
 
@@ -73,7 +91,8 @@ class _Viewpoint:
         try:
             self.folder = real.relative_to(tree.root.resolve()).as_posix()
         except ValueError:
-            self.folder, self._outside = ".", real.as_posix()
+            self.folder = "."
+            self._outside = real.as_posix()
 
     def readings(self, reference: Reference) -> list[str]:
         """The paths in the repository that it could mean: from the document's folder, or from the root."""
@@ -97,7 +116,9 @@ class _Viewpoint:
         return self._tree.ending_in(posixpath.normpath(reference.path).lstrip("/"))
 
     def should_exist(self, reference: Reference) -> bool:
-        path, readings = reference.path, self.readings(reference)
+        """Whether a reference that leads nowhere was meant as a path of this repository."""
+        path = reference.path
+        readings = self.readings(reference)
         if any(map(self._tree.in_submodule, readings)):
             return False
         is_file = self._tree.is_file_name(path)
@@ -108,15 +129,16 @@ class _Viewpoint:
         if reference.is_link:
             if self._is_built_with_the_site(readings):
                 return False
-            is_page = path.lower().endswith(MARKDOWN_SUFFIXES)
-            # The rest are routes of a web site, or of the host that shows the repository.
-            return is_page if path.startswith("/") else is_file and bool(readings or self._outside)
+            if path.startswith("/"):
+                # The rest are routes of a web site, or of the host that shows the repository.
+                return path.lower().endswith(MARKDOWN_SUFFIXES)
+            return is_file and bool(readings or self._outside)
         if not is_file or reference.is_hypothetical:
             return False
         return bool(reference.symbol) or any(map(self._is_ours, self._written(path)))
 
     def _is_built_with_the_site(self, readings: list[str]) -> bool:
-        """A site generator adds whole folders of pages, such as an API reference, that git never had."""
+        """Whether it leads into a folder that a site generator adds, such as an API reference."""
         has_folder = any(self._on_disk(posixpath.dirname(path)) for path in readings)
         is_on_site = self.folder.partition("/")[0] in _SITE_FOLDERS
         return is_on_site and not has_folder and any(map(self._tree.ending_in, _SITE_SETTINGS))
@@ -155,28 +177,33 @@ def _broken(doc: Path, reference: Reference, reason: str) -> Broken:
 
 
 def _page_sources(paths: list[str]) -> list[str]:
-    """A site generator makes `guide.html` and `guide/` out of `guide.md`."""
-    return [path.removesuffix(".html") + ending for path in paths for ending in _PAGE_ENDINGS]
+    """The files that a link could be built from: a site makes `guide.html` and `guide/` of `guide.md`."""
+    sources = []
+    for path in paths:
+        sources += [path.removesuffix(".html") + ending for ending in _PAGE_ENDINGS]
+    return sources
 
 
-def _not_generated(tree: Tree, absent: list[tuple[Broken, list[str], str]]) -> list[Broken]:
-    """A path that git ignores is made by a build or by each user, so it is not expected to be here.
+def _not_generated(tree: Tree, absent: list[_AbsentPath]) -> list[Broken]:
+    """The findings whose path git does not ignore. An ignored one is made by a build, or by each user.
 
     That says nothing where the document's own folder is ignored as a whole, as a private wiki is.
     """
-    ignored = tree.ignored(path for _, readings, folder in absent for path in (*readings, f"{folder}/any"))
+    asked = []
+    for each in absent:
+        asked += [*each.readings, f"{each.folder}/any"]
+    ignored = tree.ignored(asked)
     kept: dict[tuple[Path, str], Broken] = {}
     for finding, readings, folder in absent:
-        is_private = f"{folder}/any" in ignored
-        if ignored.isdisjoint(
-            path for path in readings if not (is_private and path.startswith(f"{folder}/"))
-        ):
+        if f"{folder}/any" in ignored:
+            readings = [path for path in readings if not path.startswith(f"{folder}/")]
+        if ignored.isdisjoint(readings):
             kept.setdefault((finding.doc, finding.target), finding)
     return list(kept.values())
 
 
-def _missing_symbols(root: Path, symbols: list[tuple[Broken, str, list[str]]]) -> list[Broken]:
-    """A symbol is there when each of its words is in the file, outside whole-line comments."""
+def _missing_symbols(root: Path, symbols: list[_NamedSymbol]) -> list[Broken]:
+    """The findings whose symbol is in none of its files. Whole-line comments do not count."""
     asked = defaultdict(list)
     missing: dict[tuple[Path, str], Broken] = {}
     for finding, symbol, files in symbols:
@@ -184,18 +211,19 @@ def _missing_symbols(root: Path, symbols: list[tuple[Broken, str, list[str]]]) -
         for file in files:
             asked[file].append((finding, symbol))
     for file, questions in asked.items():
-        text = _text(root / file)
-        if text is not None and not file.lower().endswith(MARKDOWN_SUFFIXES):
-            text = _COMMENT_LINE.sub("", text)
-        words = set(_WORD.findall(text or ""))
+        words = _words_in(root / file)
         for finding, symbol in questions:
-            if text is None or words.issuperset(_WORD.findall(symbol)):
+            if words is None or words.issuperset(_WORD.findall(symbol)):
                 missing.pop((finding.doc, finding.target), None)
     return list(missing.values())
 
 
-def _text(path: Path) -> str | None:
+def _words_in(path: Path) -> set[str] | None:
+    """The words of a file, or None if it cannot be read and so could hold any."""
     try:
-        return read_text(path)
+        text = read_text(path)
     except AfterwordError:
         return None
+    if not path.name.lower().endswith(MARKDOWN_SUFFIXES):
+        text = _COMMENT_LINE.sub("", text)
+    return set(_WORD.findall(text))

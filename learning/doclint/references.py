@@ -103,12 +103,16 @@ def references(text: str) -> Iterator[Reference]:
 
 
 def passages(text: str) -> Iterator[Passage]:
+    """Each stretch of prose, with the words around it that say how to take a path in it."""
     start = body_start(text)
     body = "\n" * text.count("\n", 0, start) + text[start:].replace("\r", " ")
-    tokens, lines = _MARKDOWN.parse(body), body.split("\n")
-    line, heading, paragraph, lead_in, header, row = 1, "", "", "", "", ""
+    tokens = _MARKDOWN.parse(body)
+    lines = body.split("\n")
+    line = 1
+    heading = paragraph = lead_in = header = row = ""
     for opening, token in zip([*tokens[:1], *tokens], tokens):
-        line = token.map[0] + 1 if token.map else line
+        if token.map:
+            line = token.map[0] + 1
         if token.level == 0 and token.nesting >= 0:
             lead_in = paragraph if token.type in _LISTINGS else ""
             paragraph = header = row = ""
@@ -129,12 +133,15 @@ def passages(text: str) -> Iterator[Passage]:
 def spans(passage: Passage) -> Iterator[tuple[Token, int, str, str]]:
     """Each link, image and code span, with its line and the words before and after it in its sentence."""
     words = [_words(token) for token in passage.tokens]
-    prose, line, position = "".join(words), passage.line, 0
+    prose = "".join(words)
+    line = passage.line
+    position = 0
     in_link = struck = False
     for token, text in zip(passage.tokens, words):
         position += len(text)
-        line += token.type in _BREAKS
-        if token.type in ("s_open", "s_close"):
+        if token.type in _BREAKS:
+            line += 1
+        elif token.type in ("s_open", "s_close"):
             struck = token.type == "s_open"
         elif token.type in ("link_open", "link_close"):
             in_link = token.type == "link_open"
@@ -159,7 +166,8 @@ def _pointer(span: str, line: int, before: str, sentence: str, passage: Passage)
     match = _POINTER.fullmatch(span) if len(span) <= _LONGEST_SPAN else None
     if not match or "//" in match["path"]:
         return None
-    written, symbol = span.partition(" §")[0], match["symbol"] or ""
+    written = span.partition(" §")[0]
+    symbol = match["symbol"] or ""
     around = f"{passage.setting} {sentence}"
     excuse = passage.is_elsewhere or _HYPOTHETICAL.search(before)
     if not symbol:

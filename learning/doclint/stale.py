@@ -35,8 +35,11 @@ _GUARD_PATHS = ("path", "changed", "read")
 
 def stale_references(worktree: Path, docs: Iterable[Path]) -> list[Broken]:
     """The broken pointers of `docs`, and the paths, symbols and tasks in them that have been removed."""
-    tree, texts = Tree(worktree), [(doc, text_or_nothing(doc)) for doc in docs]
-    mentions = [mention for doc, text in texts for mention in _mentions(doc, text)]
+    tree = Tree(worktree)
+    texts = [(doc, text_or_nothing(doc)) for doc in docs]
+    mentions: list[Broken] = []
+    for doc, text in texts:
+        mentions += _mentions(doc, text)
     found = scan_texts(tree, texts)
     found += [each for each in mentions if each.reason == "missing-file" and _is_gone(tree, each.target)]
     for reason, files in (("missing-symbol", _CODE_FILES), ("missing-task", _TASK_FILES)):
@@ -49,8 +52,7 @@ def stale_references(worktree: Path, docs: Iterable[Path]) -> list[Broken]:
 
 def paths_named(worktree: Path, doc: Path) -> dict[str, bool]:
     """Each word of `doc` that could be a path in the repository, and whether it is there now."""
-    words = (word.rstrip(".") for word in _PLAIN_PATH.findall(text_or_nothing(doc)))
-    return {word: os.path.exists(worktree / word) for word in words if _is_pathlike(word)}
+    return {path: os.path.exists(worktree / path) for path in _plain_paths(text_or_nothing(doc))}
 
 
 def _mentions(doc: Path, text: str) -> Iterator[Broken]:
@@ -60,11 +62,10 @@ def _mentions(doc: Path, text: str) -> Iterator[Broken]:
     for passage in passages(text):
         prose = " ".join(token.content for token in passage.tokens if token.type == "text")
         if not speaks_of_the_past(prose):
-            plain = (word.rstrip(".") for word in _PLAIN_PATH.findall(prose))
-            yield from (
-                Broken(doc, passage.line, word, "missing-file") for word in plain if _is_pathlike(word)
-            )
-            yield from (Broken(doc, passage.line, task[0], "missing-task") for task in _TASK.finditer(prose))
+            for path in _plain_paths(prose):
+                yield Broken(doc, passage.line, path, "missing-file")
+            for task in _TASK.finditer(prose):
+                yield Broken(doc, passage.line, task[0], "missing-task")
         for token, line, before, after in spans(passage):
             if token.type != "code_inline" or speaks_of_the_past(f"{before} {after}"):
                 continue
@@ -86,18 +87,22 @@ def _guarded_paths(value: object, key: str = "", in_guard: bool = False) -> Iter
         yield value
 
 
-def _is_pathlike(word: str) -> bool:
-    return "/" in word or "." in word
+def _plain_paths(prose: str) -> list[str]:
+    words = (word.rstrip(".") for word in _PLAIN_PATH.findall(prose))
+    return [word for word in words if "/" in word or "." in word]
 
 
 def _is_gone(tree: Tree, pattern: str) -> bool:
-    """For a glob, whether the folder that it starts in is gone."""
-    fixed, *glob = re.split(r"[*?\[{]", pattern, maxsplit=1)
-    path = fixed.rpartition("/")[0] if glob else fixed
+    """Whether the repository had this path and lost it. A glob is judged by the folder that it starts in."""
+    path, *glob = re.split(r"[*?\[{]", pattern, maxsplit=1)
+    if glob:
+        path = path.rpartition("/")[0]
     path = path.removeprefix("./").strip("/")
-    if not path or (tree.root / path).exists() or tree.ignored([path] if tree.was_removed(path) else []):
+    if not path or (tree.root / path).exists():
         return False
-    return tree.was_removed(path) or (tree.was_removed_somewhere(path) and not tree.ending_in(path))
+    if tree.was_removed(path):
+        return not tree.ignored([path])
+    return tree.was_removed_somewhere(path) and not tree.ending_in(path)
 
 
 def _name(mention: Broken) -> str:
@@ -109,7 +114,8 @@ def _name(mention: Broken) -> str:
 
 def _lost_names(worktree: Path, names: set[str], files: list[str]) -> set[str]:
     """Those of `names` that none of `files` holds now, and that a recent change took out of one."""
-    ordered, absent = sorted(names), set(names)
+    ordered = sorted(names)
+    absent = set(names)
     for start in range(0, len(ordered), _NAMES_PER_CALL):
         patterns = [f"-e{name}" for name in ordered[start : start + _NAMES_PER_CALL]]
         absent -= set(_git(worktree, "grep", "--untracked", "-IhowF", *patterns, "--", *files).split())
@@ -123,7 +129,7 @@ def _lost_names(worktree: Path, names: set[str], files: list[str]) -> set[str]:
 
 
 def _git(worktree: Path, *arguments: str) -> str:
-    """Git also fails to say "no match", "no commit yet" and "not a repository"."""
+    """Git's output, or "" if it fails: that is also how it says "no match" and "no commit yet"."""
     try:
         return git(worktree, *arguments)
     except GitError:

@@ -29,7 +29,7 @@ class Tree:
 
     @cached_property
     def files(self) -> frozenset[str]:
-        """Those on disk that git tracks or would track."""
+        """The files on disk that git tracks or would track."""
         try:
             listed = self._git_paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
             return frozenset(listed - self._git_paths("ls-files", "-z", "--deleted"))
@@ -52,7 +52,7 @@ class Tree:
         return tail in self._removed
 
     def in_submodule(self, path: str) -> bool:
-        """Git lists a submodule as one file, and its contents may not be checked out."""
+        """Whether it lies in a submodule, which git lists as one file and may not have checked out."""
         return any(folder in self.files for folder in _folders(path))
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
@@ -105,7 +105,10 @@ def _folders(path: str) -> Iterator[str]:
 
 
 def _with_folders(files: Iterable[str]) -> set[str]:
-    return {path for file in files for path in (file, *_folders(file))}
+    paths: set[str] = set()
+    for file in files:
+        paths.update((file, *_folders(file)))
+    return paths
 
 
 def _index_by_tail(paths: Iterable[str]) -> dict[str, list[str]]:
