@@ -7,6 +7,7 @@ starts at the worktree.
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -27,6 +28,8 @@ from learning.hosts.conversations import inside_client
 from learning.text import markdown
 from learning.text.frontmatter import body_start, render_frontmatter
 from learning.text.words import plain, spelled_words
+
+_BULLET = re.compile(r"^[ \t]*[*+] ", re.MULTILINE)
 
 
 class Effect(Enum):
@@ -52,7 +55,7 @@ class AddEntry:
     def stage(self, files: Workspace) -> Effect:
         path = files.project.worktree / self.path
         old = _text_to_change(files, path, self.new_file)
-        if one_line(self.unless_it_says or self.text) in one_line(old):
+        if _says(old, self.unless_it_says or self.text):
             return Effect.NONE
         files.write(path, self._added_to(old))
         if not _is_cut_off(files, path, self.text):
@@ -131,7 +134,8 @@ class WriteRule:
         fields = {"Rule": self.rule, "Why": self.why, "Apply when": self.apply_when}
         for known in read_rules_in(path, text):
             if self.rewords and plain(known.name) == plain(self.name):
-                start, end = known.section.body, known.section.own_end
+                start = known.section.body
+                end = known.section.own_end
                 body = with_rule_fields(markdown.text_between(text, start, end), fields)
                 return _write(files, path, markdown.put_block(text, start, end, body))
         section = f"### {self.name}\n\n{with_rule_fields('', fields)}"
@@ -244,6 +248,9 @@ def _is_cut_off(files: Workspace, path: Path, entry: str) -> bool:
     data = files.read_bytes(path) or b""
     if len(data) <= agents.limit:
         return False
-    read = data[: agents.limit].decode(errors="ignore")
-    # An entry that joins a list takes that list's bullet.
-    return one_line(entry.removeprefix("- ")) not in one_line(read)
+    return not _says(data[: agents.limit].decode(errors="ignore"), entry)
+
+
+def _says(text: str, words: str) -> bool:
+    """Whether the text has these words, with any wrapping and bullets: an entry takes its list's bullet."""
+    return one_line(_BULLET.sub("- ", words)) in one_line(_BULLET.sub("- ", text))

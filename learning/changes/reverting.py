@@ -70,7 +70,8 @@ def _latest(records: list[Record], undone: set[str], project: Project) -> Record
 
 
 def _reverse(record: Record, file: FileRecord) -> FileEdit | None:
-    now, path = fingerprint_now(file), Path(file.path)
+    now = fingerprint_now(file)
+    path = Path(file.path)
     in_place = now != "replaced" and os.path.realpath(path) == file.path
     untouched = in_place and now == file.after
     if file.undo == "never" or now == file.before or (file.undo == "if-untouched" and not untouched):
@@ -90,8 +91,10 @@ def _reverse(record: Record, file: FileRecord) -> FileEdit | None:
             earlier = _keeping_later_edits(path, earlier, record.result_of(file), current)
         except (AfterwordError, LinesOverlap, ValueError, yaml.YAMLError):
             raise _refusal(record, file) from None
+    if earlier == current:
+        return None
     mode = file.mode if current is None else path.stat().st_mode & 0o7777
-    return FileEdit(path, current, earlier, mode, file.undo) if earlier != current else None
+    return FileEdit(path, current, earlier, mode, file.undo)
 
 
 def _keeping_later_entries(
@@ -144,7 +147,9 @@ class LinesOverlap(Exception):
 
 def revert(before: str, after: str, now: str) -> str:
     """`now` without the change that turned `before` into `after`."""
-    old, new, current = _lines(before), _lines(after), _lines(now)
+    old = _lines(before)
+    new = _lines(after)
+    current = _lines(now)
     later = _LaterEdit.between(new, current)
     removed: set[int] = set()
     restored: dict[int, list[str]] = {}
@@ -211,7 +216,7 @@ class _LaterEdit:
 
 
 def _headings_in_use(lines: list[str], removed: set[int], added: dict[int, str]) -> set[int]:
-    """A heading of ours stays, with its blank lines, if something has been written under it since."""
+    """The headings of ours, with their blank lines, that stay because something has been put under them."""
     kept = set()
     for number in removed:
         heading = _HEADING.match(lines[number])
@@ -243,7 +248,7 @@ def revert_json(before: str, after: str, now: str) -> str:
 
 
 def _revert(before: Any, after: Any, now: Any) -> Any:
-    """None stands for a key that is not there."""
+    """One JSON value without the change. None stands for a key that is not there."""
     if now == after:
         return before
     if _all_are(dict, before, after, now):
@@ -269,8 +274,9 @@ def _revert_keys(before: dict[str, Any], after: dict[str, Any], now: dict[str, A
 
 
 def _revert_entries(before: list[Any], after: list[Any], now: list[Any]) -> list[Any]:
-    """Our lists have the oldest entry first, so those that come back go in front."""
+    """A list without the change. Entries that come back go in front, as our lists have the oldest first."""
     old, new, current = (set(map(json.dumps, entries)) for entries in (before, after, now))
-    added, removed = new - old, old - new - current
+    added = new - old
+    removed = old - new - current
     restored = [entry for entry in before if json.dumps(entry) in removed]
     return restored + [entry for entry in now if json.dumps(entry) not in added]

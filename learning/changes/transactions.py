@@ -18,6 +18,8 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock, Timeout
+
 from learning.base.clock import timestamp
 from learning.base.encoding import MAX_BYTES
 from learning.base.errors import AfterwordError
@@ -116,13 +118,13 @@ def read_record(change_id: str) -> Record | None:
 
 
 def all_records() -> list[Record]:
-    """Newest first."""
+    """The records of every project's changes, newest first."""
     names = sorted((path.parent.name for path in changes_folder().glob("*/record.json")), reverse=True)
     return [record for record in map(read_record, names) if record]
 
 
 def undone_ids(newest_first: list[Record]) -> set[str]:
-    """An undo that was itself undone no longer counts."""
+    """The ids of the changes that stand undone. An undo that was itself undone no longer counts."""
     undone: set[str] = set()
     for record in newest_first:
         if record.undoes and record.id not in undone:
@@ -132,9 +134,7 @@ def undone_ids(newest_first: list[Record]) -> set[str]:
 
 @contextmanager
 def exclusive() -> Iterator[None]:
-    """The lock under which files change. A change that died half-way is rolled back first."""
-    from filelock import FileLock, Timeout
-
+    """Hold the lock under which files change. A change that died half-way is rolled back first."""
     ensure_home()
     lock = FileLock(home_path("change.lock"), timeout=_LOCK_WAIT, mode=0o600)
     try:
@@ -150,13 +150,14 @@ def exclusive() -> Iterator[None]:
 
 
 def recover() -> None:
+    """Roll back a change that died half-way, if there is one."""
     if _pending().exists():
         with exclusive():
             pass
 
 
 def commit(label: str, project: Project, edits: list[FileEdit], undoes: str = "") -> Record:
-    """Call it under `exclusive`."""
+    """Write all of the edits, or none. Call it under `exclusive`."""
     record = _describe(label, project, edits, undoes)
     try:
         _write_durably(_pending(), record.id.encode(), 0o600)
@@ -179,26 +180,23 @@ def remove_empty(folders: list[str]) -> None:
 
 
 def _describe(label: str, project: Project, edits: list[FileEdit], undoes: str) -> Record:
-    missing = {
-        str(p) for edit in edits if edit.after is not None for p in edit.path.parents if not p.exists()
-    }
+    files = []
+    missing: set[str] = set()
+    for edit in edits:
+        before = fingerprint(edit.before)
+        after = fingerprint(edit.after)
+        files.append(
+            FileRecord(str(edit.path), before, after, edit.mode, edit.undo, fingerprint(edit.template))
+        )
+        if edit.after is not None:
+            missing.update(str(folder) for folder in edit.path.parents if not folder.exists())
     return Record(
         id=datetime.now(timezone.utc).strftime("%Y%m%d-%H%M%S-%f"),
         time=timestamp(),
         label=redact(label),
         root=str(project.root),
         worktree=str(project.worktree),
-        files=[
-            FileRecord(
-                str(e.path),
-                fingerprint(e.before),
-                fingerprint(e.after),
-                e.mode,
-                e.undo,
-                fingerprint(e.template),
-            )
-            for e in edits
-        ],
+        files=files,
         new_folders=sorted(missing),
         undoes=undoes,
     )
@@ -236,19 +234,25 @@ def _carry_out(record: Record, edits: list[FileEdit]) -> None:
 
 
 def _roll_back_pending() -> str:
+    """Restore the files of the change that `pending` names. Returns a note for the user, or ""."""
     if not _pending().exists():
         return ""
     record = read_record(_pending().read_text(errors="replace").strip())
-    kept = [file.path for file in reversed(record.files) if not _restore(record, file)] if record else []
-    if record:
-        remove_empty(record.new_folders)
-        if not kept:
-            shutil.rmtree(record.folder, ignore_errors=True)
-    _pending().unlink()
     if not record:
+        _pending().unlink()
         return ""
-    rest = f" Edited since, and left alone: {', '.join(map(short_path, kept))}." if kept else ""
-    return f'"{record.label}" was interrupted, so it has been rolled back. Run it again.{rest}'
+    kept = []
+    for file in reversed(record.files):
+        if not _restore(record, file):
+            kept.append(short_path(file.path))
+    remove_empty(record.new_folders)
+    note = f'"{record.label}" was interrupted, so it has been rolled back. Run it again.'
+    if kept:
+        note += f" Edited since, and left alone: {', '.join(kept)}."
+    else:
+        shutil.rmtree(record.folder, ignore_errors=True)
+    _pending().unlink()
+    return note
 
 
 def _restore(record: Record, file: FileRecord) -> bool:

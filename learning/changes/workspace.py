@@ -30,8 +30,9 @@ class Workspace:
         self._files: dict[Path, FileEdit] = {}
 
     def exists(self, path: Path) -> bool:
-        staged = self._files.get(resolve(path))
-        return staged.after is not None if staged else os.path.lexists(path) or resolve(path).exists()
+        if staged := self._files.get(resolve(path)):
+            return staged.after is not None
+        return os.path.lexists(path) or resolve(path).exists()
 
     def glob(self, folder: Path, pattern: str) -> list[Path]:
         """The files directly in `folder` that match, sorted."""
@@ -59,7 +60,8 @@ class Workspace:
 
     def write_bytes(self, path: Path, data: bytes, *, mode: int | None = None, undo: Undo = "exact") -> None:
         edit = self._open_to_change(path)
-        edit.after, edit.undo = data, undo
+        edit.after = data
+        edit.undo = undo
         if edit.before is None and mode is not None:
             edit.mode = mode
 
@@ -72,7 +74,8 @@ class Workspace:
         if path.is_symlink() or resolve(path) != resolve(path.parent) / path.name:
             raise AfterwordError(f"{self.project.show(path)} is a link", "Remove it yourself.")
         edit = self._open_to_change(path)
-        edit.after, edit.undo = None, undo
+        edit.after = None
+        edit.undo = undo
 
     def hold(self, lock: AbstractContextManager[object]) -> None:
         """Keep a lock until the change is made, for a file that hooks write too."""
@@ -87,9 +90,11 @@ class Workspace:
 
     def _diff(self, edit: FileEdit) -> str:
         name = self.project.show(edit.path)
-        old, new = (split_lines(decode(data or b"", edit.path)) for data in (edit.before, edit.after))
-        names = ["/dev/null" if data is None else name for data in (edit.before, edit.after)]
-        lines = list(difflib.unified_diff(old, new, names[0], names[1], n=2))
+        old = split_lines(decode(edit.before or b"", edit.path))
+        new = split_lines(decode(edit.after or b"", edit.path))
+        old_name = "/dev/null" if edit.before is None else name
+        new_name = "/dev/null" if edit.after is None else name
+        lines = list(difflib.unified_diff(old, new, old_name, new_name, n=2))
         if old and inside_client() and (obstacle := Access(self.project.launch).obstacle(edit.path)):
             added = [line for line in lines[2:] if line.startswith("+")]
             lines[2:] = [f"@@ Its present text is left out: it {obstacle} @@", *added]

@@ -7,12 +7,11 @@ from typing import TypeVar
 
 import click
 
-from learning.changes.apply import INDEX_LATER, Change, after_change, apply_change
-from learning.changes.workspace import Workspace
+from learning.changes.apply import INDEX_LATER, Change, after_change
 from learning.cli.handlers import kind_of, menu_of, open_plan
 from learning.cli.output import emit
 from learning.cli.terminal import choose
-from learning.consent.choices import Consent, NoConsent
+from learning.consent.choices import Consent
 from learning.consent.in_conversation import consent_in_conversation
 from learning.consent.plans import Plan, used_mark
 from learning.hosts.conversations import inside_client
@@ -40,41 +39,35 @@ def choice_options(function: Function) -> Function:
 
 
 def carry_out(plan: Plan, selects: Sequence[str], yes: bool, as_json: bool) -> Change:
+    """Get the user's choice, apply it and report. A plan is carried out once."""
     plan = open_plan(plan.id)
     if used_mark(plan.id).exists():
-        change, lines = Change(None, []), [f"Plan {plan.id} was already answered, so nothing changed."]
-    else:
-        menu = menu_of(plan)
-        if inside_client():
-            consent = consent_in_conversation(plan, menu)
-        else:
-            consent = Consent(choose(plan, menu, selects, yes))
-        change, lines = _apply(plan, consent)
-    report_change(change, lines, as_json)
+        change = Change(None, [])
+        report_change(change, [f"Plan {plan.id} was already answered, so nothing changed."], as_json)
+        return change
+    kind = kind_of(plan)
+    consent = obtain_consent(plan, selects, yes)
+    change, lines = kind.apply(plan, consent)
+    with after_change(INDEX_LATER):
+        refresh_index(plan.project, written=change.written)
+    with after_change("`afterword doctor` shows whether anything is left to do."):
+        lines += kind.finish(plan, consent.choice, change)
+    report_change(change, lines or ["Nothing was chosen, so nothing changed."], as_json)
     return change
+
+
+def obtain_consent(plan: Plan, selects: Sequence[str], yes: bool) -> Consent:
+    """The user's decision on each item. Raises `NoConsent`, with the next step, if there is none yet.
+
+    Every way of choosing starts here, and nothing after it knows how the choice was made.
+    """
+    menu = menu_of(plan)
+    if inside_client():
+        return consent_in_conversation(plan, menu)
+    return Consent(choose(plan, menu, selects, yes))
 
 
 def report_change(change: Change, lines: list[str], as_json: bool) -> None:
     if change.id:
         lines = [*lines, f"To take this back: afterword undo {change.id}"]
     emit(as_json, {"change": change.id, "written": change.written, "summary": lines}, lines)
-
-
-def _apply(plan: Plan, consent: Consent) -> tuple[Change, list[str]]:
-    kind = kind_of(plan)
-    lines: list[str] = []
-
-    def stage(files: Workspace) -> None:
-        marks = [used_mark(name) for name in (plan.id, *consent.reply_ids) if name]
-        if any(map(files.exists, marks)):
-            raise NoConsent("another command has just acted on this reply", "See `afterword log`.")
-        lines.extend(kind.stage(plan, consent.choice, files))
-        for mark in marks:
-            files.write_bytes(mark, b"", undo="never")
-
-    change = apply_change(plan.label, plan.project, stage)
-    with after_change(INDEX_LATER):
-        refresh_index(plan.project, written=change.written)
-    with after_change("`afterword doctor` shows whether anything is left to do."):
-        lines.extend(kind.finish(plan, consent.choice, change))
-    return change, lines or ["Nothing was chosen, so nothing changed."]

@@ -21,7 +21,8 @@ def words_of(question: Question) -> str:
     label = _LABEL.fullmatch(answer)
     if not label or question.answer not in question.options:
         return answer
-    opening, rest = parse_verdict(label[1]), plain(label[2])
+    opening = parse_verdict(label[1])
+    rest = plain(label[2])
     echoes = _ECHO.fullmatch(rest) or set(rest.split()) <= set(plain(question.text).split())
     contradicts = parse_verdict(rest) not in (None, opening)
     if opening and echoes and not contradicts and not re.search(r"\d", rest):

@@ -32,8 +32,12 @@ class Declined:
 
 def read_declined(project: Project) -> Declined:
     records = _records()
-    refs = {ref for record in records for ref in record["refs"]}
-    titles = [record["title"] for record in records if record["root"] == str(project.root)]
+    refs: set[str] = set()
+    titles = []
+    for record in records:
+        refs.update(record["refs"])
+        if record["root"] == str(project.root):
+            titles.append(record["title"])
     for page in sorted(journal_folder(project.worktree).glob("*.md")):
         for title, keys in _JOURNAL_LINE.findall(text_or_nothing(page)):
             refs.update(keys.split())
@@ -46,7 +50,7 @@ def journal_line(title: str, refs: list[str]) -> str:
 
 
 def stage_declined(files: Workspace, candidates: Iterable[tuple[str, list[str]]]) -> None:
-    """Add each title, with its refs."""
+    """Remember that each title was turned down, with the refs behind it."""
     known = _records()
     new = ({"root": str(files.project.root), "title": title, "refs": refs} for title, refs in candidates)
     if added := [record for record in new if record not in known]:

@@ -7,7 +7,9 @@ import os
 import secrets
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
@@ -18,13 +20,11 @@ from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact, redact_all
-
-if TYPE_CHECKING:
-    from pydantic import BaseModel, ValidationError
+from learning.text.yaml_text import MAX_DEPTH, load_yaml
 
 MAX_DRAFT = 1024 * 1024
 
-Model = TypeVar("Model", bound="BaseModel")
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def new_draft_path(suffix: str = ".yaml") -> Path:
@@ -37,8 +37,6 @@ def new_draft_path(suffix: str = ".yaml") -> Path:
 
 def load_draft(path: Path, model: type[Model]) -> Model:
     """The draft, redacted and validated. One that fails stays where it is, to be corrected."""
-    from pydantic import ValidationError
-
     path = path.expanduser()
     try:
         return model.model_validate(read_draft(path))
@@ -49,8 +47,6 @@ def load_draft(path: Path, model: type[Model]) -> Model:
 
 
 def read_draft(path: Path) -> Any:
-    from learning.text.yaml_text import MAX_DEPTH, load_yaml
-
     path = path.expanduser()
     if inside_client() and os.path.dirname(os.path.realpath(path)) != os.path.realpath(home_path("drafts")):
         Access(Project.here().launch).require(path)  # an error would quote it

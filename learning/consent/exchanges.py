@@ -30,7 +30,8 @@ class Question:
 
     def picked(self) -> list[str] | None:
         """The labels in the answer, or None if the user typed words of their own."""
-        rest, labels = f", {self.answer}, ", []
+        rest = f", {self.answer}, "
+        labels = []
         for label in sorted(self.options, key=len, reverse=True):
             for spelled in (label, f'"{label}"', '"{}"'.format(label.replace('"', '\\"'))):
                 if f", {spelled}, " in rest:
@@ -74,7 +75,9 @@ def exchanges(events: Iterable[Event]) -> Iterator[Exchange]:
             questions = _questions(asked, event.answers)
             yield Exchange("\n".join(said), event.text, event.place.uuid, answers_it, questions, worked)
             if answers_it:
-                said, asked, worked = [], [], False
+                said = []
+                asked = []
+                worked = False
 
 
 def plain(text: str) -> str:
@@ -85,7 +88,8 @@ def plain(text: str) -> str:
 
 def shows(text: str, items: Sequence[Item]) -> bool:
     """Every title, in order: a list that was reordered would give the user's numbers another meaning."""
-    words, position = plain(text), 0
+    words = plain(text)
+    position = 0
     for item in items:
         position = words.find(plain(item.title), position)
         if position < 0:
@@ -106,7 +110,8 @@ def misnumbers(text: str, items: Sequence[Item]) -> bool:
 
 def items_in(text: str, items: Sequence[Item]) -> list[int]:
     """The indexes of the items that `text` names, leaving out a title seen only as part of a longer one."""
-    words, found = plain(text), []
+    words = plain(text)
+    found = []
     for title in sorted({plain(item.title) for item in items}, key=len, reverse=True):
         if title in words:
             words = words.replace(title, " | ")

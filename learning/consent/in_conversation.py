@@ -52,7 +52,8 @@ def _follow(plan: Plan, menu: Menu) -> tuple[ListDialogue | ItemDialogue, str]:
         )
     events = Transcript(path, plan.offset if plan.session == session_id() else 0)
     dialogue = ListDialogue(plan, menu) if plan.mode == "list" else ItemDialogue(plan, menu)
-    readings, reply_id = read_json(readings_path(plan), {}), ""
+    readings = read_json(readings_path(plan), {})
+    reply_id = ""
     for exchange in exchanges(events):
         reply_id = exchange.reply_id
         is_spent = reply_id and used_mark(reply_id).exists()

@@ -15,7 +15,9 @@ from learning.consent.replies import parse_confirmation, parse_verdict, wants_to
 
 class ItemDialogue:
     def __init__(self, plan: Plan, menu: Menu) -> None:
-        self.plan, self.menu, self.items = plan, menu, plan.items
+        self.plan = plan
+        self.menu = menu
+        self.items = plan.items
         self.decided: dict[int, Decision] = {}
         self.proposed: dict[int, Decision] = {}  # amendments and the model's readings, which wait for a yes
         self.disputed: set[int] = set()  # items that got two different answers
@@ -30,7 +32,8 @@ class ItemDialogue:
         if self.proposed and plain(question_about_each(self.proposed)) in plain(exchange.shown):
             if parse_confirmation(words_of(exchange.questions[0]) if exchange.questions else exchange.reply):
                 self.decided.update(self.proposed)
-            self.proposed, self.open = {}, None
+            self.proposed = {}
+            self.open = None
             return
         for question in exchange.questions:
             subject = self._subject(question.shown, exchange.shown)
@@ -77,7 +80,8 @@ class ItemDialogue:
 
     def _without_details(self, text: str) -> str:
         """One item's details may name another, as in "Much like lesson_use-pnpm"."""
-        words, titles = plain(text), [plain(item.title) for item in self.items]
+        words = plain(text)
+        titles = [plain(item.title) for item in self.items]
         for item, own in zip(self.items, titles):
             for line in map(plain, item.detail.split("\n")):
                 names_another = any(title in line for title in titles if title != own)
@@ -89,7 +93,8 @@ class ItemDialogue:
         follows_up = self.open is not None and subject in (None, self.open)
         index = self.open if follows_up else subject
         is_wording = follows_up and self.awaits_wording
-        self.open, self.awaits_wording = None, False
+        self.open = None
+        self.awaits_wording = False
         if wants_to_stop(reply):
             for rest, item in enumerate(self.items):
                 if rest not in self.proposed:
@@ -102,7 +107,8 @@ class ItemDialogue:
             reading = self.menu.read_about(index, f"edit: {reply}" if is_wording and not verdict else reply)
         except Unclear:
             if verdict or not (follows_up or index in self.decided):
-                self.open, self.awaits_wording = index, verdict == ("edit", "")
+                self.open = index
+                self.awaits_wording = verdict == ("edit", "")
             return
         if reading.needs_a_yes:
             self.proposed[index] = reading.choice[0]

@@ -12,10 +12,10 @@ from typing import Generic, Literal, Protocol, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from learning.base.errors import AfterwordError
-from learning.changes.apply import Change
+from learning.changes.apply import Change, apply_change
 from learning.changes.workspace import Workspace
-from learning.consent.choices import Amendment
-from learning.consent.plans import Choice, Item, Plan, load_plan, save_plan
+from learning.consent.choices import Amendment, Consent, NoConsent
+from learning.consent.plans import Choice, Item, Plan, load_plan, save_plan, used_mark
 from learning.hosts.project import Project
 
 Data = TypeVar("Data")
@@ -69,6 +69,20 @@ class PlanKind(Generic[Data, Shared]):
 
     def stage(self, plan: Plan[Data, Shared], choice: Choice[Data], files: Workspace) -> list[str]:
         return self._stage(plan, choice, files) if self._stage else []
+
+    def apply(self, plan: Plan[Data, Shared], consent: Consent) -> tuple[Change, list[str]]:
+        """Write what was chosen. The same change marks the plan and the reply as spent."""
+        lines: list[str] = []
+
+        def stage(files: Workspace) -> None:
+            marks = [used_mark(name) for name in (plan.id, *consent.reply_ids) if name]
+            if any(map(files.exists, marks)):
+                raise NoConsent("another command has just acted on this reply", "See `afterword log`.")
+            lines.extend(self.stage(plan, consent.choice, files))
+            for mark in marks:
+                files.write_bytes(mark, b"", undo="never")
+
+        return apply_change(plan.label, plan.project, stage), lines
 
     def finish(self, plan: Plan[Data, Shared], choice: Choice[Data], change: Change) -> list[str]:
         return self._finish(plan, choice, change) if self._finish else []

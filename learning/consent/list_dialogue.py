@@ -23,7 +23,8 @@ _QUESTIONS = 5  # that the user may ask about a list, and still be taken to spea
 
 class ListDialogue:
     def __init__(self, plan: Plan, menu: Menu) -> None:
-        self.plan, self.menu = plan, menu
+        self.plan = plan
+        self.menu = menu
         self.listing = ""  # every showing of the list so far
         self.numbered_rightly = True
         self.proposed: Choice | None = None  # waits for a yes
@@ -46,7 +47,8 @@ class ListDialogue:
         elif self.tries_left and exchange.after_work:
             self._drift("the conversation has moved on since the list was shown")
         if listed:
-            self.tries_left, self.questions_left = 2, _QUESTIONS
+            self.tries_left = 2
+            self.questions_left = _QUESTIONS
             self.listing += "\n" + exchange.shown
             self.numbered_rightly = not misnumbers(exchange.shown, self.plan.items)
             self.trouble = "the user has not replied to the list"
@@ -94,7 +96,8 @@ class ListDialogue:
             return
         if self.proposed and parse_confirmation(_reply(exchange)):
             return  # a yes to other words than the question's, which still stands
-        had_changes, self.proposed = _has_changes(self.proposed), None
+        had_changes = _has_changes(self.proposed)
+        self.proposed = None
         try:
             reading = self._read(exchange, listed)
         except Unclear as why:
@@ -112,7 +115,8 @@ class ListDialogue:
 
     def _answer(self, asked: Reading, exchange: Exchange) -> None:
         """The reply to a question that put `asked` to the user."""
-        self.proposed, self.tries_left = None, 2
+        self.proposed = None
+        self.tries_left = 2
         agreed = parse_confirmation(_reply(exchange))
         if agreed and asked.is_guess:
             self.proposed = asked.choice
@@ -137,7 +141,9 @@ class ListDialogue:
             self._settle(reading.choice, exchange)
 
     def _settle(self, choice: Choice, exchange: Exchange) -> None:
-        self.choice, self.unconfirmed, self.reply_ids = choice, second_questions(choice), [exchange.reply_id]
+        self.choice = choice
+        self.unconfirmed = second_questions(choice)
+        self.reply_ids = [exchange.reply_id]
         self.tries_left = 1  # for an unclear answer to a second question
 
     def _puzzle_over(self, reply: str, why: Unclear) -> None:
@@ -168,7 +174,10 @@ class ListDialogue:
 
     def _drift(self, cause: str) -> None:
         """From here on, a reply counts only under the list, or under a question that names the titles."""
-        self.choice, self.proposed, self.tries_left, self.trouble = None, None, 0, cause
+        self.choice = None
+        self.proposed = None
+        self.tries_left = 0
+        self.trouble = cause
 
 
 def _reply(exchange: Exchange) -> str:

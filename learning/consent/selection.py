@@ -139,7 +139,8 @@ class _SelectionParser:
         if self.selection.taken or self.selection.left_out:
             raise Unclear("it says both all and some")
         self._named(clause)
-        self.selection.everything, self.previous = True, "all"
+        self.selection.everything = True
+        self.previous = "all"
 
     def _take_none(self, clause: list[Token]) -> None:
         self._named(clause)
@@ -147,11 +148,13 @@ class _SelectionParser:
 
     def _keep_rest(self, clause: list[Token]) -> None:
         self._named(clause)
-        self.selection.keeps_rest, self.previous = True, "all"
+        self.selection.keeps_rest = True
+        self.previous = "all"
 
     def _drop_rest(self, clause: list[Token]) -> None:
         self._named(clause)
-        self.selection.drops_rest, self.previous = True, "drop"
+        self.selection.drops_rest = True
+        self.previous = "drop"
 
     def _take_only(self, clause: list[Token]) -> None:
         if self.selection.taken:
@@ -160,7 +163,8 @@ class _SelectionParser:
         self.selection.drops_rest = True
 
     def _take(self, clause: list[Token]) -> None:
-        numbers, has_verb = self._named(clause), clause[0].kind not in ("NUMBERS", "ORDINAL")
+        numbers = self._named(clause)
+        has_verb = clause[0].kind not in ("NUMBERS", "ORDINAL")
         if self.previous == "drop" and not has_verb:
             raise Unclear(f"number {min(numbers)} may be one to save or one to leave out")
         if both := numbers & self.selection.left_out:
@@ -178,7 +182,9 @@ class _SelectionParser:
 
     def _drop(self, clause: list[Token]) -> None:
         self._check_exception(clause)
-        numbers, kinds, taken = self._named(clause), _kinds(clause), self.selection.taken
+        numbers = self._named(clause)
+        kinds = _kinds(clause)
+        taken = self.selection.taken
         if "BUT" in kinds and self.previous != "all" and not numbers <= taken:
             raise Unclear('it does not say what "but" takes away from')
         if taken and taken <= numbers:

@@ -56,7 +56,8 @@ def from_lesson(lesson: Lesson) -> Learned:
 
 def learned_in(kind: str, page: Document) -> Iterator[Learned]:
     """What a file of that store holds. A rules file or a journal holds several."""
-    name, path = page.path.stem, page.path
+    name = page.path.stem
+    path = page.path
     phrases = (*texts_of(page.fields.get("applies_when")), *texts_of(page.fields.get("read_when")))
     if not page.text.strip():
         return
@@ -110,7 +111,8 @@ def _rules(page: Document) -> Iterator[Learned]:
     lines = split_lines(page.text)
     for section in rule_sections(page.text):
         text = "".join(lines[section.body : section.own_end])
-        wording, when = (_rule_field(label, text) for label in ("Rule", "Apply when"))
+        wording = _rule_field("Rule", text)
+        when = _rule_field("Apply when", text)
         # A rule that was given no occasion says "Working on this project", or on its paths.
         phrases = (wording, when) if when and not when.startswith("Working on") else ()
         yield Learned("rule", section.title, section.title, page.path, text, wording, phrases)
@@ -122,7 +124,7 @@ def _rule_field(label: str, text: str) -> str:
 
 
 def _bug_fixes(journal: Document) -> Iterator[Learned]:
-    """Such an entry tends to say what went wrong first, and then what put it right."""
+    """A journal's bug fixes. The first sentence of each is taken for the symptom, as it tends to be."""
     for topic, body in _BUG_FIX.findall(journal.body):
         text = one_line(_COMMENT.sub("", body))
         symptom = _SENTENCE_END.split(text, maxsplit=1)[0]

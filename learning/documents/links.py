@@ -34,7 +34,10 @@ def resolve(path: Path) -> Path:
 
 
 def _written_link(path: Path, *, is_folder: bool) -> str:
-    """Such a file has no line end, which is what tells it from a note that names another page."""
+    """The target that a file holds in place of being a link, or "".
+
+    Such a file has no line end, which is what tells it from a note that names another page.
+    """
     if not (is_folder or path.suffix.lower() == ".md") or not os.path.isfile(path):
         return ""
     if path.stat().st_size > _LONGEST_LINK:
@@ -50,7 +53,8 @@ def _written_link(path: Path, *, is_folder: bool) -> str:
 
 def real_target(path: Path, project: Project) -> Path:
     """Where a write to `path` lands. Links in the user's own folders, as for dotfiles, are theirs."""
-    named, real = Path(os.path.abspath(path)), resolve(path)
+    named = Path(os.path.abspath(path))
+    real = resolve(path)
     if named == real or _under(named, Path(home_path()), Path(config_path())):
         return real
     config = load_config()
@@ -79,7 +83,7 @@ def _under(path: Path, *folders: Path) -> bool:
 
 
 def _is_harmless(named: Path, real: Path) -> bool:
-    """Inside the project, a link may not turn a note into a git hook or a script."""
+    """Whether a link inside the project leaves a note a note, and makes it no git hook or script."""
     if ".git" in real.parts:
         return False
     return real.suffix.lower() in (named.suffix.lower(), ".md", ".mdc", ".txt") or real.name.endswith("rules")

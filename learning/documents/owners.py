@@ -42,7 +42,7 @@ class Owner:
 
 
 class Owners:
-    """The project's, and then the user's own. A plugin's are left alone, since an update replaces them."""
+    """The project's agents and skills, then the user's. Not a plugin's: an update replaces those."""
 
     def __init__(self, project: Project) -> None:
         self._found: dict[tuple[str, str], Owner] = {}

@@ -2,6 +2,7 @@
 
 Every workflow that rewords a user's file does it here. Nothing is escaped on the way, because the user has
 approved these very characters. A change that would do more than it shows is refused instead.
+A refusal tells something of the text, so ask `changes.edits.require_searchable` first.
 """
 
 from __future__ import annotations
@@ -50,7 +51,8 @@ def find_passages(text: str, words: str) -> list[Passage]:
     if not words.strip():
         return []
     pattern = re.compile(r"\s+".join(map(re.escape, words.split())))
-    found, position = [], body_start(text)
+    found = []
+    position = body_start(text)
     while match := pattern.search(text, position):
         if not (_is_inside_a_word(text, match.start()) or _is_inside_a_word(text, match.end())):
             found.append(Passage(*match.span()))
@@ -86,12 +88,13 @@ def replace_passage(text: str, old: str, new: str, *, name: str, skill: bool = F
         changed = text[:start] + _aligned(new, old, text[start:end]) + text[end:]
     else:
         changed = _closed_up(text[:start], text[end:])
-    check_side_effects(text, changed, name=name, skill=skill)
+    _check_side_effects(text, changed, name=name, skill=skill)
     return changed
 
 
 def _only_passage(text: str, words: str, name: str) -> Passage:
-    found, quoted = find_passages(text, words), clip(one_line(words), 80)
+    found = find_passages(text, words)
+    quoted = clip(one_line(words), 80)
     if len(found) > 1:
         raise AfterwordError(
             f'"{quoted}" is {len(found)} times in {name}', "Draft it again, with words that stand there once."
@@ -106,7 +109,7 @@ def _only_passage(text: str, words: str, name: str) -> Passage:
 
 
 def _is_inside_a_word(text: str, offset: int) -> bool:
-    """The few characters on either side decide it."""
+    """Whether the offset cuts a word in two. The few characters on either side decide it."""
     nearby = _WORD.finditer(text, max(offset - _REACH, 0), offset + _REACH)
     return any(word.start() < offset < word.end() for word in nearby)
 
@@ -114,7 +117,8 @@ def _is_inside_a_word(text: str, offset: int) -> bool:
 def _aligned(new: str, old: str, found: str) -> str:
     """`new`, spaced as the document spaces the passage and not as `old` happened to quote it."""
     new = new.removeprefix(old[: -len(old.lstrip())]).removesuffix(old[len(old.rstrip()) :])
-    quoted, actual = _INDENT.search(old.strip()), _INDENT.search(found)
+    quoted = _INDENT.search(old.strip())
+    actual = _INDENT.search(found)
     if not (quoted and actual):
         return new
     missing = actual[1][len(quoted[1]) :]
@@ -129,15 +133,24 @@ def _closed_up(before: str, after: str) -> str:
     if not _HUSK.fullmatch(left + right):
         if not right.strip():
             return before.rstrip(" ") + ending + below
-        return before + after.lstrip(" ") if left[-1:] in ("", " ") else before + after
+        if left[-1:] in ("", " "):
+            return before + after.lstrip(" ")
+        return before + after
     if above and not above.endswith("\n\n"):
         return above + below
-    return above + below.removeprefix("\n") if below else above.removesuffix("\n")
+    if below:
+        return above + below.removeprefix("\n")
+    return above.removesuffix("\n")
 
 
-def check_side_effects(before: str, after: str, *, name: str, skill: bool = False) -> None:
-    """For a change to one stretch of lines. Raises `AfterwordError` with the cause."""
-    old, new = split_lines(before), split_lines(after)
+def _check_side_effects(before: str, after: str, *, name: str, skill: bool = False) -> None:
+    """Refuse a change to one stretch of lines that does more than its words show.
+
+    The whole document is compared before and after, so the same characters may pass in a code span and be
+    refused in a sentence.
+    """
+    old = split_lines(before)
+    new = split_lines(after)
     above = _lines_in_common(old, new)
     below = _lines_in_common(old[above:][::-1], new[above:][::-1])
     if _strands_lines(before, after, above, below):
@@ -145,7 +158,8 @@ def check_side_effects(before: str, after: str, *, name: str, skill: bool = Fals
             f"The passage has lines under it in {name}, which would lose their place",
             "Draft it again: quote those lines too, to remove them together, or reword it.",
         )
-    was, now = _outline(before), _outline(after)
+    was = _outline(before)
+    now = _outline(after)
     keeps_shape = was[:above] == now[:above] and was[len(was) - below :] == now[len(now) - below :]
     if not keeps_shape or body_start(before) != body_start(after):
         raise AfterwordError(
@@ -182,7 +196,8 @@ def _outline(text: str) -> list[tuple[str, int] | None]:
 
 def _strands_lines(before: str, after: str, above: int, below: int) -> bool:
     """Whether the first line after the change stood under a changed line, and none takes its place."""
-    old, new = split_lines(before), split_lines(after)
+    old = split_lines(before)
+    new = split_lines(after)
     end = len(old) - below
     following = next((number for number in range(end, len(old)) if old[number].strip()), None)
     if following is None:
@@ -190,7 +205,8 @@ def _strands_lines(before: str, after: str, above: int, below: int) -> bool:
     if _leader(before, following) >= above > _leader(after, following + len(new) - len(old)):
         return True
     # Words that end in a colon announce what follows, even where the Markdown does not nest it.
-    changed, left = "".join(old[above:end]).strip(), "".join(new[above : len(new) - below]).strip()
+    changed = "".join(old[above:end]).strip()
+    left = "".join(new[above : len(new) - below]).strip()
     is_cut_off = changed.startswith(left) and not _ENDS_IN_A_COLON.search(left)
     return is_cut_off and bool(_ENDS_IN_A_COLON.search(changed)) and not old[following].startswith("#")
 
@@ -209,7 +225,7 @@ def _leader(text: str, number: int) -> int:
 
 
 def _indent(line: str) -> int:
-    """Inside any quotation marks."""
+    """How far a line is indented, inside any quotation marks."""
     content = _QUOTE_MARKS.sub("", line.expandtabs(4))
     return len(content) - len(content.lstrip(" "))
 
@@ -239,7 +255,10 @@ def _live_inline(content: str) -> Iterator[str]:
 
 
 def _kind_of(part: str) -> str:
-    """One imported page may take the place of another, if it is in the project or in the same folder."""
+    """What a live part counts as.
+
+    One imported page may take the place of another, if it is in the project or in the same folder.
+    """
     path = posixpath.normpath(part[1:].rstrip(".,;:)"))
     if not (part.startswith("@") and path.lower().endswith(".md")):
         return part

@@ -6,7 +6,9 @@ import os
 
 from learning.hosts.folders import config_path
 
-LOADED_LINES, LOADED_CHARACTERS = 200, 25_000  # of MEMORY.md
+# How much of MEMORY.md the client loads.
+LOADED_LINES = 200
+LOADED_CHARACTERS = 25_000
 LEARNED_FOLDER = "docs/learned"
 RULES_FOLDER = ".claude/rules"
 MISNAMED = (".txt", ".markdown")  # endings that an editor gives a lesson in place of .md

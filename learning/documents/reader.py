@@ -36,7 +36,8 @@ class Document:
     """A file's text, and what it says of itself. It need have no frontmatter, title or sections."""
 
     def __init__(self, path: Path, text: str) -> None:
-        self.path, self.text = path, text
+        self.path = path
+        self.text = text
         self.fields: dict[str, Any] = {}  # the frontmatter; see `plain_keys`
         self.body = text
         self.problem = ""  # what is wrong with the frontmatter
@@ -79,7 +80,7 @@ class Document:
 def read_documents(
     paths: Iterable[Path], project: Project, problems: list[str], *, for_model: bool = False
 ) -> Iterator[Document]:
-    """One that cannot be read, or that the model may not read, is left out and explained in `problems`."""
+    """Read each file. One that cannot be read, or that the model may not read, is noted in `problems`."""
     access = Access(project.launch)
     for path in paths:
         try:
@@ -106,13 +107,13 @@ def markdown_files(folder: Path) -> list[Path]:
 
 
 def is_page(path: Path) -> bool:
-    """A table of contents is not a page."""
+    """Whether the file is a Markdown page. A table of contents is not."""
     name = path.name.lower()
     return name.endswith(".md") and not name.startswith(".") and name not in _NOT_PAGES
 
 
 def plain_keys(mapping: object) -> dict[str, Any]:
-    """People write `Read-When` for `read_when`."""
+    """The mapping with its keys in one spelling, since people write `Read-When` for `read_when`."""
     if not isinstance(mapping, dict):
         return {}
     return {key.lower().replace("-", "_"): value for key, value in mapping.items()}

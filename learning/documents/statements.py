@@ -41,15 +41,22 @@ def is_generated(text: str) -> bool:
 
 def instruction_files(folder: Path) -> tuple[Path, Path]:
     """CLAUDE.md, wherever this project keeps it, and AGENTS.md."""
-    top, nested = folder / "CLAUDE.md", folder / ".claude" / "CLAUDE.md"
+    top = folder / "CLAUDE.md"
+    nested = folder / ".claude" / "CLAUDE.md"
     is_users = os.path.realpath(nested) == os.path.realpath(config_path("CLAUDE.md"))
     keeps_it_nested = nested.is_file() and not is_users and not os.path.lexists(top)
-    return nested if keeps_it_nested else top, folder / "AGENTS.md"
+    claude = nested if keeps_it_nested else top
+    return claude, folder / "AGENTS.md"
 
 
 def memory_statements(project: Project) -> Statements:
-    lessons = (lesson for lesson in read_lessons(project) if lesson.active)
-    found = [(x.name, text) for x in lessons for text in (x.title, x.description, x.what, x.avoid)]
+    """What the active lessons say, and the lines of their indexes."""
+    found = []
+    for lesson in read_lessons(project):
+        if lesson.active:
+            found += [
+                (lesson.name, text) for text in (lesson.title, lesson.description, lesson.what, lesson.avoid)
+            ]
     return found + index_statements(project)
 
 
@@ -59,16 +66,17 @@ def index_statements(project: Project) -> Statements:
     for folder in (*memory_folders(project.root), global_folder()):
         index = text_or_nothing(index_of(Path(folder)))
         linked = entries(index)
-        found += [(e.name, text) for e in linked for text in (e.title, f"{e.title} {e.hook}")]
+        for entry in linked:
+            found += [(entry.name, entry.title), (entry.name, f"{entry.title} {entry.hook}")]
         numbers = {entry.line for entry in linked}
         found += [(INDEX, line) for n, line in enumerate(index.split("\n")) if n not in numbers]
     return found
 
 
 def instruction_statements(project: Project) -> Statements:
-    return [
-        (project.show(path), statement)
-        for path in (*instruction_files(project.worktree), Path(config_path("CLAUDE.md")))
-        for statement in re.split(r"\n|(?<=\.) |<!-- /aprende [\d-]+ -->", text_or_nothing(resolve(path)))
-        if not statement.startswith("#")
-    ]
+    """The sentences of CLAUDE.md and AGENTS.md, and of the user's own CLAUDE.md."""
+    found = []
+    for path in (*instruction_files(project.worktree), Path(config_path("CLAUDE.md"))):
+        sentences = re.split(r"\n|(?<=\.) |<!-- /aprende [\d-]+ -->", text_or_nothing(resolve(path)))
+        found += [(project.show(path), sentence) for sentence in sentences if not sentence.startswith("#")]
+    return found

@@ -55,7 +55,8 @@ def files_that_apply(project: Project) -> list[Path]:
 
     They are read for the model, so one that it may not read is left out.
     """
-    worktree, config = project.worktree, Path(config_path())
+    worktree = project.worktree
+    config = Path(config_path())
     shared = [*_in_folder(worktree), *project_agents_files(project).paths, *_in_subfolders(worktree)]
     own = [path for folder in project.root.parents for path in _in_folder(folder)]
     own += [config / "CLAUDE.md", *_rules(config)]
@@ -93,7 +94,7 @@ def rules_in(path: Path) -> list[WrittenRule]:
 
 
 def rule_quoted(quote: str, rules: list[WrittenRule]) -> WrittenRule:
-    """The shortest that holds these words, whatever the markup around them."""
+    """The shortest rule that holds these words, whatever the markup around them."""
     words = _words(quote)
     holding = [rule for rule in rules if words.strip() and words in _words(rule.text)]
     if not holding:
@@ -157,7 +158,7 @@ def _in_folder(folder: Path) -> list[Path]:
 
 
 def _in_subfolders(worktree: Path) -> list[Path]:
-    """Committed or not, and ignored or not, unless their whole folder is ignored, as node_modules is."""
+    """The instruction files below the top, committed or not, unless their whole folder is ignored."""
     patterns = [
         f"*/{name}" for name in ("CLAUDE.md", "CLAUDE.local.md", AGENTS, OVERRIDE, ".claude/rules/*.md")
     ]
@@ -172,7 +173,8 @@ def _in_subfolders(worktree: Path) -> list[Path]:
 
 
 def _with_imports(paths: list[Path], within: Path | None = None) -> Iterator[Path]:
-    waiting, seen = [resolve(path) for path in paths], set()
+    waiting = [resolve(path) for path in paths]
+    seen = set()
     while waiting:
         path = waiting.pop(0)
         if path not in seen and os.path.isfile(path) and (not within or path.is_relative_to(within)):

@@ -7,19 +7,17 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from learning.base.errors import AfterwordError
 from learning.base.store import dump_json
+from learning.changes.apply import apply_change
+from learning.changes.transactions import Undo
+from learning.changes.workspace import Workspace
 from learning.hosts.conversations import inside_client, live_transcript
 from learning.hosts.project import Project
 from learning.markers.progress import MarkerState, ledger_path, state_path
 from learning.markers.sightings import MarkerIndex
 from learning.markers.waiting import MarkerCopies, Waiting, take_problems
-
-if TYPE_CHECKING:
-    from learning.changes.transactions import Undo
-    from learning.changes.workspace import Workspace
 
 _PROBLEMS_AT_ONCE = 50
 
@@ -74,8 +72,6 @@ def current_transcripts() -> list[str] | None:
 
 def dismiss(project: Project, inbox: Inbox) -> tuple[list[Waiting], str | None]:
     """Mark the waiting markers as done without saving them. Returns them, and the change's id."""
-    from learning.changes.apply import apply_change
-
     dropped: list[Waiting] = []
 
     def stage(files: Workspace) -> None:

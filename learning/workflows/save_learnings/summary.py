@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from learning.base.encoding import read_text
 from learning.base.strings import clip, count, one_line
 from learning.documents.owners import Owners
-from learning.documents.reader import markdown_files, wiki_folder
+from learning.documents.reader import markdown_files, read_documents, wiki_folder
 from learning.hosts.access import Access
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
+from learning.index.authorship import Authorship
 from learning.text.inert import visible
 from learning.workflows.save_learnings.proposals import title_of
 from learning.workflows.save_learnings.routing import Learning
@@ -41,6 +42,8 @@ def summary(project: Project, saved: Saved) -> Iterator[str]:
         if topics := [path.stem for path, became in saved.wiki.items() if became == outcome]:
             yield f"  Wiki, {label}: {_some(topics)}"
     for path, titles in saved.unchecked.items():
+        if inside_client() and not Access(project.launch).allows(path):
+            titles = [count(len(titles), "other section")]
         yield f"  Left as it was in {path.stem}, so check that it still holds: {visible(_some(titles))}"
     if saved.index and set(saved.wiki.values()) - {"kept"}:
         yield f"  Wiki index: {project.show(saved.index)}"
@@ -65,11 +68,8 @@ def briefing(project: Project, saved: Saved) -> Iterator[str]:
         yield f"    {_line(learning.body)}"
     if len(saved.learnings) > _SHOWN:
         yield f"… and {len(saved.learnings) - _SHOWN:,} more."
-    for path in [path for path, outcome in saved.wiki.items() if outcome != "new"][:_SHOWN]:
-        if obstacle := access.obstacle(path):
-            yield f"{project.show(path)} {obstacle}."
-        else:
-            yield f"{project.show(path)} now says: {_line(current_truth(read_text(path)))}"
+    existing = [path for path, outcome in saved.wiki.items() if outcome != "new"]
+    yield from _what_pages_say(project, existing[:_SHOWN])
     yield from (f"Would ask — {title_of(proposal)}" for proposal in saved.to_ask)
     yield f"Wiki topics: {_topics(wiki_folder(project.worktree)) or 'none'}"
     for owner in list(Owners(project))[:_SHOWN]:
@@ -82,6 +82,32 @@ def briefing(project: Project, saved: Saved) -> Iterator[str]:
     for name, text in list(saved.noted.items())[-_NAMED:]:
         yield _line(f"Workflow seen before: {name}. {text}", 200)
     yield from (f"Declined before: {_line(proposal, 200)}" for proposal in saved.declined[-_NAMED:])
+
+
+def _what_pages_say(project: Project, paths: list[Path]) -> list[str]:
+    """A line on each page that a save would replace.
+
+    As in recall and search, words that came with a clone or a pull are not quoted to the model.
+    """
+    authorship = Authorship(project)
+    lines: list[str] = []
+    for page in read_documents(paths, project, problems=lines, for_model=True):
+        name = project.show(page.path)
+        paragraphs = current_truth(page.text).split("\n\n")
+        quotable = paragraphs
+        if inside_client():
+            authorship.look_at("wiki", page)
+            own = {"", *authorship.own_text("wiki", page).split("\n")}
+            quotable = [
+                each for each in paragraphs if one_line(each) in own or own.issuperset(each.split("\n"))
+            ]
+        if quotable:
+            lines.append(f"{name} now says: {_line(' '.join(quotable))}")
+        if quotable != paragraphs:
+            lines.append(
+                f"{name} has words that came with the repository, not quoted here. The save replaces them."
+            )
+    return lines
 
 
 def _place(learning: Learning) -> str:

@@ -56,9 +56,13 @@ def test_an_update_leaves_every_other_byte(capture, merged, encoding, end):
         assert path.read_bytes() == expected.replace("\n", end).encode(encoding)
 
 
-def test_an_update_past_what_codex_reads_says_so(capture, merged):
+def test_an_update_past_what_codex_reads_goes_to_the_top(capture, decide, merged):
     (merged / "AGENTS.md").write_text("# Shop\n\n" + "A note.\n" * 5000)
-    done = capture("1", decision="UPDATE_EXISTING_DOC", docs=[{**UPDATE, "target": "AGENTS.md"}])
+    fields = {"decision": "UPDATE_EXISTING_DOC", "docs": [{**UPDATE, "target": "AGENTS.md"}]}
+    assert "Add at the top, as Codex does not read all of this file:" in decide(**fields).out
+    done = capture("1", **fields)
+    assert (merged / "AGENTS.md").read_text().startswith(f"# Shop\n\n{UPDATE['body']}\n\nA note.")
+    assert "Updated AGENTS.md, at the top, for Codex" in done.out
     assert "Codex reads only the first 32,768 bytes of ./AGENTS.md" in done.out
 
 
