@@ -1,4 +1,4 @@
-"""What each hook costs in Codex, started as setup registers it, against the targets for Claude Code."""
+"""What each hook costs in Codex, started as setup registers it, against the same budget."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.hooks import IDLE, ORDINARY, WORKING
+from benchmarks.hooks import TOOL_CALL, TURN
 from benchmarks.measure import AFTERWORD, Figure, Process, bare_python, new_project, ratios
 from tests.support.rollouts import CodexSession
 
@@ -30,13 +30,13 @@ def run(corpus: Path | None) -> Iterator[Figure]:
         return process(event, tool_name=tool, tool_input={"command": command}, tool_use_id=call_id, **fields)
 
     cases = {
-        "before a tool call": (ORDINARY, call("PreToolUse", "Bash", "git status", passed)),
-        "after a command": (ORDINARY, call("PostToolUse", "Bash", "git status", passed, tool_response="ok")),
-        "after a patch": (ORDINARY, call("PostToolUse", "apply_patch", PATCH, "p", session_id="patch")),
-        "conversation starts": (IDLE, process("SessionStart", source="startup")),
-        "ordinary prompt": (IDLE, process("UserPromptSubmit", prompt="Add a search box to the header")),
-        "turn ends": (IDLE, process("Stop")),
-        "failure": (WORKING, call("PostToolUse", "Bash", "npm test", failed, session_id="failure")),
+        "before a tool call": (TOOL_CALL, call("PreToolUse", "Bash", "git status", passed)),
+        "after a command": (TOOL_CALL, call("PostToolUse", "Bash", "git status", passed, tool_response="ok")),
+        "after a patch": (TOOL_CALL, call("PostToolUse", "apply_patch", PATCH, "p", session_id="patch")),
+        "conversation starts": (TURN, process("SessionStart", source="startup")),
+        "ordinary prompt": (TURN, process("UserPromptSubmit", prompt="Add a search box to the header")),
+        "turn ends": (TURN, process("Stop")),
+        "failure": (TOOL_CALL, call("PostToolUse", "Bash", "npm test", failed, session_id="failure")),
     }
     measured = ratios({name: process for name, (_, process) in cases.items()}, rounds=60)
     for name, (target, _) in cases.items():

@@ -6,8 +6,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.hooks import SESSION, Hooks, bash, edit
-from benchmarks.measure import Figure, ratios
+from benchmarks.hooks import SESSION, TOOL_CALL_WITH_200_GUARDS, TURN, Case, Hooks, bash, edit
+from benchmarks.measure import Figure
 from learning.hooks.features import STEPS
 from learning.hooks.run import run_steps
 from learning.hosts.hook import HookCall
@@ -15,7 +15,6 @@ from learning.hosts.project import Project
 from learning.index.compile import refresh_index
 from tests.support.guards import write_lesson
 
-MISS, FINISH, MATCH = 1.3, 2.5, 3.5
 _KINDS = (
     "at: finish, changed: 'part#/**', needs: {ran: make check#}",
     "at: finish, changed: 'part#/*.go', needs: {changed: 'part#/*_test.go'}",
@@ -44,25 +43,21 @@ def run(corpus: Path | None) -> Iterator[Figure]:
     hooks.process("PostToolUse", edit("part8/a.go"), None).run()
     hooks.save("armed")
 
-    command, reply = bash("cd web && git status 2>&1 | head"), {"last_assistant_message": "Done. " * 300}
-    cases = {  # the process, its target, and what it must print
-        "before a command that matches nothing": (hooks.process("PreToolUse", command), MISS, ""),
-        "after it": (hooks.process("PostToolUse", command), MISS, ""),
-        "before an edit that matches nothing": (hooks.process("PreToolUse", edit("web/a.ts")), MISS, ""),
-        "after that edit": (hooks.process("PostToolUse", edit("web/a.ts")), MISS, ""),
-        "after an edit that arms a guard": (hooks.process("PostToolUse", edit("part8/a.go")), MATCH, ""),
-        "a push that is denied": (hooks.process("PreToolUse", bash("git push")), MATCH, "deny"),
-        "a finish": (hooks.process("Stop", reply, "checked"), FINISH, ""),
-        "a finish that is sent back": (hooks.process("Stop", reply, "armed"), FINISH, "make check8"),
-    }
-    for name, (process, _, expected) in cases.items():
-        printed = process.run()[1].stdout.decode()
-        if expected not in printed or bool(printed) != bool(expected):
-            raise RuntimeError(f"{name}: the hook printed {printed!r}")
-    for name, ratio in ratios({name: case[0] for name, case in cases.items()}, rounds=60).items():
-        yield Figure(f"200 guards with state: {name}", ratio, at_most=cases[name][1], unit="x")
-    if (hooks.home / "faults.log").exists():
-        raise RuntimeError(f"a hook failed: {(hooks.home / 'faults.log').read_text()}")
+    command = bash("cd web && git status 2>&1 | head")
+    reply = {"last_assistant_message": "Done. " * 300}
+    hook = hooks.process
+    budget = TOOL_CALL_WITH_200_GUARDS
+    cases = [
+        Case("before a command that matches nothing", budget, hook("PreToolUse", command)),
+        Case("after it", budget, hook("PostToolUse", command)),
+        Case("before an edit that matches nothing", budget, hook("PreToolUse", edit("web/a.ts"))),
+        Case("after that edit", budget, hook("PostToolUse", edit("web/a.ts"))),
+        Case("after an edit that arms a guard", budget, hook("PostToolUse", edit("part8/a.go"))),
+        Case("a push that is denied", budget, hook("PreToolUse", bash("git push")), "deny"),
+        Case("a finish", TURN, hook("Stop", reply, "checked")),
+        Case("a finish that is sent back", TURN, hook("Stop", reply, "armed"), "make check8"),
+    ]
+    yield from hooks.figures("200 guards with state", cases)
 
 
 def _converse(hooks: Hooks) -> None:

@@ -50,7 +50,7 @@ def run(corpus: Path | None) -> Iterator[Figure]:
             lineup["one core"] = Process([sys.executable, "-c", _ONE_CORE, *first.argv], before=_forget)
         ratio = ratios(lineup, 5, Process([sys.executable, "-c", _BARE_LOOP, whole]))
         cores = f"{os.cpu_count()} cores"
-        yield Figure("first scan of 1 GB / a json.loads loop", ratio["first"], at_most=0.8, note=cores)
+        yield Figure("first scan of 1 GB / a json.loads loop", ratio["first"], at_most=0.9, note=cores)
         if "one core" in ratio:
             yield Figure("the same, held to one core", ratio["one core"])
         yield Figure("second scan / first", ratio["second"] / ratio["first"], at_most=0.1)

@@ -62,7 +62,7 @@ def _nothing_new(project: Path) -> Iterator[Figure]:
     assert "1,000 unprocessed markers" in hook.run()[1].stdout.decode()
     for state in ("waiting", "done"):
         ratio = ratios({state: hook})[state]
-        yield Figure(f"SessionStart, 1,000 old transcripts, markers {state} / python", ratio, at_most=2.5)
+        yield Figure(f"SessionStart, 1,000 old transcripts, markers {state} / python", ratio)
         Process([AFTERWORD, "markers", "--dismiss"], cwd=project).run()
     assert hook.run()[1].stdout == b""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from learning.hosts.conversations import AGENT_MARKS
 
 REPO = Path(__file__).resolve().parents[1]
 AFTERWORD = str(REPO / "bin" / "afterword")
+
+Clock = Callable[[], float]
 
 # A child's peak includes its parent's at the moment of the fork, so a small process does the forking.
 _PEAK = """import os, sys
@@ -60,16 +63,25 @@ class Process:
     cwd: Path | None = None
     before: Callable[[], object] | None = None
 
-    def run(self, *prefix: str) -> tuple[float, subprocess.CompletedProcess[bytes]]:
+    def run(
+        self, *prefix: str, clock: Clock = time.perf_counter
+    ) -> tuple[float, subprocess.CompletedProcess[bytes]]:
         if self.before:
             self.before()
-        argv, env = [*prefix, *self.argv], {**os.environ, **self.env}
-        start = time.perf_counter()
+        argv = [*prefix, *self.argv]
+        env = {**os.environ, **self.env}
+        start = clock()
         done = subprocess.run(argv, input=self.stdin, env=env, cwd=self.cwd, capture_output=True)
-        seconds = time.perf_counter() - start
+        seconds = clock() - start
         if done.returncode:
             raise RuntimeError(f"{self.argv} exited {done.returncode}: {done.stderr.decode()}")
         return seconds, done
+
+
+def children_cpu() -> float:
+    """The processor seconds of the processes that have ended so far, as a clock."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def bare_python() -> Path:
@@ -81,7 +93,10 @@ def bare_python() -> Path:
 
 
 def ratios(
-    processes: Mapping[str, Process], rounds: int = 40, baseline: Process | None = None
+    processes: Mapping[str, Process],
+    rounds: int = 40,
+    baseline: Process | None = None,
+    clock: Clock = time.perf_counter,
 ) -> dict[str, float]:
     """Each process's median time over the baseline's, which is `python -c pass` unless given.
 
@@ -89,7 +104,7 @@ def ratios(
     """
     lineup = [baseline or Process([bare_python(), "-c", "pass"]), *processes.values()]
     with nullcontext() if baseline else _on_one_core():
-        times = [[process.run()[0] for process in lineup] for _ in range(rounds + 1)]
+        times = [[process.run(clock=clock)[0] for process in lineup] for _ in range(rounds + 1)]
     base, *medians = (statistics.median(column) for column in zip(*times[1:]))
     return {name: median / base for name, median in zip(processes, medians)}
 
@@ -129,7 +144,18 @@ def scratch_home() -> Iterator[Path]:
         home = Path(folder).resolve()
         for name in saved:
             if name in AGENT_MARKS or name.startswith(
-                ("CLAUDE", "ANTHROPIC", "AFTERWORD", "CODEX", "OPENAI", "GH", "GIT_", "XDG_", "PYTHON")
+                (
+                    "CLAUDE",
+                    "ANTHROPIC",
+                    "AFTERWORD",
+                    "CODEX",
+                    "COPILOT",
+                    "OPENAI",
+                    "GH",
+                    "GIT_",
+                    "XDG_",
+                    "PYTHON",
+                )
             ):
                 del os.environ[name]
         os.environ.update(HOME=str(home), CLAUDE_CONFIG_DIR=str(home / ".claude"))

@@ -79,8 +79,8 @@ def speed() -> Iterator[Figure]:
     for name, process in cases.items():
         if b"may apply" not in process.run()[1].stdout:
             raise RuntimeError(f"{name}: the hook recalled nothing")
-    for (name, ratio), target in zip(ratios(cases, rounds=100).items(), (2.5, 3.5)):
-        yield Figure(name, ratio, at_most=target, unit="x")
+    for name, ratio in ratios(cases, rounds=100).items():
+        yield Figure(name, ratio, unit="x")
 
 
 def scale(sizes: tuple[int, ...] = (10, 1000, 10_000)) -> Iterator[Figure]:

@@ -45,8 +45,7 @@ def run(corpus: Path | None) -> Iterable[Figure]:
     if not corpus or not (labels := corpus.parent / "histories").is_dir():
         return
     with unpacked_histories(labels) as folder, tempfile.TemporaryDirectory() as scratch:
-        transcripts = sorted((folder / PERSON).glob("*.jsonl"), key=_start)
-        later = transcripts[len(transcripts) // 3 :]
+        later = later_conversations(folder)
         project = Path(scratch).resolve()
         lessons_of = save_lessons(project)
         spoken = [each for transcript in later for each in Player(project, transcript).play()]
@@ -88,12 +87,18 @@ def _figures(
     yield Figure("Recalls in 100 prompts", 100 * (len(spoken) - len(firings)) / len(prompts))
 
 
-def save_lessons(project: Path) -> dict[str, set[str]]:
-    """Returns the names of the lessons on each labelled theme."""
+def later_conversations(histories: Path) -> list[Path]:
+    """The person's conversations after the third that made the lessons."""
+    transcripts = sorted((histories / PERSON).glob("*.jsonl"), key=_start)
+    return transcripts[len(transcripts) // 3 :]
+
+
+def save_lessons(project: Path, command: str = AFTERWORD) -> dict[str, set[str]]:
+    """Save the 13 lessons, and return the names of the lessons on each labelled theme."""
     subprocess.run(["git", "init", "-q", str(project)], check=True)
 
     def afterword(*arguments: str) -> Any:
-        done = subprocess.run([AFTERWORD, *arguments, "--json"], cwd=project, capture_output=True, check=True)
+        done = subprocess.run([command, *arguments, "--json"], cwd=project, capture_output=True, check=True)
         return json.loads(done.stdout)
 
     lessons = yaml.safe_load(LESSONS.read_bytes())
@@ -110,54 +115,63 @@ def save_lessons(project: Path) -> dict[str, set[str]]:
     return lessons_of
 
 
+def hook_events(transcript: Transcript, project: Path) -> Iterator[tuple[str, Place, dict[str, Any]]]:
+    """Each hook event of a recorded conversation, and its fields, as if it took place in `project`."""
+    folder = ""  # the project's, on that person's machine
+    for event, place, fields in _recorded_events(transcript):
+        folder = folder or place.cwd
+        if place.branch:
+            (project / ".git" / "HEAD").write_text(f"ref: refs/heads/{place.branch}\n")
+        payload = json.dumps({"cwd": place.cwd, **fields})
+        yield event, place, json.loads(payload.replace(folder or "\0", str(project)))
+
+
+def _recorded_events(transcript: Transcript) -> Iterator[tuple[str, Place, dict[str, Any]]]:
+    calls: dict[str, dict[str, Any]] = {}
+    last: AssistantText | None = None
+    for event in transcript:
+        if isinstance(event, HumanTurn) and event.via in ("prompt", "queued"):
+            if last and event.via == "prompt":
+                yield "Stop", last.place, {"last_assistant_message": last.text}
+            yield "UserPromptSubmit", event.place, {"prompt": event.text}
+        elif isinstance(event, ToolCall):
+            calls[event.id] = {"tool_name": event.tool, "tool_input": event.input, "tool_use_id": event.id}
+            yield "PreToolUse", event.place, calls[event.id]
+        elif isinstance(event, ToolResult) and event.status == "ok":
+            response = {"stdout": event.text}
+            yield "PostToolUse", event.place, {**calls.get(event.id, {}), "tool_response": response}
+        elif isinstance(event, ToolResult) and event.status == "failed":
+            yield "PostToolUseFailure", event.place, {**calls.get(event.id, {}), "error": event.text}
+        elif isinstance(event, Compaction):
+            yield "SessionStart", event.place, {"source": "compact"}
+        last = event if isinstance(event, AssistantText) else None
+    if last:
+        yield "Stop", last.place, {"last_assistant_message": last.text}
+
+
 class Player:
     """Calls the hooks as the client would have. The recorded agent goes on, whatever they answer."""
 
     def __init__(self, project: Path, transcript: Path) -> None:
-        self._project, self._transcript = project, transcript
+        self._project = project
+        self._transcript = transcript
         self._spoken: list[Spoken] = []
-        self._counted = len(list(read_ledger(project)))
-        self._home = ""  # the project's folder on that person's machine
+        self._counted = len(read_ledger(project))
 
     def play(self) -> list[Spoken]:
-        calls: dict[str, dict[str, Any]] = {}
-        last: AssistantText | None = None
-        for event in Transcript(self._transcript):
-            self._home = self._home or event.place.cwd
-            if isinstance(event, HumanTurn) and event.via in ("prompt", "queued"):
-                self._finish(last if event.via == "prompt" else None)
-                self._hook("UserPromptSubmit", event.place, prompt=event.text)
-            elif isinstance(event, ToolCall):
-                calls[event.id] = {
-                    "tool_name": event.tool,
-                    "tool_input": event.input,
-                    "tool_use_id": event.id,
-                }
-                self._hook("PreToolUse", event.place, **calls[event.id])
-            elif isinstance(event, ToolResult) and event.status == "ok":
-                self._hook("PostToolUse", event.place, **calls.get(event.id, {}))
-            elif isinstance(event, ToolResult) and event.status == "failed":
-                self._hook("PostToolUseFailure", event.place, **calls.get(event.id, {}), error=event.text)
-            elif isinstance(event, Compaction):
-                self._hook("SessionStart", event.place, source="compact")
-            last = event if isinstance(event, AssistantText) else None
-        self._finish(last)
+        os.environ["CLAUDE_PROJECT_DIR"] = str(self._project)
+        for event, place, fields in hook_events(Transcript(self._transcript), self._project):
+            reply = self._hook(event, place, fields)
+            if event == "Stop" and '"block"' in reply:
+                self._hook(event, place, {**fields, "stop_hook_active": True})
         return self._spoken
 
-    def _finish(self, reply: AssistantText | None) -> None:
-        if reply and '"block"' in self._hook("Stop", reply.place, last_assistant_message=reply.text):
-            self._hook("Stop", reply.place, last_assistant_message=reply.text, stop_hook_active=True)
-
-    def _hook(self, event: str, place: Place, **fields: Any) -> str:
-        if place.branch:
-            (self._project / ".git" / "HEAD").write_text(f"ref: refs/heads/{place.branch}\n")
-        payload = json.dumps({"session_id": self._transcript.stem, "cwd": place.cwd, **fields})
-        os.environ["CLAUDE_PROJECT_DIR"] = str(self._project)
-        call = HookCall(event, json.loads(payload.replace(self._home or "\0", str(self._project))))
+    def _hook(self, event: str, place: Place, fields: dict[str, Any]) -> str:
+        call = HookCall(event, {"session_id": self._transcript.stem, **fields})
         if failed := run_steps(call, STEPS[event]):
             raise failed[0][1]
         if reply := call.reply():
-            acts = list(read_ledger(self._project))
+            acts = read_ledger(self._project)
             self._spoken += [
                 Spoken(act.lesson, event, act.event in SPOKEN, self._transcript.stem, place.time)
                 for act in acts[self._counted :]
