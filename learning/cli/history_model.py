@@ -13,7 +13,7 @@ from learning.cli.output import emit, progress_bar
 from learning.evidence.numbered import Sources
 from learning.hosts.plugin_copies import plugin_files
 from learning.workflows.aprende.lesson_draft import Draft
-from learning.workflows.aprende.propose import CAP, propose
+from learning.workflows.aprende.proposing import CAP, propose
 from learning.workflows.history.history_cache import Cache
 from learning.workflows.history.known import Known
 from learning.workflows.history.model.account import Budget, claude_to_use

@@ -47,7 +47,8 @@ _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _SOURCE = re.compile(
     r"(?P<code>\n```(?s:.*?)\n```)|\n+(?:\*\*)?(?:Source|Fuente):.*(?:\n(?!Related:|\*\*|```).+|\n\n>.*)*"
 )
-_NO, _YES = ("false", "no", "off"), ("true", "yes", "on")
+_NO = ("false", "no", "off")
+_YES = ("true", "yes", "on")
 _SWITCHED_OFF = {"enabled": _NO, "active": _NO, "disabled": _YES, "retired": _YES}
 _OWN_KEYS = (
     *("name", "title", "description", "metadata", "type", "confidence", "status", "applies_when"),
@@ -105,20 +106,19 @@ def read_lessons(project: Project) -> list[Lesson]:
 
 def read_shelf(project: Project) -> Shelf:
     shelves = [read_folder(Path(folder)) for folder in (*memory_folders(project.root), global_folder())]
-    return Shelf(
-        [lesson for shelf in shelves for lesson in shelf.lessons],
-        {path: problem for shelf in shelves for path, problem in shelf.problems.items()},
-    )
+    whole = Shelf()
+    for shelf in shelves:
+        whole.lessons += shelf.lessons
+        whole.problems.update(shelf.problems)
+    return whole
 
 
 def read_folder(folder: Path) -> Shelf:
     names = []
     with suppress(OSError):
         names = sorted(os.listdir(folder))
-    listing, pages = (
-        text_or_nothing(index_of(folder)),
-        [name for name in names if name.lower().endswith(".md")],
-    )
+    listing = text_or_nothing(index_of(folder))
+    pages = [name for name in names if name.lower().endswith(".md")]
     parsed = ParsedFiles(folder, pages, __file__)
     state = (names, listing, parsed.stamps)
     if not parsed.is_kept or folder not in _last_read or _last_read[folder][0] != state:
@@ -128,9 +128,11 @@ def read_folder(folder: Path) -> Shelf:
 
 
 def _read_pages(folder: Path, names: list[str], listing: str, parsed: ParsedFiles) -> Shelf:
-    shelf, titles = Shelf(), {entry.name: entry.title for entry in entries(listing)}
+    shelf = Shelf()
+    titles = {entry.name: entry.title for entry in entries(listing)}
     for name in parsed.stamps:
-        path, title = folder / name, titles.get(name[:-3], "")
+        path = folder / name
+        title = titles.get(name[:-3], "")
         try:
             if lesson := _lesson_in(path, title, parsed):
                 shelf.lessons.append(lesson)
@@ -149,7 +151,8 @@ def _lesson_in(path: Path, title: str, parsed: ParsedFiles) -> Lesson | None:
     known = parsed.get(path.name)
     if known and known["listed as"] == title:
         return _restored(path, **known["lesson"]) if known["lesson"] else None
-    text, lesson = read_text(path, MAX_LESSON), None
+    text = read_text(path, MAX_LESSON)
+    lesson = None
     if _LESSON_NAME.match(path.name) or "lesson" in text.lower() or _SAYS_LESSON.search(text):
         lesson = parse_lesson(path, text, title)
     # A secret that the user has typed into a lesson is copied nowhere.
@@ -164,7 +167,7 @@ def _restored(path: Path, spelled: list[str], applies_when: list[str], **fields:
 
 
 def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
-    """None if the file is some other kind of memory."""
+    """The lesson in a page's text, or None if that is some other kind of memory."""
     if not text.strip() and _LESSON_NAME.match(path.name):
         raise AfterwordError(f"{short_path(path)} is empty", "Write the lesson again, or delete the file.")
     if has_conflict(text):
@@ -174,13 +177,15 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         raise AfterwordError(
             f"{short_path(path)} has invalid frontmatter: {page.problem}", "Correct it by hand."
         )
-    top, body = page.fields, page.body
+    top = page.fields
+    body = page.body
     fields = {**top, **plain_keys(top.get("metadata"))}
 
     def value(key: str) -> str:
         return one_line(fields[key]) if isinstance(fields.get(key), str) else ""
 
-    guard, kind = _guard(top, fields), value("type").lower()
+    guard = _guard(top, fields)
+    kind = value("type").lower()
     late = _LATE_KEYS.search(_FENCED.sub("", body))
     if late and not top:
         raise AfterwordError(
@@ -215,7 +220,7 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
 
 
 def _status(fields: dict[str, Any]) -> str:
-    """Someone who wrote a list there, or `enabled: false`, did not mean active."""
+    """The status as written. Someone who wrote a list there, or `enabled: false`, did not mean active."""
     status = one_line(str(fields.get("status") or "")).lower() or "active"
     for key, words in _SWITCHED_OFF.items():
         if status in ACTIVE and str(fields.get(key)).lower() in words:

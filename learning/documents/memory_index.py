@@ -32,22 +32,29 @@ class IndexLine:
 
 
 def index_of(folder: Path) -> Path:
-    """The client has no memory for all projects, but it loads the user's rules in each."""
-    return Path(config_path("rules", "aprende.md")) if folder == Path(global_folder()) else folder / INDEX
+    """The index of a memory folder. The global one is a rule: the client has no memory for all projects."""
+    if folder == Path(global_folder()):
+        return Path(config_path("rules", "aprende.md"))
+    return folder / INDEX
 
 
 @lru_cache(maxsize=4)
 def entries(index: str) -> list[IndexLine]:
-    matches = ((number, _ENTRY.match(line)) for number, line in enumerate(split_lines(index)))
-    return [
-        IndexLine(n, re.sub(r"\\([][])", r"\1", m[1]), unquote(m[2]), m[3].strip()) for n, m in matches if m
-    ]
+    found = []
+    for number, line in enumerate(split_lines(index)):
+        if match := _ENTRY.match(line):
+            title = re.sub(r"\\([][])", r"\1", match[1])
+            found.append(IndexLine(number, title, unquote(match[2]), match[3].strip()))
+    return found
 
 
 def entry_line(title: str, target: str, hook: str) -> str:
-    """`title` and `hook` are already inert."""
-    label = re.sub(r"(?<!\\)[][]", r"\\\g<0>", title) + " " * title.endswith("\\")
-    return f"- [{label}]({target.replace(' ', '%20')})" + (f" — {hook}" if hook else "")
+    """A line of the index. `title` and `hook` are already inert."""
+    label = re.sub(r"(?<!\\)[][]", r"\\\g<0>", title)
+    if title.endswith("\\"):
+        label += " "  # or it would escape the closing bracket
+    line = f"- [{label}]({target.replace(' ', '%20')})"
+    return f"{line} — {hook}" if hook else line
 
 
 def edit_around_lists(index: str, edit: Callable[[str], str]) -> str:
@@ -65,7 +72,9 @@ def without_entry(index: str, name: str) -> str:
     gone = {entry.line for entry in entries(index) if entry.name == name}
     lines = split_lines(index)
     rest = "".join(line for number, line in enumerate(lines) if number not in gone)
-    return rest.removesuffix("\n") if len(lines) - 1 in gone and rest.endswith("\n\n") else rest
+    if len(lines) - 1 in gone and rest.endswith("\n\n"):
+        return rest.removesuffix("\n")
+    return rest
 
 
 def fullness(index: str) -> float:

@@ -35,7 +35,7 @@ Learned = TypeVar("Learned", bound=Named)
 
 
 def find_named(words: str, *groups: Sequence[Learned], what: str = "lesson") -> Learned:
-    """By its path, its name, its title, or words of one title. An earlier group is preferred to a later."""
+    """Find one by its path, its name, its title, or words of its title. An earlier group is preferred."""
     exactly = (_is_its_path, _is_its_name, _is_its_very_title)
     for fits in (*exactly, _is_its_title, _has_the_words, _has_the_telling_words):
         for group in groups:
@@ -45,10 +45,7 @@ def find_named(words: str, *groups: Sequence[Learned], what: str = "lesson") -> 
                 return found[0]
             if found:
                 raise _too_many(words, found, what)
-    titles = {word: each for group in reversed(groups) for each in group for word in _spellings(each)}
-    close = difflib.get_close_matches(fold(words), titles, 1)
-    next_step = f"Did you mean {titles[close[0]].name}?" if close else "`afterword lessons list` shows them."
-    raise NoneFits(f'No {what} fits "{_shown(words)}"', next_step)
+    raise NoneFits(f'No {what} fits "{_shown(words)}"', _suggestion(words, groups))
 
 
 def _is_its_path(words: str, learned: Named) -> bool:
@@ -65,7 +62,7 @@ def _is_its_very_title(words: str, learned: Named) -> bool:
 
 
 def _has_other_signs(words: str, learned: Named) -> bool:
-    """Signs may be left out, as "force" for `--force`. But neither C# nor C stands for C++."""
+    """Whether signs tell the words from the title: "force" fits `--force`, but neither C# nor C fits C++."""
     title = spelled_words(learned.title)
     for word in set(spelled_words(words)).difference(title):
         alike = [other for other in title if plain(other) == plain(word)]
@@ -80,7 +77,7 @@ def _is_its_title(words: str, learned: Named) -> bool:
 
 
 def _has_the_words(words: str, learned: Named) -> bool:
-    """Whole words, so that npm does not fit pnpm."""
+    """Whether the title has each of the words, whole, so that npm does not fit pnpm."""
     wanted = set(map(stem, split_words(words)))
     return bool(wanted) and wanted <= set(map(stem, split_words(learned.title)))
 
@@ -90,8 +87,15 @@ def _has_the_telling_words(words: str, learned: Named) -> bool:
     return _has_the_words(" ".join(telling), learned)
 
 
-def _spellings(learned: Named) -> list[str]:
-    return [learned.name, learned.name.removeprefix("lesson_"), *split_words(learned.title)]
+def _suggestion(words: str, groups: Sequence[Sequence[Named]]) -> str:
+    names = {}
+    for group in reversed(groups):
+        for each in group:
+            for spelling in (each.name, each.name.removeprefix("lesson_"), *split_words(each.title)):
+                names[spelling] = each.name
+    if close := difflib.get_close_matches(fold(words), names, 1):
+        return f"Did you mean {names[close[0]]}?"
+    return "`afterword lessons list` shows them."
 
 
 def _too_many(words: str, found: Sequence[Named], what: str) -> AfterwordError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, NamedTuple, Optional
 
@@ -15,19 +16,13 @@ from learning.lessons.written_guards import GUARD_EXAMPLE, WrittenGuard, is_only
 from learning.text.inert import as_written, visible, with_code_spans
 
 
-def _word(value: object) -> object:
-    return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
-
-
-def _line(value: object) -> object:
-    return one_line(visible(value)) if isinstance(value, str) else value
-
-
-def _passage(value: object) -> object:
-    return visible(value).strip() if isinstance(value, str) else value
+def _tidied(tidy: Callable[[str], str]) -> BeforeValidator:
+    """Tidy a string as it is read. Anything else is left for pydantic to convert or refuse."""
+    return BeforeValidator(lambda value: tidy(value) if isinstance(value, str) else value)
 
 
 def _list(value: object) -> object:
+    """Read a lone string as a list of one."""
     return [value] if isinstance(value, str) else value
 
 
@@ -37,11 +32,11 @@ def _numbers(value: object) -> object:
     return text.replace(",", " ").replace("#", " ").split()
 
 
-Word = BeforeValidator(_word)
-Line = Annotated[str, BeforeValidator(_line)]
+Word = _tidied(lambda text: text.strip().lower().replace("_", "-"))
+Line = Annotated[str, _tidied(lambda text: one_line(visible(text)))]
 Lines = Annotated[list[Line], BeforeValidator(_list)]
 Text = Annotated[str, AfterValidator(str.strip)]
-Passage = Annotated[str, BeforeValidator(_passage)]
+Passage = Annotated[str, _tidied(lambda text: visible(text).strip())]
 Numbers = Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(_numbers)]
 Scope = Literal["project", "global"]
 
@@ -130,11 +125,11 @@ class Candidate:
 
     @property
     def can_be_reworded(self) -> bool:
-        """New words alone cannot say what becomes of a guard, a replacement or a saved lesson."""
+        """Whether `edit N:` will do. Words cannot settle a guard, a replacement or a saved lesson."""
         return not (self.guard or self.replaces or self.revises)
 
     def as_written(self) -> Candidate:
-        """With its words as they will stand in a file, so that the list shows just those."""
+        """The candidate with its words as they will stand in a file, so that the list shows just those."""
         if self.replaces:  # its title is not saved, and its replacement is saved as it is
             return self
         skill = self.category == "skill"
@@ -153,7 +148,7 @@ class Candidate:
         )
 
     def reworded(self, wording: str) -> Candidate:
-        """After `edit N:`. The user's words also replace the advice, which might now contradict them."""
+        """The candidate after `edit N:`. Its words replace the advice too, which might contradict them."""
         title, _, rationale = one_line(wording).partition(" — ")
         whole = title if len(title) > 200 else ""
         return replace(

@@ -176,7 +176,9 @@ def _without(text: str, words: str) -> str:
     rest = text.replace(words, "", 1)
     if not blocks(rest):
         return ""
-    return rest.rstrip("\n") + "\n" if text.endswith(words) else rest
+    if text.endswith(words):
+        return rest.rstrip("\n") + "\n"
+    return rest
 
 
 def _folders(project: Project) -> dict[str, Path]:

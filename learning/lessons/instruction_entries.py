@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from learning.base.clock import today
@@ -94,8 +95,10 @@ def generated_files(candidate: Candidate, project: Project) -> list[Path]:
 
 def global_names() -> str:
     """The files that a global entry is for."""
-    agents = global_agents_files()
-    return " and ".join(map(short_path, [Path(config_path("CLAUDE.md")), *(agents.paths if agents else [])]))
+    paths = [Path(config_path("CLAUDE.md"))]
+    if agents := global_agents_files():
+        paths += agents.paths
+    return " and ".join(map(short_path, paths))
 
 
 def _places(candidate: Candidate, project: Project) -> tuple[Path, AgentsFiles | None]:
@@ -122,7 +125,9 @@ def _lasting_targets(files: Workspace, candidate: Candidate) -> list[Path]:
     if not generated_files(candidate, files.project):
         return _targets(files, claude, agents)
     # The tool may come to own a file that is not there yet, so none is created.
-    both = [claude, *(agents.paths if agents else [])]
+    both = [claude]
+    if agents:
+        both += agents.paths
     kept = [path for path in both if files.exists(path) and not _is_generated(files, path)]
     if claude in kept:
         return kept
@@ -144,7 +149,8 @@ def _targets(files: Workspace, claude: Path, agents: AgentsFiles | None) -> list
         return [claude]
     shared, *override = agents.paths
     if resolve(claude) == resolve(shared):
-        return [shared if resolve(claude).name == shared.name else claude, *override]
+        real = shared if resolve(claude).name == shared.name else claude
+        return [real, *override]
     if shared == claude.with_name(AGENTS) and files.read(claude) is None and files.read(shared) is not None:
         # Any CLAUDE.md stops the client from loading AGENTS.md, so the new one imports it.
         files.write(claude, "@AGENTS.md\n")
@@ -160,26 +166,32 @@ def _imports(files: Workspace, source: Path, other: Path) -> bool:
 
 
 def _choose_section(text: str, candidate: Candidate) -> Section | None:
+    """The section that the draft names, or else one on the same subject, or else our own."""
     usable = [section for section in sections(text) if not section.generated]
     asked = candidate.section.lstrip("# ")
     for section in usable:
         if asked and section.title.casefold() == asked.casefold():
             return section
-    subject = word_set(asked or candidate.title)
-    wanted = [subject] if asked and subject else []
-    for cues, headings in _SUBJECTS:
-        if subject & word_set(f"{cues} {headings}" if asked else cues):
-            wanted += map(word_set, headings.split())
-    for words in wanted:
-        # A heading with many other words is about something narrower.
-        fitting = [
-            s
-            for s in usable
-            if s.level > 1 and words <= word_set(s.title) and len(word_set(s.title) - words) <= 2
-        ]
+    for words in _fitting_headings(asked, candidate.title):
+        fitting = []
+        for section in usable:
+            heading = word_set(section.title)
+            # A heading with many other words is about something narrower.
+            if section.level > 1 and words <= heading and len(heading - words) <= 2:
+                fitting.append(section)
         if fitting:
             return min(fitting, key=lambda section: (section.level, len(word_set(section.title))))
     return find_section(text, OWN_HEADING)
+
+
+def _fitting_headings(asked: str, title: str) -> Iterator[frozenset[str]]:
+    """The words of each heading that would suit an entry, best first."""
+    subject = word_set(asked or title)
+    if asked and subject:
+        yield subject
+    for cues, headings in _SUBJECTS:
+        if subject & word_set(cues) or (asked and subject & word_set(headings)):
+            yield from map(word_set, headings.split())
 
 
 def files_saying(words: str, project: Project) -> list[Path]:

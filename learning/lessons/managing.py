@@ -135,7 +135,9 @@ def plan_sharing(project: Project, words: str, *, over_edits: bool) -> LessonPla
     agents = " and ".join(path.name for path in project_agents_files(project).paths)
     note = f"It is copied to .aprende/, without the message that it came from, and named in {agents}."
     action = Share(shown_title(lesson.title), lesson.path, replaces)
-    return _ask(project, f'Share "{action.title}" in this repository', action, shown, [note])
+    question = f'Share "{action.title}" in this repository'
+    item = Item(question, action, must_show=shown, detail="\n".join([note, *shown]))
+    return KIND.save(project, [item], Run(), label=question, editable=False)
 
 
 def plan_retiring(project: Project, words: str, *, for_team: bool = False) -> LessonPlan:
@@ -275,5 +277,6 @@ def _reach(lessons: Sequence[Lesson], parts: Sequence[Forgotten] = ()) -> list[s
 
 def _ask(project: Project, question: str, data: LessonItem, shown: list[str], notes: list[str]) -> LessonPlan:
     """Store the plan. A yes counts only if the user has seen `shown`; `notes` follow it."""
-    item = Item(question, data, must_show=shown, detail=visible("\n".join([*shown, *notes])))
+    shown = list(map(visible, shown))
+    item = Item(question, data, must_show=shown, detail="\n".join([*shown, *map(visible, notes)]))
     return KIND.save(project, [item], Run(), label=question, editable=False)

@@ -22,9 +22,13 @@ from learning.text.inert import inert_block, inert_line
 def save_page(candidate: Candidate, files: Workspace, session: str) -> tuple[Path, bool]:
     """Write the page and index it. Returns its path, and whether it is new."""
     is_lesson = candidate.category == "lesson"
-    render = lesson_page if is_lesson else memory_page
+    if is_lesson:
+        kind = "lesson"
+        render = lesson_page
+    else:
+        kind = candidate.type
+        render = memory_page
     own_script = "-".join(re.findall(r"[^\W_]+", candidate.title.lower()))[:40] or "untitled"
-    kind = "lesson" if is_lesson else candidate.type
     stem = f"{kind}_{slugify(candidate.title, fallback=own_script)}"
     for name in numbered(stem):
         path = folder_of(candidate.scope, files.project) / f"{name}.md"
@@ -73,7 +77,9 @@ def memory_page(candidate: Candidate, name: str, day: str, session: str) -> str:
         how = inert_block(candidate.apply) or sentence(inert_line(candidate.title))
         paragraphs += [_labelled("Why", why or "The user asked for it."), _labelled("How to apply", how)]
     else:
-        paragraphs += [why, inert_block(candidate.apply) if candidate.apply != candidate.title else ""]
+        paragraphs.append(why)
+        if candidate.apply != candidate.title:
+            paragraphs.append(inert_block(candidate.apply))
     metadata = {"type": candidate.type, "createdAt": day, "originSessionId": session or None}
     return _page(candidate, {"name": name, "metadata": metadata}, paragraphs)
 

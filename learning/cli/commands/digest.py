@@ -10,7 +10,7 @@ from learning.consent.drafts import new_draft_path
 from learning.evidence.numbered import saved_lines
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.workflows.aprende.digest import digest_of, render, render_turn
+from learning.workflows.aprende.conversation_digest import digest_of, render, render_turn
 
 
 @click.command()

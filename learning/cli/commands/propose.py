@@ -10,7 +10,7 @@ from learning.hosts.project import Project
 from learning.lessons.phrases import Phrases
 from learning.workflows.aprende.lesson_draft import Draft
 from learning.workflows.aprende.listing import render_check
-from learning.workflows.aprende.propose import propose
+from learning.workflows.aprende.proposing import propose
 
 _AFTER_CHECK = "This was only a check. Mend any guard that needs it, and run this without --check."
 

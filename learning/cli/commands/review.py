@@ -7,7 +7,7 @@ from learning.cli.output import emit, json_option
 from learning.consent.drafts import new_draft_path
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.workflows.aprende.review import review
+from learning.workflows.aprende.reviewing import review
 
 
 @click.command()

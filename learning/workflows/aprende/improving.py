@@ -97,7 +97,10 @@ def _same_title(first: str, second: str) -> bool:
 def _strengthen(
     candidate: Candidate, lesson: Lesson, project: Project, result: Improvements, say: Phrases
 ) -> None:
-    mentions = [] if candidate.improves else _mentions(candidate, lesson, project)
+    """Add the saved lesson's next step to `result`, or a note that the draft gives none."""
+    mentions = []
+    if not candidate.improves:
+        mentions = _mentions(candidate, lesson, project)
     result.repeats.setdefault(lesson.name, []).extend(mentions)
     repeated = _said_since(lesson, mentions)
     guard = _drafted_guard(candidate, lesson)
@@ -112,6 +115,8 @@ def _strengthen(
     if not (guard or phrases or advice):
         result.notes.append(say("no step", lesson.title))
         return
+    if phrases:
+        phrases = [*lesson.applies_when, *phrases][-_MOST_PHRASES:]
     step = Candidate(
         "lesson",
         lesson.title,
@@ -121,7 +126,7 @@ def _strengthen(
         revises=str(lesson.path),
         guard=guard,
         avoid=advice,
-        applies_when=[*lesson.applies_when, *phrases][-_MOST_PHRASES:] if phrases else [],
+        applies_when=phrases,
         source_excerpt=candidate.source_excerpt,
         conversations=candidate.conversations,
     )

@@ -49,10 +49,12 @@ def render_listing(rows: list[Row], notes: list[str], say: Phrases, source: str)
         entries = [_entry(number, row, say, examples) for number, row in enumerate(rows, 1)]
         if size_of(*entries) <= _COMFORTABLE:
             break
+    found = say("found one" if len(rows) == 1 else "found", len(rows))
+    gap = "\n" if source == "conversation" else "\n\n"
     paragraphs = [
-        f"{say('found one' if len(rows) == 1 else 'found', len(rows))} {say(f'in {source}')}",
+        f"{found} {say(f'in {source}')}",
         say("how to reply"),
-        ("\n" if source == "conversation" else "\n\n").join(entries),
+        gap.join(entries),
         "\n".join([*notes, say("diff")]),
         ">",
     ]

@@ -151,7 +151,9 @@ def _next_step(lesson: Lesson, *, is_broken: bool, is_repeated: bool, replays: S
     if is_repeated and lesson.guard:
         return "a wider guard, since this one missed what you had to repeat."
     if (is_broken or is_repeated) and not lesson.guard:
-        return "a guard." if lesson.applies_when else f"a guard, or {_EXAMPLES}"
+        if lesson.applies_when:
+            return "a guard."
+        return f"a guard, or {_EXAMPLES}"
     return "" if lesson.applies_when else _EXAMPLES
 
 

@@ -1,4 +1,4 @@
-"""What one conversation can teach, read from its transcript so that compaction hides nothing."""
+"""What one conversation can teach, read from its transcript so that compaction hides nothing, in pages."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Turn:
 
 @dataclass
 class Digest:
-    """Everything in it is redacted."""
+    """The turns and signals of one conversation, all redacted."""
 
     transcript: Path | None = None
     turns: list[Turn] = field(default_factory=list)
@@ -226,9 +226,11 @@ def render_turn(digest: Digest, number: int) -> list[str]:
 def _heading(digest: Digest) -> str:
     if digest.transcript is None:
         return "This conversation has no transcript on disk, so judge from what you can see of it."
-    compacted = " It includes what came before compaction." if digest.compactions else ""
     totals = f"{count(len(digest.turns), 'human turn')}, {count(len(digest.signals), 'signal')}"
-    return f"Conversation {_flat(digest.transcript.stem)}: {totals}.{compacted}"
+    heading = f"Conversation {_flat(digest.transcript.stem)}: {totals}."
+    if digest.compactions:
+        heading += " It includes what came before compaction."
+    return heading
 
 
 def _turn_line(turn: Turn, limit: int) -> str:
@@ -239,8 +241,13 @@ def _turn_line(turn: Turn, limit: int) -> str:
     if signal is None:
         labels.append("a reply to afterword, not a lesson")
     elif signal.score >= MEDIUM:
-        labels.append(f"{signal.kind}, {signal.confidence}" + (", said before" if signal.repeated else ""))
-    line = f"{turn.number}. " + (f"[{'; '.join(labels)}] " if labels else "") + _plain(turn.text, limit)
+        labels.append(f"{signal.kind}, {signal.confidence}")
+        if signal.repeated:
+            labels[-1] += ", said before"
+    line = f"{turn.number}. "
+    if labels:
+        line += f"[{'; '.join(labels)}] "
+    line += _plain(turn.text, limit)
     if signal and signal.call:
         return f"{line}\n   (refusing {_plain(describe(signal.call))})"
     if turn.lead_in and signal and _needs_lead_in(turn):
@@ -249,7 +256,7 @@ def _turn_line(turn: Turn, limit: int) -> str:
 
 
 def _needs_lead_in(turn: Turn) -> bool:
-    """A likely correction, an answer, or a turn too short to be understood alone."""
+    """Whether it is a likely correction, an answer, or too short to be understood alone."""
     is_answer = turn.via == "answer" or "?" in turn.lead_in
     return is_answer or turn.score >= _WORTH_CONTEXT or len(turn.text) <= _SHORT_TURN
 

@@ -9,12 +9,13 @@ from learning.documents.memory_index import index_of
 from learning.hosts.project import Project
 from learning.index import last_good
 from tests.support.guards import prompt
-from tests.support.lessons import LESSON, MEMORY, save
+from tests.support.lessons import LESSON, MEMORY, propose, save
 from tests.support.markers import put
 from tests.support.transcripts import Conversation
 
 ANGRY = "for the last time, stop it with the damn npm"
 GUARDED = {**LESSON, "guard": {"command": "npm", "action": "deny"}, "source_excerpt": ANGRY}
+BUN = {**LESSON, "title": "Use bun", "supersedes": "pnpm"}
 GUARD = "guard:\n  command: npm\n  action: deny\n"
 PURGE = ("setup", "--purge", "--select", "all")
 
@@ -214,10 +215,21 @@ def test_retiring_leaves_the_teams_copy_unless_asked(copy, afterword):
     assert ("status: active" in copy.read_text(), on_npm(afterword)) == (True, ["deny"])
 
 
-def test_so_does_superseding(copy, afterword):
+def test_so_does_superseding_and_it_says_so(copy, afterword):
     shared = copy.read_bytes()
-    save(afterword, {**LESSON, "title": "Use bun", "supersedes": "pnpm"})
-    assert copy.read_bytes() == shared
+    stays = f"The team's copy, ./.aprende/lessons/{copy.name}, stays."
+    assert stays in propose(afterword, BUN)["listing"]
+    said = save(afterword, BUN).out
+    assert stays in said and copy.read_bytes() == shared
+    for command in re.findall(r": afterword (lessons .*)", said):
+        assert afterword(*command.split()).code == 0
+    assert "status: retired" in copy.read_text() and copy.with_name("lesson_use-bun.md").exists()
+
+
+def test_a_portable_lesson_supersedes_the_teams_copy_too(copy, afterword):
+    assert "stays" not in propose(afterword, BUN, flags=["--portable"])["listing"]
+    assert "stays" not in save(afterword, BUN, flags=["--portable"]).out
+    assert "status: superseded-by-lesson_use-bun" in copy.read_text()
 
 
 def test_a_purge_keeps_what_is_nowhere_else(page, project, home, afterword):

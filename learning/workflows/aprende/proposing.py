@@ -228,7 +228,9 @@ def _memory_moved(candidates: list[Candidate], project: Project, say: Phrases) -
     """Say where memory is, if not in its usual place. A repository's own settings can move it."""
     moved = project.memory.parent != Path(project_folder(project.root))
     uses_it = any(c.goes_to_project_memory for c in candidates)
-    return [say("memory moved", short_path(project.memory))] if moved and uses_it else []
+    if moved and uses_it:
+        return [say("memory moved", short_path(project.memory))]
+    return []
 
 
 def _item(candidate: Candidate, say: Phrases) -> Item[LessonItem]:
