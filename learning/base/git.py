@@ -49,6 +49,18 @@ def git(root: Path, *arguments: str) -> str:
     return done.stdout.decode(errors="replace")
 
 
+def ask_git(root: Path, *arguments: str) -> str:
+    """Git's answer, or nothing where there is no git, no repository or no such thing."""
+    try:
+        return git(root, *arguments).strip()
+    except AfterwordError:
+        return ""
+
+
+def is_ignored(root: Path, path: Path) -> bool:
+    return bool(ask_git(root, "check-ignore", "--", str(path)))
+
+
 def check_version() -> None:
     """Refuse a git that would answer some of our options with a page of usage, or take them for names."""
     found = _version(os.environ.get("PATH"))

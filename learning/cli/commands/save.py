@@ -18,7 +18,7 @@ from learning.workflows.save_learnings.draft import AGENT_NAME, SaveDraft
 from learning.workflows.save_learnings.inbox import Inbox, current_transcripts, named_transcripts
 from learning.workflows.save_learnings.question import how_to_ask, make_plan, questions_for
 from learning.workflows.save_learnings.routing import MAIN_AGENT
-from learning.workflows.save_learnings.save import Saved, stage_save
+from learning.workflows.save_learnings.staging import Saved, stage_save
 from learning.workflows.save_learnings.summary import briefing, docs_to_update, summary
 
 
@@ -57,7 +57,8 @@ def command(
         raise click.UsageError("Give --transcripts or --all, not both.")
     if not re.fullmatch(AGENT_NAME, agent):
         raise click.UsageError("AGENT is a name such as api-agent. Transcripts are separated by commas.")
-    project, saved = Project.here(), Saved()
+    project = Project.here()
+    saved = Saved()
     drafted = load_draft(draft, SaveDraft) if draft else SaveDraft()
     inbox = Inbox(project, _chosen(project, transcripts, everywhere)) if from_markers else None
     if dry_run:
@@ -68,12 +69,16 @@ def command(
     change = apply_change(
         "save learnings", project, lambda files: stage_save(files, inbox, drafted, agent, saved)
     )
-    plan, shared, problems = None, [], list(saved.notes)
+    plan = None
+    shared = []
+    problems = list(saved.notes)
     with after_change("The next save asks what is left to ask, and shares what is left to share."):
-        plan = make_plan(project, saved.to_ask, agent) if saved.to_ask else None
+        if saved.to_ask:
+            plan = make_plan(project, saved.to_ask, agent)
         if draft:
             discard_draft(draft)
-        problems += inbox.take_problems() if inbox else ()
+        if inbox:
+            problems += inbox.take_problems()
         shared = team.share()
     with after_change(INDEX_LATER):
         refresh_index(project, change.written)
@@ -89,7 +94,9 @@ def command(
         "plan": plan.id if plan else None,
         "questions": questions_for(plan) if plan else [],
     }
-    emit(as_json, data, [*lines, *(["", *how_to_ask(plan)] if plan else ())])
+    if plan:
+        lines = [*lines, "", *how_to_ask(plan)]
+    emit(as_json, data, lines)
 
 
 def _chosen(project: Project, transcripts: tuple[str, ...], everywhere: bool) -> list[str] | None:

@@ -14,9 +14,9 @@ from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.recall.full_text import summaries_for_model
 from learning.text.inert import visible
-from learning.workflows.save_learnings.lint import STALE_DAYS, lint
-from learning.workflows.save_learnings.query import query
-from learning.workflows.save_learnings.wiki_index import rebuild_index
+from learning.workflows.save_learnings.wiki_lint import STALE_DAYS, lint
+from learning.workflows.save_learnings.wiki_pages import rebuild_index
+from learning.workflows.save_learnings.wiki_query import query
 
 _EMPTY = "The wiki has no pages yet. /save-learnings writes them."
 
@@ -54,8 +54,10 @@ def list_pages(as_json: bool) -> None:
 @json_option
 def query_pages(words: tuple[str, ...], as_json: bool) -> None:
     """Find the pages about WORDS, and then the journal entries."""
-    project, problems = Project.here(), list[str]()
-    found, lines = query(project, " ".join(words), problems), []
+    project = Project.here()
+    problems: list[str] = []
+    found = query(project, " ".join(words), problems)
+    lines = []
     for result in found:
         date = f" (last updated {result.updated})" if result.updated else ""
         lines += [project.show(result.path) + date, f"    {result.excerpt}"]
@@ -84,9 +86,10 @@ def lint_pages(days: int, as_json: bool) -> None:
     for finding in findings:
         line = f":{finding.line}" if finding.line else ""
         lines.append(f"{project.show(finding.path)}{line}: {finding.kind}: {finding.message}")
-    lines.append(
-        f"{count(len(findings), 'finding')} in {count(pages, 'page')}." if pages or findings else _EMPTY
-    )
+    if pages or findings:
+        lines.append(f"{count(len(findings), 'finding')} in {count(pages, 'page')}.")
+    else:
+        lines.append(_EMPTY)
     if any(finding.kind == "orphan" for finding in findings):
         lines.append("`afterword wiki index` lists the orphans in CLAUDE.md.")
     emit(as_json, {"pages": pages, "findings": list(map(asdict, findings))}, lines)

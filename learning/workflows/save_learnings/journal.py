@@ -5,23 +5,27 @@ from __future__ import annotations
 import re
 import textwrap
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
+from learning.base.git import ask_git, is_ignored
+from learning.base.strings import one_line, slugify
 from learning.changes.workspace import Workspace
 from learning.documents.reader import journal_folder
+from learning.hosts.conversations import session_id
 from learning.text.frontmatter import render_frontmatter, set_key, split_frontmatter
 from learning.text.inert import inert_block, inert_line
-from learning.text.markdown import add_entry, add_section
+from learning.text.similarity import ALIKE, similarity
 from learning.text.words import plain
 from learning.text.yaml_text import BadYaml
-from learning.workflows.save_learnings.merging import branch_suffix, stage_merge_rule
-from learning.workflows.save_learnings.occasions import TimeNoted, occasions_in
+from learning.workflows.save_learnings.draft import NewOwner
+from learning.workflows.save_learnings.page_text import add_under, link_to, pages_in
 from learning.workflows.save_learnings.routing import Learning
-from learning.workflows.save_learnings.text import link_to, pages_in, section_named
 
 SUMMARY = "Summary"
 LEARNINGS = "Learnings"
@@ -32,16 +36,44 @@ _SECTIONS = (SUMMARY, LEARNINGS, CREATED, STRUCTURAL, NOTES)
 
 _KEY = re.compile(r"<!-- ([0-9a-f]{16}) -->")
 _UNKEYED_BULLET = re.compile(r"^[-*+] (?!.*<!-- )(.*)", re.MULTILINE)
+_SEEN = "A workflow seen once"
+_NOTE = re.compile(
+    rf"^[-*+] \*\*([^*\n]+)\*\* \(note\): {_SEEN}(?:, in conversation (\w+))?: (.*?) *<!--", re.MULTILINE
+)
+_TRUNKS = ("main", "master", "trunk")
+_KEEP_BOTH = "# A journal is only added to, so a merge keeps the lines of both sides.\n*.md merge=union\n"
+
+
+@dataclass(frozen=True)
+class TimeNoted:
+    """An occasion on which a workflow was seen.
+
+    It becomes a skill on the second, which is seldom in the conversation of the first. So the first is noted
+    in the journal, and counted from there.
+    """
+
+    name: str
+    conversation: str
+    text: str
+
+
+@dataclass
+class _Additions:
+    """What one agent's page is to gain."""
+
+    entries: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by section
+    tags: list[str] = field(default_factory=list)
 
 
 class Journal:
     """Collects entries, which `stage` adds to today's files."""
 
     def __init__(self, files: Workspace) -> None:
-        self._files, self._day = files, today()
-        self._folder = journal_folder(files.project.worktree)
-        self._entries: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        self._tags: dict[str, list[str]] = defaultdict(list)
+        self._files = files
+        self._worktree = files.project.worktree
+        self._folder = journal_folder(self._worktree)
+        self._day = today()
+        self._additions: dict[str, _Additions] = defaultdict(_Additions)  # by agent
         self._keys: set[str] = set()
         self._todays = ""
         self.occasions: list[TimeNoted] = []  # workflows that were noted, and are no skill yet
@@ -52,65 +84,102 @@ class Journal:
 
     @cached_property
     def _suffix(self) -> str:
-        return branch_suffix(self._files.project.worktree, self._folder)
+        """What sets this branch's files apart. GitHub's merge button would ignore a merge driver."""
+        branch = ask_git(self._worktree, "branch", "--show-current")
+        if not branch:
+            branch = ask_git(self._worktree, "rev-parse", "--short", "HEAD")
+        if not branch or _is_trunk(self._worktree, branch) or self._is_private():
+            return ""
+        return "." + slugify(branch, 100, fallback=branch.encode().hex()[:16])
 
     def path(self, agent: str) -> Path:
         return self._folder / f"{self._day}_{agent}{self._suffix}.md"
 
     def link(self, agent: str, target: Path) -> str:
-        """A page outside the project is only named, since the journal may be shared."""
+        """A link from an agent's journal. That may be shared, so a page elsewhere is only named."""
         shown = self._files.project.show(target)
         if not shown.startswith("./"):
             return inert_line(f"`{shown}`")
         return f"[{inert_line(shown[2:])}]({link_to(target, self.path(agent))})"
 
     def add_learning(self, learning: Learning) -> bool:
-        """False if the journal has its key already, or another tool wrote its words there today."""
-        said = [f" {plain(part)} " for part in (learning.topic, learning.body)]
-        written_by_another = any(all(part in bullet for part in said) for bullet in self._unkeyed)
-        if learning.key in self._keys or written_by_another:
+        """Add a learning, unless the journal has it, and say whether it was new."""
+        if learning.key in self._keys or self._was_written_by_another(learning):
             return False
         self._keys.add(learning.key)
-        impact = "" if learning.doc_impact == "none" else f", doc-impact: {learning.doc_impact}"
-        head, key = f"- **{learning.topic}** ({learning.kind}{impact}):", f"<!-- {learning.key} -->"
-        body = inert_block(learning.body)
-        entry = f"{head} {key}\n{textwrap.indent(body, '  ')}" if "\n" in body else f"{head} {body} {key}"
-        self._entries[learning.agent][LEARNINGS].append(entry)
-        self._tags[learning.agent].append(learning.kind)
+        additions = self._additions[learning.agent]
+        additions.entries[LEARNINGS].append(_entry_for(learning))
+        additions.tags.append(learning.kind)
         return True
 
     def add(self, agent: str, section: str, line: str, quote: str = "") -> None:
         """Add a line of finished Markdown, unless today has it. `quote` is raw text to keep beneath it."""
-        rows = inert_block(quote).split("\n") if quote else []
-        entry = "\n".join([f"- {line}", *(f"  > {row}".rstrip() for row in rows)])
+        entry = f"- {line}"
+        if quote:
+            for row in inert_block(quote).split("\n"):
+                entry += f"\n  > {row}".rstrip()
         if f"{entry}\n" not in self._todays:
-            self._entries[agent][section].append(entry)
+            self._additions[agent].entries[section].append(entry)
 
     def agents(self) -> dict[str, int]:
         """Who has something new, and how many learnings."""
-        return {agent: len(entries.get(LEARNINGS, ())) for agent, entries in self._entries.items()}
+        return {agent: len(new.entries.get(LEARNINGS, ())) for agent, new in self._additions.items()}
 
     def stage(self) -> list[Path]:
-        for agent, entries in self._entries.items():
+        """Write what was collected, and return the files."""
+        for agent, additions in self._additions.items():
             text = self._files.read(self.path(agent)) or ""
-            text = _with_tags(text if text.strip() else self._blank(agent), self._tags[agent])
-            for title in filter(entries.__contains__, _SECTIONS):
-                lines, section = "\n".join(dict.fromkeys(entries[title])), section_named(text, title)
-                text = add_entry(text, lines, section) if section else add_section(text, f"## {title}", lines)
+            if not text.strip():
+                text = self._blank(agent)
+            text = _with_tags(text, additions.tags)
+            for title in _SECTIONS:
+                if entries := additions.entries.get(title):
+                    text = add_under(text, title, "\n".join(dict.fromkeys(entries)))
             self._files.write(self.path(agent), text)
-        if self._entries:
-            stage_merge_rule(self._files, self._folder)
-        return list(map(self.path, self._entries))
+        if self._additions:
+            self._stage_merge_rule()
+        return [self.path(agent) for agent in self._additions]
+
+    def _stage_merge_rule(self) -> None:
+        """Tell git how to merge a journal, since teammates on one branch write the same file."""
+        attributes = self._folder / ".gitattributes"
+        if (
+            not self._files.exists(attributes)
+            and ask_git(self._worktree, "remote")
+            and not self._is_private()
+        ):
+            self._files.write(attributes, _KEEP_BOTH)
+
+    def _is_private(self) -> bool:
+        return is_ignored(self._worktree, self._folder / "day.md")
+
+    def _was_written_by_another(self, learning: Learning) -> bool:
+        """Whether another tool, which writes no keys, put these words in today's journal."""
+        topic = f" {plain(learning.topic)} "
+        body = f" {plain(learning.body)} "
+        return any(topic in bullet and body in bullet for bullet in self._unkeyed)
 
     def _remember(self, path: Path, text: str) -> None:
         self._keys.update(_KEY.findall(text))
-        self.occasions += occasions_in(text)
+        self.occasions += [TimeNoted(*found) for found in _NOTE.findall(text)]
         if path.name.startswith(self._day):
             self._todays += text + "\n"
 
     def _blank(self, agent: str) -> str:
         header = render_frontmatter({"date": self._day, "agent": agent, "tags": ["learning"]})
         return header + "".join(f"\n## {title}\n" for title in _SECTIONS)
+
+
+def _entry_for(learning: Learning) -> str:
+    label = learning.kind
+    if learning.doc_impact != "none":
+        label += f", doc-impact: {learning.doc_impact}"
+    head = f"- **{learning.topic}** ({label}):"
+    key = f"<!-- {learning.key} -->"
+    body = inert_block(learning.body)
+    if "\n" in body:
+        return f"{head} {key}\n{textwrap.indent(body, '  ')}"
+    return f"{head} {body} {key}"
 
 
 def _with_tags(text: str, kinds: list[str]) -> str:
@@ -121,3 +190,38 @@ def _with_tags(text: str, kinds: list[str]) -> str:
     if not isinstance(tags, list) or not (new := sorted({kind for kind in kinds if kind not in tags})):
         return text
     return set_key(text, ["tags"], [*tags, *new])
+
+
+def _is_trunk(worktree: Path, branch: str) -> bool:
+    default = ask_git(worktree, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").partition("/")[2]
+    return branch == default if default else branch in _TRUNKS
+
+
+def note_of(proposal: NewOwner) -> str:
+    """What the journal is to say of a workflow that was seen once."""
+    where = f", in conversation {_conversation()}" if _conversation() else ""
+    return one_line(" ".join([f"{_SEEN}{where}:", proposal.description, *proposal.instances]))
+
+
+def with_earlier(proposal: NewOwner, occasions: Iterable[TimeNoted]) -> NewOwner:
+    """The proposal, with one more instance for each other conversation that noted its workflow."""
+    earlier = {}
+    for occasion in occasions:
+        is_same = (
+            occasion.name == proposal.name or similarity(proposal.description, occasion.text) >= ALIKE + 0.1
+        )
+        if is_same and not _is_counted(occasion, proposal):
+            earlier[occasion.conversation or occasion.text] = occasion.text
+    noted = [f"Noted before ({number}): {text}" for number, text in enumerate(earlier.values(), 1)]
+    return proposal.model_copy(update={"instances": [*proposal.instances, *noted]})
+
+
+def _is_counted(occasion: TimeNoted, proposal: NewOwner) -> bool:
+    """Whether the occasion is among the proposal's own instances."""
+    if occasion.conversation and _conversation():
+        return occasion.conversation == _conversation()
+    return any(plain(inert_line(instance)) in plain(occasion.text) for instance in proposal.instances)
+
+
+def _conversation() -> str:
+    return re.sub(r"\W", "", session_id())[-8:]

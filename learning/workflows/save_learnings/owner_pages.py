@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 from urllib.parse import unquote
 
 from learning.base.errors import AfterwordError
@@ -17,8 +18,8 @@ from learning.text.frontmatter import body_start, set_key
 from learning.text.inert import inert_block
 from learning.text.markdown import Block, add_entry, add_section, blocks, put_block, text_between
 from learning.text.yaml_text import BadYaml
-from learning.workflows.save_learnings.routing import Learning
-from learning.workflows.save_learnings.text import (
+from learning.workflows.save_learnings.page_text import (
+    Lines,
     content_lines,
     gist,
     link_to,
@@ -26,6 +27,7 @@ from learning.workflows.save_learnings.text import (
     section_named,
     title_of,
 )
+from learning.workflows.save_learnings.routing import Learning
 
 # The only key that we write: with `name` and `description`, the client would load the page as an agent.
 SUMMARY_KEY = "knowledge-base-summary"
@@ -40,20 +42,26 @@ _LISTED = re.compile(r"^### .*\n((?:(?!### ).*\n)*?)(?:->|→) *\[[^]]*\]\(([^)]
 _ENTRY = re.compile(r"^### .*\n+(?:(?!### ).+\n+)?(?:->|→) *\[[^]]*\]\([^)]*\) *(?:\n+|\Z)", re.MULTILINE)
 
 
-def add_to_page(files: Workspace, path: Path, learning: Learning) -> str:
-    """Append it, or start the page. Returns "new", "extended" or ""."""
-    old, addition = files.read(path) or "", inert_block(learning.text)
-    text = old if old.strip() else f"# {title_of(learning.topic)}\n"
-    if not re.search(rf"(?:^| ){re.escape(one_line(addition))}(?: |$)", one_line(text[body_start(text) :])):
+PageChange = Literal["new", "extended", "moved"]  # the last is for what was written by hand
+
+
+def add_to_page(files: Workspace, path: Path, learning: Learning) -> PageChange | None:
+    """Append a learning to its page, or start the page. Returns None if it has all of this already."""
+    old = files.read(path) or ""
+    is_new = not old.strip()
+    text = f"# {title_of(learning.topic)}\n" if is_new else old
+    addition = inert_block(learning.text)
+    if f" {one_line(addition)} " not in f" {one_line(text[body_start(text) :])} ":
         text = add_entry(text, addition)
-    if learning.summary or (text != old and not _stated_summary(Document(path, text))):
-        summary = gist(learning.summary or Document(path, text).summary or learning.text, _NEW_SUMMARY)
+    page = Document(path, text)
+    if learning.summary or (text != old and not _stated_summary(page)):
+        summary = gist(learning.summary or page.summary or learning.text, _NEW_SUMMARY)
         with suppress(BadYaml):  # such a page is listed by its first paragraph
             text = set_key(text if body_start(text) else f"\n{text}", [SUMMARY_KEY], summary)
     files.write(path, text)
     if text == old:
-        return ""
-    return "extended" if old.strip() else "new"
+        return None
+    return "new" if is_new else "extended"
 
 
 def keep_hand_written(files: Workspace, owner: Owner) -> Path | None:
@@ -86,14 +94,18 @@ def rebuild_section(files: Workspace, owner: Owner) -> None:
         files.write(owner.path, add_section(text, f"## {owner.heading}", body))
 
 
-def _section_lines(text: str, owner: Owner) -> tuple[int, int]:
-    section = section_named(text, owner.heading)
-    return content_lines(text, section.body, section.end) if section else (0, 0)
+def _section_lines(text: str, owner: Owner) -> Lines:
+    if section := section_named(text, owner.heading):
+        return content_lines(text, section.body, section.end)
+    return Lines(0, 0)
 
 
 def _opening_block(text: str, start: int, end: int) -> Block | None:
-    prose = (block for block in blocks(text) if block.kind in ("paragraph", "blockquote"))
-    return next((block for block in prose if block.start == start < end), None)
+    """The paragraph or quotation that these lines start with, if they do."""
+    for block in blocks(text):
+        if block.start == start < end and block.kind in ("paragraph", "blockquote"):
+            return block
+    return None
 
 
 def _opening(files: Workspace, owner: Owner) -> str:
@@ -108,19 +120,25 @@ def _opening(files: Workspace, owner: Owner) -> str:
 
 
 def _entry(files: Workspace, owner: Owner, path: Path, listed: dict[str, str]) -> str:
-    try:
-        text = "" if leads_away(path, files.project) else files.read(path) or ""
-    except AfterwordError:
-        text = ""
-    page, skill = Document(path, text), owner.kind == "skill"
+    """A page as the definition lists it. `listed` has the summaries that it gave so far, by file name."""
+    page = Document(path, _readable_text(files, path))
+    skill = owner.kind == "skill"
     summary = _stated_summary(page) or listed.get(path.name, "").strip() or gist(page.summary, _NEW_SUMMARY)
-    title = gist(title_of(path.stem) if page.title == path.stem else page.title, _NEW_SUMMARY, skill=skill)
+    title = title_of(path.stem) if page.title == path.stem else page.title
     lines = (
-        f"### {title}",
+        f"### {gist(title, _NEW_SUMMARY, skill=skill)}",
         gist(summary, _LONGEST_SUMMARY, skill=skill),
         f"-> [Details]({link_to(path, owner.definition)})",
     )
     return "\n".join(filter(None, lines))
+
+
+def _readable_text(files: Workspace, path: Path) -> str:
+    """A page's text; nothing if it cannot be read, or is a link out of the project."""
+    with suppress(AfterwordError):
+        if not leads_away(path, files.project):
+            return files.read(path) or ""
+    return ""
 
 
 def _stated_summary(page: Document) -> str:

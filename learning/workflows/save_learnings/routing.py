@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from learning.base.clock import parse_time, timestamp
 from learning.base.errors import AfterwordError
@@ -18,9 +19,13 @@ from learning.workflows.save_learnings.draft import AGENT_NAME, DraftedLearning
 
 MAIN_AGENT = "main"
 
+Destination = Literal["journal", "wiki", "agent", "skill"]
+
 
 @dataclass(frozen=True)
 class Learning:
+    """A marker or a drafted learning, and where it goes."""
+
     key: str  # what the journal knows it by
     topic: str
     kind: str
@@ -29,7 +34,7 @@ class Learning:
     time: str
     conversation: str
     agent: str  # whose journal it goes in
-    to: str  # journal, wiki, agent or skill
+    to: Destination
     marker: str = ""  # its hash, if it came from one
     routed: bool = False  # the draft said where it goes
     skill: str = ""
@@ -85,19 +90,22 @@ def _by_kind(marker: Marker, time: str, conversation: str, agent: str) -> Learni
     )
 
 
-def _default_place(kind: str) -> str:
+def _default_place(kind: str) -> Destination:
     return "journal" if kind in ("bug-fix", NOTE) else "wiki"
 
 
-def _implied_place(entry: DraftedLearning) -> str:
+def _implied_place(entry: DraftedLearning) -> Destination | None:
     if entry.skill:
         return "skill"
     if entry.agent:
         return "agent"
-    return "wiki" if entry.page else ""
+    if entry.page:
+        return "wiki"
+    return None
 
 
 def _refined(learning: Learning, entry: DraftedLearning) -> Learning:
+    """The learning, with whatever the draft says otherwise."""
     to = entry.to or _implied_place(entry)
     kind = entry.kind or learning.kind
     refined = replace(

@@ -19,7 +19,7 @@ from learning.text.markdown import add_entry, find_section, replace_lines, text_
 from learning.text.words import plain
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal
-from learning.workflows.save_learnings.text import inert_document, section_named
+from learning.workflows.save_learnings.page_text import inert_document, section_named
 
 
 def stage_proposal(files: Workspace, proposal: Proposal) -> Path | None:

@@ -16,7 +16,7 @@ from learning.index.authorship import Authorship
 from learning.text.inert import visible
 from learning.workflows.save_learnings.proposals import title_of
 from learning.workflows.save_learnings.routing import Learning
-from learning.workflows.save_learnings.save import Saved
+from learning.workflows.save_learnings.staging import Saved
 from learning.workflows.save_learnings.wiki_pages import current_truth
 
 _DOCS = {"readme": ["README"], "docs": ["docs"], "both": ["README", "docs"], "breaking": ["breaking change"]}

@@ -34,15 +34,19 @@ _PUSH_FAILURES = {
 def expect(files: Workspace, paths: Iterable[Path]) -> None:
     """Note which of these staged files are in a team repository, and what they will hold."""
     real = {Path(os.path.realpath(path)) for path in paths}
-    edits = [(edit, repo) for edit in files.edits() if edit.path in real and (repo := _repo_of(edit.path))]
-    if not edits:
-        return
     waiting = read_json(_notes(), {})
-    for edit, repo in edits:
-        is_ours = str(edit.path) in waiting and waiting[str(edit.path)] == fingerprint(edit.before)
-        clean = is_ours or not _is_modified(repo, edit.path)
-        waiting[str(edit.path)] = fingerprint(edit.after) if clean else _NOT_OURS
-    files.write_bytes(_notes(), dump_json(waiting).encode(), undo="if-untouched")
+    expected = {}
+    for edit in files.edits():
+        if edit.path not in real or not (repo := _repo_of(edit.path)):
+            continue
+        name = str(edit.path)
+        is_ours = name in waiting and waiting[name] == fingerprint(edit.before)
+        if is_ours or not _is_modified(repo, edit.path):
+            expected[name] = fingerprint(edit.after)
+        else:
+            expected[name] = _NOT_OURS
+    if expected:
+        files.write_bytes(_notes(), dump_json(waiting | expected).encode(), undo="if-untouched")
 
 
 def uncommitted() -> set[Path]:
@@ -73,38 +77,52 @@ def share(action: str = "Save learnings") -> list[str]:
     """Commit what was expected, and push it if that is on. Returns a line for each repository."""
     if not _notes().exists():
         return []
+    outcomes = {}
+    committed = []
     with exclusive():
-        waiting = read_json(_notes(), {})
-        outcomes, committed, kept = {}, [], {}
-        for repo in sorted({repo for path in waiting if (repo := _repo_of(Path(path)))}):
-            noted = {path: held for path, held in waiting.items() if _repo_of(Path(path)) == repo}
+        to_retry: dict[str, str] = {}
+        for repo, noted in sorted(_noted_by_repo().items()):
             try:
-                outcomes[repo] = _commit(repo, noted, action)
-                committed.append(repo)
+                if number := _commit(repo, noted, action):
+                    outcomes[repo] = f"committed {count(number, 'file')}"
+                    committed.append(repo)
             except AfterwordError as error:
                 outcomes[repo] = f"the change stays local and uncommitted, because {_brief(error)}"
-                kept.update(noted if isinstance(error, GitError) else {})
-        if kept:
-            write_json(_notes(), kept)
+                if isinstance(error, GitError):
+                    to_retry |= noted
+        if to_retry:
+            write_json(_notes(), to_retry)
         else:
             _notes().unlink(missing_ok=True)
-    for repo in filter(outcomes.get, committed):  # outside the lock, since a network can be slow
-        held_back = _push(repo) if load_config().team_push else "team-push is off"
-        outcomes[repo] += f"; the change stays local, because {held_back}" if held_back else " and pushed"
+    for repo in committed:  # outside the lock, since a network can be slow
+        held_back = _push(repo)
+        if held_back:
+            outcomes[repo] += f"; the change stays local, because {held_back}"
+        else:
+            outcomes[repo] += " and pushed"
         if held_back == _NO_PERMISSION:
             outcomes[repo] += "; `afterword contribute` offers it as a pull request"
-    return [f"Team repo {short_path(repo)}: {outcome}." for repo, outcome in outcomes.items() if outcome]
+    return [f"Team repo {short_path(repo)}: {outcome}." for repo, outcome in outcomes.items()]
 
 
 def _notes() -> Path:
+    """The file that lists what is to be committed: each path, with the fingerprint of what it should hold."""
     return Path(home_path("team-commits.json"))
 
 
-def _commit(repo: Path, noted: Mapping[str, str], action: str) -> str:
-    """Raises GitError if it is worth trying again later."""
+def _noted_by_repo() -> dict[Path, dict[str, str]]:
+    by_repo: dict[Path, dict[str, str]] = {}
+    for path, held in read_json(_notes(), {}).items():
+        if repo := _repo_of(Path(path)):
+            by_repo.setdefault(repo, {})[path] = held
+    return by_repo
+
+
+def _commit(repo: Path, noted: Mapping[str, str], action: str) -> int:
+    """Commit the noted files, and return how many. Raises GitError if it is worth trying again later."""
     modified = [Path(path) for path in noted if _is_modified(repo, Path(path))]
     if not modified:
-        return ""
+        return 0
     if mixed := [path.name for path in modified if fingerprint(_content(path)) != noted[str(path)]]:
         raise AfterwordError(f"there are other uncommitted edits in {', '.join(mixed)}", "")
     if not git(repo, "branch", "--show-current").strip():
@@ -117,7 +135,7 @@ def _commit(repo: Path, noted: Mapping[str, str], action: str) -> str:
     except GitError:
         git(repo, "reset", "-q", "--", *literal)
         raise
-    return f"committed {count(len(modified), 'file')}"
+    return len(modified)
 
 
 def upstream_of(repo: Path) -> tuple[str, str] | None:
@@ -133,17 +151,22 @@ def has_other_commits(repo: Path) -> bool:
 
 
 def _push(repo: Path) -> str:
-    """Why the branch was not pushed, or ''."""
+    """Push the branch. Returns why it was not pushed, or ''."""
+    if not load_config().team_push:
+        return "team-push is off"
     upstream = upstream_of(repo)
     if not upstream:
         return "the branch has no upstream"
+    remote, ref = upstream
     try:
         if has_other_commits(repo):
             return "a push would also publish other commits"
-        git(repo, "push", "--no-follow-tags", "--", upstream[0], f"HEAD:{upstream[1]}")
+        git(repo, "push", "--no-follow-tags", "--", remote, f"HEAD:{ref}")
     except AfterwordError as error:
-        known = (cause for cause, signs in _PUSH_FAILURES.items() if re.search(signs, error.cause.lower()))
-        return next(known, _brief(error))
+        for cause, signs in _PUSH_FAILURES.items():
+            if re.search(signs, error.cause.lower()):
+                return cause
+        return _brief(error)
     return ""
 
 

@@ -43,12 +43,13 @@ def why_not_a_rule(text: str) -> str:
     if not _ABSOLUTE.search(prose):
         return "it says neither always nor never"
     rule, reason = split_reason(prose)
-    hedge = _ANYWHERE.search(prose) or _IN_RULE.search(rule) or _EXCEPTION.search(reason)
-    if not hedge and _ABSOLUTE.search(reason):
-        return why_not_a_rule(reason) if len(reason) < 1000 else ""
-    if hedge:
+    if hedge := _ANYWHERE.search(prose) or _IN_RULE.search(rule) or _EXCEPTION.search(reason):
         return f'"{hedge[0]}" hedges it'
-    return "it is a question" if rule.endswith("?") else ""
+    if _ABSOLUTE.search(reason):  # a further rule, which has to hold up too
+        return why_not_a_rule(reason) if len(reason) < 1000 else ""
+    if rule.endswith("?"):
+        return "it is a question"
+    return ""
 
 
 def why_not_a_skill(instances: Iterable[str]) -> str:

@@ -5,16 +5,24 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from learning.base.strings import clip, one_line, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.reader import file_name, is_page
 from learning.text.inert import inert_block, inert_line, visible
-from learning.text.markdown import Block, Section, blocks, sections
+from learning.text.markdown import Block, Section, add_entry, add_section, blocks, sections
 from learning.text.words import plain
 
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
+
+
+class Lines(NamedTuple):
+    """The lines of a page from `start` up to `end`, counted from 0."""
+
+    start: int
+    end: int
 
 
 def pages_in(files: Workspace, folder: Path) -> list[Path]:
@@ -43,17 +51,31 @@ def link_to(target: Path, origin: Path) -> str:
 def section_named(text: str, *titles: str) -> Section | None:
     """A second-level section. Letter case, an emoji or a remark in brackets make no difference."""
     wanted = set(map(plain, titles))
-    return next(
-        (s for s in sections(text) if s.level == 2 and plain(s.title.partition("(")[0]) in wanted), None
-    )
+    for section in sections(text):
+        if section.level == 2 and bare_title(section) in wanted:
+            return section
+    return None
 
 
-def content_lines(text: str, start: int, end: int) -> tuple[int, int]:
+def bare_title(section: Section) -> str:
+    return plain(section.title.partition("(")[0])
+
+
+def add_under(text: str, title: str, lines: str) -> str:
+    """Add lines to a second-level section, which is made if it is missing."""
+    if section := section_named(text, title):
+        return add_entry(text, lines, section)
+    return add_section(text, f"## {title}", lines)
+
+
+def content_lines(text: str, start: int, end: int) -> Lines:
     """The lines that blocks fill between two others, less a divider or comment that leads to what follows."""
     content = [block for block in blocks(text) if start <= block.start < end]
     while content and _is_not_content(content[-1]):
         content.pop()
-    return (content[0].start, content[-1].end) if content else (start, start)
+    if not content:
+        return Lines(start, start)
+    return Lines(content[0].start, content[-1].end)
 
 
 def _is_not_content(block: Block) -> bool:
@@ -64,10 +86,13 @@ def _is_not_content(block: Block) -> bool:
 def inert_document(text: str, *, skill: bool) -> str:
     """Like `inert_block`, but headings stay, below the first level. For text that the user approves."""
     text = "\n".join(["&nbsp;", "", visible(text)])  # so that an opening divider is not read as frontmatter
-    lines, parts, start = split_lines(text), [], 2
+    lines = split_lines(text)
+    parts = []
+    start = 2
     for block in blocks(text):
         if block.kind == "heading":
             heading = f"{'#' * max(2, int(block.markup[1]))} {inert_line(block.text, skill=skill)}"
             parts += [inert_block("".join(lines[start : block.start]), skill=skill), heading]
             start = block.end
-    return "\n\n".join(filter(None, [*parts, inert_block("".join(lines[start:]), skill=skill)]))
+    parts.append(inert_block("".join(lines[start:]), skill=skill))
+    return "\n\n".join(filter(None, parts))

@@ -13,19 +13,28 @@ from learning.documents.links import real_target
 from learning.documents.owners import Owner, Owners
 from learning.documents.reader import wiki_folder
 from learning.markers.progress import MarkerState
+from learning.markers.waiting import Waiting
 from learning.text.inert import inert_line
 from learning.workflows.save_learnings import team
 from learning.workflows.save_learnings.draft import NewOwner, NewRule, Proposal, SaveDraft
 from learning.workflows.save_learnings.inbox import Inbox, mark_done
-from learning.workflows.save_learnings.journal import CREATED, NOTES, SUMMARY, Journal
-from learning.workflows.save_learnings.occasions import note_of, with_earlier
-from learning.workflows.save_learnings.owner_pages import add_to_page, keep_hand_written, rebuild_section
+from learning.workflows.save_learnings.journal import CREATED, NOTES, SUMMARY, Journal, note_of, with_earlier
+from learning.workflows.save_learnings.owner_pages import (
+    PageChange,
+    add_to_page,
+    keep_hand_written,
+    rebuild_section,
+)
+from learning.workflows.save_learnings.page_text import page_paths
 from learning.workflows.save_learnings.proposals import rules_from, screen, shortfall
 from learning.workflows.save_learnings.question import AT_ONCE, stage_unanswered, unanswered
 from learning.workflows.save_learnings.routing import Learning, route, stated
-from learning.workflows.save_learnings.text import page_paths
-from learning.workflows.save_learnings.wiki_index import rebuild_index
-from learning.workflows.save_learnings.wiki_pages import other_sections, update_page
+from learning.workflows.save_learnings.wiki_pages import (
+    WikiChange,
+    other_sections,
+    rebuild_index,
+    update_page,
+)
 
 
 @dataclass
@@ -35,10 +44,10 @@ class Saved:
     learnings: list[Learning] = field(default_factory=list)  # those that are new to the journal
     repeats: int = 0
     journals: list[Path] = field(default_factory=list)
-    wiki: dict[Path, str] = field(default_factory=dict)  # each page, and what became of it
+    wiki: dict[Path, WikiChange] = field(default_factory=dict)  # each page, and what became of it
     unchecked: dict[Path, list[str]] = field(default_factory=dict)  # a replaced page's other sections
     index: Path | None = None
-    owned: dict[Owner, dict[Path, str]] = field(default_factory=dict)
+    owned: dict[Owner, dict[Path, PageChange]] = field(default_factory=dict)
     to_ask: list[Proposal] = field(default_factory=list)
     not_asked: list[str] = field(default_factory=list)
     declined: list[str] = field(default_factory=list)
@@ -47,16 +56,21 @@ class Saved:
 
 
 def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: str, saved: Saved) -> None:
-    """Without an inbox it is a manual save, which leaves the marker state alone."""
-    state = MarkerState(files.project.root) if inbox else None
-    saved.notes += state.notes if state else []
-    waiting = inbox.waiting(state) if inbox and state else []
-    known = {sighting.hash for sighting in inbox.sightings} if inbox else set()
-    journal, placed = Journal(files), []
-    draft = draft.model_copy(update={"proposals": [_counted(each, journal) for each in draft.proposals]})
+    """Stage a save, and note in `saved` what it does. Without an inbox, the markers are left alone."""
+    state = None
+    waiting: list[Waiting] = []
+    known: set[str] = set()
+    if inbox:
+        state = MarkerState(files.project.root)
+        saved.notes += state.notes
+        waiting = inbox.waiting(state)
+        known = {sighting.hash for sighting in inbox.sightings}
+    journal = Journal(files)
+    draft = _with_earlier_occasions(draft, journal)
     saved.noted = {occasion.name: occasion.text for occasion in journal.occasions}
     learnings = [*route(waiting, draft.learnings, known, agent), *_fallbacks(draft, agent)]
 
+    placed = []
     for learning in learnings:
         if is_new := journal.add_learning(learning):
             saved.learnings.append(learning)
@@ -74,14 +88,18 @@ def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: s
         mark_done(files, state, [item.marker.hash for item in waiting], "entries")
 
 
-def _counted(proposal: Proposal, journal: Journal) -> Proposal:
-    if isinstance(proposal, NewOwner) and proposal.kind == "skill":
-        return with_earlier(proposal, journal.occasions)
-    return proposal
+def _with_earlier_occasions(draft: SaveDraft, journal: Journal) -> SaveDraft:
+    """The draft, with each skill that it proposes also counting the times that the journal noted it."""
+    proposals = []
+    for proposal in draft.proposals:
+        if isinstance(proposal, NewOwner) and proposal.kind == "skill":
+            proposal = with_earlier(proposal, journal.occasions)
+        proposals.append(proposal)
+    return draft.model_copy(update={"proposals": proposals})
 
 
 def _fallbacks(draft: SaveDraft, agent: str) -> list[Learning]:
-    """What is too weak to propose is kept: a hedged rule in the wiki, one instance in the journal."""
+    """Weak proposals as learnings: a hedged rule for the wiki, and one instance for the journal."""
     topics = {entry.topic for entry in draft.learnings}
     kept = []
     for proposal in draft.proposals:
@@ -122,6 +140,7 @@ def _stage_owned(files: Workspace, learnings: list[Learning], journal: Journal, 
             pages.setdefault(path, outcome)
             verb = "Created" if pages[path] == "new" else "Extended"
             journal.add(learning.agent, CREATED, f"{verb} {journal.link(learning.agent, path)}.")
+    touched = []
     for owner, pages in saved.owned.items():
         if page := keep_hand_written(files, owner):
             pages.setdefault(page, "moved")
@@ -131,7 +150,8 @@ def _stage_owned(files: Workspace, learnings: list[Learning], journal: Journal, 
                 f"is now in {files.project.show(page)}, which that section lists."
             )
         rebuild_section(files, owner)
-    team.expect(files, [path for owner, pages in saved.owned.items() for path in (owner.path, *pages)])
+        touched += [owner.path, *pages]
+    team.expect(files, touched)
 
 
 def _stage_journal(journal: Journal, draft: SaveDraft, agent: str, saved: Saved) -> None:
@@ -148,7 +168,8 @@ def _stage_journal(journal: Journal, draft: SaveDraft, agent: str, saved: Saved)
 def _stage_proposals(files: Workspace, proposals: list[Proposal], saved: Saved) -> None:
     declined = read_declined(files.project)
     screening = screen(files.project, proposals, declined, unanswered(files.project))
-    saved.to_ask, saved.not_asked = screening.ask, screening.dropped
+    saved.to_ask = screening.ask
+    saved.not_asked = screening.dropped
     saved.declined = declined.titles
     stage_unanswered(files, screening.ask)
     if (later := len(screening.ask) - AT_ONCE) > 0:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Literal
 
 from learning.base.clock import parse_day
 from learning.base.encoding import read_text
@@ -19,7 +20,7 @@ from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.text.markdown import blocks
 from learning.text.words import plain
-from learning.workflows.save_learnings.wiki_index import index_file
+from learning.workflows.save_learnings.wiki_pages import index_file
 
 STALE_DAYS = 90
 _WIKILINK = re.compile(r"`[^`\n]*`|\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
@@ -28,7 +29,7 @@ _GONE = {"missing-file": "no longer exists", "missing-symbol": "is no longer in 
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str  # stale, orphan, broken-link, undated or unreadable
+    kind: Literal["stale", "orphan", "broken-link", "undated", "unreadable"]
     path: Path
     line: int | None
     message: str
@@ -36,7 +37,8 @@ class Finding:
 
 def lint(project: Project, days: int) -> tuple[int, list[Finding]]:
     """How many pages there are, and the findings."""
-    folder, unreadable = wiki_folder(project.worktree), list[str]()
+    folder = wiki_folder(project.worktree)
+    unreadable: list[str] = []
     pages = read_wiki(project, unreadable)
     index = index_file(Workspace(project))
     findings = [Finding("unreadable", folder, None, problem) for problem in unreadable]
@@ -57,10 +59,13 @@ def _age(page: Document, days: int) -> Iterator[Finding]:
 
 
 def _dead_ends(project: Project, pages: list[Document]) -> Iterator[Finding]:
+    """Pointers to code that is gone, and links that lead nowhere."""
     for broken in scan_references(project.worktree, [page.path for page in pages]):
-        kind = "stale" if broken.reason in _GONE else "broken-link"
-        message = f"{visible(broken.target)} {_GONE.get(broken.reason, 'leads nowhere')}"
-        yield Finding(kind, broken.doc, broken.line, message)
+        target = visible(broken.target)
+        if broken.reason in _GONE:
+            yield Finding("stale", broken.doc, broken.line, f"{target} {_GONE[broken.reason]}")
+        else:
+            yield Finding("broken-link", broken.doc, broken.line, f"{target} leads nowhere")
 
 
 def _links(pages: list[Document], index: Path, folder: Path) -> Iterator[Finding]:
@@ -86,12 +91,12 @@ def _links(pages: list[Document], index: Path, folder: Path) -> Iterator[Finding
 
 
 def _targets(path: Path, text: str) -> list[tuple[Path, int]]:
+    """Where each Markdown link of a file leads, with its line."""
     return [((path.parent / link.path).resolve(), link.line) for link in references(text) if link.is_link]
 
 
 def _wikilinks(text: str) -> Iterator[tuple[str, int]]:
-    if "[[" not in text:
-        return
+    """The name in each `[[link]]` outside code, with its line."""
     for block in blocks(text):
         if block.kind in ("fence", "code_block"):
             continue

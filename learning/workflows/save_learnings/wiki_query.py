@@ -15,7 +15,7 @@ from learning.text.inert import visible
 from learning.text.markdown import text_between
 from learning.text.words import word_set
 from learning.workflows.save_learnings.journal import LEARNINGS
-from learning.workflows.save_learnings.text import section_named
+from learning.workflows.save_learnings.page_text import section_named
 
 _CANDIDATES = 200
 _RESULTS = 8
@@ -44,16 +44,21 @@ def _result(match: Found, words: str) -> Result:
         return Result(match.kind, match.title, match.path, "", _COMMENT.sub("", match.excerpt).strip())
     page = Document(match.path, read_text(match.path))
     if match.kind == "wiki":
-        said, updated = page.summary, page.updated
+        said = page.summary
+        updated = visible(page.updated)
     else:
-        said, updated = _best_learning(page.text, words), ""
+        said = _best_learning(page.text, words)
+        updated = ""
     excerpt = clip(one_line(visible(_COMMENT.sub("", said or match.excerpt))), _EXCERPT)
-    return Result(match.kind, match.title, match.path, visible(updated), excerpt)
+    return Result(match.kind, match.title, match.path, updated, excerpt)
 
 
 def _best_learning(journal: str, words: str) -> str:
     """The entry that has the most of the words, or '' if none has any."""
-    section, wanted = section_named(journal, LEARNINGS), word_set(words)
-    entries = _ENTRY_START.split(text_between(journal, section.body, section.end) if section else "")
+    section = section_named(journal, LEARNINGS)
+    if not section:
+        return ""
+    wanted = word_set(words)
+    entries = _ENTRY_START.split(text_between(journal, section.body, section.end))
     best = max(reversed(entries), key=lambda entry: len(wanted & word_set(entry)))
     return best if wanted & word_set(best) else ""
