@@ -13,7 +13,8 @@ from learning.hosts.views import Excerpt
 MAX_LINES = 5000  # of an excerpt, since aligning is quadratic
 _MAX_CHANGED = 30  # more than this in one place is another version of the file, not a correction
 _SAME_PLACE = 2 / 3
-_START, _END = "\0start", "\0end"
+_START = "\0start"
+_END = "\0end"
 # Formatters add and remove these, and change the space between everything else.
 _TOKEN = re.compile(r"""\w+|[^\w\s,;'"`(){}\\]""")
 _IMPORT = re.compile(r"\s*(?:import|from|use|using|require|#include)\b")
@@ -37,12 +38,18 @@ def keys_in(text: str) -> set[str]:
 
 
 def rewrites(old: Excerpt, new: Excerpt) -> Iterator[Rewrite]:
-    """Each lies between two lines that both excerpts hold once, so neither needs to be the whole file."""
-    before, after = _lines(old), _lines(new)
+    """The passages that differ.
+
+    Each lies between two lines that both excerpts hold once, so neither needs to be the whole file.
+    """
+    before = _lines(old)
+    after = _lines(new)
     if max(len(before), len(after)) > MAX_LINES:
         return
-    old_keys, new_keys = list(map(key, before)), list(map(key, after))
-    old_counts, new_counts = Counter(old_keys), Counter(new_keys)
+    old_keys = list(map(key, before))
+    new_keys = list(map(key, after))
+    old_counts = Counter(old_keys)
+    new_counts = Counter(new_keys)
     anchors = [
         block
         for block in SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_matching_blocks()
@@ -53,7 +60,8 @@ def rewrites(old: Excerpt, new: Excerpt) -> Iterator[Rewrite]:
     if not is_whole and sum(block.size for block in anchors) < _SAME_PLACE * min(len(before), len(after)):
         return
     for above, below in zip(anchors, anchors[1:]):
-        gone, came = before[above.a + above.size : below.a], after[above.b + above.size : below.b]
+        gone = before[above.a + above.size : below.a]
+        came = after[above.b + above.size : below.b]
         only_moved = all(old_counts[key(line)] == new_counts[key(line)] for line in gone + came)
         if not only_moved and _is_a_correction(gone, came):
             yield Rewrite(tuple(gone), tuple(came), (before[above.a + above.size - 1], before[below.a]))
@@ -61,7 +69,11 @@ def rewrites(old: Excerpt, new: Excerpt) -> Iterator[Rewrite]:
 
 def _lines(excerpt: Excerpt) -> list[str]:
     lines = [line.rstrip() for line in excerpt.text.split("\n") if key(line)]
-    return [_START] * excerpt.at_start + lines + [_END] * excerpt.at_end
+    if excerpt.at_start:
+        lines.insert(0, _START)
+    if excerpt.at_end:
+        lines.append(_END)
+    return lines
 
 
 def _is_a_correction(gone: list[str], came: list[str]) -> bool:
@@ -69,7 +81,8 @@ def _is_a_correction(gone: list[str], came: list[str]) -> bool:
         return False
     if any(line.startswith(_CONFLICT) for line in came):
         return False
-    old, new = _TOKEN.findall(" ".join(gone)), _TOKEN.findall(" ".join(came))
+    old = _TOKEN.findall(" ".join(gone))
+    new = _TOKEN.findall(" ".join(came))
     if any(map(_IMPORT.match, gone)):
         return set(old) != set(new)  # they are also sorted and merged
     return old != new

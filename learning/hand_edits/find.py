@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -12,12 +12,12 @@ from itertools import islice
 from pathlib import Path
 from textwrap import dedent
 
+from learning.base.clock import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git
 from learning.base.strings import clip, count
-from learning.hand_edits.compare import Rewrite, key
-from learning.hand_edits.from_git import came_from_git
+from learning.hand_edits.compare import Rewrite, key, keys_in
 from learning.hand_edits.tracker import Suspect, Tracker
 from learning.hosts.access import Access
 from learning.hosts.folders import memory_folder
@@ -33,12 +33,15 @@ _MOST_SUSPECTS = 60  # each costs a few calls of git
 _MAX_BYTES = 200_000_000  # of transcripts, the newest first
 _MAX_FILE = 1_000_000
 _USUAL_MEMORY = re.compile(r"/(?:projects/[^/]*-[^/]*/memory|agent-memory(?:-local)?)/.*\.md$")
-_SHOWN_LINES, _SHOWN_WIDTH = 6, 140
+_SHOWN_LINES = 6
+_SHOWN_WIDTH = 140
+_REFLOG_ENTRIES = 500
+_OWN_COMMIT = re.compile(r"commit(?: \((?:initial|amend)\))?:")
 
 
 @dataclass(frozen=True)
 class HandEdit:
-    """Its text is redacted."""
+    """Lines that the agent wrote, and what the user made of them. Its text is redacted."""
 
     path: str
     before: str
@@ -48,7 +51,7 @@ class HandEdit:
     time: str
 
     def lines(self) -> list[str]:
-        """No line starts with the file's own text, so none can close a fence."""
+        """The edit as it is shown. No line starts with the file's own text, so none can close a fence."""
         return [*_shown("   agent: ", self.before), *_shown("   user:  ", self.after)]
 
 
@@ -79,7 +82,7 @@ def find_hand_edits(transcripts: Iterable[Path], also_wrote: Iterable[Path] = ()
 
 
 def _newest(transcripts: Iterable[Path]) -> list[Path]:
-    """Those that fit the limit, oldest first."""
+    """The newest transcripts that fit the limit, oldest first."""
     chosen: list[Path] = []
     room = _MAX_BYTES
     for path in sorted(filter(Path.is_file, transcripts), key=os.path.getmtime, reverse=True):
@@ -107,12 +110,12 @@ def _is_the_users(suspect: Suspect, by_agents: set[tuple[str, str]]) -> bool:
     if any((suspect.path, line) in by_agents for line in new_lines):
         return False
     if os.path.isfile(suspect.path):
-        return not came_from_git(suspect)
+        return not _came_from_git(suspect)
     return suspect.in_one_conversation  # between two, only the repository could rule out a pull
 
 
 def _is_a_memory(suspect: Suspect) -> bool:
-    """The client stamps those as they are written, and rewrites them between conversations."""
+    """Whether the file is an auto memory, which the client itself stamps and rewrites."""
     launch = suspect.written.cwd
     is_in_its_usual_place = _USUAL_MEMORY.search(suspect.path.replace(os.sep, "/"))
     return bool(is_in_its_usual_place) or Path(suspect.path).is_relative_to(
@@ -121,7 +124,7 @@ def _is_a_memory(suspect: Suspect) -> bool:
 
 
 def _is_ignored(path: str) -> bool:
-    """What is kept out of git is private, or generated."""
+    """Whether git ignores the file, which is then private or generated."""
     real = Path(path).resolve()
     try:
         return bool(git(real.parent, "check-ignore", "--", f"./{real.name}"))
@@ -135,7 +138,8 @@ def _only_enters_a_secret(edit: HandEdit, rewrite: Rewrite) -> bool:
 
 
 def _as_evidence(suspect: Suspect) -> HandEdit:
-    place, rewrite = suspect.written, suspect.rewrite
+    place = suspect.written
+    rewrite = suspect.rewrite
     path = redact(suspect.path.removeprefix(place.cwd + os.sep))
     before = redact_typed(rewrite.before, rewrite.before, *rewrite.neighbours)
     after = redact_typed(rewrite.after, rewrite.before, *rewrite.neighbours)
@@ -147,3 +151,46 @@ def _shown(label: str, text: str) -> list[str]:
     if len(lines) > _SHOWN_LINES:
         lines[_SHOWN_LINES:] = [f"({count(len(lines) - _SHOWN_LINES, 'more line')})"]
     return [label + line for line in lines] if text else [f"{label}(nothing)"]
+
+
+def _came_from_git(suspect: Suspect) -> bool:
+    """Whether git, and not the user's hands, brought the change into the file."""
+    path = Path(suspect.path)
+    since = parse_time(suspect.written.time) or 0
+    before = set(map(key, suspect.rewrite.before))
+    after = set(map(key, suspect.rewrite.after))
+    try:
+        for old, new in _moves(path.parent, since):
+            was = keys_in(_text_at(old, path))
+            became = keys_in(_text_at(new, path))
+            if (after - before) & (became - was) or (before - after) & (was - became):
+                return True
+        return _is_a_stored_version(suspect, path, since)
+    except GitError:  # no repository, or no commit yet
+        return False
+
+
+def _moves(folder: Path, since: float) -> Iterator[tuple[str, str]]:
+    """The commits before and after each checkout, merge, pull, rebase or reset."""
+    listed = git(folder, "log", "-g", f"-{_REFLOG_ENTRIES}", "--date=unix", "--format=%H %gd %gs", "HEAD")
+    entries = re.findall(r"^(\w+) HEAD@\{(\d+)\} (.*)$", listed, re.MULTILINE)
+    for (new, time, action), (old, _, _) in zip(entries, entries[1:]):
+        if int(time) >= int(since) and old != new and not _OWN_COMMIT.match(action):
+            yield old, new
+
+
+def _is_a_stored_version(suspect: Suspect, path: Path, since: float) -> bool:
+    """Whether the file is as some commit has it. `git restore` leaves no other trace."""
+    if suspect.seen is not None:
+        return False
+    blob = git(path.parent, "hash-object", "--", path.name).strip()
+    find = ("log", "-1", "--format=%H", f"--find-object={blob}")
+    is_older = git(path.parent, *find, "--all", f"--until=@{int(since) - 1} +0000", "--", path.name)
+    return bool(is_older or git(path.parent, *find, "--all", "--not", "HEAD", "--", path.name))
+
+
+def _text_at(commit: str, path: Path) -> str:
+    try:
+        return git(path.parent, "cat-file", "blob", f"{commit}:./{path.name}")
+    except GitError:  # the commit has no such file
+        return ""

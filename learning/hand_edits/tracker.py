@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from learning.hand_edits.compare import Rewrite, key, keys_in, rewrites
 from learning.hosts import views
-from learning.hosts.events import Command, Event, FileChanged, HumanTurn, Place, ToolCall, ToolResult
-from learning.hosts.tools import EDIT_TOOLS, ToolUse
+from learning.hosts.events import Command, Event, FileChanged, HumanTurn, Kind, Place, ToolCall, ToolResult
+from learning.hosts.tools import ToolUse
 from learning.hosts.views import Excerpt
 from learning.shell.file_change import FileChange
 from learning.shell.steps import Step
@@ -16,7 +16,6 @@ from learning.shell.steps import Step
 _MOVES_THE_TREE = {"am", "apply", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore"}
 _MOVES_THE_TREE |= {"revert", "stash", "switch"}
 _INTERPRETERS = ("python", "node", "perl", "ruby")
-_DELEGATING_TOOLS = ("Agent", "Task")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Written:
 
 
 class Tracker:
-    """Feed it conversations, oldest first, and then the files as they are now."""
+    """Finds the suspects. Feed it conversations, oldest first, and then the files as they are now."""
 
     def __init__(self) -> None:
         self.files: dict[str, Written] = {}
@@ -77,20 +76,19 @@ class Tracker:
         use = ToolUse.of(call, result)
         if use.script:  # even a command that failed may have changed files
             self._run(use, call.place)
-        elif call.tool in _DELEGATING_TOOLS:
+        elif use.kind is Kind.AGENT:
             self.files.clear()
-        elif result.status == "ok" and call.tool == "Read":
-            self.refused.discard(use.reads[0])
-            self._see(use.reads[0], views.read_in(result), result.place)
-        elif call.tool == "Read":  # perhaps by a rule from the command line, which no settings file shows
-            self.refused.add(use.reads[0])
-        elif result.status == "ok" and call.tool in EDIT_TOOLS and use.changes:
+        elif result.status == "ok" and use.kind is Kind.READ:
+            self.refused.discard(use.path)
+            self._see(use.path, views.read_in(result), result.place)
+        elif use.kind is Kind.READ:  # perhaps by a rule from the command line, which no settings file shows
+            self.refused.add(use.path)
+        elif result.status == "ok" and use.edits_files and use.changes:
             original = views.before_edit(result)
             self._see(use.changes[0].path, original, result.place)
+            everywhere = any(replacement.everywhere for replacement in use.replacements)
             for change in use.changes:
-                self._write(
-                    change, original, views.after_edit(result), call.place, everywhere=_replaces_all(call)
-                )
+                self._write(change, original, views.after_edit(result), call.place, everywhere=everywhere)
                 original = []
 
     def _run(self, use: ToolUse, place: Place) -> None:
@@ -115,7 +113,9 @@ class Tracker:
         everywhere: bool = False,
     ) -> None:
         file = self.files.setdefault(change.path, Written(place, self._turn))
-        file.place, file.turn, file.excerpts = place, self._turn, original or file.excerpts
+        file.place = place
+        file.turn = self._turn
+        file.excerpts = original or file.excerpts
         old = keys_in(original[0].text if change.whole and original else change.old)
         new = keys_in(change.new)
         file.own = (file.own | (new - old)) - (old - new)
@@ -145,11 +145,6 @@ class Tracker:
             file.own -= set(map(key, rewrite.before or rewrite.neighbours))
         if len(shown) == 1 and shown[0].is_whole:
             file.excerpts = shown
-
-
-def _replaces_all(call: ToolCall) -> bool:
-    edits = call.input["edits"] if isinstance(call.input.get("edits"), list) else [call.input]
-    return any(isinstance(edit, dict) and edit.get("replace_all") for edit in edits)
 
 
 def _is_found(text: str, excerpts: list[Excerpt], *, everywhere: bool) -> bool:

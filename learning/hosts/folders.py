@@ -11,7 +11,7 @@ import unicodedata
 from learning.base.home import project_state
 from learning.base.store import read_json, write_json
 from learning.base.strings import short_path
-from learning.hosts.claude.paths import (
+from learning.hosts.claude.claude_paths import (
     config_path,
     literal_slug,
     old_slug,

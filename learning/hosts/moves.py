@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
+from zlib import crc32
 
 from learning.base.home import home_path, project_state
 from learning.base.store import locked, read_json, write_json
 from learning.hosts.roots import main_root
 
-FORMER_ROOTS, ACCEPTED = "former-roots.json", "accepted.json"
+FORMER_ROOTS = "former-roots.json"
+ACCEPTED = "accepted.json"
 _MAX_PLACES = 1000
 _MAX_ENTRIES = 10
 
 
 def note_place(root: str) -> None:
     """Remember what the project looks like, to know it again under another path."""
-    marks, path = _marks(root), home_path("places.json")
+    marks = _marks(root)
+    path = home_path("places.json")
     if not marks or read_json(path, {}).get(root) == marks:
         return
     with locked(path + ".lock"):
@@ -68,7 +71,5 @@ def _repository_marks(git_dir: str) -> list[str]:
     with open(os.path.join(git_dir, "config"), "rb") as file:
         origin = file.read().partition(b'[remote "origin"]')[2]
     if url := origin.partition(b"url = ")[2].partition(b"\n")[0].strip():
-        from zlib import crc32
-
         marks.append(f"origin {crc32(url)}")  # not the URL itself, which may hold a password
     return marks

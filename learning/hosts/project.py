@@ -25,7 +25,8 @@ class Project:
     @classmethod
     def here(cls) -> Project:
         """The project of the current folder or, in a conversation, of its launch folder, as for the hooks."""
-        current, launch = cls.at(os.getcwd()), conversations.live_launch_folder()
+        current = cls.at(os.getcwd())
+        launch = conversations.live_launch_folder()
         if not os.path.isdir(launch) or (launched := cls.at(launch)).root == current.root:
             return current
         if current.is_repository and not launched.is_repository:  # as in a folder of several clones

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
+import unicodedata
 
 
 def composed(path: str) -> str:
-    """On macOS `é` names one folder as one character or as two, and the client always takes it as one."""
+    """The path as the client spells it. On macOS `é` may be one character or two, and it takes one."""
     if sys.platform != "darwin" or path.isascii():
         return path
-    import unicodedata
-
     return unicodedata.normalize("NFC", path)
 
 
@@ -19,9 +18,10 @@ def worktree_root(folder: str | os.PathLike[str]) -> str:
     """The top of the checkout that holds `folder`; outside git, the folder itself."""
     start = current = composed(os.path.realpath(folder))
     while not os.path.exists(os.path.join(current, ".git")):
-        current, child = os.path.dirname(current), current
-        if current == child:
+        parent = os.path.dirname(current)
+        if parent == current:
             return start
+        current = parent
     return current
 
 
@@ -67,8 +67,9 @@ def linked_worktrees(root: str | os.PathLike[str]) -> list[str]:
 
 
 def is_within(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
-    """By name alone: resolve links first where they matter."""
-    inner, outer = composed(os.path.normcase(path)), composed(os.path.normcase(folder)).rstrip(os.sep)
+    """Whether the path is in the folder, by name alone: resolve links first where they matter."""
+    inner = composed(os.path.normcase(path))
+    outer = composed(os.path.normcase(folder)).rstrip(os.sep)
     return inner == outer or inner.startswith(outer + os.sep)
 
 

@@ -74,7 +74,7 @@ def json_object(text: str) -> dict[str, Any]:
 
 
 def _after_context(text: str) -> str:
-    """Without the elements that a program put first."""
+    """The text without the elements that a program put first."""
     while (tag := _OPENING_TAG.match(text)) and not _REPORT.match(text):
         _, closed, rest = text.partition(f"</{tag[1]}>")
         if not (closed and _is_context(tag[1], rest)):
@@ -84,7 +84,7 @@ def _after_context(text: str) -> str:
 
 
 def _is_context(name: str, rest: str) -> bool:
-    """Programs give their elements compound names, and set them apart.
+    """Whether a program wrote this element. They give theirs compound names, and set them apart.
 
     A person's own `<task>` or `<div>` has a plain name, and their `<date-picker>` is part of a sentence.
     """
@@ -95,7 +95,7 @@ def _is_context(name: str, rest: str) -> bool:
 
 
 def _before_context(text: str) -> str:
-    """Without the elements that the client put last. Any other there is likelier to be a paste."""
+    """The text without the elements that the client put last. Any other is likelier to be a paste."""
     while text.endswith(">"):
         name = text[text.rfind("</") + 2 : -1]
         start = text.rfind(f"\n<{name}>")

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from learning.hosts.events import ToolResult
+from learning.hosts.events import Kind, ToolResult
+from learning.hosts.loose_json import field, objects, table
+from learning.hosts.tools import Replacement, ToolUse
 
 _NUMBERED = re.compile(r"^ *(\d+)[\t→](.*)$", re.MULTILINE)
 _CONTEXT = 3  # lines that the client keeps on each side of an edit
@@ -39,8 +41,9 @@ def numbered(text: str) -> list[Excerpt]:
 
 
 def read_in(result: ToolResult) -> list[Excerpt]:
-    read = _details(result).get("file")
-    if not isinstance(read, dict) or not isinstance(read.get("content"), str):
+    """What a read showed."""
+    read = table(result.details, "file")
+    if not isinstance(read.get("content"), str):
         return numbered(result.text)
     if read.get("startLine") == 1 and read.get("numLines") == read.get("totalLines"):
         return [Excerpt.whole(read["content"])]
@@ -48,21 +51,51 @@ def read_in(result: ToolResult) -> list[Excerpt]:
 
 
 def before_edit(result: ToolResult) -> list[Excerpt]:
-    """The client keeps a copy of the file with an edit, unless the file is large."""
-    original = _details(result).get("originalFile")
-    return [Excerpt.whole(original)] if isinstance(original, str) and original else []
+    """The file that an edit started from. The client keeps no copy of a large one."""
+    return [Excerpt.whole(result.original)] if result.original else []
 
 
 def after_edit(result: ToolResult) -> list[Excerpt]:
     """The changed lines, with those around them."""
-    hunks, excerpts = _details(result).get("structuredPatch"), []
-    for hunk in hunks if isinstance(hunks, list) else []:
-        if isinstance(hunk, dict) and isinstance(hunk.get("lines"), list):
+    excerpts = []
+    for hunk in objects(field(result.details, "structuredPatch")):
+        if isinstance(hunk.get("lines"), list):
             lines = [line for line in map(str, hunk["lines"]) if line[:1] in (" ", "+")]
             at_end = any(line[0] == "+" for line in lines[-_CONTEXT:])
             excerpts.append(Excerpt("\n".join(line[1:] for line in lines), hunk.get("newStart") == 1, at_end))
     return excerpts
 
 
-def _details(result: ToolResult) -> dict[str, object]:
-    return result.details if isinstance(result.details, dict) else {}
+def text_after(use: ToolUse, result: ToolResult, text: str | None) -> str | None:
+    """The whole file after a call that read or edited it, if it held `text`. None is for not known."""
+    if use.kind is Kind.WRITE:
+        return _lines(use.arguments.get("content"))
+    if use.kind is Kind.READ:
+        for excerpt in read_in(result):
+            if excerpt.is_whole and excerpt.text:
+                return excerpt.text
+        return text
+    # The client's copy of the file is the better start: it has what happened between two calls.
+    text = _lines(result.original) or text
+    for replacement in use.replacements:
+        text = _replaced(text, replacement, result)
+    return text
+
+
+def _replaced(text: str | None, replacement: Replacement, result: ToolResult) -> str | None:
+    old = _lines(replacement.old)
+    new = _lines(replacement.new)
+    if old == "":
+        return new
+    if text is None or old is None or new is None:
+        return None
+    if old not in text:
+        old = _lines(field(result.details, "oldString"))  # the client matches curly quotes to straight ones
+    if old is None or old not in text:
+        return None
+    return text.replace(old, new, -1 if replacement.everywhere else 1)
+
+
+def _lines(value: object) -> str | None:
+    """The value with plain line ends, if it is text."""
+    return value.replace("\r\n", "\n") if isinstance(value, str) else None

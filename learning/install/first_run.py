@@ -72,7 +72,7 @@ def _install(work: Path, pins: str, command: list[str]) -> Path:
 
 
 def _installers(work: Path) -> Iterator[list[str]]:
-    """uv is fastest, but pip gets its turn after a failure: only pip reads a mirror named in pip.conf."""
+    """The commands to try. uv is fastest, but only pip reads a mirror that is named in pip.conf."""
     if uv := shutil.which("uv"):
         yield [os.path.abspath(uv), "pip", "install", "--python", sys.executable, "--compile-bytecode"]
     pip = ["-m", "pip", "install", "--no-user", "--prefer-binary", "--retries", "1", "--no-input"]
@@ -83,7 +83,7 @@ def _installers(work: Path) -> Iterator[list[str]]:
 
 
 def _run(work: Path, *command: str) -> subprocess.CompletedProcess[str]:
-    """Runs away from the user's project, whose `pip.py` or `uv.toml` must have no say in this."""
+    """Run a command outside the user's project, whose `pip.py` or `uv.toml` must have no say in this."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     env.update(PIP_REQUIRE_VIRTUALENV="false", PIP_DISABLE_PIP_VERSION_CHECK="1", NO_COLOR="1")
     if links := env.get("PIP_FIND_LINKS", ""):
@@ -94,7 +94,7 @@ def _run(work: Path, *command: str) -> subprocess.CompletedProcess[str]:
 
 
 def _explain(stderr: str, pins: str) -> AfterwordError:
-    """An installer's last line often misleads: offline, pip ends by saying that no version exists."""
+    """Why an install failed. The last line often misleads: offline, pip says that no version exists."""
     if _OFFLINE.search(stderr):
         cause = "the package index cannot be reached"
         remedy = (

@@ -9,7 +9,8 @@ from learning.base.git import GitError, git
 from learning.documents.reader import journal_folder, wiki_folder
 from learning.hosts.project import Project
 
-_BEGIN, _END = "# afterword: begin\n", "# afterword: end\n"
+_BEGIN = "# afterword: begin\n"
+_END = "# afterword: end\n"
 _BLOCK = re.compile(f"^{_BEGIN}.*?^{_END}", re.DOTALL | re.MULTILINE)
 
 
@@ -36,7 +37,7 @@ def already_tracked(project: Project) -> list[str]:
 
 
 def with_block(text: str, project: Project) -> str:
-    """The block goes first, so that the user's last line needs no new ending and their `!` patterns win."""
+    """The text with our patterns first, so that its last line needs no ending and its `!` patterns win."""
     # With the wiki private, its index goes to CLAUDE.local.md.
     patterns = "".join(f"/{name}\n" for name in (*_folders(project), "CLAUDE.local.md"))
     return _BEGIN + patterns + _END + without_block(text)

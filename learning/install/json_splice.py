@@ -27,7 +27,7 @@ class _Container:
     members: list[_Member]
 
     def get(self, key: str) -> _Member | None:
-        """Of two members with one key, the last is the one that counts."""
+        """The member with this key. Of two, the last is the one that counts."""
         return next((member for member in reversed(self.members) if member.key == key), None)
 
 
@@ -52,14 +52,18 @@ def discard(text: str, keys: Sequence[str], item: object) -> str:
     """Take the last such item out of the array at `keys`, if it is there."""
     container, missing = _descend(text, keys)
     matches = [member for member in container.members if member.value == item]
-    return _cut(text, container, matches[-1]) if matches and not missing else text
+    if missing or not matches:
+        return text
+    return _cut(text, container, matches[-1])
 
 
 def drop(text: str, keys: Sequence[str]) -> str:
     """Take out the key at `keys`, if it is there."""
     container, missing = _descend(text, keys[:-1])
     member = container.get(keys[-1])
-    return _cut(text, container, member) if member and not missing else text
+    if missing or not member:
+        return text
+    return _cut(text, container, member)
 
 
 def _descend(text: str, keys: Sequence[str]) -> tuple[_Container, Sequence[str]]:
@@ -73,9 +77,11 @@ def _descend(text: str, keys: Sequence[str]) -> tuple[_Container, Sequence[str]]
 
 
 def _container_at(text: str, start: int) -> _Container:
-    members, at = [], _skip(text, start + 1)
+    members = []
+    at = _skip(text, start + 1)
     while text[at] not in "]}":
-        key, value_start = None, at
+        key = None
+        value_start = at
         if text[start] == "{":
             key, colon = _DECODER.raw_decode(text, at)
             value_start = _skip(text, _skip(text, colon) + 1)
@@ -94,26 +100,35 @@ def _insert(text: str, container: _Container, key: str | None, value: object) ->
     if container.members:
         last = container.members[-1]
         before = text[: last.start]
-        lead, comma, at, trail = before[len(before.rstrip()) :], ",", last.end, ""
+        lead = before[len(before.rstrip()) :]
+        comma = ","
+        at = last.end
+        trail = ""
     else:
         line = text[: container.start].rpartition("\n")[2]
         margin = "\n" + line[: _skip(line, 0)]
-        lead, comma, at = margin + step, "", container.start + 1
+        lead = margin + step
+        comma = ""
+        at = container.start + 1
         trail = "" if at < container.end else margin
     body = json.dumps(value, ensure_ascii=False, indent=step if "\n" in lead else None)
-    name = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
-    entry = name + body.replace("\n", "\n" + lead.rpartition("\n")[2])
+    entry = body.replace("\n", "\n" + lead.rpartition("\n")[2])
+    if key is not None:
+        entry = f"{json.dumps(key, ensure_ascii=False)}: {entry}"
     return text[:at] + comma + lead + entry + trail + text[at:]
 
 
 def _cut(text: str, container: _Container, member: _Member) -> str:
     index = container.members.index(member)
     if index:
-        start, end = container.members[index - 1].end, member.end
+        start = container.members[index - 1].end
+        end = member.end
     elif len(container.members) > 1:
-        start, end = member.start, container.members[1].start
+        start = member.start
+        end = container.members[1].start
     else:
-        start, end = container.start + 1, container.end
+        start = container.start + 1
+        end = container.end
     return text[:start] + text[end:]
 
 

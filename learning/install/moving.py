@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from learning.base.errors import AfterwordError
 from learning.base.home import project_state
 from learning.base.store import read_json
-from learning.base.strings import split_lines
+from learning.base.strings import count, short_path, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.memory_index import INDEX
-from learning.hosts.folders import memory_folders
+from learning.hosts.folders import memory_folders, places_with_lessons
 from learning.hosts.moves import ACCEPTED, FORMER_ROOTS, former_roots, is_a_root
+from learning.hosts.project import Project
+from learning.hosts.roots import composed
 from learning.signals.signal_file import signals_lock, signals_path
 
 # What the user chose, and what cannot be worked out again. Indexes and caches are rebuilt.
@@ -24,11 +28,43 @@ _STATE = (
 
 @dataclass
 class Move:
-    """A project that is still at its old path is a copy's original, and keeps what it has."""
+    """The move from these places. A project that is still at one is a copy's original, and keeps its own."""
 
     places: list[str]
     pages: list[Path] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def into(cls, project: Project, old: Path | None) -> Move:
+        """The move from `old`, or without it from wherever the project was seen before."""
+        places = [_as_filed(old)] if old else places_with_lessons(str(project.root))
+        if not places:
+            raise AfterwordError(
+                "No lessons are known under an earlier path of this project",
+                "Name the path: afterword moved /path/it/had",
+            )
+        if places == [str(project.root)]:
+            raise AfterwordError(
+                f"{short_path(project.root)} is where this project is now", "Name its old path."
+            )
+        return cls(places)
+
+    @property
+    def named(self) -> str:
+        return " and ".join(map(short_path, self.places))
+
+    def summary(self) -> list[str]:
+        """What was brought over, once it has been staged."""
+        if not self.pages:
+            return [
+                f"No memory is filed under {self.named}. "
+                "Any settings and conversations from there now count here."
+            ]
+        pages = count(len(self.pages), "page")
+        lines = [f"Brought {pages} of memory, and the project's settings, from {self.named}."]
+        for name, new in self.renamed.items():
+            lines.append(f"  {name} was taken, so the older page is now {new}.")
+        return lines
 
     def stage(self, files: Workspace) -> None:
         root = files.project.root
@@ -45,7 +81,8 @@ class Move:
             )
 
     def _bring_memory(self, files: Workspace, place: str) -> list[Path]:
-        in_use, brought = memory_folders(files.project.root), []
+        in_use = memory_folders(files.project.root)
+        brought = []
         for folder in [Path(name) for name in memory_folders(place) if name not in in_use]:
             paths = sorted(path for path in folder.rglob("*") if path.is_file())
             for path in paths:
@@ -60,7 +97,9 @@ class Move:
         return brought
 
     def _bring_page(self, files: Workspace, source: Path, wanted: Path) -> None:
-        data, target, number = files.read_bytes(source) or b"", wanted, 1
+        data = files.read_bytes(source) or b""
+        target = wanted
+        number = 1
         while files.read_bytes(target) not in (None, data):
             number += 1
             target = wanted.with_stem(f"{wanted.stem}-{number}")
@@ -70,7 +109,8 @@ class Move:
 
 
 def _bring_state(files: Workspace, place: str) -> list[Path]:
-    folder, root = Path(project_state(place)), files.project.root
+    folder = Path(project_state(place))
+    root = files.project.root
     pairs = {
         path: files.project.state(*path.relative_to(folder).parts)
         for pattern in _STATE
@@ -79,7 +119,8 @@ def _bring_state(files: Workspace, place: str) -> list[Path]:
     if Path(signals_path(place)).is_file() and signals_path(place) != signals_path(root):
         pairs[Path(signals_path(place))] = Path(signals_path(root))
     for source, target in pairs.items():
-        text, current = files.read(source) or "", files.read(target)
+        text = files.read(source) or ""
+        current = files.read(target)
         if current and source.suffix == ".json":
             text = json.dumps(_merged(read_json(source, None), read_json(target, None)))
         elif current:
@@ -104,3 +145,9 @@ def _merged(old: object, new: object) -> object:
     if isinstance(old, list) and isinstance(new, list):
         return [*(item for item in old if item not in new), *new]
     return old if new is None else new
+
+
+def _as_filed(old: Path) -> str:
+    """The old path as it was filed. A link may have been left there, so only its parents are resolved."""
+    path = Path(os.path.abspath(old.expanduser()))
+    return composed(str(path.parent.resolve() / path.name))

@@ -7,7 +7,7 @@ import click
 from learning.base.errors import AfterwordError
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
-from learning.install.doctor import examine
+from learning.install.checkup import examine
 
 _MARKS = {"ok": "✓", "warn": "!", "fail": "✗"}
 

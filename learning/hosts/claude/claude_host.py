@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from learning.hosts.claude import paths
+from learning.hosts.claude import claude_paths
 from learning.hosts.hook import HookCall
 from learning.hosts.loose_json import Json
 from learning.hosts.protocol import Host, RecordReader
@@ -42,7 +42,7 @@ class ClaudeCode(Host):
         return True
 
     def reader(self) -> RecordReader:
-        from learning.hosts.claude.queue import ClaudeReader
+        from learning.hosts.claude.claude_reader import ClaudeReader
 
         return ClaudeReader()
 
@@ -51,25 +51,25 @@ class ClaudeCode(Host):
 
     def transcripts(self, root: str, subagents: bool) -> list[str]:
         found = []
-        for folder in paths.transcript_folders(root):
-            found += paths.transcripts_in(folder, subagents=subagents)
+        for folder in claude_paths.transcript_folders(root):
+            found += claude_paths.transcripts_in(folder, subagents=subagents)
         return found
 
     def all_transcripts(self) -> list[str]:
-        projects = paths.config_path("projects")
+        projects = claude_paths.config_path("projects")
         if not os.path.isdir(projects):
             return []
         found = []
         for name in sorted(os.listdir(projects)):
             folder = os.path.join(projects, name)
             if os.access(folder, os.R_OK):
-                found += paths.transcripts_in(folder, subagents=True)
+                found += claude_paths.transcripts_in(folder, subagents=True)
             else:
                 found.append(folder)
         return found
 
     def subagents_of(self, transcript: str) -> list[str]:
-        return paths.subagents_in(os.path.splitext(transcript)[0])
+        return claude_paths.subagents_in(os.path.splitext(transcript)[0])
 
     def conversation_id(self, transcript: str) -> str:
         return os.path.splitext(os.path.basename(transcript))[0]
@@ -84,7 +84,7 @@ class ClaudeCode(Host):
         if not self.session_id():
             return None
         name = os.path.basename(self.session_id()) + ".jsonl"
-        folders = paths.entries_of(paths.config_path("projects"))
+        folders = claude_paths.entries_of(claude_paths.config_path("projects"))
         candidates = [os.path.join(folder.path, name) for folder in folders]
         return max(filter(os.path.isfile, candidates), key=os.path.getmtime, default=None)
 
@@ -92,4 +92,4 @@ class ClaudeCode(Host):
         if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
             return launch
         transcript = self.live_transcript()
-        return paths.launch_folder(transcript) if transcript else ""
+        return claude_paths.launch_folder(transcript) if transcript else ""

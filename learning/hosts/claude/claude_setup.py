@@ -13,8 +13,8 @@ from learning.base.home import home_path
 from learning.base.strings import count, short_path
 from learning.hosts import plugin_copies
 from learning.hosts.claude.claude_host import ClaudeCode
+from learning.hosts.claude.claude_paths import config_path
 from learning.hosts.claude.hook_trial import try_hooks
-from learning.hosts.claude.paths import config_path
 from learning.hosts.claude.settings import client_setting, hooks_obstacle, plugin_layer, plugin_states
 from learning.hosts.conversations import inside_client
 from learning.hosts.installation import Check, Entries, Findings, Installation, Offer

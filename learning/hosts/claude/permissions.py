@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from learning.hosts.claude.managed import SettingsLayer
-from learning.hosts.claude.settings import settings_layers
+from learning.hosts.claude.settings import SettingsLayer, settings_layers
 
 _READ = re.compile(r"Read(?:\((.*)\))?", re.DOTALL)
 
@@ -23,7 +22,8 @@ class ReadRule(NamedTuple):
 
     def covers(self, path: str) -> bool:
         """Whether it matches the file or a folder above it. Like the client, this ignores letter case."""
-        base, names = _names(self.base), _names(path)
+        base = _names(self.base)
+        names = _names(path)
         if names[: len(base)] != base:
             return False
         reached = {len(base)}  # how many names the parts so far can account for
@@ -36,13 +36,12 @@ class ReadRule(NamedTuple):
 
 
 def read_rules(launch: str) -> list[ReadRule]:
-    """Those of a conversation begun in `launch`. Every layer's count, and no `allow` overrules them."""
-    return [
-        rule
-        for layer in settings_layers(launch)
-        for text in (*_listed(layer, "deny"), *_listed(layer, "ask"))
-        for rule in _parse(text.strip(), layer, launch)
-    ]
+    """The rules of a conversation begun in `launch`. Every layer's count, and no `allow` overrules them."""
+    rules: list[ReadRule] = []
+    for layer in settings_layers(launch):
+        for text in (*_listed(layer, "deny"), *_listed(layer, "ask")):
+            rules += _parse(text.strip(), layer, launch)
+    return rules
 
 
 def added_folders(launch: str) -> list[str]:
@@ -58,7 +57,7 @@ def _listed(layer: SettingsLayer, key: str) -> list[str]:
 
 
 def _parse(text: str, layer: SettingsLayer, launch: str) -> Iterator[ReadRule]:
-    """Where versions of the client differ on what a rule covers, it covers the most."""
+    """A rule, once for each folder that it may start from. Where versions differ, it covers the most."""
     found = _READ.fullmatch(text)
     if not found:
         return
@@ -66,12 +65,14 @@ def _parse(text: str, layer: SettingsLayer, launch: str) -> Iterator[ReadRule]:
     if pattern == "*" or pattern.startswith("//") or re.match(r"[A-Za-z]:[\\/]", pattern):
         bases = [""]
     elif pattern.startswith("~/"):
-        bases, pattern = [os.path.expanduser("~")], pattern[2:]
+        bases = [os.path.expanduser("~")]
+        pattern = pattern[2:]
     elif pattern.startswith("/"):
         folder = os.path.dirname(layer.source)
         bases = [launch, folder, os.path.dirname(folder)]
     else:
-        bases, pattern = [launch], pattern.removeprefix("./")
+        bases = [launch]
+        pattern = pattern.removeprefix("./")
         if "/" not in pattern.removesuffix("/**").rstrip("/"):
             pattern = f"**/{pattern}"
     parts = _names(pattern.replace("\\[", "[[]").replace("\\]", "]"))
@@ -80,7 +81,7 @@ def _parse(text: str, layer: SettingsLayer, launch: str) -> Iterator[ReadRule]:
 
 
 def _names(path: str) -> tuple[str, ...]:
-    """In the client's rules, `C:\\src` is `/c/src`."""
+    """The parts of a path. In the client's rules, `C:\\src` is `/c/src`."""
     path = re.sub(r"^([a-z]):", r"\1", path.lower())
     return tuple(name for name in re.split(r"[\\/]", path) if name not in ("", "."))
 

@@ -1,13 +1,32 @@
-"""The client's settings, in all their layers, and what they decide about memory and our hooks."""
+"""The client's settings in all their layers, and what they decide about our hooks.
+
+Those that an organisation imposes, the managed ones, outrank all of the user's own.
+"""
 
 from __future__ import annotations
 
 import os
+import sys
+from codecs import BOM_UTF16_LE
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
+from learning.base.store import MAX_JSON, parse_json
 from learning.base.strings import short_path
-from learning.hosts.claude.managed import SettingsLayer, file_layer, managed_layers
-from learning.hosts.claude.paths import config_path
+from learning.hosts.claude.claude_paths import config_path
 from learning.hosts.roots import main_root
+
+_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
+_PROFILES = "/Library/Managed Preferences"
+_POLICY_KEY = r"SOFTWARE\Policies\ClaudeCode"
+
+
+class SettingsLayer(NamedTuple):
+    """The settings of one file or registry key, which `source` names."""
+
+    source: str
+    values: dict[str, Any]
+    is_managed: bool = False
 
 
 def settings_layers(launch: str | os.PathLike[str]) -> list[SettingsLayer]:
@@ -68,3 +87,82 @@ def hooks_obstacle(launch: str | os.PathLike[str]) -> str:
 
 def _obstacle(layer: SettingsLayer, cause: str, remedy: str) -> str:
     return f"{short_path(layer.source)} {cause}, so no guard or recall acts in Claude Code. {remedy}"
+
+
+def managed_layers() -> list[SettingsLayer]:
+    """The managed settings, strongest first. Only the first delivery counts, unless it says to merge."""
+    layers: list[SettingsLayer] = []
+    for delivered in _deliveries():
+        layers += [layer for layer in delivered if layer.values]
+        if layers and not any(layer.values.get("managedSourcesBehavior") == "merge" for layer in layers):
+            break
+    return layers
+
+
+def file_layer(path: str, *, is_managed: bool = False) -> SettingsLayer:
+    """A file that is missing, unreadable or not JSON sets nothing."""
+    if not os.path.isfile(path):
+        return SettingsLayer(path, {}, is_managed)
+    try:
+        with open(path, "rb") as file:
+            data = file.read(min(os.path.getsize(path), MAX_JSON))
+        # Windows PowerShell saves UTF-16. In any other encoding, a stray byte must not cost the file's rules.
+        values = parse_json(
+            data.decode("utf-16" if data.startswith(BOM_UTF16_LE) else "utf-8-sig", "replace")
+        )
+    except (OSError, ValueError):
+        values = {}
+    return SettingsLayer(path, values if isinstance(values, dict) else {}, is_managed)
+
+
+def _deliveries() -> Iterator[list[SettingsLayer]]:
+    # The client keeps a copy of what the organisation has set on its server.
+    yield [file_layer(config_path("remote-settings.json"), is_managed=True)]
+    if sys.platform == "darwin":
+        yield _profile(os.path.join(_PROFILES, os.environ.get("USER", "")))
+        yield _profile(_PROFILES)
+    yield _registry("HKEY_LOCAL_MACHINE")
+    yield [file_layer(path, is_managed=True) for path in _files()]
+    yield _registry("HKEY_CURRENT_USER")
+
+
+def _files() -> list[str]:
+    """The managed files. A drop-in outranks the main file, and those before it in the alphabet."""
+    usual = _FOLDERS.get(sys.platform, "/etc/claude-code")
+    folder = os.environ.get("AFTERWORD_MANAGED_SETTINGS") or usual
+    drop_ins = os.path.join(folder, "managed-settings.d")
+    try:
+        names = [name for name in os.listdir(drop_ins) if name.endswith(".json") and not name.startswith(".")]
+    except OSError:
+        names = []
+    paths = [os.path.join(drop_ins, name) for name in sorted(names, reverse=True)]
+    return [*paths, os.path.join(folder, "managed-settings.json")]
+
+
+def _profile(folder: str) -> list[SettingsLayer]:
+    """What device management has installed on a Mac."""
+    path = os.path.join(folder, "com.anthropic.claudecode.plist")
+    if not os.access(path, os.R_OK):
+        return []
+    import plistlib
+    from xml.parsers.expat import ExpatError
+
+    try:
+        with open(path, "rb") as file:
+            return [SettingsLayer(path, dict(plistlib.load(file)), is_managed=True)]
+    except (ValueError, TypeError, ExpatError):
+        return []
+
+
+def _registry(hive: str) -> list[SettingsLayer]:
+    """What group policy has set on Windows."""
+    if sys.platform == "win32":
+        import winreg
+
+        try:
+            with winreg.OpenKey(getattr(winreg, hive), _POLICY_KEY) as key:
+                text, _ = winreg.QueryValueEx(key, "Settings")
+            return [SettingsLayer(f"{hive}\\{_POLICY_KEY}", dict(parse_json(text)), is_managed=True)]
+        except (OSError, ValueError, TypeError):
+            return []
+    return []

@@ -16,7 +16,7 @@ from learning.base.home import home_path
 from learning.base.libraries import remembered_root
 from learning.base.strings import count, short_path
 from learning.hosts import plugin_copies
-from learning.hosts.claude.paths import config_path
+from learning.hosts.claude.claude_paths import config_path
 from learning.hosts.codex.codex_config import files_in_home, files_in_project, read_config, user_config_path
 from learning.hosts.codex.codex_host import Codex
 from learning.hosts.codex.rollout_files import codex_home

@@ -71,12 +71,15 @@ class Rollout(RecordReader):
 
     def _message_events(self, payload: Json, time: str) -> list[Event]:
         """What was said. The `response_item` copies are not used, since Codex mixes its context into them."""
-        kind, text = payload.get("type"), string(payload.get("message")).strip()
+        kind = payload.get("type")
+        text = string(payload.get("message")).strip()
         if kind == "item_completed":
             item = payload.get("item")
-            kind, text = field(item, "type"), text_of(field(item, "content")).strip()
+            kind = field(item, "type")
+            text = text_of(field(item, "content")).strip()
         if kind == "task_started" and len(turn := string(payload.get("turn_id"))) > 16:  # not a mere count
-            self._turn, self._messages = turn, 0
+            self._turn = turn
+            self._messages = 0
         elif kind == "turn_aborted" and payload.get("reason") == "interrupted":
             return [Interrupt(self._place(time))]
         elif kind in ("agent_message", "AgentMessage") and text:
@@ -86,7 +89,8 @@ class Rollout(RecordReader):
         return []
 
     def _prompt_events(self, prompt: str, time: str) -> list[Event]:
-        place, text = self._place(time), typed_words(prompt)
+        place = self._place(time)
+        text = typed_words(prompt)
         if text.startswith("$") and text[1:2].islower() and "\n" not in text:
             name, _, arguments = text[1:].partition(" ")
             return [Command(place, name, arguments)]
@@ -110,7 +114,8 @@ class Rollout(RecordReader):
         return [call, self._result(call, time, *calls.ended(item))]
 
     def _direct_events(self, payload: Json, time: str) -> list[Event]:
-        kind, call_id = payload.get("type"), string(payload.get("call_id"))
+        kind = payload.get("type")
+        call_id = string(payload.get("call_id"))
         if call_id and kind in ("function_call", "custom_tool_call", "local_shell_call"):
             call = self._call(call_id, time, *calls.requested(payload))
             if call.tool == "exec":

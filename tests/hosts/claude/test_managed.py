@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from learning.hosts.claude import managed
+from learning.hosts.claude import settings as claude_settings
 from learning.hosts.claude.settings import client_setting, hooks_obstacle
 from learning.hosts.folders import memory_is_loaded
 from learning.hosts.project import Project
@@ -77,7 +77,7 @@ def test_a_profile_on_a_mac(home, project, put, monkeypatch):
     put(MAIN, model="opus")
     profile = home / "com.anthropic.claudecode.plist"
     monkeypatch.setattr(sys, "platform", "darwin")
-    monkeypatch.setattr(managed, "_PROFILES", str(home))
+    monkeypatch.setattr(claude_settings, "_PROFILES", str(home))
     profile.write_bytes(plistlib.dumps({"model": "sonnet"}))
     assert client_setting("model", project) == "sonnet"
     profile.write_text("<plist><dict>")

@@ -10,10 +10,10 @@ import pytest
 
 from learning.base.errors import AfterwordError
 from learning.base.git import git as our_git
-from learning.hosts.claude.paths import config_path, literal_slug, slug
+from learning.hosts.claude.claude_paths import config_path, literal_slug, slug
 from learning.hosts.folders import memory_folders, place_troubles
 from learning.hosts.project import Project
-from learning.install import doctor
+from learning.install import checkup
 from tests.support.client import Session
 from tests.support.fake_api import say
 from tests.support.guards import before, start, write_lesson
@@ -61,7 +61,7 @@ def test_a_moved_project_is_told_once_and_one_command_brings_it_over(project, af
     monkeypatch.chdir(project.with_name("store"))
     assert f"was at {project}" in start().message
     assert "was at" not in start().message
-    assert ("fail", place_troubles(".")[0]) in list(doctor.folders(Project.here()))
+    assert ("fail", place_troubles(".")[0]) in list(checkup.folders(Project.here()))
     assert afterword("moved").code == 0
     assert before("npm i").decision == "deny"
     assert Project.here().transcripts() == [earlier.path]

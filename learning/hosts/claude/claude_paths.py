@@ -19,14 +19,15 @@ def config_path(*parts: str) -> str:
 
 
 def _from_launch_folder(relative: str) -> str:
-    """The client expands no `~`. It starts from its launch folder, which the model may have left."""
+    """Resolve a path as the client does: with no `~`, from the launch folder, which the model may leave."""
     if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
         return os.path.join(launch, relative)
     folder = os.getcwd()
     while not os.path.isdir(os.path.join(folder, relative)):
-        folder, child = os.path.dirname(folder), folder
-        if folder == child:
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return os.path.abspath(relative)
+        folder = parent
     return os.path.join(folder, relative)
 
 
@@ -36,7 +37,7 @@ def slug(path: str | os.PathLike[str]) -> str:
 
 
 def literal_slug(path: str) -> str:
-    """It works on UTF-16 units, as JavaScript does."""
+    """The folder name for exactly these characters. It works on UTF-16 units, as JavaScript does."""
     units = memoryview(path.encode("utf-16", "surrogatepass")).cast("H")[1:]
     name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
     if len(name) <= _SLUG_LIMIT:
@@ -44,7 +45,8 @@ def literal_slug(path: str) -> str:
     number = 0
     for unit in units:
         number = (number * 31 + unit) & 0xFFFFFFFF
-    number, digits = min(number, 2**32 - number), ""
+    number = min(number, 2**32 - number)
+    digits = ""
     while number:
         number, digit = divmod(number, 36)
         digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
@@ -115,7 +117,7 @@ def _cwd_of(line: bytes) -> str:
 
 
 def _begun_in(folder: str, checkouts: list[str]) -> bool:
-    """`api/v2` and `api-v2` have one slug, so only a transcript can say whose folder this is."""
+    """Whether a folder of transcripts is the project's. `api/v2` and `api-v2` have one slug."""
     cwd = next(filter(None, map(launch_folder, transcripts_in(folder))), "")
     if not any(is_within(cwd, checkout) for checkout in checkouts):
         return False

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from learning.hosts.claude.records import events_of, leave_out_picks
+from learning.hosts.claude.claude_records import events_of, leave_out_picks
 from learning.hosts.events import Event, HumanTurn, Place, ToolResult
 from learning.hosts.loose_json import Json, string, text_of
 from learning.hosts.protocol import RecordReader
