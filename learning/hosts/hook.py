@@ -180,10 +180,11 @@ class HookCall:
 
     def reply(self) -> str:
         """Everything that the steps said, as the client's JSON; '' when they said nothing."""
-        fields = self._reply_fields()
+        fields = self.reply_fields()
         return dump_json(fields) if fields else ""
 
-    def _reply_fields(self) -> Json:
+    def reply_fields(self) -> Json:
+        """The reply before it is encoded, for a subclass to rearrange."""
         specific: Json = {}
         if self._input:
             specific["updatedInput"] = self._input
