@@ -10,10 +10,8 @@ from typing import TypeVar
 import click
 
 from learning.cli.output import progress_bar
-from learning.hosts.conversations import live_transcript, subagents_of
-from learning.hosts.project import Project
 from learning.workflows.history.history_cache import open_cache
-from learning.workflows.history.scan_scope import find_transcripts, parse_since
+from learning.workflows.history.scan_scope import parse_since
 from learning.workflows.history.scanning import Scan, scan
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -33,20 +31,12 @@ def scope_options(function: Function) -> Function:
 
 def scope_words(paths: list[str], everywhere: bool, since: date | None) -> list[str]:
     """The arguments that choose the same history again."""
-    return [*paths, *["--all"] * everywhere, *(["--since", since.isoformat()] if since else [])]
-
-
-def past_transcripts(project: Project, paths: list[str], everywhere: bool, since: date | None) -> list[str]:
-    """Those in scope that were written to since then, less the conversation that is asking."""
-    live, own = live_transcript(), set()
-    if live and not paths:
-        own = {os.path.realpath(path) for path in [live, *subagents_of(live)]}
-    found = [
-        path for path in find_transcripts(project, paths, everywhere) if os.path.realpath(path) not in own
-    ]
-    if not since:
-        return found
-    return [p for p in found if not os.path.isfile(p) or date.fromtimestamp(os.path.getmtime(p)) >= since]
+    words = list(paths)
+    if everywhere:
+        words.append("--all")
+    if since:
+        words += ["--since", since.isoformat()]
+    return words
 
 
 def read_history(transcripts: list[str], since: date | None) -> Scan:

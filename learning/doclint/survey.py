@@ -87,8 +87,12 @@ class Survey:
     problems: list[str] = field(default_factory=list)  # docs that could not be read, or only in part
 
 
-def survey_docs(project: Project, only: Sequence[Path] = ()) -> Survey:
-    """All of the project's docs, or the files and folders in `only`."""
+def survey_docs(project: Project, only: Sequence[Path] = (), *, for_model: bool = False) -> Survey:
+    """All of the project's docs, or the files and folders in `only`.
+
+    In a conversation, or `for_model`, a doc that the model may not read is left out.
+    """
+    for_model = for_model or inside_client()
     tree, survey = Tree(project.worktree), Survey()
     shelf = read_shelf(project)
     lessons = {lesson.path.resolve(): lesson.title for lesson in shelf.lessons if lesson.active}
@@ -101,7 +105,7 @@ def survey_docs(project: Project, only: Sequence[Path] = ()) -> Survey:
     groups: dict[tuple[str, str], list[ExistingDoc]] = defaultdict(list)
 
     def texts() -> Iterator[tuple[Path, str]]:
-        for page in read_documents(sorted(set(paths)), project, survey.problems, for_model=inside_client()):
+        for page in read_documents(sorted(set(paths)), project, survey.problems, for_model=for_model):
             path, name = page.path, _name(tree, page.path)
             if page.problem:
                 survey.problems.append(

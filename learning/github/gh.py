@@ -61,7 +61,8 @@ def gh(folder: Path, *arguments: str, stdin: str = "") -> str:
         )
     except subprocess.TimeoutExpired:
         raise GhError(f"gh took over {_TIMEOUT} seconds", "Check the network and try again.") from None
-    output, said = done.stdout.decode(errors="replace"), visible(done.stderr.decode(errors="replace"))
+    output = done.stdout.decode(errors="replace")
+    said = visible(done.stderr.decode(errors="replace"))
     if done.returncode == _NEEDS_LOGIN or (done.returncode and "HTTP 401" in said):
         raise AfterwordError("gh is not logged in to GitHub", "Run `gh auth login`, and try again.")
     if done.returncode:

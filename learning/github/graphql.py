@@ -24,7 +24,8 @@ class GraphQL:
     """Asks about one repository, a query at a time. A query takes `$owner` and `$name`."""
 
     def __init__(self, root: Path, repository: Repository) -> None:
-        self._root, self._repository = root, repository
+        self._root = root
+        self._repository = repository
         # GitHub may ban whoever keeps asking past a limit, so the next run must know of it too.
         self._pause_file = home_path("cache", f"github-pause-{repository.host}.json")
 

@@ -41,3 +41,12 @@ def test_a_rule_is_like_itself_and_never_like_its_opposite(rule, same, opposite)
     assert similarity(rule, same) >= ALIKE
     assert similarity(rule, opposite) == similarity(opposite, rule) == 0
     assert closest([rule], [("opposite", opposite), ("same", same)]) == "same"
+
+
+def test_a_paragraph_is_like_a_rule_that_it_holds_but_not_like_one_word_of_it():
+    paragraph = (
+        "Before a release, rebuild the lockfile, vendor the fonts, bump the changelog, "
+        "rotate the staging certificates and announce the freeze to the translators."
+    )
+    assert similarity("Vendor the fonts", paragraph) >= ALIKE
+    assert similarity("Vendor the icons", paragraph) < ALIKE

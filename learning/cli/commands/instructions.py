@@ -5,13 +5,14 @@ from datetime import date
 
 import click
 
-from learning.cli.history_scope import past_transcripts, read_history, scope_options, scope_words
+from learning.cli.history_scope import read_history, scope_options, scope_words
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import new_draft_path
 from learning.documents.written_rules import files_that_apply
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.history.instruction_pages import InstructionPages
+from learning.workflows.history.scan_scope import past_transcripts
 
 
 @click.command()

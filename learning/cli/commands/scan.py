@@ -10,6 +10,7 @@ from learning.base.strings import short_path
 from learning.cli.history_scope import scope_options, scope_words
 from learning.cli.output import emit, json_option, progress_bar
 from learning.hosts.project import Project
+from learning.hosts.registry import host_titles
 from learning.workflows.history import scan_report
 from learning.workflows.history.history_cache import open_cache
 from learning.workflows.history.known import Known
@@ -63,10 +64,10 @@ def command(
         raise click.UsageError("--budget and --yes go with --model.")
     project = Project.here()
     transcripts = find_transcripts(project, paths, everywhere)
-    known, scope = Known(project, adopt=bool(paths)), scope_words(paths, everywhere, since)
-    no_history = "There is no history " + (
-        "on this machine" if everywhere else f"for {short_path(project.root)}"
-    )
+    known = Known(project, adopt=bool(paths))
+    scope = scope_words(paths, everywhere, since)
+    place = "on this machine" if everywhere else f"for {short_path(project.root)}"
+    no_history = f"There is no history {place}"
     if not transcripts and not paths and not use_model:
         _show_sample(no_history, everywhere, known, limit, as_json)
         return
@@ -94,7 +95,7 @@ def _show_sample(no_history: str, everywhere: bool, known: Known, limit: int, as
     if as_json:
         click.echo(notice, err=True)
     wider = "" if everywhere else ", or `afterword scan --all` for every project"
-    step = f"Next: run `afterword scan` in a project where you use Claude Code or Codex{wider}."
+    step = f"Next: run `afterword scan` in a project where you use {host_titles('or')}{wider}."
     text = [notice, "", *scan_report.as_text(found, known, limit), "", step]
     emit(as_json, {**scan_report.as_json(found, known), "sample": True}, text)
 
@@ -112,7 +113,7 @@ def _check_something_was_read(found: Scan, transcripts: list[str], paths: list[s
             f"No transcript was found in {shlex.join(paths)}", "Name a folder that holds .jsonl files."
         )
     else:
-        raise AfterwordError(no_history, "Run this in a project where you use Claude Code or Codex.")
+        raise AfterwordError(no_history, f"Run this in a project where you use {host_titles('or')}.")
 
 
 def _next_step(found: Scan, scope: list[str]) -> str:

@@ -1,25 +1,22 @@
 from __future__ import annotations
 
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from learning.base.errors import AfterwordError
-from learning.base.strings import count
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
-from learning.evidence.paging import page_at, paginate, size_of
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.workflows.verdicts.advisory import build_report, delete_expired, save_report
+from learning.workflows.verdicts.advisory import build_report, keep_report
 from learning.workflows.verdicts.claims import ChecksDraft
 from learning.workflows.verdicts.pull_requests import fetch_sample, repository_of, stored_sample
 from learning.workflows.verdicts.remarks import Remarks, choose_remarks
-from learning.workflows.verdicts.review_text import HOW_TO_READ, describe_sample, remark_blocks
+from learning.workflows.verdicts.review_text import remarks_page
 from learning.workflows.verdicts.verdict_json import reviews_json
 
-_RECORDS, _PULLS = 20, 50
+_RECORDS = 20
+_PULLS = 50
 
 
 @click.command()
@@ -65,7 +62,8 @@ def command(
     DIR is a checkout or a folder of verdict.v2 records; by default, this project's .agents/ao/verdicts.
     The result is advisory: no verdict is changed and no rule is made.
     """
-    project, folder = Project.here(), folder and folder.expanduser()
+    project = Project.here()
+    folder = folder and folder.expanduser()
     proposed = load_draft(draft, ChecksDraft) if draft else ChecksDraft()
     remarks = None
     if reviews or remote or bots or page or proposed.asks:
@@ -82,13 +80,7 @@ def command(
             return
 
     report = build_report(project, folder, last or _RECORDS, proposed, remarks)
-    notes = []
-    with suppress(AfterwordError, OSError):  # tidying must not cost the user the report
-        if expired := delete_expired(project):
-            notes.append(f"Deleted {count(len(expired), 'expired report')}.")
-    written = save_report(project, report.markdown(), days) if write else None
-    if written:
-        notes.append(f"Saved {project.show(written)}, which expires in {count(days, 'day')}.")
+    written, notes = keep_report(project, report, days if write else None)
     if draft and report.resolves:
         discard_draft(draft)
     if not draft and report.analysis and report.analysis.sample and inside_client():
@@ -101,14 +93,7 @@ def _show_remarks(remarks: Remarks, page: int, as_json: bool) -> None:
     if as_json:
         emit(as_json, {"advisory": True, "reviews": reviews_json(remarks, [])}, "")
         return
-    pages = list(paginate(remark_blocks(remarks), lambda block: size_of(block, "")))
-    paragraphs = ["\n".join(describe_sample(remarks))]
-    if not remarks.kept:
-        paragraphs.append("There is no review to learn from. Try a larger --last, or another --remote.")
-    else:
-        paragraphs += [HOW_TO_READ, *page_at(pages, page, "sample")]
-    if page < len(pages):
-        paragraphs.append(f"Page {page} of {len(pages)}. For the next, run this with --page {page + 1}.")
-    elif remarks.kept and inside_client():
+    paragraphs, is_last = remarks_page(remarks, page)
+    if is_last and remarks.kept and inside_client():
         paragraphs.append(f"Draft for proposed checks: {new_draft_path()}")
     click.echo("\n\n".join(paragraphs))

@@ -1,20 +1,78 @@
-"""Where the reader of a history's pages can go next: another page, a prompt at length, or the draft."""
+"""Reading a history a page at a time, or a few of its prompts at length, as /aprende --history does."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import count
+from learning.evidence.numbered import save_sources
 from learning.evidence.paging import as_data
-from learning.workflows.history.prompt_pages import ONE_SITTING, day_of
+from learning.hand_edits.find import find_hand_edits
+from learning.hosts.conversations import session_id
+from learning.hosts.project import Project
+from learning.workflows.history.history_cache import open_cache
+from learning.workflows.history.known import Known
+from learning.workflows.history.prompt_pages import ONE_SITTING, PageItem, day_of, lay_out
+from learning.workflows.history.scan_report import skipped_files
+from learning.workflows.history.scanning import Scan
 
 _MAX_AT_LENGTH = 20
+_SKIPS_NAMED = 3  # a page has no room for more
 
 
-def what_next(items: list[list[dict[str, Any]]], page: int, command: str) -> list[str]:
-    """`command` is how to ask for these pages again."""
+@dataclass
+class Reading:
+    """A history as its first page numbered it."""
+
+    conversations: int
+    skipped: list[str]  # lines on the files that could not be read
+    pages: list[str]
+    items: list[list[PageItem]]  # for each page
+
+
+def number_history(project: Project, found: Scan, transcripts: list[str], *, were_named: bool) -> Reading:
+    """Lay out a scan of `transcripts`, and remember its numbers for the draft that will cite them."""
+    skipped = skipped_files(found)
+    if len(skipped) > _SKIPS_NAMED:
+        skipped = [f"Skipped {count(len(found.skipped), 'file')}; `afterword scan` says which, and why."]
+    layout = lay_out(found, Known(project, adopt=were_named), find_hand_edits(map(Path, transcripts)))
+    save_sources(project, "prompts", layout.sources._replace(transcripts=transcripts if were_named else None))
+    return Reading(found.conversations, skipped, layout.pages, layout.items)
+
+
+def held_reading(project: Project, command: str, read: Callable[[], Reading], *, afresh: bool) -> Reading:
+    """The reading that this conversation began with `command`, or else a new one.
+
+    The first page fixes the numbers, or a prompt typed meanwhile would shift them under the reader.
+    """
+    key = f"pages {session_id()} {project.root}"
+    with open_cache() as cache:
+        if not afresh and (stored := cache.get(key, command)):
+            return Reading(**stored)
+        reading = read()
+        cache.put([(key, command, vars(reading))])
+    return reading
+
+
+def page_lines(reading: Reading, page: int, command: str, draft: Path | None) -> list[str]:
+    """One page, and where to go from it."""
+    scanned = count(reading.conversations, "conversation")
+    total = len(reading.pages)
+    lines = list(reading.skipped) if page == 1 else []
+    if not total or not reading.items[page - 1]:
+        return [*lines, f"There is nothing to judge in {scanned}. --all covers every project."]
+    lines += [f"Page {page} of {total}, from {scanned}.", reading.pages[page - 1]]
+    lines += _what_next(reading.items, page, command)
+    if draft and page >= min(total, ONE_SITTING):
+        lines.append(f"Write the draft to {draft}")
+    return lines
+
+
+def _what_next(items: list[list[PageItem]], page: int, command: str) -> list[str]:
+    """What to do after a page. `command` is how to ask for these pages again."""
     onward = f"Next page: {command} --page {page + 1}"
     if page < len(items) and page % ONE_SITTING:
         return [onward]
@@ -29,7 +87,7 @@ def what_next(items: list[list[dict[str, Any]]], page: int, command: str) -> lis
     ]
 
 
-def items_numbered(items: list[list[dict[str, Any]]], numbers: Sequence[int]) -> list[dict[str, Any]]:
+def items_numbered(items: list[list[PageItem]], numbers: Sequence[int]) -> list[PageItem]:
     every = [item for page in items for item in page]
     if max(numbers) > len(every) or len(numbers) > _MAX_AT_LENGTH:
         raise AfterwordError(
@@ -38,7 +96,7 @@ def items_numbered(items: list[list[dict[str, Any]]], numbers: Sequence[int]) ->
     return [every[number - 1] for number in numbers]
 
 
-def at_length(items: list[dict[str, Any]]) -> list[str]:
+def at_length(items: list[PageItem]) -> list[str]:
     lines = []
     for item in items:
         lines += [f"{item['number']}. {item['summary']}", f"   (in reply to: {item['before'] or 'nothing'})"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from learning.hosts.tools import SHELL_TOOLS
+from learning.hosts.events import Kind, kind_of
 from learning.signals.command_fixes import is_about_usage
 from learning.signals.scripts import UNSANDBOXED, action, looks, script_of
 from learning.signals.signals import MEDIUM, Attempt, Signal
@@ -29,31 +29,44 @@ def failure_keys(signal: Signal) -> list[str]:
     if signal.score < MEDIUM:
         return [" ".join(["routine", *action(failed)])]
     keys = [f"{signal.place.session} {signal.fix.id}"]  # several tries that one call put right
-    if signal.cause in ("folder", "missing") and failed and (signal.call.tool == "Read" or looks(failed)):
+    if (
+        signal.cause in ("folder", "missing")
+        and failed
+        and (kind_of(signal.call.tool) is Kind.READ or looks(failed))
+    ):
         return keys + _path_keys(failed, signal.fix, signal)
-    program = action(failed)[:1] if signal.call.tool in SHELL_TOOLS else failed
+    program = action(failed)[:1] if is_command(signal.call) else failed
     if signal.fix.subject == signal.call.subject:
         return [f"{program} {error} {signal.text.rpartition(' → ')[2]}"]
     change = _change(signal.call, signal.fix, signal)
     keys.append(f"{program} {error} {change}")
-    return [*keys, f"{action(failed)} {change}"] if change else keys
+    if change:
+        keys.append(f"{action(failed)} {change}")
+    return keys
 
 
 def _change(call: Attempt, fix: Attempt, signal: Signal) -> list[str]:
     """What the fix did differently, whatever it did it to. Each remedy is counted by itself."""
-    failed, mended = _step(call, signal), _step(fix, signal)
-    before, after = (
-        {*action(step), *(word.partition("=")[0] for word in step if word[:1] == "-")}
-        for step in (failed, mended)
-    )
-    if call.tool in SHELL_TOOLS:
-        for attempt, words in ((call, before), (fix, after)):
-            words.update(
-                setting.split()[0].partition("=")[0] for setting in script_of(attempt.subject).setting
-            )
+    failed = _step(call, signal)
+    mended = _step(fix, signal)
+    before = _manner(failed)
+    after = _manner(mended)
+    if is_command(call):
+        before.update(_settings(call))
+        after.update(_settings(fix))
         if failed == mended:
             after.update(" ".join(action(step)) for step in script_of(fix.subject).steps if not looks(step))
     return sorted(after - before - set(failed)) or sorted(f"no {word}" for word in before - after)
+
+
+def _manner(step: list[str]) -> set[str]:
+    """A step's action and the names of its flags, without what it acts on."""
+    return {*action(step), *(word.partition("=")[0] for word in step if word.startswith("-"))}
+
+
+def _settings(call: Attempt) -> list[str]:
+    """The names of what a command sets up first."""
+    return [setting.split()[0].partition("=")[0] for setting in script_of(call.subject).setting]
 
 
 def unmended_keys(signal: Signal) -> list[str]:
@@ -62,11 +75,18 @@ def unmended_keys(signal: Signal) -> list[str]:
         return []
     step = _step(signal.call, signal)
     error = _PATH.sub("", _VARYING.sub("", signal.error.lower())).split()
-    if signal.call.tool not in SHELL_TOOLS:
+    if not is_command(signal.call):
         return [] if signal.cause == "missing" else [" ".join([signal.call.tool, *error[:12]])]
     if not step or (looks(step) and not is_miscall(signal)) or signal.error.startswith("Exit code"):
         return []
-    return [" ".join([*action(step)[: 1 if is_miscall(signal) else None], *error[:12]])]
+    words = action(step)
+    if is_miscall(signal):
+        words = words[:1]
+    return [" ".join([*words, *error[:12]])]
+
+
+def is_command(call: Attempt) -> bool:
+    return kind_of(call.tool) is Kind.SHELL
 
 
 def is_miscall(signal: Signal) -> bool:
@@ -75,16 +95,17 @@ def is_miscall(signal: Signal) -> bool:
 
 
 def _path_keys(failed: list[str], fix: Attempt, signal: Signal) -> list[str]:
-    """The path is the lesson, whichever tool tried it and whichever found the right one."""
+    """The name for a wrong path. That is the lesson, whichever tools tried it and found the right one."""
     wanted = next((word for word in reversed(failed[1:]) if word in signal.error), failed[-1])
     path = within_project(wanted, signal.place.cwd).replace("\\", "/").rstrip("/")
     folder, _, name = path.rpartition("/")
-    in_another_folder = signal.cause == "missing" and folder and name in fix.subject
-    return [f"not in {folder}" if in_another_folder else f"{signal.cause} {path}"]
+    if signal.cause == "missing" and folder and name in fix.subject:
+        return [f"not in {folder}"]
+    return [f"{signal.cause} {path}"]
 
 
 def within_project(text: str, cwd: str) -> str:
-    """With paths in the working folder made relative."""
+    """The text, with paths in the working folder made relative."""
     if len(cwd) > 3:
         text = text.replace(cwd + "/", "").replace(cwd + "\\", "")
     return text.removeprefix("./").replace(": ./", ": ")
@@ -92,29 +113,33 @@ def within_project(text: str, cwd: str) -> str:
 
 def _step(call: Attempt, signal: Signal) -> list[str]:
     """The words of the command that mattered; for another tool, its name and subject."""
-    if call.tool in SHELL_TOOLS:
+    if is_command(call):
         return script_of(call.subject).culprit(signal.error)
     return [call.tool, within_project(call.subject, signal.place.cwd)]
 
 
 def telling_parts(failed: str, error: str, fix: str) -> tuple[str, str]:
     """The step that failed; and the step that replaced it, after any new one that prepared for it."""
-    before, after = _parts(failed), _parts(fix)
+    before = _parts(failed)
+    after = _parts(fix)
     if not (before and after):
         return failed, fix
     culprit = _closest(before, " ".join(script_of(failed).culprit(error)))
     mended = _closest(after, before[culprit])
     unchanged = after[mended] == before[culprit]
-    added = [
-        at
-        for at, part in enumerate(after[:mended])
-        if part not in before and (unchanged or part.startswith(_SETS_UP))
-    ]
-    dropped = [
-        at for at, part in enumerate(before[:culprit]) if part.startswith(_SETS_UP) and part not in after
-    ]
-    shown = _only(failed, before, [*dropped, culprit]), _only(fix, after, [*added, mended])
-    return (failed, fix) if shown[0] == shown[1] and failed != fix else shown
+    added = []
+    for at, part in enumerate(after[:mended]):
+        if part not in before and (unchanged or part.startswith(_SETS_UP)):
+            added.append(at)
+    dropped = []
+    for at, part in enumerate(before[:culprit]):
+        if part not in after and part.startswith(_SETS_UP):
+            dropped.append(at)
+    broken = _only(failed, before, [*dropped, culprit])
+    working = _only(fix, after, [*added, mended])
+    if broken == working and failed != fix:
+        return failed, fix
+    return broken, working
 
 
 def _parts(command: str) -> list[str]:
@@ -132,10 +157,18 @@ def _closest(parts: list[str], wanted: str) -> int:
 
 
 def _only(command: str, parts: list[str], kept: list[int]) -> str:
-    """With an ellipsis wherever something is left out."""
+    """The kept parts of a long command, with an ellipsis wherever something is left out."""
     if len(command) <= _SHORT or len(kept) == len(parts):
         return command
     shown = ""
     for last, at in zip([-1, *kept], kept):
-        shown += (" … " if at > last + 1 else "; " if shown else "") + parts[at]
-    return shown.strip() + " …" * (kept[-1] < len(parts) - 1) + UNSANDBOXED * command.endswith(UNSANDBOXED)
+        if at > last + 1:
+            shown += " … "
+        elif shown:
+            shown += "; "
+        shown += parts[at]
+    if kept[-1] < len(parts) - 1:
+        shown += " …"
+    if command.endswith(UNSANDBOXED):
+        shown += UNSANDBOXED
+    return shown.strip()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from learning.base.strings import clip, one_line
-from learning.hosts.events import Event, ToolCall
+from learning.hosts.events import Event, Kind, ToolCall
 from learning.hosts.tools import ToolUse
 from learning.signals.scripts import MAX_SCRIPT, Script, looks
 from learning.text.inert import visible
@@ -53,7 +53,7 @@ class Watcher:
         elif use.changes:
             for change in use.changes:
                 self._edited(change.path, event.place.branch)
-        elif event.tool.startswith("mcp__"):
+        elif event.kind is Kind.MCP:
             self._count("tool", event.tool)
 
     def _ran(self, script: str) -> None:
@@ -61,11 +61,14 @@ class Watcher:
             if looks(step):
                 continue
             command = _task_of(step)
-            is_no_check = step[0] in _NEVER_CHECKS or command == "npm ci"
-            words = [] if is_no_check else re.findall(r"[a-z0-9]+", command.lower())
-            kinds = [kind for kind, names in _CHECKS.items() if any(map(names.fullmatch, words))]
-            self._owed.difference_update(kinds or (_CHECKS if _may_hide_checks(step) else ()))
-            self._count(kinds[0] if kinds else "run", command)
+            kinds = _checks_in(command)
+            if kinds:
+                self._owed.difference_update(kinds)
+                self._count(kinds[0], command)
+                continue
+            if _may_hide_checks(step):
+                self._owed.clear()
+            self._count("run", command)
 
     def _edited(self, path: str, branch: str) -> None:
         name = os.path.basename(path)
@@ -73,10 +76,7 @@ class Watcher:
         if ending.lower() not in _PROSE:
             self._owed.update(_CHECKS)
             self._count("branch", branch)
-        if test := _TEST_FILE.search(name):
-            self._count("edit", f"*{test[0]}{ending}" if test.start() else f"test_*{ending}")
-        else:
-            self._count("edit", f"*{ending}" if ending else name)
+        self._count("edit", _pattern_for(name, ending))
 
     def _count(self, kind: str, what: str) -> None:
         if what:
@@ -84,16 +84,38 @@ class Watcher:
 
 
 def describe_habits(habits: Mapping[str, int]) -> Iterator[str]:
+    """Lines for a model that say what the agent ran and edited most."""
     if habits:
         yield "# What the agent did here, and how often"
-    commonest = [(*habit.partition(" ")[::2], times) for habit, times in Counter(habits).most_common()]
+    by_kind = defaultdict(list)
+    for habit, times in Counter(habits).most_common():
+        kind, _, what = habit.partition(" ")
+        by_kind[kind].append(f"{clip(what, 60)} ({times})")
     for kind, (label, most) in _HABITS.items():
-        if shown := [f"{clip(what, 60)} ({times})" for of, what, times in commonest if of == kind][:most]:
-            yield f"{label}: {', '.join(shown)}"
+        if by_kind[kind]:
+            yield f"{label}: {', '.join(by_kind[kind][:most])}"
+
+
+def _checks_in(command: str) -> list[str]:
+    """The kinds of check that a command runs."""
+    if command.partition(" ")[0] in _NEVER_CHECKS or command == "npm ci":
+        return []
+    words = re.findall(r"[a-z0-9]+", command.lower())
+    return [kind for kind, names in _CHECKS.items() if any(map(names.fullmatch, words))]
+
+
+def _pattern_for(name: str, ending: str) -> str:
+    """A pattern for files like this one, which tells tests from other code."""
+    test = _TEST_FILE.search(name)
+    if test and test.start():
+        return f"*{test[0]}{ending}"
+    if test:
+        return f"test_*{ending}"
+    return f"*{ending}" if ending else name
 
 
 def _may_hide_checks(step: list[str]) -> bool:
-    """The project's own script or task can run anything, so after one no check is said to be skipped."""
+    """Whether it is the project's own script or task, which can run anything."""
     is_script = "/" in step[0] or step[0].endswith(".sh")
     return is_script or step[0] in _TASK_RUNNERS or step[1:2] == ["run"]
 

@@ -7,10 +7,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 
 from learning.base.strings import one_line
 from learning.consent.declined import read_declined
 from learning.documents.statements import instruction_statements, memory_statements
+from learning.hosts.access import Access
+from learning.hosts.events import Kind, kind_of
 from learning.hosts.project import Project
 from learning.signals.scripts import Script, action
 from learning.text.inert import visible
@@ -19,10 +22,14 @@ from learning.workflows.history.ranking import HistoryItem
 
 
 class Known:
-    """With `adopt`, history from folders that are not on this machine counts as this project's."""
+    """Says whether an item was saved or declined.
+
+    With `adopt`, history from folders that are not on this machine counts as this project's.
+    """
 
     def __init__(self, project: Project, *, adopt: bool = False) -> None:
-        self._root, self._adopt = str(project.root), adopt
+        self._root = str(project.root)
+        self._adopt = adopt
         self._instructions: dict[str, list[tuple[str, str]]] = {}
         self.project = project
         self.declined_refs = read_declined(project).refs
@@ -32,18 +39,28 @@ class Known:
     def covering(self, item: HistoryItem) -> str:
         """The name of what is saved about this, or ""."""
         name = self.lesson_on(_gist(item), item.projects)
-        return "" if name and self.cause(item).startswith(f"{name}: ") else name
+        if name and self.cause(item).startswith(f"{name}: "):
+            return ""  # that file asks for what fails
+        return name
 
     def cause(self, item: HistoryItem) -> str:
         """The instruction that asks for the very thing that fails, after its file's name; or ""."""
         if suspect := _suspect(item):
             for root in self._roots(item.projects):
                 if root not in self._instructions:
-                    self._instructions[root] = instruction_statements(Project.at(root))
+                    self._instructions[root] = self._quotable_instructions(Project.at(root))
                 for name, line in self._instructions[root]:
                     if suspect.search(line) and not _warns_against(line, suspect.pattern):
                         return one_line(visible(f"{name}: {line.lstrip('-* ')}"))
         return ""
+
+    def _quotable_instructions(self, project: Project) -> list[tuple[str, str]]:
+        """What the instruction files say, but for those that are kept from the model."""
+        access = Access(self.project.launch)
+        statements = instruction_statements(project)
+        names = {name for name, _ in statements}
+        allowed = {name for name in names if access.allows(project.worktree / Path(name).expanduser())}
+        return [(name, line) for name, line in statements if name in allowed]
 
     def lesson_on(self, text: str, projects: Sequence[str] = ()) -> str:
         for root in self._roots(projects):
@@ -54,7 +71,7 @@ class Known:
         return ""
 
     def is_saved(self, title: str) -> bool:
-        """As a lesson or a memory. What only an instruction file says may still need a guard."""
+        """Whether it is a lesson or a memory. What only an instruction file says may still need a guard."""
         return bool(self._memories.match(title))
 
     @cached_property
@@ -62,7 +79,7 @@ class Known:
         return _Statements(memory_statements(self.project))
 
     def declined(self, item: HistoryItem) -> bool:
-        """By any one ref, so that saying it again does not bring it back; else by a declined title."""
+        """Whether it was declined, by its title or by any one ref: saying it again does not bring it back."""
         if not self.declined_refs.isdisjoint(item.refs):
             return True
         return (item.kind != "remark" or item.recurs) and self.declined_title(_gist(item), item.projects)
@@ -81,8 +98,14 @@ class Known:
         return len(projects) == 1 and self._roots(projects) != [self._root]
 
     def _roots(self, projects: Sequence[str]) -> list[str]:
-        roots = [root if not self._adopt or os.path.isdir(root) else self._root for root in projects]
-        return roots if len(roots) == 1 else list(dict.fromkeys([self._root, *roots]))
+        """The projects whose files may say something about what was seen in these."""
+        roots = []
+        for root in projects:
+            is_adopted = self._adopt and not os.path.isdir(root)
+            roots.append(self._root if is_adopted else root)
+        if len(roots) == 1:
+            return roots
+        return list(dict.fromkeys([self._root, *roots]))
 
 
 class _Statements:
@@ -111,8 +134,9 @@ def _saved(project: Project) -> list[tuple[str, str]]:
 
 def _suspect(item: HistoryItem) -> re.Pattern[str] | None:
     """How an instruction would name the program or skill that failed, if the fix did without it."""
-    if item.failed.startswith("Skill "):
-        name = re.escape(item.failed.split()[1])
+    tool, _, subject = item.failed.partition(" ")
+    if subject and kind_of(tool) is Kind.SKILL:
+        name = re.escape(subject.split()[0])
         return re.compile(rf"(?<![\w/])/{name}\b|\b{name}`? skill")
     if not item.failed.startswith("`"):
         return None

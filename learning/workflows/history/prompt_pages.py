@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, cycle, groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from learning.base.strings import clip, count, fold, one_line
 from learning.evidence.numbered import Citable, Mention, Sources, edit_section, saved_lines
@@ -18,14 +18,16 @@ from learning.text.inert import visible
 from learning.workflows.history.habits import describe_habits
 from learning.workflows.history.known import Known
 from learning.workflows.history.ranking import HistoryItem
-from learning.workflows.history.scan_report import fields
+from learning.workflows.history.scan_report import ItemFields, fields
 from learning.workflows.history.scanning import Scan
 from learning.workflows.history.sightings import Sighting, distinct_projects, project_name
 
 PAGE = 27_400  # fuller than other pages, since little is printed around it
 ONE_SITTING = 5  # pages, which is under 40,000 tokens
 _PROMPT_LIMITS = (800, 400, 300, 240, 200, 160)
-_MAX_FAILURES, _MAX_FAILURE, _MAX_REFUSED = 20, 260, 70
+_MAX_FAILURES = 20
+_MAX_FAILURE = 260
+_MAX_REFUSED = 70
 _FAILED = "# Calls that failed"
 _LONG_WORD = re.compile(r"(?<!\S)([!-~]{12})[!-~]{8,}([!-~]{20})(?!\S)")  # an address, a path or a hash
 
@@ -40,10 +42,19 @@ class NumberedLine(NamedTuple):
     conversation: int = -1
 
 
+class PageItem(ItemFields):
+    """What `--json` says of a numbered line."""
+
+    number: int
+    before: str
+
+
 class Layout(NamedTuple):
+    """A history in pages, and what each number on them stands for."""
+
     pages: list[str]  # each is fenced
     sources: Sources
-    items: list[list[dict[str, Any]]]  # for each page, what it holds, as `--json` gives it
+    items: list[list[PageItem]]  # for each page, what it holds, as `--json` gives it
     opening: Sequence[str] = ()  # the lines before the numbered ones
     sittings: Sequence[list[NumberedLine]] = ()  # the numbered lines, in parts that a model can judge at once
 
@@ -73,14 +84,16 @@ class _Prompt:
 
 
 def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout:
-    """The latest conversations come first, so that a history too long for one sitting loses its oldest."""
+    """Number and page a history, the latest first, so that one too long for a sitting loses its oldest."""
     failures = _failures(found, known)
     prompts = _prompts(found, known, first=len(failures) + 1)
     if not (failures or prompts):
         return Layout([], Sources([]), [])
     background = [*describe_habits(found.habits), *saved_lines(known.project)]
     failed = list(_failure_excerpts(failures, known))
-    opening = [*background, *([_FAILED] if failed else []), *(excerpt.line for excerpt in failed)]
+    opening = list(background)
+    if failed:
+        opening += [_FAILED, *(excerpt.line for excerpt in failed)]
     edit_lines, cited_edits = edit_section(edits, len(failures) + len(prompts) + 1)
     opening += edit_lines
     for limit in _PROMPT_LIMITS:
@@ -99,17 +112,16 @@ def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout
         if turn.conversation not in names:
             names[turn.conversation] = conversation_id(turn.transcript)
     numbered = [*map(_citable_failure, failures), *(_citable_prompt(prompt, names) for prompt in prompts)]
-    sittings = [
-        [prompt.excerpt(limit) for page in pages[start : start + ONE_SITTING] for prompt in page]
-        for start in range(0, len(pages), ONE_SITTING)
-    ]
+    sittings = []
+    for start in range(0, len(pages), ONE_SITTING):
+        sittings.append([prompt.excerpt(limit) for prompt in chain(*pages[start : start + ONE_SITTING])])
     sittings[0][:0] = failed
     fenced = ["\n".join(as_data(page)) for page in lines]
     return Layout(fenced, Sources(numbered + cited_edits, is_history=True), items, background, sittings)
 
 
 def _failures(found: Scan, known: Known) -> list[HistoryItem]:
-    """Those that came back, and then those seen once whose fix looks lasting."""
+    """The failures that came back, and then those seen once whose fix looks lasting."""
     failures = [item for item in found.items if item.failed and not (item.routine or item.is_minor)]
     return [item for item in failures if not known.declined(item)][:_MAX_FAILURES]
 
@@ -124,7 +136,7 @@ def _failure_excerpts(failures: list[HistoryItem], known: Known) -> Iterator[Num
 
 
 def _short_failure(text: str) -> str:
-    """The call, its error and the fix are each cut by themselves, so that none is lost whole."""
+    """Shorten the call, its error and the fix each by itself, so that none is lost whole."""
     parts = re.split(r"( failed: | → )", text, maxsplit=2)
     return "".join(_head_and_tail(part, _MAX_FAILURE // 3) for part in parts)
 
@@ -144,7 +156,8 @@ def _prompts(found: Scan, known: Known, first: int) -> list[_Prompt]:
             wording = fold(turn.evidence.text).rstrip(".!? ")
             prompts.setdefault(wording, _Prompt([], heading=heading)).sightings.append(turn)
     for number, prompt in enumerate(prompts.values(), first):
-        prompt.number, prompt.marks = number, list(_marks(prompt, checks))
+        prompt.number = number
+        prompt.marks = list(_marks(prompt, checks))
     return list(prompts.values())
 
 
@@ -175,7 +188,9 @@ def _paginated(prompts: list[_Prompt], limit: int, taken: int) -> list[list[_Pro
     openers = {next(group).number for _, group in groupby(prompts, lambda p: p.shown.conversation)}
 
     def size(prompt: _Prompt) -> int:
-        return size_of(prompt.line(limit)) + (size_of(prompt.heading) if prompt.number in openers else 0)
+        if prompt.number in openers:
+            return size_of(prompt.heading, prompt.line(limit))
+        return size_of(prompt.line(limit))
 
     return list(paginate(prompts, size, PAGE, taken=taken))
 
@@ -188,7 +203,7 @@ def _page_lines(page: list[_Prompt], limit: int) -> Iterator[str]:
 
 
 def _head_and_tail(text: str, limit: int) -> str:
-    """A request opens with its point, and a rider or a remark on a paste comes last."""
+    """Cut a text's middle: a request opens with its point, and a remark on a paste comes last."""
     text = _LONG_WORD.sub(r"\1…\2", text)
     if len(text) <= limit:
         return text
@@ -201,15 +216,16 @@ def _citable_prompt(prompt: _Prompt, names: dict[int, str]) -> Citable:
 
 
 def _citable_failure(item: HistoryItem) -> Citable:
-    """An item names only its latest conversations, so the others get a name that serves for counting."""
+    """A failure to cite. It names only its latest conversations, so the others get a name to count by."""
     known = list(map(conversation_id, item.transcripts))
     names = known + [f"{item.refs[0]} {n}" for n in range(len(known), item.conversations)]
     mentions = [Mention(ref, name, item.last_seen) for ref, name in zip(item.refs, cycle(names))]
     return Citable(clip(item.text, 300), mentions, is_spoken=False)
 
 
-def _as_json(prompt: _Prompt) -> dict[str, Any]:
-    said, sightings = prompt.shown.evidence, prompt.sightings
+def _as_json(prompt: _Prompt) -> PageItem:
+    said = prompt.shown.evidence
+    sightings = prompt.sightings
     projects = distinct_projects(sighting.project for sighting in sightings)
     return {
         "number": prompt.number,

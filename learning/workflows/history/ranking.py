@@ -69,8 +69,14 @@ class HistoryItem(NamedTuple):
         return "global" if len(self.projects) > 1 else "project"
 
 
+class Theme(NamedTuple):
+    said: list[Sighting]  # the clearest first
+    strength: float  # how many conversations had it, times how alike the wordings are
+    is_habit: bool  # a request such as "commit this"
+
+
 def rank(sightings: Sequence[Sighting]) -> list[HistoryItem]:
-    """Best first. A turn with no cue, or a failure with no fix, is an item only if it came back."""
+    """The items, best first. A turn with no cue, or a failure with no fix, is one only if it came back."""
     best_first = sorted(sightings, key=lambda s: (s.evidence.score, s.evidence.time), reverse=True)
     fixes = linked((s, s.evidence.keys) for s in best_first if s.evidence.kind == "error-fix")
     items = [*_said(best_first), *map(_item, [*fixes, *_unmended(best_first, fixes)])]
@@ -83,7 +89,7 @@ def _said(best_first: list[Sighting]) -> Iterator[HistoryItem]:
     for sighting in best_first:
         if sighting.evidence.kind in SPOKEN or sighting.evidence.kind == "remark":
             turns.setdefault(sighting.evidence.ref or sighting.evidence.text, sighting)
-    for theme in themes(list(turns.values())):
+    for theme in _themes(list(turns.values())):
         yield _item(theme.said)._replace(strength=theme.strength, is_habit=theme.is_habit)
         for sighting in theme.said:
             del turns[sighting.evidence.ref or sighting.evidence.text]
@@ -109,7 +115,7 @@ def _conversations(group: list[Sighting]) -> int:
 
 
 def _standing(item: HistoryItem) -> tuple[object, ...]:
-    """Of what was seen once, what the user stated outright leads, and what cost the agent a call trails."""
+    """A key to rank by. Of what was seen once, what the user stated outright leads, and a failure trails."""
     if item.routine:
         return (0, item.conversations, item.last_seen)
     if item.recurs:
@@ -158,13 +164,7 @@ def _story(fixed: Evidence) -> str:
     return f"{fixed.failed} failed: {fixed.error} → {outcome}"
 
 
-class Theme(NamedTuple):
-    said: list[Sighting]  # the clearest first
-    strength: float  # how many conversations had it, times how alike the wordings are
-    is_habit: bool  # a request such as "commit this"
-
-
-def themes(prompts: Iterable[Sighting]) -> Iterator[Theme]:
+def _themes(prompts: Iterable[Sighting]) -> Iterator[Theme]:
     """What came back in another conversation. The longer the history, the more comes back by chance."""
     texts = [(said, said.evidence.keys, _objects(said)) for said in prompts if said.evidence.keys]
     texts.sort(key=lambda text: len(text[0].evidence.text))  # of equally typical ones, the shortest leads
@@ -198,7 +198,7 @@ def _only_acknowledges(said: Sighting) -> bool:
 
 
 def _objects(said: Sighting) -> bool:
-    """Whoever asks why there are comments is not asking for comments."""
+    """Whether a turn objects. Whoever asks why there are comments is not asking for comments."""
     return _is_statement(said) or bool(_ASKS_WHY.match(said.evidence.text))
 
 
@@ -215,7 +215,7 @@ def _mostly(group: Group[Sighting], holds: Callable[[Sighting], bool]) -> bool:
 
 
 def _is_habit(group: Group[Sighting], core: list[str]) -> bool:
-    """What conversations open with is a task. "Never push to main" is no habit, though in a habit's words."""
+    """Whether it is a routine request, or what conversations open with. "Never push to main" is neither."""
     said = [one for one, _ in group.members]
     if _mostly(group, _takes_a_stand):
         return False

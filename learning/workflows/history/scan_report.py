@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TypedDict
 
 from learning.base.strings import clip, count, one_line, short_path
 from learning.text.inert import visible
@@ -11,9 +12,28 @@ from learning.workflows.history.ranking import HistoryItem
 from learning.workflows.history.scanning import Scan
 from learning.workflows.history.sightings import project_name
 
-SHOWN, SHOWN_ONCE, SHOWN_HABITS, SKIPS_NAMED = 10, 4, 5, 20
+SHOWN = 10
+SHOWN_ONCE = 4
+SHOWN_HABITS = 5
+SKIPS_NAMED = 20
 _WIDTH = 140
 _KINDS = {"error-fix": "failure and fix", "remark": "said again"}
+
+
+class ItemFields(TypedDict):
+    """What `--json` says of an item."""
+
+    summary: str
+    kind: str
+    conversations: int
+    refs: list[str]
+    fix: str | None
+    routine: bool
+    last_seen: str
+    transcripts: list[str]
+    projects: list[str]
+    scope: str
+    covered_by: str | None
 
 
 def as_text(found: Scan, known: Known, limit: int) -> list[str]:
@@ -22,7 +42,9 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
     recurring = [item for item in wanted if item.recurs]
     once = [item for item in wanted if not item.recurs]
     shown = recurring[:limit]
-    singles = once if limit > SHOWN else [item for item in once if not item.is_minor] or once
+    singles = once
+    if limit <= SHOWN:
+        singles = [item for item in once if not item.is_minor] or once
     singles = singles[: min(limit - len(shown), max(SHOWN_ONCE, limit - SHOWN))]
 
     totals = f"Scanned {count(found.conversations, 'conversation')}: {count(found.signal_count, 'signal')}."
@@ -72,21 +94,23 @@ def skipped_files(found: Scan) -> list[str]:
     return lines
 
 
-def heading(item: HistoryItem, *, hour: bool = False) -> str:
-    """Such as "correction, 3 conversations, last on 2026-03-16"."""
+def _heading(item: HistoryItem) -> str:
+    """An item's first line, such as "correction, 3 conversations, last on 2026-03-16"."""
     parts = [_KINDS.get(item.kind, item.kind)]
     if item.conversations > 1:
         parts.append(count(item.conversations, "conversation"))
     if len(item.refs) > item.conversations:
         parts.append(count(len(item.refs), "time"))
-    if day := one_line(visible(item.last_seen))[: 16 if hour else 10].replace("T", " "):
+    if day := one_line(visible(item.last_seen))[:10]:
         parts.append(f"last on {day}" if len(item.refs) > 1 else day)
     return ", ".join(parts)
 
 
 def project_names(roots: Sequence[str]) -> str:
-    more = f" and {len(roots) - 3} more" if len(roots) > 3 else ""
-    return one_line(visible(", ".join(map(project_name, roots[:3])))) + more
+    names = one_line(visible(", ".join(map(project_name, roots[:3]))))
+    if len(roots) > 3:
+        names += f" and {len(roots) - 3} more"
+    return names
 
 
 def shown_path(path: str) -> str:
@@ -94,7 +118,7 @@ def shown_path(path: str) -> str:
 
 
 def _entry(number: int, item: HistoryItem, known: Known) -> Iterator[str]:
-    yield f"{number:>2}. {heading(item)}"
+    yield f"{number:>2}. {_heading(item)}"
     if item.failed:
         yield f"    failed: {clip(item.failed, _WIDTH)}"
         yield f"    error:  {clip(item.error, _WIDTH)}"
@@ -115,7 +139,7 @@ def _with_cause(item: HistoryItem, known: Known) -> dict[str, object]:
     return {**fields(item, known.covering(item)), "cause": known.cause(item) or None}
 
 
-def fields(item: HistoryItem, lesson: str) -> dict[str, object]:
+def fields(item: HistoryItem, lesson: str) -> ItemFields:
     return {
         "summary": item.text,
         "kind": item.kind,

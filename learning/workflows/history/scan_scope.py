@@ -9,7 +9,14 @@ from datetime import date, timedelta
 
 from learning.base.clock import parse_day
 from learning.base.errors import AfterwordError
-from learning.hosts.conversations import all_transcripts, transcripts_of
+from learning.hosts.access import Access
+from learning.hosts.conversations import (
+    all_transcripts,
+    inside_client,
+    live_transcript,
+    subagents_of,
+    transcripts_of,
+)
 from learning.hosts.loose_json import jsonl_files
 from learning.hosts.project import Project
 
@@ -19,15 +26,30 @@ _SPAN = re.compile(r"(\d{1,4}) ?(d|w|m|y|day|week|month|year)s?(?: ago)?")
 
 
 def find_transcripts(project: Project, paths: Sequence[str] = (), everywhere: bool = False) -> list[str]:
-    """Those under `paths`, those of every project, or else this project's. Each is given once."""
+    """The transcripts under `paths`, of every project, or else of this one. Each is given once."""
     if paths and not any(map(os.path.exists, paths)):
         raise AfterwordError(f"{paths[0]} does not exist", "Name a transcript, or a folder that holds some.")
-    found = [file for path in paths for file in _named(os.path.realpath(path))]
+    found = []
+    for path in paths:
+        found += _named(os.path.realpath(path), Access(project.launch))
     if everywhere:
         found += all_transcripts()
     elif not paths:
         found = _of_project(project)
     return sorted(set(found))
+
+
+def past_transcripts(project: Project, paths: list[str], everywhere: bool, since: date | None) -> list[str]:
+    """The transcripts in scope that were written to since then, less the conversation that is asking."""
+    own = set()
+    if not paths and (live := live_transcript()):
+        own = {os.path.realpath(path) for path in [live, *subagents_of(live)]}
+    found = []
+    for path in find_transcripts(project, paths, everywhere):
+        is_older = since and os.path.isfile(path) and date.fromtimestamp(os.path.getmtime(path)) < since
+        if not is_older and os.path.realpath(path) not in own:
+            found.append(path)
+    return found
 
 
 def parse_since(text: str) -> date:
@@ -41,12 +63,21 @@ def parse_since(text: str) -> date:
     return min(max(day, date(1971, 1, 1)), date(2999, 1, 1))  # what every system's clock can hold
 
 
-def _named(path: str) -> list[str]:
-    """A project's folder stands for its history; any other folder, for the transcripts in it."""
-    if not os.path.isdir(path):
-        return [path]
-    project = Project.at(path)
-    return (str(project.worktree) == path and _of_project(project)) or jsonl_files(path)
+def _named(path: str, access: Access) -> list[str]:
+    """The transcripts that a path stands for: a project's history, or else the files there.
+
+    The model chooses the path, so in a conversation it cannot be one that the model may not read.
+    """
+    files = [path]
+    if os.path.isdir(path):
+        project = Project.at(path)
+        if str(project.worktree) == path and (history := _of_project(project)):
+            return history
+        files = jsonl_files(path)
+    if inside_client():
+        for file in files:
+            access.require(file)
+    return files
 
 
 def _of_project(project: Project) -> list[str]:

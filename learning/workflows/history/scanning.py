@@ -8,6 +8,7 @@ import stat
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent import futures
 from datetime import date, datetime, time
 from functools import partial
 from typing import Any, NamedTuple
@@ -40,7 +41,7 @@ class Scan(NamedTuple):
     signal_count: int
     # Only with `remarks`:
     prompts: Sequence[Sighting] = ()  # every human turn, once
-    habits: Mapping[str, int] = {}  # see `checks.Watcher`
+    habits: Mapping[str, int] = {}  # see `habits.Watcher`
 
 
 def scan(
@@ -52,15 +53,20 @@ def scan(
     list_signals: bool = True,
     progress: Progress = lambda done, total: None,
 ) -> Scan:
-    """With `remarks`, the result also has every prompt and its context, for a model to judge."""
+    """Scan transcripts. With nothing new to read, the last result is used as it is.
+
+    With `remarks`, the result also has every prompt and its context, for a model to judge.
+    """
     start = datetime.combine(since, time()).timestamp() if since else 0
-    files = [file for file in map(look_at, paths) if file.problem or file.changed >= start * 1e9]
-    key, stamp = f"scan remarks={remarks}", digest([since, list_signals, files])
+    files = [file for file in map(_look_at, paths) if file.problem or file.changed >= start * 1e9]
+    key = f"scan remarks={remarks}"
+    stamp = digest([since, list_signals, files])
     if not remarks and (stored := cache.get(key, stamp)):
         conversations, items, signals, skipped, lines, signal_count, *_ = stored
-        items, skipped = list(map(HistoryItem._make, items)), list(map(tuple, skipped))
+        items = list(map(HistoryItem._make, items))
+        skipped = list(map(tuple, skipped))
         return Scan(conversations, items, signals, skipped, lines, signal_count)
-    readings = read_all(files, cache, progress, context=remarks)
+    readings = _read_all(files, cache, progress, context=remarks)
     result = _gather(readings, timestamp(start), remarks, list_signals)
     cache.prune()
     if not remarks:
@@ -89,7 +95,7 @@ def _gather(readings: dict[str, TranscriptEvidence], since: str, remarks: bool, 
 
 
 def _prompts(sightings: list[Sighting]) -> list[Sighting]:
-    """A turn can be sighted again, when later calls show what it was."""
+    """Each human turn once. One can be sighted again, when later calls show what it was."""
     turns: dict[str, Sighting] = {}
     for sighting in sightings:
         if sighting.evidence.kind in (*SPOKEN, "remark"):
@@ -115,7 +121,7 @@ class File(NamedTuple):
         return f" {self.size} {self.changed} {context}"
 
 
-def look_at(path: str) -> File:
+def _look_at(path: str) -> File:
     try:
         status = os.stat(path)
     except OSError as error:
@@ -125,11 +131,12 @@ def look_at(path: str) -> File:
     return File(path, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
 
 
-def read_all(
+def _read_all(
     files: Iterable[File], cache: Cache, progress: Progress, *, context: bool
 ) -> dict[str, TranscriptEvidence]:
-    """By path. Each part is cached as it ends, so an interrupted scan goes on from there."""
-    readings, unread = {}, []
+    """Each file's evidence, by path. Each part is cached as it ends, so an interrupted scan can go on."""
+    readings = {}
+    unread = []
     for file in files:
         if file.problem:
             readings[file.path] = TranscriptEvidence(problem=file.problem)
@@ -137,7 +144,8 @@ def read_all(
             readings[file.path] = _sharing_words(_restore(stored))
         else:
             unread.append(file)
-    done, total = 0, sum(file.size for file in unread)
+    done = 0
+    total = sum(file.size for file in unread)
     tasks = list(_tasks(unread))
     progress(done, total)
     for task, results in zip(tasks, _run(partial(_read_each, context=context), tasks, total)):
@@ -151,9 +159,10 @@ def read_all(
 
 
 def _stored(file: File, cache: Cache, context: bool) -> Any:
-    """A reading with context also serves a scan that needs none."""
-    plain = None if context else cache.get(file.path, file.stamp(False))
-    return plain or cache.get(file.path, file.stamp(True))
+    """A file's cached reading, or None. One with context also serves a scan that needs none."""
+    if not context and (plain := cache.get(file.path, file.stamp(False))):
+        return plain
+    return cache.get(file.path, file.stamp(True))
 
 
 def _tasks(files: list[File]) -> Iterator[list[File]]:
@@ -164,7 +173,8 @@ def _tasks(files: list[File]) -> Iterator[list[File]]:
         size += file.size
         if size >= _TASK_BYTES:
             yield task
-            task, size = [], 0
+            task = []
+            size = 0
     if task:
         yield task
 
@@ -173,17 +183,16 @@ def _run(
     read: Callable[[list[File]], list[TranscriptEvidence]], tasks: list[list[File]], size: int
 ) -> Iterator[list[TranscriptEvidence]]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers, done = min(MAX_WORKERS, cores, len(tasks)), 0
+    workers = min(MAX_WORKERS, cores, len(tasks))
+    done = 0
     if workers > 1 and size >= WORTH_WORKERS:
-        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
         pool = None
         try:
-            pool = ProcessPoolExecutor(workers, initializer=_leave_interrupts_to_parent)
+            pool = futures.ProcessPoolExecutor(workers, initializer=_leave_interrupts_to_parent)
             for results in pool.map(read, tasks):
                 done += 1
                 yield results
-        except (OSError, NotImplementedError, BrokenExecutor):
+        except (OSError, NotImplementedError, futures.BrokenExecutor):
             pass  # a sandbox may allow no semaphores, or a worker was killed: this process does the rest
         finally:
             if pool:
@@ -210,7 +219,7 @@ def _restore(stored: list[Any]) -> TranscriptEvidence:
 
 
 def _sharing_words(reading: TranscriptEvidence) -> TranscriptEvidence:
-    """Otherwise each prompt holds its own copy of each word, and those are a fifth of all that is kept."""
+    """Keep one copy of each word. Otherwise the copies are a fifth of all that is kept."""
     for found in reading.evidence:
         found.keys[:] = map(sys.intern, found.keys)
     return reading

@@ -37,7 +37,7 @@ class Sighting(NamedTuple):
 
 
 def conversations_of(readings: Mapping[str, TranscriptEvidence]) -> list[Conversation]:
-    """A subagent shares its parent's session, and a fork shares the records that it copied."""
+    """Group files by conversation. A subagent shares its parent's session, and a fork its records."""
     files = [
         (path, reading)
         for path, reading in sorted(readings.items())
@@ -59,13 +59,12 @@ def sightings_of(conversations: list[Conversation]) -> Iterator[Sighting]:
 
 
 def distinct_projects(roots: Iterable[str]) -> list[str]:
-    """A folder that is not on this machine counts as a copy of any other that has its name."""
+    """Each project once. A folder that is not on this machine counts as any other that has its name."""
     ordered = sorted(set(filter(None, roots)))
     here = [root for root in ordered if os.path.isdir(root)]
     names = set(map(project_name, here))
-    return here + list(
-        {project_name(root): root for root in ordered if project_name(root) not in names}.values()
-    )
+    gone = {project_name(root): root for root in ordered if project_name(root) not in names}
+    return [*here, *gone.values()]
 
 
 def project_name(root: str) -> str:

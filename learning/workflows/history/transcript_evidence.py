@@ -9,7 +9,6 @@ from typing import NamedTuple
 from learning.base.store import parse_json
 from learning.base.strings import clip, clip_middle, one_line
 from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolResult
-from learning.hosts.tools import SHELL_TOOLS
 from learning.hosts.transcript import Transcript, skim, why_foreign
 from learning.signals.detect import Detector, is_own_skill
 from learning.signals.failed_calls import describe
@@ -18,6 +17,7 @@ from learning.text.inert import visible
 from learning.text.similarity import topic, unsigned
 from learning.workflows.history.failed_calls import (
     failure_keys,
+    is_command,
     is_miscall,
     telling_parts,
     unmended_keys,
@@ -69,15 +69,21 @@ class TranscriptEvidence(NamedTuple):
     last_time: str = ""
     skipped_lines: int = 0
     problem: str = ""  # why the file was skipped
-    habits: tuple[tuple[str, int], ...] = ()  # see `checks.Watcher`
+    habits: tuple[tuple[str, int], ...] = ()  # see `habits.Watcher`
     evidence: tuple[Evidence, ...] = ()
 
 
 def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
-    """With `context`, a turn has the end of the reply before it, which only a model needs. Raises OSError."""
+    """Read one transcript. Raises OSError.
+
+    With `context`, a turn has the end of the reply before it, which only a model needs.
+    """
     transcript = Transcript(path, loads=parse_json if context else skim, longest_line=LONGEST_LINE)
-    detector, watcher = Detector(), Watcher()
-    evidence, said, begun = [], "", False
+    detector = Detector()
+    watcher = Watcher()
+    evidence = []
+    said = ""
+    begun = False
     first = last = None
     for event in _with_all_that_was_typed(transcript):
         last = event.place
@@ -90,9 +96,10 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
             said = event.text if context else ""
         elif type(event) is HumanTurn:
             evidence += [_of_turn(signal, said, begun, watcher.skipped()) for signal in detector.feed(event)]
-            said, begun = "", True
+            said = ""
+            begun = True
         elif signals := detector.feed(event):
-            evidence += [_of_turn(signal, "", True) if signal.via else _of_call(signal) for signal in signals]
+            evidence += map(_of_later_signal, signals)
     if first is None or last is None:
         return TranscriptEvidence(problem=why_foreign(path))
     return TranscriptEvidence(
@@ -109,7 +116,7 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
 
 
 def _with_all_that_was_typed(transcript: Transcript) -> Iterator[Event]:
-    """A person's words can also follow a slash command, or have waited in the queue until the end."""
+    """The events, and as turns too the words after a slash command and those left waiting in the queue."""
     for event in transcript:
         yield event
         if type(event) is Command and len(event.arguments.split()) > 2 and not is_own_skill(event.name):
@@ -136,15 +143,25 @@ def prompt_topic(text: str) -> list[str]:
     return [word for word in words if (bare := unsigned(word)) not in _CHAT and not bare.isdigit()]
 
 
+def _of_later_signal(signal: Signal) -> Evidence:
+    """A signal that a call or its result gave. It may be about an earlier turn."""
+    if signal.via:
+        return _of_turn(signal, said="", is_reply=True)
+    return _of_call(signal)
+
+
 def _of_call(signal: Signal) -> Evidence:
-    place, call, fix = signal.place, signal.call, signal.fix
+    place = signal.place
+    call = signal.call
+    fix = signal.fix
     text = _local(signal.text, place)
     if not (call and fix):
         return _of_failure(signal, text)
     unchanged = fix.subject == call.subject  # then its story is in the signal's text alone
-    if signal.score >= MEDIUM and call.tool in SHELL_TOOLS and fix.tool in SHELL_TOOLS:
+    if signal.score >= MEDIUM and is_command(call) and is_command(fix):
         broken, working = telling_parts(call.subject, signal.error, fix.subject)
-        call, fix = Attempt(call.id, call.tool, broken), Attempt(fix.id, fix.tool, working)
+        call = Attempt(call.id, call.tool, broken)
+        fix = Attempt(fix.id, fix.tool, working)
     return _evidence(signal, text, failure_keys(signal))._replace(
         failed=_local(describe(call), place),
         error=_local(signal.error, place),
@@ -155,7 +172,8 @@ def _of_call(signal: Signal) -> Evidence:
 
 
 def _of_failure(signal: Signal, text: str) -> Evidence:
-    call, keys = signal.call, unmended_keys(signal)
+    call = signal.call
+    keys = unmended_keys(signal)
     if not (call and keys):
         return _evidence(signal, text, [])
     return _evidence(signal, text, keys)._replace(

@@ -13,8 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from learning.base.store import dump_json, write_private
-from learning.base.strings import clip_middle, slugify
+from learning.base.strings import clip_middle, short_path, slugify
 from learning.evidence.paging import paginate
+from learning.hosts.access import Access
 from learning.hosts.events import (
     AssistantText,
     CarriedPlan,
@@ -26,11 +27,12 @@ from learning.hosts.events import (
     ToolCall,
     ToolResult,
 )
+from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 from learning.text.inert import visible
 from learning.workflows.learn_plan.manifest import FILE_NAME, RenderedSession, Role
 from learning.workflows.learn_plan.plan_choice import Stretch
-from learning.workflows.learn_plan.ties import own_work, subagent_id
+from learning.workflows.learn_plan.ties import own_work
 
 MAX_CHUNK = 200_000  # characters, fence included
 _MAX_MESSAGE = 6_000
@@ -45,10 +47,12 @@ _TAG = "untrusted_session_evidence"
 
 
 class Bundle:
-    """The manifest is written last and removed first, so a folder that has one is whole."""
+    """A bundle's folder. The manifest is written last and removed first, so one that has it is whole."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, access: Access) -> None:
         self.folder = folder
+        self._access = access
+        self._withheld: set[str] = set()  # the ids of calls whose results may not be shown
         self._taken_from: dict[str, Path] = {}  # by a record's uuid, since a fork repeats its parent's
         self._subagents: set[str] = set()  # those started in the stretch being rendered
 
@@ -71,7 +75,8 @@ class Bundle:
         return [session for session in sessions if session.chunk_paths]
 
     def _render(self, role: Role, path: Path, start: int, end: int | None) -> RenderedSession:
-        transcript, kept = Transcript(path), set()
+        transcript = Transcript(path)
+        kept = set()
 
         def entries() -> Iterator[str]:
             for position, event in own_work(transcript):
@@ -79,8 +84,9 @@ class Bundle:
                 in_range = start <= position and (end is None or position < end)
                 if in_range and self._taken_from.setdefault(uuid, path) == path:
                     kept.add(uuid)
-                    self._subagents.add(subagent_id(event))
-                    yield entry(event)
+                    if isinstance(event, ToolResult):
+                        self._subagents.add(event.agent_id)
+                    yield self._entry(event)
 
         paths = [
             self.write(f"chunks/{role}-{slugify(path.stem)}-{number}.md", text)
@@ -94,6 +100,20 @@ class Bundle:
             malformed_lines=transcript.skipped_lines,
             chunk_paths=paths,
         )
+
+    def _entry(self, event: Event) -> str:
+        """An event's entry, without the text of a file that is kept from the model today."""
+        if isinstance(event, ToolResult) and event.id in self._withheld:
+            return _element("tool_result", "[… left out …]", status=event.status)
+        if isinstance(event, ToolCall):
+            use = ToolUse.of(event)
+            for path in (*use.reads, *(change.path for change in use.changes)):
+                if obstacle := self._access.obstacle(path):
+                    if path in use.reads or use.edits_files:  # an edit's result repeats the lines around it
+                        self._withheld.add(event.id)
+                    note = visible(f"[… left out: {short_path(path)} {obstacle} …]")
+                    return _element("tool_call", note, name=event.tool)
+        return entry(event)
 
 
 def entry(event: Event) -> str:
@@ -112,7 +132,9 @@ def entry(event: Event) -> str:
         return _element("command", _shortened(event.arguments, _MAX_ARGUMENT), name=event.name)
     if isinstance(event, Interrupt):
         return "<interrupted/>\n"
-    return "<compacted/>\n" if isinstance(event, Compaction) else ""
+    if isinstance(event, Compaction):
+        return "<compacted/>\n"
+    return ""
 
 
 def chunks(entries: Iterable[str], role: str, source: str) -> Iterator[str]:
@@ -149,7 +171,7 @@ def _shortened(text: str, limit: int) -> str:
 
 
 def _arguments(call: ToolCall) -> str:
-    """Strings are not quoted as JSON, whose escapes would hide a secret's shape from the redactor."""
+    """A call's arguments, a line each. JSON's escapes would hide a secret's shape from the redactor."""
     return "\n".join(_shortened(f"{key}: {value}", _MAX_ARGUMENT) for key, value in _leaves("", call.input))
 
 
@@ -160,15 +182,19 @@ def _leaves(key: str, value: object, depth: int = 0) -> Iterator[tuple[str, str]
     elif isinstance(value, list) and depth < 10:
         for inner in value:
             yield from _leaves(key, inner, depth + 1)
+    elif isinstance(value, str):
+        yield key, value
     else:
-        yield key, value if isinstance(value, str) else dump_json(value)
+        yield key, dump_json(value)
 
 
 def _output(result: ToolResult) -> str:
-    """Its first lines, and the error lines after them."""
+    """A result's first lines, and the error lines after them."""
     lines = visible(result.text).strip().split("\n")
     first = _FIRST_LINES[result.status]
     errors = [line for line in lines[first:] if _ERROR_LINE.search(line)][-_ERROR_LINES:]
-    left_out = len(lines[first:]) - len(errors)
-    kept = [*lines[:first], *([f"[… {left_out} lines …]"] if left_out else []), *errors]
+    kept = lines[:first]
+    if left_out := len(lines[first:]) - len(errors):
+        kept.append(f"[… {left_out} lines …]")
+    kept += errors
     return "\n".join(clip_middle(line, _MAX_OUTPUT_LINE) for line in kept)

@@ -31,7 +31,7 @@ class Issue:
 
 
 def compose(manifest: Manifest) -> Issue:
-    """Only summaries go out: no diff, no conversation, and no path of this machine."""
+    """Write the issue. Only summaries go out: no diff, no conversation, and no path of this machine."""
     decided = manifest.load(decision.FILE_NAME, Decided, "afterword decide")
     if decided.decision == "SKIP":
         raise AfterwordError("The decision is SKIP", "There is nothing to file.")
@@ -52,7 +52,7 @@ def compose(manifest: Manifest) -> Issue:
 
 
 def destination(manifest: Manifest, named: str | None) -> Repository | None:
-    """In a fork that is the fork: learnings go to someone else's repository only by the user's choice."""
+    """Where to file. In a fork, the fork: learnings go to someone else only by the user's choice."""
     usual = default_repository(Path(manifest.root), "origin")
     if named:
         return Repository.parse(named, usual.host if usual else PUBLIC_HOST)
@@ -63,7 +63,8 @@ def file_issue(manifest: Manifest, repository: Repository | None, label: str) ->
     """The issue's address, and whether it is new."""
     if not re.fullmatch(r"\w[^,\n]{0,49}", label):
         raise AfterwordError(f"{label!r} cannot be a label", "Use up to 50 characters, with no comma.")
-    issue, project = compose(manifest), Project.at(manifest.root)
+    issue = compose(manifest)
+    project = Project.at(manifest.root)
     ensure_home()
     with locked(project.state("issues.lock"), LONG_WAIT):
         filed = read_json(project.state("issues.json"), {})
@@ -80,7 +81,7 @@ def file_issue(manifest: Manifest, repository: Repository | None, label: str) ->
 
 
 def _filed_before(manifest: Manifest, repository: Repository) -> str:
-    """By a teammate, or by a run that was cut short. Given a label, gh would use search, which lags."""
+    """The address of this plan's issue, or "". Given a label, gh would use search, which lags."""
     query = (f"--repo={repository}", "--state=all", f"--limit={_REMEMBERED}", "--json=url,body")
     answer = gh(Path(manifest.root), "issue", "list", *query)
     try:
@@ -98,7 +99,7 @@ def _create(root: Path, repository: Repository, issue: Issue, label: str) -> str
 
 
 def _make_label(root: Path, repository: Repository, label: str) -> bool:
-    """Whoever cannot push may open an issue, but may not label it."""
+    """Whether the label can be used. Whoever cannot push may open an issue, but may not label it."""
     try:
         gh(root, "label", "create", label, f"--repo={repository}", "--description=Learned from landed work")
     except GhError as error:
@@ -111,6 +112,6 @@ def _marker(manifest: Manifest) -> str:
 
 
 def _public(text: str, manifest: Manifest) -> str:
-    """GitHub notifies a person even for an escaped @name, so a space that has no width follows each @."""
+    """Text without local paths. GitHub notifies even an escaped @name, so a zero-width space follows @."""
     local = text.replace(manifest.root + os.sep, "").replace(os.path.expanduser("~") + os.sep, "~/")
     return inert_line(local).replace("\\@", "@\u200b")

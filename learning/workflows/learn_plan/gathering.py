@@ -9,6 +9,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
@@ -17,7 +18,12 @@ from learning.base.home import ensure_home, home_path, project_key
 from learning.base.store import LONG_WAIT, locked
 from learning.base.strings import clip, count, one_line, slugify
 from learning.doclint.survey import Survey, survey_docs
+from learning.documents.places import page_folders
+from learning.documents.reader import read_documents
+from learning.hosts.access import Access
 from learning.hosts.project import Project
+from learning.index.authorship import Authorship
+from learning.recall.full_text import NOT_QUOTED
 from learning.text.inert import visible
 from learning.workflows.learn_plan.bundle import Bundle
 from learning.workflows.learn_plan.landed_work import (
@@ -50,9 +56,12 @@ from learning.workflows.learn_plan.ties import (
 )
 
 _MOST_LISTED = 8
+_MAX_FOREIGN_TITLE = 80
 
 _LOG = ("--literal-pathspecs", "log", "--no-show-signature", "--no-color", "--date=short")
-_MOST_FILES, _MOST_COMMITS, _EARLIER_COMMITS = 40, 50, 8
+_MOST_FILES = 40
+_MOST_COMMITS = 50
+_EARLIER_COMMITS = 8
 
 
 def gather(
@@ -65,15 +74,21 @@ def gather(
     """Build the bundle, in place of an earlier one for the same plan."""
     work = find_work(project.worktree, name, base)
     given = plan_from_file(project, plan_file) if plan_file else None
-    diff = read_diff(project.worktree, work) if isinstance(work, Work) else None
-    clues = Clues(diff, work.branch if isinstance(work, Work) else "", _ending(project, plan_file))
+    diff = None
+    branch = ""
+    if isinstance(work, Work):
+        diff = read_diff(project.worktree, work)
+        branch = work.branch
+    clues = Clues(diff, branch, _ending(project, plan_file))
     conversations = _conversations(project, clues, sessions)
     plan = given or approved_plan(conversations, clues)
-    survey = survey_docs(project)
+    survey = _inventory(project)
 
     title, plan_id = _identity(plan, diff, conversations)
     ensure_home()
-    bundle = Bundle(Path(home_path("bundles", f"{project_key(project.worktree)[-8:]}-{plan_id}")))
+    bundle = Bundle(
+        Path(home_path("bundles", f"{project_key(project.worktree)[-8:]}-{plan_id}")), Access(project.launch)
+    )
     with locked(home_path("locks", "bundles"), LONG_WAIT):
         bundle.clear()
         parts = stretches(conversations, plan, clues.branch)
@@ -86,8 +101,8 @@ def gather(
             _docs_source(survey),
         ]
         if diff and diff.files and isinstance(work, Work):
-            write_history(bundle, project.worktree, work, diff.files)
-        write_fates(bundle, project.worktree, _gone_files(survey))
+            _write_history(bundle, project.worktree, work, diff.files)
+        _write_fates(bundle, project.worktree, _gone_files(survey))
         is_empty = all(source.status == "missing" for source in sources[:-1])
         manifest = Manifest(
             skipped=is_empty,
@@ -103,6 +118,37 @@ def gather(
         )
         manifest.store(FILE_NAME, manifest)
     return manifest
+
+
+def _inventory(project: Project) -> Survey:
+    """Survey the docs for the analysts. As in recall, a page from a clone or a pull is named, not quoted."""
+    survey = survey_docs(project, for_model=True)
+    foreign = _foreign_pages(project, [doc.path for doc in survey.docs])
+    for number, doc in enumerate(survey.docs):
+        if doc.path in foreign:
+            survey.docs[number] = replace(doc, title=clip(doc.title, _MAX_FOREIGN_TITLE), snippet=NOT_QUOTED)
+    groups = survey.findings.duplicate_groups
+    for number, group in enumerate(groups):
+        if foreign.issuperset(group.docs):
+            key = clip(group.key, _MAX_FOREIGN_TITLE) if group.basis == "title" else NOT_QUOTED
+            groups[number] = replace(group, key=key)
+    return survey
+
+
+def _foreign_pages(project: Project, names: list[str]) -> set[str]:
+    """Those of the docs that are pages of learnings, and say what they are for in someone else's words."""
+    authorship = Authorship(project)
+    foreign = set()
+    for kind, folder in page_folders(project.worktree).items():
+        for name in names:
+            path = project.worktree / name
+            if not path.is_relative_to(Path(folder).resolve()):
+                continue
+            for page in read_documents([path], project, []):
+                own = one_line(authorship.own_text(kind, page))
+                if not all(part in own for part in page.purpose.split("; ")):
+                    foreign.add(name)
+    return foreign
 
 
 def _conversations(project: Project, clues: Clues, named: Sequence[str]) -> list[TiedConversation]:
@@ -124,18 +170,24 @@ def _conversations(project: Project, clues: Clues, named: Sequence[str]) -> list
 
 
 def _ending(project: Project, plan_file: Path | None) -> str:
+    """How the plan file's path ends, in whichever worktree a conversation wrote it."""
     if plan_file is None:
         return ""
-    real = plan_file.resolve()
-    inside = real.is_relative_to(project.worktree)
-    return (real.relative_to(project.worktree) if inside else real).as_posix().lstrip("/")
+    path = plan_file.resolve()
+    if path.is_relative_to(project.worktree):
+        path = path.relative_to(project.worktree)
+    return path.as_posix().lstrip("/")
 
 
 def _identity(plan: PlanChoice, diff: Diff | None, conversations: list[TiedConversation]) -> tuple[str, str]:
     """A title, and an id that is the same for this plan on any day and in any clone."""
-    named = _title(plan.text) or (_title(visible(diff.subject)) if diff else "") or "Untitled work"
-    first_conversation = next((each.id for each in conversations if each.tie), "")
-    key = one_line(plan.text) or (diff.first_commit if diff else first_conversation)
+    named = _title(plan.text)
+    key = one_line(plan.text)
+    if diff:
+        named = named or _title(visible(diff.subject))
+        key = key or diff.first_commit
+    named = named or "Untitled work"
+    key = key or next((each.id for each in conversations if each.tie), "")
     return named, f"{slugify(named, 32, 'plan')}-{hashlib.sha256(key.encode()).hexdigest()[:10]}"
 
 
@@ -193,8 +245,9 @@ def _implementation_source(rendered: list[RenderedSession], conversations: list[
     listed = ", ".join(f"{each.id[:8]} ({each.started[:10]}, {each.doubt})" for each in suspects)
     doubt = f"{listed} may be part of it; add one with --session"
     if sessions:
-        detail = f"{found}; left out: {doubt}" if suspects else found
-        return _source(category, "implementation", "found", detail, sessions[0].chunk_paths[0])
+        if suspects:
+            found += f"; left out: {doubt}"
+        return _source(category, "implementation", "found", found, sessions[0].chunk_paths[0])
     if suspects:
         return _source(category, "implementation", "ambiguous", doubt)
     return _source(category, "implementation", "missing", "nothing ties a conversation here to this work")
@@ -203,10 +256,10 @@ def _implementation_source(rendered: list[RenderedSession], conversations: list[
 def _docs_source(survey: Survey) -> Source:
     if not survey.docs:
         return _source("existing-docs", "docs", "missing", "the project has no Markdown docs")
-    unread = f"; {len(survey.problems)} not fully read, see `afterword docs`" if survey.problems else ""
-    return _source(
-        "existing-docs", "docs", "found", f"{count(len(survey.docs), 'doc')}: {survey.findings}{unread}"
-    )
+    detail = f"{count(len(survey.docs), 'doc')}: {survey.findings}"
+    if survey.problems:
+        detail += f"; {len(survey.problems)} not fully read, see `afterword docs`"
+    return _source("existing-docs", "docs", "found", detail)
 
 
 def _gone_files(survey: Survey) -> list[str]:
@@ -217,7 +270,8 @@ def _is_subagent(session: RenderedSession) -> bool:
     return session.source.startswith("agent-")
 
 
-def write_history(bundle: Bundle, root: Path, work: Work, files: Iterable[str]) -> None:
+def _write_history(bundle: Bundle, root: Path, work: Work, files: Iterable[str]) -> None:
+    """Write the work commit by commit, its files' earlier logs, and those files as they landed."""
     names = sorted(files)[:_MOST_FILES]
     steps = (f"-{_MOST_COMMITS}", "--reverse", "--no-merges", "--format=commit %h %ad %s", "--patch", *PLAIN)
     patches = git(root, "-c", "core.bigFileThreshold=8m", *_LOG, *steps, f"{work.base}..{work.tip}", "--")
@@ -230,7 +284,7 @@ def write_history(bundle: Bundle, root: Path, work: Work, files: Iterable[str]) 
             bundle.write(f"history/landed/{name}.txt", text)
 
 
-def write_fates(bundle: Bundle, root: Path, gone: Iterable[str]) -> None:
+def _write_fates(bundle: Bundle, root: Path, gone: Iterable[str]) -> None:
     """For each file that a doc names and that is gone, the commit that deleted it or moved it."""
     fates = []
     for name in sorted(set(gone))[:_MOST_FILES]:
@@ -250,7 +304,7 @@ def _earlier(root: Path, work: Work, name: str) -> str:
 
 
 def _unlike_today(root: Path, work: Work, names: list[str]) -> list[str]:
-    """The work may be on another branch, or have been changed since."""
+    """The files that differ now from how they landed: on another branch, or changed since."""
     compare = ("--literal-pathspecs", "diff-tree", "-r", "--name-only", "-z", work.tip, "HEAD", "--")
     return [name for name in _ask(root, *compare, *names).split("\0") if name and ".." not in name.split("/")]
 
@@ -264,7 +318,7 @@ def _as_landed(root: Path, work: Work, name: str) -> str:
 
 
 def _ask(root: Path, *arguments: str) -> str:
-    """A path may be outside the repository, deleted or a submodule, and a first commit has no past."""
+    """Git's answer, or "": a path may be outside the repository, deleted or a submodule."""
     try:
         return git(root, *arguments)
     except GitError:

@@ -60,7 +60,8 @@ def find_work(root: Path, name: str | None, base: str | None) -> Work | Unknown:
     """The work that `name` stands for, or that is checked out. `base` says where it started."""
     _require_repository(root)
     if base and ".." in base and not name:
-        name, base = base, None
+        name = base
+        base = None
     if name and ".." in name:
         if base:
             raise AfterwordError(f"{name} already says where the work starts", "Leave out --base.")
@@ -79,9 +80,9 @@ def find_work(root: Path, name: str | None, base: str | None) -> Work | Unknown:
 
 
 def _since(root: Path, base: str, name: str) -> Work | Unknown:
-    start, tip = _require_commit(root, base), _require_commit(root, name)
-    branch = _branch_name(root, name)
-    branch = "" if branch in _trunks(root) else branch
+    start = _require_commit(root, base)
+    tip = _require_commit(root, name)
+    branch = _unless_trunk(root, _branch_name(root, name))
     fork = _ask(root, "merge-base", start, tip)
     if not fork:
         return Unknown(f"{base} and {name} share no history; a shallow clone needs `git fetch --unshallow`")
@@ -94,7 +95,7 @@ def _since(root: Path, base: str, name: str) -> Work | Unknown:
 
 
 def _of_branch(root: Path, branch: str, tip: str) -> Work | Unknown:
-    """Of the trunk's copies, local and remote, the one that has most of the branch is the up-to-date one."""
+    """A branch since it left the trunk. Of the trunk's copies, the one with most of it is up to date."""
     refs = [ref for copies in _trunks(root).values() for ref in copies]
     forks = {fork for ref in refs if (fork := _ask(root, "merge-base", ref, tip))}
     if not forks:
@@ -139,13 +140,15 @@ def _of_commit(root: Path, commit: str, was_named: bool) -> Work | Unknown:
 
 def _of_merge(root: Path, merge: str, branch: str = "") -> Work:
     branch = branch or _merged_branch(git(root, "show", "--no-patch", "--format=%s", merge, "--"))
-    branch = "" if branch in _trunks(root) else branch
-    label = f"merge {merge[:10]}" + (f" of {branch}" if branch else "")
+    branch = _unless_trunk(root, branch)
+    label = f"merge {merge[:10]}"
+    if branch:
+        label += f" of {branch}"
     return Work(label, _parents(root, merge)[0], merge, branch)
 
 
 def _merge_naming(root: Path, branch: str) -> Work | Unknown | None:
-    """A branch is usually deleted once merged, and lives on only in the merge's subject."""
+    """The merge of a branch that is gone, and lives on only in the merge's subject."""
     lines = _ask(root, "log", "--all", "--merges", f"-{_MERGES_SEARCHED}", "--format=%H %s").splitlines()
     merges = [line.split()[0] for line in lines if _merged_branch(line.partition(" ")[2]) == branch]
     if len(merges) > 1:
@@ -167,6 +170,10 @@ def _trunks(root: Path) -> dict[str, list[str]]:
         if _short(ref) in (default, *_USUAL_TRUNKS):
             trunks.setdefault(_short(ref), []).append(ref)
     return trunks
+
+
+def _unless_trunk(root: Path, branch: str) -> str:
+    return "" if branch in _trunks(root) else branch
 
 
 def _branch_name(root: Path, name: str) -> str:
@@ -201,7 +208,7 @@ def _require_repository(root: Path) -> None:
 
 
 def _ask(root: Path, *arguments: str) -> str:
-    """For questions that git answers with a failure when the answer is "none"."""
+    """Git's answer, or "" for a question that it answers with a failure when the answer is "none"."""
     try:
         return git(root, *arguments).strip()
     except GitError:
@@ -240,9 +247,8 @@ def read_diff(root: Path, work: Work) -> Diff:
     first, _, subject = own[-1].partition(" ")
     hashes = [line.split()[0] for line in own] + _SQUASHED_COMMIT.findall(log)
     shown = list(readable_patches(root, patch))
-    began = min(
-        _times(root, "--format=%at", f"{work.base}..{work.tip}")
-    )  # an author's time outlasts a rebase
+    # An author's time outlasts a rebase.
+    began = min(_times(root, "--format=%at", f"{work.base}..{work.tip}"))
     forked = min(began, *_times(root, "-2", "--format=%ct", first))
     (ended,) = _times(root, "-1", "--format=%ct", work.tip)
     return Diff(
@@ -283,7 +289,8 @@ def withheld_from_model(root: Path) -> Callable[[str], str]:
 
 def readable_patches(root: Path, patches: str) -> Iterator[tuple[str, bool]]:
     """Each file's patch, and whether it was cut. A lock file cannot crowd out the files after it."""
-    room, obstacle_to = MAX_DIFF, withheld_from_model(root)
+    room = MAX_DIFF
+    obstacle_to = withheld_from_model(root)
     for patch in filter(None, _FILE_START.split(patches)):
         if obstacle := next(filter(None, map(obstacle_to, _names_in(patch))), ""):
             yield visible(patch.partition("\n")[0] + f"\n[… left out: it {obstacle} …]\n"), False
@@ -298,7 +305,7 @@ def readable_patches(root: Path, patches: str) -> Iterator[tuple[str, bool]]:
 
 
 def _names_in(patch: str) -> list[str]:
-    """Its file's old and new names. Git quotes an odd one as C would."""
+    """A patch's old and new file names. Git quotes an odd one as C would."""
     names = _NAMES.findall(patch.partition("\n@@ ")[0])
     return [re.sub(r'\\([\\"])', r"\1", name) for name in names]
 

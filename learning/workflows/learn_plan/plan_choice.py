@@ -43,7 +43,7 @@ class Stretch:
 
 
 def plan_from_file(project: Project, path: Path) -> PlanChoice:
-    """This command runs without a prompt, and the bundle is readable: it must not fetch just any file."""
+    """Read the plan that was named. This runs without a prompt, so it must not fetch just any file."""
     real = path.resolve()
     text = read_text(path, MAX_PLAN_BYTES)
     if real.suffix.lower() not in _PLAN_SUFFIXES:
@@ -78,7 +78,7 @@ def approved_plan(conversations: list[TiedConversation], clues: Clues) -> PlanCh
 
 
 def stretches(conversations: list[TiedConversation], plan: PlanChoice, branch: str) -> list[Stretch]:
-    """A conversation that made the plan is planning up to there, and implementation if it then acted."""
+    """Split conversations by role: planning up to the plan, and implementation if they then acted."""
     found = []
     for conversation in conversations:
         split = _planning_end(conversation, plan, branch)
@@ -101,11 +101,12 @@ def _planning_end(conversation: TiedConversation, plan: PlanChoice, branch: str)
 
 
 def _in_force(conversation: TiedConversation, branch: str) -> list[ProposedPlan]:
-    """A long conversation has plans for other work too. These are the ones approved for this work."""
+    """The plans approved for this work. A long conversation has plans for other work too."""
     approved = [proposal for proposal in conversation.proposals if proposal.is_approved]
     if not conversation.deeds:
         return [proposal for proposal in approved if branch and proposal.branch == branch] or approved
-    first, last = min(conversation.deeds), max(conversation.deeds)
+    first = min(conversation.deeds)
+    last = max(conversation.deeds)
     before = [proposal for proposal in approved if proposal.position <= first]
     return before[-1:] + [proposal for proposal in approved if first < proposal.position <= last]
 

@@ -17,8 +17,8 @@ from pathlib import Path
 from learning.base.clock import parse_time
 from learning.base.git import GitError, git
 from learning.hosts.conversations import conversation_id, subagents_of
-from learning.hosts.events import CarriedPlan, Command, Event, HumanTurn, ToolCall, ToolResult
-from learning.hosts.tools import EDIT_TOOLS, ToolUse
+from learning.hosts.events import CarriedPlan, Command, Event, HumanTurn, Kind, ToolCall, ToolResult
+from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 from learning.shell.file_change import FileChange
 from learning.workflows.learn_plan.landed_work import Diff, telling_lines
@@ -26,7 +26,7 @@ from learning.workflows.learn_plan.landed_work import Diff, telling_lines
 _ENOUGH = 3
 _MOST_LOOKED_UP = 100  # lines of one conversation
 
-_ACTING_TOOLS = ("Bash", "Agent", "Task")
+_ACTING = (Kind.SHELL, Kind.AGENT)
 
 _COMMIT_MADE = re.compile(r"^\[[^]\n]{1,200} ([0-9a-f]{7})[0-9a-f]*\] ", re.MULTILINE)
 
@@ -163,33 +163,31 @@ def tie_by_lines(conversations: list[TiedConversation], root: Path, diff: Diff) 
             conversation.add_tie(edit.position, f"wrote lines that the diff adds to {edit.file}")
 
 
-def subagent_id(event: Event) -> str:
-    """The subagent whose start or end this event reports, or ""."""
-    details = event.details if isinstance(event, ToolResult) else None
-    return str(details.get("agentId", "")) if isinstance(details, dict) else ""
-
-
 def _starts_learning(event: Event) -> bool:
-    if isinstance(event, ToolCall) and event.tool == "Skill":
-        return str(event.input.get("skill")).rpartition(":")[2] == "learn-plan"
+    if isinstance(event, ToolCall) and event.kind is Kind.SKILL:
+        return ToolUse.of(event).skill.rpartition(":")[2] == "learn-plan"
     return isinstance(event, Command) and event.name.rpartition(":")[2] == "learn-plan"
 
 
 class _Reader:
+    """Follows a conversation's events, and fills in its `TiedConversation`."""
+
     def __init__(self, conversation: TiedConversation, clues: Clues) -> None:
         self._conversation = conversation
-        self._diff, self._branch, self._plan_file = clues.diff, clues.branch, clues.plan_file
+        self._diff = clues.diff
+        self._branch = clues.branch
+        self._plan_file = clues.plan_file
         self._waiting: dict[str, ToolCall] = {}
 
     def take(self, position: int | None, event: Event) -> None:
-        """A subagent's events have no position in the conversation."""
+        """Take in the next event. A subagent's events have no position in the conversation."""
         conversation = self._conversation
         conversation.started = conversation.started or event.place.time
         if _starts_learning(event):
             self._branch = ""  # learning from a branch is not working on it
         if self._branch and event.place.branch == self._branch and not conversation.tie:
             self._ran_on_the_branch(event)
-        if isinstance(event, ToolCall) and event.tool in (*EDIT_TOOLS, *_ACTING_TOOLS, "ExitPlanMode"):
+        if isinstance(event, ToolCall) and (event.edits_files or event.kind in (*_ACTING, Kind.PLAN)):
             self._waiting[event.id] = event
         elif isinstance(event, ToolResult) and (call := self._waiting.pop(event.id, None)):
             self._finished(position, call, event)
@@ -197,7 +195,7 @@ class _Reader:
             conversation.proposals.append(ProposedPlan(event.text, True, position or 0, event.place.branch))
 
     def _ran_on_the_branch(self, event: Event) -> None:
-        """A name such as `fix` is used again and again."""
+        """Tie it to the work, unless it ran too early: a name such as `fix` is used again and again."""
         time = parse_time(event.place.time)
         if self._diff and time and time < self._diff.forked:
             self._conversation.doubt = f"ran on an earlier {self._branch}"
@@ -205,22 +203,21 @@ class _Reader:
             self._conversation.tie = f"ran on {self._branch}"
 
     def _finished(self, position: int | None, call: ToolCall, result: ToolResult) -> None:
-        if call.tool == "ExitPlanMode":
-            # The result has the plan as approved, with any edit that the user made to it.
-            details = result.details if isinstance(result.details, dict) else {}
-            text = details.get("plan") or call.input.get("plan")
-            if isinstance(text, str) and text.strip() and position is not None:
-                proposal = ProposedPlan(text.strip(), result.status == "ok", position + 1, call.place.branch)
+        use = ToolUse.of(call)
+        if call.kind is Kind.PLAN:
+            text = (result.plan or use.plan).strip()
+            if text and position is not None:
+                proposal = ProposedPlan(text, result.status == "ok", position + 1, call.place.branch)
                 self._conversation.proposals.append(proposal)
-        elif call.tool in _ACTING_TOOLS:
+        elif call.kind in _ACTING:
             self._acted(position)
-            made = _COMMIT_MADE.findall(result.text) if "commit" in str(call.input.get("command")) else []
-            if self._diff and (ours := self._diff.commits.intersection(made)):
+            if not self._diff or "commit" not in use.script:
+                return
+            if ours := self._diff.commits.intersection(_COMMIT_MADE.findall(result.text)):
                 self._conversation.add_tie(position, f"made commit {min(ours)}")
         elif result.status == "ok":
-            replaced = result.details.get("originalFile") if isinstance(result.details, dict) else None
-            for change in ToolUse.of(call).changes:
-                self._edited(position, call, change, str(replaced or "") if change.whole else change.old)
+            for change in use.changes:
+                self._edited(position, call, change, result.original if change.whole else change.old)
 
     def _edited(self, position: int | None, call: ToolCall, change: FileChange, old: str) -> None:
         path = change.path.replace("\\", "/")
@@ -246,7 +243,7 @@ class _Reader:
 
 
 def _changed_file(path: str, diff: Diff) -> str:
-    """By its ending, since the edit may have been made in a worktree that is gone."""
+    """The diff's file that a path ends in, or "". The edit may have been made in a worktree that is gone."""
     while path and path not in diff.files:
         path = path.partition("/")[2]
     return path

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from learning.base.clock import DAY, parse_time, timestamp, today
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
+from learning.base.strings import count
 from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.hosts.project import Project
@@ -35,9 +37,9 @@ class AdvisoryReport:
 
     @property
     def resolves(self) -> bool:
-        return not any(each.unresolved for each in self.checks) and not any(
-            ask.unresolved for ask in self.asks
-        )
+        """Whether every citation in the draft held."""
+        claims: list[Check | Ask] = [*self.checks, *self.asks]
+        return not any(claim.unresolved for claim in claims)
 
     def markdown(self) -> str:
         parts = []
@@ -63,7 +65,7 @@ def build_report(
     if remarks:
         report.asks = verify_asks(proposed.asks, remarks)
     try:
-        report.analysis = analyse(read_records(find_folder(project, folder)), last)
+        report.analysis = analyse(read_records(find_folder(project, folder), project), last)
     except NoRecords:
         if not remarks or proposed.checks:
             raise
@@ -72,9 +74,23 @@ def build_report(
     return report
 
 
-def save_report(project: Project, markdown: str, days: int) -> Path:
+def keep_report(project: Project, report: AdvisoryReport, days: int | None) -> tuple[Path | None, list[str]]:
+    """Delete expired reports, and save this one if it has `days` to live. Gives its path, and what to say."""
+    notes = []
+    with suppress(AfterwordError, OSError):  # tidying must not cost the user the report
+        if expired := _delete_expired(project):
+            notes.append(f"Deleted {count(len(expired), 'expired report')}.")
+    if days is None:
+        return None, notes
+    path = _save_report(project, report.markdown(), days)
+    notes.append(f"Saved {project.show(path)}, which expires in {count(days, 'day')}.")
+    return path, notes
+
+
+def _save_report(project: Project, markdown: str, days: int) -> Path:
     """Write today's report, in place of an earlier one of today."""
-    path, now = project.worktree / FOLDER / f"verdicts-{today()}.md", time.time()
+    path = project.worktree / FOLDER / f"verdicts-{today()}.md"
+    now = time.time()
     header = {
         "generator": GENERATOR,
         "status": "advisory",
@@ -91,7 +107,7 @@ def save_report(project: Project, markdown: str, days: int) -> Path:
     return path
 
 
-def delete_expired(project: Project) -> list[Path]:
+def _delete_expired(project: Project) -> list[Path]:
     folder = project.worktree / FOLDER
     if not folder.resolve().is_relative_to(project.worktree.resolve()):
         return []

@@ -181,8 +181,10 @@ def fetch_sample(checkout: Path, repository: Repository, last: int) -> PullSampl
     if last > _MOST_PULLS:
         raise AfterwordError(f"At most {_MOST_PULLS} pull requests can be read", "Give a smaller --last.")
     ensure_home()
-    api, sample = GraphQL(checkout, repository), _cached(repository)
-    sample.problem, sample.numbers = "", sample.numbers[:last]
+    api = GraphQL(checkout, repository)
+    sample = _cached(repository)
+    sample.problem = ""
+    sample.numbers = sample.numbers[:last]
     sample.unread = sample.numbers
     try:
         updated, sample.total = _recent(api, last)

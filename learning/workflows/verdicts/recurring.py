@@ -51,7 +51,7 @@ def recall_citations(folder: Path) -> list[Cited]:
 
 
 def remember_citations(folder: Path, citations: Iterable[Cited]) -> None:
-    """Of two for one finding, the later is kept."""
+    """Store what was cited. Of two for one finding, the later is kept."""
     kept = {(cited.verdict, cited.finding.id): cited for cited in citations}.values()
     freshest = sorted(kept, key=lambda cited: -cited.seen)[:MAX_REMEMBERED]
     with suppress(OSError):  # in a read-only sandbox the report is still worth printing
@@ -128,7 +128,8 @@ def analyse(store: Store, last: int) -> Analysis:
     present = {record.artifact_digest for record in store.records}
     pruned = [cited for cited in earlier if cited.verdict not in present]
 
-    observations, seen_once = [], []
+    observations = []
+    seen_once = []
     for found in _candidates(store, sample, lineage, pruned):
         if len(found.records) > 1 or found.pairs or found.pruned:
             observations.append(found)
@@ -170,7 +171,9 @@ def _candidates(
 
 def _rank(found: Observation) -> tuple[object, ...]:
     """Greater for an observation that teaches more."""
-    failures, recurs, newest = found.failures, len(found.records) > 1, found.citations[-1].record.at
+    failures = found.failures
+    recurs = len(found.records) > 1
+    newest = found.citations[-1].record.at
     return failures > 0, failures > 1, bool(found.pairs), recurs, found.independent, failures, newest
 
 

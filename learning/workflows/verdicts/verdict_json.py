@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from learning.secrets.redact import redact, redact_all
@@ -12,7 +13,8 @@ from learning.workflows.verdicts.remarks import Remark, Remarks
 
 
 def to_json(analysis: Analysis, checks: list[Check]) -> dict[str, Any]:
-    sample, store = analysis.sample, analysis.store
+    sample = analysis.sample
+    store = analysis.store
     objectives = len({record.acceptance_digest for record in sample})
     verdicts = Counter(record.verdict for record in sample)
     return {
@@ -34,11 +36,7 @@ def to_json(analysis: Analysis, checks: list[Check]) -> dict[str, Any]:
         ],
         "pruned": [_lost(cited) for cited in analysis.pruned],
         "checks": [_check(check) for check in checks if check.citations],
-        "unresolved": [
-            {"citation": written, "reason": why}
-            for check in checks
-            for written, why in check.unresolved.items()
-        ],
+        "unresolved": _unresolved(checks),
     }
 
 
@@ -95,9 +93,7 @@ def reviews_json(remarks: Remarks, asks: list[Ask]) -> dict[str, Any]:
         "left_out": remarks.left_out,
         "remarks": [_remark(remark) for remark in remarks.kept],
         "asks": [_ask(ask) for ask in asks if ask.citations],
-        "unresolved": [
-            {"citation": written, "reason": why} for ask in asks for written, why in ask.unresolved.items()
-        ],
+        "unresolved": _unresolved(asks),
     }
 
 
@@ -133,3 +129,10 @@ def _ask(ask: Ask) -> dict[str, Any]:
             {"id": each.remark.handle, "quote": each.quote, "url": each.comment.url} for each in ask.citations
         ],
     }
+
+
+def _unresolved(claims: Iterable[Check | Ask]) -> list[dict[str, str]]:
+    unresolved = []
+    for claim in claims:
+        unresolved += [{"citation": written, "reason": why} for written, why in claim.unresolved.items()]
+    return unresolved

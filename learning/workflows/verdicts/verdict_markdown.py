@@ -17,7 +17,9 @@ _TERMS = (
     "An objective is one set of acceptance criteria; each further record of it is a repeat review. "
     "A citation is `VERDICT/FINDING`: the start of a record's digest, and the id of a finding in it."
 )
-_MAX_OBSERVATIONS, _MAX_CITATIONS, _MAX_LISTED = 20, 6, 20
+_MAX_OBSERVATIONS = 20
+_MAX_CITATIONS = 6
+_MAX_LISTED = 20
 _PAIRS = {
     "repair": "the same objective, after the work was changed",
     "repeat-review": "the same work, unchanged, so the reviews disagree or the evidence was supplied",
@@ -26,7 +28,8 @@ _PAIRS = {
 
 
 def to_markdown(analysis: Analysis, checks: list[Check]) -> str:
-    rejected, pruned = analysis.store.rejected.items(), analysis.pruned
+    rejected = analysis.store.rejected.items()
+    pruned = analysis.pruned
     paragraphs = [
         "# What the verdicts show",
         ADVISORY,
@@ -44,13 +47,15 @@ def to_markdown(analysis: Analysis, checks: list[Check]) -> str:
 
 
 def _sample(analysis: Analysis) -> Iterator[str]:
-    sample, store = analysis.sample, analysis.store
+    sample = analysis.sample
+    store = analysis.store
     place = f"in {_line(short_path(store.folder))}, with {len(store.rejected):,} rejected"
     if not sample:
         yield f"Sample: no valid record {place}. There is nothing to learn from until one is valid."
         return
     size = count(len(store.records), "valid record")
-    size = size if len(sample) == len(store.records) else f"the last {len(sample):,} of {size}"
+    if len(sample) < len(store.records):
+        size = f"the last {len(sample):,} of {size}"
     verdicts = Counter(record.verdict for record in sample)
     tally = ", ".join(
         f"{verdicts[name]:,} {name}" for name in ("FAIL", "NOT_PROVEN", "PASS") if verdicts[name]
@@ -125,14 +130,11 @@ def _checks(checks: list[Check], analysis: Analysis) -> Iterator[str]:
     shown = range(1, min(len(analysis.observations), _MAX_OBSERVATIONS) + 1)
     if bare := [str(number) for number in shown if number not in covered]:
         yield f"No check is proposed for observation {', '.join(bare)}."
-    yield from _section(
-        "Pruned from the proposal",
-        [
-            f"{_line(written, 100)}: {why}" + ("" if check.citations else "; its check is dropped")
-            for check in checks
-            for written, why in check.unresolved.items()
-        ],
-    )
+    pruned = []
+    for check in checks:
+        dropped = "" if check.citations else "; its check is dropped"
+        pruned += [f"{_line(written, 100)}: {why}{dropped}" for written, why in check.unresolved.items()]
+    yield from _section("Pruned from the proposal", pruned)
 
 
 def _spread(objectives: int, repeats: int) -> str:
@@ -140,7 +142,8 @@ def _spread(objectives: int, repeats: int) -> str:
 
 
 def _citation(citation: Citation) -> str:
-    record, finding = citation.record, citation.finding
+    record = citation.record
+    finding = citation.finding
     about = f"{record.verdict}, {record.validated_at[:10]}, finding digest {finding.digest[:SHORT]}"
     return f"{_handle(citation)} ({about}): {_line(finding.summary)}"
 
@@ -158,12 +161,17 @@ def _section(title: str, items: Sequence[str]) -> list[str]:
 
 
 def _bullets(items: Sequence[str], limit: int) -> str:
-    more = [f"and {len(items) - limit:,} more; --json has them all"] if len(items) > limit else []
-    return "\n".join(f"- {item}" for item in [*items[:limit], *more])
+    lines = [f"- {item}" for item in items[:limit]]
+    if len(items) > limit:
+        lines.append(f"- and {len(items) - limit:,} more; --json has them all")
+    return "\n".join(lines)
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(map(_line, names[:4])) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")
+    listed = ", ".join(map(_line, names[:4]))
+    if len(names) > 4:
+        listed += f" and {len(names) - 4:,} more"
+    return listed
 
 
 def _short(record: VerdictRecord) -> str:

@@ -16,6 +16,7 @@ from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git
 from learning.base.strings import fold, one_line, short_path, slugify
 from learning.changes.apply import apply_change
+from learning.hosts.access import Access
 from learning.hosts.project import Project
 from learning.workflows.verdicts.verdict_format import (
     VERSION,
@@ -47,11 +48,14 @@ class Store:
         return next((folder.parent for folder in self.folder.parents if folder.name == ".agents"), None)
 
 
-def read_records(folder: Path) -> Store:
+def read_records(folder: Path, project: Project) -> Store:
+    """Read and check each record. A report quotes them, so one that is kept from the model is rejected."""
+    access = Access(project.launch)
     records: dict[str, VerdictRecord] = {}
     rejected: dict[str, str] = {}
     for name in _record_names(folder):
         try:
+            access.require(folder / name)
             record = parse_record(read_text(folder / name, MAX_BYTES))
         except Invalid as error:
             rejected[name] = str(error)
@@ -68,7 +72,7 @@ def read_records(folder: Path) -> Store:
 
 
 def find_folder(project: Project, given: Path | None) -> Path:
-    """`given` may be a checkout, the folder of records, or any folder on the way from one to the other."""
+    """The folder of records. `given` may be a checkout, that folder, or any on the way between them."""
     if given is None:
         candidates = [project.worktree / FOLDER, project.worktree / FOLDER.parent]
     elif given.is_dir():
@@ -134,7 +138,7 @@ def seal(project: Project, review: UnsealedReview) -> Path:
     """Returns the record's path. Sealing the same review of the same commit again adds nothing."""
     fields = _record(review, *_commit(project, review.commit))
     folder = project.worktree / FOLDER
-    sealed = read_records(folder).records if folder.is_dir() else []
+    sealed = read_records(folder, project).records if folder.is_dir() else []
     for earlier in sealed:
         as_of_then = {**fields, "validated_at": review.time or earlier.validated_at}
         if digest_of(as_of_then) == earlier.artifact_digest:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from learning.base.errors import AfterwordError
-from learning.base.strings import clip, one_line
+from learning.base.strings import clip, count, one_line
+from learning.evidence.numbered import Sources, conversations_in, refs_in
 from learning.guards.language import parse_guards
 from learning.text.inert import visible
 from learning.text.similarity import CLOSE, similarity
@@ -14,16 +16,57 @@ from learning.text.yaml_text import BadYaml, load_yaml
 from learning.workflows.history.known import Known
 from learning.workflows.history.model.judgement import FoundLesson, Judgement
 from learning.workflows.history.prompt_pages import Layout
+from learning.workflows.history.scan_report import shown_path
 from learning.workflows.history.sightings import distinct_projects
 
-_PARTS = ("rationale", "what", "why", "avoid", "detect")
-_MAX_TITLE, _MAX_SENTENCE, _MAX_PHRASES, _MAX_CITES = 100, 600, 5, 500
+_MAX_TITLE = 100
+_MAX_SENTENCE = 600
+_MAX_PHRASES = 5
+_MAX_CITES = 500
+
+
+class _Worded(TypedDict):
+    category: str
+    title: str
+    confidence: str
+    rationale: str
+    what: str
+    why: str
+    avoid: str
+    detect: str
+    applies_when: list[str]
+    cites: list[int]
+
+
+class DraftedLesson(_Worded, total=False):
+    """A candidate as a draft for `afterword propose` spells it."""
+
+    guard: object
+    scope: str
+    source_excerpt: str
 
 
 class Candidates(NamedTuple):
-    here: list[dict[str, Any]]  # best first
+    here: list[DraftedLesson]  # best first
     elsewhere: list[str]  # for each that only another project needs, that project
     notes: list[str]
+
+    def as_listed(self, titles: list[str], sources: Sources) -> list[dict[str, object]]:
+        """The candidates in the order of a plan's titles, each with every occurrence."""
+        by_title = {candidate["title"]: candidate for candidate in self.here}
+        listed = [by_title[title] for title in titles]
+        return [{**one, "refs": refs_in(sources.cited(one["cites"]))} for one in listed]
+
+    def left_out(self, room: int) -> list[str]:
+        """Lines on those that a plan with this much room does not hold."""
+        lines = []
+        if len(self.here) > room:
+            lines.append(
+                f"A plan holds {room}. Answer it and run this again for {len(self.here) - room} more."
+            )
+        for root, number in Counter(self.elsewhere).items():
+            lines.append(f"{count(number, 'candidate')} for {shown_path(root)}: run this there to choose.")
+        return lines
 
 
 def candidates(found: Sequence[Judgement], layout: Layout, known: Known) -> Candidates:
@@ -32,8 +75,7 @@ def candidates(found: Sequence[Judgement], layout: Layout, known: Known) -> Cand
 
     def standing(lesson: FoundLesson) -> tuple[bool, int]:
         """What is saved already goes last, so that a second run gets past the first run's list."""
-        mentions = [mention for cited in layout.sources.cited(lesson.cites) for mention in cited.mentions]
-        return known.is_saved(lesson.title), -len({mention.conversation for mention in mentions})
+        return known.is_saved(lesson.title), -conversations_in(layout.sources.cited(lesson.cites))
 
     for lesson in sorted(_distinct(found), key=standing):
         cited = [items[number] for number in lesson.cites]
@@ -51,7 +93,7 @@ def candidates(found: Sequence[Judgement], layout: Layout, known: Known) -> Cand
 
 
 def _distinct(found: Iterable[Judgement]) -> list[FoundLesson]:
-    """Two sittings can find the same theme."""
+    """Each lesson once, since two sittings can find the same theme."""
     kept: list[FoundLesson] = []
     for lesson in (lesson for answer in found for lesson in answer.candidates):
         lesson.title = _line(lesson.title, _MAX_TITLE)
@@ -66,12 +108,19 @@ def _distinct(found: Iterable[Judgement]) -> list[FoundLesson]:
     return kept
 
 
-def _candidate(lesson: FoundLesson, notes: list[str]) -> dict[str, Any]:
-    candidate = {
+def _candidate(lesson: FoundLesson, notes: list[str]) -> DraftedLesson:
+    def sentence(text: str) -> str:
+        return _line(text, _MAX_SENTENCE) or lesson.title
+
+    candidate: DraftedLesson = {
         "category": "lesson",
         "title": lesson.title,
         "confidence": lesson.confidence,
-        **{part: _line(getattr(lesson, part), _MAX_SENTENCE) or lesson.title for part in _PARTS},
+        "rationale": sentence(lesson.rationale),
+        "what": sentence(lesson.what),
+        "why": sentence(lesson.why),
+        "avoid": sentence(lesson.avoid),
+        "detect": sentence(lesson.detect),
         "applies_when": [_line(phrase, _MAX_TITLE) for phrase in lesson.applies_when[:_MAX_PHRASES]],
         "cites": list(dict.fromkeys(lesson.cites))[:_MAX_CITES],
     }

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from learning.base.errors import AfterwordError
+from learning.base.strings import clip, count
+from learning.evidence.citations import check_citations
 from learning.workflows.history.history_cache import Cache, digest
 from learning.workflows.history.model.account import Budget, likely_tokens
 from learning.workflows.history.model.judgement import SCHEMA, BadAnswer, CutShort, Judgement, Route, message
@@ -16,7 +18,9 @@ FAILURES_IN_A_ROW = 5
 REPLY_ROOMS = (8_000, 24_000)  # tokens; a reply that is cut gets the next
 _LIKELY_REPLY = 4_000
 _WORTH_SENDING = 50  # excerpts; fewer show no theme, so the budget does not split a batch further
-_LEFT, _FAILED = "left", "failed"  # what the cache says of an excerpt, if not the name of its answer
+# what the cache says of an excerpt, if not the name of its answer
+_LEFT = "left"
+_FAILED = "failed"
 
 Batch = Sequence[NumberedLine]
 
@@ -40,7 +44,7 @@ class Judging:
     _numbers: dict[str, int] = field(default_factory=dict)
 
     def add(self, sitting: Batch) -> None:
-        """With anything new in it, a sitting is judged whole: a theme shows only beside its repeats."""
+        """Queue a sitting. With anything new in it, it is judged whole: a theme shows beside its repeats."""
         self._numbers.update((excerpt.ref, excerpt.number) for excerpt in sitting)
         states = [self.cache.get(self._key(excerpt)) for excerpt in sitting]
         answers = {state: self.cache.get(state) for state in set(states) - {None, _LEFT, _FAILED}}
@@ -70,9 +74,31 @@ class Judging:
         """The tokens that the waiting excerpts are likely to cost, in and out."""
         return sum(likely_tokens(self._sent(batch)) + _LIKELY_REPLY for batch in self.waiting)
 
+    def notice(self, route: Route, budget: Budget) -> str:
+        """What the user must know before anything is sent."""
+        sends = f"This sends {count(self.unjudged(), 'redacted excerpt')} to {route.destination}"
+        if self.judged:
+            sends += f" ({self.judged:,} more were judged before)"
+        return (
+            f"{sends}.\n"
+            "They are your prompts and the calls that kept failing, as `afterword history` shows them.\n"
+            f"Estimate: {self.estimate():,} tokens. It starts no request that could pass {budget.limit:,}."
+        )
+
+    def left_out(self) -> list[str]:
+        """Lines on what was not judged, and why."""
+        lines = []
+        for excerpt, why in self.skipped.items():
+            text = clip(excerpt.line.partition(" ")[2], 60)
+            lines.append(f'Skipped {excerpt.ref} ("{text}"): {why}.')
+        if self.waiting:
+            lines.append(f"The budget left {self.unjudged():,} unjudged. Run this again, or raise --budget.")
+        return lines
+
     def run(self, route: Route, budget: Budget, progress: Callable[[int, int], None]) -> None:
         """Judge until nothing waits or the budget ends. A batch that fails is halved, to find the cause."""
-        total, failures = self.unjudged(), 0
+        total = self.unjudged()
+        failures = 0
         while self.waiting:
             batch = self.waiting[0]
             try:
@@ -112,10 +138,16 @@ class Judging:
         self.waiting[:1] = batch[: len(batch) // 2], batch[len(batch) // 2 :]
 
     def _record(self, answer: Judgement) -> None:
-        batch, stored = self.waiting.pop(0), answer.model_dump()
+        batch = self.waiting.pop(0)
+        stored = answer.model_dump()
         refs = {excerpt.number: excerpt.ref for excerpt in batch}
+
+        def look_up(number: int) -> list[str]:
+            return [excerpt.ref for excerpt in batch if excerpt.number == number]
+
         for lesson in stored["candidates"]:
-            lesson["cites"] = [refs[number] for number in lesson["cites"] if number in refs]
+            # Nobody is there to mend a number that the model was not shown, so it is dropped.
+            lesson["cites"] = check_citations(lesson["cites"], look_up).items
         name = "answer " + digest([self._key(batch[0]), refs])
         self._answers[name] = stored
         self.judged += len(batch)

@@ -18,8 +18,15 @@ from learning.base.errors import AfterwordError
 from learning.base.store import dump_json, parse_json
 from learning.base.strings import clip, one_line, short_path
 from learning.secrets.redact import redact
-from learning.workflows.history.model.account import Budget
-from learning.workflows.history.model.judgement import SCHEMA, BadAnswer, CutShort, Judgement, judgement_in
+from learning.workflows.history.model.account import Budget, claude_to_use
+from learning.workflows.history.model.judgement import (
+    SCHEMA,
+    BadAnswer,
+    CutShort,
+    Judgement,
+    Route,
+    judgement_in,
+)
 
 if TYPE_CHECKING:
     from anthropic import APIStatusError
@@ -41,7 +48,15 @@ _FLAGS = ("-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--out
 _COUNTED = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
+def choose_route(model: str, budget: Budget) -> Route:
+    if program := claude_to_use():
+        return ClaudeCommand(program, model, budget)
+    return Api(model, budget)
+
+
 class Api:
+    """The Messages API, with the user's key. The SDK is an extra, so it is imported only here."""
+
     def __init__(self, model: str, budget: Budget) -> None:
         try:
             import anthropic
@@ -50,7 +65,8 @@ class Api:
                 "--model needs the anthropic package, which is not installed.",
                 "Install afterword[model], or use /aprende --history.",
             ) from None
-        self._model, self._budget = model, budget
+        self._model = model
+        self._budget = budget
         # The SDK would also resend a request that timed out, which may be billed twice, unseen by the budget.
         self._api = anthropic.Anthropic(max_retries=0, timeout=TIMEOUT)
         self._host = str(self._api.base_url.host)
@@ -121,7 +137,8 @@ class Api:
 
 def _wait_before_retry(error: APIStatusError, attempt: int) -> float | None:
     """Seconds to wait, or None to give up, by the SDK's own rules. A request that is turned away is free."""
-    advice, status = error.response.headers.get("x-should-retry"), error.status_code
+    advice = error.response.headers.get("x-should-retry")
+    status = error.status_code
     is_passing = advice == "true" or status in (408, 409, 429) or status >= 500
     if attempt == ATTEMPTS or advice == "false" or not is_passing:
         return None
@@ -147,8 +164,12 @@ def brief(said: object) -> str:
 
 
 class ClaudeCommand:
+    """The user's own command, which is signed in already."""
+
     def __init__(self, program: str, model: str, budget: Budget) -> None:
-        self._program, self._model, self._budget = os.path.abspath(program), model, budget
+        self._program = os.path.abspath(program)
+        self._model = model
+        self._budget = budget
 
     @property
     def destination(self) -> str:
