@@ -3,11 +3,13 @@
 The launcher imports this file, since Python would compile a script anew on every run.
 """
 
+import gc
 import os
 import sys
 
 ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
+gc.disable()  # a hook is over before its garbage matters
 sys.path.append(ROOT)
 try:
     from learning.hooks.run import main
@@ -16,4 +18,6 @@ try:
 except BaseException as error:
     # The package may be what is broken, so the fault log is loaded without it.
     sys.path.append(os.path.join(ROOT, "learning", "base"))
-    __import__("faults").last_resort(sys.argv[2], sys.argv[1], error)
+    from faults import last_resort
+
+    last_resort(sys.argv[2], sys.argv[1], error)

@@ -7,6 +7,7 @@ costs the others nothing.
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -23,7 +24,7 @@ _MAX_AGENTS = 20
 
 def session_name(session: str) -> str:
     """The conversation's id, made safe as a file name and as one word of a line."""
-    return "".join(c if c.isascii() and c.isalnum() else "-" for c in session[:80]) or "unknown"
+    return re.sub("[^A-Za-z0-9]", "-", session[:80]) or "unknown"
 
 
 def session_file(session: str, ending: str) -> str:
@@ -74,7 +75,7 @@ def _parsed(stored: bytes) -> dict[str, Any]:
 
 @contextmanager
 def bookkeeping(call: HookCall) -> Iterator[None]:
-    """A record that cannot be kept goes in the fault log, and the lesson still acts."""
+    """Log a failure to keep a record, and go on, so that the lesson still acts."""
     try:
         yield
     except OSError as error:
@@ -82,9 +83,9 @@ def bookkeeping(call: HookCall) -> Iterator[None]:
 
 
 def count_act(call: HookCall, lesson: str, event: str) -> None:
-    """Put it in the project's ledger."""
+    """Put what a lesson did in the project's ledger."""
     with bookkeeping(call):
-        ledger.record(call.root, lesson, event, call.session, call.text("tool_use_id"))
+        ledger.record(call.root, lesson, event, call.session, call.call_id)
 
 
 class Conversation:
@@ -95,7 +96,7 @@ class Conversation:
 
     def __init__(self, call: HookCall) -> None:
         self._call = call
-        self._agent = call.text("agent_id")  # a subagent shares the conversation, but not its context
+        self._agent = call.agent_id  # a subagent shares the conversation, but not its context
         self._given: dict[str, dict[str, list[str]]] = {}
         self._saved = ExitStack()
 
@@ -111,13 +112,17 @@ class Conversation:
 
     def in_context(self, *events: str) -> set[str]:
         """The lessons that this agent was given by one of `events`, since the last compaction."""
-        return {lesson for event in events for lesson in self._given.get(self._agent, {}).get(event, [])}
+        given = self._given.get(self._agent, {})
+        lessons: set[str] = set()
+        for event in events:
+            lessons.update(given.get(event, []))
+        return lessons
 
     def compacted(self) -> None:
         self._given.pop(self._agent, None)
 
     def note(self, event: str, lesson: str) -> None:
-        """A lesson has acted. That also goes in the project's ledger."""
+        """Note that a lesson has acted, here and in the project's ledger."""
         self._given.setdefault(self._agent, {})[event] = sorted({*self.in_context(event), lesson})
         if len(self._given) > _MAX_AGENTS:
             del self._given[next(agent for agent in self._given if agent)]  # the oldest subagent

@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from learning.base.errors import AfterwordError
 from learning.base.faults import describe, is_news, log_fault, take_notice, unchecked
 from learning.base.home import check_format
-from learning.base.retention import sweep
 from learning.base.store import dump_json
 from learning.hooks import features
 from learning.hooks.features import Step
@@ -44,11 +43,7 @@ def main(event: str, home: str) -> None:
         _log(home, event, call.faults, use_home=True)
         _mention_guard_fault(call, home)
     if event == "SessionStart":
-        if refusal:
-            call.tell_user(f"afterword is idle: {refusal}")
-        else:
-            sweep()
-            call.tell_user(take_notice(home))
+        call.tell_user(f"afterword is idle: {refusal}" if refusal else take_notice(home))
     _send(call.reply())
 
 

@@ -9,6 +9,7 @@ from learning.activity.conversation import Conversation
 from learning.base.home import ensure_home, home_path
 from learning.base.libraries import remember_root
 from learning.base.notices import claim_welcome, unheard
+from learning.base.retention import sweep
 from learning.base.store import locked, read_json, write_json
 from learning.base.strings import count
 from learning.base.switches import is_on
@@ -50,6 +51,7 @@ def keep_up(call: HookCall) -> None:
     if is_on("guards", call.root) or is_on("recall", call.root):
         _mention_waiting(call)
         _mention_unloaded(call)
+    sweep()
     _count_outcomes(call)
 
 

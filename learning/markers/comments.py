@@ -96,11 +96,14 @@ def _closing(text: str, start: int) -> int | None:
             first = text.index("-->", token.start())
             # An arrow in mid-sentence belongs to the body when the real closing follows on its own line.
             later = _LONE_CLOSE.match(text, first + 3, first + MAX_BODY)
-            return later.end() if later and text[first + 3 : later.end()].split("\n")[0].strip() else first
+            if later and later[0].partition("\n")[0].strip():
+                return later.end()
+            return first
     return None
 
 
 def _read(inside: str) -> Marker | Malformed | None:
+    """The marker that a comment's text makes, or None if it is not meant as one."""
     content = inside.strip().removeprefix(":").strip()
     if inside.lstrip().startswith(":") and not _FIELD.match(content):
         return _checked(Marker(NOTE, NOTE, content))
@@ -135,7 +138,8 @@ def _fields(content: str) -> dict[str, str]:
         field = _FIELD.match(line)
         key = field[1].lower().replace("_", "-") if field else ""
         if field and key not in fields:
-            fields[key], current = [field[2]], key
+            fields[key] = [field[2]]
+            current = key
         elif current == "body":
             fields[current].append(line)
     return {key: "\n".join(lines) for key, lines in fields.items()}

@@ -33,7 +33,7 @@ def ledger_path(root: str | os.PathLike[str]) -> str:
 
 
 class MarkerState:
-    """Reading it sets a damaged state file aside, and says so in `notes`."""
+    """Which of a project's markers are done with. A damaged state file is set aside, and `notes` says so."""
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.notes: list[str] = []
@@ -90,7 +90,7 @@ class MarkerState:
 
 
 def _read(path: str) -> dict[str, Any]:
-    """Raises ValueError if the file is damaged."""
+    """A state file, checked. Raises ValueError if it is damaged."""
     if not os.path.exists(path):
         return {}
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
@@ -98,26 +98,19 @@ def _read(path: str) -> dict[str, Any]:
             f"Cannot read {short_path(path)}", "Check its permissions, and that it is a file."
         )
     with open(path, "rb") as file:
-        state = _parsed(file.read(MAX_JSON))
-    if not isinstance(state, dict) or not isinstance(projects := state.get("projects") or {}, dict):
+        state = parse_json(file.read(MAX_JSON))
+    if not isinstance(state, dict) or not isinstance(state.get("projects") or {}, dict):
         raise ValueError("it holds no map of projects")
-    for entry in projects.values():
-        hashes = entry.get("processedMarkers") or [] if isinstance(entry, dict) else None
-        if not isinstance(hashes, list) or not set(map(type, hashes)) <= {str}:
-            raise ValueError("a project holds no list of hashes")
+    if not all(map(_is_entry, (state.get("projects") or {}).values())):
+        raise ValueError("a project holds no list of hashes")
     return state
 
 
-def _parsed(data: bytes) -> Any:
-    try:
-        return parse_json(data)
-    except ValueError:
-        import json  # too slow to load for every conversation, but it takes UTF-16, as PowerShell writes it
-
-    try:
-        return json.loads(data)
-    except RecursionError:
-        raise ValueError("nested too deeply") from None
+def _is_entry(entry: object) -> bool:
+    if not isinstance(entry, dict):
+        return False
+    hashes = entry.get("processedMarkers") or []
+    return isinstance(hashes, list) and all(isinstance(each, str) for each in hashes)
 
 
 def _later_atl_state() -> dict[str, Any]:

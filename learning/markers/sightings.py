@@ -5,19 +5,16 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from io import BufferedReader
-from typing import Any
+from typing import Any, NamedTuple
 
 from learning.base.home import ensure_home, project_state
 from learning.base.store import read_json, write_json
-from learning.hosts.events import Place
+from learning.hosts.events import AssistantText, Place
 from learning.hosts.folders import transcript_folders, transcripts_in
-from learning.markers.comments import Malformed, Marker
-
-# [line offset, hash, first-line hash, kind], or for a malformed marker [line offset, id, "", cause]
-Row = list[Any]
-# [size, modified, bytes read, checksum of the last of them, rows]
-Cursor = list[Any]
+from learning.hosts.transcript import events_on
+from learning.markers.comments import Malformed, Marker, digest, parse_markers
 
 _VERSION = 1
 _CHECKED_BYTES = 256
@@ -28,28 +25,55 @@ _OPENING = 48  # enough for `<!--`, white space as JSON writes it, and the word
 _MANY_BANGS = 1000
 
 
-class MarkerSighting:
+class MarkerSighting(NamedTuple):
     """One marker on one line. A malformed one has a `cause`, and its `hash` only tells it from others."""
 
-    __slots__ = ("cause", "conversation", "first_line_hash", "hash", "kind", "offset", "path")
+    conversation: str
+    path: str  # another file than the conversation's, for a subagent's marker
+    offset: int
+    hash: str
+    first_line_hash: str = ""
+    kind: str = ""
+    cause: str = ""
 
-    def __init__(self, conversation: str, path: str, row: Row) -> None:
-        self.conversation, self.path = conversation, path  # they differ for a subagent's marker
-        self.offset: int = row[0]
-        self.hash: str = row[1]
-        self.first_line_hash: str = row[2]
-        self.kind: str = row[3] if row[2] else ""
-        self.cause: str = "" if row[2] else row[3]
+
+class _Row(NamedTuple):
+    """A marker as the index stores it. A malformed one has no `first_line_hash`."""
+
+    offset: int
+    hash: str
+    first_line_hash: str
+    kind_or_cause: str
+
+
+class _Cursor(NamedTuple):
+    """How far a transcript has been read, and what was found."""
+
+    size: int
+    modified: int
+    end: int
+    checksum: int  # of the last bytes that were read
+    rows: list[_Row]
+
+
+# A conversation's own cursor is under "", and those of its subagents are under their paths.
+_Cursors = dict[str, _Cursor]
 
 
 class MarkerIndex:
+    """Finds a project's markers, and reads of each transcript only what is new."""
+
     def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.unreadable: list[str] = []
         self._root = root
         self._path = project_state(root, "marker-index.json")
-        self._stored: dict[str, Any] = read_json(self._path, {})
-        if self._stored.get("version") != _VERSION:
-            self._stored = {"version": _VERSION, "folders": [], "conversations": {}}
-        self.unreadable: list[str] = []
+        self._folders: list[str] = []
+        self._conversations: dict[str, _Cursors] = {}
+        stored = read_json(self._path, {})
+        if stored.get("version") == _VERSION:
+            self._folders = stored["folders"]
+            for path, cursors in stored["conversations"].items():
+                self._conversations[path] = {name: _cursor(*fields) for name, fields in cursors.items()}
 
     def survey(self, own_folder: str = "", seconds: float | None = None) -> list[MarkerSighting]:
         """Every marker in the project. A hurried survey goes on next time from where its `seconds` ran out.
@@ -57,115 +81,122 @@ class MarkerIndex:
         Folders are remembered, with `own_folder`, because git forgets a worktree that is removed.
         """
         deadline = None if seconds is None else time.monotonic() + seconds
-        remembered = filter(os.path.isdir, self._stored["folders"])
+        remembered = filter(os.path.isdir, self._folders)
         folders = sorted({*remembered, *transcript_folders(self._root), own_folder} - {""})
-        paths = [path for folder in folders for path in transcripts_in(folder)]
-        conversations = self._follow(paths, deadline)
-        stored = {"version": _VERSION, "folders": folders, "conversations": conversations}
-        if stored != self._stored:
-            self._stored = stored
+        conversations = {}
+        for folder in folders:
+            for path in transcripts_in(folder):
+                conversations[path] = self._follow(path, deadline)
+        if folders != self._folders or conversations != self._conversations:
+            self._folders = folders
+            self._conversations = conversations
             self._save()
         return _sightings(conversations)
 
     def look_in(self, paths: Iterable[str]) -> list[MarkerSighting]:
         """Every marker in these conversations, which need not be the project's."""
-        return _sightings(self._follow(paths, None))
+        return _sightings({path: self._follow(path, None) for path in paths})
 
-    def _follow(self, paths: Iterable[str], deadline: float | None) -> dict[str, dict[str, Cursor]]:
-        """Each conversation's cursors: its own under "", and those of its subagents under their paths."""
-        known, conversations = self._stored["conversations"], {}
-        for path in paths:
-            old = known.get(path, {})
-            if deadline is not None and time.monotonic() > deadline:
-                conversations[path] = old
-                continue
-            own = self._advance(path, old.get(""))
-            # A subagent's result is added to its parent, so an unchanged parent is enough for a hurried look.
-            if deadline is not None and own is old.get(""):
-                conversations[path] = old
-                continue
-            subagents = transcripts_in(os.path.join(path.removesuffix(".jsonl"), "subagents"), subagents=True)
-            cursors = {"": own, **{agent: self._advance(agent, old.get(agent)) for agent in subagents}}
-            conversations[path] = {name: cursor for name, cursor in cursors.items() if cursor}
-        return conversations
+    def _follow(self, path: str, deadline: float | None) -> _Cursors:
+        """A conversation's cursors, brought up to date if there is time."""
+        old = self._conversations.get(path, {})
+        if deadline is not None and time.monotonic() > deadline:
+            return old
+        own = self._advance(path, old.get(""))
+        # A subagent's result is added to its parent, so an unchanged parent is enough for a hurried look.
+        if deadline is not None and own is old.get(""):
+            return old
+        cursors = {"": own} if own else {}
+        for agent in transcripts_in(os.path.join(path.removesuffix(".jsonl"), "subagents"), subagents=True):
+            if cursor := self._advance(agent, old.get(agent)):
+                cursors[agent] = cursor
+        return cursors
 
-    def _advance(self, path: str, cursor: Cursor | None) -> Cursor | None:
-        try:
+    def _advance(self, path: str, cursor: _Cursor | None) -> _Cursor | None:
+        with suppress(OSError):
             status = os.stat(path)
-            if cursor and cursor[0] == status.st_size and cursor[1] == status.st_mtime_ns:
+            if cursor and cursor.size == status.st_size and cursor.modified == status.st_mtime_ns:
                 return cursor
             if os.path.isfile(path):
-                grown = cursor if cursor and cursor[0] < status.st_size else None
-                return [status.st_size, status.st_mtime_ns, *_read_on(path, grown)]
-        except OSError:
-            pass
+                return _read_on(path, status, cursor)
         self.unreadable.append(path)
         return None
 
     def _save(self) -> None:
-        try:
+        stored = {"version": _VERSION, "folders": self._folders, "conversations": self._conversations}
+        with suppress(OSError):  # the index only saves time, so a read-only home must not hide the markers
             ensure_home()
-            write_json(self._path, self._stored)
-        except OSError:
-            return  # the index only saves time, so a read-only home must not hide the markers
+            write_json(self._path, stored)
+
+
+def _cursor(size: int, modified: int, end: int, checksum: int, rows: list[list[Any]]) -> _Cursor:
+    return _Cursor(size, modified, end, checksum, [_Row(*row) for row in rows])
 
 
 def markers_on(line: bytes) -> list[tuple[Marker | Malformed, Place]]:
     """The markers in the assistant's own text on one line of a transcript."""
     if b'"assistant"' not in line:
         return []
-    from learning.hosts.events import AssistantText
-    from learning.hosts.transcript import events_on
-    from learning.markers.comments import parse_markers
+    markers = []
+    for event in events_on(line):
+        if isinstance(event, AssistantText):
+            markers += [(found, event.place) for found in parse_markers(event.text)]
+    return markers
 
-    texts = (event for event in events_on(line) if isinstance(event, AssistantText))
-    return [(found, event.place) for event in texts for found in parse_markers(event.text)]
 
-
-def _read_on(path: str, cursor: Cursor | None) -> tuple[int, int, list[Row]]:
-
+def _read_on(path: str, status: os.stat_result, cursor: _Cursor | None) -> _Cursor:
+    """Read a transcript from its cursor if it has only grown since, or else from its start."""
     with open(path, "rb") as file:
-
-        def checksum(end: int) -> int:
-            file.seek(max(0, end - _CHECKED_BYTES))
-            return int.from_bytes(file.read(min(end, _CHECKED_BYTES)), "big") % 2_147_483_647
-
-        start, rows = 0, []
-        if cursor and checksum(cursor[2]) == cursor[3]:
-            start, rows = cursor[2], [row for row in cursor[4] if row[0] < cursor[2]]
+        start = 0
+        rows = []
+        if cursor and cursor.size < status.st_size and _checksum(file, cursor.end) == cursor.checksum:
+            start = cursor.end
+            rows = [row for row in cursor.rows if row.offset < start]
         lines = MarkerLines(file, start)
         for offset, line in lines:
             for number, (found, place) in enumerate(markers_on(line)):
-                rows.append([offset, *_describe(found, f"{place.uuid or (path, offset)} {number}")])
-        return lines.end, checksum(lines.end), rows
+                if isinstance(found, Marker):
+                    rows.append(_Row(offset, found.hash, found.first_line_hash, found.kind))
+                else:
+                    identity = digest(f"{place.uuid or (path, offset)} {number}")
+                    rows.append(_Row(offset, identity, "", found.cause))
+        return _Cursor(status.st_size, status.st_mtime_ns, lines.end, _checksum(file, lines.end), rows)
 
 
-def _describe(found: Marker | Malformed, identity: str) -> tuple[str, str, str]:
-    from learning.markers.comments import Malformed, digest
-
-    if isinstance(found, Malformed):
-        return digest(identity), "", found.cause
-    return found.hash, found.first_line_hash, found.kind
+def _checksum(file: BufferedReader, end: int) -> int:
+    file.seek(max(0, end - _CHECKED_BYTES))
+    return int.from_bytes(file.read(min(end, _CHECKED_BYTES)), "big") % 2_147_483_647
 
 
-def _sightings(conversations: dict[str, dict[str, Cursor]]) -> list[MarkerSighting]:
-    return [
-        MarkerSighting(path, name or path, row)
-        for path, cursors in conversations.items()
-        for name, cursor in cursors.items()
-        for row in cursor[4]
-    ]
+def _sightings(conversations: dict[str, _Cursors]) -> list[MarkerSighting]:
+    sightings = []
+    for conversation, cursors in conversations.items():
+        for agent, cursor in cursors.items():
+            sightings += [_sighting(conversation, agent or conversation, row) for row in cursor.rows]
+    return sightings
+
+
+def _sighting(conversation: str, path: str, row: _Row) -> MarkerSighting:
+    if row.first_line_hash:
+        return MarkerSighting(
+            conversation, path, row.offset, row.hash, row.first_line_hash, row.kind_or_cause
+        )
+    return MarkerSighting(conversation, path, row.offset, row.hash, cause=row.kind_or_cause)
 
 
 class MarkerLines:
-    """Yields `(offset, line)` from `start` on. Afterwards `end` is where the last complete line ends."""
+    """The few lines from `start` on that may hold a marker, with their offsets. The others are not decoded.
+
+    Afterwards `end` is where the last complete line ends.
+    """
 
     def __init__(self, file: BufferedReader, start: int) -> None:
         self.file = file
         self.end = start
 
     def __iter__(self) -> Iterator[tuple[int, bytes]]:
-        chunk, position = bytearray(_CHUNK), self.end
+        chunk = bytearray(_CHUNK)
+        position = self.end
         while True:
             self.file.seek(position)
             size = self.file.readinto(chunk)
@@ -190,8 +221,10 @@ class MarkerLines:
 
 
 def _find_opening(chunk: bytearray, size: int) -> int:
+    """Where the first marker in the chunk opens, or -1."""
     # A search for one rare byte is several times faster than one for a word, until the byte stops being rare.
-    needle, hits = b"!", 0
+    needle = b"!"
+    hits = 0
     at = chunk.find(needle, 1, size)
     while at >= 0:
         if chunk.startswith(b"<!--", at - 1):

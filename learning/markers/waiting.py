@@ -1,4 +1,4 @@
-"""The text of the markers that wait to be saved.
+"""The markers that wait to be saved: their text, and what the hook and the commands say about them.
 
 The client deletes a transcript after a month, so a redacted copy of each is kept until it is done with.
 """
@@ -6,6 +6,7 @@ The client deletes a transcript after a month, so a redacted copy of each is kep
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -75,8 +76,10 @@ class MarkerCopies:
                 continue
             waiting, first_line_hash = copy
             if not os.path.exists(waiting.transcript):
-                row = [0, name, first_line_hash, waiting.marker.kind]
-                found.append(MarkerSighting(waiting.transcript, self._path(name), row))
+                kind = waiting.marker.kind
+                found.append(
+                    MarkerSighting(waiting.transcript, self._path(name), 0, name, first_line_hash, kind)
+                )
         return found
 
     def read(self, sightings: Iterable[MarkerSighting]) -> Iterator[Waiting]:
@@ -132,10 +135,10 @@ def announcement(pending: list[MarkerSighting]) -> str:
     paths = list(dict.fromkeys(marker.conversation for marker in pending))
     kinds = [marker.kind for marker in pending]
     listed = ",".join(paths)
-    is_unwieldy = len(listed) > _LONGEST_LIST or not listed.isprintable() or any(c in listed for c in "'\"$`")
+    is_unwieldy = len(listed) > _LONGEST_LIST or not listed.isprintable() or re.search("['\"$`]", listed)
     if is_unwieldy or not all(map(os.path.exists, paths)):
         selection = "--all"
-    elif all(c.isalnum() or c in "/._,-" for c in listed):
+    elif re.fullmatch(r"[\w/.,-]*", listed):
         selection = f"--transcripts {listed}"
     else:
         selection = f"--transcripts '{listed}'"
@@ -159,7 +162,8 @@ def take_problems(
     ensure_home()
     with locked(path + ".lock"):
         told = read_json(path, [])
-        known, current = set(told), set(problems)
+        known = set(told)
+        current = set(problems)
         new = [problem for problem in problems if problem not in known][:limit]
         others = [problem for problem in told if problem not in current][-_REMEMBERED:]
         write_json(path, [*others, *(known & current), *new])
@@ -173,11 +177,14 @@ def take_problems(
 
 
 def _place(marker: MarkerSighting) -> str:
-    line, left = 1, marker.offset
+    """The file and line of a marker."""
+    line = 1
+    left = marker.offset
     try:
         with open(marker.path, "rb") as file:
             while chunk := file.read(min(left, 1 << 20)):
-                line, left = line + chunk.count(b"\n"), left - len(chunk)
+                line += chunk.count(b"\n")
+                left -= len(chunk)
     except OSError:
         return short_path(marker.path)
     return f"{short_path(marker.path)}:{line}"
