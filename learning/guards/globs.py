@@ -1,11 +1,109 @@
-"""Path globs as `.gitignore` reads them. `fnmatch` would import `re`, which a hook cannot afford."""
+"""Does a file, a tool or a branch fit a guard's globs?
+
+Paths are read as in `.gitignore`. `fnmatch` would compile a pattern for each glob on every tool call, and
+would take the brackets in `app/[id]/page.tsx` for a set.
+"""
 
 from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from learning.base.home import home_path
+from learning.hosts.roots import is_within, main_root, worktree_root
+from learning.hosts.tools import GUARD_TOOLS
+
+MAX_CHOICES = 32
+_BRACES = r"\{([^{}]*,[^{}]*)\}"
+_USUAL_SPELLING = {tool.lower(): tool for tool in GUARD_TOOLS}
+
+
+class _Names(NamedTuple):
+    """What one file is called, both as the call gave it and with links followed."""
+
+    absolute: list[str]
+    in_project: list[str]
+
+
+class ProjectPaths:
+    """Paths as the project names them, from a subfolder, in a worktree or through a link."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._known: dict[str, _Names] = {}
+
+    def covers(self, globs: Sequence[str], path: str, tree: bool = False) -> bool:
+        """Whether the file fits one of the globs or, if there are none, is in the project.
+
+        Only a glob that starts at `/` or `~/` reaches outside. With `tree`, a folder also fits if the glob
+        names something in it.
+        """
+        known = self._look_up(path)
+        if not globs:
+            return bool(known.in_project)
+        for written in globs:
+            for choice in choices(written):
+                glob = os.path.expanduser(choice.replace("\\", "/")).replace(os.sep, "/")
+                names = known.in_project + known.absolute if os.path.isabs(glob) else known.in_project
+                for name in names:
+                    if glob_matches(glob, name) or (tree and _reaches_into(glob, name)):
+                        return True
+        return False
+
+    def names(self, path: str) -> list[str]:
+        """The path from the top of its worktree and from the main root; nothing if it is outside both."""
+        return self._look_up(path).in_project
+
+    def _look_up(self, path: str) -> _Names:
+        if not path:
+            return _Names([], [])
+        if path not in self._known:
+            known = self._known[path] = _Names([], [])
+            for spelling in dict.fromkeys([path, os.path.realpath(path)]):
+                known.absolute.append(spelling.replace(os.sep, "/"))
+                known.in_project.extend(self._in_project(spelling))
+        return self._known[path]
+
+    def _in_project(self, path: str) -> list[str]:
+        if is_within(path, home_path()):
+            return []  # a draft must be free to quote the text that a guard forbids
+        tops = [self.root]
+        checkout = worktree_root(path)
+        is_linked = checkout != self.root and os.path.isfile(os.path.join(checkout, ".git"))
+        if is_linked and main_root(checkout) == self.root:
+            tops.insert(0, checkout)
+        return [path[len(top) :].replace(os.sep, "/").lstrip("/") for top in tops if is_within(path, top)]
+
+
+@cache
+def choices(glob: str) -> tuple[str, ...]:
+    """The glob without braces: `*.{ts,tsx}` is `*.ts` and `*.tsx`. It stops once it is past `MAX_CHOICES`."""
+    plain: list[str] = []
+    waiting = [glob]
+    while waiting and len(plain) + len(waiting) <= MAX_CHOICES:
+        first = waiting.pop(0)
+        if "{" in first and (braces := re.search(_BRACES, first)):
+            waiting += [first[: braces.start()] + one + first[braces.end() :] for one in braces[1].split(",")]
+        else:
+            plain.append(first)
+    return (*plain, *waiting)
+
+
+def tool_globs(name: str) -> list[str]:
+    """The choices in a tool's name. One of the usual tools may be written in any letter case."""
+    return [_USUAL_SPELLING.get(glob.lower(), glob) for glob in choices(name)]
+
+
+def any_name_matches(globs: Iterable[str], name: str) -> bool:
+    return any(name_matches(choice, name) for glob in globs for choice in choices(glob))
 
 
 def glob_matches(pattern: str, path: str) -> bool:
     """Whether `path`, or a folder above it, matches. A pattern with no inner slash matches at any depth."""
-    wanted = [part for part in pattern.split("/") if part not in ("", ".")]
+    wanted = _parts(pattern)
     if "/" not in pattern.rstrip("/"):
         wanted.insert(0, "**")
     names = [name for name in path.split("/") if name]
@@ -20,28 +118,37 @@ def glob_matches(pattern: str, path: str) -> bool:
     return True
 
 
-def glob_reaches_into(pattern: str, folder: str) -> bool:
+def name_matches(pattern: str, name: str) -> bool:
+    """Whether one name fits, where `*` is any run and `?` any character."""
+    first, *rest = pattern.split("*")
+    if not rest:
+        return len(name) == len(first) and _fits(first, name, 0)
+    *middle, last = rest
+    at = len(first)
+    end = len(name) - len(last)
+    if at > end or not _fits(first, name, 0) or not _fits(last, name, end):
+        return False
+    for piece in middle:
+        while at + len(piece) <= end and not _fits(piece, name, at):
+            at += 1
+        at += len(piece)
+    return at <= end
+
+
+def _reaches_into(pattern: str, folder: str) -> bool:
     """Whether the pattern spells out a place inside `folder`, which may hold a shell's wildcards."""
-    wanted = [part for part in pattern.split("/") if part not in ("", ".")]
+    wanted = _parts(pattern)
     names = [name for name in folder.split("/") if name]
     if "/" not in pattern.rstrip("/") or len(names) > len(wanted) or "**" in wanted[: len(names)]:
         return False
     return all(name_matches(part, name) or name_matches(name, part) for part, name in zip(wanted, names))
 
 
-def name_matches(pattern: str, name: str) -> bool:
-    """`*` is any run and `?` any character. Brackets are themselves, as in `app/[id]/page.tsx`."""
-    first, *rest = pattern.split("*")
-    if not rest:
-        return len(name) == len(first) and _fits(first, name, 0)
-    *middle, last = rest
-    at, end = len(first), len(name) - len(last)
-    if at > end or not _fits(first, name, 0) or not _fits(last, name, end):
-        return False
-    for piece in middle:
-        at = next((n for n in range(at, end - len(piece) + 1) if _fits(piece, name, n)), end + 1) + len(piece)
-    return at <= end
+def _parts(pattern: str) -> list[str]:
+    return [part for part in pattern.split("/") if part not in ("", ".")]
 
 
 def _fits(piece: str, name: str, start: int) -> bool:
+    if "?" not in piece:
+        return name.startswith(piece, start)
     return all(wanted in ("?", name[start + at]) for at, wanted in enumerate(piece))

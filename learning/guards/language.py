@@ -1,73 +1,53 @@
-"""A guard as a lesson's frontmatter spells it: which keys it may have, and which go together."""
+"""Read a guard from a lesson's frontmatter, and refuse one that could not do what its author meant."""
 
 from __future__ import annotations
 
 import difflib
-import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, cast
+import re
+import shlex
+from collections.abc import Collection, Mapping
+from typing import Any, TypeVar
 
 from learning.base.errors import AfterwordError
-from learning.base.store import dump_json
-from learning.guards import cues, sentences
-from learning.guards.values import EXAMPLES, alternatives, compiled, shown
+from learning.base.strings import clip, one_line
+from learning.guards.globs import MAX_CHOICES, choices, tool_globs
+from learning.guards.keys import (
+    ACTIONS,
+    NEEDS_KEYS,
+    PLAIN_KEYS,
+    UNLESS_KEYS,
+    Form,
+    Guard,
+    Key,
+    Role,
+    Values,
+    unhandled,
+)
+from learning.guards.spellings import written_words
+from learning.hosts.tools import GUARD_TOOLS
+from learning.text.inert import visible
 
-if TYPE_CHECKING:
-    from learning.index.compiled import ArmedGuard
-
-ACTIONS = ("deny", "ask", "remind", "tell")  # strictest first
 MAX_GUARDS = 16  # on one lesson
+MAX_ALTERNATIVES = 32
+MAX_LENGTH = 300
 
-_ON_A_CALL = ("command", "path", "text", "error", "tool", "read")
-_PLAIN_KEYS = (*_ON_A_CALL, "reply", "branch", "changed")
-_GROUPS = {"unless": ("command", "path", "text", "branch"), "needs": ("ran", "changed", "read", "tool")}
-_KEYS = (*_PLAIN_KEYS, "at", *_GROUPS, "action")
+_GROUPS: dict[str, Mapping[Any, Key]] = {"unless": UNLESS_KEYS, "needs": NEEDS_KEYS}
+_TOP_LEVEL = (*PLAIN_KEYS, "at", *_GROUPS, "action")
+# A right guard for each word that an error can be about.
+EXAMPLES: dict[str, str] = {
+    **{key.name: key.example for key in (*NEEDS_KEYS.values(), *PLAIN_KEYS.values())},
+    "action": PLAIN_KEYS["command"].example,
+    "at": '{at: finish, changed: "*.go", needs: {ran: make test}, action: deny}',
+    "unless": UNLESS_KEYS["command"].example,
+    "needs": NEEDS_KEYS["ran"].example,
+}
 
+_PATTERN_SYNTAX = re.compile(r"^\^|\\[sbdwS]|\.[*+](?:\s|$)|\w\.\*|\(\?|(?:^|\s)\*$|:\*$")
+_CURLY_QUOTED = re.compile(r"[“‘](.*)[”’]")
+_TOOL_NAME = re.compile(r"[\w*?.-]+|(?:Skill|Agent|Task)\([\w*?:.-]+\)")
+_PROGRAM_NAME = re.compile(r"[a-z][a-z\d-]*")  # a tool has a capital or an underscore
 
-@dataclass(frozen=True)
-class Guard:
-    """Each key holds alternatives, of which one must match. All the keys that are given must match."""
-
-    action: str
-    command: tuple[str, ...] = ()
-    path: tuple[str, ...] = ()
-    text: tuple[str, ...] = ()
-    error: tuple[str, ...] = ()
-    tool: tuple[str, ...] = ()
-    read: tuple[str, ...] = ()
-    reply: tuple[str, ...] = ()
-    at_finish: bool = False
-    branch: tuple[str, ...] = ()
-    changed: tuple[str, ...] = ()
-    unless: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
-    needs: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
-
-    def describe(self, language: str = "en") -> str:
-        """The guard in words, beginning with its action: "deny the command `npm`"."""
-        return sentences.describe(self, language)
-
-    def armed(self, lesson: str = "", card: str = "") -> ArmedGuard:
-        """The form that the index stores and the engine takes. Keys that were not given are absent."""
-        rule: dict[str, Any] = {
-            key: compiled(key, values) for key in _PLAIN_KEYS if (values := vars(self)[key])
-        }
-        for group in _GROUPS:
-            if given := vars(self)[group]:
-                rule[group] = {key: compiled(key, values) for key, values in given.items()}
-        if self.at_finish:
-            rule["at"] = "finish"
-        # Its state in a conversation goes by this, so rewording the lesson or its action forgets nothing.
-        identity = f"{lesson} {zlib.crc32(dump_json(rule).encode()):08x}"
-        about = {"id": identity, "lesson": lesson, "action": self.action, "card": card}
-        words = {"summary": self.describe(), "to_do": sentences.to_do(self)}
-        return cast("ArmedGuard", {**about, **words, **rule})
-
-    def cues(self) -> list[list[str]]:
-        return cues.of_trigger(self.armed())
-
-    def watch_cues(self) -> list[list[str]]:
-        return cues.of_state(self.armed())
+Word = TypeVar("Word", bound=str)
 
 
 def parse_guards(raw: object) -> list[Guard]:
@@ -79,79 +59,92 @@ def parse_guards(raw: object) -> list[Guard]:
     guards = []
     for number, one in enumerate(raw, 1):
         try:
-            guards.append(parse_guard(one))
+            guard = parse_guard(one)
         except AfterwordError as error:
             raise AfterwordError(f"Guard {number} of {len(raw)}: {error.cause}", error.next_step) from None
-    return list(dict.fromkeys(guards))
-
-
-def describe_all(guards: Iterable[Guard], language: str = "en") -> str:
-    return "; ".join(guard.describe(language) for guard in guards)
+        if guard not in guards:
+            guards.append(guard)
+    return guards
 
 
 def parse_guard(raw: object) -> Guard:
-    """With no `action`, a guard only reminds."""
+    """One guard, checked. With no `action`, it only reminds."""
     if not isinstance(raw, dict):
         raise _refusal("The guard is not a mapping", "command")
-    given = _known_keys(raw, _KEYS, "The guard")
+    given = _known_keys(raw, group="")
+    plain: dict[str, Any] = {}
+    for name, key in PLAIN_KEYS.items():
+        if given.get(name) is not None:
+            plain[name] = _alternatives(key, given[name])
     guard = Guard(
         action=_word(given, "action", ACTIONS) or "remind",
-        at_finish=bool(_word(given, "at", ("finish",)) or given.get("reply") is not None),
+        at_finish=bool(_word(given, "at", ("finish",))) or "reply" in plain,
         unless=_group(given, "unless"),
         needs=_group(given, "needs"),
-        **{key: alternatives(key, given[key]) for key in _PLAIN_KEYS if given.get(key) is not None},
+        **plain,
     )
     if guard.at_finish:
         _check_finish(guard)
     else:
         _check_call(guard)
-    guard.armed()  # refuses a command or glob that cannot be compiled
-    return guard
+    return guard.for_lesson("")
 
 
-def _known_keys(raw: dict[object, object], keys: tuple[str, ...], owner: str) -> dict[str, object]:
+def _known_keys(raw: dict[object, object], group: str) -> dict[str, object]:
+    """The mapping with its keys in lower case. `group` is "" for the guard itself."""
     given = {str(key).strip().lower(): value for key, value in raw.items()}
-    for key in (key for key in given if key not in keys):
-        cause = f"{owner} has the unknown key {shown(key)}"
-        for group, members in _GROUPS.items():
-            if keys is _KEYS and key in members:
-                raise _refusal(f"{cause}, which belongs under `{group}`", group)
-        if close := difflib.get_close_matches(key, keys, 1):
-            raise _refusal(f"{cause}; it may mean `{close[0]}`", close[0])
-        example = EXAMPLES[owner.rpartition(" ")[2].strip("`")]
-        raise AfterwordError(cause, f"Use {_listed(keys)}, as in `{example}`.")
+    for name in given:
+        if name not in _GROUPS.get(group, _TOP_LEVEL):
+            raise _unknown_key(name, group)
     return given
 
 
-def _word(given: dict[str, object], key: str, choices: tuple[str, ...]) -> str:
-    value = given.get(key)
+def _unknown_key(name: str, group: str) -> AfterwordError:
+    owner = f"The guard's `{group}`" if group else "The guard"
+    cause = f"{owner} has the unknown key {_shown(name)}"
+    for other, members in _GROUPS.items():
+        if not group and name in members:
+            return _refusal(f"{cause}, which belongs under `{other}`", other)
+    known = list(_GROUPS.get(group, _TOP_LEVEL))
+    if close := difflib.get_close_matches(name, known, 1):
+        return _refusal(f"{cause}; it may mean `{close[0]}`", close[0])
+    return AfterwordError(cause, f"Use {_listed(known)}, as in `{EXAMPLES[group or 'command']}`.")
+
+
+def _word(given: dict[str, object], name: str, allowed: tuple[Word, ...]) -> Word | None:
+    value = given.get(name)
     if value is None:
-        return ""
-    if isinstance(value, str) and value.strip().lower() in choices:
-        return value.strip().lower()
-    what = shown(value) if isinstance(value, str) else "not a word"
-    raise AfterwordError(f"The guard's {key} is {what}", f"Use {_listed(choices)}, as in `{EXAMPLES[key]}`.")
+        return None
+    what = "not a word"
+    if isinstance(value, str):
+        what = _shown(value)
+        for word in allowed:
+            if value.strip().lower() == word:
+                return word
+    remedy = f"Use {_listed(allowed)}, as in `{EXAMPLES[name]}`."
+    raise AfterwordError(f"The guard's {name} is {what}", remedy)
 
 
-def _group(given: dict[str, object], group: str) -> dict[str, tuple[str, ...]]:
-    """An empty `needs` or `unless` is refused: left out in silence, it would make the guard far stricter."""
+def _group(given: dict[str, object], group: str) -> dict[Any, Values]:
+    """The keys under `needs` or `unless`. An empty one is refused, since the guard would be far stricter."""
     if group not in given:
         return {}
     raw = given[group]
+    keys = _GROUPS[group]
     if not isinstance(raw, dict) or not raw:
-        raise _refusal(f"The guard's `{group}` must hold {_listed(_GROUPS[group])}", group)
-    members = _known_keys(raw, _GROUPS[group], f"The guard's `{group}`")
-    return {key: alternatives(key, value) for key, value in members.items()}
+        raise _refusal(f"The guard's `{group}` must hold {_listed(keys)}", group)
+    return {name: _alternatives(keys[name], value) for name, value in _known_keys(raw, group).items()}
 
 
 def _check_finish(guard: Guard) -> None:
     if guard.action == "ask":
         raise _refusal("The guard's action cannot be `ask` at finish, where there is no call to allow", "at")
     instead = {"command": "needs", "path": "changed", "text": "reply"}
-    for key in (key for key in _ON_A_CALL if vars(guard)[key]):
-        hint = f"; use `{instead[key]}`" if key in instead else ""
-        cause = f"The guard's `{key}` is about a call, and there is none at finish{hint}"
-        raise _refusal(cause, "reply" if key == "text" else "at")
+    for key, _ in guard.given(Role.ON_A_CALL, Role.ON_A_FAILURE):
+        cause = f"The guard's `{key.name}` is about a call, and there is none at finish"
+        if key.name in instead:
+            cause += f"; use `{instead[key.name]}`"
+        raise _refusal(cause, "reply" if key.name == "text" else "at")
     if "command" in guard.unless:
         raise _refusal("The guard's `unless` cannot name a command at finish; use `needs`", "at")
     if "path" in guard.unless and not guard.changed:
@@ -159,9 +152,10 @@ def _check_finish(guard: Guard) -> None:
 
 
 def _check_call(guard: Guard) -> None:
-    if not any(vars(guard)[key] for key in _ON_A_CALL):
+    if not guard.given(Role.ON_A_CALL, Role.ON_A_FAILURE):
         example = EXAMPLES["at" if guard.changed or guard.needs else "command"]
-        triggers = _listed((*_ON_A_CALL, "reply", "`at: finish`"))
+        names = [key.name for key in PLAIN_KEYS.values() if key.role is not Role.CONDITION]
+        triggers = _listed([*names, "`at: finish`"])
         raise AfterwordError("The guard has nothing to match", f"Give it {triggers}, as in `{example}`.")
     if guard.error and guard.action in ("deny", "ask"):
         raise _refusal(f"A guard on an error cannot {guard.action}, since the call has run by then", "error")
@@ -173,9 +167,115 @@ def _check_call(guard: Guard) -> None:
         raise _refusal("The guard's `path` is about changes, which Read never makes; use `read`", "read")
 
 
-def _refusal(cause: str, key: str) -> AfterwordError:
-    return AfterwordError(cause, f"A right one is `{EXAMPLES[key]}`.")
+def _alternatives(key: Key, value: object) -> Values:
+    """A key's one value, or its list of them."""
+    values = value if isinstance(value, list) else [value]
+    if not 0 < len(values) <= MAX_ALTERNATIVES:
+        raise _bad_value(key, f"lists {len(values)} alternatives", f"List between 1 and {MAX_ALTERNATIVES}")
+    return tuple(_checked(key, text) for text in values)
 
 
-def _listed(words: tuple[str, ...]) -> str:
-    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} or {words[-1]}"
+def _checked(key: Key, text: object) -> str:
+    """One value, without what an editor has put around it."""
+    if not isinstance(text, str):
+        raise _bad_value(key, "is not text", "Give text, in quotes, or a list of texts")
+    if not text.strip() or len(text) > MAX_LENGTH:
+        cause = "is too long" if text.strip() else "is empty"
+        raise _bad_value(key, cause, f"Give it 1 to {MAX_LENGTH} characters")
+    if visible(text) != text:
+        raise _bad_value(key, "holds a secret or a character that cannot be shown", "Match a harmless part")
+    if key.form is Form.TEXT:
+        return text
+
+    text = _unquoted(text.strip())
+    if key.form is Form.COMMAND:
+        _check_command(key, text)
+    elif key.form is Form.PATH:
+        _check_path(key, text)
+    elif key.form is Form.TOOL:
+        _check_tool(key, text)
+    elif key.form is Form.BRANCH:
+        _check_choices(key, text)
+    elif key.form is not Form.PHRASE:
+        unhandled(key.form)
+    return text
+
+
+def _unquoted(text: str) -> str:
+    """The text without curly quotes. An editor may have curled them, and YAML takes those as part of it."""
+    quoted = _CURLY_QUOTED.fullmatch(text)
+    if quoted and quoted[1].strip():
+        return quoted[1]
+    return text
+
+
+def _check_command(key: Key, command: str) -> None:
+    name = re.split(r"[ (]", command)[0]
+    if name.startswith("mcp__") or name in GUARD_TOOLS:
+        raise AfterwordError(
+            f"The guard's {key.name} {_shown(command)} names a tool, and not a program",
+            f"Use the key `tool`, as in `{EXAMPLES['tool']}`, or give just the shell command.",
+        )
+    if _PATTERN_SYNTAX.search(command) and not command.startswith(("rm ", "git add ")):
+        cause = f"{_shown(command)} looks like a pattern, and commands are literal"
+        raise _bad_value(key, cause, "Give the program and its first words, which any arguments may follow")
+    if not _is_one_program(command):
+        cause = f"{_shown(command)} is not one program with its arguments"
+        raise _bad_value(
+            key, cause, "Leave out pipes and redirections, and write a list for several commands"
+        )
+
+
+def _is_one_program(command: str) -> bool:
+    assignments, words = written_words(command)
+    if not words or words[0].startswith("-"):
+        return False
+    try:
+        return len(assignments) + len(words) == len(shlex.split(command))
+    except ValueError:
+        return False
+
+
+def _check_tool(key: Key, name: str) -> None:
+    _check_choices(key, name)
+    for glob in tool_globs(name):
+        if _PROGRAM_NAME.fullmatch(glob):
+            raise AfterwordError(
+                f"The guard's tool {_shown(name)} looks like a program, and not a tool",
+                f"Use the key `command`, as in `{EXAMPLES['command']}`, or spell the tool as the agent does.",
+            )
+        if not _TOOL_NAME.fullmatch(glob) or ".*" in glob:
+            raise _bad_value(
+                key, f"{_shown(name)} is not a tool's name", "Give a name, with `*` for any part"
+            )
+        if glob.startswith("mcp__") and glob.count("__") == 1 and "*" not in glob:
+            raise _bad_value(key, f"{_shown(name)} names a server", "Add `__*` for all of its tools")
+
+
+def _check_path(key: Key, path: str) -> None:
+    if path.startswith("!") or ".." in path.split("/"):
+        remedy = "Name files from the project's root, and leave some out with `unless`"
+        raise _bad_value(key, f"{_shown(path)} uses `!` or `..`", remedy)
+    _check_choices(key, path)
+
+
+def _check_choices(key: Key, glob: str) -> None:
+    if len(choices(glob)) > MAX_CHOICES:
+        raise _bad_value(key, f"{_shown(glob)} has too many choices", "Use `*` for some")
+
+
+def _bad_value(key: Key, cause: str, remedy: str) -> AfterwordError:
+    return AfterwordError(f"The guard's {key.name} {cause}", f"{remedy}, as in `{key.example}`.")
+
+
+def _refusal(cause: str, name: str) -> AfterwordError:
+    return AfterwordError(cause, f"A right one is `{EXAMPLES[name]}`.")
+
+
+def _shown(text: str) -> str:
+    return f"`{clip(one_line(visible(text)), 60)}`"
+
+
+def _listed(words: Collection[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} or {last}" if others else last

@@ -3,13 +3,8 @@
 from __future__ import annotations
 
 from learning.base.strings import clip
-from learning.guards.engine import ASK_MARK, MAX_DENIALS
-from learning.index.compiled import ALLOW_COMMAND
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learning.guards.engine import Verdict
-    from learning.hosts.tools import ToolUse
+from learning.guards.engine import ALLOW_COMMAND, ASK_MARK, MAX_DENIALS, Verdict
+from learning.hosts.tools import ToolUse
 
 DENIAL = "Not run: a lesson that the user saved"
 SEND_BACK = "afterword: before you finish"
@@ -18,12 +13,13 @@ _ROOM_AT_FINISH = 6000  # characters, shared by the lessons
 
 
 def denial(verdicts: list[Verdict], use: ToolUse) -> str:
+    """What the agent reads in place of the call's result."""
     lines = []
     for verdict in verdicts[:_MAX_AT_ONCE]:
         lines += [
-            f"{DENIAL} says to {verdict.guard['summary']}.",
+            f"{DENIAL} says to {verdict.guard.describe()}.",
             _still_to_do(verdict),
-            verdict.guard["card"],
+            verdict.guard.card,
         ]
     if use.script:
         way = f"send the same command again with `{ASK_MARK}` as its first line"
@@ -41,33 +37,34 @@ def question(verdicts: list[Verdict], use: ToolUse) -> str:
     lines = []
     for verdict in verdicts[:_MAX_AT_ONCE]:
         guard = verdict.guard
-        lines += [f"afterword: {guard['card']}", _still_to_do(verdict)]
-        if guard["action"] != "deny":
+        lines += [f"afterword: {guard.card}", _still_to_do(verdict)]
+        if guard.action != "deny":
             continue
         if ASK_MARK in use.script or ALLOW_COMMAND in use.script:
-            why = f"This guard says to {guard['summary']}. The agent asks you to allow it this once."
+            why = f"This guard says to {guard.describe()}. The agent asks you to allow it this once."
         else:
             why = f"This guard has blocked {MAX_DENIALS} calls in this conversation, so now you decide."
-        lines.append(f"{why} `afterword guard off {guard['lesson']}` pauses it.")
+        lines.append(f"{why} `afterword guard off {guard.lesson}` pauses it.")
     return _joined(lines)
 
 
 def reminder(verdict: Verdict) -> str:
+    """What the agent reads beside the result of a call that ran."""
     heading = "afterword: a lesson that the user saved applies to this call."
-    return _joined([heading, verdict.guard["card"], _still_to_do(verdict)])
+    return _joined([heading, verdict.guard.card, _still_to_do(verdict)])
 
 
 def send_back(verdicts: list[Verdict]) -> str:
     """One message for all the guards, since the agent is sent back only once."""
     lines = [f"{SEND_BACK}, see to what the user has asked for in earlier conversations."]
-    lessons = {verdict.guard["lesson"] for verdict in verdicts}
+    lessons = {verdict.guard.lesson for verdict in verdicts}
     for verdict in verdicts:
         guard = verdict.guard
-        card = f"- {clip(guard['card'], max(_ROOM_AT_FINISH // len(lessons), 80))}"
+        card = f"- {clip(guard.card, max(_ROOM_AT_FINISH // len(lessons), 80))}"
         if card not in lines:
             lines.append(card)
-        if "reply" in guard:
-            phrases = " or ".join(f"`{phrase}`" for phrase in guard["reply"])
+        if guard.reply:
+            phrases = " or ".join(f"`{phrase}`" for phrase in guard.reply)
             lines.append(f"  This applies because your message says {phrases}.")
         if to_do := _still_to_do(verdict):
             lines.append(f"  {to_do}")
@@ -81,9 +78,8 @@ def _still_to_do(verdict: Verdict) -> str:
         names = ", ".join(f"`{clip(name, 120)}`" for name in verdict.files if name.isprintable())
         sentences.append(f"Changed: {names}.")
     if verdict.missing:
-        sentences.append(
-            f"Still to do: {' and '.join(verdict.guard['to_do'][key] for key in verdict.missing)}."
-        )
+        to_do = " and ".join(map(verdict.guard.to_do, verdict.missing))
+        sentences.append(f"Still to do: {to_do}.")
     return " ".join(sentences)
 
 

@@ -1,4 +1,4 @@
-"""When would these guards have spoken in past conversations? The hooks' own engine is asked."""
+"""When would these guards speak: in past conversations, or in a supposed one? The hooks' engine is asked."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ import heapq
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from learning.base.clock import parse_time
 from learning.base.strings import clip, one_line
-from learning.guards import triggers
-from learning.guards.engine import PUT_RIGHT, SPOKEN, Engine, Verdict
-from learning.guards.firings import Hit, Replay
-from learning.guards.hindsight import Hindsight, outcome_of
-from learning.guards.language import Guard
+from learning.guards.engine import PUT_RIGHT, SPOKEN, Engine, Verdict, asks_to_allow
+from learning.guards.firings import Hindsight, Hit, Replay, landmarks, outcome_of
+from learning.guards.keys import Guard
+from learning.guards.triggers import Surroundings, meets
 from learning.hosts.conversations import conversation_id
 from learning.hosts.events import (
     AssistantText,
@@ -31,11 +31,13 @@ from learning.hosts.events import (
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
-from learning.index.compiled import ALLOW_COMMAND, searchable
 from learning.text.inert import visible
 
 _MAX_UNANSWERED = 1000
 _EXAMPLE = 100  # characters
+MAX_BYTES = 400 * 1024 * 1024  # of transcripts, newest first, so that a proposal never keeps the user waiting
+
+Events = Iterator[tuple[Event, str]]  # each with the subagent that it belongs to, or ""
 
 
 def replay(guards: list[Guard], project: Project, transcripts: Sequence[Path] | None = None) -> list[Replay]:
@@ -54,35 +56,35 @@ class Replayer:
 
     def __init__(self, guards: list[Guard], project: Project, past: Past) -> None:
         self._trials = [_Trial(guard) for guard in guards]
-        self._project, self._past = project, past
+        self._project = project
+        self._past = past
         self._prompts = 0
 
     def events(self) -> Iterator[Event]:
-        """Those of the main agent, one conversation after another."""
+        """The main agent's events, one conversation after another."""
         for events in self._past:
             for event in _Playback(self._trials, self._project).play(events):
-                self._prompts += isinstance(event, HumanTurn)
+                if isinstance(event, HumanTurn):
+                    self._prompts += 1
                 yield event
 
     def replays(self) -> list[Replay]:
         results = [trial.result for trial in self._trials]
         for result in results:
             result.hits.sort(key=lambda hit: hit.time)
-            result.conversations, result.complete = len(self._past.began), self._past.complete
+            result.conversations = len(self._past.began)
+            result.complete = self._past.complete
             result.prompts = self._prompts
         return results
 
 
 class _Trial:
-    """One guard, compiled once for all conversations."""
+    """One guard, and what it has met in all the conversations so far."""
 
     def __init__(self, guard: Guard) -> None:
-        self.guard, self.armed, self.result = guard, guard.armed(), Replay(guard)
-        self.cues = guard.cues() + guard.watch_cues()
+        self.guard = guard
+        self.result = Replay(guard)
         self.hindsight = Hindsight(self.result)
-
-    def may_concern(self, text: str) -> bool:
-        return any(all(cue in text for cue in cues) for cues in self.cues)
 
 
 class _Playback:
@@ -90,8 +92,8 @@ class _Playback:
 
     def __init__(self, trials: list[_Trial], project: Project) -> None:
         self._project = project
-        self._where = triggers.Surroundings(str(project.root), self._branch_of)
-        self._engines = {trial: Engine([trial.armed], self._where) for trial in trials}
+        self._where = Surroundings(str(project.root), self._branch_of)
+        self._engines = {trial: Engine([trial.guard], self._where) for trial in trials}
         self._unanswered: dict[str, tuple[ToolCall, str]] = {}
         self._last_words: AssistantText | None = None
         self._sent_back: dict[_Trial, Hit] | None = None  # the first finish of a turn that a hook continued
@@ -119,17 +121,17 @@ class _Playback:
             trial.hindsight.hear("")
 
     def _settle_in(self, cwd: str) -> None:
-        """A conversation from another machine, or from a worktree that is gone, brings its own root."""
+        """Take `cwd` as the root if it is outside the project: on another machine, or in a lost worktree."""
         self._is_placed = True
         if not self._where.paths.names(cwd):
-            self._where = triggers.Surroundings(cwd, self._branch_of)
-            self._engines = {trial: Engine([trial.armed], self._where) for trial in self._engines}
+            self._where = Surroundings(cwd, self._branch_of)
+            self._engines = {trial: Engine([trial.guard], self._where) for trial in self._engines}
 
     def _branch_of(self, folder: str) -> str:
         return self._place.branch if self._where.paths.names(folder) else ""
 
     def _follow_turn(self, event: Event) -> None:
-        """A transcript does not say when the agent finished: it is when the user speaks after its words."""
+        """Find the finishes, which a transcript does not mark: the user speaks after the agent's words."""
         if isinstance(event, AssistantText):
             self._last_words = event
         elif isinstance(event, (ToolCall, ToolResult, Interrupt)):
@@ -149,12 +151,14 @@ class _Playback:
                     trial.hindsight.hear(event.typed)
 
     def _finish(self) -> dict[_Trial, Hit]:
-        words, self._last_words = self._last_words, None
+        words = self._last_words
+        self._last_words = None
         hits: dict[_Trial, Hit] = {}
         if not words:
             return hits
         place = self._place = words.place
-        cwd, continued = place.cwd or self._where.root, self._sent_back is not None
+        cwd = place.cwd or self._where.root
+        continued = self._sent_back is not None
         for trial, engine in self._engines.items():
             if not trial.guard.at_finish:
                 continue
@@ -171,18 +175,17 @@ class _Playback:
         place = self._place = call.place
         place.cwd = place.cwd or self._where.root
         use = ToolUse.of(call, result)
-        text = searchable(use) if self._engines else ""
         for trial, engine in self._engines.items():
             trial.hindsight.watch(use)
             if trial.guard.error:
                 error = result.text if result and result.status == "failed" else ""
-                if error and triggers.meets(trial.armed, use, self._where, error):
+                if error and meets(trial.guard, use, self._where, error):
                     self._note(trial, call, use, result, speaks=True)
-            elif ALLOW_COMMAND in use.script:
+            elif asks_to_allow(use):
                 engine.before(use, call.id, agent)
                 if result and result.status == "ok":
                     engine.after(use, True, call.id)
-            elif trial.may_concern(text):
+            else:
                 verdicts = [each for each in engine.before(use, call.id, agent) if each.event != PUT_RIGHT]
                 if verdicts:
                     self._note(trial, call, use, result, speaks=any(map(_speaks, verdicts)))
@@ -193,7 +196,7 @@ class _Playback:
     def _note(
         self, trial: _Trial, call: ToolCall, use: ToolUse, result: ToolResult | None, *, speaks: bool
     ) -> None:
-        example = _around(use.script, trial.guard.cues())
+        example = _around(use.script, landmarks(trial.guard))
         if not example:
             subject = use.subject
             if os.path.isabs(subject) and (names := self._where.paths.names(subject)):
@@ -206,30 +209,27 @@ class _Playback:
 
 
 def _speaks(verdict: Verdict) -> bool:
-    """The recorded agent never saw the first denial, so another for the same changes is not counted."""
+    """Whether it is a firing. The recorded agent never saw the first, so one for the same changes is not."""
     return verdict.event in SPOKEN and not verdict.again
 
 
 def _finish_example(guard: Guard, verdict: Verdict, reply: str) -> str:
     if not verdict.files:
-        return _around(reply, [[phrase] for phrase in guard.reply])
+        return _around(reply, guard.reply)
     return clip(one_line(visible(f"finished after changing {', '.join(verdict.files)}")), _EXAMPLE)
 
 
-def _around(text: str, cues: list[list[str]]) -> str:
-    """The text, redacted, from a little before the first cue."""
+def _around(text: str, words: Sequence[str]) -> str:
+    """The text, redacted, from a little before the first of these words."""
     text = one_line(visible(text))
-    at = min((text.find(words[0]) for words in cues if words and words[0] in text), default=0)
-    return clip(text if at < 60 else "…" + text[at - 20 :], _EXAMPLE)
-
-
-MAX_BYTES = 400 * 1024 * 1024  # of transcripts, newest first, so that a proposal never keeps the user waiting
-
-Events = Iterator[tuple[Event, str]]  # each with the subagent that it belongs to, or ""
+    at = min((text.find(word) for word in words if word in text), default=0)
+    if at >= 60:
+        text = "…" + text[at - 20 :]
+    return clip(text, _EXAMPLE)
 
 
 class Past:
-    """Iterate over it for each conversation's events, oldest first. What a fork copied comes once."""
+    """Past conversations, oldest first, with subagents' events in their place and a fork's copies once."""
 
     def __init__(self, transcripts: Sequence[Path], max_bytes: int | None = None) -> None:
         self.began: dict[str, float | None] = {}  # for each conversation that has been read
@@ -271,3 +271,30 @@ class Past:
                 yield event
         except OSError:  # it expired just now, or is not ours to read
             self.complete = False
+
+
+@dataclass(frozen=True)
+class Supposition:
+    """After the `earlier` calls, the agent makes `call`; with no call, it finishes with `reply`."""
+
+    root: str
+    cwd: str
+    earlier: Sequence[ToolUse]
+    call: ToolUse | None
+    error: str = ""
+    reply: str = ""
+
+    def is_trigger_of(self, guard: Guard) -> bool:
+        if not self.call or guard.at_finish:
+            return guard.at_finish and not self.call
+        return meets(guard, self.call, Surroundings(self.root), self.error)
+
+    def wakes(self, guard: Guard) -> bool:
+        """Whether the guard would speak."""
+        if guard.error:
+            return self.is_trigger_of(guard)
+        engine = Engine([guard], Surroundings(self.root))
+        for use in self.earlier:
+            engine.after(use, ok=True)
+        verdicts = engine.before(self.call) if self.call else engine.finish(self.reply, self.cwd)
+        return any(verdict.event in SPOKEN for verdict in verdicts)

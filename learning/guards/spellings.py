@@ -1,9 +1,17 @@
-"""One spelling for a command that has many: `git commit -nm x` is `git commit --no-verify --message x`."""
+"""Does a step fit a guard's command: its program, its leading words, and its flags however spelled?
+
+`git commit -nm x` is `git commit --no-verify --message x`, so both sides are brought to one spelling first.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
 from learning.shell.programs import after_options, split_git
-from learning.shell.syntax import program_name
+from learning.shell.steps import Step
+from learning.shell.syntax import program_name, simple_commands
 
 # For these programs `-name` is one option, not four.
 _ONE_DASH_OPTIONS = frozenset(
@@ -74,16 +82,59 @@ _RUNNERS = {
 }  # fmt: skip
 
 
+_LONGEST_GROUP = 4
+# With one of these, a check says what it is or what it would do, and succeeds without checking anything.
+_IDLE_FLAGS = frozenset(
+    ("--help", "--version", "--dry-run", "--collect-only", "--co", "--list", "--listTests")
+)
+
+
+class Written(NamedTuple):
+    """A guard's command, taken apart."""
+
+    assignments: list[str]
+    words: list[str]
+
+
+def runs(commands: Sequence[str], step: Step, *, loosely: bool = False) -> bool:
+    """Whether the step runs one of a guard's commands.
+
+    `loosely` is for a check that must have run, where `uv run pytest` is as good as `pytest`. A trigger is
+    not matched so: a guard on `pytest` may exist to make the agent say `uv run pytest`.
+    """
+    words = step.words
+    while words:
+        program = program_name(words[0])
+        for command in commands:
+            # Parsing each of hundreds of commands would cost a hook more than all else that it does.
+            is_named = program in command or "pip" in command
+            if is_named and _fits(command, step, words, loosely):
+                return True
+        words = _behind_runner(words) if loosely else []
+    return False
+
+
+@cache
+def written_words(command: str) -> Written:
+    """A guard's command as the shell reads it. It has no words unless it is a single command."""
+    parsed = simple_commands(command)
+    if len(parsed) != 1:
+        return Written([], [])
+    return Written(list(parsed[0].assignments), parsed[0].words)
+
+
 class Spelling:
     """A command's flags and words. `as_run` adds what a call implies; a guard asks only for what it says."""
 
     def __init__(self, words: list[str], *, loosely: bool = False, as_run: bool = False) -> None:
-        self.program, arguments = program_name(words[0]), words[1:]
+        self.program = program_name(words[0])
+        arguments = words[1:]
         self.groups_flags = self.program not in _ONE_DASH_OPTIONS
         self.flags: set[str] = set()
         self.words: list[tuple[str, str]] = []  # each with the flag that it may be the value of
         self.attached: set[tuple[str, str]] = set()  # from --flag=value, and flags known to take a value
-        self.has_dashes = self.runs_a_task = False
+        self.has_dashes = False
+        self.runs_a_task = False
         self._as_run = as_run
 
         rest = split_git(arguments)[1] if self.program == "git" else arguments
@@ -106,14 +157,15 @@ class Spelling:
     def letters(self, flag: str) -> set[str]:
         """The one-letter flags in `-rf`. In `-i.bak` or `-mfix it`, all but the first letter is a value."""
         found = set()
-        for letter in flag[1:] if flag[1:].isalnum() or self._with_value else flag[1]:
+        is_group = flag[1:].isalnum() or self._with_value
+        for letter in flag[1:] if is_group else flag[1]:
             found.add(self._same.get("-" + letter, "-" + letter))
             if letter in self._with_value:
                 break
         return found
 
     def constant_words(self) -> list[str]:
-        """Those that no other spelling leaves out."""
+        """The words and long flags that no other spelling leaves out."""
         varying = {*self._aliases, *self._aliases.values()}
         if self.program == "git":
             varying = {"add"}
@@ -121,37 +173,36 @@ class Spelling:
         return [self.program, *(word for _, word in self.words if word not in varying), *sorted(long_flags)]
 
     def _read(self, arguments: list[str]) -> None:
-        before, has_subcommand = "", False
+        before = ""  # the flag that the next word may be the value of
+        has_subcommand = False
         for argument in arguments:
             if before and before[1:] in self._with_value and len(before) == 2:
                 self.attached.add((before, argument))
                 before = ""
             elif argument == "--" and not self.has_dashes:
-                before, self.has_dashes = "", True
+                self.has_dashes = True
+                before = ""
             elif self.has_dashes or not _is_flag(argument):
-                self.words.append(
-                    (before, argument if has_subcommand else self._aliases.get(argument, argument))
-                )
-                before, has_subcommand = "", has_subcommand or not before
+                word = argument if has_subcommand else self._aliases.get(argument, argument)
+                self.words.append((before, word))
+                has_subcommand = has_subcommand or not before
+                before = ""
             else:
                 before = self._add_flag(argument)
-        if (
-            self._as_run
-            and "" in self._aliases
-            and not self.words
-            and not self.flags & {"-v", "--version", "--help"}
-        ):
+        is_bare = not self.words and not self.flags & {"-v", "--version", "--help"}
+        if self._as_run and is_bare and "" in self._aliases:
             self.words.append(("", self._aliases[""]))
 
     def _add_flag(self, argument: str) -> str:
-        """Returns the flag if the next word could be its value."""
+        """Take in a flag, and return it if the next word could be its value."""
         written, equals, value = argument.partition("=")
         name = self._same.get(written, written)
         is_group = self.groups_flags and len(name) > 2 and name[1] != "-"
+        self.flags.add(name)
         if self._as_run:
-            self.flags |= {written, name, *(self.letters(name) if is_group else ())}
-        else:
-            self.flags.add(name)
+            self.flags.add(written)
+            if is_group:
+                self.flags |= self.letters(name)
         if equals:
             self.attached.add((name, value))
             return ""
@@ -161,7 +212,7 @@ class Spelling:
         return name
 
     def _drop_run(self, loosely: bool) -> None:
-        """`pnpm run lint` is `pnpm lint`."""
+        """Leave out a `run` that changes nothing: `pnpm run lint` is `pnpm lint`."""
         names = [word for _, word in self.words]
         at = next((at for at, (flag, word) in enumerate(self.words) if word == "run" or not flag), 0)
         if names[at : at + 1] != ["run"]:
@@ -173,7 +224,9 @@ class Spelling:
 
     def _read_git(self, act: str) -> None:
         if act == "git branch" and "-D" in self.flags:
-            self.flags = (self.flags if self._as_run else self.flags - {"-D"}) | {"-d", "-f"}
+            self.flags |= {"-d", "-f"}
+            if not self._as_run:
+                self.flags.remove("-D")
         if act == "git push":
             self._read_refspecs()
         if not self._as_run:
@@ -184,7 +237,7 @@ class Spelling:
             self.flags |= {"--no-verify", self._same.get("--no-verify", "--no-verify")}
 
     def _read_refspecs(self) -> None:
-        """`+topic:main` forces, and `:main` deletes. Either way `main` is what is pushed to."""
+        """Reduce each refspec to the branch that is pushed to. `+topic:main` forces; `:main` deletes."""
         for at, (flag, word) in enumerate(self.words):
             if "@" in word or "//" in word or flag in ("-c", "-C"):
                 continue  # an address, or an option's value
@@ -193,7 +246,7 @@ class Spelling:
             self.words[at] = flag, word.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
 
 
-def behind_runner(words: list[str]) -> list[str]:
+def _behind_runner(words: list[str]) -> list[str]:
     """What `uv run`, `npx` and their like go on to run, or nothing."""
     words = [program_name(words[0]), *words[1:]]
     if words[:2] in (["mise", "exec"], ["mise", "x"]) and "--" in words:
@@ -204,7 +257,7 @@ def behind_runner(words: list[str]) -> list[str]:
     return []
 
 
-def as_pip(words: list[str]) -> list[str]:
+def _as_pip(words: list[str]) -> list[str]:
     """`pip3` and `python -m pip` as `pip`."""
     family = program_name(words[0]).rstrip("0123456789.")
     if family in ("python", "py") and words[1:3] == ["-m", "pip"]:
@@ -215,3 +268,64 @@ def as_pip(words: list[str]) -> list[str]:
 def _is_flag(word: str) -> bool:
     name = word.partition("=")[0]
     return len(name) > 1 and name[0] == "-" and " " not in name[:3] and not (name[1] == "-" and " " in name)
+
+
+def _idle_flags(words: Sequence[str]) -> frozenset[str]:
+    if words[:1] == ["make"]:
+        return (_IDLE_FLAGS | {"-n"}).intersection(words)
+    return _IDLE_FLAGS.intersection(words)
+
+
+@cache
+def _wanted(command: str, loosely: bool) -> Spelling:
+    return Spelling(written_words(command).words, loosely=loosely)
+
+
+def _fits(command: str, step: Step, words: list[str], loosely: bool) -> bool:
+    """Whether `words`, which are the step's or those behind its runner, are this command."""
+    assignments, pattern = written_words(command)
+    if not pattern or any(assignment not in step.assignments for assignment in assignments):
+        return False
+    if loosely and _idle_flags(step.words) - _idle_flags(pattern):
+        return False
+    # A bare program is about that very name, as in "pip3, not pip".
+    if pattern[0] == "pip" and len(pattern) > 1:
+        words = _as_pip(words)
+    if program_name(words[0]) != program_name(pattern[0]):
+        return False
+    wanted = _wanted(command, loosely)
+    given = Spelling(words, loosely=loosely, as_run=True)
+    if pattern[-1] == "--" and not given.has_dashes:
+        return False
+    if wanted.runs_a_task and not wanted.words and not given.runs_a_task:
+        return False
+    if not all(_has_flag(given, flag) for flag in wanted.flags) or not wanted.attached <= given.values():
+        return False
+    # After a flag, a word of the pattern may be that flag's value, which can stand anywhere.
+    return _leads_with(given, [word for flag, word in wanted.words if (flag, word) not in given.values()])
+
+
+def _has_flag(given: Spelling, flag: str) -> bool:
+    if flag in given.flags:
+        return True
+    letters = flag[1:]
+    is_group = len(set(letters)) == len(letters) <= _LONGEST_GROUP and letters.isalnum()
+    return is_group and given.groups_flags and given.letters(flag) <= given.flags
+
+
+def _leads_with(given: Spelling, wanted: list[str]) -> bool:
+    """Whether these words come first. Only a flag's value may come between: `npm --prefix web install`."""
+    at = 0
+    for position, (flag, word) in enumerate(given.words):
+        if at == given.ordered:
+            return {_plain(word) for _, word in given.words[position:]} >= set(map(_plain, wanted[at:]))
+        if at < len(wanted) and _plain(word) == _plain(wanted[at]):
+            at += 1
+        elif not flag or flag.startswith("--no-"):
+            break
+    return at == len(wanted)
+
+
+def _plain(word: str) -> str:
+    """The word without what a path may leave out: `./build/` is `build`."""
+    return word.removeprefix("./").rstrip("/") or word[:1]

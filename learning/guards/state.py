@@ -6,54 +6,116 @@ the state does not grow with the conversation. It holds the names of files, and 
 
 from __future__ import annotations
 
-from learning.guards import triggers
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from learning.guards.triggers import Surroundings
-    from learning.hosts.tools import ToolUse
-    from learning.index.compiled import ArmedGuard
-    from learning.shell.file_change import FileChange
-    from learning.shell.steps import Step
+from learning.guards.keys import Guard, Need, Values, unhandled
+from learning.guards.spellings import runs
+from learning.guards.triggers import Occasion, Surroundings, is_exempt, tool_matches
+from learning.hosts.tools import ToolUse
+from learning.shell.file_change import FileChange
+from learning.shell.steps import Step
 
 MAX_GUARDS = 1000
 MAX_FILES = 5  # for each guard; they only serve to name what armed it
 
 
+class Record(NamedTuple):
+    """What one guard remembers. Each number but `denials` is a tick, and 0 means never."""
+
+    changed: int = 0  # a change armed it
+    files: Mapping[str, int] = MappingProxyType({})  # the latest files that did, and when
+    met: Mapping[Need, int] = MappingProxyType({})  # when each of its needs was last seen to
+    staged: int = 0  # `git add` named the file that it needs changed
+    spoke: int = 0
+    allowed: int = 0  # the user said yes to its question
+    once: int = 0  # the user let one call through, which has yet to be made
+    denials: int = 0
+    asked: str | None = None  # the call that the user is being asked about
+
+    def files_since(self, start: int) -> list[str]:
+        return [name for name, when in self.files.items() if when > start]
+
+    def to_json(self) -> dict[str, object]:
+        return {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Record:
+        known = {name: value for name, value in stored.items() if name in cls._fields}
+        if "files" in known:
+            known["files"] = dict(known["files"])
+        return cls(**known)
+
+
+_NO_RECORD = Record()
+
+
 class GuardState:
-    """A view of `data`, which is plain JSON and is changed in place.
+    """The memory of all guards in one conversation."""
 
-    The conversation has the ticks `turn`, `finish`, `commit` and `settled` (the last commit before this
-    turn). A guard's record has `changed`, `spoke` and `allowed`, and one for each way of meeting its needs.
-    """
+    def __init__(self, *, damaged: bool = False) -> None:
+        self.damaged = damaged  # it was lost in this turn
+        self.clock = 0
+        self.turn = 0  # the user last spoke
+        self.finish = 0
+        self.commit = 0
+        self.settled = 0  # the last commit before this turn
+        self.guards: dict[str, Record] = {}  # by id, the least recently changed first
+        self.told: dict[str, list[str]] = {}  # for the main agent ("") and each subagent, its lessons
+        self.denied: list[str] = []  # the guards that denied the last call to be denied
+        self.allowing: str | None = None  # the call of `afterword guard allow` that awaits the user
+        self.sent_back: list[str] = []  # the guards that sent the agent back in this turn
+        self.running: list[str] = []  # background tasks, at the last finish
+        self.left_running: list[str] = []  # those that outlived an earlier turn
 
-    def __init__(self, data: dict[str, Any]) -> None:
-        self.data = data
-        self._records: dict[str, dict[str, Any]] = data.setdefault("guards", {})
+    def to_json(self) -> dict[str, object]:
+        blank = vars(GuardState())
+        stored = {name: value for name, value in vars(self).items() if value != blank[name]}
+        if self.guards:
+            stored["guards"] = {guard: record.to_json() for guard, record in self.guards.items()}
+        return stored
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> GuardState:
+        state = cls()
+        for name in stored.keys() & vars(state).keys():
+            setattr(state, name, stored[name])
+        state.guards = {guard: Record.from_json(record) for guard, record in stored.get("guards", {}).items()}
+        return state
 
     def tick(self) -> int:
-        self.data["clock"] = self.when("clock") + 1
-        return self.when("clock")
+        self.clock += 1
+        return self.clock
 
-    def when(self, event: str) -> int:
-        return int(self.data.get(event, 0))
+    def record(self, guard: Guard) -> Record:
+        return self.guards.get(guard.id, _NO_RECORD)
 
-    def record(self, guard: ArmedGuard) -> dict[str, Any]:
-        return self._records.get(guard["id"], {})
+    def keep(self, guard: Guard, record: Record) -> None:
+        self.guards.pop(guard.id, None)
+        self.guards[guard.id] = record
+        if len(self.guards) > MAX_GUARDS:
+            del self.guards[next(iter(self.guards))]
 
-    def update(self, guard: ArmedGuard, **facts: object) -> None:
-        self._records[guard["id"]] = {**self._records.pop(guard["id"], {}), **facts}
-        if len(self._records) > MAX_GUARDS:
-            del self._records[next(iter(self._records))]
+    def supposing(self, guard: Guard) -> GuardState:
+        """A copy on which to try out what a call would do to one guard."""
+        copy = GuardState()
+        vars(copy).update(vars(self))
+        copy.guards = {guard.id: self.record(guard)}
+        return copy
 
-    def supposing(self, guard: ArmedGuard) -> GuardState:
-        """A copy to try out what a call would do to one guard."""
-        return GuardState({**self.data, "guards": {guard["id"]: self.record(guard)}})
+    def is_armed(self, guard: Guard, since: int = 0) -> bool:
+        """Whether the guard's conditions on the past have come about since that tick."""
+        return not guard.changed or self.record(guard).changed > since
+
+    def missing(self, guard: Guard, since: int = 0, *, committing: bool = False) -> list[Need]:
+        """The needs that are not met. `needs.changed` looks back to the tick `since`."""
+        if self.damaged:
+            return []  # what was lost may have met them
+        return [need for need in guard.needs if not self._is_met(guard, need, since, committing)]
 
     def observe(
-        self, guards: list[ArmedGuard], use: ToolUse, step: Step | None, where: Surroundings, *, ok: bool
+        self, guards: Sequence[Guard], use: ToolUse, step: Step | None, where: Surroundings, *, ok: bool
     ) -> None:
         """Take in one part of a call. A command that failed may still have changed its files."""
         if step or ok:
@@ -62,74 +124,80 @@ class GuardState:
                 self.observe_changes(guard, changes, step, where)
         if not ok or (step and where.is_elsewhere(step)):
             return
+        is_staging = step is not None and runs(["git add"], step)
         for guard in guards:
-            for way in _ways_met(guard, use, step, where):
-                self.update(guard, **{way: self.tick()})
+            for need, values in guard.needs.items():
+                if _sees_to(need, values, use, step, where):
+                    self._note_met(guard, need)
+            if step and is_staging and _any_fits(guard.needs.get("changed", ()), step.named, where):
+                self.keep(guard, self.record(guard)._replace(staged=self.tick()))
         if step and is_commit(step):
-            self.data["commit"] = self.tick()
+            self.commit = self.tick()
 
     def observe_changes(
-        self, guard: ArmedGuard, changes: list[FileChange], step: Step | None, where: Surroundings
+        self, guard: Guard, changes: Sequence[FileChange], step: Step | None, where: Surroundings
     ) -> None:
-        needed = guard.get("needs", {}).get("changed")
+        """Take in changes to files. One that meets the guard's need never arms it."""
         for change in changes:
-            names = where.paths.names(change.path) or [change.path]
-            if ".git" in names[0].split("/"):
+            name = next(iter(where.paths.names(change.path)), change.path)
+            if ".git" in name.split("/"):
                 continue
-            if needed and where.paths.covers(needed, change.path):
-                self.update(guard, needed=self.tick())
+            if _any_fits(guard.needs.get("changed", ()), [change.path], where):
+                self._note_met(guard, "changed")
             elif _arms(guard, change, step, where):
-                now = self.tick()
-                others = [pair for pair in self.record(guard).get("files", []) if pair[0] != names[0]]
-                self.update(guard, changed=now, files=[*others, [names[0], now]][-MAX_FILES:])
+                self._note_armed(guard, name)
 
-    def missing(self, guard: ArmedGuard, window: str = "") -> list[str]:
-        """The keys of `needs` that are not met. `needs.changed` looks back to the event `window`."""
-        if self.data.get("damaged"):
-            return []  # what was lost may have met them
-        record, start = self.record(guard), self.when(window)
-        changed = record.get("changed", 0)
-        needed = max(record.get("needed", 0), record.get("staged", 0) if window == "commit" else 0)
-        is_met = {
-            "ran": record.get("ran", 0) > changed,
-            "tool": record.get("tool", 0) > changed,
-            "read": "read" in record,
-            "changed": needed > start or ("changed" in guard and changed <= start),
-        }
-        return [key for key in guard.get("needs", {}) if not is_met[key]]
+    def _is_met(self, guard: Guard, need: Need, since: int, committing: bool) -> bool:
+        record = self.record(guard)
+        met = record.met.get(need, 0)
+        if need == "ran" or need == "tool":
+            return met > record.changed
+        if need == "read":
+            return met > 0
+        if need == "changed":
+            was_staged = committing and record.staged > since
+            return met > since or was_staged or not self.is_armed(guard, since)
+        return unhandled(need)
 
-    def files_since(self, guard: ArmedGuard, start: int) -> list[str]:
-        return [name for name, when in self.record(guard).get("files", []) if when > start]
+    def _note_met(self, guard: Guard, need: Need) -> None:
+        record = self.record(guard)
+        self.keep(guard, record._replace(met={**record.met, need: self.tick()}))
+
+    def _note_armed(self, guard: Guard, name: str) -> None:
+        record = self.record(guard)
+        now = self.tick()
+        files = [(other, when) for other, when in record.files.items() if other != name]
+        files.append((name, now))
+        self.keep(guard, record._replace(changed=now, files=dict(files[-MAX_FILES:])))
 
 
 def is_commit(step: Step) -> bool:
-    """An amendment adds to the commit before it, so it starts no new one."""
-    if step.program != "git" or "--amend" in step.words or "--dry-run" in step.words:
+    """Whether the step starts a new commit. An amendment only adds to the one before it."""
+    if "--amend" in step.words or "--dry-run" in step.words:
         return False
-    return triggers.runs([["git", "commit"]], step)
+    return runs(["git commit"], step)
 
 
-def _arms(guard: ArmedGuard, change: FileChange, step: Step | None, where: Surroundings) -> bool:
-    if "changed" not in guard or not where.paths.covers(guard["changed"], change.path, change.tree):
+def _arms(guard: Guard, change: FileChange, step: Step | None, where: Surroundings) -> bool:
+    if not guard.changed or not where.paths.covers(guard.changed, change.path, change.tree):
         return False
-    unless = guard.get("unless", {})
-    occasion = triggers.Occasion.of_file(step, change.path, change.new)
-    return "path" not in unless or not triggers.is_exempt(unless, occasion, where, None)
+    if "path" not in guard.unless:
+        return True
+    return not is_exempt(guard, Occasion.of_file(step, change.path, change.new), where, steps=[])
 
 
-def _ways_met(guard: ArmedGuard, use: ToolUse, step: Step | None, where: Surroundings) -> list[str]:
-    needs, ways = guard.get("needs", {}), []
-    if "ran" in needs and step and triggers.runs(needs["ran"], step, loosely=True):
-        ways.append("ran")
-    if "tool" in needs and triggers.tool_matches(needs["tool"], use):
-        ways.append("tool")
-    if "read" in needs and _any_fits(needs["read"], (step or use).reads, where):
-        ways.append("read")
-    is_staging = "changed" in needs and step and triggers.runs([["git", "add"]], step)
-    if is_staging and step and _any_fits(needs["changed"], step.named, where):
-        ways.append("staged")
-    return ways
+def _sees_to(need: Need, values: Values, use: ToolUse, step: Step | None, where: Surroundings) -> bool:
+    """Whether a part of a call that has succeeded does what the need asks."""
+    if need == "ran":
+        return step is not None and runs(values, step, loosely=True)
+    if need == "tool":
+        return tool_matches(values, use)
+    if need == "read":
+        return _any_fits(values, (step or use).reads, where)
+    if need == "changed":
+        return False  # `observe_changes` takes these in, since a command can fail and still change a file
+    return unhandled(need)
 
 
-def _any_fits(globs: list[str], paths: list[str], where: Surroundings) -> bool:
-    return any(where.paths.covers(globs, path) for path in paths)
+def _any_fits(globs: Values, paths: list[str], where: Surroundings) -> bool:
+    return bool(globs) and any(where.paths.covers(globs, path) for path in paths)

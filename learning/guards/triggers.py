@@ -1,30 +1,26 @@
-"""Where in a call does a guard apply? This is the part of a guard that needs no memory."""
+"""Where in a call or a finish does a guard apply? This is the part of a guard that needs no memory."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from learning.guards.globs import name_matches
-from learning.guards.paths import ProjectPaths
+from learning.guards.globs import ProjectPaths, any_name_matches, tool_globs
+from learning.guards.keys import Exemption, Guard, Values, unhandled
+from learning.guards.spellings import runs, written_words
 from learning.hosts.roots import current_branch, is_within, main_root, worktree_root
-from learning.index.compiled import given_keys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from learning.hosts.tools import ToolUse
-    from learning.index.compiled import ArmedGuard, Rule
-    from learning.shell.steps import Step
+from learning.hosts.tools import ToolUse
+from learning.shell.steps import Step
 
 
 class Surroundings:
     """The project as guards see it. A replay passes `branch_of`, since the branches have moved on since."""
 
-    def __init__(self, root: str, branch_of: Callable[[str], str] | None = None) -> None:
+    def __init__(self, root: str, branch_of: Callable[[str], str] = current_branch) -> None:
         self.root = root
         self.paths = ProjectPaths(root)
-        self.branch_of = branch_of or current_branch
+        self.branch_of = branch_of
 
     def is_elsewhere(self, step: Step) -> bool:
         """Whether the step is known to run outside the project, or is git at work on another repository."""
@@ -38,147 +34,158 @@ class Surroundings:
         return is_within(top, self.root) and main_root(top) != self.root
 
 
-class Occasion:
-    """One thing in a call that a guard can be about: a step, a file, or the call as a whole.
+class Occasion(NamedTuple):
+    """One thing that a guard can be about: a step, a file, a call as a whole, or a finish."""
 
-    `files` are those that it names, and `text` is what it says or writes.
-    """
-
-    def __init__(self, step: Step | None, folder: str, files: list[str], text: str) -> None:
-        self.step, self.folder, self.files, self.text = step, folder, files, text
+    step: Step | None
+    folder: str
+    files: list[str]  # those that it names
+    text: str  # what it says or writes
 
     @classmethod
     def of_file(cls, step: Step | None, path: str, text: str = "") -> Occasion:
         return cls(step, os.path.dirname(path), [path], text)
 
-    def branch(self, where: Surroundings) -> str:
-        if self.step and self.step.branch is not None:
-            return self.step.branch
-        return where.branch_of(self.folder) if self.folder else ""
 
-
-def meets(guard: ArmedGuard, use: ToolUse, where: Surroundings, error: str = "") -> bool:
+def meets(guard: Guard, use: ToolUse, where: Surroundings, error: str = "") -> bool:
     """Whether the guard applies to a call, leaving aside what has happened before it."""
-    if texts := guard.get("error"):
-        if not holds_loosely(error, texts):
-            return False
-        guard = given_keys(guard)
-    return any(occasions(guard, use, where))
+    if guard.error and not _holds_loosely(error, guard.error):
+        return False
+    return next(occasions(guard, use, where), None) is not None
 
 
-def occasions(guard: ArmedGuard, use: ToolUse, where: Surroundings) -> Iterator[Occasion]:
+def meets_finish(guard: Guard, reply: str, cwd: str, where: Surroundings) -> bool:
+    """Whether the guard applies to a finish with this last message, leaving aside what came before it."""
+    if guard.reply and not _holds_loosely(reply, guard.reply):
+        return False
+    return _conditions_hold(guard, Occasion(None, cwd, [], reply), where, steps=[])
+
+
+def occasions(guard: Guard, use: ToolUse, where: Surroundings) -> Iterator[Occasion]:
     """Each place in the call where the trigger and the `branch` match, and `unless` does not."""
-    if "tool" in guard and not tool_matches(guard["tool"], use):
+    if guard.tool and not tool_matches(guard.tool, use):
         return
-    is_about_this_project = "branch" in guard or "changed" in guard or "needs" in guard
-    for occasion in _triggered(guard, use, where):
-        step = occasion.step
-        if is_about_this_project and "command" in guard and step and where.is_elsewhere(step):
-            continue
-        if holds_on(guard, occasion, where, use):
-            yield occasion
-
-
-def holds_on(guard: ArmedGuard, occasion: Occasion, where: Surroundings, use: ToolUse | None = None) -> bool:
-    if "branch" in guard and not _is_on(guard["branch"], occasion, where):
-        return False
-    return "unless" not in guard or not is_exempt(guard["unless"], occasion, where, use)
-
-
-def is_exempt(unless: Rule, occasion: Occasion, where: Surroundings, use: ToolUse | None) -> bool:
-    """Every key of `unless` must match. One file that fits does not excuse the others that a step names."""
-    if "command" in unless:
-        related = _with_wrappers(occasion.step, use.steps) if occasion.step and use else iter(())
-        if not any(runs(unless["command"], step) for step in related):
-            return False
-    if "path" in unless:
-        fitting = [where.paths.covers(unless["path"], path) for path in occasion.files]
-        if not (fitting and all(fitting)):
-            return False
-    if "text" in unless and not _holds(occasion.text, unless["text"]):
-        return False
-    return "branch" not in unless or _is_on(unless["branch"], occasion, where)
-
-
-def runs(patterns: list[list[str]], step: Step, *, loosely: bool = False) -> bool:
-    from learning.guards.commands import command_matches  # an edit or a finish is judged without it
-
-    return any(command_matches(pattern, step, loosely) for pattern in patterns)
-
-
-def tool_matches(globs: list[str], use: ToolUse) -> bool:
-    """A skill or a subagent can be named as in the client's permission rules: `Skill(simplify)`."""
-    names = [use.tool]
-    for key in ("skill", "subagent_type"):
-        if isinstance(which := use.arguments.get(key), str):
-            names += [f"{use.tool}({which})", f"{use.tool}({which.rpartition(':')[2]})"]
-    return any(name_matches(glob, name) for glob in globs for name in names)
-
-
-def holds_loosely(text: str, phrases: list[str]) -> bool:
-    """Letter case, line breaks and the shape of an apostrophe do not count."""
-    text = _loose(text)
-    return any(_loose(phrase) in text for phrase in phrases)
-
-
-def parts_of(use: ToolUse) -> list[Step | None]:
-    """The steps of a command. Any other call is a single part, which is None."""
-    return [*use.steps] or [None]
-
-
-def wrappers_of(step: Step) -> list[Step]:
-    """The step, and then whatever runs it: `sudo`, `bash -c`."""
-    return [step, *wrappers_of(step.outer)] if step.outer else [step]
-
-
-def _triggered(guard: ArmedGuard, use: ToolUse, where: Surroundings) -> Iterator[Occasion]:
-    globs, texts = guard.get("path", []), guard.get("text", [])
-    whole = use.text
-    holds_text = not texts or _holds(whole, texts)
+    is_about_this_project = guard.branch or guard.changed or guard.needs
     for step in parts_of(use):
-        if "command" in guard and not (step and runs(guard["command"], step)):
+        if guard.command and not (step and runs(guard.command, step)):
             continue
-        if "read" in guard:
-            read = (path for path in (step or use).reads if where.paths.covers(guard["read"], path))
-            yield from (Occasion.of_file(step, path) for path in read)
-        elif step and "command" in guard:
-            yield from _in_command(guard, step, where)
-        elif globs or (texts and "tool" not in guard):
-            for change in (step or use).changes:
-                covered = where.paths.covers(globs, change.path, change.tree)
-                if covered and (not texts or use.adds(change, texts)):
-                    yield Occasion.of_file(step, change.path, change.new)
-        elif holds_text:
-            files = [*(step or use).reads, *(change.path for change in (step or use).changes)]
-            yield Occasion(step, step.folder if step else use.cwd, files, whole)
+        if guard.command and is_about_this_project and step and where.is_elsewhere(step):
+            continue
+        for occasion in _triggered(guard, use, step, where):
+            if _conditions_hold(guard, occasion, where, use.steps):
+                yield occasion
 
 
-def _in_command(guard: ArmedGuard, step: Step, where: Surroundings) -> Iterator[Occasion]:
-    if "text" in guard and not _holds(step.text, guard["text"]):
+def is_exempt(guard: Guard, occasion: Occasion, where: Surroundings, steps: Sequence[Step]) -> bool:
+    """Whether every key of the guard's `unless` matches. `steps` are all those of the call."""
+    if not guard.unless:
+        return False
+    return all(_exempts(key, values, occasion, where, steps) for key, values in guard.unless.items())
+
+
+def tool_matches(names: Values, use: ToolUse) -> bool:
+    """Whether the call is to one of these tools. A skill or a subagent can be named: `Skill(simplify)`."""
+    globs = [glob for name in names for glob in tool_globs(name)]
+    spellings = [use.tool]
+    for which in (use.skill, use.agent):
+        if which:
+            spellings += [f"{use.tool}({which})", f"{use.tool}({which.rpartition(':')[2]})"]
+    return any(any_name_matches(globs, spelling) for spelling in spellings)
+
+
+def parts_of(use: ToolUse) -> Sequence[Step | None]:
+    """The steps of a command. Any other call is a single part, which is None."""
+    return use.steps or [None]
+
+
+def depends_on(step: Step, earlier: Step) -> bool:
+    """Whether the step runs only if the earlier one has succeeded, as after `&&`."""
+    return any(own.follows(its) for own in _with_wrappers(step) for its in _with_wrappers(earlier))
+
+
+def _with_wrappers(step: Step) -> list[Step]:
+    """The step, and then whatever runs it: `sudo`, `bash -c`."""
+    chain = [step]
+    while outer := chain[-1].outer:
+        chain.append(outer)
+    return chain
+
+
+def _triggered(guard: Guard, use: ToolUse, step: Step | None, where: Surroundings) -> Iterator[Occasion]:
+    """What the guard's `read`, `path` and `text` pick out of one part of a call."""
+    part = step or use
+    if guard.read:
+        for path in part.reads:
+            if where.paths.covers(guard.read, path):
+                yield Occasion.of_file(step, path)
+    elif step and guard.command:
+        yield from _in_command(guard, step, where)
+    elif guard.path or (guard.text and not guard.tool):
+        for change in part.changes:
+            is_covered = where.paths.covers(guard.path, change.path, change.tree)
+            if is_covered and (not guard.text or use.adds(change, guard.text)):
+                yield Occasion.of_file(step, change.path, change.new)
+    elif not guard.text or _holds(use.text, guard.text):
+        files = [*part.reads, *(change.path for change in part.changes)]
+        yield Occasion(step, step.folder if step else use.cwd, files, use.text)
+
+
+def _in_command(guard: Guard, step: Step, where: Surroundings) -> Iterator[Occasion]:
+    if guard.text and not _holds(step.text, guard.text):
         return
-    if "path" in guard:
+    if guard.path:
         for path in step.named:
-            if where.paths.covers(guard["path"], path):
+            if where.paths.covers(guard.path, path):
                 yield Occasion(step, step.folder, [path], step.text)
-    else:
-        own_words = {word for pattern in guard["command"] for word in pattern}  # `add` is no file
-        files = [path for path in step.named if os.path.basename(path) not in own_words]
-        yield Occasion(step, step.folder, files, step.text)
+        return
+    own_words = {word for command in guard.command for word in written_words(command).words}
+    files = [path for path in step.named if os.path.basename(path) not in own_words]  # `add` is no file
+    yield Occasion(step, step.folder, files, step.text)
 
 
-def _with_wrappers(step: Step, steps: list[Step]) -> Iterator[Step]:
-    """To the user, `sudo apt update` is one command, whichever of its two steps a guard names."""
-    yield from wrappers_of(step)
-    yield from (inner for inner in steps if step in wrappers_of(inner))
+def _conditions_hold(guard: Guard, occasion: Occasion, where: Surroundings, steps: Sequence[Step]) -> bool:
+    if guard.branch and not _is_on(guard.branch, occasion, where):
+        return False
+    return not is_exempt(guard, occasion, where, steps)
 
 
-def _is_on(globs: list[str], occasion: Occasion, where: Surroundings) -> bool:
-    branch = occasion.branch(where)
-    return bool(branch) and any(name_matches(glob, branch) for glob in globs)
+def _exempts(
+    key: Exemption, values: Values, occasion: Occasion, where: Surroundings, steps: Sequence[Step]
+) -> bool:
+    if key == "command":
+        return any(runs(values, step) for step in _same_command(occasion.step, steps))
+    if key == "path":  # one file that fits does not excuse the others that a step names
+        return bool(occasion.files) and all(where.paths.covers(values, path) for path in occasion.files)
+    if key == "text":
+        return _holds(occasion.text, values)
+    if key == "branch":
+        return _is_on(values, occasion, where)
+    return unhandled(key)
 
 
-def _holds(text: str, alternatives: list[str]) -> bool:
+def _same_command(step: Step | None, steps: Sequence[Step]) -> list[Step]:
+    """The step, what runs it and what it runs. To the user, `sudo apt update` is one command."""
+    if not step or not steps:
+        return []
+    return _with_wrappers(step) + [inner for inner in steps if step in _with_wrappers(inner)]
+
+
+def _is_on(globs: Values, occasion: Occasion, where: Surroundings) -> bool:
+    branch = ""
+    if occasion.step and occasion.step.branch is not None:
+        branch = occasion.step.branch
+    elif occasion.folder:
+        branch = where.branch_of(occasion.folder)
+    return bool(branch) and any_name_matches(globs, branch)
+
+
+def _holds(text: str, alternatives: Values) -> bool:
     return any(alternative in text for alternative in alternatives)
+
+
+def _holds_loosely(text: str, phrases: Values) -> bool:
+    """Whether the text holds a phrase. Letter case, line breaks and the shape of an apostrophe may differ."""
+    return _holds(_loose(text), tuple(map(_loose, phrases)))
 
 
 def _loose(text: str) -> str:

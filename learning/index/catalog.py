@@ -20,7 +20,7 @@ from learning.documents.learned import Learned, from_lesson, learned_in
 from learning.documents.lessons import Lesson
 from learning.documents.places import file_stamp, page_folders
 from learning.documents.reader import is_page, read_documents
-from learning.guards.language import Guard
+from learning.guards.keys import Guard
 from learning.hosts.project import Project
 from learning.index.authorship import Authorship
 from learning.index.compiled import VERSION, is_intact, pages_index, rewriting
@@ -240,7 +240,7 @@ def insert(file: sqlite3.Connection, source: str, row: IndexRow) -> None:
             "signal": signal,
             "cites_code": _can_go_stale(row),
         }
-        add_recallable(file, number, learned.title, about, terms, [guard.armed() for guard in row.errors])
+        add_recallable(file, number, learned.title, about, terms, [guard.to_json() for guard in row.errors])
 
 
 def delete(file: sqlite3.Connection, source: str) -> None:

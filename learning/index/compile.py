@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -13,17 +14,15 @@ from learning.base.strings import clip, count, one_line, short_path
 from learning.documents.lessons import read_folder
 from learning.documents.places import file_stamp, global_folder
 from learning.documents.written_rules import rule_files, rule_has_changed
-from learning.guards import cues
-from learning.guards.language import describe_all
+from learning.guards.keys import describe_all
 from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
 from learning.index import catalog
 from learning.index.compiled import (
-    FIRST_GUARDS,
+    EARLIER_GUARDS,
     FIRST_RECALL,
     GUARDS,
-    MOMENTS,
     RECALL,
     SOURCES,
     VERSION,
@@ -52,8 +51,7 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
         _compile(str(project.root), project_roster(project), project, known)
         _compile(None, global_roster(), project, known)
         catalog.compile_pages(project)
-        in_projects = Path(home_path("projects")).glob("*/index/guards*.index")
-        if not (os.path.exists(index_path(None, GUARDS)) or any(in_projects)):
+        if not _has_any_guard():
             Path(home_path("any-guards")).unlink(missing_ok=True)
 
 
@@ -81,13 +79,7 @@ def _compile(root: str | None, roster: Roster, project: Project, known: set[str]
     before = read_json(index_path(root, SOURCES), {})
     if not (os.path.exists(index_path(root, SOURCES)) or roster.stamps or roster.memories):
         return
-    lines = _guard_index(roster.entries)
-    if lines:
-        write_private(home_path("any-guards"), b"")  # first, so that no crash leaves a guard asleep
-    else:
-        _replace(index_path(root, FIRST_GUARDS), "")
-    with rewriting(index_path(root, GUARDS)):
-        _replace(index_path(root, GUARDS), lines)
+    _write_guards(root, roster.entries)
     catalog.update(index_path(root, RECALL), catalog.memory_sources(roster, project))
     if not roster.entries:
         _replace(index_path(root, FIRST_RECALL), "")
@@ -146,22 +138,29 @@ def _replace(path: str, text: str) -> None:
         Path(path).unlink(missing_ok=True)
 
 
-def _guard_index(entries: list[RosterEntry]) -> str:
-    """In the form that `compiled.likely_guards` reads. Guards on errors go in recall's index."""
-    guards = [g.armed(e.lesson.name, e.card) for e in entries for g in e.guards if not g.error]
-    if not guards:
-        return ""
-    moments: list[dict[str, set[int]]] = [{} for _ in MOMENTS]
-    for number, guard in enumerate(guards):
-        at_finish: cues.Cues = [[]] if "at" in guard else []
-        for table, alternatives in zip(moments, (cues.of_trigger(guard), cues.of_state(guard), at_finish)):
-            for words in alternatives:
-                table.setdefault(" ".join(words), set()).add(number)
-    tables = (
-        "\t".join(f"{words}={','.join(map(str, sorted(numbers)))}" for words, numbers in table.items())
-        for table in moments
-    )
-    return "".join(f"{line}\n" for line in (*tables, *map(dump_json, guards)))
+def _write_guards(root: str | None, entries: list[RosterEntry]) -> None:
+    """Write the index of guards, or remove it if there are none. Guards on errors go in recall's index."""
+    guards = []
+    for entry in entries:
+        for guard in entry.guards:
+            if not guard.error:
+                guards.append(guard.for_lesson(entry.lesson.name, entry.card).to_json())
+    # The launcher's marks come first, so that no crash leaves a guard asleep.
+    shutil.rmtree(home_path("cache", "unwatched"), ignore_errors=True)
+    if guards:
+        write_private(home_path("any-guards"), b"")
+    else:
+        for name in EARLIER_GUARDS:
+            _replace(index_path(root, name), "")
+    with rewriting(index_path(root, GUARDS)):
+        _replace(index_path(root, GUARDS), dump_json(guards) if guards else "")
+
+
+def _has_any_guard() -> bool:
+    projects = Path(home_path("projects"))
+    if any(any(projects.glob(f"*/index/{name}")) for name in (GUARDS, *EARLIER_GUARDS)):
+        return True
+    return os.path.exists(index_path(None, GUARDS))
 
 
 def _guard_states(roster: Roster) -> dict[str, str]:

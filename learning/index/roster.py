@@ -15,7 +15,8 @@ from learning.documents.lessons import Lesson, for_others, read_folder
 from learning.documents.memory_index import index_of
 from learning.documents.places import file_stamp, global_folder, team_folder
 from learning.documents.reader import is_page
-from learning.guards.language import ACTIONS, Guard, parse_guards
+from learning.guards.keys import ACTIONS, Guard
+from learning.guards.language import parse_guards
 from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
 from learning.hosts.roots import is_within, linked_worktrees

@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
-from learning.guards.language import Guard, parse_guards
+from learning.guards.keys import Guard
+from learning.guards.language import parse_guards
 from learning.lessons.phrases import Phrases
 from learning.lessons.written_guards import GUARD_EXAMPLE, WrittenGuard, is_only_an_action
 from learning.text.inert import as_written, visible, with_code_spans

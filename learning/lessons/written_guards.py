@@ -11,7 +11,8 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import clip
 from learning.documents.lessons import Lesson
 from learning.guards.firings import Replay
-from learning.guards.language import ACTIONS, Guard, parse_guards
+from learning.guards.keys import ACTIONS, Guard
+from learning.guards.language import parse_guards
 from learning.guards.replay import replay
 from learning.hosts.project import Project
 from learning.index.roster import RosterEntry

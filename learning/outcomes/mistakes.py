@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from learning.base.clock import parse_time
 from learning.documents.lessons import Lesson
-from learning.guards.language import Guard
+from learning.guards.keys import Guard
 from learning.guards.replay import Past, Replayer
 from learning.hosts.events import Event, HumanTurn, ToolCall
 from learning.hosts.project import Project
@@ -62,7 +62,7 @@ def detectors_of(entry: RosterEntry) -> list[Guard]:
         return entry.error_detectors
     # The action is evened out: a reminder speaks once a conversation, but the mistake can happen again.
     return [
-        replace(guard, action="remind" if guard.error else "deny")
+        guard._replace(action="remind" if guard.error else "deny")
         for guard in entry.guards
         if _shows_a_mistake(guard, entry.lesson)
     ]
@@ -83,7 +83,7 @@ def method_by(guard: Guard) -> str:
     """What a guard counts, in words."""
     if guard.error:
         return guard.describe().replace("remind when", "each time", 1)
-    described = replace(guard, action="deny").describe()
+    described = guard._replace(action="deny").describe()
     if guard.at_finish or guard.needs or not described.startswith("deny "):
         return f"each time that this guard would apply: {described}"
     return f"calls that match its guard: {described.removeprefix('deny ')}"

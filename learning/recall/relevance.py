@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from learning.guards.keys import Guard
 from learning.hosts.hook import HookCall
 from learning.index.database import SIGNAL, Recallable, RecallIndex, rarities
 from learning.index.scoring import ENOUGH, Wording
@@ -65,9 +66,10 @@ def _quoted(index: RecallIndex, call: HookCall) -> list[Match]:
 
     use = call.tool_use
     where, error = Surroundings(call.root), call.text("error")
-    met = [
-        parse_json(about) for guards, about in candidates if any(meets(g, use, where, error) for g in guards)
-    ]
+    met = []
+    for guards, about in candidates:
+        if any(meets(Guard.from_json(guard), use, where, error) for guard in guards):
+            met.append(parse_json(about))
     paused = paused_lessons(call.root) if met else []
     return [(_CERTAIN, about) for about in met if about["name"] not in paused]
 

@@ -6,25 +6,33 @@ import pytest
 import yaml
 
 from learning.guards.engine import QUIET, Engine
+from learning.guards.keys import Guard
 from learning.guards.language import parse_guards
+from learning.guards.state import GuardState
 from learning.guards.triggers import Surroundings
+from learning.hosts.events import Kind
 from learning.hosts.tools import ToolUse
-from learning.index.compiled import READS, searchable
-from learning.shell.programs import READERS
 from tests.support.plugin import git
 from tests.support.stories import FINISH_LINT, PUSH_LINT, STORIES, call_of, events_of
 
 
 class Player:
-    """Plays a story as the hooks would: a guard sees a call only if its cues let it."""
+    """Plays a story as the hooks would: through JSON, and without the calls that no guard watches."""
 
     def __init__(self, project, written):
-        self.project, self.state, self.calls = str(project), {}, 0
+        self.project, self.state, self.calls = str(project), GuardState(), 0
         self.guards = parse_guards(yaml.load(written, yaml.BaseLoader))
 
     def engine(self, guards):
-        self.state = json.loads(json.dumps(self.state))
-        return Engine([guard.armed("lesson") for guard in guards], Surroundings(self.project), self.state)
+        self.state = GuardState.from_json(json.loads(json.dumps(self.state.to_json())))
+        stored = json.loads(json.dumps([guard.for_lesson("lesson").to_json() for guard in guards]))
+        return Engine([*map(Guard.from_json, stored)], Surroundings(self.project), self.state)
+
+    def watching(self, use, is_after):
+        kind = use.kind.value if use.kind in (Kind.SHELL, Kind.READ) else "other"
+        if use.edits_files:
+            kind = "edit"
+        return [guard for guard in self.guards if guard.looks_at(kind, is_after=is_after)]
 
     def play(self, kind, words):
         if kind == "prompt":
@@ -36,18 +44,10 @@ class Player:
             return self.engine(self.guards).finish(words, self.project, kind == "continued", tasks)
         self.calls += 1
         use, call_id = ToolUse(*call_of(kind, words, self.project), self.project), f"call{self.calls}"
-        verdicts = self.engine(self.cued(use, "cues")).before(use, call_id)
+        verdicts = self.engine(self.watching(use, False)).before(use, call_id)
         if kind != "refused" and all(verdict.event != "blocked" for verdict in verdicts):
-            self.engine(self.cued(use, "watch_cues")).after(use, kind != "fails", call_id)
+            self.engine(self.watching(use, True)).after(use, kind != "fails", call_id)
         return verdicts
-
-    def cued(self, use, which):
-        text = searchable(use)
-        if "guard allow" in text:
-            return self.guards
-        return [
-            g for g in self.guards if any(all(cue in text for cue in cues) for cues in getattr(g, which)())
-        ]
 
 
 @pytest.mark.parametrize("name", STORIES)
@@ -91,12 +91,12 @@ def test_the_state_does_not_grow_with_the_conversation(project):
     for number in range(300):
         player.play("edit", f"package{number}/file.go")
         player.play("finish", "Done.")
-    assert len(json.dumps(player.state)) < 600
+    assert len(json.dumps(player.state.to_json())) < 600
 
 
 def test_after_damage_no_need_is_held_against_the_agent_until_the_next_prompt(project):
     player = Player(project, "{command: git rebase, needs: {ran: gh pr view}, action: deny}")
-    player.state = {"damaged": True}
+    player.state = GuardState(damaged=True)
     assert not player.play("run", "git rebase main")
     player.play("prompt", "")
     assert player.play("run", "git rebase main")
@@ -111,11 +111,7 @@ def test_an_edit_that_failed_arms_nothing(project):
 
 def test_one_call_brings_three_reminders_and_the_next_brings_the_rest(project):
     (guard,) = parse_guards({"command": "npm", "action": "remind"})
-    engine = Engine([guard.armed(f"lesson_{n}") for n in range(5)], Surroundings(str(project)))
+    engine = Engine([guard.for_lesson(f"lesson_{n}") for n in range(5)], Surroundings(str(project)))
     use = ToolUse("Bash", {"command": "npm ci"}, str(project))
     spoken = [sum(verdict.event != QUIET for verdict in engine.before(use)) for _ in range(3)]
     assert spoken == [3, 2, 0]
-
-
-def test_the_index_marks_every_program_that_reads_a_file():
-    assert all(READS in searchable(ToolUse("Bash", {"command": f"{name} x"}, "/")) for name in READERS)

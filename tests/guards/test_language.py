@@ -2,8 +2,7 @@ import pytest
 import yaml
 
 from learning.base.errors import AfterwordError
-from learning.guards.language import parse_guard, parse_guards
-from learning.guards.values import EXAMPLES
+from learning.guards.language import EXAMPLES, parse_guard, parse_guards
 
 
 @pytest.mark.parametrize(

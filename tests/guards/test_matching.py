@@ -9,18 +9,14 @@ from learning.guards import triggers
 from learning.guards.globs import glob_matches
 from learning.guards.language import parse_guard
 from learning.hosts.tools import ToolUse
-from learning.index.compiled import searchable
 from tests.support.plugin import git
 
 
 def meets(raw, tool, arguments, root="/srv/shop", cwd=None, error=""):
-    """Whether the call meets the guard. Any call that does must also get past the cue words."""
+    """Whether the call meets the guard."""
     guard, cwd = parse_guard(raw), str(cwd or root)
     use = ToolUse(tool, arguments, cwd)
-    met = triggers.meets(guard.armed(), use, triggers.Surroundings(str(root)), error)
-    if met and not guard.error:
-        assert any(all(cue in searchable(use) for cue in cues) for cues in guard.cues())
-    return met
+    return triggers.meets(guard, use, triggers.Surroundings(str(root)), error)
 
 
 def runs(raw, command, **where):

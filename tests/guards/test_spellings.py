@@ -1,10 +1,8 @@
 """One act has many spellings and routes. A guard meets them all, and nothing that only looks alike."""
 
-import shlex
-
 import pytest
 
-from learning.guards.commands import command_cues, command_matches
+from learning.guards import spellings
 from learning.hosts.tools import ToolUse
 from tests.guards.test_matching import meets, runs
 
@@ -67,11 +65,8 @@ def test_every_tool_that_runs_a_command(tool):
 
 
 def fits(pattern, script, loosely=False):
-    words = shlex.split(pattern)
     steps = ToolUse("Bash", {"command": script}, "/srv/shop").steps
-    found = any(command_matches(words, step, loosely) for step in steps)
-    assert not found or all(cue in script for cue in command_cues(words))
-    return found
+    return any(spellings.runs([pattern], step, loosely=loosely) for step in steps)
 
 
 def test_a_command_may_start_with_assignments():

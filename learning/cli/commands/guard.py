@@ -12,9 +12,8 @@ from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
 from learning.cli.output import emit, json_option
 from learning.documents.naming import find_named
-from learning.guards.language import ACTIONS, Guard
-from learning.guards.replay import replay
-from learning.guards.trial import Supposition
+from learning.guards.keys import ACTIONS, Guard
+from learning.guards.replay import Supposition, replay
 from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse

@@ -17,7 +17,8 @@ from learning.documents.lessons import Lesson, read_shelf
 from learning.documents.memory_index import INDEX, fullness
 from learning.documents.written_rules import rule_has_changed
 from learning.guards.firings import Replay
-from learning.guards.language import ACTIONS, parse_guards
+from learning.guards.keys import ACTIONS
+from learning.guards.language import parse_guards
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
 from learning.index.roster import RosterEntry

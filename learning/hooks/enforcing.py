@@ -1,0 +1,138 @@
+"""Run the guards' engine from a hook: load the conversation's state, judge, answer, and keep count."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from learning.activity.conversation import AFTER_A_CALL, Conversation, saved_state
+from learning.base.faults import describe, unchecked
+from learning.base.store import BRIEF_WAIT
+from learning.base.switches import is_on
+from learning.guards import messages
+from learning.guards.engine import (
+    ALLOWED,
+    ASKED,
+    BLOCKED,
+    QUIET,
+    SPOKEN,
+    Engine,
+    Verdict,
+    asks_to_allow,
+)
+from learning.guards.keys import Guard
+from learning.guards.state import GuardState
+from learning.guards.triggers import Surroundings, meets
+from learning.hosts.hook import HookCall
+from learning.index.compiled import paused_lessons
+
+_LOST = "their record of what was changed and run is damaged"
+
+
+def before(call: HookCall, guards: list[Guard]) -> None:
+    """Judge a call that is about to run. One that meets no guard takes no lock."""
+    use = call.tool_use
+    where = Surroundings(call.root)
+    in_force = _in_force(call, guards)
+    met = in_force
+    if not asks_to_allow(use):
+        met = [guard for guard in in_force if meets(guard, use, where)]
+    if met:
+        _judge(call, met, where)
+    if in_force and call.decision != "deny" and any(step.command.is_unread for step in use.steps):
+        call.tell_user("afterword: guards checked only part of this command: it is too long or too deep.")
+
+
+def after(call: HookCall, guards: list[Guard]) -> None:
+    """Take in a call that has run. A paused guard keeps watching, so that it is current when resumed."""
+    use = call.tool_use
+    is_wanted = asks_to_allow(use) or any(guard.remembers_calls for guard in guards)
+    if is_wanted and is_on("guards", call.root):
+        with _saved(call, AFTER_A_CALL) as state:
+            engine = Engine(guards, Surroundings(call.root), state)
+            engine.after(use, call.event == "PostToolUse", call.call_id)
+
+
+def finish(call: HookCall, guards: list[Guard]) -> None:
+    """Judge the end of a turn, and send the agent back if a guard speaks."""
+    guards = _in_force(call, guards)
+    if not guards:
+        return
+    with _saved(call) as state:
+        engine = Engine(guards, Surroundings(call.root), state)
+        verdicts = engine.finish(call.last_reply, call.cwd, call.was_sent_back, call.background_tasks)
+    if state.damaged and any(guard.needs_memory for guard in guards):
+        call.tell_user(unchecked("this turn", _LOST))
+    if speaking := [verdict for verdict in verdicts if verdict.event in SPOKEN]:
+        call.send_back(messages.send_back(speaking))
+    _count(call, verdicts)
+
+
+def prompt(call: HookCall) -> None:
+    with _saved(call) as state:
+        if state.damaged:
+            call.tell_user(f"afterword: guards start afresh in this conversation, since {_LOST}.")
+        Engine([], Surroundings(call.root), state).prompt()
+
+
+def compacted(call: HookCall) -> None:
+    with _saved(call) as state:
+        Engine([], Surroundings(call.root), state).compacted(call.agent_id)
+
+
+@contextmanager
+def _saved(call: HookCall, seconds: float = BRIEF_WAIT) -> Iterator[GuardState]:
+    """The guards' state in this conversation, to change under its lock."""
+    with saved_state(call.session, "guards", seconds) as stored:
+        state = GuardState.from_json(stored)
+        yield state
+        stored.clear()
+        stored.update(state.to_json())
+
+
+def _in_force(call: HookCall, guards: list[Guard]) -> list[Guard]:
+    if not guards or not is_on("guards", call.root):
+        return []
+    paused = paused_lessons(call.root)
+    return [guard for guard in guards if guard.lesson not in paused]
+
+
+def _judge(call: HookCall, guards: list[Guard], where: Surroundings) -> None:
+    use = call.tool_use
+    verdicts = None
+    trouble = ""
+    try:
+        with _saved(call) as state:
+            verdicts = Engine(guards, where, state).before(use, call.call_id, call.agent_id)
+        if state.damaged:
+            trouble = _LOST
+    except Exception as error:
+        call.faults.append(("bookkeeping", error))
+        trouble = describe(error)
+    if verdicts is None:  # a full disk must not disarm the guards that need no memory
+        verdicts = Engine(guards, where, GuardState(damaged=True)).before(use)
+    _answer(call, verdicts)
+    if trouble and call.decision != "deny" and any(guard.needs_memory for guard in guards):
+        call.tell_user(unchecked("this call", trouble))
+    if not asks_to_allow(use):  # that question is counted with the call that it lets through
+        _count(call, verdicts)
+
+
+def _answer(call: HookCall, verdicts: list[Verdict]) -> None:
+    if blocking := [verdict for verdict in verdicts if verdict.event == BLOCKED]:
+        call.decide("deny", messages.denial(blocking, call.tool_use))
+        return
+    if asking := [verdict for verdict in verdicts if verdict.event == ASKED]:
+        call.decide("ask", messages.question(asking, call.tool_use))
+    # The model never sees the reason for a question, so it gets that lesson as context too.
+    for verdict in verdicts:
+        if verdict.event in SPOKEN and not verdict.known:
+            call.tell_model(messages.reminder(verdict))
+
+
+def _count(call: HookCall, verdicts: list[Verdict]) -> None:
+    if acts := [verdict for verdict in verdicts if verdict.event != QUIET]:
+        with Conversation(call) as conversation:
+            for verdict in acts:
+                event = ASKED if verdict.event == ALLOWED else verdict.event
+                conversation.note(event, verdict.guard.lesson)
