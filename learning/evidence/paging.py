@@ -28,7 +28,8 @@ def paginate(
         needed = size(entry)
         if taken and taken + needed > room:
             yield page
-            page, taken = [], 0
+            page = []
+            taken = 0
         page.append(entry)
         taken += needed
     yield page

@@ -91,7 +91,7 @@ class Repository:
 
 
 def remotes(root: Path) -> dict[str, Repository]:
-    """By the remote's name. Only on hosts that gh knows, so that its token goes to no other."""
+    """Each remote's repository, by name. Only on hosts that gh knows, so that its token goes to no other."""
     found = {}
     for name, url in re.findall(r"^(\S+)\t(\S+) \(fetch\)", git(root, "remote", "-v"), re.MULTILINE):
         if match := _REMOTE_URL.fullmatch(url):
@@ -123,7 +123,7 @@ def _is_github(root: Path, host: str) -> bool:
 
 
 def _behind_alias(host: str) -> str:
-    """People with two accounts give GitHub another name in ~/.ssh/config. `ssh -G` connects to nothing."""
+    """The real host behind a name in ~/.ssh/config, as for two accounts. `ssh -G` connects to nothing."""
     with suppress(OSError, subprocess.SubprocessError):
         settings = subprocess.check_output(
             ["ssh", "-G", host], stderr=subprocess.DEVNULL, timeout=5, text=True

@@ -242,7 +242,7 @@ def _signed(words: list[str]) -> Iterator[tuple[str, str]]:
             continue
         elif _turns_down(word, following):
             sign = "-"
-        elif word in (_EXCEPTS if sign == "-" else _DEMANDS) and (sign or at - start < 2):
+        elif _demands(word, sign, opens_clause=at - start < 2):
             sign = "+"
         else:
             yield sign, word
@@ -252,3 +252,10 @@ def _turns_down(word: str, following: str) -> bool:
     """Whether what comes next is refused, as it also is by "you keep adding comments"."""
     is_complaint = word == "keep" and following.endswith("ing")
     return is_complaint or word in _REFUSES or _REFUSES_WITH.get(word) == following
+
+
+def _demands(word: str, sign: str, opens_clause: bool) -> bool:
+    """Whether what comes next is demanded, given the sign so far."""
+    if sign == "-":
+        return word in _EXCEPTS
+    return word in _DEMANDS and (sign == "+" or opens_clause)

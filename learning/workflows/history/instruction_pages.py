@@ -16,9 +16,9 @@ from learning.evidence.paging import as_data, page_at, paginate, size_of
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.history.habits import describe_habits
+from learning.workflows.history.history_sightings import distinct_projects
 from learning.workflows.history.scan_report import project_names
 from learning.workflows.history.scanning import Scan
-from learning.workflows.history.sightings import distinct_projects
 
 _MAX_LINE = 4000
 

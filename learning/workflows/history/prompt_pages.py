@@ -16,11 +16,11 @@ from learning.hand_edits.find import HandEdit
 from learning.hosts.conversations import conversation_id
 from learning.text.inert import visible
 from learning.workflows.history.habits import describe_habits
+from learning.workflows.history.history_sightings import Sighting, distinct_projects, project_name
 from learning.workflows.history.known import Known
 from learning.workflows.history.ranking import HistoryItem
 from learning.workflows.history.scan_report import ItemFields, fields
 from learning.workflows.history.scanning import Scan
-from learning.workflows.history.sightings import Sighting, distinct_projects, project_name
 
 PAGE = 27_400  # fuller than other pages, since little is printed around it
 ONE_SITTING = 5  # pages, which is under 40,000 tokens

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from learning.text.grouping import Group, alike, linked
 from learning.text.similarity import topic
 from learning.text.words import everyday_stems, is_grammar, split_words, word_set
-from learning.workflows.history.sightings import Sighting, distinct_projects
+from learning.workflows.history.history_sightings import Sighting, distinct_projects
 from learning.workflows.history.transcript_evidence import SPOKEN, Evidence
 
 PLACES = 5
@@ -138,7 +138,9 @@ def _item(group: list[Sighting]) -> HistoryItem:
     transcripts: dict[int, str] = {}
     for sighting in latest_first:
         transcripts.setdefault(sighting.conversation, sighting.transcript)
-    wordings = [] if best.failed else list(dict.fromkeys(sighting.evidence.text for sighting in group))[1:3]
+    wordings = []
+    if not best.failed:
+        wordings = list(dict.fromkeys(sighting.evidence.text for sighting in group))[1:3]
     return HistoryItem(
         kind=best.kind,
         score=best.score,

@@ -7,10 +7,10 @@ from typing import TypedDict
 
 from learning.base.strings import clip, count, one_line, short_path
 from learning.text.inert import visible
+from learning.workflows.history.history_sightings import project_name
 from learning.workflows.history.known import Known
 from learning.workflows.history.ranking import HistoryItem
 from learning.workflows.history.scanning import Scan
-from learning.workflows.history.sightings import project_name
 
 SHOWN = 10
 SHOWN_ONCE = 4

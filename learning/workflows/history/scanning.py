@@ -15,8 +15,13 @@ from typing import Any, NamedTuple
 
 from learning.base.clock import timestamp
 from learning.workflows.history.history_cache import Cache, digest
+from learning.workflows.history.history_sightings import (
+    Conversation,
+    Sighting,
+    conversations_of,
+    sightings_of,
+)
 from learning.workflows.history.ranking import HistoryItem, rank
-from learning.workflows.history.sightings import Conversation, Sighting, conversations_of, sightings_of
 from learning.workflows.history.transcript_evidence import (
     SPOKEN,
     Evidence,
@@ -182,7 +187,10 @@ def _tasks(files: list[File]) -> Iterator[list[File]]:
 def _run(
     read: Callable[[list[File]], list[TranscriptEvidence]], tasks: list[list[File]], size: int
 ) -> Iterator[list[TranscriptEvidence]]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Read the tasks, in order: in worker processes if there is enough to read, and else in this one."""
+    cores = os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
     workers = min(MAX_WORKERS, cores, len(tasks))
     done = 0
     if workers > 1 and size >= WORTH_WORKERS:

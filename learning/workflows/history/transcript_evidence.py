@@ -15,7 +15,8 @@ from learning.signals.failed_calls import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
 from learning.text.inert import visible
 from learning.text.similarity import topic, unsigned
-from learning.workflows.history.failed_calls import (
+from learning.workflows.history.habits import Watcher
+from learning.workflows.history.like_failures import (
     failure_keys,
     is_command,
     is_miscall,
@@ -23,7 +24,6 @@ from learning.workflows.history.failed_calls import (
     unmended_keys,
     within_project,
 )
-from learning.workflows.history.habits import Watcher
 
 SPOKEN = ("correction", "rule", "explanation", "workflow")
 LONGEST_LINE = 16 * 1024 * 1024  # parsing one can take seven times its size in memory

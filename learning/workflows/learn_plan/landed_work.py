@@ -292,10 +292,11 @@ def readable_patches(root: Path, patches: str) -> Iterator[tuple[str, bool]]:
     room = MAX_DIFF
     obstacle_to = withheld_from_model(root)
     for patch in filter(None, _FILE_START.split(patches)):
+        heading = patch.partition("\n")[0]
         if obstacle := next(filter(None, map(obstacle_to, _names_in(patch))), ""):
-            yield visible(patch.partition("\n")[0] + f"\n[… left out: it {obstacle} …]\n"), False
+            yield visible(f"{heading}\n[… left out: it {obstacle} …]\n"), False
             continue
-        text = readable(patch) if room > 0 else visible(patch.partition("\n")[0]) + "\n"
+        text = readable(patch) if room > 0 else visible(heading) + "\n"
         was_cut = len(text) > MAX_PER_FILE or room <= 0
         if was_cut:
             whole_lines = text[:MAX_PER_FILE].rpartition("\n")[0]

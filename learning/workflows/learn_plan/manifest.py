@@ -81,9 +81,11 @@ class Manifest(BaseModel):
 
 
 def load_manifest(bundle: str) -> Manifest:
-    """`bundle` is its folder's name or path, or its manifest's path. Only our own bundles are opened."""
+    """Open one of our own bundles, by its folder's name or path, or by its manifest's path."""
     given = Path(bundle)
-    folder = Path(home_path("bundles", (given.parent if given.name == FILE_NAME else given).name))
+    if given.name == FILE_NAME:
+        given = given.parent
+    folder = Path(home_path("bundles", given.name))
     try:
         manifest = Manifest.model_validate(read_json(folder / FILE_NAME, {}))
     except ValidationError:

@@ -64,7 +64,9 @@ class Writing:
         # Moving code writes no new line, but most of what it writes is in the diff.
         timely = [edit for edit in self.edits if edit.time >= diff.began]
         moved = {line for edit in timely for line in edit.lines}
-        return timely if len(moved) >= _ENOUGH and 2 * len(moved) > len(self.lines) else []
+        if len(moved) >= _ENOUGH and 2 * len(moved) > len(self.lines):
+            return timely
+        return []
 
 
 def rare_lines(root: Path, base: str, writings: list[Writing]) -> set[str]:

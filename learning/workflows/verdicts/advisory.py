@@ -129,4 +129,6 @@ def _expiry(path: Path) -> float | None:
         fields, _ = split_frontmatter(read_text(path))
     except (AfterwordError, ValueError):
         return None
-    return parse_time(str(fields.get("expires_at"))) if fields.get("generator") == GENERATOR else None
+    if fields.get("generator") != GENERATOR:
+        return None
+    return parse_time(str(fields.get("expires_at")))

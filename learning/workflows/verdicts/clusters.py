@@ -28,7 +28,7 @@ class Cluster:
 
 
 def cluster(findings: Sequence[VerdictFinding]) -> list[Cluster]:
-    """Every finding is in exactly one cluster."""
+    """Group the findings, each into exactly one cluster."""
     links: dict[int, list[Link]] = defaultdict(list)
     for link in (*_equal_keys(findings), *_like_wordings(findings)):
         for end in link[:2]:
@@ -48,7 +48,7 @@ def _id_words(finding_id: str) -> list[str]:
 
 
 def _id_key(finding_id: str) -> str:
-    """Empty for an id such as `f1` or `security-2`, which only numbers the findings of one record."""
+    """What an id names, or "" for one such as `f1` or `security-2`, which only numbers a finding."""
     tail = _id_words(re.split("[.:/]", finding_id)[-1])
     words = tail if len(tail) > 1 else _id_words(finding_id)
     is_a_name = len(words) > 1 or (words and len(words[0]) > 3 and not finding_id[-1].isdigit())
@@ -82,7 +82,7 @@ class _Gist:
 
 
 def _like_wordings(findings: Sequence[VerdictFinding]) -> Iterator[Link]:
-    """A finding is compared with the first of each wording alone, so a cluster cannot drift word by word."""
+    """Link each finding to the first of its wording alone, so that a cluster cannot drift word by word."""
     leaders: dict[int, _Gist] = {}
     exact: dict[frozenset[str], int] = {}
     holding: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_RECENT))

@@ -66,13 +66,13 @@ def next_page_query(place: str) -> str:
 
 
 def _as_people_see_it(text: str) -> str:
-    """GitHub hides HTML comments, so a model would be the only one to read them."""
+    """Text without HTML comments. GitHub hides them, so a model would be the only one to read them."""
     shown = re.sub(r"<!--.*?(?:-->|\Z)", "", text, flags=re.DOTALL)
     return visible(shown).strip()
 
 
 def _shortened(text: str) -> str:
-    """Text from the cache passes through here again, and must not lose more each time."""
+    """Cut a long text to under the limit, so that it loses no more when it comes back from the cache."""
     return text if len(text) <= MAX_BODY else clip_middle(text, MAX_BODY - 40)
 
 
@@ -153,12 +153,16 @@ class PullSample(BaseModel):
 
 
 def repository_of(checkout: Path, remote: str | None) -> Repository:
-    """Only one of its remotes: this runs without a prompt, and must not read whatever the login can."""
+    """The repository to read, which must be a remote: with no prompt, not just any that the login can."""
     if not (checkout / ".git").exists():
         raise AfterwordError(f"{short_path(checkout)} is not a git checkout", "Run this in a clone.")
-    found = remotes(checkout).get(remote) if remote else default_repository(checkout, "upstream", "origin")
+    if remote:
+        found = remotes(checkout).get(remote)
+        cause = f"The remote {remote!r} is not"
+    else:
+        found = default_repository(checkout, "upstream", "origin")
+        cause = "No remote of this checkout is"
     if not found:
-        cause = f"The remote {remote!r} is not" if remote else "No remote of this checkout is"
         raise AfterwordError(
             f"{cause} on GitHub",
             "See `git remote -v`. For a company's own GitHub, run `gh auth login --hostname HOST` first.",
@@ -167,7 +171,7 @@ def repository_of(checkout: Path, remote: str | None) -> Repository:
 
 
 def stored_sample(repository: Repository) -> PullSample:
-    """As the last fetch left it, so that pages and citations are of what the model was shown."""
+    """The sample as the last fetch left it, so that pages and citations are of what the model was shown."""
     sample = _cached(repository)
     if not sample.numbers:
         raise AfterwordError(
@@ -177,7 +181,7 @@ def stored_sample(repository: Repository) -> PullSample:
 
 
 def fetch_sample(checkout: Path, repository: Repository, last: int) -> PullSample:
-    """A failure on the way keeps what was read, here or before. With nothing to show, it is raised."""
+    """Bring the latest pull requests up to date. A failure keeps what was read, or is raised if none was."""
     if last > _MOST_PULLS:
         raise AfterwordError(f"At most {_MOST_PULLS} pull requests can be read", "Give a smaller --last.")
     ensure_home()

@@ -92,7 +92,7 @@ def _published(comments: Connection[PullComment], left_out: Counter[str]) -> lis
 
 
 def _why_left_out(remark: Remark, with_bots: bool) -> str:
-    """An author's own threads stay: whoever opens an agent's pull request is often its reviewer too."""
+    """The reason, or "". An author's threads stay: whoever opens an agent's pull request often reviews it."""
     roles = [remark.role(comment) for comment in remark.comments]
     if roles[0] == "bot" and "reviewer" not in roles and not with_bots:
         return "bots"

@@ -152,5 +152,5 @@ def files_in(references: Iterable[str]) -> list[str]:
 
 
 def is_gone(file: str, checkout: Path | None) -> bool:
-    """A bare name could be in any folder, so only a path can be missing."""
+    """Whether a file is missing. A bare name could be in any folder, so only a path can be."""
     return checkout is not None and "/" in file and not os.path.lexists(checkout / file)

@@ -13,11 +13,11 @@ from learning.guards.language import parse_guards
 from learning.text.inert import visible
 from learning.text.similarity import CLOSE, similarity
 from learning.text.yaml_text import BadYaml, load_yaml
+from learning.workflows.history.history_sightings import distinct_projects
 from learning.workflows.history.known import Known
 from learning.workflows.history.model.judgement import FoundLesson, Judgement
 from learning.workflows.history.prompt_pages import Layout
 from learning.workflows.history.scan_report import shown_path
-from learning.workflows.history.sightings import distinct_projects
 
 _MAX_TITLE = 100
 _MAX_SENTENCE = 600

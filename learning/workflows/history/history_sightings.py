@@ -80,5 +80,7 @@ def _projects(cwds: set[str]) -> dict[str, str]:
     roots = {}
     for cwd in cwds:
         folder = cwd if os.path.isdir(cwd) else _WORKTREE.sub("", cwd)
-        roots[cwd] = main_root(folder) if os.path.isabs(folder) and os.path.isdir(folder) else folder
+        if os.path.isabs(folder) and os.path.isdir(folder):
+            folder = main_root(folder)
+        roots[cwd] = folder
     return roots
