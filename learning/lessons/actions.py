@@ -165,7 +165,7 @@ class Recheck:
     """The review's question about a lesson. Unlike an action, it does something on a no too."""
 
     path: Path
-    guard: Any  # as the page has it, valid or not, unless the reply amended it
+    guard: Any = None  # as the page has it, valid or not, unless the reply amended it
     change: Literal["recheck"] = "recheck"
 
 
