@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, fold, one_line, short_path
 from learning.doclint.broken import MARKDOWN_SUFFIXES, scan_texts
-from learning.doclint.records import is_record
 from learning.doclint.tree import Tree
 from learning.documents.lessons import read_shelf
 from learning.documents.places import LEARNED_FOLDER
@@ -22,6 +21,7 @@ from learning.hosts.project import Project
 from learning.text.inert import visible
 
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
+_NAME_MARKDOWN = "Name a .md file, or a folder that has some."
 _FRONT_PAGE = re.compile(r"\b(?:readme|claude|agents)(?=[^/]*$)")
 # Records of the past name files that are gone, and should. Other people's docs are not ours to mend,
 # and the links of a translation or a frozen version resolve only once the site is built, as those of
@@ -32,6 +32,23 @@ _NOT_CURRENT = re.compile(
     r"|(?:^|/)(?:i18n|locales|translations|versioned_docs)/"
     r"|(?:^|/)(?:change(?:log|s)|history|news|release[-_]?notes)(?:/|\.[^/]*$)",
     re.IGNORECASE,
+)
+
+_OPENING = 600  # characters in which a record gives its date or status
+_ALWAYS_CURRENT = re.compile(r"(?:^|/)(?:claude(?:\.local)?|agents)\.md$|(?:^|/)\.claude/rules/")
+_KINDS = (
+    "adr|analysis|audit|blog|decision|design|investigation|migration|note|plan|post-?mortem|proposal|report|research"
+    "|result|retro(?:spective)?|review|rfc"
+)
+# A folder of them, or a name that ends in one: `cache-plan.md` is a plan, and `plan-mode.md` is about plans.
+_NAMED_AS_ONE = re.compile(
+    rf"(?:^|[/_. -])(?:{_KINDS})s?/|[_. -](?:{_KINDS})s?\.\w+$|(?:^|/)(?:plan|report)\.\w+$"
+)
+_DATE_OR_VERSION = re.compile(r"(?<!\d)20\d\d[-_/]?[01]\d(?:[-_/]?[0-3]\d)?(?!\d)|docs?/(?:.*/)?v\d[\d.x]*/")
+_DATED = re.compile(r"^[>*_ -]*(?:date|created|completed)[*_]*:[*_ ]*.*\b20\d\d\b", re.MULTILINE)
+_CLOSED = re.compile(
+    r"^[>*_ -]*status[*_]*:\W*(?:done|complete|implemented|shipped|superseded|archived|draft|proposed)",
+    re.MULTILINE,
 )
 
 
@@ -93,7 +110,8 @@ def survey_docs(project: Project, only: Sequence[Path] = (), *, for_model: bool 
     In a conversation, or `for_model`, a doc that the model may not read is left out.
     """
     for_model = for_model or inside_client()
-    tree, survey = Tree(project.worktree), Survey()
+    tree = Tree(project.worktree)
+    survey = Survey()
     shelf = read_shelf(project)
     lessons = {lesson.path.resolve(): lesson.title for lesson in shelf.lessons if lesson.active}
     wiki = wiki_folder(project.worktree)
@@ -106,7 +124,8 @@ def survey_docs(project: Project, only: Sequence[Path] = (), *, for_model: bool 
 
     def texts() -> Iterator[tuple[Path, str]]:
         for page in read_documents(sorted(set(paths)), project, survey.problems, for_model=for_model):
-            path, name = page.path, _name(tree, page.path)
+            path = page.path
+            name = _name(tree, page.path)
             if page.problem:
                 survey.problems.append(
                     f"{short_path(path)} has invalid frontmatter, which was left out: {page.problem}."
@@ -117,13 +136,14 @@ def survey_docs(project: Project, only: Sequence[Path] = (), *, for_model: bool 
             survey.docs.append(doc)
             for basis, key in (("title", title), ("read_when", page.field("read_when"))):
                 groups[basis, fold(_short(key, 500)).rstrip(".")].append(doc)
-            if not only and kind == "user-doc" and is_record(name, page.text):
+            if not only and kind == "user-doc" and _is_record(name, page.text):
                 survey.records += 1
             else:
                 yield path, page.text
 
     for broken in scan_texts(tree, texts()):
-        name, target = _name(tree, broken.doc), visible(broken.target)
+        name = _name(tree, broken.doc)
+        target = visible(broken.target)
         if broken.reason == "broken-link":
             survey.findings.broken_doc_paths.append(BrokenDocPath(name, target, broken.line))
         else:
@@ -137,7 +157,7 @@ def survey_docs(project: Project, only: Sequence[Path] = (), *, for_model: bool 
 
 
 def _in_repository(tree: Tree, wiki: Path) -> Iterator[Path]:
-    """Instructions and the wiki count even where git ignores them. A link out of the repository does not."""
+    """The current docs. Instructions and the wiki count even if git ignores them; a link out does not."""
     listed = (name for name in tree.files if _is_markdown(name) and not _NOT_CURRENT.search(name))
     learned = (path for path in (tree.root / LEARNED_FOLDER).rglob("*") if _is_markdown(path.name))
     for path in (*(tree.root / name for name in (*listed, *_INSTRUCTIONS)), *learned, *markdown_files(wiki)):
@@ -148,15 +168,27 @@ def _in_repository(tree: Tree, wiki: Path) -> Iterator[Path]:
 
 def _under(place: Path) -> Iterable[Path]:
     real = place.resolve()
+    if not real.exists():
+        raise AfterwordError(f"{short_path(place)} does not exist", _NAME_MARKDOWN)
     if real.is_dir():
         found = [real / name for name in Tree(real).files if _is_markdown(name)]
         found = found or [path for path in real.rglob("*") if _is_markdown(path.name)]  # an ignored folder
-    else:
-        found = [real] if real.exists() and _is_markdown(real.name) else []
-    if found:
-        return found
-    cause = "does not exist" if not real.exists() else "holds no Markdown"
-    raise AfterwordError(f"{short_path(place)} {cause}", "Name a .md file, or a folder that has some.")
+        if found:
+            return found
+    elif _is_markdown(real.name):
+        return [real]
+    raise AfterwordError(f"{short_path(place)} holds no Markdown", _NAME_MARKDOWN)
+
+
+def _is_record(name: str, text: str) -> bool:
+    """Whether the doc at this path tells of one moment. Such a record rightly names what is gone."""
+    name = name.lower()
+    opening = text[:_OPENING].lower()
+    if _ALWAYS_CURRENT.search(name):
+        return False
+    if _NAMED_AS_ONE.search(name) or _DATE_OR_VERSION.search(name):
+        return True
+    return bool(_DATED.search(opening) or _CLOSED.search(opening))
 
 
 def _is_markdown(name: str) -> bool:
@@ -178,7 +210,7 @@ def _short(text: str, limit: int = 160) -> str:
 
 
 def _collide(key: str, docs: list[ExistingDoc]) -> bool:
-    """Translations, versions and twins such as CLAUDE.md and AGENTS.md share a title on purpose."""
+    """Whether docs with one title are duplicates. Translations, versions and twins share one on purpose."""
     if any(doc.kind == "learned" for doc in docs):
         return len(docs) > 1
     paths = [PurePosixPath(_FRONT_PAGE.sub("index", doc.path.lower())) for doc in docs]

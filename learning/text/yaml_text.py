@@ -45,7 +45,7 @@ def compose(text: str) -> yaml.Node | None:
         node: yaml.Node | None = yaml.compose(text, Loader=_LOADER)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise BadYaml(f"{line}{error.problem} (does a value need quotes?)") from None
+        raise BadYaml(f"{line}{error.problem} (check the quotes, and that spaces are plain ones)") from None
     except yaml.reader.ReaderError as error:
         raise BadYaml(error.reason) from None
     return node

@@ -91,7 +91,7 @@ def test_scalars_stay_text():
 def test_only_frontmatter_may_lack_its_quotes(value):
     keys = f"a: 1\nb:\n  c: {value}\n"
     assert split_frontmatter(f"---\n{keys}---\n")[0] == {"a": "1", "b": {"c": value}}
-    with pytest.raises(BadYaml, match=r"line 3: .* need quotes"):
+    with pytest.raises(BadYaml, match=r"line 3: .*check the quotes"):
         load_yaml(keys)
 
 
