@@ -76,7 +76,7 @@ def target(*examples: str) -> Callable[[Target], Target]:
 
 @target("1,3", "all but 2", "1-3 y 4", "drop low", "edit 2: new words, skip 3", "yes please", "not now")
 def reply(text: str) -> None:
-    items = [Item(f"Item {number}", confidence="low") for number in range(4)]
+    items = [Item(f"Item {number}", None, confidence="low") for number in range(4)]
     replies.parse_verdict(text)
     with suppress(Unclear):
         assert [decision.item for decision in Menu(items).read(text).choice] == items

@@ -47,7 +47,7 @@ class AddEntry:
     path: Path
     text: str
     section: str = ""
-    level: int = 2  # of a section that has to be made
+    level: int = 2  # of a section that has to be made; it also decides between two of one title
     unless_it_says: str = ""  # words that show the entry to be there already; by default, all of `text`
     new_file: Optional[str] = ""  # what a missing file starts with. With None, the file has to exist.
     edit: Literal["add an entry"] = "add an entry"
@@ -66,7 +66,12 @@ class AddEntry:
     def _added_to(self, text: str) -> str:
         if not self.section:
             return markdown.add_entry(text, self.text)
-        if section := markdown.find_section(text, self.section):
+        title = self.section.casefold()
+        named = [
+            each for each in markdown.sections(text) if each.title.casefold() == title and not each.generated
+        ]
+        if named:
+            section = next((each for each in named if each.level == self.level), named[0])
             return markdown.add_entry(text, self.text, section)
         return markdown.add_section(text, f"{'#' * self.level} {self.section}", self.text)
 
@@ -210,14 +215,14 @@ def require_searchable(files: Workspace, path: Path) -> None:
 
 
 def size_warnings(files: Workspace) -> list[str]:
-    """Say if Codex does not read all of a file that was changed, as it says nothing of this itself."""
+    """Say if a host does not read all of a file that was changed, as it says nothing of this itself."""
     agents = project_agents_files(files.project)
     sizes = {edit.path: len(edit.after or b"") for edit in files.edits()}
     if agents.limit is None or sizes.get(resolve(agents.read), 0) <= agents.limit:
         return []
     return [
-        f"Codex reads only the first {agents.limit:,} bytes of {files.project.show(agents.read)}. "
-        "For the rest, raise project_doc_max_bytes in its config.toml."
+        f"{agents.reader} reads only the first {agents.limit:,} bytes of {files.project.show(agents.read)}. "
+        f"For the rest, {agents.remedy}."
     ]
 
 
@@ -241,7 +246,7 @@ def _write(files: Workspace, path: Path, text: str) -> Effect:
 
 
 def _is_cut_off(files: Workspace, path: Path, entry: str) -> bool:
-    """Whether the entry ends past the part of the file that Codex reads."""
+    """Whether the entry ends past the part of the file that a host reads."""
     agents = project_agents_files(files.project)
     if not agents.limit or resolve(path) not in map(resolve, agents.paths):
         return False

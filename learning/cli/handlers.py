@@ -1,4 +1,4 @@
-"""The handler of each kind of plan. Only the one that is needed is imported."""
+"""The module that declares each kind of plan, as its `KIND`. Only the one that is needed is imported."""
 
 from __future__ import annotations
 
@@ -27,15 +27,6 @@ def kind_of(plan: Plan) -> PlanKind[Any, Any]:
             f"Plan {plan.id} is of a kind that this version does not know", "Make a new one."
         )
     module = importlib.import_module(_MODULES[plan.kind])
-    if not hasattr(module, "KIND"):
-        return PlanKind(
-            plan.kind,
-            item=dict,
-            shared=dict,
-            stage=module.stage,
-            finish=module.finish,
-            amendments=module.AMENDMENTS,
-        )
     kind: PlanKind[Any, Any] = module.KIND
     return kind
 

@@ -1,4 +1,4 @@
-"""What an answer to AskUserQuestion means for a plan."""
+"""What an answer in the host's picker means for a plan."""
 
 from __future__ import annotations
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from learning.base.strings import fold
 from learning.consent.plans import Item
-from learning.hosts.events import AssistantText, Command, Event, HumanTurn, ToolCall
-from learning.hosts.tools import EDIT_TOOLS, SHELL_TOOLS, ToolUse
+from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Kind, ToolCall
+from learning.hosts.tools import AskedQuestion, ToolUse
 from learning.signals.scripts import Script, is_own, subject_of
 
 _NUMBERED_ROW = re.compile(r"^[ \t*_>|#\[(]{0,12}(\d{1,3})[ *_]{0,3}[.):|\]](.*)", re.MULTILINE)
@@ -18,7 +17,7 @@ _NUMBERED_ROW = re.compile(r"^[ \t*_>|#\[(]{0,12}(\d{1,3})[ *_]{0,3}[.):|\]](.*)
 
 @dataclass(frozen=True)
 class Question:
-    """One question of an AskUserQuestion call."""
+    """One question in the host's picker, with its answer."""
 
     text: str
     options: dict[str, str]  # label to description
@@ -56,15 +55,15 @@ class Exchange:
 
 def exchanges(events: Iterable[Event]) -> Iterator[Exchange]:
     said: list[str] = []
-    asked: list[dict[str, Any]] = []
+    asked: list[AskedQuestion] = []
     worked = False
     for event in events:
         if event.place.subagent:
             continue
         if isinstance(event, AssistantText):
             said.append(event.text)
-        elif isinstance(event, ToolCall) and event.tool == "AskUserQuestion":
-            asked = _objects(event.input.get("questions"))
+        elif isinstance(event, ToolCall) and event.kind is Kind.QUESTION:
+            asked = ToolUse.of(event).questions
         elif isinstance(event, ToolCall):
             worked = worked or _is_work(event)
         elif isinstance(event, Command):
@@ -120,27 +119,16 @@ def items_in(text: str, items: Sequence[Item]) -> list[int]:
 
 
 def _is_work(call: ToolCall) -> bool:
-    """Looking things up, or running afterword, may serve a question about the list."""
+    """Whether the call is work of the model's own. Looking, or running afterword, may serve the list."""
     subject = subject_of(ToolUse.of(call))
     if is_own(call.tool, subject):
         return False
-    return call.tool in EDIT_TOOLS or (call.tool in SHELL_TOOLS and not Script(subject).only_looks())
+    return call.kind.edits_files or (call.kind is Kind.SHELL and not Script(subject).only_looks())
 
 
-def _questions(asked: list[dict[str, Any]], answers: dict[str, str]) -> list[Question]:
-    options = {
-        str(question.get("question")): {
-            str(option.get("label", "")): str(option.get("description", ""))
-            for option in _objects(question.get("options"))
-        }
-        for question in asked
-    }
-    return [
-        Question(text, options.get(text, {}), answers.get(text, ""))
-        for text in {**options, **answers}
-        if answers
-    ]
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+def _questions(asked: list[AskedQuestion], answers: dict[str, str]) -> list[Question]:
+    """Each question with its answer; none if the picker was dismissed."""
+    if not answers:
+        return []
+    options = {question.text: question.options for question in asked}
+    return [Question(text, options.get(text, {}), answers.get(text, "")) for text in {**options, **answers}]

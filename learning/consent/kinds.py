@@ -6,8 +6,8 @@ A workflow declares one as `KIND` in some module, and `cli/handlers.py` lists th
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Generic, Literal, Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -20,21 +20,6 @@ from learning.hosts.project import Project
 
 Data = TypeVar("Data")
 Shared = TypeVar("Shared")
-
-
-class Stages(Protocol):
-    """An item that makes its own edits."""
-
-    def stage(self, files: Workspace) -> list[str]:
-        """Make the edits, and return lines to print."""
-
-
-Staging = TypeVar("Staging", bound=Stages)
-
-
-def stage_accepted(plan: Plan[Staging, Shared], choice: Choice[Staging], files: Workspace) -> list[str]:
-    """The `stage` of a kind whose items make their own edits."""
-    return [line for item in accepted(choice) for line in item.stage(files)]
 
 
 def accepted(choice: Choice[Data]) -> list[Data]:
@@ -72,13 +57,14 @@ class PlanKind(Generic[Data, Shared]):
 
     def apply(self, plan: Plan[Data, Shared], consent: Consent) -> tuple[Change, list[str]]:
         """Write what was chosen. The same change marks the plan and the reply as spent."""
+        choice = cast(Choice[Data], consent.choice)  # its items are the plan's, whatever asked about them
         lines: list[str] = []
 
         def stage(files: Workspace) -> None:
             marks = [used_mark(name) for name in (plan.id, *consent.reply_ids) if name]
             if any(map(files.exists, marks)):
                 raise NoConsent("another command has just acted on this reply", "See `afterword log`.")
-            lines.extend(self.stage(plan, consent.choice, files))
+            lines.extend(self.stage(plan, choice, files))
             for mark in marks:
                 files.write_bytes(mark, b"", undo="never")
 
@@ -120,9 +106,10 @@ class PlanKind(Generic[Data, Shared]):
             raise AfterwordError(f"Plan {plan.id} is not for this command", f"Run: {plan.apply_command}")
         try:
             items = [item.holding(self._item.validate_python(item.data)) for item in plan.items]
-            return replace(plan, items=items, data=self._shared.validate_python(plan.data))
+            shared = self._shared.validate_python(plan.data)
         except ValidationError:
             raise AfterwordError(f"Plan {plan_id} is damaged", "Make a new one.") from None
+        return Plan(**{**vars(plan), "items": items, "data": shared})
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import os
 import secrets
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Literal, cast
+from typing import Generic, Literal
 
 from typing_extensions import TypeVar
 
@@ -24,16 +25,17 @@ from learning.hosts.conversations import live_transcript, session_id
 from learning.hosts.project import Project
 from learning.secrets.redact import redact_all
 
-# What an item holds, and what a plan's items share. Each kind of plan names its own: see `kinds.py`.
-Data = TypeVar("Data", default=Any, covariant=True)
-Shared = TypeVar("Shared", default=Any, covariant=True)
+# What an item holds, and what a plan's items share. Each kind of plan names its own types: see `kinds.py`.
+# To the code that only asks the user, they are opaque.
+Data = TypeVar("Data", default=object, covariant=True)
+Shared = TypeVar("Shared", default=object, covariant=True)
 Other = TypeVar("Other")
 
 
 @dataclass(frozen=True)
 class Item(Generic[Data]):
     title: str  # must be shown to the user before their reply counts
-    data: Data = field(default_factory=lambda: cast(Any, {}))
+    data: Data  # what choosing it would do
     confidence: str = ""  # for "drop low"
     must_show: list[str] = field(default_factory=list)  # other words that they must have seen
     if_shown: str = ""  # words about an optional part, such as a guard; see `Decision.saw_it`
@@ -72,7 +74,7 @@ class Plan(Generic[Data, Shared]):
     kind: str  # the name of its `PlanKind`
     label: str  # for `afterword log`
     mode: Literal["list", "each"]  # one reply for all the items, or one for each
-    items: list[Item[Data]]
+    items: Sequence[Item[Data]]
     data: Shared
     listing: str  # what a terminal shows before it asks, if not just the titles
     command: str  # if set, only this command may carry it out, because `apply` is pre-approved
@@ -99,12 +101,12 @@ def save_plan(
     *,
     mode: Literal["list", "each"] = "list",
     label: str = "",
-    data: dict[str, Any] | None = None,
+    data: object = None,
     listing: str = "",
     command: str = "",
     editable: bool = True,
 ) -> Plan:
-    """Store a plan, redacted. `command` is how to carry out a privileged one, less the plan's id."""
+    """Store a plan whose data is plain JSON, redacted. Workflows call `PlanKind.save`."""
     transcript = live_transcript()
     offset = os.path.getsize(transcript) if transcript else 0
     content = {
@@ -133,6 +135,7 @@ def save_plan(
 
 
 def load_plan(plan_id: str) -> Plan:
+    """A stored plan, with its data as plain JSON. `PlanKind.load` gives that its types."""
     if not (plan_id.isalnum() and len(plan_id) < 100 and _path(plan_id).exists()):
         raise AfterwordError(
             f"There is no plan {plan_id[:100]}", f"Plans last {KEEP_DAYS} days; make a new one."
@@ -140,7 +143,7 @@ def load_plan(plan_id: str) -> Plan:
     try:
         stored = migrate(read_json(_path(plan_id), {}))
         return Plan(**{**stored, "items": [Item(**item) for item in stored["items"]]})
-    except (KeyError, TypeError):
+    except (AttributeError, KeyError, TypeError):
         raise AfterwordError(f"Plan {plan_id} is damaged", "Make a new one.") from None
 
 

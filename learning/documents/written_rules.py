@@ -60,8 +60,8 @@ def files_that_apply(project: Project) -> list[Path]:
     shared = [*_in_folder(worktree), *project_agents_files(project).paths, *_in_subfolders(worktree)]
     own = [path for folder in project.root.parents for path in _in_folder(folder)]
     own += [config / "CLAUDE.md", *_rules(config)]
-    if codex := global_agents_files():
-        own += codex.paths
+    if agents := global_agents_files():
+        own += agents.paths
     # What came with a clone may not lead us to read a file outside it.
     found = [*_with_imports(shared, within=resolve(worktree)), *_with_imports(own)]
     return list(filter(Access(project.launch).allows, dict.fromkeys(found)))

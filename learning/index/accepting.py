@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
@@ -10,8 +11,8 @@ from learning.base.store import read_json
 from learning.base.strings import clip, count
 from learning.changes.apply import Change, apply_change
 from learning.changes.workspace import Workspace
-from learning.consent.handler import nothing_to_finish
-from learning.consent.plans import Choice, Item, Plan, save_plan
+from learning.consent.kinds import Nothing, PlanKind
+from learning.consent.plans import Choice, Item, Plan
 from learning.documents.naming import find_named
 from learning.guards.replay import replay
 from learning.hosts.project import Project
@@ -19,16 +20,23 @@ from learning.index.freshness import accepted_path
 from learning.index.roster import RosterEntry, digest, project_roster
 from learning.text.inert import as_typed, inert_line
 
-AMENDMENTS = ()
-finish = nothing_to_finish
 COMMAND = "afterword trust --apply"
 _VERSIONS_KEPT = 10  # of each lesson, so that switching branches does not ask again
 
 
-def propose_trust(project: Project, waiting: list[RosterEntry]) -> Plan:
+@dataclass(frozen=True)
+class LessonVersion:
+    """A lesson as it was listed. Accepting it does not accept a later edit."""
+
+    name: str
+    digest: str
+
+
+def propose_trust(project: Project, waiting: list[RosterEntry]) -> Plan[LessonVersion, Nothing]:
     accepted = _accepted(project)
     replays = iter(replay([guard for entry in waiting for guard in entry.guards], project))
-    items, listing = [], [f"This repository has {count(len(waiting), 'lesson')} that you have not accepted:"]
+    items = []
+    listing = [f"This repository has {count(len(waiting), 'lesson')} that you have not accepted:"]
     for number, entry in enumerate(waiting, 1):
         lesson = entry.lesson
         detail = [f"Claude will be told: {entry.card}"]
@@ -37,23 +45,25 @@ def propose_trust(project: Project, waiting: list[RosterEntry]) -> Plan:
         if entry.problem:
             detail.append(f"Its guard will not act. {entry.problem}")
         title = clip(as_typed(inert_line(lesson.title)), 120)
-        data = {"name": lesson.name, "digest": digest(lesson)}
+        data = LessonVersion(lesson.name, digest(lesson))
         items.append(Item(title, data, must_show=[entry.card, *(guard.describe() for guard in entry.guards)]))
         state = "changed since you accepted it" if lesson.name in accepted else "new"
         listing += ["", f"{number:2}. {title} ({state})", *(f"    {line}" for line in detail)]
     listing += ["", 'Accept which? Reply with numbers (1,3), "all" or "none".']
     label = "Accept the repository's lessons"
-    return save_plan(
-        "trust", project, items, label=label, listing="\n".join(listing), command=COMMAND, editable=False
+    return KIND.save(
+        project, items, Nothing(), label=label, listing="\n".join(listing), command=COMMAND, editable=False
     )
 
 
-def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
+def _stage(plan: Plan[LessonVersion, Nothing], choice: Choice[LessonVersion], files: Workspace) -> list[str]:
     roster = project_roster(plan.project)
     present = {digest(entry.lesson) for entry in (*roster.entries, *roster.waiting)}
-    accepted, lines = _accepted(plan.project), []
+    accepted = _accepted(plan.project)
+    lines = []
     for item in (decision.item for decision in choice if decision.accepted):
-        name, version = item.data["name"], item.data["digest"]
+        name = item.data.name
+        version = item.data.digest
         if version not in present:
             raise AfterwordError(
                 f'"{item.title}" has changed since it was listed', "Run `afterword trust` again."
@@ -63,6 +73,9 @@ def stage(plan: Plan, choice: Choice, files: Workspace) -> list[str]:
     if lines:
         _store(plan.project, accepted, files)
     return lines
+
+
+KIND = PlanKind("trust", item=LessonVersion, shared=Nothing, stage=_stage)
 
 
 def revoke(project: Project, words: str) -> Change:

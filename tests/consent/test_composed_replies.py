@@ -62,7 +62,7 @@ def compose(rng):
 def acted_on(reply, total):
     """What code would save without asking, or None."""
     try:
-        reading = Menu([Item(f"Item {number}") for number in range(total)]).read(reply)
+        reading = Menu([Item(f"Item {number}", None) for number in range(total)]).read(reply)
     except Unclear:
         return None
     if reading.needs_a_yes:

@@ -25,7 +25,7 @@ def talk(project, monkeypatch):
 
 
 def plan_of(mode="list", **last):
-    items = [*map(Item, TITLES[:-1]), Item(TITLES[-1], **last)]
+    items = [*(Item(title, None) for title in TITLES[:-1]), Item(TITLES[-1], None, **last)]
     return save_plan("lessons", Project.here(), items, mode=mode)
 
 
@@ -216,7 +216,12 @@ def test_with_no_transcript_it_gives_the_command(talk, afterword):
 
 
 def test_apply_does_not_carry_out_a_privileged_plan(talk, afterword):
-    plan = save_plan("trust", Project.here(), [Item("Trust it")], command="afterword trust --apply")
+    plan = save_plan(
+        "trust",
+        Project.here(),
+        [Item("Trust it", {"name": "a", "digest": "b"})],
+        command="afterword trust --apply",
+    )
     chat(talk, "Trust it", "yes")
     assert f"Run: afterword trust --apply {plan.id}" in afterword("apply", plan.id).err
 
@@ -290,8 +295,8 @@ def test_a_yes_to_new_wording_keeps_it(talk):
 
 def test_items_whose_details_name_each_other(talk):
     items = [
-        Item("Avoid npm", detail="Much like lesson_never-run-npm"),
-        Item("Never run npm", detail="Much like lesson_avoid-npm"),
+        Item("Avoid npm", None, detail="Much like lesson_never-run-npm"),
+        Item("Never run npm", None, detail="Much like lesson_avoid-npm"),
     ]
     plan = save_plan("review", Project.here(), items, mode="each")
     chat(talk, items[0].describe(1), "y", items[1].describe(2), "n")
@@ -390,7 +395,7 @@ def test_a_reading_of_items_that_are_answered_one_at_a_time(talk):
 
 @pytest.mark.parametrize("label", ["Yes, for staging", "Yes, skip it", "No, save it"])
 def test_a_label_is_not_cut_short_where_its_end_changes_it(talk, label):
-    plan = save_plan("lessons", Project.here(), [Item(TITLES[0])])
+    plan = save_plan("lessons", Project.here(), [Item(TITLES[0], None)])
     talk.ask([question(f"{TITLES[0]}?", label, "Cancel")], {f"{TITLES[0]}?": label})
     with pytest.raises(NoConsent):
         verdicts(plan)

@@ -7,7 +7,9 @@ from learning.consent.menu import Menu
 from learning.consent.plans import Item
 from learning.consent.replies import parse_verdict
 
-ITEMS = [Item(f"Item {n}", confidence=c) for n, c in enumerate(["high", "medium", "low", "high", "low"], 1)]
+ITEMS = [
+    Item(f"Item {n}", None, confidence=c) for n, c in enumerate(["high", "medium", "low", "high", "low"], 1)
+]
 
 
 def parse_selection(reply, items):
@@ -147,13 +149,13 @@ def test_any_text_is_a_choice_or_unclear(reply):
 
 def test_a_list_without_confidence_cannot_be_chosen_from_by_it():
     with pytest.raises(Unclear):
-        parse_selection("only high", [Item("Allow it"), Item("Trust it")])
+        parse_selection("only high", [Item("Allow it", None), Item("Trust it", None)])
 
 
 @pytest.mark.parametrize("reply", ["remove 1", "keep 1", "keep all", "2, remove the rest"])
 def test_keep_and_remove_are_unclear_of_an_item_that_removes(reply):
     with pytest.raises(Unclear, match="both ways"):
-        parse_selection(reply, [Item("Delete ~/.afterword for good"), Item("Show the journal")])
+        parse_selection(reply, [Item("Delete ~/.afterword for good", None), Item("Show the journal", None)])
 
 
 def test_both_is_clear_of_two():

@@ -11,6 +11,7 @@ from learning.changes.edits import project_rules
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.text.inert import visible
@@ -40,6 +41,9 @@ def command(draft: Path | None, as_json: bool) -> None:
 
 def _list(project: Project, as_json: bool) -> None:
     rules = project_rules(Workspace(project))
+    if inside_client():
+        access = Access(project.launch)
+        rules = [rule for rule in rules if access.allows(rule.path)]
     lines = [visible(f"{rule.name}: {rule.wording} ({project.show(rule.path)})") for rule in rules]
     lines = lines or ["This project has no rules yet."]
     if inside_client():

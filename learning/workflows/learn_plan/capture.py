@@ -28,6 +28,7 @@ from learning.consent.plans import Choice, Item, Plan
 from learning.documents.learned import learned_page
 from learning.documents.places import RULES_FOLDER
 from learning.documents.reader import file_name
+from learning.hosts.agents_md import project_agents_files
 from learning.hosts.project import Project
 from learning.text.inert import as_written, inert_block, inert_line, visible
 from learning.text.markdown import find_section
@@ -97,7 +98,8 @@ class Capture:
             return f"{self.path} is already gone."
         effects = {edit.stage(files) for edit in self.edits}
         if Effect.MADE_AT_THE_TOP in effects:
-            return f"{_DONE[self.action]} {self.path}, at the top, for Codex"
+            reader = project_agents_files(files.project).reader
+            return f"{_DONE[self.action]} {self.path}, at the top, for {reader}"
         if Effect.MADE in effects:
             return f"{_DONE[self.action]} {self.path}"
         return f"{self.path} already says this."
@@ -190,7 +192,8 @@ def _update_item(path: str, title: str, doc: Doc, files: Workspace) -> Item[Capt
         entry = AddEntry(Path(path), inert_block(body, skill=skill), section, new_file=None)
         edits.append(entry)
         if entry.stage(files) is Effect.MADE_AT_THE_TOP:
-            detail.append("Add at the top, as Codex does not read all of this file:")
+            reader = project_agents_files(files.project).reader
+            detail.append(f"Add at the top, as {reader} does not read all of this file:")
         elif find_section(text, section):
             detail.append(f'Add to the section "{title}":')
         else:

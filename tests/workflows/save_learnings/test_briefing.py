@@ -51,3 +51,12 @@ def test_neither_text_nor_headings_of_a_withheld_page_are_shown(project, save, m
     shown = save("New.", "--dry-run") + save("New.")
     assert "kept from the model" in shown and "1 other section" in shown
     assert "tokens" not in shown and "Vault" not in shown
+
+
+def test_a_withheld_rule_is_neither_listed_nor_quoted_when_it_is_reworded(project, afterword, monkeypatch):
+    put(project / ".claude/rules/vault.md", "### vault\n\n**Rule:** Always use code 7.\n")
+    put(project / ".claude/settings.json", json.dumps({"permissions": {"deny": ["Read(vault.md)"]}}))
+    Conversation(project).go_live(monkeypatch)
+    shown = afterword("rule").out + afterword("rule", draft(name="vault", rule="Never open it.")).out
+    assert "It replaces the rule of that name" in shown
+    assert "code 7" not in shown
