@@ -75,7 +75,9 @@ def _lessons(plan: Stored) -> None:
 
 
 def _review_item(old: Stored) -> Stored:
-    return {**old, "change": "recheck" if "path" in old else "make room"}
+    if "path" not in old:
+        return {"change": "make room"}
+    return {"guard": None, **old, "change": "recheck"}  # the first release stored no guard
 
 
 def _manage_item(old: Stored) -> Stored:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from learning.base.clock import today
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line, short_path
-from learning.changes.edits import AddEntry
+from learning.changes.edits import AddEntry, Effect
 from learning.changes.workspace import Workspace
 from learning.documents.links import resolve
 from learning.documents.passages import find_passages
@@ -24,7 +25,7 @@ from learning.lessons.candidate import Candidate
 from learning.lessons.new_pages import sentence
 from learning.lessons.phrases import Phrases
 from learning.text.inert import inert_line
-from learning.text.markdown import Section, add_at_top, add_entry, add_section, find_section, sections
+from learning.text.markdown import Section, find_section, sections
 from learning.text.words import word_set
 
 OWN_HEADING = "Learnings (added by /aprende)"
@@ -47,32 +48,31 @@ def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path]
     words = _wording(candidate)
     entry = f"- {words} <!-- /aprende {today()} -->"
     written = []
-    heading = ""
+    first: AddEntry | None = None
     is_moved = False
-    claude, agents = _places(candidate, files.project)
+    claude, _ = _places(candidate, files.project)
     claude_is_new = files.read(claude) is None
     for path in _lasting_targets(files, candidate):
         text = files.read(path) or ""
         if re.search(rf"^\s*[-*+] {re.escape(words)}\s*(<!--|$)", text, re.MULTILINE):
             continue
-        section = _choose_section(text, candidate)
-        if section:
-            files.write(path, add_entry(text, entry, section))
-            place = f"{'#' * section.level} {section.title}"
+        if section := _choose_section(text, candidate):
+            edit = AddEntry(path, entry, section.title, section.level)
+        elif first and not text:  # a new file follows the one beside it, so that the two stay alike
+            edit = replace(first, path=path)
         else:
-            # A new file follows the one beside it, so that the two stay alike.
-            place = heading if heading and not text else f"## {OWN_HEADING}"
-            files.write(path, add_section(text, place, entry))
-        if _is_cut_off(files, path, words, agents):
-            files.write(path, add_at_top(text, entry))
+            edit = AddEntry(path, entry, OWN_HEADING)
+        if edit.stage(files) is Effect.MADE_AT_THE_TOP:
             is_moved = True
         else:
-            heading = heading or place
+            first = first or edit
         written.append(path)
     if written and claude_is_new and files.exists(claude) and claude not in written:
         written.insert(0, claude)
-    places = [heading, _AT_THE_TOP] if is_moved else [heading]
-    return written, "; ".join(filter(None, places))
+    places = [f"{'#' * first.level} {first.section}"] if first else []
+    if is_moved:
+        places.append(_AT_THE_TOP)
+    return written, "; ".join(places)
 
 
 def name_in_agents(files: Workspace, say: Phrases) -> list[str]:
@@ -110,14 +110,6 @@ def _places(candidate: Candidate, project: Project) -> tuple[Path, AgentsFiles |
 
 def _is_generated(files: Workspace, path: Path) -> bool:
     return is_generated(files.read(path) or "")
-
-
-def _is_cut_off(files: Workspace, path: Path, words: str, agents: AgentsFiles | None) -> bool:
-    """Whether these words stand past the part that Codex reads."""
-    if not agents or not agents.limit or resolve(path) not in map(resolve, agents.paths):
-        return False
-    data = files.read_bytes(path) or b""
-    return len(data) > agents.limit and words.encode() not in data[: agents.limit]
 
 
 def _lasting_targets(files: Workspace, candidate: Candidate) -> list[Path]:
