@@ -15,7 +15,7 @@ _MODULES = {
     "knowledge": "learning.workflows.save_learnings.question",
     "contribute": "learning.workflows.save_learnings.pull_request",
     "prose": "learning.workflows.prose.adoption",
-    "analyst": "learning.workflows.learn_plan.capture",
+    "analyst": "learning.workflows.learn_plan.doc_edits",
     "install": "learning.install.setting_up",
     "trust": "learning.index.accepting",
 }

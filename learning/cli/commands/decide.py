@@ -7,8 +7,8 @@ import click
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft
 from learning.hosts.conversations import inside_client
-from learning.workflows.learn_plan.capture import DecisionDraft
 from learning.workflows.learn_plan.decision import decide
+from learning.workflows.learn_plan.doc_edits import DecisionDraft
 
 
 @click.command()

@@ -13,7 +13,7 @@ from learning.changes.workspace import Workspace
 from learning.consent.plans import Item
 from learning.hosts.project import Project
 from learning.text.inert import visible
-from learning.workflows.learn_plan.capture import (
+from learning.workflows.learn_plan.doc_edits import (
     KIND,
     Capture,
     DecisionDraft,
