@@ -34,6 +34,6 @@ def activate(root: str, arguments: list[str]) -> str:
 def _calls_the_api(arguments: list[str]) -> bool:
     if "--help" in arguments or not any(word.partition("=")[0] == "--model" for word in arguments):
         return False
-    from learning.workflows.history.model.account import claude_to_use
+    from learning.workflows.history.model.account import command_to_use
 
-    return claude_to_use() is None
+    return command_to_use() is None

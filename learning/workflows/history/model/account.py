@@ -6,8 +6,9 @@ The launcher asks this before any library is installed, so it needs none.
 from __future__ import annotations
 
 import os
-import shutil
 from dataclasses import dataclass
+
+from learning.hosts.one_request import find_command
 
 DEFAULT_BUDGET = 200_000
 
@@ -16,10 +17,10 @@ _FRAMING_TOKENS = 1_000
 _BYTES_PER_TOKEN = 3
 
 
-def claude_to_use() -> str | None:
+def command_to_use() -> str | None:
     """The user's own `claude` command, unless they have set a key. With None, the API is used."""
     has_key = os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN")
-    return None if has_key else shutil.which("claude")
+    return None if has_key else find_command()
 
 
 @dataclass

@@ -7,18 +7,18 @@ from __future__ import annotations
 
 import os
 import subprocess
-import tempfile
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from pathlib import Path
 from time import sleep, time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from learning.base.errors import AfterwordError
-from learning.base.store import dump_json, parse_json
+from learning.base.store import parse_json
 from learning.base.strings import clip, one_line, short_path
+from learning.hosts import one_request
+from learning.hosts.one_request import COMMAND
 from learning.secrets.redact import redact
-from learning.workflows.history.model.account import Budget, claude_to_use
+from learning.workflows.history.model.account import Budget, command_to_use
 from learning.workflows.history.model.judgement import (
     SCHEMA,
     BadAnswer,
@@ -43,14 +43,10 @@ _STOPS = {
     "model_context_window_exceeded": "it did not fit the model's context",
 }
 
-# --safe-mode leaves out hooks, CLAUDE.md and memory. So does --bare, but that ignores a subscription too.
-_FLAGS = ("-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--output-format", "json")
-_COUNTED = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
-
 
 def choose_route(model: str, budget: Budget) -> Route:
-    if program := claude_to_use():
-        return ClaudeCommand(program, model, budget)
+    if program := command_to_use():
+        return HostCommand(program, model, budget)
     return Api(model, budget)
 
 
@@ -163,7 +159,7 @@ def brief(said: object) -> str:
     return clip(one_line(redact(str(said))), 200)
 
 
-class ClaudeCommand:
+class HostCommand:
     """The user's own command, which is signed in already."""
 
     def __init__(self, program: str, model: str, budget: Budget) -> None:
@@ -176,63 +172,24 @@ class ClaudeCommand:
         return f"{self._model} through {short_path(self._program)}, on the account that it is signed in to"
 
     def ask(self, instructions: str, content: str, longest_reply: int) -> Judgement:
-        result = self._run(instructions, content, longest_reply)
-        usage = result.get("usage") or {}
-        self._budget.spent += sum(usage.get(key) or 0 for key in _COUNTED)
-        if result.get("structured_output") is not None:
-            return judgement_in(result["structured_output"])
-        said = brief(result.get("result") or result.get("errors") or result.get("subtype"))
-        if result.get("stop_reason") == "max_tokens" or "output token maximum" in said:
+        request = one_request.Request(self._model, instructions, content, SCHEMA, longest_reply)
+        try:
+            reply = one_request.ask(self._program, request, TIMEOUT)
+        except subprocess.TimeoutExpired:
+            raise AfterwordError(f"{COMMAND} gave no answer in {TIMEOUT / 60:.0f} minutes", RESUME) from None
+        self._budget.spent += reply.tokens
+        if reply.ending == "answered":
+            return judgement_in(reply.answer)
+        if reply.ending == "cut short":
             raise CutShort("the reply was cut at max_tokens")
-        if result.get("stop_reason") == "refusal":
+        if reply.ending == "refused":
             raise BadAnswer("the model refused it")
-        # A model that only talks ends in "success", and so does a client that is not signed in.
-        if not result.get("is_error") or result.get("subtype") == "error_max_structured_output_retries":
+        if reply.ending == "off schema":
             raise BadAnswer("the reply did not fit the schema")
-        if result.get("api_error_status") in (400, 413, 422):
+        said = brief(reply.said)
+        if reply.ending == "rejected":
             raise BadAnswer(f"the API rejected the request ({said})")
-        raise AfterwordError(f"claude could not answer: {said}", f"Check that `claude` works. {RESUME}")
-
-    def _run(self, instructions: str, content: str, longest_reply: int) -> dict[str, Any]:
-        settings = {
-            "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
-            "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(longest_reply),
-        }
-        # In an empty folder, so that no project's settings apply and no project's path is sent.
-        with tempfile.TemporaryDirectory(prefix="afterword-") as folder:
-            Path(folder, "instructions.md").write_text(instructions, encoding="utf-8")
-            command = [self._program, *_FLAGS, f"--model={self._model}"]
-            command += [
-                "--system-prompt-file",
-                "instructions.md",
-                "--json-schema",
-                dump_json(SCHEMA),
-            ]
-            try:
-                done = subprocess.run(
-                    command,
-                    input=content.encode(),
-                    capture_output=True,
-                    cwd=folder,
-                    env={**os.environ, **settings},
-                    timeout=TIMEOUT,
-                    check=False,
-                )
-            except subprocess.TimeoutExpired:
-                raise AfterwordError(f"claude gave no answer in {TIMEOUT / 60:.0f} minutes", RESUME) from None
-        return _result_of(done)
-
-
-def _result_of(done: subprocess.CompletedProcess[bytes]) -> dict[str, Any]:
-    try:
-        result = parse_json(done.stdout)
-    except ValueError:
-        result = None
-    if isinstance(result, list) and result:  # with `verbose` in the user's settings, every message comes
-        result = result[-1]
-    if not isinstance(result, dict):
-        said = brief((done.stderr or done.stdout).decode(errors="replace")) or f"exit code {done.returncode}"
-        raise AfterwordError(
-            f"claude gave no result: {said}", "Run `claude update`, or use /aprende --history."
-        )
-    return result
+        if reply.ending == "no result":
+            remedy = f"Run `{COMMAND} update`, or use /aprende --history."
+            raise AfterwordError(f"{COMMAND} gave no result: {said}", remedy)
+        raise AfterwordError(f"{COMMAND} could not answer: {said}", f"Check that `{COMMAND}` works. {RESUME}")
