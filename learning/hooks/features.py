@@ -60,6 +60,13 @@ def upkeep(call: HookCall) -> None:
     starting.keep_up(call)
 
 
+def launcher(call: HookCall) -> None:
+    if os.path.exists(home_path("any-guards")):
+        from learning.hooks import unwatched
+
+        unwatched.note_unwatched(call)
+
+
 def questions(call: HookCall) -> None:
     if not call.can_ask and (call.decision == "ask" or call.event == "UserPromptSubmit"):
         from learning.hooks import asking
@@ -68,8 +75,8 @@ def questions(call: HookCall) -> None:
 
 
 STEPS: dict[str, tuple[Step, ...]] = {
-    "SessionStart": (arrival, markers, guards.session_start, guards.prompt, upkeep),
-    "UserPromptSubmit": (capture, guards.new_turn, guards.prompt, recall, prose),
+    "SessionStart": (arrival, markers, guards.session_start, guards.prompt, launcher, upkeep),
+    "UserPromptSubmit": (capture, guards.new_turn, guards.prompt, launcher, recall, prose),
     "PreToolUse": (guards.before_tool,),
     "PostToolUse": (capture, guards.after_tool, prose),
     "PostToolUseFailure": (capture, guards.after_tool, recall),

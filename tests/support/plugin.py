@@ -88,16 +88,16 @@ def skill_command(skill: str, start: str, **placeholders: object) -> str:
 
 def run_hook(event: str, payload: dict | bytes, root: Path = REPO, **env: str) -> Result:
     """Run what hooks.json registers for an event, in the current folder. Bytes are sent as they are."""
-    tool = ""
+    tool = "Bash"
     if isinstance(payload, dict):
-        tool = payload.get("tool_name", "")
+        tool = payload.get("tool_name", tool)
         common = {"session_id": "test-session", "transcript_path": "", "cwd": os.getcwd()}
         payload = json.dumps({**common, "hook_event_name": event, **payload}).encode()
     client = {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PROJECT_DIR": os.getcwd()}
     env = {"AFTERWORD_PYTHON": sys.executable, **os.environ, **client, **env}
     code, out, err = 0, "", ""
     for group in json.loads((root / "hooks" / "hooks.json").read_text())["hooks"][event]:
-        if tool and group.get("matcher", "*") not in ("", "*") and not re.fullmatch(group["matcher"], tool):
+        if not re.fullmatch(group.get("matcher", ".*"), tool):
             continue
         for hook in group["hooks"]:
             done = subprocess.run(

@@ -23,8 +23,8 @@ _CALL: dict[str, object] = {
     "tool_use_id": "toolu_1",
 }
 _PAYLOADS: dict[str, dict[str, object]] = {
+    "PreToolUse": _CALL,  # first, since a start tells the launcher that no guard here looks at it
     "SessionStart": {"source": "startup"},
-    "PreToolUse": _CALL,
     "PostToolUseFailure": {**_CALL, "error": "Exit code 1\nnpm error Missing script", "is_interrupt": False},
     "UserPromptSubmit": {"prompt": "no, this project uses pnpm"},
     "PostToolUse": {

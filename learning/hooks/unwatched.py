@@ -1,0 +1,33 @@
+"""Tell the launcher which tool calls no guard looks at, so that it starts no Python for them.
+
+The launcher knows only the folder in which the conversation began, and the kind of call that hooks.json gives
+it. It cannot tell that folder's project, so a hook leaves it a note: the kinds on one line, and the folder on
+the next. Compiling guards deletes every note, and without one the launcher skips nothing.
+"""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from learning.base.home import home_path
+from learning.base.store import write_private
+from learning.hosts.hook import HookCall
+from learning.index.compiled import watches
+from learning.index.freshness import index_lock
+
+_BEFORE = ("shell", "edit", "read", "other")
+_AFTER = ("read", "other")  # capture looks at the rest
+
+
+def note_unwatched(call: HookCall) -> None:
+    """Write the note for this conversation's folder."""
+    if not call.launch.isprintable():
+        return  # a line break would make it the note of another folder
+    name = re.split(r"[/\\]", call.launch)[-1]
+    # Under the lock, a note cannot be written from guards that are being replaced.
+    with suppress(OSError), index_lock(seconds=0):  # a missing note costs only time
+        before = [f"before-{kind}" for kind in _BEFORE if not watches(call.root, False, kind)]
+        after = [f"after-{kind}" for kind in _AFTER if not watches(call.root, True, kind)]
+        note = f"{' '.join(before + after)}\n{call.launch}\n"
+        write_private(home_path("cache", "unwatched", f"{name}.calls"), note.encode())
