@@ -157,7 +157,7 @@ def _ask(project: Project, prompts: list[str]) -> list[set[str]]:
     index, found = open_index(str(project.root), str(project.worktree)), []
     for prompt in prompts:
         best = sorted(about_prompt(index, prompt), key=lambda match: -match[0])[:MAX_LEARNINGS]
-        found.append({about["name"].removeprefix("lesson_") for _, about in best})
+        found.append({about.name.removeprefix("lesson_") for _, about in best})
     return found
 
 

@@ -4,6 +4,7 @@ The launcher imports this file, since Python would compile a script anew on ever
 """
 
 import gc
+import importlib
 import os
 import sys
 
@@ -20,6 +21,4 @@ try:
 except BaseException as error:
     # The package may be what is broken, so the fault log is loaded without it.
     sys.path.append(os.path.join(ROOT, "learning", "base"))
-    from faults import last_resort
-
-    last_resort(sys.argv[2], sys.argv[1], error)
+    importlib.import_module("faults").last_resort(sys.argv[2], sys.argv[1], error)

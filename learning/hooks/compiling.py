@@ -9,10 +9,24 @@ from learning.base.home import ensure_home
 from learning.base.libraries import INSTALLING, lacks_libraries
 from learning.base.store import write_private
 from learning.hosts.hook import HookCall
+from learning.hosts.roots import worktree_root
 from learning.index.compiled import SOURCES, index_path
-from learning.index.freshness import run_and_log, stamps, wait_for_index
+from learning.index.freshness import needs_compiling, run_and_log, stamps, take_notices, wait_for_index
 
 _SECONDS_TO_WAIT = 7  # the client gives the whole hook ten
+_MAX_NOTICES = 5
+
+
+def take_in_edits(call: HookCall) -> None:
+    """Have outside edits to lessons compiled, and tell the user what they did to guards."""
+    worktree = worktree_root(call.launch)
+    if needs_compiling(call.root, worktree):
+        compile_lessons(call, worktree)
+    notices = take_notices(call.root)
+    for notice in notices[-_MAX_NOTICES:]:
+        call.tell_user(f"afterword: {notice}")
+    if len(notices) > _MAX_NOTICES:
+        call.tell_user(f"afterword: and {len(notices) - _MAX_NOTICES} more; see `afterword guard list`.")
 
 
 def compile_lessons(call: HookCall, worktree: str) -> None:

@@ -28,9 +28,9 @@ def capture(call: HookCall) -> None:
     if call.event == "PostToolUse" and not (call.tool_use.kind is Kind.SHELL or call.tool_use.edits_files):
         return  # after other tools, the hook runs only for guards
     if is_on("capture", call.root):
-        from learning.hooks import capture
+        from learning.hooks import capturing
 
-        capture.STEPS[call.event](call)
+        capturing.STEPS[call.event](call)
 
 
 def recall(call: HookCall) -> None:

@@ -1,6 +1,7 @@
 """Hook steps that apply guards, and that keep them in step with the lesson files.
 
-The engine and the shell parser are imported only where there is a guard to apply.
+Every tool call that starts Python loads this. So the engine and the shell parser are imported only where
+there is a guard to apply, and what compiles lessons only at a prompt, a start or a damaged index.
 """
 
 from __future__ import annotations
@@ -10,13 +11,9 @@ import errno
 from learning.activity.conversation import is_marked
 from learning.base.switches import is_on
 from learning.guards.keys import Guard
-from learning.hooks.compiling import compile_lessons
 from learning.hosts.hook import HookCall
 from learning.hosts.roots import worktree_root
 from learning.index.compiled import GUARDS, compiled_guards, index_path, is_damaged
-from learning.index.freshness import needs_compiling, take_notices
-
-_MAX_NOTICES = 5
 
 
 def before_tool(call: HookCall) -> None:
@@ -57,17 +54,10 @@ def session_start(call: HookCall) -> None:
 
 
 def prompt(call: HookCall) -> None:
-    """Have outside edits to lessons compiled, and tell the user what they did to guards."""
-    if not (is_on("guards", call.root) or is_on("recall", call.root)):
-        return
-    worktree = worktree_root(call.launch)
-    if needs_compiling(call.root, worktree):
-        compile_lessons(call, worktree)
-    notices = take_notices(call.root)
-    for notice in notices[-_MAX_NOTICES:]:
-        call.tell_user(f"afterword: {notice}")
-    if len(notices) > _MAX_NOTICES:
-        call.tell_user(f"afterword: and {len(notices) - _MAX_NOTICES} more; see `afterword guard list`.")
+    if is_on("guards", call.root) or is_on("recall", call.root):
+        from learning.hooks import compiling
+
+        compiling.take_in_edits(call)
 
 
 def mend_index(call: HookCall, name: str, switch: str) -> None:
@@ -75,7 +65,9 @@ def mend_index(call: HookCall, name: str, switch: str) -> None:
     paths = [index_path(scope, name) for scope in (call.root, None)]
     if not any(map(is_damaged, paths)) or not is_on(switch, call.root):
         return
-    compile_lessons(call, worktree_root(call.launch))
+    from learning.hooks import compiling
+
+    compiling.compile_lessons(call, worktree_root(call.launch))
     if damaged := next(filter(is_damaged, paths), None):
         raise OSError(errno.EIO, "This index is damaged", damaged)
 

@@ -11,8 +11,8 @@ from learning.base.switches import is_on
 from learning.hosts.folders import config_path
 from learning.hosts.hook import HookCall
 from learning.markers.comments import Marker, parse_markers
+from learning.markers.marker_index import MarkerIndex
 from learning.markers.progress import MarkerState
-from learning.markers.sightings import MarkerIndex
 from learning.markers.waiting import MarkerCopies, Waiting, announcement, take_problems
 
 _SECONDS = 3.0

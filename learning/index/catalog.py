@@ -12,7 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from learning.base.store import read_json, write_json, write_private
 from learning.base.strings import clip, one_line
@@ -24,7 +24,7 @@ from learning.guards.keys import Guard
 from learning.hosts.project import Project
 from learning.index.authorship import Authorship
 from learning.index.compiled import VERSION, is_intact, pages_index, rewriting
-from learning.index.database import SCHEMA, SIGNAL, add_recallable
+from learning.index.database import SCHEMA, SIGNAL, Recallable, add_recallable
 from learning.index.freshness import page_paths, pages_state
 from learning.index.roster import Roster, RosterEntry
 from learning.index.scoring import heads_of, quoted_errors, signal_weights, weigh
@@ -185,10 +185,6 @@ def _unreadable(path: Path, problems: list[str]) -> list[IndexRow]:
     return [IndexRow(Learned(UNREADABLE, path.stem, "", path, problem)) for problem in problems]
 
 
-if TYPE_CHECKING:
-    from learning.index.database import Recallable
-
-
 def lesson_row(entry: RosterEntry) -> IndexRow:
     learned = from_lesson(entry.lesson)
     named = [word for guard in entry.guards for word in (*guard.command, *guard.path, *guard.text)]
@@ -229,17 +225,15 @@ def insert(file: sqlite3.Connection, source: str, row: IndexRow) -> None:
     query = "INSERT INTO entries (source, terms, learned) VALUES (?, ?, ?)"
     number = file.execute(query, (source, " ".join(terms), stored)).lastrowid
     if row.card and number:
-        about: Recallable = {
-            "kind": learned.kind,
-            "name": learned.name
-            if learned.kind in ("lesson", "memory")
-            else f"{learned.kind}: {learned.name}",
-            "path": str(learned.path),
-            "card": row.card,
-            "heads": heads_of(title, learned.phrases, learned.gist),
-            "signal": signal,
-            "cites_code": _can_go_stale(row),
-        }
+        about = Recallable(
+            kind=learned.kind,
+            name=learned.name if learned.kind in ("lesson", "memory") else f"{learned.kind}: {learned.name}",
+            path=str(learned.path),
+            card=row.card,
+            heads=heads_of(title, learned.phrases, learned.gist),
+            signal=signal,
+            cites_code=_can_go_stale(row),
+        )
         add_recallable(file, number, learned.title, about, terms, [guard.to_json() for guard in row.errors])
 
 

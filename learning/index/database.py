@@ -8,21 +8,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from sqlite3 import Connection, DatabaseError, OperationalError, connect
-from typing import Any, TypedDict
+from typing import Any, NamedTuple
 
 from learning.base.store import dump_json, parse_json, read_json
 from learning.index.compiled import FIRST_RECALL, RECALL, index_path, pages_index
 from learning.index.scoring import heads_of, rarity, weigh
 
 
-class Recallable(TypedDict):
+class Recallable(NamedTuple):
+    """What recall knows of a learning."""
+
     kind: str
     name: str
     path: str
     card: str  # what the model is told
     heads: list[str]  # see `scoring.heads_of`
-    signal: dict[str, float]  # see `symptoms.signal_weights`
+    signal: dict[str, float]  # see `scoring.signal_weights`
     cites_code: bool  # whether it could go stale
 
 
@@ -62,11 +65,17 @@ class RecallIndex:
             found[term] = found.get(term, 0) + count
         return found
 
-    def best(self, worth: dict[str, float], limit: int, table: str = "cards") -> list[tuple[float, Any]]:
+    def best(self, worth: dict[str, float], limit: int) -> list[tuple[float, Recallable]]:
         """The learnings whose weights for these terms, each times its worth, add up to most."""
+        return [(total, Recallable(**about)) for total, about in self._best(worth, limit, "cards", "about")]
+
+    def best_entries(self, worth: dict[str, float], limit: int) -> list[tuple[float, Any]]:
+        """The same learnings in full, as the catalog stored them."""
+        return self._best(worth, limit, "entries", "learned")
+
+    def _best(self, worth: dict[str, float], limit: int, table: str, column: str) -> list[tuple[float, Any]]:
         if not worth:
             return []
-        column = "about" if table == "cards" else "learned"
         query = f"""
             WITH asked (term, worth) AS (VALUES {",".join(["(?, ?)"] * len(worth))}),
             sums AS (
@@ -74,13 +83,13 @@ class RecallIndex:
                 GROUP BY id ORDER BY total DESC, id LIMIT {limit}
             )
             SELECT total, {column} FROM sums CROSS JOIN {table} USING (id)"""
-        rows = sorted(self._rows(query, [value for pair in worth.items() for value in pair]), reverse=True)
+        rows = sorted(self._rows(query, list(chain(*worth.items()))), reverse=True)
         return [(total, parse_json(about)) for total, about in rows[:limit]]
 
-    def error_guards(self) -> Iterator[tuple[list[Any], str]]:
-        """The guards that recognise a learning's error, and the learning's JSON."""
+    def error_guards(self) -> Iterator[tuple[list[Any], Recallable]]:
+        """The guards that recognise a learning's error, and the learning."""
         for guards, about in self._rows("SELECT guards, about FROM errors CROSS JOIN cards USING (id)"):
-            yield parse_json(guards), about
+            yield parse_json(guards), Recallable(**parse_json(about))
 
     def titles(self, kinds: Sequence[str]) -> list[tuple[str, str]]:
         """Names and titles: the project's before the global ones, and the last saved first."""
@@ -93,12 +102,14 @@ class RecallIndex:
 
 
 def rarities(index: RecallIndex, words: list[str]) -> dict[str, float]:
+    """How rare each word is among the learnings, for those that any holds."""
     holders = index.holders(words)
     size = index.size() if holders else 0
     return {word: rarity(word, count, size) for word, count in holders.items()}
 
 
 def open_index(root: str, worktree: str) -> RecallIndex:
+    """The project's, the global and the checkout's files, as far as they exist and can be read."""
     files = []
     for scope in (root, None):
         if os.path.exists(path := index_path(scope, RECALL)):
@@ -119,8 +130,8 @@ def in_memory() -> Connection:
 def add_recallable(
     file: Connection, number: int, title: str, about: Recallable, terms: dict[str, float], errors: list[Any]
 ) -> None:
-    file.execute("INSERT INTO recallable VALUES (?, ?, ?, ?)", (number, about["kind"], about["name"], title))
-    file.execute("INSERT INTO cards VALUES (?, ?)", (number, dump_json(about)))
+    file.execute("INSERT INTO recallable VALUES (?, ?, ?, ?)", (number, about.kind, about.name, title))
+    file.execute("INSERT INTO cards VALUES (?, ?)", (number, dump_json(about._asdict())))
     file.executemany("INSERT INTO terms VALUES (?, ?, ?)", [(term, number, terms[term]) for term in terms])
     if errors:
         file.execute("INSERT INTO errors VALUES (?, ?)", (number, dump_json(errors)))
@@ -139,19 +150,19 @@ def _open(path: str) -> Connection | None:
 
 
 def _from_first_release(index: dict[str, Any]) -> Connection:
-    """That release compiled JSON. It serves until the command can run, which may need new libraries."""
+    """The first release's JSON index. It serves until the command can run, which may need new libraries."""
     file = in_memory()
     for number, (name, card) in enumerate(index.get("lessons", [])):
         title, _, rest = card.partition(f" ({name}.md).")
-        about: Recallable = {
-            "kind": "lesson",
-            "name": name,
-            "path": "",
-            "card": card,
-            "heads": heads_of(title, (), rest),
-            "signal": {},
-            "cites_code": False,
-        }
+        about = Recallable(
+            kind="lesson",
+            name=name,
+            path="",
+            card=card,
+            heads=heads_of(title, (), rest),
+            signal={},
+            cites_code=False,
+        )
         guards = [guard for guard in index["errors"] if guard["lesson"] == number]
         errors = [{key: value for key, value in guard.items() if value} for guard in guards]
         add_recallable(file, number, title, about, weigh(title, (), rest), errors)

@@ -37,7 +37,7 @@ def shortlists(project: Project, texts: Iterable[str]) -> list[list[Learned]]:
     found = []
     with _current(project) as index:
         for text in texts:
-            best = index.best(rarities(index, terms_of(text)), _SHORTLIST, "entries")
+            best = index.best_entries(rarities(index, terms_of(text)), _SHORTLIST)
             found.append(_readable(project, [catalog.learned_from(stored) for _, stored in best]))
     return found
 

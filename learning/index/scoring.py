@@ -1,7 +1,8 @@
 """How well a text fits a learning: BM25 over words, plus the cosine of letter trigrams.
 
 BM25 finds the rare words that the two share. The cosine says whether the text is about little else, and
-forgives a typo or another ending.
+forgives a typo or another ending. A learning's error is known by the output that it quotes, or by the words
+of its detection signal.
 """
 
 from __future__ import annotations
@@ -15,15 +16,18 @@ from learning.text.words import everyday_stems, is_grammar, pairs_of, words_of
 ENOUGH = 3.6  # chosen so that about one prompt in twenty-five gets a learning that it does not need
 _COSINE = 4.0
 _ONE_PHRASE = 0.8  # a single short phrase is easier to resemble by chance than all of them together
-_SATURATION, _LENGTH_MATTERS = 1.2, 0.75  # BM25's usual k1 and b
+_SATURATION = 1.2  # BM25's usual k1
+_LENGTH_MATTERS = 0.75  # and b
 _USUAL_LENGTH = 55  # fixed, so that saving one learning changes the weights of no other
-_HEAD, _BODY = 2.0, 0.5  # what a word counts for in the title or a phrase, and elsewhere
+_HEAD = 2.0  # what a word counts for in the title or a phrase
+_BODY = 0.5  # and elsewhere
 _BODY_WORDS = 120
 _FEWEST = 60  # rarity is reckoned as if there were at least this many learnings,
 _EVERYDAY_SHARE = 0.08  # and as if this share of the missing ones held each everyday word
 
 _EVERYDAY = 0.4  # the worth of an everyday word, where a rare one is worth 1
-_LEAST_TOTAL, _MOST_TOTAL = 1.4, 3.5  # so a short signal needs some rare word, and a long one not every word
+_LEAST_TOTAL = 1.4  # so a short signal needs some rare word
+_MOST_TOTAL = 3.5  # and a long one not every word
 _ALL_EVERYDAY = 0.5  # all that a signal's words weigh if none is rare; they must then stand side by side
 _PAIR = 0.25  # added when two words stand side by side, as they do in the signal
 _MOST_WORDS = 60
@@ -45,7 +49,9 @@ _FRAMING = frozenset(
 
 def terms_of(text: str) -> list[str]:
     words = words_of(text)
-    return words if text.isascii() else [word for word in words if not is_grammar(word)]
+    if text.isascii():
+        return words
+    return [word for word in words if not is_grammar(word)]
 
 
 def weigh(title: str, phrases: Sequence[str], body: str) -> dict[str, float]:
@@ -93,7 +99,8 @@ class Wording:
         return bm25 / self._spread + _COSINE * cosine
 
     def _cosine(self, words: str) -> float:
-        own, other = self._trigrams, _trigrams(words.split())
+        own = self._trigrams
+        other = _trigrams(words.split())
         shared = sum([own[trigram] * other[trigram] for trigram in own.keys() & other.keys()])
         return shared / (self._length * _length(other)) if shared else 0.0
 
@@ -122,7 +129,7 @@ def quoted_errors(signal: str) -> list[str]:
 
 
 def signal_weights(signal: str) -> dict[str, float]:
-    """Each word, and each pair of neighbours. The words add up to about 1."""
+    """The weight of each word of a signal, and each pair of neighbours. The words add up to about 1."""
     said = words_of(signal)[:_MOST_WORDS]
     words = set(said) - _FRAMING
     if "command not found" in signal.lower():
@@ -140,5 +147,5 @@ def signal_weights(signal: str) -> dict[str, float]:
 
 
 def _is_everyday(word: str) -> bool:
-    """A number of three digits or more may be a port or an error's code, unless it is a round one."""
+    """Whether a word says little. A long number that is not round may be a port or an error's code."""
     return word in everyday_stems() or (word.isdigit() and (len(word) < 3 or word.endswith("00")))

@@ -17,7 +17,7 @@ from learning.base.store import MAX_JSON, parse_json, read_json
 from learning.base.strings import short_path
 from learning.hosts.folders import config_path, old_slug
 from learning.hosts.roots import linked_worktrees
-from learning.markers.sightings import MarkerSighting
+from learning.markers.marker_index import MarkerSighting
 
 STATE_CAP = 5_000
 LEDGER_CAP = 50_000

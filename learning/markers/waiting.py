@@ -19,8 +19,8 @@ from learning.base.retention import KEEP_DAYS
 from learning.base.store import locked, read_json, write_json
 from learning.base.strings import count, short_path
 from learning.markers.comments import Marker
+from learning.markers.marker_index import MAX_LINE, MarkerSighting, markers_on
 from learning.markers.progress import MarkerState
-from learning.markers.sightings import MAX_LINE, MarkerSighting, markers_on
 from learning.secrets.redact import redact
 
 _LONGEST_LIST = 2_000  # characters of paths: the context cap is shared with other hook steps

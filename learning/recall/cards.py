@@ -1,23 +1,30 @@
-"""What the model is told of the learnings that apply."""
+"""What the model is told of the learnings that apply.
+
+One that names what the repository has lost comes with a warning. Finding that out takes git and the command,
+so it is done only for what is about to be recalled, and once for each commit, or when a file that it names
+comes or goes.
+"""
 
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import NamedTuple
 
-from learning.base.store import read_json
+from learning.activity.conversation import Conversation, count_act
+from learning.activity.ledger import EVENTS
+from learning.base.store import read_json, write_json
 from learning.base.strings import clip, count
 from learning.documents.places import file_stamp
 from learning.hosts.hook import HookCall
-from learning.hosts.roots import git_folder
+from learning.hosts.roots import git_folder, worktree_root
 from learning.index.compiled import pages_index
 from learning.index.database import Recallable
+from learning.index.freshness import run_command
 from learning.recall.relevance import Match
 
 MAX_LEARNINGS = 3
 MAX_CHARACTERS = 1200
 _MOST_GONE = 3
-
 _SECONDS_TO_CHECK = 3
 
 
@@ -25,49 +32,44 @@ def tell(call: HookCall, occasion: str, matches: list[Match]) -> None:
     """Give the model the best of those that it has not had in this conversation."""
     if not matches:
         return
-    from learning.activity.conversation import Conversation
-    from learning.activity.ledger import EVENTS
-
     with Conversation(call) as conversation:
         chosen = _best(_readable(call, matches), conversation.in_context(*EVENTS))
         for about in chosen:
-            conversation.note("recalled", about["name"])
+            conversation.note("recalled", about.name)
     call.tell_model(_listing(call, occasion, chosen))
 
 
 def for_subagent(call: HookCall, matches: list[Match]) -> str:
-    """Its context is new, so what its parent has had makes no difference."""
-    from learning.activity.conversation import count_act
-
+    """The best of them, for a subagent. Its context is new, so what its parent has had is no matter."""
     chosen = _best(_readable(call, matches), set())
     for about in chosen:
-        count_act(call, about["name"], "recalled")
+        count_act(call, about.name, "recalled")
     return _listing(call, "this task", chosen)
 
 
 def _readable(call: HookCall, matches: list[Match]) -> list[Match]:
-    """Less the pages that the model may not read. Lessons and memories are written for it."""
-    pages = {about["path"] for _, about in matches if about["kind"] not in ("lesson", "memory")}
+    """The matches, less the pages that the model may not read. Lessons and memories are written for it."""
+    pages = {about.path for _, about in matches if about.kind not in ("lesson", "memory")}
     if not pages:
         return matches
-    from learning.hosts.access import Access
+    from learning.hosts.access import Access  # only for pages, since it is slow to load
 
     withheld = set(filter(Access(call.launch).obstacle, pages))
-    return [match for match in matches if match[1]["path"] not in withheld]
+    return [(score, about) for score, about in matches if about.path not in withheld]
 
 
 def _best(matches: list[Match], told: set[str]) -> list[Recallable]:
     chosen: dict[str, Recallable] = {}
     for _, about in sorted(matches, key=lambda match: -match[0]):
-        if about["name"] not in told:
-            chosen.setdefault(about["name"], about)
+        if about.name not in told:
+            chosen.setdefault(about.name, about)
     return list(chosen.values())[:MAX_LEARNINGS]
 
 
 def _listing(call: HookCall, occasion: str, chosen: list[Recallable]) -> str:
     if not chosen:
         return ""
-    if all(about["kind"] == "lesson" for about in chosen):
+    if all(about.kind == "lesson" for about in chosen):
         heading = f"afterword: {count(len(chosen), 'lesson')} that the user saved may apply to {occasion}."
     else:
         heading = f"afterword: {count(len(chosen), 'saved learning')} may apply to {occasion}."
@@ -75,20 +77,17 @@ def _listing(call: HookCall, occasion: str, chosen: list[Recallable]) -> str:
 
 
 def _with_warnings(call: HookCall, chosen: list[Recallable]) -> list[str]:
-    """A warning comes first, since a card may be cut short."""
-    gone: dict[str, list[str]] = {}
-    if paths := [about["path"] for about in chosen if about["cites_code"]]:
-        from learning.hosts.roots import worktree_root
-
-        gone = what_is_gone(call.root, worktree_root(call.launch), paths)
+    """The cards, each with a warning if it names what is gone. That comes first, since a card may be cut."""
+    gone = _what_is_gone(call, [about.path for about in chosen if about.cites_code])
     cards = []
     for about in chosen:
-        # A file may hold several rules, of which only some name what is gone.
-        lost = [
-            name for name in gone.get(about["path"], ()) if about["kind"] != "rule" or name in about["card"]
-        ]
-        warning = f"[May be stale: the repository no longer has {', '.join(lost[:_MOST_GONE])}.] "
-        cards.append(warning + about["card"] if lost else about["card"])
+        lost = gone.get(about.path, [])
+        if about.kind == "rule":  # a file may hold several rules, of which only some name what is gone
+            lost = [name for name in lost if name in about.card]
+        warning = ""
+        if lost:
+            warning = f"[May be stale: the repository no longer has {', '.join(lost[:_MOST_GONE])}.] "
+        cards.append(warning + about.card)
     return cards
 
 
@@ -101,35 +100,51 @@ def _fitted(cards: list[str], room: int) -> list[str]:
     return [fitted[card] for card in cards]
 
 
-def findings_path(root: str, worktree: str) -> str:
-    """Holds, for each file that was checked, its `check_stamp`, what is gone, and which named paths exist."""
-    return pages_index(root, worktree) + ".gone"
+class Recheck(NamedTuple):
+    """What the last check of a learning's file found."""
+
+    stamp: int
+    gone: list[str]
+    named: dict[str, bool]  # each path that it names, and whether that existed
+
+    def still_holds(self, stamp: int, worktree: str) -> bool:
+        return stamp == self.stamp and all(
+            os.path.exists(os.path.join(worktree, name)) == existed for name, existed in self.named.items()
+        )
 
 
 def check_stamp(worktree: str, path: str) -> int:
-    """It changes when the file does, or HEAD moves. It is 0 where there is no history to ask."""
+    """A number that changes when the file does, or HEAD moves. It is 0 where there is no history to ask."""
     head = file_stamp(os.path.join(git_folder(worktree), "logs", "HEAD"))
-    return head and head + file_stamp(path)
+    return head + file_stamp(path) if head else 0
 
 
-def what_is_gone(root: str, worktree: str, paths: list[str]) -> dict[str, list[str]]:
+def store_rechecks(root: str, worktree: str, rechecks: dict[str, Recheck]) -> None:
+    """Add these to the stored ones, and forget those of files that no longer exist."""
+    known = {path: found for path, found in _rechecks(root, worktree).items() if os.path.exists(path)}
+    write_json(_rechecks_path(root, worktree), {**known, **rechecks})
+
+
+def _rechecks_path(root: str, worktree: str) -> str:
+    return pages_index(root, worktree) + ".gone"
+
+
+def _rechecks(root: str, worktree: str) -> dict[str, Recheck]:
+    stored = read_json(_rechecks_path(root, worktree), {})
+    return {path: Recheck(*row) for path, row in stored.items() if len(row) == len(Recheck._fields)}
+
+
+def _what_is_gone(call: HookCall, paths: list[str]) -> dict[str, list[str]]:
+    """What each of these files names that the repository has lost. The command checks those that are due."""
+    worktree = worktree_root(call.launch)
+    known = _rechecks(call.root, worktree)
     stamps = {path: stamp for path in paths if (stamp := check_stamp(worktree, path))}
-    known = read_json(findings_path(root, worktree), {}) if stamps else {}
-    if unchecked := [path for path in stamps if not _holds(known.get(path), stamps[path], worktree)]:
-        from learning.base.store import write_json
-        from learning.index.freshness import run_command
-
+    due = [
+        path for path in stamps if path not in known or not known[path].still_holds(stamps[path], worktree)
+    ]
+    if due:
         # Noted first, so that a check which fails or is too slow is not made again at this commit.
-        known.update({path: [stamps[path], [], {}] for path in unchecked})
-        write_json(findings_path(root, worktree), known)
-        run_command(["recheck", *unchecked], worktree, _SECONDS_TO_CHECK)
-        known = read_json(findings_path(root, worktree), {})
-    return {path: known[path][1] for path in stamps if path in known}
-
-
-def _holds(finding: list[Any] | None, stamp: int, worktree: str) -> bool:
-    if not finding or len(finding) < 3 or finding[0] != stamp:
-        return False
-    return all(
-        os.path.exists(os.path.join(worktree, name)) == existed for name, existed in finding[2].items()
-    )
+        store_rechecks(call.root, worktree, {path: Recheck(stamps[path], [], {}) for path in due})
+        run_command(["recheck", *due], worktree, _SECONDS_TO_CHECK)
+        known = _rechecks(call.root, worktree)
+    return {path: known[path].gone for path in stamps if path in known}

@@ -65,8 +65,9 @@ def summaries_for_model(project: Project, wiki: list[Document]) -> dict[Path, st
 
 
 def _without_strangers_words(project: Project, found: list[Found], words: Sequence[str]) -> list[Found]:
-    """As in recall, a page that came with a clone or a pull is named to the model, and not quoted."""
-    authorship, shown = Authorship(project), []
+    """The results as the model may see them. A page that came with a clone or a pull is only named."""
+    authorship = Authorship(project)
+    shown = []
     for each in found:
         if each.kind not in page_folders(project.worktree):
             shown.append(each)

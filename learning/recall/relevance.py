@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 from learning.guards.keys import Guard
+from learning.guards.triggers import Surroundings, meets
 from learning.hosts.hook import HookCall
+from learning.index.compiled import paused_lessons
 from learning.index.database import SIGNAL, Recallable, RecallIndex, rarities
 from learning.index.scoring import ENOUGH, Wording
 from learning.text.words import pairs_of, words_of
@@ -12,7 +16,8 @@ Match = tuple[float, Recallable]
 
 _SHORTLIST = 6
 _NEAR_THE_BEST = 0.8  # a learning that fits much less well than another rides on that one's words
-_HEAD, _TAIL = 800, 400  # characters; a long prompt asks at its start or its end
+_HEAD = 800  # characters; a long prompt asks at its start or its end
+_TAIL = 400
 _MOST_SENTENCES = 30
 _ENOUGH_IN_A_TASK = ENOUGH + 0.4  # each sentence is another chance of a coincidence
 _CERTAIN = 100.0
@@ -33,45 +38,41 @@ def about_prompt(index: RecallIndex, prompt: str) -> list[Match]:
 
 
 def about_task(index: RecallIndex, task: str) -> list[Match]:
-    """A task is long and asks for several things, so each of its sentences is a prompt."""
-    sentences = task.replace(". ", "\n").replace("。", "\n").split("\n")
-    sentences = [sentence[:_HEAD] for sentence in sentences if sentence.strip()][:_MOST_SENTENCES]
-    return [match for sentence in sentences for match in fitting(index, Wording(sentence), _ENOUGH_IN_A_TASK)]
+    """The learnings that fit a sentence of a task. It is long, and asks for several things."""
+    sentences = [sentence for sentence in re.split(r"\. |。|\n", task) if sentence.strip()]
+    matches = []
+    for sentence in sentences[:_MOST_SENTENCES]:
+        matches += fitting(index, Wording(sentence[:_HEAD]), _ENOUGH_IN_A_TASK)
+    return matches
 
 
 def about_failure(index: RecallIndex, call: HookCall) -> list[Match]:
     """Learnings whose error is in the output, then those whose detection signal describes it."""
-    arguments, error = call.tool_use.arguments, call.text("error")
-    output = error.partition("\n")[2] if error.startswith("Exit code") else error
+    output = call.error
+    if output.startswith("Exit code"):
+        output = output.partition("\n")[2]
     if len(output) > 2 * _OUTPUT_EDGE:
         output = f"{output[:_OUTPUT_EDGE]} {output[-_OUTPUT_EDGE:]}"
-    command = set(words_of(str(arguments.get("command", ""))[:300]))
+    command = set(words_of(call.tool_use.script[:300]))
     return _quoted(index, call) + _described(index, words_of(output), command, _ENOUGH_OF_A_SIGNAL)
 
 
 def fitting(index: RecallIndex, wording: Wording, enough: float = ENOUGH) -> list[Match]:
     shortlist = index.best(rarities(index, wording.words), _SHORTLIST)
-    scores = [wording.score(bm25, about["heads"]) for bm25, about in shortlist]
+    scores = [wording.score(bm25, about.heads) for bm25, about in shortlist]
     least = max(enough, _NEAR_THE_BEST * max(scores, default=0))
     return [(score, about) for score, (_, about) in zip(scores, shortlist) if score >= least]
 
 
 def _quoted(index: RecallIndex, call: HookCall) -> list[Match]:
-    candidates = list(index.error_guards())
-    if not candidates:
-        return []
-    from learning.base.store import parse_json
-    from learning.guards.triggers import Surroundings, meets
-    from learning.index.compiled import paused_lessons
-
-    use = call.tool_use
-    where, error = Surroundings(call.root), call.text("error")
+    """The learnings whose own error is in the output, unless the user has paused them."""
+    where = Surroundings(call.root)
     met = []
-    for guards, about in candidates:
-        if any(meets(Guard.from_json(guard), use, where, error) for guard in guards):
-            met.append(parse_json(about))
-    paused = paused_lessons(call.root) if met else []
-    return [(_CERTAIN, about) for about in met if about["name"] not in paused]
+    for guards, about in index.error_guards():
+        if any(meets(Guard.from_json(guard), call.tool_use, where, call.error) for guard in guards):
+            met.append(about)
+    paused = paused_lessons(call.root)
+    return [(_CERTAIN, about) for about in met if about.name not in paused]
 
 
 def _described(index: RecallIndex, words: list[str], context: set[str], enough: float) -> list[Match]:
@@ -85,8 +86,8 @@ def _described(index: RecallIndex, words: list[str], context: set[str], enough: 
         best = 0.0
         for start in range(0, max(len(words) - _WINDOW // 2, 1), _WINDOW // 2):
             window = words[start : start + _WINDOW]
-            shared = about["signal"].keys() & {*window, *pairs_of(window), *context}
-            worths = (about["signal"][term] * worth.get(SIGNAL + term.split()[0], 1) for term in shared)
+            shared = about.signal.keys() & {*window, *pairs_of(window), *context}
+            worths = (about.signal[term] * worth.get(SIGNAL + term.split()[0], 1) for term in shared)
             best = max(best, sum(worths))
         if best >= enough:
             matches.append((best, about))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from learning.hosts.events import Command, Event, HumanTurn, Interrupt, Kind, ToolCall, ToolResult
 from learning.hosts.tools import ToolUse
 from learning.secrets.redact import redact
-from learning.signals.failed_calls import after_failure, after_success
+from learning.signals.error_fixes import after_failure, after_success
 from learning.signals.scripts import is_own, subject_of
 from learning.signals.signals import MEDIUM, REPEATS, Attempt, Memory, RecentEdit, Signal
 from learning.signals.turns import after_turn

@@ -45,7 +45,7 @@ class Signal(NamedTuple):
     call: Attempt | None = None  # the call that failed, was refused or was tried over and over
     fix: Attempt | None = None
     error: str = ""  # the lines of the output that say what went wrong
-    cause: str = ""  # see `failed_calls.cause_of`
+    cause: str = ""  # see `error_fixes.cause_of`
 
     @property
     def confidence(self) -> str:

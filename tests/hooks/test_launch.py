@@ -74,7 +74,7 @@ def test_a_newer_home_is_left_untouched(ours):
     assert os.listdir(ours) == ["format"]
 
 
-@pytest.mark.parametrize("module", ["hooks/run.py", "base/store.py", "hooks/capture.py"])
+@pytest.mark.parametrize("module", ["hooks/run.py", "base/store.py", "hooks/capturing.py"])
 def test_an_import_error_is_said_once(tmp_path, module):
     root = install(tmp_path / "plugin")
     (root / "learning" / module).write_text("import a_lost_module\n")

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from learning.base.switches import set_switch
-from learning.markers import sightings as marker_index
-from learning.markers.sightings import MarkerIndex
+from learning.markers import marker_index
+from learning.markers.marker_index import MarkerIndex
 from tests.support.markers import leave, marker
 from tests.support.plugin import git, run_hook
 from tests.support.transcripts import Conversation

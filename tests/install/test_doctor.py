@@ -53,7 +53,7 @@ def test_it_leaves_no_trace(doctor, home):
     ("name", "text", "cause"),
     [
         ("learning/hooks/run.py", "import no_such_module", "no_such_module"),
-        ("learning/hooks/capture.py", "def broken(:", "SyntaxError"),
+        ("learning/hooks/capturing.py", "def broken(:", "SyntaxError"),
         ("learning/recall/relevance.py", "import no_such_module", "recall.relevance"),
         ("hooks/entry.py", "", "entry.py"),
         ("hooks/entry.py", "pass", "did not record"),

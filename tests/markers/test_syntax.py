@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.markers import sightings as marker_lines
+from learning.markers import marker_index as marker_lines
 from learning.markers.comments import DOC_IMPACTS, KINDS, Malformed, Marker, parse_markers
 from tests.support.markers import marker
 

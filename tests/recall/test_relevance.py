@@ -2,7 +2,7 @@
 
 import pytest
 
-from learning.index.database import SIGNAL, RecallIndex, add_recallable, in_memory
+from learning.index.database import SIGNAL, Recallable, RecallIndex, add_recallable, in_memory
 from learning.index.scoring import heads_of, signal_weights, weigh
 from learning.recall.relevance import about_prompt, about_task
 
@@ -19,14 +19,14 @@ def index():
     for number, (title, signal) in enumerate(lessons.items()):
         weights = signal_weights(signal)
         terms = weigh(title, (), "") | {SIGNAL + word: weight for word, weight in weights.items()}
-        about = {"name": title, "heads": heads_of(title, (), ""), "signal": weights}
-        add_recallable(file, number, title, {"kind": "lesson", **about}, terms, [])
+        about = Recallable("lesson", title, "", "", heads_of(title, (), ""), weights, False)
+        add_recallable(file, number, title, about, terms, [])
     yield RecallIndex([file])
     file.close()
 
 
 def first_words(matches):
-    return sorted(about["name"].split()[0] for _, about in matches)
+    return sorted(about.name.split()[0] for _, about in matches)
 
 
 def test_a_lesson_does_not_ride_on_the_words_of_one_that_fits_far_better(index):

@@ -26,7 +26,7 @@ from learning.hosts.transcript import Transcript
 from learning.secrets.redact import redact
 from learning.signals import unreviewed
 from learning.signals.detect import Detector, detect
-from learning.signals.failed_calls import describe
+from learning.signals.error_fixes import describe
 from learning.signals.signals import MEDIUM, Signal, excerpt
 from learning.text.inert import visible
 

@@ -11,7 +11,7 @@ from learning.base.strings import clip, clip_middle, one_line
 from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolResult
 from learning.hosts.transcript import Transcript, skim, why_foreign
 from learning.signals.detect import Detector, is_own_skill
-from learning.signals.failed_calls import describe
+from learning.signals.error_fixes import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
 from learning.text.inert import visible
 from learning.text.similarity import topic, unsigned

@@ -15,8 +15,8 @@ from learning.changes.transactions import Undo
 from learning.changes.workspace import Workspace
 from learning.hosts.conversations import inside_client, live_transcript
 from learning.hosts.project import Project
+from learning.markers.marker_index import MarkerIndex
 from learning.markers.progress import MarkerState, ledger_path, state_path
-from learning.markers.sightings import MarkerIndex
 from learning.markers.waiting import MarkerCopies, Waiting, take_problems
 
 _PROBLEMS_AT_ONCE = 50
