@@ -11,7 +11,10 @@ import pytest
 
 from learning.base.faults import read_faults
 from learning.hooks.features import STEPS
+from learning.hosts.project import Project
+from learning.index.compile import refresh_index
 from learning.signals.signal_file import signals_path
+from tests.support.guards import write_lesson
 from tests.support.plugin import REPO, Result, run_hook
 
 SILENT = Result(0, "", "")
@@ -131,10 +134,10 @@ def test_no_python_is_said_once():
 
 
 @pytest.mark.parametrize("name", ["entry.py", "find-python"])
-def test_a_missing_file_blocks_nothing_and_is_said_once_each_time(ours, tmp_path, name):
+def test_a_missing_file_blocks_nothing_and_is_said_once_each_time(project, tmp_path, name):
     root = install(tmp_path / "plugin")
-    ours.mkdir()
-    (ours / "any-guards").touch()
+    write_lesson(Project.at(project).memory)
+    refresh_index(Project.at(project))
     for _ in range(2):
         (root / "hooks" / name).unlink()
         first = run_hook("PreToolUse", FAILURE, root)
