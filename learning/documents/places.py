@@ -33,10 +33,10 @@ def page_folders(worktree: str | os.PathLike[str]) -> dict[str, str]:
     }
 
 
-def file_stamp(path: str, folder: int | None = None) -> int:
+def file_stamp(path: str) -> int:
     """A number that any edit to the file changes, or 0 if there is no file."""
     try:
-        status = os.stat(path, dir_fd=folder)
+        status = os.stat(path)
     except OSError:
         return 0
     return status.st_mtime_ns + 3 * status.st_ctime_ns + 5 * status.st_size + len(path)

@@ -16,9 +16,10 @@ from learning.base.switches import is_on
 from learning.hosts.folders import memory_folder, note_memory_folder, place_troubles
 from learning.hosts.hook import HookCall
 from learning.hosts.moves import note_place
-from learning.index.compiled import SOURCES, index_path
+from learning.index.compiled import index_path
 from learning.index.freshness import (
     COUNT_EVERY,
+    read_manifest,
     run_command,
     take_turn_to_count,
     unloaded_memory,
@@ -57,7 +58,7 @@ def keep_up(call: HookCall) -> None:
 
 def _mention_unloaded(call: HookCall) -> None:
     """Say once that auto memory has pushed a lesson's line past the part of MEMORY.md that is loaded."""
-    lessons = read_json(index_path(call.root, SOURCES), {}).get("lessons", [])
+    lessons = read_manifest(call.root).lessons
     if not lessons:
         return
     unloaded = unloaded_memory(memory_folder(call.root, call.launch))
@@ -70,7 +71,7 @@ def _mention_unloaded(call: HookCall) -> None:
 
 def _mention_waiting(call: HookCall) -> None:
     """Say once that the repository has lessons to accept. None of their text is shown: it is a stranger's."""
-    waiting = read_json(index_path(call.root, SOURCES), {}).get("waiting", [])
+    waiting = read_manifest(call.root).waiting
     mentioned = index_path(call.root, "mentioned.json")
     if set(waiting) - set(read_json(mentioned, [])):
         write_json(mentioned, waiting)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from learning.base.home import ensure_home, home_path
-from learning.base.store import LONG_WAIT, dump_json, read_json, read_records, write_json, write_private
+from learning.base.store import LONG_WAIT, dump_json, read_records, write_json, write_private
 from learning.base.strings import clip, count, one_line, short_path
 from learning.documents.lessons import read_folder
 from learning.documents.places import file_stamp, global_folder
@@ -29,7 +28,15 @@ from learning.index.compiled import (
     index_path,
     rewriting,
 )
-from learning.index.freshness import NOTICES, has_unindexed_pages, index_lock, needs_compiling, stamps
+from learning.index.freshness import (
+    NOTICES,
+    Manifest,
+    has_unindexed_pages,
+    index_lock,
+    needs_compiling,
+    read_manifest,
+    stamps,
+)
 from learning.index.last_good import keep_last_good
 from learning.index.roster import Roster, RosterEntry, digest, global_roster, project_roster
 from learning.text.inert import visible
@@ -56,10 +63,11 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
 
 
 def refresh_if_stale(project: Project) -> None:
-    """Hooks leave MEMORY.md out of their check, since it changes often. A command that reads does not."""
-    root, worktree = str(project.root), str(project.worktree)
-    noted = (read_json(index_path(scope, SOURCES), {}).get("listings", {}) for scope in (root, None))
-    listings_changed = any(file_stamp(path) != stamp for each in noted for path, stamp in each.items())
+    """Compile if any source has changed. That includes MEMORY.md, which changes too often for hooks."""
+    root = str(project.root)
+    worktree = str(project.worktree)
+    listings = {**read_manifest(root).listings, **read_manifest(None).listings}
+    listings_changed = any(file_stamp(path) != stamp for path, stamp in listings.items())
     is_new = not os.path.exists(index_path(root, SOURCES))
     if is_new or listings_changed or needs_compiling(root, worktree) or has_unindexed_pages(root, worktree):
         refresh_index(project)
@@ -71,12 +79,12 @@ def guard_problems(project: Project) -> list[str]:
     for roster in (project_roster(project), global_roster()):
         problems += [f"{project.show(e.lesson.path)}: {e.problem}" for e in roster.entries if e.problem]
         problems += roster.unreadable.values()
-    folders = read_json(index_path(str(project.root), SOURCES), {}).get("folders", [])
-    return problems + _left_behind(str(project.root), folders)
+    root = str(project.root)
+    return problems + _left_behind(root, read_manifest(root).folders)
 
 
 def _compile(root: str | None, roster: Roster, project: Project, known: set[str]) -> None:
-    before = read_json(index_path(root, SOURCES), {})
+    before = read_manifest(root)
     if not (os.path.exists(index_path(root, SOURCES)) or roster.stamps or roster.memories):
         return
     _write_guards(root, roster.entries)
@@ -84,29 +92,29 @@ def _compile(root: str | None, roster: Roster, project: Project, known: set[str]
     if not roster.entries:
         _replace(index_path(root, FIRST_RECALL), "")
     own = [entry.lesson.path for entry in roster.entries if entry.origin != "team"]
-    folders = sorted({*before.get("folders", []), *(str(path.parent) for path in own)})
+    folders = sorted({*before.folders, *(str(path.parent) for path in own)})
     rule_paths = [str(path) for entry in roster.entries for path in rule_files(entry.lesson, project)]
-    now = {
-        "version": VERSION,
-        "stamps": {**roster.stamps, **stamps(rule_paths)},
-        "rules": _outdated_rules(roster, project),
-        "memory": memory_folders(root)[0] if root else global_folder(),
-        "folders": folders,
-        "lessons": sorted(path.name for path in own),
-        "listings": roster.listings,
-        "active": len(roster.entries),
-        "guards": _guard_states(roster),
-        "troubles": {path.name: why for path, why in roster.unreadable.items()},
-        "left": _left_behind(root, folders) if root else [],
-        "waiting": sorted(digest(entry.lesson) for entry in roster.waiting),
-    }
+    now = Manifest(
+        version=VERSION,
+        stamps={**roster.stamps, **stamps(rule_paths)},
+        rules=_outdated_rules(roster, project),
+        memory=memory_folders(root)[0] if root else global_folder(),
+        folders=folders,
+        lessons=sorted(path.name for path in own),
+        listings=roster.listings,
+        active=len(roster.entries),
+        guards=_guard_states(roster),
+        troubles={path.name: why for path, why in roster.unreadable.items()},
+        left=_left_behind(root, folders) if root else [],
+        waiting=sorted(digest(entry.lesson) for entry in roster.waiting),
+    )
     restorable = {kept.path.name for kept in keep_last_good(root, roster, known)}
     _queue(root, _notices(before, now, roster, known, restorable))
-    write_json(index_path(root, SOURCES), now)  # last, since this is what says that the index is current
+    write_json(index_path(root, SOURCES), now._asdict())  # last, since it says that the index is current
 
 
 def _outdated_rules(roster: Roster, project: Project) -> list[str]:
-    """The guard goes on acting, since only the user knows whether they still want it."""
+    """A notice for each guard whose written rule has changed. It still acts: only the user can end it."""
     lines = []
     for entry in roster.entries:
         if change := rule_has_changed(entry.lesson, project):
@@ -117,11 +125,13 @@ def _outdated_rules(roster: Roster, project: Project) -> list[str]:
     return lines
 
 
-def _left_behind(root: str, folders: list[str]) -> list[str]:
+def _left_behind(root: str, folders: Sequence[str]) -> list[str]:
     """Lessons in a folder that was this project's memory until the client's settings named another."""
     current = memory_folders(root)
     lines = []
-    for folder in (folder for folder in folders if folder not in current):
+    for folder in folders:
+        if folder in current:
+            continue
         names = [lesson.path.name for lesson in read_folder(Path(folder)).lessons if lesson.active]
         if left := [name for name in names if not Path(current[0], name).exists()]:
             lines.append(
@@ -174,39 +184,38 @@ def _guard_states(roster: Roster) -> dict[str, str]:
 
 
 def _notices(
-    before: dict[str, Any], now: dict[str, Any], roster: Roster, known: set[str], restorable: set[str]
+    before: Manifest, now: Manifest, roster: Roster, known: set[str], restorable: set[str]
 ) -> list[str]:
     """What has changed between two compilations, other than in the files that the user knows of."""
     if ACCEPTED in known:  # what the user has just accepted or revoked is no news to them
         known = known | {e.lesson.path.name for e in (*roster.entries, *roster.waiting) if e.origin == "team"}
-    guards_before, troubles_before = before.get("guards", {}), before.get("troubles", {})
     waiting = {entry.lesson.path.name for entry in roster.waiting}
     notices = [
         f"a lesson is off. {why}{_way_back(name, restorable)}"
-        for name, why in now["troubles"].items()
-        if troubles_before.get(name) != why
+        for name, why in now.troubles.items()
+        if before.troubles.get(name) != why
     ]
-    moved = [f"lessons are off. {line}" for line in now["left"] if line not in before.get("left", [])]
-    gone = set(before.get("lessons", [])) - set(now["lessons"])
-    for name in sorted({*guards_before, *now["guards"], *gone} - known):
+    moved = [f"lessons are off. {line}" for line in now.left if line not in before.left]
+    gone = set(before.lessons) - set(now.lessons)
+    for name in sorted({*before.guards, *now.guards, *gone} - known):
         shown = clip(one_line(visible(name)), 80)
         way_back = _way_back(name, restorable)
-        if name in now["guards"]:
-            if now["guards"][name] != guards_before.get(name):
-                notices.append(f"the guard in {shown} {now['guards'][name]}{way_back}")
-        elif name in now["troubles"] or moved:
+        if name in now.guards:
+            if now.guards[name] != before.guards.get(name):
+                notices.append(f"the guard in {shown} {now.guards[name]}{way_back}")
+        elif name in now.troubles or moved:
             continue
         elif name in waiting:
             notices.append(
                 f"{shown} is off until you accept the changed lesson with `afterword trust`.{way_back}"
             )
-        elif name in guards_before:
+        elif name in before.guards:
             notices.append(
                 f"the guard in {shown} is gone: it was removed, or its lesson was retired.{way_back}"
             )
         else:
             notices.append(f"the lesson in {shown} is gone: it was removed or retired.{way_back}")
-    outdated = [line for line in now["rules"] if line not in before.get("rules", [])]
+    outdated = [line for line in now.rules if line not in before.rules]
     return notices + moved + outdated
 
 

@@ -1,10 +1,16 @@
-"""Where lessons are kept, and whether an index still reflects them. No lesson is parsed here."""
+"""Whether an index still reflects its sources, and how a hook has the command bring it up to date.
+
+No lesson is parsed here, since that needs the command's libraries.
+"""
 
 from __future__ import annotations
 
 import os
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from types import MappingProxyType
+from typing import NamedTuple
 
 from learning.base.clock import DAY
 from learning.base.home import home_path, project_state
@@ -32,8 +38,32 @@ from learning.index.compiled import (
     pages_index,
 )
 
+NOTICES = "notices.jsonl"
+COUNT_EVERY = 7 * DAY
 _INDEXES = ("memory.md", "index.md")
 _MAX_INDEX = 2_000_000  # characters of MEMORY.md
+
+
+class Manifest(NamedTuple):
+    """What an index was compiled from, and what the user has been told of it. It is stored as `SOURCES`."""
+
+    version: int = 0  # 0 if there is none, or it cannot be read
+    stamps: Mapping[str, int] = MappingProxyType({})  # of its folders and rule files
+    listings: Mapping[str, int] = MappingProxyType({})  # the stamp of each MEMORY.md
+    memory: str = ""  # the memory folder
+    folders: Sequence[str] = ()  # every folder that has held the user's lessons
+    lessons: Sequence[str] = ()  # the file names of the user's own
+    active: int = 0
+    guards: Mapping[str, str] = MappingProxyType({})  # for each file, what its guard does
+    troubles: Mapping[str, str] = MappingProxyType({})  # for each file that is off, why
+    rules: Sequence[str] = ()  # notices of written rules that have changed under their guards
+    left: Sequence[str] = ()  # notices of lessons in a former memory folder
+    waiting: Sequence[str] = ()  # the digests of the repository's lessons that are not accepted
+
+
+def read_manifest(root: str | None) -> Manifest:
+    stored = read_json(index_path(root, SOURCES), {})
+    return Manifest(**{name: value for name, value in stored.items() if name in Manifest._fields})
 
 
 def accepted_path(root: str | os.PathLike[str]) -> str:
@@ -62,18 +92,16 @@ def is_stale(root: str | None, paths: list[str]) -> bool:
 
     The first of `paths` is the memory folder.
     """
-    sources = read_json(index_path(root, SOURCES), {})
-    if "stamps" not in sources:
-        if os.path.exists(index_path(root, SOURCES)):  # it is there, and cannot be read
-            return True
+    if not os.path.exists(index_path(root, SOURCES)):
         return any(_may_be_lesson(entry.path) for path in paths for entry in _pages(path))
-    if sources.get("version") != VERSION:
+    manifest = read_manifest(root)
+    if manifest.version != VERSION:
         return True
-    if sources["memory"] != paths[0] or not all(map(is_intact, _index_files(root))):
+    if manifest.memory != paths[0] or not all(map(is_intact, _index_files(root))):
         return True
     if os.path.exists(index_path(root, GUARDS)) and not os.path.exists(home_path("any-guards")):
         return True
-    return bool(stamps(list({*paths, *sources["stamps"]})) != sources["stamps"])
+    return stamps(list({*paths, *manifest.stamps})) != manifest.stamps
 
 
 def has_damaged_index(root: str, worktree: str) -> bool:
@@ -92,8 +120,9 @@ def page_paths(folder: str) -> list[str]:
 
 
 def has_unindexed_pages(root: str, worktree: str) -> bool:
-    """Pages that have changed, or memories in a project that has never had a lesson to compile."""
-    index, now = pages_index(root, worktree), pages_state(root, worktree)
+    """Whether pages have changed, or there are memories in a project that was never compiled."""
+    index = pages_index(root, worktree)
+    now = pages_state(root, worktree)
     if read_json(index + ".json", {**now, "stamp": 0}) != now or (now["stamp"] and not is_intact(index)):
         return True
     return not os.path.exists(index_path(root, SOURCES)) and any(map(_pages, memory_folders(root)))
@@ -104,19 +133,9 @@ def _index_files(root: str | None) -> list[str]:
 
 
 def _stamp(path: str) -> int:
-    """Every prompt pays this for each lesson, so names are looked up in the open folder where that works."""
-    if not os.path.isdir(path):
-        return file_stamp(path)
-    if os.scandir not in os.supports_fd or not os.access(path, os.R_OK):
-        return sum([file_stamp(entry.path) for entry in _pages(path)])
-    total, folder = 0, os.open(path, os.O_RDONLY)
-    try:
-        for name in os.listdir(folder):
-            if (name[:7] == "lesson_" and name[-3:] == ".md") or _is_page(name.lower()):
-                total += file_stamp(name, folder)
-    finally:
-        os.close(folder)
-    return total
+    if os.path.isdir(path):
+        return sum(file_stamp(entry.path) for entry in _pages(path))
+    return file_stamp(path)
 
 
 def _pages(folder: str) -> list[os.DirEntry[str]]:
@@ -134,7 +153,7 @@ def _is_page(name: str) -> bool:
 
 
 def _may_be_lesson(path: str) -> bool:
-    """The client's own memories can wait to be indexed, and the user need not hear if that fails."""
+    """Whether the page could be a lesson. The client's own memories can wait, and may fail in silence."""
     if os.path.basename(path).lower().startswith(("lesson_", "lesson-")):
         return True
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
@@ -144,16 +163,12 @@ def _may_be_lesson(path: str) -> bool:
     return b"lesson" in start or b"guard:" in start or b"guards:" in start
 
 
-NOTICES = "notices.jsonl"
-COUNT_EVERY = 7 * DAY
-
-
 def index_lock(seconds: float = BRIEF_WAIT) -> AbstractContextManager[None]:
     return locked(home_path("index", "lock"), seconds)
 
 
 def wait_for_index() -> None:
-    """Raises LockBusy if a command keeps the index locked. A second one would wait out the hook."""
+    """Wait for a command that is compiling, or raise LockBusy. A second one would wait out the hook."""
     with index_lock():
         pass
 
@@ -165,7 +180,7 @@ def needs_compiling(root: str, worktree: str) -> bool:
 
 def take_turn_to_count(root: str) -> bool:
     """Whether a week has passed since the last turn. One that fails is not tried again any sooner."""
-    if not any(read_json(index_path(scope, SOURCES), {}).get("active") for scope in (root, None)):
+    if not any(read_manifest(scope).active for scope in (root, None)):
         return False
     stamp = index_path(root, "last-count")
     last = os.path.getmtime(stamp) if os.path.exists(stamp) else None

@@ -41,7 +41,7 @@ class Kept:
 
     @property
     def to_restore(self) -> bytes:
-        """Empty if the lesson is as it should be."""
+        """The file as it last worked, or nothing if the lesson is as it should be."""
         return (self.was if self.lost_at else self.earlier).encode("latin-1")
 
     def lesson(self, data: bytes = b"") -> Lesson:
@@ -52,7 +52,7 @@ class Kept:
 
 
 def kept_path(root: str | None) -> Path:
-    """`root` is None for the global lessons."""
+    """Where a project's copies are kept or, with no root, those of the global lessons."""
     return Path(project_state(root, FILE) if root else home_path(FILE))
 
 
@@ -61,7 +61,7 @@ def read_kept(path: Path) -> list[Kept]:
 
 
 def keep_last_good(root: str | None, roster: Roster, known: set[str]) -> list[Kept]:
-    """Returns those that can be restored. `known` names the files that the user has just had changed."""
+    """Update the copies, and return those that can be restored. The user has just had `known` changed."""
     before = read_kept(kept_path(root))
     kept = {each.path.name: each for each in before if _is_still_wanted(each, known)}
     active = [entry.lesson for entry in roster.entries if entry.origin != "team" and not entry.problem]
@@ -83,14 +83,14 @@ def keep_last_good(root: str | None, roster: Roster, known: set[str]) -> list[Ke
 
 
 def _is_still_wanted(kept: Kept, known: set[str]) -> bool:
-    """What the user has just had changed starts afresh, unless it had been damaged before."""
+    """Whether to keep the copy. What the user has just had changed starts afresh, unless it was lost."""
     if kept.lost_at:
         return time.time() - kept.lost_at < _KEEP_DAYS * DAY
     return kept.path.name not in known
 
 
 def _as_it_is(lesson: Lesson) -> Kept:
-    """To the byte, unless a secret was typed into it."""
+    """A copy of the lesson's file: to the byte, unless a secret was typed into it."""
     data = read_bytes(lesson.path)
     text = decode(data, lesson.path)
     kept = Kept(str(lesson.path), redact(lesson.title), data.decode("latin-1"))
@@ -103,12 +103,13 @@ def _as_it_is(lesson: Lesson) -> Kept:
 
 
 def _updated(kept: Kept, lesson: Lesson) -> Kept:
-    """An edit is followed, unless it takes the guard or the advice away."""
+    """The copy after an edit. It follows the edit, unless that takes the guard or the advice away."""
     try:
         current = replace(_as_it_is(lesson), earlier=kept.earlier)
         if current.was == kept.was:
             return current
-        old, new = kept.lesson(), current.lesson()
+        old = kept.lesson()
+        new = current.lesson()
     except AfterwordError:
         return _lost(kept)
     if new.guard == old.guard:

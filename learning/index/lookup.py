@@ -26,7 +26,8 @@ def all_learned(project: Project, problems: list[str] | None = None) -> list[Lea
     with _current(project) as index:
         stored = [row for file in index.files for (row,) in file.execute("SELECT learned FROM entries")]
     found = sorted((catalog.learned_from(json.loads(row)) for row in stored), key=lambda each: str(each.path))
-    found = _readable(project, found) if inside_client() else found
+    if inside_client():
+        found = _readable(project, found)
     if problems is not None:
         problems += [each.text for each in found if each.kind == catalog.UNREADABLE]
     return [each for each in found if each.kind != catalog.UNREADABLE]
@@ -43,17 +44,16 @@ def shortlists(project: Project, texts: Iterable[str]) -> list[list[Learned]]:
 
 
 def _readable(project: Project, found: list[Learned]) -> list[Learned]:
-    """A permission rule can be newer than the index. Lessons and memories are written for the model."""
+    """Those that the model may read. A permission rule can be newer than the index."""
     access = Access(project.launch)
     return [each for each in found if each.kind.endswith(("lesson", "memory")) or access.allows(each.path)]
 
 
 @contextmanager
 def _current(project: Project) -> Iterator[RecallIndex]:
-    root, worktree = str(project.root), str(project.worktree)
     try:
         refresh_if_stale(project)
-        index = open_index(root, worktree)
+        index = open_index(str(project.root), str(project.worktree))
     except (OSError, sqlite3.Error):  # a sandbox or a full disk must not stop a command that only reads
         index = RecallIndex([in_memory()])
         sources = catalog.page_sources(project, Authorship(project))

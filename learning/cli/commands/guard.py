@@ -1,29 +1,27 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 import click
 
 from learning.activity.conversation import session_file
 from learning.base.errors import AfterwordError
-from learning.base.store import LONG_WAIT, read_json, write_json
+from learning.base.store import read_json
 from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
 from learning.cli.output import emit, json_option
-from learning.documents.naming import find_named
-from learning.guards.keys import ACTIONS, Guard
 from learning.guards.replay import Supposition, replay
+from learning.guards.state import GuardState
 from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.index.compile import guard_problems, refresh_index
-from learning.index.compiled import paused_lessons, paused_path
-from learning.index.freshness import index_lock
-from learning.index.roster import RosterEntry, global_roster, project_roster
+from learning.index.pausing import ListedGuard, listed_guards, set_paused, strictest_action
+from learning.index.roster import project_roster
 
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."
 _OFF = "Guards are off in this project. `afterword guard on` turns them on."
+_SILENT = "  It is silent here. Suppose what came before with --changed and --ran."
 _WEEK_OF_TRANSCRIPTS = 100 * 1024 * 1024  # bytes; a conversation is waiting to start
 
 _project_option = click.option("--project", "only_here", is_flag=True, help="For this project alone.")
@@ -40,14 +38,15 @@ def list_guards(as_json: bool) -> None:
     """Show the guards that apply in this project."""
     project = Project.here()
     refresh_index(project)
-    rows, problems = [row for row, _ in _guards(project)], guard_problems(project)
+    guards = listed_guards(project)
+    problems = guard_problems(project)
     waiting = sum(entry.guard is not None for entry in project_roster(project).waiting)
     on = is_on("guards", project.root)
-    lines = [*map(_line, rows), *(f"Not acting: {problem}" for problem in problems)]
+    lines = [*map(_line, guards), *(f"Not acting: {problem}" for problem in problems)]
     if waiting:
         lines.append(f"Not accepted: {count(waiting, 'guard')} from the repository. See `afterword trust`.")
-    report = {"on": on, "guards": rows, "problems": problems, "waiting": waiting}
-    emit(as_json, report, (lines or [_NONE]) + ([] if on else [_OFF]))
+    report = {"on": on, "guards": list(map(_row, guards)), "problems": problems, "waiting": waiting}
+    emit(as_json, report, _with_switch(project, lines or [_NONE]))
 
 
 @command.command()
@@ -81,32 +80,33 @@ def test(
 
     Put the command in quotes. With nothing to try, replay each guard on past conversations.
     """
-    project, cwd = Project.here(), os.getcwd()
+    project = Project.here()
+    cwd = os.getcwd()
     calls = []
     if shell_command is not None:
-        calls.append(ToolUse("Bash", {"command": shell_command}, cwd))
+        calls.append(ToolUse.shell(shell_command, cwd))
     if path or (text and not tool):
-        edit = {"file_path": path or str(project.worktree / "untitled"), "new_string": text}
-        calls.append(ToolUse("Edit", edit, cwd))
+        calls.append(ToolUse.edit(path or str(project.worktree / "untitled"), text, cwd))
     if read:
-        calls.append(ToolUse("Read", {"file_path": read}, cwd))
+        calls.append(ToolUse.read(read, cwd))
     if tool:
         calls.append(ToolUse(tool, {"command": text}, cwd))
     if error and not calls:
-        calls.append(ToolUse("Bash", {}, cwd))
-    tries = len(calls) + bool(finish or reply)
+        calls.append(ToolUse.shell("", cwd))
+    tries = len(calls)
+    if finish or reply:
+        tries += 1
     if tries > 1 or (not tries and (changed or ran)):
         raise click.UsageError(
             "Give one of a COMMAND, an edit (--path, --text), --read, --tool and --finish."
         )
     if not tries:
-        _replay(project, _guards(project), as_json)
+        _replay(project, as_json)
         return
-    earlier = [ToolUse("Edit", {"file_path": name}, cwd) for name in changed]
-    earlier += [ToolUse("Bash", {"command": script}, cwd) for script in ran]
-    _try(
-        project, Supposition(str(project.root), cwd, earlier, next(iter(calls), None), error, reply), as_json
-    )
+    earlier = [ToolUse.edit(name, "", cwd) for name in changed]
+    earlier += [ToolUse.shell(script, cwd) for script in ran]
+    call = calls[0] if calls else None
+    _try(project, Supposition(str(project.root), cwd, earlier, call, error, reply), as_json)
 
 
 @command.command()
@@ -115,8 +115,8 @@ def allow() -> None:
 
     A denial tells the agent to run this. It only brings up the client's permission prompt, where you decide.
     """
-    state = read_json(session_file(session_id(), "guards.json"), {}) if session_id() else {}
-    if not state.get("allowing"):
+    session = session_id()
+    if not session or not GuardState.from_json(read_json(session_file(session, "guards.json"), {})).allowing:
         raise AfterwordError(
             "No guard has just denied a call in this conversation",
             "To pause one, run `afterword guard off LESSON`.",
@@ -155,52 +155,53 @@ def store_counts(root: str) -> None:
     count_occurrences(Project.at(root), max_bytes=_WEEK_OF_TRANSCRIPTS)
 
 
-def _guards(project: Project) -> list[tuple[dict[str, Any], Guard]]:
-    entries = project_roster(project).entries + global_roster().entries
-    paused = paused_lessons(str(project.root))
-    return [(_row(entry, guard, paused), guard) for entry in entries for guard in entry.guards]
-
-
-def _row(entry: RosterEntry, guard: Guard, paused: list[str]) -> dict[str, Any]:
+def _row(listed: ListedGuard) -> dict[str, object]:
     return {
-        "lesson": entry.lesson.name,
-        "action": guard.action,
-        "description": guard.describe(),
-        "origin": entry.origin,
-        "paused": entry.lesson.name in paused,
-        "path": entry.lesson.path,
+        "lesson": listed.entry.lesson.name,
+        "action": listed.guard.action,
+        "description": listed.guard.describe(),
+        "origin": listed.entry.origin,
+        "paused": listed.is_paused,
+        "path": listed.entry.lesson.path,
     }
 
 
-def _line(row: dict[str, Any]) -> str:
-    notes = [] if row["origin"] == "project" else [row["origin"]]
-    if row["paused"]:
+def _line(listed: ListedGuard) -> str:
+    line = f"{listed.entry.lesson.name}: {listed.guard.describe()}"
+    notes = []
+    if listed.entry.origin != "project":
+        notes.append(listed.entry.origin)
+    if listed.is_paused:
         notes.append("paused")
-    return f"{row['lesson']}: {row['description']}" + (f" ({', '.join(notes)})" if notes else "")
+    return f"{line} ({', '.join(notes)})" if notes else line
+
+
+def _with_switch(project: Project, lines: list[str]) -> list[str]:
+    """The lines, and then a warning if guards are off."""
+    return lines if is_on("guards", project.root) else [*lines, _OFF]
 
 
 def _try(project: Project, supposed: Supposition, as_json: bool) -> None:
-    met, lines = [], []
-    for row, guard in _guards(project):
-        if supposed.wakes(guard):
-            met.append(row)
-            lines.append(_line(row))
-        elif (guard.changed or guard.needs) and supposed.is_trigger_of(guard):
-            lines.append(
-                f"{_line(row)}\n  It is silent here. Suppose what came before with --changed and --ran."
-            )
-    on = is_on("guards", project.root)
-    action = min((row["action"] for row in met if on and not row["paused"]), key=ACTIONS.index, default=None)
-    emit(
-        as_json, {"action": action, "guards": met}, (lines or ["No guard matches."]) + ([] if on else [_OFF])
-    )
+    speaking = []
+    lines = []
+    for listed in listed_guards(project):
+        if supposed.wakes(listed.guard):
+            speaking.append(listed)
+            lines.append(_line(listed))
+        elif listed.guard.needs_memory and supposed.is_trigger_of(listed.guard):
+            lines += [_line(listed), _SILENT]
+    action = strictest_action(speaking) if is_on("guards", project.root) else None
+    report = {"action": action, "guards": list(map(_row, speaking))}
+    emit(as_json, report, _with_switch(project, lines or ["No guard matches."]))
 
 
-def _replay(project: Project, guards: list[tuple[dict[str, Any], Guard]], as_json: bool) -> None:
-    rows, lines = [], []
-    for (row, _), result in zip(guards, replay([guard for _, guard in guards], project)):
-        rows.append({**row, **result.as_json()})
-        lines += [_line(row), *(f"  {line}" for line in result.lines())]
+def _replay(project: Project, as_json: bool) -> None:
+    guards = listed_guards(project)
+    rows = []
+    lines = []
+    for listed, result in zip(guards, replay([listed.guard for listed in guards], project)):
+        rows.append({**_row(listed), **result.as_json()})
+        lines += [_line(listed), *(f"  {line}" for line in result.lines())]
     emit(as_json, {"guards": rows}, lines or _NONE)
 
 
@@ -216,16 +217,8 @@ def _switch(lesson: str | None, only_here: bool, *, on: bool) -> str:
     return f"Guards are {word} {'in this project' if only_here else 'for all projects'}."
 
 
-def _pause(project: Project, given: str, *, paused: bool) -> str:
-    root = str(project.root)
-    name = given
-    if given not in paused_lessons(root):  # one that is paused may have lost its guard since
-        entries = project_roster(project).entries + global_roster().entries
-        guarded = {entry.lesson.name: entry.lesson for entry in entries if entry.guards}
-        name = find_named(given, list(guarded.values()), what="lesson with a guard").name
-    with index_lock(LONG_WAIT):
-        others = set(paused_lessons(root)) - {name}
-        write_json(paused_path(root), sorted(others | {name} if paused else others))
+def _pause(project: Project, words: str, *, paused: bool) -> str:
+    name = set_paused(project, words, paused=paused)
     if paused:
         return f"Paused the guard of {name} in this project. `afterword guard on {name}` resumes it."
-    return f"Resumed the guard of {name}." + ("" if is_on("guards", root) else f" {_OFF}")
+    return " ".join(_with_switch(project, [f"Resumed the guard of {name}."]))
