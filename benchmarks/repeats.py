@@ -9,7 +9,6 @@ import tarfile
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +44,7 @@ def _guards(labels: Path, people: dict[str, list[Path]], folder: Path) -> Iterat
     for person, transcripts in people.items():
         rows = [row for row in rows_of(labels / "guards.jsonl") if row["person"] == person]
         guards = [parse_guard(row["guard"]) for row in rows]
-        milder = [replace(guard, action="tell") for guard in guards]
+        milder = [guard._replace(action="tell") for guard in guards]
         results = replay(guards + milder, Project.at(folder), transcripts)
         for row, result, told in zip(rows, results, results[len(rows) :]):
             as_written += _firings(row, result)
