@@ -17,36 +17,37 @@ from learning.text.inert import visible
 from learning.workflows.save_learnings.proposals import title_of
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.staging import Saved
-from learning.workflows.save_learnings.wiki_pages import current_truth
+from learning.workflows.save_learnings.wiki_pages import WikiChange, current_truth
 
 _DOCS = {"readme": ["README"], "docs": ["docs"], "both": ["README", "docs"], "breaking": ["breaking change"]}
-_WIKI = {"new": "new", "replaced": "replaced (the old text is in the journal)", "kept": "kept, being newer"}
+_WIKI: dict[WikiChange, str] = {
+    "new": "new",
+    "replaced": "replaced (the old text is in the journal)",
+    "kept": "kept, being newer",
+}
 _NAMED = 20
 _SHOWN = 60
 
 
 def docs_to_update(saved: Saved) -> list[dict[str, str]]:
-    impacts = dict.fromkeys(
-        (each.topic, each.doc_impact) for each in saved.learnings if each.doc_impact != "none"
-    )
-    return [{"topic": topic, "doc_impact": impact} for topic, impact in impacts]
+    """The topics that call for a change to the docs, as `--json` gives them."""
+    found = []
+    for learning in saved.learnings:
+        entry = {"topic": learning.topic, "doc_impact": learning.doc_impact}
+        if learning.doc_impact != "none" and entry not in found:
+            found.append(entry)
+    return found
 
 
 def summary(project: Project, saved: Saved) -> Iterator[str]:
-    repeats = f" {count(saved.repeats, 'was', 'were')} already in the journal." if saved.repeats else ""
+    """What a save did, and what it leaves for the user to do."""
     headline = f"Saved {count(len(saved.learnings), 'learning')}." if saved.learnings else "No new learnings."
-    yield headline + repeats
+    if saved.repeats:
+        headline += f" {count(saved.repeats, 'was', 'were')} already in the journal."
+    yield headline
     if saved.journals:
         yield f"  Journal: {_some(map(project.show, saved.journals))}"
-    for outcome, label in _WIKI.items():
-        if topics := [path.stem for path, became in saved.wiki.items() if became == outcome]:
-            yield f"  Wiki, {label}: {_some(topics)}"
-    for path, titles in saved.unchecked.items():
-        if inside_client() and not Access(project.launch).allows(path):
-            titles = [count(len(titles), "other section")]
-        yield f"  Left as it was in {path.stem}, so check that it still holds: {visible(_some(titles))}"
-    if saved.index and set(saved.wiki.values()) - {"kept"}:
-        yield f"  Wiki index: {project.show(saved.index)}"
+    yield from _wiki_lines(project, saved)
     for owner, pages in saved.owned.items():
         if pages:
             yield f"  {owner.kind.capitalize()} {visible(owner.name)}: {_some(map(project.show, pages))}"
@@ -57,7 +58,20 @@ def summary(project: Project, saved: Saved) -> Iterator[str]:
     if docs:
         grouped = (f"{place} ({_some(topics)})" for place, topics in docs.items())
         yield f"  Docs to update: {'; '.join(grouped)}"
-    yield from (f"  Not asked — {reason}." for reason in saved.not_asked)
+    for reason in saved.not_asked:
+        yield f"  Not asked — {reason}."
+
+
+def _wiki_lines(project: Project, saved: Saved) -> Iterator[str]:
+    for outcome, label in _WIKI.items():
+        if topics := [path.stem for path, became in saved.wiki.items() if became == outcome]:
+            yield f"  Wiki, {label}: {_some(topics)}"
+    for path, titles in saved.unchecked.items():
+        if inside_client() and not Access(project.launch).allows(path):
+            titles = [count(len(titles), "other section")]
+        yield f"  Left as it was in {path.stem}, so check that it still holds: {visible(_some(titles))}"
+    if saved.index and set(saved.wiki.values()) - {"kept"}:
+        yield f"  Wiki index: {project.show(saved.index)}"
 
 
 def briefing(project: Project, saved: Saved) -> Iterator[str]:
@@ -70,18 +84,21 @@ def briefing(project: Project, saved: Saved) -> Iterator[str]:
         yield f"… and {len(saved.learnings) - _SHOWN:,} more."
     existing = [path for path, outcome in saved.wiki.items() if outcome != "new"]
     yield from _what_pages_say(project, existing[:_SHOWN])
-    yield from (f"Would ask — {title_of(proposal)}" for proposal in saved.to_ask)
+    for proposal in saved.to_ask:
+        yield f"Would ask — {title_of(proposal)}"
     yield f"Wiki topics: {_topics(wiki_folder(project.worktree)) or 'none'}"
     for owner in list(Owners(project))[:_SHOWN]:
-        topics = _topics(owner.folder)
-        pages = f" Pages: {topics}" if topics else ""
         about = f"{owner.kind.capitalize()} {owner.name} ({project.show(owner.path)})"
         if access.allows(owner.path):
             about += f": {owner.description}"
-        yield _line(about, 250) + pages
+        line = _line(about, 250)
+        if topics := _topics(owner.folder):
+            line += f" Pages: {topics}"
+        yield line
     for name, text in list(saved.noted.items())[-_NAMED:]:
         yield _line(f"Workflow seen before: {name}. {text}", 200)
-    yield from (f"Declined before: {_line(proposal, 200)}" for proposal in saved.declined[-_NAMED:])
+    for title in saved.declined[-_NAMED:]:
+        yield f"Declined before: {_line(title, 200)}"
 
 
 def _what_pages_say(project: Project, paths: list[Path]) -> list[str]:
@@ -111,8 +128,11 @@ def _what_pages_say(project: Project, paths: list[Path]) -> list[str]:
 
 
 def _place(learning: Learning) -> str:
-    owner = {"agent": learning.agent, "skill": learning.skill}.get(learning.to, "")
-    return f"{learning.to} {owner}".rstrip()
+    if learning.to == "agent":
+        return f"agent {learning.agent}"
+    if learning.to == "skill":
+        return f"skill {learning.skill}"
+    return learning.to
 
 
 def _topics(folder: Path) -> str:
@@ -124,5 +144,9 @@ def _line(text: str, limit: int = 1_000) -> str:
 
 
 def _some(names: Iterable[str], most: int = _NAMED) -> str:
+    """The first names, and how many more there are."""
     unique = list(dict.fromkeys(names))
-    return ", ".join(unique[:most]) + (f" and {len(unique) - most:,} more" if len(unique) > most else "")
+    listed = ", ".join(unique[:most])
+    if len(unique) > most:
+        listed += f" and {len(unique) - most:,} more"
+    return listed
