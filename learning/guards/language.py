@@ -24,6 +24,7 @@ from learning.guards.keys import (
     unhandled,
 )
 from learning.guards.spellings import written_words
+from learning.hosts.events import Kind, kind_of
 from learning.hosts.tools import GUARD_TOOLS
 from learning.text.inert import visible
 
@@ -163,7 +164,7 @@ def _check_call(guard: Guard) -> None:
         raise _refusal("A guard on an error cannot have `changed` or `needs`", "error")
     if guard.read and (guard.path or guard.text):
         raise _refusal("The guard's `read` cannot go with `path` or `text`, which are about changes", "read")
-    if guard.path and guard.tool == ("Read",):
+    if guard.path and list(map(kind_of, guard.tool)) == [Kind.READ]:
         raise _refusal("The guard's `path` is about changes, which Read never makes; use `read`", "read")
 
 
@@ -211,7 +212,7 @@ def _unquoted(text: str) -> str:
 
 def _check_command(key: Key, command: str) -> None:
     name = re.split(r"[ (]", command)[0]
-    if name.startswith("mcp__") or name in GUARD_TOOLS:
+    if kind_of(name) is Kind.MCP or name in GUARD_TOOLS:
         raise AfterwordError(
             f"The guard's {key.name} {_shown(command)} names a tool, and not a program",
             f"Use the key `tool`, as in `{EXAMPLES['tool']}`, or give just the shell command.",
@@ -248,7 +249,7 @@ def _check_tool(key: Key, name: str) -> None:
             raise _bad_value(
                 key, f"{_shown(name)} is not a tool's name", "Give a name, with `*` for any part"
             )
-        if glob.startswith("mcp__") and glob.count("__") == 1 and "*" not in glob:
+        if kind_of(glob) is Kind.MCP and glob.count("__") == 1 and "*" not in glob:
             raise _bad_value(key, f"{_shown(name)} names a server", "Add `__*` for all of its tools")
 
 

@@ -46,17 +46,17 @@ class HookCall:
     def __init__(self, event: str, payload: Json) -> None:
         _check_types(payload)
         self.event = event
-        self.payload = payload
-        self.session = self.text("session_id")
-        self.cwd = self.text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
-        self.transcript = self.text("transcript_path")
-        self.agent_id = self.text("agent_id")  # of the subagent that the event is about
-        self.source = self.text("source")  # of a start: startup, resume, fork, clear or compact
-        self.prompt_id = self.text("prompt_id")
-        self.call_id = self.text("tool_use_id")
-        self.error = self.text("error")
+        self._payload = payload
+        self.session = self._text("session_id")
+        self.cwd = self._text("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+        self.transcript = self._text("transcript_path")
+        self.agent_id = self._text("agent_id")  # of the subagent that the event is about
+        self.source = self._text("source")  # of a start: startup, resume, fork, clear or compact
+        self.prompt_id = self._text("prompt_id")
+        self.call_id = self._text("tool_use_id")
+        self.error = self._text("error")
         self.was_interrupted = bool(payload.get("is_interrupt"))
-        self.last_reply = self.text("last_assistant_message")
+        self.last_reply = self._text("last_assistant_message")
         self.was_sent_back = bool(payload.get("stop_hook_active"))  # already, in this turn
         self.faults: list[tuple[str, Exception]] = []  # what went wrong, and in which step, for the log
         self._sent_as = event
@@ -84,7 +84,7 @@ class HookCall:
     @cached_property
     def tool_use(self) -> ToolUse:
         """The call that the event is about. The steps share it, so a command or a patch is parsed once."""
-        return ToolUse(self.text("tool_name"), self.payload.get("tool_input") or {}, self.cwd)
+        return ToolUse(self._text("tool_name"), self._payload.get("tool_input") or {}, self.cwd)
 
     @property
     def tool_call(self) -> ToolCall:
@@ -98,43 +98,43 @@ class HookCall:
         place = Place(session=self.session, cwd=self.cwd)
         if self.event == "PostToolUseFailure":
             return ToolResult(place, self.call_id, self.error, "failed")
-        return ToolResult(place, self.call_id, self.output, "ok", self.payload.get("tool_response"))
+        return ToolResult(place, self.call_id, self.output, "ok", self._payload.get("tool_response"))
 
     @property
     def output(self) -> str:
         """What a command that went well printed."""
-        response = self.payload.get("tool_response")
+        response = self._payload.get("tool_response")
         streams = (field(response, "stdout"), field(response, "stderr"))
         return "\n".join(text for text in streams if isinstance(text, str))
 
     @property
     def duration_ms(self) -> float:
         """How long the call ran, or 0 if the host does not say."""
-        took = self.payload.get("duration_ms")
+        took = self._payload.get("duration_ms")
         return took if isinstance(took, (int, float)) else 0
 
     @property
     def background_tasks(self) -> list[str]:
         """The ids of the tasks that are still running as the turn ends."""
-        tasks = objects(self.payload.get("background_tasks"))
+        tasks = objects(self._payload.get("background_tasks"))
         return [str(task.get("id"))[:_MAX_ID] for task in tasks if task.get("status", "running") == "running"]
 
     @property
     def prompt(self) -> str:
         """What a person typed, or "" if the host wrote the prompt."""
-        return typed_words(self.text("prompt"))
+        return typed_words(self._text("prompt"))
 
     @property
     def request(self) -> str:
         """What the model is asked to do: the prompt, or the plan that the user has just approved."""
-        sent = self.text("prompt")
+        sent = self._text("prompt")
         if sent.startswith(PLAN_OPENING):
             return sent.removeprefix(PLAN_OPENING)
         return self.prompt
 
-    def text(self, key: str) -> str:
+    def _text(self, key: str) -> str:
         """A field of the payload if it is text, else ''."""
-        return string(self.payload.get(key))
+        return string(self._payload.get(key))
 
     def tell_model(self, text: str) -> None:
         """Add context for the model. On Stop it is dropped, since it would force a paid turn."""
@@ -163,10 +163,6 @@ class HookCall:
     def withdraw_question(self) -> None:
         """The user has already said yes, so the call is left to the host's own permissions."""
         self._reasons.pop("ask", None)
-
-    def replace_input(self, arguments: Json) -> None:
-        """Have the tool called with these instead. The client still checks its permission."""
-        self._input = arguments
 
     def add_to_task(self, text: str) -> None:
         """Have the subagent that is about to start told this too. The host still checks its permission."""

@@ -17,8 +17,6 @@ from learning.shell.file_change import FileChange, absolute, patched
 if TYPE_CHECKING:
     from learning.shell.steps import Step
 
-SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
-EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch")
 PATCH = "apply_patch"  # a tool, and also a program that the model can run in its shell
 GUARD_TOOLS = tuple(name for name in TOOL_KINDS if name != PATCH)  # the names that no program has
 _SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "pattern", "query", "path", "skill")

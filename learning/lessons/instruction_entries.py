@@ -30,7 +30,6 @@ from learning.text.words import word_set
 
 OWN_HEADING = "Learnings (added by /aprende)"
 INSTEAD = "learnings.md"  # among the rules, which the client loads as it does CLAUDE.md
-_AT_THE_TOP = "at the top, for Codex"
 
 # Where an entry goes when the draft names no heading, or one that the file words differently:
 # the words that suggest a subject, and the headings that hold it, best first.
@@ -71,7 +70,7 @@ def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path]
         written.insert(0, claude)
     places = [f"{'#' * first.level} {first.section}"] if first else []
     if is_moved:
-        places.append(_AT_THE_TOP)
+        places.append(f"at the top, for {project_agents_files(files.project).reader}")
     return written, "; ".join(places)
 
 
@@ -102,7 +101,7 @@ def global_names() -> str:
 
 
 def _places(candidate: Candidate, project: Project) -> tuple[Path, AgentsFiles | None]:
-    """Where Claude Code reads instructions, and where Codex does."""
+    """Where Claude Code reads instructions, and where the other hosts do."""
     if candidate.is_global:
         return Path(config_path("CLAUDE.md")), global_agents_files()
     return instruction_files(project.worktree)[0], project_agents_files(project)

@@ -37,14 +37,14 @@ class CodexCall(HookCall):
     def _find_outcome(self) -> None:
         """Tell a failed command from one that passed. Their payloads are alike, but the rollout knows."""
         code = exit_code(self.transcript, self.call_id)
-        output = self.text("tool_response")
+        output = self._text("tool_response")
         if code is None:
             self.event = UNKNOWN_OUTCOME
         elif code:
             self.event = "PostToolUseFailure"
-            self.error = self.payload["error"] = f"Exit code {code}\n{output}"
+            self.error = f"Exit code {code}\n{output}"
         else:
-            self.payload["tool_response"] = {"stdout": output}
+            self._payload["tool_response"] = {"stdout": output}
 
 
 class Codex(Host):
