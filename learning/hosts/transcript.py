@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, BinaryIO
 
-from learning.base.store import parse_json, parse_json_at
+from learning.base.store import parse_json_at
 from learning.hosts.events import Event, HumanTurn
 from learning.hosts.loose_json import Json
 from learning.hosts.protocol import Host, RecordReader
@@ -32,7 +33,7 @@ class Transcript:
         start: int = 0,
         seen: set[str] | None = None,
         *,
-        loads: Callable[[bytes], Any] = parse_json,
+        loads: Callable[[bytes], Any] = json.loads,
         longest_line: int = 0,
     ) -> None:
         self.path = path
@@ -85,7 +86,7 @@ class Transcript:
                     continue
                 try:
                     record = self._loads(line)
-                except ValueError:
+                except (ValueError, RecursionError):  # `records_in` is more forgiving
                     record = None
                 if isinstance(record, dict):
                     self.records += 1
@@ -118,7 +119,7 @@ def skim(line: bytes) -> Any:
     for host in HOSTS:
         if host.is_aside(line):
             return {}
-    return parse_json(line)
+    return json.loads(line)
 
 
 def why_foreign(path: str) -> str:
