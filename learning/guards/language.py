@@ -45,7 +45,7 @@ EXAMPLES: dict[str, str] = {
 
 _PATTERN_SYNTAX = re.compile(r"^\^|\\[sbdwS]|\.[*+](?:\s|$)|\w\.\*|\(\?|(?:^|\s)\*$|:\*$")
 _CURLY_QUOTED = re.compile(r"[“‘](.*)[”’]")
-_TOOL_NAME = re.compile(r"[\w*?.-]+|(?:Skill|Agent|Task)\([\w*?:.-]+\)")
+_TOOL_NAME = re.compile(r"(?P<tool>[\w*?.-]+)(?P<which>\([\w*?:.-]+\))?")
 _PROGRAM_NAME = re.compile(r"[a-z][a-z\d-]*")  # a tool has a capital or an underscore
 
 Word = TypeVar("Word", bound=str)
@@ -165,7 +165,8 @@ def _check_call(guard: Guard) -> None:
     if guard.read and (guard.path or guard.text):
         raise _refusal("The guard's `read` cannot go with `path` or `text`, which are about changes", "read")
     if guard.path and list(map(kind_of, guard.tool)) == [Kind.READ]:
-        raise _refusal("The guard's `path` is about changes, which Read never makes; use `read`", "read")
+        cause = f"The guard's `path` is about changes, which {guard.tool[0]} never makes; use `read`"
+        raise _refusal(cause, "read")
 
 
 def _alternatives(key: Key, value: object) -> Values:
@@ -245,12 +246,20 @@ def _check_tool(key: Key, name: str) -> None:
                 f"The guard's tool {_shown(name)} looks like a program, and not a tool",
                 f"Use the key `command`, as in `{EXAMPLES['command']}`, or spell the tool as the agent does.",
             )
-        if not _TOOL_NAME.fullmatch(glob) or ".*" in glob:
+        if not _is_tool_name(glob):
             raise _bad_value(
                 key, f"{_shown(name)} is not a tool's name", "Give a name, with `*` for any part"
             )
         if kind_of(glob) is Kind.MCP and glob.count("__") == 1 and "*" not in glob:
             raise _bad_value(key, f"{_shown(name)} names a server", "Add `__*` for all of its tools")
+
+
+def _is_tool_name(glob: str) -> bool:
+    """Whether it could name a tool. Only a skill or a subagent takes a name in brackets."""
+    parts = _TOOL_NAME.fullmatch(glob)
+    if not parts or ".*" in glob:
+        return False
+    return not parts["which"] or kind_of(parts["tool"]) in (Kind.SKILL, Kind.AGENT)
 
 
 def _check_path(key: Key, path: str) -> None:

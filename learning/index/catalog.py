@@ -74,8 +74,10 @@ def page_sources(project: Project, authorship: Authorship) -> Sources:
 
 
 def compile_pages(project: Project) -> None:
-    root, worktree = str(project.root), str(project.worktree)
-    path, authorship = pages_index(root, worktree), Authorship(project)
+    root = str(project.root)
+    worktree = str(project.worktree)
+    path = pages_index(root, worktree)
+    authorship = Authorship(project)
     state = pages_state(root, worktree)  # taken before reading, so that no edit is missed
     if not (state["stamp"] or os.path.exists(path + ".json")):
         return
@@ -144,7 +146,7 @@ def _update(path: str, sources: Sources) -> None:
 
 
 def _forget_if_gone(state: Path) -> None:
-    """Worktrees come and go."""
+    """Remove the index of a worktree that no longer exists."""
     if not os.path.isdir(read_json(state, {}).get("worktree", "")):
         for path in state.parent.glob(f"{state.stem}*"):
             path.unlink()
@@ -155,7 +157,7 @@ def _storable(path: str) -> str:
 
 
 def _stamp(lesson: Lesson) -> str:
-    """By content, since its title is kept in another file."""
+    """A stamp of the lesson's content. Its file's would miss the title, which is kept in another."""
     said = (lesson.spelled, lesson.status, lesson.guard, lesson.applies_when, lesson.body)
     return hashlib.sha256(repr(said).encode()).hexdigest()[:16]
 
@@ -169,8 +171,9 @@ def _ended(lesson: Lesson) -> list[IndexRow]:
 
 
 def _read(kind: str, path: Path, project: Project, authorship: Authorship | None) -> list[IndexRow]:
-    """Without `authorship`, the file is in a folder of the user's own."""
-    found, problems = [], list[str]()
+    """The rows of one file. Without `authorship`, it is in a folder of the user's own."""
+    found = []
+    problems: list[str] = []
     place = project.show(path).removeprefix("./")
     for page in read_documents([path], project, problems):
         if authorship:
@@ -194,7 +197,7 @@ def lesson_row(entry: RosterEntry) -> IndexRow:
 
 
 def page_row(learned: Learned, place: str, *, is_own: bool) -> IndexRow:
-    """`place` is its path as the model should see it."""
+    """The row of a page or a memory. `place` is its path as the model should see it."""
     if not learned.gist:
         return IndexRow(learned)
     if is_own:
@@ -249,7 +252,10 @@ def learned_from(stored: dict[str, Any]) -> Learned:
 
 
 def _can_go_stale(row: IndexRow) -> bool:
-    """A bug fix is a record of the past. A warning on a stranger's page would quote some of it."""
+    """Whether to warn if code that it cites is gone.
+
+    A bug fix is a record of the past, and a warning on a stranger's page would quote some of it.
+    """
     if row.learned.kind == "bug fix" or not row.is_quoted:
         return False
     return bool(row.named or _CITES_CODE.search(f"{row.learned.title} {row.learned.text}"))

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from learning.guards.engine import QUIET, Engine
-from learning.guards.keys import Guard
+from learning.guards.keys import KEYS, Guard, Role
 from learning.guards.language import parse_guards
 from learning.guards.state import GuardState
 from learning.guards.triggers import Surroundings
@@ -58,6 +58,35 @@ def test_a_guard_speaks_when_it_should(project, name):
         verdicts = [verdict for verdict in player.play(kind, words) if verdict.event != QUIET]
         said = [verdict.event + " again" * verdict.again for verdict in verdicts]
         assert ", ".join(said) == expected, f"step {number}: {kind} {words}"
+
+
+def without_a_match(guard, key):
+    """The guard, with a value for that key that nothing fits."""
+    if key.role is Role.UNLESS:
+        return guard._replace(unless={**guard.unless, key.name: ("nothing",)})
+    if key.role is Role.NEEDS:
+        return guard._replace(needs={**guard.needs, key.name: ("nothing",)})
+    return guard._replace(**{key.name: ("nothing",)})
+
+
+@pytest.mark.parametrize(
+    "key",
+    [key for key in KEYS if key.role is not Role.ON_A_FAILURE],  # recall applies those
+    ids=lambda key: f"{key.role.name}-{key.name}",
+)
+def test_each_key_in_the_table_decides_some_story(project, key):
+    def is_decided_by_it(written, story):
+        right, wrong = Player(project, written), Player(project, written)
+        wrong.guards = [
+            without_a_match(g, key) if key in dict(g.given(key.role)) else g for g in right.guards
+        ]
+        return wrong.guards != right.guards and any(
+            [verdict.event for verdict in right.play(kind, words)]
+            != [verdict.event for verdict in wrong.play(kind, words)]
+            for kind, words, _ in events_of(story)
+        )
+
+    assert any(is_decided_by_it(*story) for story in STORIES.values())
 
 
 def test_a_verdict_names_what_is_missing_and_the_files_since_the_last_run(project):

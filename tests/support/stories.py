@@ -229,6 +229,13 @@ STORIES = {
         finish -> sent back
         """,
     ),
+    "unless exempts a branch": (
+        "{command: git push --force, unless: {branch: 'topic/*'}, action: deny}",
+        """
+        run git push -f -> blocked
+        run git switch -c topic/one && git push -f
+        """,
+    ),
     "any tool": (
         "{tool: 'mcp__tracker*__create_issue', unless: {text: Atlas}, action: deny}",
         """
