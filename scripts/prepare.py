@@ -16,6 +16,7 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -27,7 +28,10 @@ PYTHON = VENV / "bin" / "python"
 WHEELS = DEV / "wheels" / VERSION
 RELEASES = ("e7e63e0", "11e3cd7")
 CLIENT_WHEEL = "claude-agent-sdk==0.2.205"
-CODEX_PACKAGE = "@openai/codex@0.177.3"
+NPM_CLIENTS = {  # the package, and the programs in it
+    "codex": ("@openai/codex@0.177.3-{system}", "vendor/*/bin/*"),
+    "copilot": ("@github/copilot-{system}@1.0.102", "package/copilot"),
+}
 
 
 def run(*command: str | Path) -> None:
@@ -85,27 +89,22 @@ def fetch_client() -> None:
         binary.replace(DEV / "claude")
 
 
-def fetch_codex() -> None:
-    """Take Codex out of its makers' npm package for this system. `npm pack` runs none of its scripts."""
+def fetch_from_npm(name: str, package: str, programs: str) -> None:
+    """Take a client's programs out of its makers' npm package. `npm pack` runs none of its scripts."""
     processor = "arm64" if platform.machine() in ("arm64", "aarch64") else "x64"
-    shutil.rmtree(DEV / "codex", ignore_errors=True)
-    (DEV / "codex" / "bin").mkdir(parents=True)
+    target = DEV / name / "bin"
+    shutil.rmtree(target.parent, ignore_errors=True)
+    target.mkdir(parents=True)
     with tempfile.TemporaryDirectory(dir=DEV) as folder:
-        run(
-            "npm",
-            "pack",
-            "--silent",
-            "--pack-destination",
-            folder,
-            f"{CODEX_PACKAGE}-{sys.platform}-{processor}",
-        )
-        with tarfile.open(next(Path(folder).glob("*.tgz"))) as package:
-            for member in package:
-                name = Path(member.name)
-                if name.match("vendor/*/bin/*") and (source := package.extractfile(member)):
-                    with (DEV / "codex" / "bin" / name.name).open("wb") as binary:
+        for_this_system = package.format(system=f"{sys.platform}-{processor}")
+        run("npm", "pack", "--silent", "--pack-destination", folder, for_this_system)
+        with tarfile.open(next(Path(folder).glob("*.tgz"))) as archive:
+            for member in archive:
+                path = Path(member.name)
+                if path.match(programs) and (source := archive.extractfile(member)):
+                    with (target / path.name).open("wb") as binary:
                         shutil.copyfileobj(source, binary)
-                    Path(binary.name).chmod(0o755)
+                    (target / path.name).chmod(0o755)
 
 
 def once(name: str, inputs: str, step: Callable[[], None]) -> None:
@@ -138,10 +137,11 @@ def main() -> None:
             once("claude", CLIENT_WHEEL, fetch_client)
         except (subprocess.CalledProcessError, KeyError):
             print("No Claude Code client for this system: its tests cannot run.", file=sys.stderr)
-        try:
-            once("codex", CODEX_PACKAGE, fetch_codex)
-        except (subprocess.CalledProcessError, FileNotFoundError):
-            print("Codex could not be fetched with npm: its tests cannot run.", file=sys.stderr)
+        for name, (package, programs) in NPM_CLIENTS.items():
+            try:
+                once(name, package, partial(fetch_from_npm, name, package, programs))
+            except (subprocess.CalledProcessError, FileNotFoundError):
+                print(f"{name} could not be fetched with npm: its tests cannot run.", file=sys.stderr)
     print(PYTHON)
 
 

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from learning.hosts.conversations import AGENT_MARKS
 from tests.support.client import CLIENT, Host
 from tests.support.codex import CODEX, Codex
+from tests.support.copilot import COPILOT, Copilot
 from tests.support.github import serving
 from tests.support.needs import need
 from tests.support.plugin import GIT_IDENTITY, Result, git
@@ -48,7 +49,8 @@ SLOW = (
     "tests/workflows/save_learnings/test_save.py::test_a_save_killed",
     "tests/workflows/save_learnings/test_save.py::test_no_body_changes",
 )
-SLOW_FIXTURES = {"host", "codex", "github", "merged"}
+CLIENTS = {"host", "codex", "copilot"}
+SLOW_FIXTURES = {*CLIENTS, "github", "merged"}
 
 # Speed is measured in benchmarks/, and the scratch user can be shared by a property's examples.
 settings.register_profile(
@@ -66,7 +68,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        if "host" in item.fixturenames or "codex" in item.fixturenames:
+        if CLIENTS.intersection(item.fixturenames):
             item.add_marker(pytest.mark.client)
     if config.getoption("quick"):
         config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
@@ -152,4 +154,12 @@ def codex(home, project):
     """The real Codex, for the same user and project."""
     need("TEST_NETWORK" in os.environ and CODEX.exists(), "Codex's tests run through ./scripts/test")
     with Codex(home, project) as started:
+        yield started
+
+
+@pytest.fixture
+def copilot(home, project):
+    """The real Copilot CLI, for the same user and project. `copilot.install()` adds the plugin."""
+    need("TEST_NETWORK" in os.environ and COPILOT.exists(), "Copilot's tests run through ./scripts/test")
+    with Copilot(home, project) as started:
         yield started
