@@ -162,7 +162,7 @@ class Engine:
             state.observe_changes(guard, others, None, self._where)
             return state
         for earlier in use.steps[: use.steps.index(occasion.step)]:
-            state.observe([guard], use, earlier, self._where, ok=triggers.depends_on(occasion.step, earlier))
+            state.observe([guard], use, earlier, self._where, ok=occasion.step.follows(earlier))
         return state
 
     def _block(self, verdicts: list[Verdict], call_id: str, agent: str) -> None:

@@ -98,19 +98,6 @@ def parts_of(use: ToolUse) -> Sequence[Step | None]:
     return use.steps or [None]
 
 
-def depends_on(step: Step, earlier: Step) -> bool:
-    """Whether the step runs only if the earlier one has succeeded, as after `&&`."""
-    return any(own.follows(its) for own in _with_wrappers(step) for its in _with_wrappers(earlier))
-
-
-def _with_wrappers(step: Step) -> list[Step]:
-    """The step, and then whatever runs it: `sudo`, `bash -c`."""
-    chain = [step]
-    while outer := chain[-1].outer:
-        chain.append(outer)
-    return chain
-
-
 def _triggered(guard: Guard, use: ToolUse, step: Step | None, where: Surroundings) -> Iterator[Occasion]:
     """What the guard's `read`, `path` and `text` pick out of one part of a call."""
     part = step or use
@@ -167,7 +154,7 @@ def _same_command(step: Step | None, steps: Sequence[Step]) -> list[Step]:
     """The step, what runs it and what it runs. To the user, `sudo apt update` is one command."""
     if not step or not steps:
         return []
-    return _with_wrappers(step) + [inner for inner in steps if step in _with_wrappers(inner)]
+    return step.with_wrappers() + [inner for inner in steps if step in inner.with_wrappers()]
 
 
 def _is_on(globs: Values, occasion: Occasion, where: Surroundings) -> bool:

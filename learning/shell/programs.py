@@ -87,6 +87,9 @@ def _with_inner(outer: list[SimpleCommand], allowance: int) -> list[SimpleComman
         first_chain = inner[0].chain if inner else None
         for child in inner:
             child.outer = command
+            child.pipes |= command.pipes
+            child.is_passed_over |= command.is_passed_over
+            child.in_background |= command.in_background
             if child.chain is first_chain:
                 child.chain = command.chain
             child.scope = (*command.scope, -len(found), *child.scope)

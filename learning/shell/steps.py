@@ -6,6 +6,7 @@ A step knows the files that it plainly reads or changes. What a script or a comp
 from __future__ import annotations
 
 import os
+from copy import copy
 
 from learning.shell.file_change import FileChange, absolute, patched, stream_edits
 from learning.shell.programs import READERS, commands, split_git
@@ -41,6 +42,17 @@ class Step:
                 if option == "-C":
                     self.folder = self.locate(value)
         self.branch: str | None = None
+        self._lossy_pipes = set() if shell.has_pipefail else command.pipes
+
+    @property
+    def in_background(self) -> bool:
+        """Whether the line can end while the step still runs, as after `&`."""
+        return self.command.in_background
+
+    @property
+    def hides_exit_code(self) -> bool:
+        """Whether the line can succeed though the step fails, as before `| tail`, `; echo` or `|| true`."""
+        return bool(self._lossy_pipes) or self.command.is_passed_over or self.in_background
 
     @property
     def text(self) -> str:
@@ -70,8 +82,21 @@ class Step:
         return _written_to(self) + _changed_by_program(self)
 
     def follows(self, earlier: Step) -> bool:
-        """Whether it is joined by `&&` or a pipe to `earlier`, a step that comes before it."""
-        return earlier is not self and earlier.command.chain is self.command.chain
+        """Whether it runs only if `earlier` has succeeded: after `a &&`, and not after `a | tail &&`."""
+        if not earlier._lossy_pipes <= self.command.pipes:
+            return False
+        for own in self.with_wrappers():
+            for its in earlier.with_wrappers():
+                if own is not its and own.command.chain is its.command.chain:
+                    return True
+        return False
+
+    def with_wrappers(self) -> list[Step]:
+        """The step, and then whatever runs it: `sudo`, `bash -c`."""
+        chain = [self]
+        while outer := chain[-1].outer:
+            chain.append(outer)
+        return chain
 
     def locate(self, word: str) -> str:
         """The absolute path that `word` names, or "" if that depends on something unknown."""
@@ -97,16 +122,19 @@ class Step:
 class _Shell:
     """What one command leaves for the next. A subshell works on a copy."""
 
-    def __init__(self, folder: str, variables: dict[str, str], exported: list[str]) -> None:
+    def __init__(self, folder: str) -> None:
         self.folder = self.previous = folder
-        self.variables = variables
-        self.exported = exported
+        self.variables = {"HOME": "~"}
+        self.exported: list[str] = []
+        self.has_pipefail = False
 
     def run(self, step: Step) -> None:
         if step.program in ("cd", "pushd", "popd"):
             self._move(step)
         elif step.program in ("", "export"):
             self._assign(step)
+        elif step.program == "set" and "pipefail" in step.words:
+            self.has_pipefail = "+o" not in step.words
 
     def _move(self, step: Step) -> None:
         if step.program == "popd" or "-" in step.words:
@@ -133,7 +161,7 @@ class _Shell:
 def steps(script: str, cwd: str) -> list[Step]:
     """The steps of a script that starts in `cwd`, in order."""
     placed: dict[SimpleCommand | None, Step] = {}
-    shells: dict[tuple[int, ...], _Shell] = {(): _Shell(cwd, {"HOME": "~"}, [])}
+    shells: dict[tuple[int, ...], _Shell] = {(): _Shell(cwd)}
     switched = None
     switched_in = ""
     for command in commands(script):
@@ -142,7 +170,7 @@ def steps(script: str, cwd: str) -> list[Step]:
             scope = scope[:-1]
         shell = shells[scope]
         if scope != command.scope:
-            shell = shells[command.scope] = _Shell(shell.folder, shell.variables, shell.exported)
+            shell = shells[command.scope] = copy(shell)
         step = placed[command] = Step(command, shell, placed.get(command.outer))
         if switched is not None and _are_nested(step.folder, switched_in):
             step.branch = switched

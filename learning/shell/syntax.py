@@ -30,6 +30,9 @@ class SimpleCommand:
         self.outer: SimpleCommand | None = None  # the one that runs it, such as `sudo`
         self.chain = object()  # shared by commands that are joined by `&&` or a pipe
         self.scope: tuple[int, ...] = ()  # names the subshells that it is in, outermost first
+        self.pipes: set[object] = set()  # the pipes that its output, or its subshell's, goes into
+        self.is_passed_over = False  # the script goes on, and ends the same way, if it fails
+        self.in_background = False
         self.is_unread = False  # it stands for a part of the script that is past a limit
 
     @classmethod
@@ -94,6 +97,38 @@ class _Heredoc(NamedTuple):
     expands: bool  # its delimiter had no quotes, so the substitutions in it run
 
 
+class _Statements:
+    """Follows the statements of one shell or subshell, to mark the commands whose exit code is lost."""
+
+    def __init__(self, found: list[SimpleCommand]) -> None:
+        self._found = found
+        self._statement = len(found)  # where the current one starts
+        self._stage = len(found)  # where the current part of a pipeline starts
+        self._previous: list[SimpleCommand] = []
+
+    def separate(self, token: str) -> None:
+        """Take in the separator after a command."""
+        if token in ("|", "|&"):
+            pipe = object()
+            for command in self._found[self._stage :]:
+                command.pipes.add(pipe)
+        elif token != "&&":
+            self._end(token)
+        self._stage = len(self._found)
+
+    def _end(self, token: str) -> None:
+        current = self._found[self._statement :]
+        if not current:
+            return
+        for command in self._previous:
+            command.is_passed_over = True
+        if token == "&":
+            for command in current:
+                command.in_background = True
+        self._previous = current
+        self._statement = len(self._found)
+
+
 class _Parser(WordReader):
     """Reads a script from left to right, and adds each command to `found` as it ends."""
 
@@ -122,6 +157,7 @@ class _Parser(WordReader):
     def read_commands(self, closed: bool) -> None:
         """Read to the end of the text or, if `closed`, to the `)` that ends these commands."""
         self.descend()
+        statements = _Statements(self.found)
         self.skip_blanks()
         while char := self.peek():
             if self.take(")"):
@@ -132,10 +168,11 @@ class _Parser(WordReader):
                 self._skip_comment()
             elif char == "(":
                 self._parenthesis()
-            elif not (self._redirect() or self._separator()):
+            elif not (self._redirect() or self._separator(statements)):
                 self._word()
             self.skip_blanks()
         self.finish()
+        statements.separate(";")
         self.depth -= 1
 
     def finish(self, piped: bool = False) -> None:
@@ -152,7 +189,7 @@ class _Parser(WordReader):
         if self.peek(-1) == "\n":
             self.at -= 1  # the line's end still ends the command
 
-    def _separator(self) -> bool:
+    def _separator(self, statements: _Statements) -> bool:
         """Read what parts two commands, and say whether the cursor was at such a thing."""
         token = self.take("\n", ";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|")
         if token:
@@ -162,6 +199,8 @@ class _Parser(WordReader):
             self.joined = continued or token in ("&&", "|", "|&")
             if not self.joined:
                 self.chain = object()
+            if not continued:
+                statements.separate(token)
         if token == "\n":
             self._read_heredocs()
         elif token in (";;&", ";;", ";&"):
@@ -230,6 +269,7 @@ class _Parser(WordReader):
 
     def _word(self) -> None:
         start = self.at
+        known = len(self.found)
         word = self.word()
         written = self.text[start : self.at]
         if is_assignment(written) and written.endswith("=") and self.take("("):
@@ -239,6 +279,8 @@ class _Parser(WordReader):
             self.command.assignments.append(word)
         elif self.command.words or not self._keyword(written):
             self.command.words.append(word)
+            for substituted in self.found[known:]:
+                substituted.is_passed_over = True
 
     def _keyword(self, word: str) -> bool:
         """Step over the grammar that `word` opens, if it is a reserved word."""
