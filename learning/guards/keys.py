@@ -17,6 +17,8 @@ from typing import Any, Literal, NamedTuple, NoReturn, get_args
 
 from learning.base.store import dump_json
 from learning.base.strings import one_line
+from learning.guards.globs import any_name_matches, tool_globs
+from learning.hosts.events import TOOL_KINDS, Kind
 
 Action = Literal["deny", "ask", "remind", "tell"]  # strictest first
 ACTIONS: tuple[Action, ...] = get_args(Action)
@@ -166,9 +168,12 @@ class Guard(NamedTuple):
             return is_after or self.is_before_a_call
         roles = [Role.CONDITION, Role.NEEDS] if is_after else []
         # After a call, the trigger matters only if the user's yes to that call covers the next ones.
-        if not self.command and (not is_after or self.works_in_batches):
+        if not self.command and _may_be(self.tool, kind) and (not is_after or self.works_in_batches):
             roles.append(Role.ON_A_CALL)
-        return any(kind in key.calls for key, _ in self.given(*roles))
+        for key, values in self.given(*roles):
+            if kind in key.calls and (key.form is not Form.TOOL or _may_be(values, kind)):
+                return True
+        return False
 
     def given(self, *roles: Role) -> list[tuple[Key, Values]]:
         """The keys of these roles that it has, with their values."""
@@ -225,6 +230,15 @@ def describe_all(guards: Iterable[Guard], language: str = "en") -> str:
 def unhandled(value: NoReturn) -> NoReturn:
     """End a chain of cases with this, and mypy names any that is missing. It is 3.11's `assert_never`."""
     raise AssertionError(f"no case for {value!r}")
+
+
+def _may_be(tools: Values, kind: str) -> bool:
+    """Whether a call of this kind can be to one of these tools, if any are named."""
+    if not tools or kind == "other":
+        return True
+    kinds = (Kind.READ,) if kind == "read" else (Kind.EDIT, Kind.WRITE)
+    globs = [glob for tool in tools for glob in tool_globs(tool)]
+    return any(any_name_matches(globs, name) for name, its in TOOL_KINDS.items() if its in kinds)
 
 
 def _values(stored: list[str | list[str]]) -> Values:

@@ -47,6 +47,8 @@ def test_only_the_calls_that_a_guard_or_capture_looks_at(project, starts_python)
     ("guard", "event", "tool"),
     [
         ("{path: '*.go', action: deny}", "PreToolUse", "Write"),
+        ("{tool: '*Edit', action: deny}", "PreToolUse", "NotebookEdit"),
+        ("{command: git push, needs: {tool: 'Rea*'}, action: deny}", "PostToolUse", "Read"),
         ("{tool: Read, text: .env, action: deny}", "PreToolUse", "Read"),
         ("{tool: 'mcp__tracker__*', action: deny}", "PreToolUse", "mcp__tracker__create"),
         ("{path: '*.sql', needs: {read: docs/db.md}, action: deny}", "PostToolUse", "Read"),
@@ -63,6 +65,13 @@ def test_a_guard_saved_in_mid_turn_is_served_at_once_and_afterwards(
     assert starts_python(event, tool)
     prompt()
     assert starts_python(event, tool)
+
+
+def test_a_guard_on_other_tools_costs_a_read_nothing(project, starts_python):
+    save(project, "{tool: 'mcp__db__*', text: DROP, needs: {tool: LSP}, action: deny}")
+    start()
+    assert starts_python("PreToolUse", "mcp__db__run") and starts_python("PostToolUse", "LSP")
+    assert not starts_python("PreToolUse", "Read") and not starts_python("PostToolUse", "Read")
 
 
 def test_a_project_with_no_guard_does_not_speak_for_another_of_its_name(

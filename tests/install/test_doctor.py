@@ -54,7 +54,8 @@ def test_it_leaves_no_trace(doctor, home):
     [
         ("learning/hooks/run.py", "import no_such_module", "no_such_module"),
         ("learning/hooks/capturing.py", "def broken(:", "SyntaxError"),
-        ("learning/recall/relevance.py", "import no_such_module", "recall.relevance"),
+        ("learning/recall/relevance.py", "import no_such_module", "relevance.py"),
+        ("learning/hooks/pieces.py", "import no_such_module", "hooks.pieces"),
         ("hooks/entry.py", "", "entry.py"),
         ("hooks/entry.py", "pass", "did not record"),
         ("hooks/entry.py", "print('hello')", "not JSON"),
