@@ -47,6 +47,7 @@ _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _SOURCE = re.compile(
     r"(?P<code>\n```(?s:.*?)\n```)|\n+(?:\*\*)?(?:Source|Fuente):.*(?:\n(?!Related:|\*\*|```).+|\n\n>.*)*"
 )
+_QUOTED_SOURCE = re.compile(r"^Source: *[“\"]?(.*?)[”\"]? *$", re.MULTILINE)
 _NO = ("false", "no", "off")
 _YES = ("true", "yes", "on")
 _SWITCHED_OFF = {"enabled": _NO, "active": _NO, "disabled": _YES, "retired": _YES}
@@ -84,6 +85,17 @@ class Lesson:
     @property
     def active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def source(self) -> str:
+        """The user's words that it quotes as its origin."""
+        match = _QUOTED_SOURCE.search(self.body)
+        return match[1] if match else ""
+
+    @property
+    def advice(self) -> str:
+        """What it asks for."""
+        return f"{self.title}. {self.avoid}"
 
     @property
     def has_known_status(self) -> bool:

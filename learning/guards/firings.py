@@ -8,8 +8,9 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from learning.base.strings import clip, count, one_line
 from learning.guards.keys import Guard
@@ -22,16 +23,21 @@ from learning.signals.cues import read
 from learning.signals.scripts import action, looks
 from learning.signals.signals import MEDIUM
 from learning.text.inert import visible
-from learning.text.words import root, words_of
+from learning.text.similarity import ALIKE, similarity
+from learning.text.words import plain, root, split_words, words_of
 
 NAGGING = 20  # firings for each 100 prompts
 _FEW = 3  # fewer firings than this say nothing about a rate
+_THIN = 30  # prompts; in fewer, even a common mistake may not show
 _EXAMPLES = 3
+_QUOTED = 100  # characters
+_HELD = 2000  # characters of a text that may be quoted; it is redacted only then, since that is slow
 _OUTCOMES = {
     "ok": "went well",
     "failed": "failed",
     "rejected": "you refused it",
     "corrected": "you corrected it",
+    "interrupted": "you interrupted the agent",
     "blocked": "a guard blocked it",
     "unknown": "never finished",
 }
@@ -61,13 +67,41 @@ class Hit:
     conversation: str
     ref: str  # the id of the call or, at a finish, of the record
     example: str  # redacted, on one line
-    outcome: str  # ok, failed, rejected, corrected (it ran, then the user objected), blocked or unknown
+    outcome: str  # one of `_OUTCOMES`
     speaks: bool
     asked_for: bool = False  # the user's next words asked for what the guard would have
+    files: Sequence[str] = ()  # that the call changes, or that armed a finish; from the project's root
+    command: str = ""  # what the matching step does, such as `npm view`
+    prompt: str = ""  # the user's last words before it
+    sequel: str = ""  # the agent's next call or words, if the user did not speak first
+    answer: str = ""  # the user's next words
 
     @property
     def went_well(self) -> bool:
         return self.outcome == "ok" and not self.asked_for
+
+    @property
+    def was_wanted(self) -> bool:
+        """Whether the user showed, by what they said or did next, that the guard was right."""
+        return self.asked_for or self.outcome in ("rejected", "corrected", "interrupted")
+
+    def story(self) -> list[str]:
+        """The firing between what led to it and what followed."""
+        lines = [f"{self.time[:10]}  {self.example}  ({_OUTCOMES[self.outcome]})"]
+        if self.prompt:
+            lines.append(f"  You had said: “{quoted(self.prompt)}”")
+        if self.sequel:
+            lines.append(f"  The agent then: {quoted(self.sequel)}")
+        elif self.answer:
+            lines.append(f"  You then said: “{quoted(self.answer)}”")
+        return lines
+
+
+class Heard(NamedTuple):
+    """A turn of the user's, and the hits since they spoke before."""
+
+    text: str
+    hits: list[Hit]
 
 
 @dataclass
@@ -78,6 +112,38 @@ class Replay:
     conversations: int = 0  # how many were read
     prompts: int = 0
     complete: bool = True  # False if older conversations were left out
+    heard: list[Heard] = field(default_factory=list)
+    misses_its_lesson: bool = False  # the history holds the correction that taught it, after no hit
+
+    def in_light_of(self, lesson: str, tellings: Sequence[str]) -> None:
+        """Take in what the lesson says, and the words in which the user taught it.
+
+        Those words object to the call before them, in any language and however mildly they are put.
+        And a command that the lesson names is its remedy, so never a spelling to add to the guard.
+        """
+        quotations = [plain(words) for words in tellings if plain(words)]
+        for text, hits in self.heard:
+            if self.hits and not hits:
+                continue
+            said = plain(text)
+            is_source = any(f" {quotation} " in f" {said} " for quotation in quotations)
+            if is_source and not self.hits and _objects(text) and read(text).kind == "correction":
+                self.misses_its_lesson = True
+            if hits and self.guard.action != "tell" and (is_source or similarity(text, lesson) >= ALIKE):
+                for hit in hits:
+                    hit.asked_for = True
+                    if hit.outcome == "ok":
+                        hit.outcome = "corrected"
+        if "ran" not in self.guard.needs and self.guard.action != "tell":
+            named = set(split_words(" ".join([lesson, *tellings, *self.guard.unless.get("command", ())])))
+            for command in list(self.near_misses):
+                if self._first_difference(command) in named:
+                    del self.near_misses[command]
+
+    def _first_difference(self, command: str) -> str:
+        """The word that sets a command apart from the guard's: `uv` in `uv run pytest`, for `pytest`."""
+        own = split_words(" ".join(self.guard.command))
+        return next((word for word in split_words(command) if word not in own), "")
 
     @property
     def firings(self) -> list[Hit]:
@@ -100,7 +166,10 @@ class Replay:
         return {
             "hits": len(self.hits),
             "went_well": sum(hit.went_well for hit in self.hits),
-            "firings": [{"conversation": hit.conversation, "time": hit.time} for hit in self.firings],
+            "firings": [
+                {"conversation": hit.conversation, "time": hit.time, "sends_back": self.guard.at_finish}
+                for hit in self.firings
+            ],
             "per_100_prompts": round(self.rate, 1),
             "asked_after": self.asked_after,
             "near_misses": dict(self.near_misses.most_common(_EXAMPLES)),
@@ -118,9 +187,9 @@ class Replay:
         if not self.conversations:
             return ["Replay: there is no past conversation to try it on."]
         lines = [self._summary()]
-        for hit in self._examples()[:examples]:
+        for hit in self.examples()[:examples]:
             line = f"  {hit.time[:10]}  {hit.example}"
-            if self._forbids:
+            if self.forbids:
                 line += f"  ({_OUTCOMES[hit.outcome]})"
             elif hit.asked_for:
                 line += "  (you then asked for it)"
@@ -135,11 +204,11 @@ class Replay:
         if self.nags:
             lines.append(f"Warning: above {NAGGING} for each 100 prompts, it would nag. {self._remedy()}")
         if not is_rule and (doubt := self._doubt()):
-            lines.append(f"Warning: {doubt}")
+            lines.append(doubt)
         return lines
 
     @property
-    def _forbids(self) -> bool:
+    def forbids(self) -> bool:
         """Whether the call itself is what the guard is against. Other guards expect it to go well."""
         guard = self.guard
         is_conditional = guard.at_finish or guard.needs or guard.unless or guard.branch
@@ -157,20 +226,24 @@ class Replay:
         return f"{summary}: {rate} for each 100 prompts."
 
     def _doubt(self) -> str:
-        if not self.hits:
-            return "it hits nothing. Check that it fits the mistake."
-        if self._forbids and (fine := sum(hit.went_well for hit in self.hits)):
-            return f"it hits {count(fine, 'call')} that went well. It may be too broad."
-        return ""
+        if self.hits:
+            fine = sum(hit.went_well for hit in self.hits)
+            if self.forbids and fine:
+                return f"Warning: it hits {count(fine, 'call')} that went well. It may be too broad."
+            return ""
+        if self.misses_its_lesson:
+            return "Warning: it misses the very mistake that you corrected. Check that it fits."
+        if self.prompts < _THIN:
+            return f"That history is too thin to tell: {count(self.prompts, 'prompt')}."
+        return f"The agent never did this in {count(self.prompts, 'prompt')}, so the guard is preventive."
 
     def _remedy(self) -> str:
+        """A milder action is no remedy: it is quieter by missing the slips."""
         guard = self.guard
         narrower = "glob" if guard.changed or guard.path or guard.read else "trigger"
-        if guard.action in ("deny", "ask"):
-            return f"Try a narrower {narrower}, or `action: tell`, which speaks once a conversation."
-        return f"Try a narrower {narrower}."
+        return f"Try a narrower {narrower}, or an `unless`."
 
-    def _examples(self) -> list[Hit]:
+    def examples(self) -> list[Hit]:
         """The firings to show. The newest of each outcome come first, so that none is hidden."""
         newest = {(hit.example, hit.outcome): hit for hit in self.firings}.values()
         seen: Counter[tuple[str, bool]] = Counter()
@@ -180,6 +253,29 @@ class Replay:
             seen[kind] += 1
             ranked.append((seen[kind], not hit.went_well, len(ranked), hit))
         return [hit for *_, hit in sorted(ranked)]
+
+
+def total_rate(replays: Sequence[Replay]) -> float:
+    """Firings of all these guards for each 100 prompts."""
+    return sum(replay.rate for replay in replays)
+
+
+def total_lines(replays: Sequence[Replay]) -> list[str]:
+    """What several guards cost together. Each may be quiet enough, and all of them still nag."""
+    firings = sum(len(replay.firings) for replay in replays)
+    if len(replays) < 2 or firings < _FEW or not replays[0].prompts:
+        return []
+    rate = total_rate(replays)
+    total = (
+        f"these {len(replays)} guards would have spoken {firings:,} times: {rate:.0f} for each 100 prompts."
+    )
+    if rate > NAGGING:
+        return [f"Warning: together, {total} Above {NAGGING}, they nag, so narrow the noisiest."]
+    return [f"Together, {total}"]
+
+
+def quoted(text: str) -> str:
+    return clip(one_line(visible(text)), _QUOTED)
 
 
 def outcome_of(use: ToolUse | None, result: ToolResult | None) -> str:
@@ -213,40 +309,64 @@ class Hindsight:
         self._wanted = _wanted(guard)
         self._since_turn: list[tuple[Hit, int]] = []  # each with the number of its call
         self._calls = 0
+        self._prompt = ""
+        self._command = ""  # of the call that was last watched
 
     def watch(self, use: ToolUse) -> None:
         """Count the commands in a call that are like the guard's, and that it does not cover."""
         self._calls += 1
+        self.see(use.script or f"{use.tool} {use.subject}")
+        matching = next((step for step in use.steps if step.words and runs(self._triggers, step)), None)
+        self._command = " ".join(action(matching.words)) if matching else ""
         if self._check_words or (self._triggers and not self._checks):
             found = {self._near_miss(step) for step in use.steps if step.words and not step.outer}
             self._result.near_misses.update(clip(one_line(visible(name)), 60) for name in found if name)
 
+    def see(self, deed: str) -> None:
+        """Take in a call or words of the agent's, as the sequel to the last hit."""
+        if self._since_turn:
+            hit, _ = self._since_turn[-1]
+            hit.sequel = hit.sequel or deed[:_HELD]
+
+    def interrupted(self) -> None:
+        for hit in self._recent():
+            if hit.outcome == "ok":
+                hit.outcome = "interrupted"
+
     def note(self, hit: Hit) -> None:
+        hit.prompt = self._prompt
+        hit.command = self._command
         self._result.hits.append(hit)
         self._since_turn.append((hit, self._calls))
 
     def hear(self, text: str) -> None:
         """Take in the user's next words, which may ask for what the guard wants, or object to a call."""
-        hits = self._since_turn
+        hits = [hit for hit, _ in self._since_turn]
+        recent = self._recent()
         self._since_turn = []
-        if not hits or not text:
+        self._prompt = text[:_HELD]
+        if not text:
             return
-        if self._wanted:
+        self._result.heard.append(Heard(self._prompt, hits))
+        for hit in hits:
+            hit.answer = self._prompt
+        if hits and self._wanted:
             said = set(map(root, words_of(text[:_REQUEST])))
-            for hit, _ in hits:
+            for hit in hits:
                 hit.asked_for = bool(self._wanted & said)
-            return
-        reading = read(text)
-        if reading.score < MEDIUM or reading.kind == "explanation":
-            return
-        guard = self._result.guard
-        named = any(word in text for word in landmarks(guard))
-        for hit, number in hits:
+        elif hits and _objects(text):
+            guard = self._result.guard
+            named = any(word in text for word in landmarks(guard))
             # An objection that names nothing is about the last few calls, but need not be about a reminder.
-            is_recent = self._calls - number < _RECENT_CALLS and not guard.at_finish
-            hit.asked_for = named or (is_recent and guard.action in ("deny", "ask"))
-            if (named or is_recent) and hit.outcome == "ok":
-                hit.outcome = "corrected"
+            for hit in hits if named else recent:
+                hit.asked_for = named or guard.action in ("deny", "ask")
+                if hit.outcome in ("ok", "interrupted"):
+                    hit.outcome = "corrected"
+
+    def _recent(self) -> list[Hit]:
+        if self._result.guard.at_finish:
+            return []
+        return [hit for hit, number in self._since_turn if self._calls - number < _RECENT_CALLS]
 
     def _near_miss(self, step: Step) -> str:
         """A short name for the step, if it is like one of the guard's commands and is none of them."""
@@ -268,6 +388,11 @@ class Hindsight:
         if self._check_words.isdisjoint(_parts(" ".join(words))) or words[-1] in ("help", "version"):
             return ""
         return "" if runs(self._checks, step, loosely=True) else " ".join(words)
+
+
+def _objects(text: str) -> bool:
+    reading = read(text)
+    return reading.score >= MEDIUM and reading.kind != "explanation"
 
 
 def landmarks(guard: Guard) -> list[str]:

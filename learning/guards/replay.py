@@ -7,7 +7,9 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from learning.base.clock import parse_time
 from learning.base.strings import clip, one_line
@@ -40,6 +42,14 @@ MAX_BYTES = 400 * 1024 * 1024  # of transcripts, newest first, so that a proposa
 Events = Iterator[tuple[Event, str]]  # each with the subagent that it belongs to, or ""
 
 
+class Taught(NamedTuple):
+    """A lesson, saved or drafted, as replay needs it."""
+
+    guards: Sequence[Guard]
+    advice: str
+    tellings: Sequence[str] = ()  # the user's own words
+
+
 def replay(guards: list[Guard], project: Project, transcripts: Sequence[Path] | None = None) -> list[Replay]:
     """One `Replay` for each guard, from one pass over the project's transcripts or over those given."""
     if not guards:
@@ -49,6 +59,19 @@ def replay(guards: list[Guard], project: Project, transcripts: Sequence[Path] | 
     for _ in replayer.events():
         pass
     return replayer.replays()
+
+
+def replay_lessons(
+    lessons: Sequence[Taught], project: Project, transcripts: Sequence[Path] | None = None
+) -> list[list[Replay]]:
+    """The replays of each lesson's guards, read in the light of that lesson. The history is read once."""
+    results = iter(replay([guard for lesson in lessons for guard in lesson.guards], project, transcripts))
+    replays = []
+    for lesson in lessons:
+        replays.append(list(islice(results, len(lesson.guards))))
+        for result in replays[-1]:
+            result.in_light_of(lesson.advice, lesson.tellings)
+    return replays
 
 
 class Replayer:
@@ -134,7 +157,13 @@ class _Playback:
         """Find the finishes, which a transcript does not mark: the user speaks after the agent's words."""
         if isinstance(event, AssistantText):
             self._last_words = event
-        elif isinstance(event, (ToolCall, ToolResult, Interrupt)):
+            for trial in self._engines:
+                trial.hindsight.see(event.text)
+        elif isinstance(event, Interrupt):
+            self._last_words = None
+            for trial in self._engines:
+                trial.hindsight.interrupted()
+        elif isinstance(event, (ToolCall, ToolResult)):
             self._last_words = None
         elif isinstance(event, SentBack):
             hits = self._finish()
@@ -166,6 +195,7 @@ class _Playback:
                 if verdict.event != PUT_RIGHT:
                     example = _finish_example(trial.guard, verdict, words.text)
                     hits[trial] = Hit(place.time, place.session, place.uuid, example, "ok", _speaks(verdict))
+                    hits[trial].files = verdict.files
                     trial.hindsight.note(hits[trial])
                 elif self._sent_back and trial in self._sent_back:
                     self._sent_back[trial].outcome = "blocked"  # so the slip never reached the user
@@ -203,9 +233,9 @@ class _Playback:
                 subject = "./" + names[0]
             example = clip(one_line(visible(f"{use.tool} {subject}")), _EXAMPLE)
         place = call.place
-        trial.hindsight.note(
-            Hit(place.time, place.session, call.id, example, outcome_of(use, result), speaks)
-        )
+        hit = Hit(place.time, place.session, call.id, example, outcome_of(use, result), speaks)
+        hit.files = [name for change in use.changes for name in self._where.paths.names(change.path)[:1]]
+        trial.hindsight.note(hit)
 
 
 def _speaks(verdict: Verdict) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from learning.activity.conversation import AFTER_A_CALL, Conversation, saved_state
+from learning.activity.pauses import paused_lessons
 from learning.base.faults import describe, unchecked
 from learning.base.store import BRIEF_WAIT
 from learning.base.switches import is_on
@@ -24,7 +25,6 @@ from learning.guards.keys import Guard
 from learning.guards.state import GuardState
 from learning.guards.triggers import Surroundings, meets
 from learning.hosts.hook import HookCall
-from learning.index.compiled import paused_lessons
 
 _LOST = "their record of what was changed and run is damaged"
 
@@ -93,7 +93,7 @@ def _saved(call: HookCall, seconds: float = BRIEF_WAIT) -> Iterator[GuardState]:
 def _in_force(call: HookCall, guards: list[Guard]) -> list[Guard]:
     if not guards or not is_on("guards", call.root):
         return []
-    paused = paused_lessons(call.root)
+    paused = paused_lessons(call.root, call.session)
     return [guard for guard in guards if guard.lesson not in paused]
 
 

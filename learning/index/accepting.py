@@ -14,7 +14,7 @@ from learning.changes.workspace import Workspace
 from learning.consent.kinds import Nothing, PlanKind
 from learning.consent.plans import Choice, Item, Plan
 from learning.documents.naming import find_named
-from learning.guards.replay import replay
+from learning.guards.replay import Taught, replay_lessons
 from learning.hosts.project import Project
 from learning.index.freshness import accepted_path
 from learning.index.roster import RosterEntry, digest, project_roster
@@ -34,14 +34,14 @@ class LessonVersion:
 
 def propose_trust(project: Project, waiting: list[RosterEntry]) -> Plan[LessonVersion, Nothing]:
     accepted = _accepted(project)
-    replays = iter(replay([guard for entry in waiting for guard in entry.guards], project))
+    replays = replay_lessons([Taught(entry.guards, entry.lesson.advice) for entry in waiting], project)
     items = []
     listing = [f"This repository has {count(len(waiting), 'lesson')} that you have not accepted:"]
     for number, entry in enumerate(waiting, 1):
         lesson = entry.lesson
         detail = [f"Claude will be told: {entry.card}"]
-        for guard in entry.guards:
-            detail += [f"Guard: {guard.describe()}", *next(replays).lines()]
+        for result in replays[number - 1]:
+            detail += [f"Guard: {result.guard.describe()}", *result.lines()]
         if entry.problem:
             detail.append(f"Its guard will not act. {entry.problem}")
         title = clip(as_typed(inert_line(lesson.title)), 120)

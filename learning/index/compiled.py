@@ -38,15 +38,6 @@ def pages_index(root: str, worktree: str) -> str:
     return index_path(root, f"pages-{project_key(worktree)}.sqlite")
 
 
-def paused_path(root: str) -> str:
-    return project_state(root, "paused-guards.json")
-
-
-def paused_lessons(root: str) -> list[str]:
-    names: list[str] = read_json(paused_path(root), [])
-    return names
-
-
 def compiled_guards(root: str) -> list[Guard]:
     """The guards of the project, and then the global ones. Those on errors are in recall's index."""
     guards = []

@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from learning.activity.pauses import paused_lessons
 from learning.base.clock import DAY, timestamp
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
@@ -25,7 +26,6 @@ from learning.hosts.folders import memory_is_loaded, place_troubles, project_fol
 from learning.hosts.installation import Check, Findings, Status, installations
 from learning.hosts.project import Project
 from learning.index.compile import guard_problems, refresh_index
-from learning.index.compiled import paused_lessons
 from learning.index.freshness import has_damaged_index, needs_compiling
 from learning.index.roster import project_roster
 from learning.secrets.redact import redact
@@ -151,8 +151,11 @@ def guards(project: Project) -> Findings:
     for problem in problems:
         yield "fail", problem
     root = str(project.root)
-    for name in paused_lessons(root):
-        yield "warn", f"The guard of {name} is paused here. To resume it, run: afterword guard on {name}"
+    for name, pause in paused_lessons(root, "").items():
+        yield (
+            "warn",
+            f"The guard of {name} is paused {pause.span}. To resume: afterword guard on {name}",
+        )
     if waiting := project_roster(project).waiting:
         yield (
             "warn",

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from learning.activity.pauses import paused_lessons
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
 from learning.base.switches import is_on
@@ -14,10 +15,9 @@ from learning.documents.learned import Learned
 from learning.documents.lessons import Lesson, read_lessons, read_shelf
 from learning.documents.naming import Named, NoneFits, find_named
 from learning.documents.places import global_folder, team_folder
-from learning.hosts.conversations import inside_client
+from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.project import Project
 from learning.index.compile import refresh_if_stale
-from learning.index.compiled import paused_lessons
 from learning.index.last_good import Kept, kept_path, read_kept
 from learning.index.lookup import all_learned
 from learning.index.roster import project_roster
@@ -96,7 +96,7 @@ def read_holdings(project: Project) -> list[Holding]:
         if lesson.path not in their_paths:
             status = "active" if lesson.active else lesson.status
             own.append(Holding(lesson, scope_of(lesson), status, is_shared=lesson.path.name in copies))
-    paused = paused_lessons(str(project.root))
+    paused = paused_lessons(str(project.root), session_id())
     holdings = []
     for holding in own + theirs:
         can_act = holding.status == "active" and bool(holding.lesson.guard)

@@ -15,6 +15,7 @@ from learning.documents.learned import Learned
 from learning.documents.lessons import Lesson
 from learning.documents.naming import find_named
 from learning.documents.written_rules import rule_has_changed
+from learning.guards.replay import replay_lessons
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
@@ -55,7 +56,7 @@ from learning.lessons.sharing import (
     version,
     what_becomes_of_copy,
 )
-from learning.lessons.written_guards import changed_guard, guard_lines, replay_lines, typed_guard
+from learning.lessons.written_guards import changed_guard, guard_lines, replay_lines, taught, typed_guard
 from learning.text.inert import as_written, visible
 
 _AFFECTS_ALL = "It is global, so this affects every project."
@@ -104,12 +105,17 @@ def plan_guard(project: Project, words: str, typed: str) -> LessonPlan:
         # A page may have come with a clone, so the user sees the words that the model will be told.
         shown = [new.guard_sentence(say), say("told", new.avoid)]
         return _ask(
-            project, f'Enforce "{new.title}"', new, shown, [new.rationale, *replay_lines(guard, project)]
+            project,
+            f'Enforce "{new.title}"',
+            new,
+            shown,
+            [new.rationale, *replay_lines(guard, project, saved.gist)],
         )
     if guard is None:
         return _plan_revision(project, saved, Revision(saved.path, drops_guard=True), notes=[])
     guard = changed_guard(saved, guard)
-    notes = replay_lines(guard, project, is_rule=bool(saved.rule))
+    (replays,) = replay_lessons([taught(saved, guard)], project)
+    notes = [line for result in replays for line in result.lines(is_rule=bool(saved.rule))]
     return _plan_revision(project, saved, Revision(saved.path, guard=guard), notes)
 
 

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, Union
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip
 from learning.documents.lessons import Lesson
-from learning.guards.firings import Replay
-from learning.guards.keys import ACTIONS, Guard
+from learning.guards.keys import ACTIONS
 from learning.guards.language import parse_guards
-from learning.guards.replay import replay
+from learning.guards.replay import Taught, replay_lessons
 from learning.hosts.project import Project
 from learning.index.roster import RosterEntry
 from learning.text.inert import visible
@@ -36,20 +33,15 @@ def guard_lines(guard: object) -> list[str]:
         return [str(problem)]
 
 
-def replay_lines(guard: WrittenGuard, project: Project, *, is_rule: bool = True) -> list[str]:
-    """How the guard would have done in past conversations. One for a rule need not have been broken yet."""
-    lines = []
-    for result in replay(parse_guards(guard), project):
-        lines += result.lines(is_rule=is_rule)
-    return lines
+def replay_lines(guard: WrittenGuard, project: Project, advice: str = "") -> list[str]:
+    """How the guard of a rule would have done in past conversations. It need not have been broken yet."""
+    (replays,) = replay_lessons([Taught(parse_guards(guard), advice)], project)
+    return [line for result in replays for line in result.lines(is_rule=True)]
 
 
-def replay_each(
-    guards: Sequence[Sequence[Guard]], project: Project, transcripts: list[Path] | None = None
-) -> list[list[Replay]]:
-    """Replay the guards of several lessons, reading the history only once."""
-    replays = iter(replay(list(itertools.chain.from_iterable(guards)), project, transcripts))
-    return [list(itertools.islice(replays, len(own))) for own in guards]
+def taught(lesson: Lesson, guard: object) -> Taught:
+    """The lesson with this guard, to replay."""
+    return Taught(parse_guards(guard) if guard else [], lesson.advice, [lesson.source])
 
 
 def typed_guard(typed: str) -> Any:

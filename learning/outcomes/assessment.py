@@ -11,7 +11,7 @@ from learning.base.clock import timestamp
 from learning.base.strings import clip, count, one_line
 from learning.hosts.project import Project
 from learning.index.roster import RosterEntry
-from learning.outcomes.mistakes import BY_WORDS, detectors_of, source_of
+from learning.outcomes.mistakes import BY_WORDS, detectors_of
 from learning.outcomes.occurrences import count_occurrences
 from learning.outcomes.repeats import PROSE, Repeat
 from learning.outcomes.tallies import ACTS, KINDS, Book, Mark, Tally, Track
@@ -206,7 +206,7 @@ def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat]) -> Outcome:
         title=_plain(lesson.title),
         path=lesson.path,
         scope=entry.origin,
-        source=_plain(source_of(lesson)),
+        source=_plain(lesson.source),
         conversation=_plain(lesson.session),
         guard=entry.guard.action if entry.guard else "",
         track=track,

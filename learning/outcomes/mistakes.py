@@ -25,7 +25,6 @@ from learning.text.similarity import Rarity, Topic, cosine, length, topic
 from learning.text.words import split_words
 
 BY_WORDS = "your corrections in like words"
-_SOURCE = re.compile(r"^Source: *[“\"]?(.*?)[”\"]? *$", re.MULTILINE)
 
 
 _ALIKE = 0.35  # the cosine from which about three matches in five are real repeats
@@ -48,12 +47,6 @@ class Search:
     said: dict[str, dict[str, Mark]] = field(default_factory=dict)  # turns in words like the lesson's
     examples: dict[str, str] = field(default_factory=dict)  # for every call that matched, even if blocked
     complete: bool = True  # False if older transcripts were left out
-
-
-def source_of(lesson: Lesson) -> str:
-    """The user's words that the lesson quotes as its origin."""
-    match = _SOURCE.search(lesson.body)
-    return match[1] if match else ""
 
 
 def detectors_of(entry: RosterEntry) -> list[Guard]:
@@ -109,7 +102,7 @@ def search(project: Project, entries: list[RosterEntry], max_bytes: int | None =
     by_words = Turns([turn.typed for turn in turns])
     for entry in entries:
         said = {}
-        for number in by_words.saying(entry.lesson.title, source_of(entry.lesson)):
+        for number in by_words.saying(entry.lesson.title, entry.lesson.source):
             turn = turns[number]
             if at := parse_time(turn.place.time):
                 said[turn.place.uuid] = Mark(at, turn.place.session, quote(turn.typed))

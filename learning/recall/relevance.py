@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from learning.activity.pauses import paused_lessons
 from learning.guards.keys import Guard
 from learning.guards.triggers import Surroundings, meets
 from learning.hosts.hook import HookCall
-from learning.index.compiled import paused_lessons
 from learning.index.database import SIGNAL, Recallable, RecallIndex, rarities
 from learning.index.scoring import ENOUGH, Wording
 from learning.text.words import pairs_of, words_of
@@ -71,7 +71,7 @@ def _quoted(index: RecallIndex, call: HookCall) -> list[Match]:
     for guards, about in index.error_guards():
         if any(meets(Guard.from_json(guard), call.tool_use, where, call.error) for guard in guards):
             met.append(about)
-    paused = paused_lessons(call.root)
+    paused = paused_lessons(call.root, call.session)
     return [(_CERTAIN, about) for about in met if about.name not in paused]
 
 

@@ -42,10 +42,10 @@ def test_each_hit_says_how_the_call_went(project):
     assert warning.startswith("Warning: it hits 1 call that went well")
 
 
-def test_it_warns_of_a_guard_that_hits_nothing(project):
+def test_no_hit_in_little_history_shows_nothing(project):
     assert replayed(project).lines() == ["Replay: there is no past conversation to try it on."]
     Conversation(project).bash("pnpm install")
-    assert "Warning: it hits nothing" in replayed(project).lines()[1]
+    assert "too thin to tell" in replayed(project).lines()[1]
 
 
 def test_a_fork_counts_once_a_subagent_counts_and_another_project_does_not(project, tmp_path):
@@ -193,4 +193,4 @@ def test_it_warns_of_a_guard_that_would_nag(project, turns, nags):
             past.edit(project / "a.go", "a", "b")
         past.assistant("Done.")
     result = replayed(project, LINT)
-    assert result.nags == ("narrower glob, or `action: tell`" in result.lines()[-1]) == nags
+    assert result.nags == ("narrower glob" in result.lines()[-1]) == nags

@@ -10,13 +10,14 @@ from learning.base.store import read_json
 from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
 from learning.cli.output import emit, json_option
-from learning.guards.replay import Supposition, replay
+from learning.guards.firings import total_lines, total_rate
+from learning.guards.replay import Supposition, Taught, replay_lessons
 from learning.guards.state import GuardState
 from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.index.compile import guard_problems, refresh_index
-from learning.index.pausing import ListedGuard, listed_guards, set_paused, strictest_action
+from learning.index.pausing import ListedGuard, Span, listed_guards, pause, resume, strictest_action
 from learning.index.roster import project_roster
 
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."
@@ -127,9 +128,28 @@ def allow() -> None:
 @command.command()
 @click.argument("lesson", required=False)
 @_project_option
-def off(lesson: str | None, only_here: bool) -> None:
+@click.option("--conversation", is_flag=True, help="Pause it in this conversation only.")
+@click.option("--today", is_flag=True, help="Pause it until midnight.")
+@click.option("--why", default="", metavar="TEXT", help="The reason, for the report and the review.")
+def off(lesson: str | None, only_here: bool, conversation: bool, today: bool, why: str) -> None:
     """Turn all guards off, or pause one lesson's guard in this project."""
-    click.echo(_switch(lesson, only_here, on=False))
+    if conversation and today:
+        raise click.UsageError("Give --conversation or --today, not both.")
+    if not lesson and (conversation or today or why):
+        raise click.UsageError("Name the LESSON whose guard to pause. `afterword guard list` shows them.")
+    project = Project.here()
+    refresh_index(project)
+    if not lesson:
+        click.echo(_switch(project, only_here, on=False))
+        return
+    span: Span = "until resumed"
+    if conversation:
+        span = "conversation"
+    elif today:
+        span = "today"
+    paused = pause(project, lesson, span, why)
+    name = paused.lesson
+    click.echo(f"Paused the guard of {name} {paused.span}. `afterword guard on {name}` resumes it.")
 
 
 @command.command()
@@ -137,7 +157,12 @@ def off(lesson: str | None, only_here: bool) -> None:
 @_project_option
 def on(lesson: str | None, only_here: bool) -> None:
     """Turn guards back on, or resume the guard of one lesson."""
-    click.echo(_switch(lesson, only_here, on=True))
+    project = Project.here()
+    refresh_index(project)
+    if lesson:
+        click.echo(" ".join(_with_switch(project, [f"Resumed the guard of {resume(project, lesson)}."])))
+    else:
+        click.echo(_switch(project, only_here, on=True))
 
 
 @command.command("compile", hidden=True)
@@ -197,28 +222,21 @@ def _try(project: Project, supposed: Supposition, as_json: bool) -> None:
 
 def _replay(project: Project, as_json: bool) -> None:
     guards = listed_guards(project)
+    lessons = [Taught([each.guard], each.entry.lesson.advice, [each.entry.lesson.source]) for each in guards]
+    replays = [result for (result,) in replay_lessons(lessons, project)]
     rows = []
     lines = []
-    for listed, result in zip(guards, replay([listed.guard for listed in guards], project)):
+    for listed, result in zip(guards, replays):
         rows.append({**_row(listed), **result.as_json()})
         lines += [_line(listed), *(f"  {line}" for line in result.lines())]
-    emit(as_json, {"guards": rows}, lines or _NONE)
+    prompts = replays[0].prompts if replays else 0
+    report = {"guards": rows, "prompts": prompts, "per_100_prompts": round(total_rate(replays), 1)}
+    emit(as_json, report, lines + total_lines(replays) or _NONE)
 
 
-def _switch(lesson: str | None, only_here: bool, *, on: bool) -> str:
-    project = Project.here()
-    refresh_index(project)
-    if lesson:
-        return _pause(project, lesson, paused=not on)
+def _switch(project: Project, only_here: bool, *, on: bool) -> str:
     word = "on" if on else "off"
     set_switch("guards", on, project.root if only_here else None)
     if is_on("guards", project.root) != on:
         return f"Guards are {word}, except in this project. To change that too, add --project."
     return f"Guards are {word} {'in this project' if only_here else 'for all projects'}."
-
-
-def _pause(project: Project, words: str, *, paused: bool) -> str:
-    name = set_paused(project, words, paused=paused)
-    if paused:
-        return f"Paused the guard of {name} in this project. `afterword guard on {name}` resumes it."
-    return " ".join(_with_switch(project, [f"Resumed the guard of {name}."]))

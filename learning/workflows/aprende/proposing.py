@@ -18,6 +18,8 @@ from learning.documents.owners import Owners
 from learning.documents.places import global_folder
 from learning.documents.statements import Statements, index_statements, instruction_statements
 from learning.evidence.numbered import Sources, load_sources
+from learning.guards.firings import total_lines
+from learning.guards.replay import Taught, replay_lessons
 from learning.hosts.agents_md import AGENTS, OVERRIDE, project_agents_files
 from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.folders import project_folder
@@ -30,7 +32,6 @@ from learning.lessons.lesson_plans import KIND, LessonItem, second_question
 from learning.lessons.phrases import Phrases
 from learning.lessons.saving import Run, fit_memory, save_all
 from learning.lessons.sharing import copy_in_force
-from learning.lessons.written_guards import replay_each
 from learning.signals.unreviewed import seen_lines
 from learning.text.similarity import closest
 from learning.workflows.aprende.improving import improve
@@ -118,6 +119,7 @@ def propose(
     writable = [row.candidate for row in rows if not row.obstacle]
     files = _staged(writable, project, run)
     notes = improved.notes + fit_memory(writable, files, say) + _memory_moved(writable, project, say)
+    notes += total_lines([replay for row in rows for replay in row.replays])
     left_out = len(offered) - len(rows)
     if left_out:
         notes.append(say("rules left out" if of_rules else "left out", CAP, left_out))
@@ -147,8 +149,13 @@ def _strongest(candidates: list[Candidate]) -> list[Candidate]:
 
 def _replayed(candidates: list[Candidate], project: Project, sources: Sources) -> list[Row]:
     transcripts = None if sources.transcripts is None else list(map(Path, sources.transcripts))
-    replays = replay_each([candidate.guards for candidate in candidates], project, transcripts)
+    replays = replay_lessons(list(map(_taught, candidates)), project, transcripts)
     return [Row(candidate, replays=own) for candidate, own in zip(candidates, replays)]
+
+
+def _taught(candidate: Candidate) -> Taught:
+    tellings = [candidate.source_excerpt, *(telling.words for telling in candidate.mentions)]
+    return Taught(candidate.guards, f"{candidate.title}. {candidate.avoid}", tellings)
 
 
 def _most_broken(row: Row) -> tuple[bool, int, int]:

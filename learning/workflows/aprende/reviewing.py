@@ -19,6 +19,7 @@ from learning.documents.written_rules import rule_has_changed
 from learning.guards.firings import Replay
 from learning.guards.keys import ACTIONS
 from learning.guards.language import parse_guards
+from learning.guards.replay import Taught, replay_lessons
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
 from learning.index.roster import RosterEntry
@@ -27,7 +28,7 @@ from learning.lessons.candidate import shown_title
 from learning.lessons.lesson_plans import KIND, LessonItem
 from learning.lessons.memory_folder import CROWDED, make_room
 from learning.lessons.saving import Run
-from learning.lessons.written_guards import guard_lines, replay_each, stricter
+from learning.lessons.written_guards import guard_lines, stricter
 from learning.outcomes.occurrences import times_broken
 from learning.outcomes.repeats import read_repeats
 from learning.text.inert import visible
@@ -125,10 +126,10 @@ def _next_steps(project: Project, lessons: Sequence[Lesson], broken: Mapping[str
 
     `broken` counts, by name, the times that each mistake was made again, the user's repeats included.
     """
-    guards = [RosterEntry.of(lesson, "project").guards for lesson in lessons]
+    guards = [Taught(RosterEntry.of(each, "project").guards, each.advice, [each.source]) for each in lessons]
     repeats = read_repeats(project)
     steps = {}
-    for lesson, replays in zip(lessons, replay_each(guards, project)):
+    for lesson, replays in zip(lessons, replay_lessons(guards, project)):
         created = parse_day(lesson.created) or date.min
         times = [repeat.time for repeat in repeats.get(lesson.name, ())]
         said = [time for time in times if date.fromtimestamp(time) >= created]

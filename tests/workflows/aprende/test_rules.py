@@ -63,7 +63,7 @@ def test_rules_are_ranked_by_how_often_they_were_broken(project, rules, afterwor
     assert "Enforces ./CLAUDE.md:5" in listing
     assert "git commit -m b" in listing
     assert "git commit -m c" not in listing
-    assert "hits nothing" not in listing
+    assert "too thin" not in listing
 
 
 def test_they_can_be_tried_on_a_history_from_elsewhere(project, rules, afterword, tmp_path):
