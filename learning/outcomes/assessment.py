@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb
 from pathlib import Path
@@ -15,6 +16,7 @@ from learning.outcomes.mistakes import BY_WORDS, detectors_of
 from learning.outcomes.occurrences import count_occurrences
 from learning.outcomes.repeats import PROSE, Repeat
 from learning.outcomes.tallies import ACTS, KINDS, Book, Mark, Tally, Track
+from learning.outcomes.writing import Voice
 from learning.text.inert import visible
 
 MIN_CONVERSATIONS = 5
@@ -161,6 +163,13 @@ class Report:
     outcomes: list[Outcome]  # those that need attention come first
     prose: dict[str, list[Saying]]  # the writing rules that the user had to enforce by hand, by title
     notes: list[str]
+    voices: Sequence[Voice] = ()
+
+    @property
+    def other_prose(self) -> dict[str, list[Saying]]:
+        """The writing rules in `prose` that no voice gives an account of."""
+        named = {rule.name for voice in self.voices for rule in voice.rules}
+        return {title: sayings for title, sayings in self.prose.items() if title not in named}
 
 
 def build_report(project: Project) -> Report:

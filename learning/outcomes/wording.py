@@ -20,7 +20,10 @@ def report_lines(report: Report) -> Iterator[str]:
     for outcome in report.outcomes:
         yield ""
         yield from _lesson_lines(outcome)
-    for title, sayings in report.prose.items():
+    for voice in report.voices:
+        yield ""
+        yield from voice.lines()
+    for title, sayings in report.other_prose.items():
         yield ""
         yield f"{title}: a writing rule that you applied by hand {_times(sayings)}"
         for saying in sayings[-_QUOTED:]:

@@ -24,6 +24,7 @@ from learning.workflows.prose.locations import MAX_PIECE_BYTES
 from learning.workflows.prose.pattern_report import PatternReport
 from learning.workflows.prose.piece import Piece, load_piece, path_for_review, refuse_code
 from learning.workflows.prose.registers import add_register, choose_register, measure, registers, template
+from learning.workflows.prose.rule_book import progress
 from learning.workflows.prose.snapshots import findings_text, save_post_fixes, save_post_review
 from learning.workflows.prose.style_rules import rules_page
 
@@ -163,8 +164,13 @@ def _row_numbers(text: str) -> range | None:
 def diff(file: Path | None, as_json: bool) -> None:
     """Show your edits to a file since Claude last wrote it. Default: the latest piece."""
     piece = load_piece(file)
-    data = {"file": piece.file, "source": piece.source, "edits": [asdict(edit) for edit in piece.edits]}
-    lines = [_headline(piece, len(piece.edits)), *describe_edits(piece.edits)]
+    data = {
+        "file": piece.file,
+        "source": piece.source,
+        "edits": [asdict(edit) for edit in piece.edits],
+        "asked": [asdict(edit) for edit in piece.requested],
+    }
+    lines = [_headline(piece, len(piece.edits)), *describe_edits([*piece.edits, *piece.requested])]
     emit(as_json, data, visible("\n".join(lines)))
 
 
@@ -178,10 +184,18 @@ def prepare(file: Path | None, register: str | None, as_json: bool) -> None:
         refuse_code(file)
     piece = load_piece(file)
     case = open_case(piece, register)
+    if not case.edits:
+        proposal.count_unedited(case, Project.here())
+        lines = [f"{short_path(piece.file)} needed no edit. That counts, and leaves nothing to analyse."]
+        data: dict[str, object] = {"case": None, "register": case.voice, "bundle": [], "draft": None}
+        emit(as_json, data, [*lines, *progress(case.analysis)])
+        return
     parts = learning_bundle(piece, case)
     draft = new_draft_path(".json")
     decided = sum(edit.is_advice for edit in case.edits)
-    lines = [_headline(piece, len(case.edits) - decided)]
+    lines = [_headline(piece, sum(edit.is_by_hand for edit in case.edits))]
+    if asked := sum(bool(edit.request) for edit in case.edits):
+        lines.append(f"And {count(asked, 'change')} that you asked for in the conversation.")
     if decided:
         lines.append(f"And {count(decided, 'decision')} on the reviewers' advice.")
     lines += [f"Register: {case.voice}", f"Case: {case.id}"]
@@ -210,6 +224,7 @@ def propose(case_id: str, draft: Path, as_json: bool) -> None:
     else:
         lines += ["No rule changes this time.", *offer.recorded]
         lines.append(f"To take this back: afterword undo {offer.change_id}")
+        lines += progress(case.analysis)
     candidates = [{"title": item.title, "detail": item.detail} for item in offer.items]
     emit(as_json, {"plan": offer.plan_id, "candidates": candidates, "change": offer.change_id}, lines)
 

@@ -12,6 +12,8 @@ from learning.hosts.project import Project
 from learning.outcomes.assessment import build_report
 from learning.outcomes.page import write_page
 from learning.outcomes.wording import headline, report_lines
+from learning.outcomes.writing import pieces_as_json
+from learning.workflows.prose.rule_book import with_writing
 
 
 @click.command()
@@ -28,7 +30,7 @@ def command(html: Path | None, as_json: bool) -> None:
     For each lesson: the times that you had to say it, before and since it was saved, and what its guard did.
     """
     project = Project.here()
-    report = build_report(project)
+    report = with_writing(build_report(project))
     lines = list(report_lines(report))
     if html:
         html = Path(os.path.abspath(html.expanduser()))
@@ -38,4 +40,11 @@ def command(html: Path | None, as_json: bool) -> None:
     prose = [
         {"title": title, "repeats": [each.as_json() for each in said]} for title, said in report.prose.items()
     ]
-    emit(as_json, {"lessons": lessons, "prose_rules": prose, "notes": report.notes, "html": html}, lines)
+    data = {
+        "lessons": lessons,
+        "prose": pieces_as_json(report.voices),
+        "prose_rules": prose,
+        "notes": report.notes,
+        "html": html,
+    }
+    emit(as_json, data, lines)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from pydantic import BaseModel
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
+from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
 from learning.consent.kinds import PlanKind
 from learning.consent.plans import Choice, Decision, Plan
@@ -19,8 +21,9 @@ from learning.secrets.redact import redact
 from learning.text.inert import visible
 from learning.workflows.prose import findings, tables
 from learning.workflows.prose.accumulator import PatternSeen, Standing, read_accumulator, update
-from learning.workflows.prose.cases import AnalysedPiece, earlier_analysis, record_analysis
+from learning.workflows.prose.cases import AnalysedPiece, RuleEvent, earlier_analysis, record_analysis
 from learning.workflows.prose.locations import accumulator_path, data_path
+from learning.workflows.prose.rule_book import progress
 from learning.workflows.prose.snapshots import clear_away, findings_text, load_manifest
 from learning.workflows.prose.style_rules import Override, change_rule, defused
 
@@ -42,6 +45,7 @@ class Recommendation(BaseModel):
     head: str  # the neighbour above, if the wording is added after one
     wording: str
     tail: str  # or the neighbour below
+    checks: str = ""  # if it is a check for the reviewer, the target of the rule that it checks
 
     def new_text(self, users_wording: str) -> str:
         """What takes the place of `old`, with the user's wording if they gave one.
@@ -75,11 +79,13 @@ def learn(piece: PieceRecord, choice: Choice[Recommendation], files: Workspace) 
         )
     lines = []
     sightings = list(piece.sightings)
+    analysis = piece.analysis.model_copy(deep=True)
     for decision in choice:
         lines.append(_carry_out(decision, files))
-        sightings.append(replace(decision.item.data.sighting, outcome=_OUTCOMES[decision.verdict]))
+        analysis.rules += _rule_events(decision)
+        if not decision.item.data.checks:
+            sightings.append(replace(decision.item.data.sighting, outcome=_OUTCOMES[decision.verdict]))
     lines += _accumulate(files, sightings, earlier.patterns if earlier else None)
-    analysis = piece.analysis.model_copy()
     analysis.date = today()
     analysis.patterns = [sighting.name for sighting in sightings]
     record_analysis(files, analysis)
@@ -96,7 +102,30 @@ def _stage(
     return learn(plan.data, choice, files)
 
 
-KIND = PlanKind("prose", item=Recommendation, shared=PieceRecord, stage=_stage)
+def _finish(
+    plan: Plan[Recommendation, PieceRecord], choice: Choice[Recommendation], change: Change
+) -> list[str]:
+    return progress(plan.data.analysis)
+
+
+KIND = PlanKind("prose", item=Recommendation, shared=PieceRecord, stage=_stage, finish=_finish)
+
+
+def _rule_events(decision: Decision[Recommendation]) -> list[RuleEvent]:
+    """What the rule book needs to know of a decision."""
+    proposed = decision.item.data
+    wording = proposed.new_text(decision.text).removeprefix(proposed.head).removesuffix(proposed.tail)
+    event = RuleEvent(
+        what="adopted",
+        name=proposed.sighting.name,
+        target=proposed.checks or proposed.sighting.target,
+        wording=wording,
+        time=time.time(),
+    )
+    if proposed.checks and decision.verdict != "skip":
+        event.what = "check added" if decision.accepted else "check refused"
+        return [event]
+    return [event] if decision.accepted and wording.strip() else []
 
 
 def _carry_out(decision: Decision[Recommendation], files: Workspace) -> str:

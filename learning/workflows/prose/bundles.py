@@ -22,6 +22,7 @@ from learning.workflows.prose.cases import (
 from learning.workflows.prose.diff.prose_edits import ProseEdit
 from learning.workflows.prose.locations import MAX_PIECE_BYTES
 from learning.workflows.prose.piece import Piece
+from learning.workflows.prose.rule_book import read_rule_book
 from learning.workflows.prose.style_rules import REVIEW, WRITING, register_target, target_text
 
 NO_OBSERVATIONS = "EMPTY -- no prior observations. Use higher evidence thresholds for apply recommendations."
@@ -57,11 +58,21 @@ def learning_bundle(piece: Piece, case: Case) -> list[Path]:
         _rule_section("Current SKILL.md", WRITING),
         _rule_section("Current Prose Review Agent", REVIEW),
         _section("Accumulator", accumulator),
+        *_named_rules(case.voice),
         _section("Aligned Edits", "\n".join(describe_edits(case.edits))),
     ]
     parts = _write_parts(case.id, "evidence", sections)
     case.save()
     return parts
+
+
+def _named_rules(voice: str) -> list[str]:
+    """A section with the name of each rule that has one, if any has."""
+    rules = [rule for rule in read_rule_book().rules if rule.holds_in(voice)]
+    if not rules:
+        return []
+    lines = [f'- "{rule.name}", in {rule.target}: {rule.wording}'.rstrip(": ") for rule in rules]
+    return [_section("Named Rules", "\n".join(lines))]
 
 
 def describe_edits(edits: list[ProseEdit]) -> Iterator[str]:
@@ -71,6 +82,8 @@ def describe_edits(edits: list[ProseEdit]) -> Iterator[str]:
             yield f"{number}. move, line {edit.line_before} to line {edit.line_after}"
         else:
             yield f"{number}. {edit.kind}, line {edit.line_after}"
+        if edit.request:
+            yield _labelled("Asked:", edit.request)
         yield _labelled("Before:", edit.before)
         yield _labelled("After:", edit.after)
         yield _labelled("Context:", clip_middle(edit.context, 400))

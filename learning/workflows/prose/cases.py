@@ -1,6 +1,7 @@
 """A case is one analysis of a piece: the edits in it that have not been learned from.
 
-`analysed.json` remembers the rest, so that a piece analysed twice counts once. It holds digests, not prose.
+`analysed.json` remembers the rest, so that a piece analysed twice counts once, and the report is drawn from
+it. It holds digests of the pieces, not their words.
 """
 
 from __future__ import annotations
@@ -8,7 +9,9 @@ from __future__ import annotations
 import hashlib
 import json
 import secrets
+from collections import Counter
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -19,11 +22,22 @@ from learning.base.store import write_private
 from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
 from learning.workflows.prose.diff.prose_edits import ProseEdit
+from learning.workflows.prose.diff.tokens import count_words
 from learning.workflows.prose.locations import data_path
 from learning.workflows.prose.piece import Piece
-from learning.workflows.prose.registers import choose_register
+from learning.workflows.prose.registers import choose_register, registers
 
 MAX_PIECES = 500
+
+
+class RuleEvent(BaseModel):
+    """What a piece meant for a rule. `wording` is words of the rule, or of the check that was added."""
+
+    what: Literal["adopted", "by hand", "check added", "check refused"]
+    name: str
+    target: str
+    wording: str
+    time: float
 
 
 class AnalysedPiece(BaseModel):
@@ -34,11 +48,31 @@ class AnalysedPiece(BaseModel):
     edits: list[str]  # digests
     date: str = ""
     patterns: list[str] = []
+    versions: list[str] = []  # the digests of Claude's earlier versions
+    voice: str = ""
+    written: float = 0
+    words: int = 0  # 0 if a release that kept no figures recorded it
+    by_hand: list[str] = []  # of `edits`, those made by hand
+    asked: list[str] = []  # and those that Claude made on request
+    replaced: int = 0  # the words that these cut or replaced
+    rules: list[RuleEvent] = []
 
     def is_same_piece(self, other: AnalysedPiece) -> bool:
         """Whether both are of one piece. A path alone does not say: `draft.md` holds one after another."""
         shares_edits = self.file == other.file and not set(self.edits).isdisjoint(other.edits)
-        return self.baseline == other.baseline or shares_edits
+        return self.baseline == other.baseline or other.baseline in self.versions or shares_edits
+
+    def continuing(self, earlier: AnalysedPiece) -> AnalysedPiece:
+        """This analysis joined with an earlier one of the piece, whose snapshots may have shown more."""
+        joined = self.model_copy()
+        joined.edits = sorted({*earlier.edits, *self.edits})
+        joined.patterns = sorted({*earlier.patterns, *self.patterns})
+        joined.written = earlier.written or self.written
+        joined.by_hand = list((Counter(earlier.by_hand) | Counter(self.by_hand)).elements())
+        joined.asked = list((Counter(earlier.asked) | Counter(self.asked)).elements())
+        joined.replaced = max(earlier.replaced, self.replaced)
+        joined.rules = earlier.rules + self.rules
+        return joined
 
 
 class Case(BaseModel):
@@ -55,28 +89,45 @@ class Case(BaseModel):
 
 
 def open_case(piece: Piece, register: str | None) -> Case:
-    """A new case, in this register or else the piece's own. A piece with nothing new to teach is refused."""
-    voice = choose_register(register or piece.voice)
+    """A new case, in this register or else the piece's own. It has no edits if the piece needed none."""
     name = short_path(piece.file)
     if not piece.live.strip():
         raise AfterwordError(f"{name} is empty", "Save your edits and run this again.")
-    if not piece.evidence:
-        raise AfterwordError(
-            f"{name} has not been edited since Claude last wrote it",
-            "Change some words, save it and run this again.",
-        )
     edits = piece.evidence
-    digests = [digest(edit.before, edit.after, edit.context) for edit in edits]
-    analysis = AnalysedPiece(file=str(piece.file), baseline=digest(piece.post_fixes), edits=digests)
-    if earlier := earlier_analysis(analysis):
-        edits = [edit for edit, mark in zip(edits, digests) if mark not in earlier.edits]
-        if not edits:
+    analysis = _analysis(piece)
+    earlier = earlier_analysis(analysis)
+    voice = register or piece.voice
+    if earlier:
+        if not voice and earlier.voice in registers():
+            voice = earlier.voice
+        edits = [edit for edit in edits if _mark(edit) not in earlier.edits]
+        if earlier.edits and not edits:
             raise AfterwordError(
                 f"Every edit to {name} was already learned from, on {earlier.date}",
                 "Run this again after further edits.",
             )
+    analysis.voice = choose_register(voice)
     sets = [entry.post_review for entry in piece.entries]
-    return Case(id=secrets.token_hex(4), voice=voice, edits=edits, analysis=analysis, sets=sets)
+    return Case(id=secrets.token_hex(4), voice=analysis.voice, edits=edits, analysis=analysis, sets=sets)
+
+
+def _analysis(piece: Piece) -> AnalysedPiece:
+    changes = [edit for edit in (*piece.edits, *piece.requested) if edit.kind != "move"]
+    return AnalysedPiece(
+        file=str(piece.file),
+        baseline=digest(piece.post_fixes),
+        edits=[_mark(edit) for edit in piece.evidence],
+        versions=[digest(each.before) for each in (*piece.earlier_rounds, *piece.requested_rounds)],
+        written=piece.since,
+        words=count_words(piece.post_fixes),
+        by_hand=[_mark(edit) for edit in piece.edits],
+        asked=[_mark(edit) for edit in piece.requested],
+        replaced=sum(count_words(edit.before) for edit in changes),
+    )
+
+
+def _mark(edit: ProseEdit) -> str:
+    return digest(edit.before, edit.after, edit.context)
 
 
 def load_case(case_id: str) -> Case:
@@ -101,7 +152,7 @@ def digest(*texts: str) -> str:
 
 def earlier_analysis(analysis: AnalysedPiece) -> AnalysedPiece | None:
     """The latest analysis of the same piece."""
-    for earlier in reversed(_analysed()):
+    for earlier in reversed(analysed_pieces()):
         if analysis.is_same_piece(earlier):
             return earlier
     return None
@@ -109,18 +160,16 @@ def earlier_analysis(analysis: AnalysedPiece) -> AnalysedPiece | None:
 
 def record_analysis(files: Workspace, analysis: AnalysedPiece) -> None:
     """Add an analysis to `analysed.json`, joined with an earlier one of the same piece."""
-    pieces = _analysed()
+    pieces = analysed_pieces()
     if earlier := earlier_analysis(analysis):
         pieces.remove(earlier)
-        analysis = analysis.model_copy()
-        analysis.edits = sorted({*earlier.edits, *analysis.edits})
-        analysis.patterns = sorted({*earlier.patterns, *analysis.patterns})
+        analysis = analysis.continuing(earlier)
     pieces.append(analysis)
     entries = [piece.model_dump() for piece in pieces[-MAX_PIECES:]]
     files.write(_analysed_path(), json.dumps(entries) + "\n", undo="if-untouched")
 
 
-def _analysed() -> list[AnalysedPiece]:
+def analysed_pieces() -> list[AnalysedPiece]:
     path = _analysed_path()
     if not path.exists():
         return []
@@ -128,7 +177,8 @@ def _analysed() -> list[AnalysedPiece]:
         return TypeAdapter(list[AnalysedPiece]).validate_json(read_text(path))
     except ValueError:
         raise AfterwordError(
-            f"{short_path(path)} is damaged", "Delete it; it only stops a piece from counting twice."
+            f"{short_path(path)} is damaged",
+            "Correct it, or delete it: your rules stay, and the figures start afresh.",
         ) from None
 
 

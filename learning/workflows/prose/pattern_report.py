@@ -34,7 +34,7 @@ Category = Literal[
 Group = Literal["Apply", "Contradiction", "Hold", "Reinforce"]
 
 _MOST_FAULTS_NAMED = 12
-_MARKS = ".,;:!? "
+_MARKS = ".,;:!?… "
 
 
 class Quote(BaseModel):
@@ -148,7 +148,9 @@ def _checked(
     citations = check_citations(pattern.instances, finder.look_up)
     cited = CitedPattern(group, pattern, {})
     for quote, edit in citations.resolved:
-        cited.quotes.setdefault(edit, quote)
+        # The writer spoke once, however many changes Claude made of it.
+        if not (edit.request and any(edit.request == other.request for other in cited.quotes)):
+            cited.quotes.setdefault(edit, quote)
     faults = []
     for quote, why in citations.refused:
         faults.append(f'"{clip(quote.before, 50)}" → "{clip(quote.after, 50)}" {why}')

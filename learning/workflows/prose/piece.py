@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from learning.base.clock import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.git import git
 from learning.base.store import read_records
-from learning.base.strings import short_path
+from learning.base.strings import clip_middle, one_line, short_path
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
@@ -23,7 +23,7 @@ from learning.secrets.redact import redact
 from learning.workflows.prose.diff.prose_edits import ProseEdit, find_edits
 from learning.workflows.prose.findings import decided_edits
 from learning.workflows.prose.locations import MAX_PIECE_BYTES
-from learning.workflows.prose.rebuild import has_handled, last_version
+from learning.workflows.prose.rebuild import Round, has_handled, last_version
 from learning.workflows.prose.snapshots import SnapshotSet, findings_text, load_manifest, snapshot_file
 
 _PROSE_SUFFIXES = (
@@ -40,16 +40,11 @@ _PROSE_SUFFIXES = (
     ".eml",
 )
 _MAX_COMMITS = 50
+_MAX_ROUNDS = 20  # of each kind, from the transcripts
+_REQUEST_LENGTH = 300
 _PARTLY_CLAUDES = (
     " Claude only edited this file, so some of the text that the writer changed may be their own."
 )
-
-
-class Round(NamedTuple):
-    """The piece as Claude left it, and as the writer then made it."""
-
-    before: str
-    after: str
 
 
 @dataclass(frozen=True)
@@ -61,22 +56,33 @@ class Piece:
     post_fixes: str
     live: str
     findings: str
-    since: float  # when Claude's version was made
+    since: float  # when Claude wrote its first draft
     entries: list[SnapshotSet] = field(default_factory=list)  # none if it was rebuilt from transcripts
     earlier_rounds: list[Round] = field(default_factory=list)  # hand edits that Claude wrote over
+    requested_rounds: list[Round] = field(default_factory=list)
 
     @cached_property
     def edits(self) -> list[ProseEdit]:
         """What the writer changed by hand."""
         edits = []
-        for before, after in [*self.earlier_rounds, Round(self.post_fixes, self.live)]:
-            edits += find_edits(before, after)
+        for each in [*self.earlier_rounds, Round(self.post_fixes, self.live)]:
+            edits += find_edits(each.before, each.after)
         return _own_edits(edits, self.file, self.since)
 
     @cached_property
+    def requested(self) -> list[ProseEdit]:
+        """What Claude changed because the writer asked."""
+        edits = []
+        for before, after, request in self.requested_rounds:
+            words = clip_middle(one_line(request), _REQUEST_LENGTH)
+            edits += [replace(edit, request=words) for edit in find_edits(before, after)]
+        return edits
+
+    @cached_property
     def evidence(self) -> list[ProseEdit]:
-        """The hand edits, and then the decisions on advisories."""
-        return [*self.edits, *decided_edits(self.findings, self.post_review, self.post_fixes)]
+        """The hand edits, the requested changes, and then the decisions on advisories."""
+        decided = decided_edits(self.findings, self.post_review, self.post_fixes)
+        return [*self.edits, *self.requested, *decided]
 
     @property
     def source(self) -> str:
@@ -165,15 +171,24 @@ def _from_snapshots(file: Path, live: str, entries: list[SnapshotSet]) -> Piece:
     for earlier in entries:
         for record in read_records(snapshot_file(earlier.hand_edits)):
             rounds.append(Round(redact(str(record.get("before", ""))), redact(str(record.get("after", "")))))
+    post_fixes = _read(stages[-1])
+    requested = []
+    with suppress(AfterwordError):  # the snapshots are enough to learn from the hand edits
+        if version := last_version(file):
+            requested = _redacted(version.requested)
+    for each in requested:
+        if each.before.split() == post_fixes.split():  # no hook brought the snapshot up to date
+            post_fixes = each.after
     return Piece(
         file,
         post_review=_read(stages[0]),
-        post_fixes=_read(stages[-1]),
+        post_fixes=post_fixes,
         live=live,
         findings=redact(findings_text(entry)),
         since=stages[0].stat().st_mtime,
         entries=entries,
         earlier_rounds=rounds,
+        requested_rounds=requested,
     )
 
 
@@ -188,7 +203,20 @@ def _from_transcripts(file: Path, live: str) -> Piece:
     findings = f"No review took place. Both snapshots are Claude's version of {version.time[:10]}."
     if not version.whole:
         findings += _PARTLY_CLAUDES
-    return Piece(file, text, text, live, findings, parse_time(version.time) or 0)
+    return Piece(
+        file,
+        post_review=text,
+        post_fixes=text,
+        live=live,
+        findings=findings,
+        since=parse_time(version.started) or 0,
+        earlier_rounds=_redacted(version.by_hand),
+        requested_rounds=_redacted(version.requested),
+    )
+
+
+def _redacted(rounds: list[Round]) -> list[Round]:
+    return [Round(*map(redact, each)) for each in rounds[-_MAX_ROUNDS:]]
 
 
 def _read(path: Path) -> str:

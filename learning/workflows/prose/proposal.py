@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from learning.base.clock import timestamp, today
-from learning.base.strings import clip_middle, count
+from learning.base.strings import clip, clip_middle, count
 from learning.changes.apply import apply_change
 from learning.consent.plans import Item
 from learning.documents.passages import find_passages
@@ -23,7 +25,7 @@ from learning.workflows.prose.accumulator import (
     read_accumulator,
 )
 from learning.workflows.prose.adoption import KIND, PieceRecord, Recommendation, learn
-from learning.workflows.prose.cases import Case
+from learning.workflows.prose.cases import Case, RuleEvent, earlier_analysis
 from learning.workflows.prose.pattern_report import (
     CitedPattern,
     Group,
@@ -31,7 +33,9 @@ from learning.workflows.prose.pattern_report import (
     PatternReport,
     verify,
 )
+from learning.workflows.prose.rule_book import Rule, RuleBook, hard_fails, read_rule_book
 from learning.workflows.prose.style_rules import (
+    REVIEW,
     SHIPPED_RULES,
     checkout_copy,
     defused,
@@ -40,6 +44,7 @@ from learning.workflows.prose.style_rules import (
 
 ENOUGH_INSTANCES = 3
 _QUOTE_LENGTH = 300
+_REQUEST_LENGTH = 80
 _MEANINGS: dict[Group, str] = {
     "Contradiction": "you went against a rule, which stays unless you change it",
     "Hold": "noted, and watched for in later pieces",
@@ -63,28 +68,64 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
     accumulator = read_accumulator(accumulator_text())
     patterns = verify(report, case)
     _offer_exceptions(report)
+    book = read_rule_book()
     piece = PieceRecord(analysis=case.analysis, sets=case.sets, sightings=[])
     proposal = RuleProposal(notes=[inert_line(report.summary)])
+    due: dict[str, tuple[Rule, PatternSeen]] = {}  # the rules to offer a check for, by name
     for cited, held in zip(patterns, _observations_of(patterns, accumulator)):
+        rule = _rule_of(cited, held, book, case.voice)
         name = held.name if held else cited.pattern.name
+        if rule and all(item.data.sighting.name != rule.name for item in proposal.items):
+            name = rule.name
         sighting = PatternSeen(name, cited.pattern.target, cited.pattern.category, _instances(cited))
+        is_broken = cited.group != "Contradiction" and not all(edit.is_advice for edit in cited.quotes)
+        if rule and is_broken:
+            _record_repeat(rule, sighting, case, project)
         obstacle = _obstacle(cited, held)
         if cited.changes_a_rule and not obstacle:
             proposal.items.append(_item(cited, sighting, held, project))
             continue
-        if cited.group == "Reinforce" and not all(edit.is_advice for edit in cited.quotes):
-            _record_repeat(sighting, case, project)
+        if rule and is_broken and book.is_due_a_check(rule, case.analysis):
+            due[rule.name] = (rule, sighting)
         if cited.group != "Reinforce" or held:
             piece.sightings.append(sighting)
         proposal.notes += ["", *_note(cited, sighting, obstacle)]
+    for rule, sighting in due.values():
+        taken = [item.data.old for item in proposal.items if not item.data.checks]
+        proposal.items.append(_check_item(rule, sighting, taken, project))
 
-    label = f"learn from {Path(case.analysis.file).name}"
     if proposal.items:
-        proposal.plan_id = KIND.save(project, proposal.items, piece, mode="each", label=label).id
+        proposal.plan_id = KIND.save(project, proposal.items, piece, mode="each", label=_label(case)).id
     else:
-        change = apply_change(label, project, lambda files: proposal.recorded.extend(learn(piece, [], files)))
+        change = apply_change(
+            _label(case), project, lambda files: proposal.recorded.extend(learn(piece, [], files))
+        )
         proposal.change_id = change.id
     return proposal
+
+
+def count_unedited(case: Case, project: Project) -> None:
+    """Count a piece that needed no edit, once. It keeps its snapshots, since the writer may yet edit it."""
+    if not earlier_analysis(case.analysis):
+        piece = PieceRecord(analysis=case.analysis, sets=[], sightings=[])
+        apply_change(_label(case), project, lambda files: learn(piece, [], files))
+
+
+def _label(case: Case) -> str:
+    return f"learn from {Path(case.analysis.file).name}"
+
+
+def _rule_of(cited: CitedPattern, held: HeldPattern | None, book: RuleBook, voice: str) -> Rule | None:
+    """The rule that a pattern is about, if that exists already. One that has no name takes the pattern's."""
+    pattern = cited.pattern
+    is_an_addition = pattern.old_text.strip() in (pattern.new_text or "").split("\n")
+    wording = ""
+    if cited.group == "Reinforce" or not is_an_addition:
+        wording = book.standing(pattern.target, pattern.old_text)
+    rule = book.find(voice, pattern.name, wording)
+    if rule is None and cited.group == "Reinforce":
+        return Rule(held.name if held else pattern.name, pattern.target, wording)
+    return rule
 
 
 def _offer_exceptions(report: PatternReport) -> None:
@@ -94,13 +135,14 @@ def _offer_exceptions(report: PatternReport) -> None:
         if pattern.new_text is not None and pattern.old_text:
             continue
         taken = [each.old_text for each in changes if each.old_text and each.target == pattern.target]
-        pattern.old_text = _last_free_line(target_text(pattern.target), taken)
+        text = target_text(pattern.target)
+        pattern.old_text = _last_free_line(text, text, taken)
         pattern.new_text = f"{pattern.old_text}\n- {pattern.name.rstrip('.')}, whatever another rule says."
 
 
-def _last_free_line(text: str, taken: list[str]) -> str:
-    """The last line that a rule can be added after, whichever of the other changes are approved."""
-    for line in reversed(text.split("\n")):
+def _last_free_line(part: str, text: str, taken: list[str]) -> str:
+    """The last line in a part of `text` that a rule can follow, whichever other changes are approved."""
+    for line in reversed(part.split("\n")):
         is_taken = any(old in line or line in old for old in taken)
         if not is_taken and len(find_passages(text, line)) == 1:
             return line
@@ -133,10 +175,13 @@ def _bare_change(instance: Instance) -> tuple[str, ...]:
 
 
 def _instances(cited: CitedPattern) -> list[Instance]:
-    return [
-        Instance(_short(quote.before), _short(quote.after), _short(edit.context), today())
-        for edit, quote in cited.quotes.items()
-    ]
+    instances = []
+    for edit, quote in cited.quotes.items():
+        seen_on = today()
+        if edit.request:
+            seen_on += f', when you asked "{clip(edit.request, _REQUEST_LENGTH)}"'
+        instances.append(Instance(_short(quote.before), _short(quote.after), _short(edit.context), seen_on))
+    return instances
 
 
 def _short(text: str) -> str:
@@ -155,12 +200,16 @@ def _obstacle(cited: CitedPattern, held: HeldPattern | None) -> str:
     return ""
 
 
-def _record_repeat(sighting: PatternSeen, case: Case, project: Project) -> None:
+def _record_repeat(rule: Rule, sighting: PatternSeen, case: Case, project: Project) -> None:
     """Note that the writer had to apply by hand what a rule already says. One piece counts once."""
+    event = RuleEvent(
+        what="by hand", name=rule.name, target=rule.target, wording=rule.wording, time=time.time()
+    )
+    case.analysis.rules.append(event)
     words = "; ".join(f"{each.before} → {each.after}" for each in sighting.instances)
     record_repeat(
         project,
-        PROSE + sighting.name,
+        PROSE + rule.name,
         ref=case.analysis.baseline,
         time=timestamp(),
         conversation="",
@@ -180,9 +229,42 @@ def _item(
     instances = list(sighting.instances)
     if held:
         instances = held.instances + instances
+    reason = f"{why}: {inert_line(pattern.reason or pattern.category)}"
+    return _shown(sighting.name, change, reason, instances, project)
+
+
+def _check_item(
+    rule: Rule, sighting: PatternSeen, taken: list[str], project: Project
+) -> Item[Recommendation]:
+    """The offer to make a rule a hard fail. It leaves alone the `taken` text, which other offers change."""
+    review = target_text(REVIEW)
+    anchor = _last_free_line(hard_fails(review), review, taken)
+    check = f"Anything that goes against this rule: {rule.wording or rule.name}"
+    if rule.target == REVIEW and rule.wording:
+        check = rule.wording  # an advisory is worded as a fault already
+    elif rule.target not in SHIPPED_RULES:
+        check = f"In the register {Path(rule.target).stem}, a{check[1:]}"
+    change = Recommendation(
+        sighting=replace(sighting, target=REVIEW),
+        old=anchor,
+        head=f"{anchor}\n",
+        wording=defused(f"- {check}", REVIEW),
+        tail="",
+        checks=rule.target,
+    )
+    reason = (
+        "Why: You have had to apply this rule yourself in more than one piece. As a check, the reviewer "
+        "looks for it in each draft, and Claude fixes it before you read."
+    )
+    return _shown(f"Have the reviewer check: {rule.name}", change, reason, sighting.instances, project)
+
+
+def _shown(
+    title: str, change: Recommendation, reason: str, instances: Sequence[Instance], project: Project
+) -> Item[Recommendation]:
     detail = [
-        _target_line(pattern.target, project),
-        f"{why}: {inert_line(pattern.reason or pattern.category)}",
+        _target_line(change.sighting.target, project),
+        reason,
         "",
         *tables.header(("Before", "After", "Seen on")),
         *(tables.row((seen.before, seen.after, seen.session)) for seen in instances),
@@ -193,7 +275,7 @@ def _item(
         "New text:",
         *_quoted(change.wording or "(nothing: the old text is removed)"),
     ]
-    return Item(inert_line(sighting.name), change, detail=visible("\n".join(detail)))
+    return Item(inert_line(title), change, detail=visible("\n".join(detail)))
 
 
 def _recommendation(pattern: Pattern, sighting: PatternSeen) -> Recommendation:
@@ -242,7 +324,12 @@ def _note(cited: CitedPattern, sighting: PatternSeen, obstacle: str) -> list[str
         heading += f" {cited.pattern.reason}"
     if obstacle:
         heading += f" Not proposed: {obstacle}."
-    examples = [f"- {inert_line(_example(seen))}" for seen in sighting.instances[:3]]
+    examples = []
+    for edit, seen in zip(cited.quotes, sighting.instances[:3]):
+        example = _example(seen)
+        if edit.request:
+            example += f', when you asked "{clip(edit.request, _REQUEST_LENGTH)}"'
+        examples.append(f"- {inert_line(example)}")
     return [inert_line(heading), *examples]
 
 

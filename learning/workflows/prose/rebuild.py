@@ -1,33 +1,59 @@
-"""Claude's last version of a file, from the tool calls in the transcripts."""
+"""Claude's versions of a file, and the requests that led to them, from the transcripts."""
 
 from __future__ import annotations
 
 import json
 import mmap
 import os
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from learning.base.errors import AfterwordError
-from learning.hosts.events import Kind, ToolCall, ToolResult
+from learning.hosts.events import Command, HumanTurn, Kind, ToolCall, ToolResult
 from learning.hosts.registry import MAIN_HOST
 from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 from learning.hosts.views import text_after
+from learning.workflows.prose.diff.prose_edits import UNRELATED, likeness
+
+_GATE_COMMAND = re.compile(r"\bafterword prose (review|snapshot)\b")
 
 
-@dataclass(frozen=True)
+class Round(NamedTuple):
+    """The piece before some changes, and after them."""
+
+    before: str
+    after: str
+    request: str = ""  # the writer's words, if Claude made the changes for them
+
+
+@dataclass
 class Version:
+    """A piece as Claude last left it, and how it came to be so."""
+
     text: str
     time: str
+    started: str  # the time of the first draft
     whole: bool  # False if Claude only edited a file that somebody else wrote
+    by_hand: list[Round] = field(default_factory=list)  # what changed between two of Claude's changes
+    requested: list[Round] = field(default_factory=list)
 
 
-class _Use(NamedTuple):
+@dataclass
+class _Turn:
+    """What the writer said. Each turn has its own, which the calls in it share."""
+
+    words: str
+
+
+@dataclass
+class _Use:
     call: ToolUse
     result: ToolResult
+    turn: _Turn | None  # None if it follows from no request: a subagent's work, or a fix of the review gate
 
 
 def last_version(file: Path) -> Version | None:
@@ -35,26 +61,54 @@ def last_version(file: Path) -> Version | None:
     seen: set[str] = set()
     uses = [use for path in _transcripts_naming(file) for use in _uses(path, file, seen)]
     uses.sort(key=lambda use: use.result.place.time)
-    # A Read after the last write may show the user's edits, which are no part of Claude's version.
-    while uses and uses[-1].call.kind is Kind.READ:
-        uses.pop()
-    if not uses:
-        return None
+    version = None
     text = None
+    last = None  # the last call that wrote it: a later Read may show the user's edits
+    drafting = None  # the turn of the first draft, all of whose changes belong to that draft
     for use in uses:
+        before = use.result.original.replace("\r\n", "\n") or text
         text = _replay(use, file, text)
-    if text is None:
+        if use.call.kind is Kind.READ:
+            continue
+        if text is None:
+            version = None
+        elif version is None or before is None or _starts_afresh(use, before, text):
+            time = use.result.place.time
+            version = Version(text, time, started=time, whole=use.call.kind is not Kind.EDIT)
+            drafting = use.turn
+        else:
+            _advance(version, use, before, text, is_requested=use.turn is not drafting)
+        last = use
+    if last and not version:
         raise AfterwordError(
             f"Claude edited {file.name}, but the transcripts do not hold enough to rebuild its version",
             "Write the next piece with /prose-craft, which keeps snapshots.",
         )
-    is_whole = any(use.call.kind in (Kind.WRITE, Kind.SHELL) for use in uses)
-    return Version(text, uses[-1].result.place.time, whole=is_whole)
+    return version
+
+
+def _starts_afresh(use: _Use, before: str, after: str) -> bool:
+    """Whether the call put another piece in the file: `draft.md` holds one after another."""
+    return use.call.kind is not Kind.EDIT and likeness(before, after) < UNRELATED
+
+
+def _advance(version: Version, use: _Use, before: str, after: str, *, is_requested: bool) -> None:
+    """Take in a later change of Claude's. The calls that answer one request make one round."""
+    if before.split() != version.text.split():
+        version.by_hand.append(Round(version.text, before))
+    if is_requested and use.turn and use.turn.words:
+        request = use.turn.words
+        if version.requested and version.requested[-1][1:] == (before, request):
+            before = version.requested.pop().before
+        version.requested.append(Round(before, after, request))
+    version.text = after
+    version.time = use.result.place.time
+    version.whole = version.whole or use.call.kind is not Kind.EDIT
 
 
 def has_handled(file: Path) -> bool:
     """Whether the client has let Claude read or write the file."""
-    return any(next(_uses(path, file, set()), None) for path in _transcripts_naming(file))
+    return any(_uses(path, file, set()) for path in _transcripts_naming(file))
 
 
 def _transcripts_naming(file: Path) -> Iterator[str]:
@@ -69,16 +123,29 @@ def _transcripts_naming(file: Path) -> Iterator[str]:
             continue
 
 
-def _uses(transcript: str, file: Path, seen: set[str]) -> Iterator[_Use]:
+def _uses(transcript: str, file: Path, seen: set[str]) -> list[_Use]:
     """The calls in a transcript that read or changed the file, and went well."""
+    uses: list[_Use] = []
     waiting: dict[str, ToolUse] = {}
+    turn = None
+    unreviewed = 0  # the first use since the writer spoke, or the review began
     for event in Transcript(transcript, seen=seen):
-        if isinstance(event, ToolCall):
+        if isinstance(event, (HumanTurn, Command)):
+            words = event.text if isinstance(event, HumanTurn) else f"/{event.name} {event.arguments}"
+            turn = _Turn(words)
+            unreviewed = len(uses)
+        elif isinstance(event, ToolCall):
             use = ToolUse.of(event)
             if _concerns(use, file):
                 waiting[event.id] = use
+            elif gate := _GATE_COMMAND.search(use.script):
+                if gate[1] == "snapshot":  # what led up to it carried out the reviewers' findings
+                    for fix in uses[unreviewed:]:
+                        fix.turn = None
+                unreviewed = len(uses)
         elif isinstance(event, ToolResult) and event.status == "ok" and event.id in waiting:
-            yield _Use(waiting.pop(event.id), event)
+            uses.append(_Use(waiting.pop(event.id), event, turn))
+    return uses
 
 
 def _concerns(use: ToolUse, file: Path) -> bool:

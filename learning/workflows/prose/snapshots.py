@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Annotated, Any, Optional
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from rapidfuzz.distance import Indel
 
 from learning.base.encoding import decode, read_bytes, read_text
 from learning.base.errors import AfterwordError
@@ -23,6 +22,7 @@ from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.consent.drafts import describe
 from learning.hosts.project import Project
+from learning.workflows.prose.diff.prose_edits import UNRELATED, likeness
 from learning.workflows.prose.findings import ReviewerNotes, with_decisions
 from learning.workflows.prose.locations import (
     MAX_PIECE_BYTES,
@@ -34,8 +34,6 @@ from learning.workflows.prose.locations import (
 from learning.workflows.prose.rebuild import last_version
 
 MAX_SETS = 200
-_WORDS_COMPARED = 5_000
-_LIKENESS = 0.3  # unrelated texts share fewer of their words than this, in order
 _LIKENESS_IF_RENAMED = 0.6  # with no name to go by, most of the text must be there
 _NAME = r"^[^/\\\x00]*[^/\\\x00.]$"
 FileName = Annotated[str, Field(pattern=_NAME)]
@@ -113,12 +111,8 @@ def _has_moved(entry: SnapshotSet, file: Path) -> bool:
     snapshot = snapshot_file(entry.post_review)
     if Path(entry.file).exists() or not snapshot.exists():
         return False
-    likeness = Indel.normalized_similarity(_first_words(snapshot), _first_words(file))
-    return likeness >= (_LIKENESS if is_namesake else _LIKENESS_IF_RENAMED)
-
-
-def _first_words(path: Path) -> list[str]:
-    return read_text(path, MAX_PIECE_BYTES).split()[:_WORDS_COMPARED]
+    shared = likeness(read_text(snapshot, MAX_PIECE_BYTES), read_text(file, MAX_PIECE_BYTES))
+    return shared >= (UNRELATED if is_namesake else _LIKENESS_IF_RENAMED)
 
 
 def snapshot_file(name: str) -> Path:

@@ -141,7 +141,6 @@ def test_only_the_newest_sets_are_kept(reviewed, snapshots, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["prepare", "post.md"], "has not been edited"),
         (["prepare", "other.md"], "has no snapshot, and no transcript"),
         (["prepare", "gone.md"], "does not exist"),
         (["prepare", "."], "not a regular file"),

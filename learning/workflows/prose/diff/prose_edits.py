@@ -7,10 +7,14 @@ from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from typing import Literal
 
+from rapidfuzz.distance import Indel
+
 from learning.workflows.prose.diff.align import MOVED_WORDS, Pair, find_moves, gaps, joined, match
 from learning.workflows.prose.diff.hunks import shape
 from learning.workflows.prose.diff.tokens import Tokens
 
+UNRELATED = 0.3  # two texts with less `likeness` are not versions of one piece
+_WORDS_COMPARED = 5_000
 _CONTEXT = 12  # tokens on each side, at most
 
 EditKind = Literal["replace", "cut", "add", "move", "advice accepted", "advice rejected", "advice reworded"]
@@ -26,11 +30,21 @@ class ProseEdit:
     context: str
     line_before: int
     line_after: int
+    request: str = ""  # the writer's words, if they asked for the change and Claude made it
 
     @property
     def is_advice(self) -> bool:
         """Whether this is a decision on an advisory, which Claude carried out, and no change by hand."""
         return self.kind.startswith("advice")
+
+    @property
+    def is_by_hand(self) -> bool:
+        return not (self.is_advice or self.request)
+
+
+def likeness(before: str, after: str) -> float:
+    """The share of their first words that two texts have in common, in order."""
+    return Indel.normalized_similarity(before.split()[:_WORDS_COMPARED], after.split()[:_WORDS_COMPARED])
 
 
 def find_edits(before: str, after: str) -> list[ProseEdit]:

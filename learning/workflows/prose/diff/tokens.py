@@ -13,11 +13,17 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 # `\w` leaves out combining marks, which Indic scripts, Thai, Hebrew and Arabic need inside a word.
 _MARKS = "".join(chr(code) for code in range(0x300, 0x1B00) if unicodedata.category(chr(code))[0] == "M")
 _WORD = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])+"
-_TOKEN = re.compile(rf"{_WORD}(?:(?:['’.]|(?<=\d),(?=\d)){_WORD})*|\S")
+_TOKEN = re.compile(rf"{_WORD}(?:(?:['‘’.]|(?<=\d),(?=\d)){_WORD})*|\.\.\.|\S")
+# An editor curls quotes and joins dots as one types, which is no choice of the writer's.
+_PLAIN_MARKS = str.maketrans("‘’ʼ‚“”„‑", "''''\"\"\"-")
 _QUOTE_PREFIX = re.compile(r" *(?:> ?)+")
 _ENDS = frozenset(".!?…。！？")
-_CLOSERS = frozenset("\"'”’)]*_»")
+_CLOSERS = frozenset("\"')]*_»")
 _ITEM_MARKS = frozenset("-*+#|")
+
+
+def count_words(text: str) -> int:
+    return sum(token[0].isalnum() for token in _TOKEN.findall(text))
 
 
 class Tokens:
@@ -27,7 +33,7 @@ class Tokens:
         self.text = re.sub(r"\r\n?", "\n", text)
         self._plain = _blank_continued_quotes(self.text)
         self._spans = [match.span() for match in _TOKEN.finditer(self._plain)]
-        self.keys = [unicodedata.normalize("NFC", self.text[start:end]) for start, end in self._spans]
+        self.keys = [_key(self.text[start:end]) for start, end in self._spans]
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -95,6 +101,11 @@ class Tokens:
     @cached_property
     def _newlines(self) -> list[int]:
         return [match.start() for match in re.finditer("\n", self.text)]
+
+
+def _key(token: str) -> str:
+    """What a token is compared by."""
+    return unicodedata.normalize("NFC", token).translate(_PLAIN_MARKS).replace("...", "…")
 
 
 def _blank_continued_quotes(text: str) -> str:
