@@ -13,7 +13,7 @@ from functools import cache
 from typing import NamedTuple
 
 from learning.base.home import home_path
-from learning.hosts.roots import is_within, main_root, worktree_root
+from learning.hosts.roots import composed, folded, is_within, main_root, worktree_root
 from learning.hosts.tools import GUARD_TOOLS
 
 MAX_CHOICES = 32
@@ -34,6 +34,7 @@ class ProjectPaths:
     def __init__(self, root: str) -> None:
         self.root = root
         self._known: dict[str, _Names] = {}
+        self._globs: dict[str, list[str]] = {}
 
     def covers(self, globs: Sequence[str], path: str, tree: bool = False) -> bool:
         """Whether the file fits one of the globs or, if there are none, is in the project.
@@ -45,10 +46,9 @@ class ProjectPaths:
         if not globs:
             return bool(known.in_project)
         for written in globs:
-            for choice in choices(written):
-                glob = os.path.expanduser(choice.replace("\\", "/")).replace(os.sep, "/")
-                names = known.in_project + known.absolute if os.path.isabs(glob) else known.in_project
-                for name in names:
+            for glob in self._spellings_of(written):
+                names = known.in_project + known.absolute if _is_absolute(glob) else known.in_project
+                for name in map(folded, names):
                     if glob_matches(glob, name) or (tree and _reaches_into(glob, name)):
                         return True
         return False
@@ -56,6 +56,32 @@ class ProjectPaths:
     def names(self, path: str) -> list[str]:
         """The path from the top of its worktree and from the main root; nothing if it is outside both."""
         return self._look_up(path).in_project
+
+    def _spellings_of(self, written: str) -> list[str]:
+        """The glob's choices as paths are compared, each also with the links that it names followed."""
+        if written not in self._globs:
+            globs = []
+            for choice in choices(written):
+                glob = os.path.expanduser(choice.replace("\\", "/")).replace(os.sep, "/")
+                globs += [glob, *self._through_links(glob)]
+            self._globs[written] = [folded(glob) for glob in globs]
+        return self._globs[written]
+
+    def _through_links(self, glob: str) -> list[str]:
+        """The glob for the place that it leads to, if a link lies on its way. Then either name is guarded."""
+        is_absolute = _is_absolute(glob)
+        parts = glob.split("/")
+        path = "" if is_absolute else self.root + "/"
+        for at, part in enumerate(parts):
+            path += part
+            if part and not os.path.lexists(path):
+                break
+            if os.path.islink(path):
+                real = self._look_up(os.path.realpath(path))
+                starts = real.absolute if is_absolute else ["./" + name for name in real.in_project]
+                return ["/".join([start, *parts[at + 1 :]]) for start in starts]
+            path += "/"
+        return []
 
     def _look_up(self, path: str) -> _Names:
         if not path:
@@ -75,7 +101,12 @@ class ProjectPaths:
         is_linked = checkout != self.root and os.path.isfile(os.path.join(checkout, ".git"))
         if is_linked and main_root(checkout) == self.root:
             tops.insert(0, checkout)
-        return [path[len(top) :].replace(os.sep, "/").lstrip("/") for top in tops if is_within(path, top)]
+        names = []
+        for top in tops:
+            if is_within(folded(path), folded(top)):
+                name = composed(path)[len(composed(top)) :]
+                names.append(name.replace(os.sep, "/").lstrip("/"))
+        return names
 
 
 @cache
@@ -133,6 +164,10 @@ def name_matches(pattern: str, name: str) -> bool:
             at += 1
         at += len(piece)
     return at <= end
+
+
+def _is_absolute(glob: str) -> bool:
+    return glob.startswith("/") or os.path.isabs(glob)
 
 
 def _reaches_into(pattern: str, folder: str) -> bool:

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from learning.shell.programs import after_options, split_git
+from learning.guards.launchers import other_names, usual_name, without_workspace
+from learning.shell.programs import split_git
 from learning.shell.steps import Step
 from learning.shell.syntax import program_name, simple_commands
 
@@ -53,7 +54,8 @@ _SUBCOMMANDS = {
 }
 # How many words come in a fixed order. Those after them are files, packages or targets, in any order.
 _ORDERED = {
-    "rm": 0, "make": 0, "git add": 1, "git rm": 1, "git restore": 1, "git checkout": 1, "git push": 2,
+    **dict.fromkeys(("rm", "make", "mvn", "mvnw", "gradle", "gradlew", "sbt", "rake", "just", "turbo"), 0),
+    "git add": 1, "git rm": 1, "git restore": 1, "git checkout": 1, "git push": 2,
     "npm install": 1, "pnpm add": 1, "yarn add": 1, "bun add": 1, "pip install": 1,
 }  # fmt: skip
 _TASK_RUNNERS = ("npm", "pnpm", "yarn", "bun", "mise")
@@ -73,20 +75,12 @@ _BUILT_IN = (
     "version",
 )
 _BUILT_INTO_BUN = ("test", "build")
-# What runs a program in the project's environment, and those of its options that take a value.
-_RUNNERS = {
-    "bun x": "", "bundle exec": "", "bunx": "", "hatch run": "", "npm exec": "-w --workspace",
-    "npx": "-p --package", "pdm run": "", "pipenv run": "", "pnpm dlx": "", "pnpm exec": "", "poetry run": "",
-    "python -m": "", "python3 -m": "", "uvx": "--from --with --python", "yarn dlx": "", "yarn exec": "",
-    "uv run": "--with --python -p --group --extra --project --directory --package --env-file",
-}  # fmt: skip
-
-
 _LONGEST_GROUP = 4
 # With one of these, a check says what it is or what it would do, and succeeds without checking anything.
 _IDLE_FLAGS = frozenset(
     ("--help", "--version", "--dry-run", "--collect-only", "--co", "--list", "--listTests")
 )
+_SKIP_TESTS = frozenset(("-DskipTests", "-DskipTests=true", "-Dmaven.test.skip", "-Dmaven.test.skip=true"))
 
 
 class Written(NamedTuple):
@@ -102,15 +96,20 @@ def runs(commands: Sequence[str], step: Step, *, loosely: bool = False) -> bool:
     `loosely` is for a check that must have run, where `uv run pytest` is as good as `pytest`. A trigger is
     not matched so: a guard on `pytest` may exist to make the agent say `uv run pytest`.
     """
-    words = step.words
-    while words:
-        program = program_name(words[0])
-        for command in commands:
-            # Parsing each of hundreds of commands would cost a hook more than all else that it does.
-            is_named = program in command or "pip" in command
-            if is_named and _fits(command, step, words, loosely):
-                return True
-        words = _behind_runner(words) if loosely else []
+    if not step.words:
+        return False
+    names = other_names(step) if loosely else [step.words]
+    return any(spells(commands, step, words, loosely=loosely) for words in names)
+
+
+def spells(commands: Sequence[str], step: Step, words: list[str], *, loosely: bool = False) -> bool:
+    """Whether `words`, which are the step's or amount to the same, are one of a guard's commands."""
+    program = program_name(words[0])
+    for command in commands:
+        # Parsing each of hundreds of commands would cost a hook more than all else that it does.
+        is_named = program in command or "pip" in command
+        if is_named and _fits(command, step, words, loosely):
+            return True
     return False
 
 
@@ -246,17 +245,6 @@ class Spelling:
             self.words[at] = flag, word.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
 
 
-def _behind_runner(words: list[str]) -> list[str]:
-    """What `uv run`, `npx` and their like go on to run, or nothing."""
-    words = [program_name(words[0]), *words[1:]]
-    if words[:2] in (["mise", "exec"], ["mise", "x"]) and "--" in words:
-        return words[words.index("--") + 1 :]
-    for length in (2, 1):
-        if (options := _RUNNERS.get(" ".join(words[:length]))) is not None:
-            return after_options(words[length:], options.split())
-    return []
-
-
 def _as_pip(words: list[str]) -> list[str]:
     """`pip3` and `python -m pip` as `pip`."""
     family = program_name(words[0]).rstrip("0123456789.")
@@ -276,23 +264,37 @@ def _idle_flags(words: Sequence[str]) -> frozenset[str]:
     return _IDLE_FLAGS.intersection(words)
 
 
+def _skipped_goals(words: Sequence[str]) -> set[str]:
+    """The goals that Maven or Gradle is told to leave out."""
+    if usual_name(words[0]) not in ("mvn", "gradle"):
+        return set()
+    skipped = {goal for option, goal in zip(words, words[1:]) if option in ("-x", "--exclude-task")}
+    if _SKIP_TESTS.intersection(words):
+        skipped.add("test")
+    return skipped
+
+
 @cache
 def _wanted(command: str, loosely: bool) -> Spelling:
     return Spelling(written_words(command).words, loosely=loosely)
 
 
 def _fits(command: str, step: Step, words: list[str], loosely: bool) -> bool:
-    """Whether `words`, which are the step's or those behind its runner, are this command."""
     assignments, pattern = written_words(command)
     if not pattern or any(assignment not in step.assignments for assignment in assignments):
         return False
     if loosely and _idle_flags(step.words) - _idle_flags(pattern):
         return False
+    if (_skipped_goals(words) - _skipped_goals(pattern)).intersection(pattern):
+        return False
     # A bare program is about that very name, as in "pip3, not pip".
     if pattern[0] == "pip" and len(pattern) > 1:
         words = _as_pip(words)
-    if program_name(words[0]) != program_name(pattern[0]):
+    name_of = usual_name if loosely else program_name
+    if name_of(words[0]) != name_of(pattern[0]):
         return False
+    if program_name(words[0]) == "yarn" and not {"workspace", "workspaces"} & set(pattern):
+        words = without_workspace(words)
     wanted = _wanted(command, loosely)
     given = Spelling(words, loosely=loosely, as_run=True)
     if pattern[-1] == "--" and not given.has_dashes:

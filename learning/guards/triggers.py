@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from learning.guards.globs import ProjectPaths, any_name_matches, tool_globs
 from learning.guards.keys import Exemption, Guard, Values, unhandled
-from learning.guards.spellings import runs, written_words
+from learning.guards.spellings import runs, spells, written_words
 from learning.hosts.roots import current_branch, is_within, main_root, worktree_root
 from learning.hosts.tools import ToolUse
 from learning.shell.steps import Step
@@ -21,16 +21,36 @@ class Surroundings:
         self.root = root
         self.paths = ProjectPaths(root)
         self.branch_of = branch_of
+        self._pushes: dict[Step, list[str]] = {}
+
+    def branch_at(self, step: Step | None, folder: str) -> str:
+        """The branch that a step is on, or that the folder is on if no earlier step has switched it."""
+        if step and step.branch is not None:
+            return step.branch
+        return self.branch_of(folder) if folder else ""
+
+    def runs(self, commands: Values, step: Step) -> bool:
+        """Whether the step runs one of the commands, counting the remote and branch that a push implies."""
+        if runs(commands, step):
+            return True
+        if step.git[:1] != ["push"] or not any(" push " in command for command in commands):
+            return False
+        if step not in self._pushes:
+            from learning.guards.pushes import spelled_out  # it may start git, which takes slow imports
+
+            self._pushes[step] = spelled_out(step, self.branch_at(step, step.folder))
+        return spells(commands, step, self._pushes[step])
 
     def is_elsewhere(self, step: Step) -> bool:
         """Whether the step is known to run outside the project, or is git at work on another repository."""
-        if not step.folder:
+        folder = step.worktree_of or step.folder
+        if not folder:
             return False
-        if not self.paths.names(step.folder):
+        if not self.paths.names(folder):
             return True
         if step.program != "git" or not os.path.exists(os.path.join(self.root, ".git")):
             return False
-        top = worktree_root(step.folder)
+        top = worktree_root(folder)
         return is_within(top, self.root) and main_root(top) != self.root
 
 
@@ -67,7 +87,7 @@ def occasions(guard: Guard, use: ToolUse, where: Surroundings) -> Iterator[Occas
         return
     is_about_this_project = guard.branch or guard.changed or guard.needs
     for step in parts_of(use):
-        if guard.command and not (step and runs(guard.command, step)):
+        if guard.command and not (step and where.runs(guard.command, step)):
             continue
         if guard.command and is_about_this_project and step and where.is_elsewhere(step):
             continue
@@ -140,7 +160,7 @@ def _exempts(
     key: Exemption, values: Values, occasion: Occasion, where: Surroundings, steps: Sequence[Step]
 ) -> bool:
     if key == "command":
-        return any(runs(values, step) for step in _same_command(occasion.step, steps))
+        return any(where.runs(values, step) for step in _same_command(occasion.step, steps))
     if key == "path":  # one file that fits does not excuse the others that a step names
         return bool(occasion.files) and all(where.paths.covers(values, path) for path in occasion.files)
     if key == "text":
@@ -158,11 +178,7 @@ def _same_command(step: Step | None, steps: Sequence[Step]) -> list[Step]:
 
 
 def _is_on(globs: Values, occasion: Occasion, where: Surroundings) -> bool:
-    branch = ""
-    if occasion.step and occasion.step.branch is not None:
-        branch = occasion.step.branch
-    elif occasion.folder:
-        branch = where.branch_of(occasion.folder)
+    branch = where.branch_at(occasion.step, occasion.folder)
     return bool(branch) and any_name_matches(globs, branch)
 
 

@@ -14,6 +14,13 @@ def composed(path: str) -> str:
     return unicodedata.normalize("NFC", path)
 
 
+def folded(path: str) -> str:
+    """The path as the file system compares it. macOS and Windows take `Src` and `src` for one name."""
+    if sys.platform in ("darwin", "win32"):
+        return composed(path).lower()
+    return path
+
+
 def worktree_root(folder: str | os.PathLike[str]) -> str:
     """The top of the checkout that holds `folder`; outside git, the folder itself."""
     start = current = composed(os.path.realpath(folder))
@@ -50,11 +57,20 @@ def git_folder(checkout: str) -> str:
 
 def current_branch(folder: str) -> str:
     """The branch that is checked out where `folder` is, or "" if there is none."""
+    checkout = worktree_root(folder)
     try:
-        with open(os.path.join(git_folder(worktree_root(folder)), "HEAD"), "rb") as file:
-            return os.fsdecode(file.readline(4096)).strip().partition("ref: refs/heads/")[2]
+        with open(os.path.join(git_folder(checkout), "HEAD"), "rb") as file:
+            branch = os.fsdecode(file.readline(4096)).strip().partition("ref: refs/heads/")[2]
     except OSError:
         return ""
+    if branch != ".invalid":
+        return branch
+    # A repository in the reftable format has this stub, and keeps its real HEAD in binary tables.
+    from pathlib import Path
+
+    from learning.base.git import ask_git
+
+    return ask_git(Path(checkout), "branch", "--show-current")
 
 
 def linked_worktrees(root: str | os.PathLike[str]) -> list[str]:

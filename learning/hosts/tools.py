@@ -170,7 +170,7 @@ class ToolUse:
             return []
         from learning.shell.steps import steps  # most hook calls never need the parser
 
-        return steps(self.script, self.cwd)
+        return steps(self.script, self.cwd, powershell=self.tool == "PowerShell")
 
     @property
     def reads(self) -> list[str]:

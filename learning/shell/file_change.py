@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import NamedTuple
 
 _MAX_SED_COMMANDS = 100
@@ -27,9 +28,16 @@ def absolute(path: str, folder: str) -> str:
     """`path` as seen from `folder`. With no folder to start from, a relative path gives ""."""
     # No file has a NUL or half a surrogate pair in its name, and the system's calls refuse them.
     path = os.path.expanduser(path.replace("\0", "").encode("utf-8", "replace").decode())
+    path = _with_drive(path)
     if not folder and not os.path.isabs(path):
         return ""
-    return os.path.normpath(os.path.join(folder, path))
+    return os.path.normpath(os.path.join(_with_drive(folder), path))
+
+
+def _with_drive(path: str) -> str:
+    """On Windows, Git Bash's `/c/src` as `C:/src`."""
+    drive = os.path.sep == "\\" and re.match(r"(?:/cygdrive)?/([a-zA-Z])(?:/|$)", path)
+    return f"{drive[1].upper()}:/{path[drive.end() :]}" if drive else path
 
 
 def patched(patch: str, folder: str) -> list[FileChange]:

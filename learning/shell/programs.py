@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from learning.shell.powershell import is_powershell, powershell_commands
 from learning.shell.syntax import SimpleCommand, is_assignment, program_name, simple_commands
 
 MAX_SCRIPT = 1_000_000  # characters; the rest of a longer script is not read
@@ -40,12 +41,15 @@ _WINDOWS_SHELLS = {"cmd": ("/c", "//c"), "powershell": ("-c", "-command"), "pwsh
 _GIT_OPTIONS = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"]
 
 
-def commands(script: str) -> list[SimpleCommand]:
+def commands(script: str, *, powershell: bool = False) -> list[SimpleCommand]:
     """Every command that `script` runs. `sudo rm x` gives both `sudo rm x` and `rm x`.
 
     Where a limit leaves a part of it out, there is a command with no words that `is_unread`.
     """
-    found = _with_inner(simple_commands(script[:MAX_SCRIPT]), MAX_WRAPPERS)
+    found = [] if powershell else simple_commands(script[:MAX_SCRIPT])
+    if powershell or any(map(is_powershell, found)):
+        found = powershell_commands(script[:MAX_SCRIPT])
+    found = _with_inner(found, MAX_WRAPPERS)
     if len(script) > MAX_SCRIPT:
         found.append(SimpleCommand.unread())
     return found
@@ -54,6 +58,11 @@ def commands(script: str) -> list[SimpleCommand]:
 def programs(script: str) -> list[str]:
     """The names of the programs that `script` runs, in order."""
     return [command.program for command in commands(script) if command.words]
+
+
+def behind(words: list[str]) -> list[list[str]]:
+    """The words of each command that a wrapper or a shell is told to run."""
+    return [command.words for command in _inner(SimpleCommand(words)) if command.words]
 
 
 def wrapped(words: list[str]) -> list[str]:
@@ -86,10 +95,8 @@ def _with_inner(outer: list[SimpleCommand], allowance: int) -> list[SimpleComman
             inner = [SimpleCommand.unread()]
         first_chain = inner[0].chain if inner else None
         for child in inner:
-            child.outer = command
-            child.pipes |= command.pipes
-            child.is_passed_over |= command.is_passed_over
-            child.in_background |= command.in_background
+            child.outer = child.outer or command
+            child.share_fate(command)
             if child.chain is first_chain:
                 child.chain = command.chain
             child.scope = (*command.scope, -len(found), *child.scope)
@@ -105,13 +112,14 @@ def _inner(command: SimpleCommand) -> list[SimpleCommand]:
     arguments = command.words[1:]
     if program in _SHELLS or program == "su":
         return simple_commands(_shell_script(command))
-    if program == "eval":
+    if program in ("eval", "iex", "Invoke-Expression"):
         return simple_commands(" ".join(arguments))
     if program == "find":
         return _find_actions(arguments)
     for at, word in enumerate(arguments):
         if word.lower() in _WINDOWS_SHELLS.get(program, ()):
-            return simple_commands(" ".join(arguments[at + 1 :]))
+            # cmd's `del`, `copy` and `cd` are also names of cmdlets.
+            return powershell_commands(" ".join(arguments[at + 1 :]))
     words = wrapped(command.words)
     if not words:
         return []

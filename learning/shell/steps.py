@@ -1,23 +1,32 @@
-"""A script as steps: each command with the folder, branch and variables that those before it leave.
-
-A step knows the files that it plainly reads or changes. What a script or a compiler does to files is unseen.
-"""
+"""A script as steps: each command with the folder, branch and variables that those before it leave."""
 
 from __future__ import annotations
 
 import os
-from copy import copy
+from functools import cached_property
+from typing import NamedTuple
 
-from learning.shell.file_change import FileChange, absolute, patched, stream_edits
-from learning.shell.programs import READERS, commands, split_git
+from learning.shell.effects import files_changed, files_read, is_file
+from learning.shell.file_change import FileChange, absolute, patched
+from learning.shell.programs import commands, split_git
 from learning.shell.syntax import SimpleCommand, is_assignment
 
-_TAKE_A_SCRIPT = ("sed", "perl", "awk", "jq")
-_FIND_ANYTHING = frozenset(("-delete", "-type", "-mindepth", "-print"))  # these narrow by no name
 _MAX_PATH = 4096
 _MAX_VARIABLES = 100  # each step keeps those that it saw, so the oldest are forgotten
+_MAX_SWITCHES = 20
 _TOP_LEVEL = "$(git rev-parse --show-toplevel)"
 _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
+# The options with which a program works in another folder.
+_FOLDER_OPTIONS = {
+    "bun": ("--cwd",),
+    "go": ("-C",),
+    "make": ("-C", "--directory"),
+    "npm": ("--prefix",),
+    "pnpm": ("-C", "--dir"),
+    "poetry": ("-C", "--directory"),
+    "uv": ("--directory",),
+    "yarn": ("--cwd",),
+}
 
 
 class Step:
@@ -34,14 +43,15 @@ class Step:
         inherited = outer.assignments if outer else shell.exported
         self.assignments: list[str] = [*inherited, *command.assignments]
         self._variables = shell.variables
-        self.folder = shell.folder
+        self.folder = self._shell_folder = shell.folder
         self.git: list[str] = []  # git's subcommand and its arguments
         if self.program == "git":
             options, self.git = split_git(self.words[1:])
-            for option, value in zip(options, options[1:]):
-                if option == "-C":
-                    self.folder = self.locate(value)
+            self._move_by(("-C",), options)
+        elif self.program in _FOLDER_OPTIONS:
+            self._move_by(_FOLDER_OPTIONS[self.program], self.words)
         self.branch: str | None = None
+        self.worktree_of = ""  # if it runs in a worktree that an earlier step adds, where that step runs
         self._lossy_pipes = set() if shell.has_pipefail else command.pipes
 
     @property
@@ -69,17 +79,13 @@ class Step:
 
     @property
     def reads(self) -> list[str]:
-        words = list(self.command.reads)
-        if self.program in READERS and not _edits_in_place(self):
-            _, files = _scripts_and_files(self)
-            words += files
-        return self.locate_all(words)
+        return self.locate_all([*self.command.reads, *files_read(self.command)])
 
-    @property
+    @cached_property
     def changes(self) -> list[FileChange]:
         if self.program == "apply_patch":
             return patched(self.text, self.folder)
-        return _written_to(self) + _changed_by_program(self)
+        return self._written_to() + files_changed(self.command, self.locate_all)
 
     def follows(self, earlier: Step) -> bool:
         """Whether it runs only if `earlier` has succeeded: after `a &&`, and not after `a | tail &&`."""
@@ -100,23 +106,46 @@ class Step:
 
     def locate(self, word: str) -> str:
         """The absolute path that `word` names, or "" if that depends on something unknown."""
-        word = self.expand(word)
-        first = word.partition("/")[0]
-        return "" if "$" in first or "`" in first else absolute(word, self.folder)
+        return _located(self.expand(word), self.folder)
 
     def locate_all(self, words: list[str]) -> list[str]:
-        return [path for path in map(self.locate, words) if path]
+        """The paths that are known. A loop's variable gives one for each of its values."""
+        return self._paths(words, self.folder)
 
     def expand(self, word: str) -> str:
-        """With a variable at its start filled in, if we know its value."""
+        """With a variable at its start filled in, if we know its one value."""
+        expansions = self.expansions(word)
+        return expansions[0] if len(expansions) == 1 else word
+
+    def expansions(self, word: str) -> list[str]:
+        """The word with each value that a variable at its start takes."""
         first, slash, rest = word.partition("/")
-        if first in ("$PWD", "${PWD}", "$(pwd)", "`pwd`") and self.folder:
-            return self.folder + slash + rest
-        if first == _TOP_LEVEL and self.folder:
-            return _top_of(self.folder) + slash + rest
-        if first.startswith("$"):
-            return self._variables.get(first[1:].strip("{}"), first) + slash + rest
-        return word
+        values = [first]
+        if first in ("$PWD", "${PWD}", "$(pwd)", "`pwd`") and self._shell_folder:
+            values = [self._shell_folder]
+        elif first == _TOP_LEVEL and self._shell_folder:
+            values = [_top_of(self._shell_folder, {}) or self._shell_folder]
+        elif first.startswith("$"):
+            values = self._variables.get(first[1:].strip("{}"), values)
+        return [value + slash + rest for value in values]
+
+    def _paths(self, words: list[str], folder: str) -> list[str]:
+        paths = [_located(expanded, folder) for word in words for expanded in self.expansions(word)]
+        return [path for path in paths if path]
+
+    def _move_by(self, options: tuple[str, ...], words: list[str]) -> None:
+        for word, following in zip(words, [*words[1:], ""]):
+            option, equals, value = word.partition("=")
+            if option in options:
+                self.folder = self.locate(value if equals else following)
+
+    def _written_to(self) -> list[FileChange]:
+        """The files that its output is redirected to. The shell opens them, wherever the program works."""
+        command = self.command
+        targets = [word for word in command.writes if not word.startswith("/dev/")]
+        whole = command.words == ["cat"] and command.here is not None and not command.appends
+        paths = self._paths(targets, self._shell_folder)
+        return [FileChange(path, new=command.output(), whole=whole) for path in paths]
 
 
 class _Shell:
@@ -124,9 +153,14 @@ class _Shell:
 
     def __init__(self, folder: str) -> None:
         self.folder = self.previous = folder
-        self.variables = {"HOME": "~"}
+        self.variables = {"HOME": ["~"]}
         self.exported: list[str] = []
         self.has_pipefail = False
+
+    def subshell(self) -> _Shell:
+        copy = _Shell(self.folder)
+        vars(copy).update(vars(self))
+        return copy
 
     def run(self, step: Step) -> None:
         if step.program in ("cd", "pushd", "popd"):
@@ -152,31 +186,93 @@ class _Shell:
         values = dict(list(self.variables.items())[-_MAX_VARIABLES:])
         for word in assigned:
             name, _, text = word.partition("=")
-            values[name] = step.expand(text)[:_MAX_PATH]
+            values[name] = [step.expand(text)[:_MAX_PATH]]
+        if step.command.loop:
+            name, *words = step.command.loop[:_MAX_VARIABLES]
+            values[name] = [step.expand(word)[:_MAX_PATH] for word in words]
         self.variables = values
         if step.program == "export":
             self.exported = self.exported[-_MAX_VARIABLES:] + assigned
 
 
-def steps(script: str, cwd: str) -> list[Step]:
+class _Switch(NamedTuple):
+    folder: str
+    top: str  # of the checkout, or "" where the disk does not show it, as in a replay
+    branch: str
+
+
+class _Checkouts:
+    """The branches that the steps so far have checked out, and where."""
+
+    def __init__(self) -> None:
+        self._switches: list[_Switch] = []  # the latest first
+        self._made: dict[
+            str, str
+        ] = {}  # each new checkout; for a worktree, with the folder it was added from
+
+    def place(self, step: Step) -> None:
+        """Tell the step which branch it is on."""
+        if not self._switches:
+            return
+        top = _top_of(step.folder, self._made)
+        step.worktree_of = self._made.get(top, "")
+        for switch in self._switches:
+            if switch.top == top and (top or _are_nested(step.folder, switch.folder)):
+                step.branch = switch.branch
+                return
+
+    def run(self, step: Step) -> None:
+        if step.git[:2] == ["worktree", "add"]:
+            self._add_worktree(step)
+        elif step.git[:1] in (["init"], ["clone"]):
+            self._add_repository(step)
+        elif (branch := _switches_to(step)) is not None:
+            self._switch(step.folder, branch)
+
+    def _add_worktree(self, step: Step) -> None:
+        arguments = step.git[2:]
+        operands = _git_operands(arguments)
+        folder = step.locate(operands[0]) if operands else ""
+        if not folder:
+            return
+        # With no branch named, git makes one that is called as the folder is.
+        names = [*_new_branches(arguments), *operands[1:], os.path.basename(folder)]
+        self._made[folder] = step.worktree_of or step.folder
+        self._switch(folder, _branch_named(step, names[0]))
+
+    def _add_repository(self, step: Step) -> None:
+        operands = _git_operands(step.git[1:])
+        if step.git[0] == "init":
+            name = operands[-1] if operands else "."
+        elif len(operands) == 1:
+            name = os.path.basename(operands[0].rstrip("/")).removesuffix(".git")
+        else:
+            name = operands[-1] if operands else ""
+        folder = step.locate(name)
+        if folder and not os.path.exists(os.path.join(folder, ".git")):
+            self._made[folder] = ""
+            self._switch(folder, "")
+
+    def _switch(self, folder: str, branch: str) -> None:
+        switch = _Switch(folder, _top_of(folder, self._made), branch)
+        self._switches = [switch, *self._switches[:_MAX_SWITCHES]]
+
+
+def steps(script: str, cwd: str, *, powershell: bool = False) -> list[Step]:
     """The steps of a script that starts in `cwd`, in order."""
     placed: dict[SimpleCommand | None, Step] = {}
-    shells: dict[tuple[int, ...], _Shell] = {(): _Shell(cwd)}
-    switched = None
-    switched_in = ""
-    for command in commands(script):
+    shells: dict[tuple[int, ...], _Shell] = {(): _Shell(cwd and absolute(cwd, cwd))}
+    checkouts = _Checkouts()
+    for command in commands(script, powershell=powershell):
         scope = command.scope
         while scope not in shells:
             scope = scope[:-1]
         shell = shells[scope]
         if scope != command.scope:
-            shell = shells[command.scope] = copy(shell)
+            shell = shells[command.scope] = shell.subshell()
         step = placed[command] = Step(command, shell, placed.get(command.outer))
-        if switched is not None and _are_nested(step.folder, switched_in):
-            step.branch = switched
-        if (branch := _switches_to(step)) is not None:
-            switched = branch
-            switched_in = step.folder
+        checkouts.place(step)
+        checkouts.run(step)
         shell.run(step)
     return list(placed.values())
 
@@ -186,26 +282,49 @@ def _switches_to(step: Step) -> str | None:
     if step.words[:3] == ["gh", "pr", "checkout"]:
         return ""
     subcommand, *arguments = step.git or [""]
+    operands = _git_operands(arguments)
+    if subcommand == "branch" and {"-m", "-M", "--move"} & set(arguments) and len(operands) == 1:
+        return _branch_named(step, operands[0])
     if subcommand not in ("switch", "checkout"):
         return None
-    names = [value for option, value in zip(arguments, arguments[1:]) if _makes_branch(option)]
-    if not names:
-        names = [word for word in arguments if word == "-" or not word.startswith("-")]
-        if len(names) != 1 or (subcommand == "checkout" and ("--" in arguments or _is_file(step, names[0]))):
-            return None
-    name = step.expand(names[0])
-    if name == "-" or "$" in name or "--detach" in arguments:
+    if made := _new_branches(arguments):
+        return _branch_named(step, made[0])
+    if len(operands) != 1:
+        return None
+    if subcommand == "checkout" and ("--" in arguments or is_file(operands[0], step.locate_all)):
+        return None
+    if {"-t", "--track"} & set(arguments):
+        return _branch_named(step, operands[0].partition("/")[2])
+    return _branch_named(step, operands[0])
+
+
+def _branch_named(step: Step, word: str) -> str:
+    name = step.expand(word)
+    if name == "-" or "$" in name or {"--detach", "-d"} & set(step.git):
         return ""
     return name
+
+
+def _new_branches(arguments: list[str]) -> list[str]:
+    return [value for option, value in zip(arguments, arguments[1:]) if _makes_branch(option)]
+
+
+def _git_operands(arguments: list[str]) -> list[str]:
+    operands = []
+    for before, word in zip(["", *arguments], arguments):
+        is_a_value = _makes_branch(before) or before in ("--depth", "--branch", "--reason")
+        if not is_a_value and (word == "-" or not word.startswith("-")):
+            operands.append(word)
+    return operands
 
 
 def _makes_branch(option: str) -> bool:
     return option in _NEW_BRANCH or (option[:2] in ("-q", "-f") and "-" + option[2:] in _NEW_BRANCH)
 
 
-def _is_file(step: Step, word: str) -> bool:
-    """Whether `git checkout` was given a file. In a replay the file may be gone, so its name counts."""
-    return word == "." or os.path.splitext(word)[1][1:].isalpha() or os.path.isfile(step.locate(word))
+def _located(word: str, folder: str) -> str:
+    first = word.partition("/")[0]
+    return "" if "$" in first or "`" in first else absolute(word, folder)
 
 
 def _are_nested(one: str, other: str) -> bool:
@@ -213,102 +332,9 @@ def _are_nested(one: str, other: str) -> bool:
     return inner == outer or bool(outer and inner.startswith(outer + os.sep))
 
 
-def _top_of(folder: str) -> str:
-    top = folder
-    while not os.path.exists(os.path.join(top, ".git")):
-        if top == os.path.dirname(top):
-            return folder
-        top = os.path.dirname(top)
-    return top
-
-
-def _written_to(step: Step) -> list[FileChange]:
-    """The files that the step's output goes to."""
-    command = step.command
-    targets = [word for word in command.writes if not word.startswith("/dev/")]
-    if step.program == "tee":
-        targets += step.operands
-    whole = command.words == ["cat"] and command.here is not None and not command.appends
-    return [FileChange(path, new=command.output(), whole=whole) for path in step.locate_all(targets)]
-
-
-def _changed_by_program(step: Step) -> list[FileChange]:
-    """The files that a well-known program is told to remove, move, make or edit."""
-    program = step.program
-    operands = step.operands
-    if step.git[:1] in (["rm"], ["mv"]) and not {"--cached", "--dry-run", "-n"} & set(step.git):
-        program, *operands = (word for word in step.git if not word.startswith("-"))
-    if program in ("rm", "touch", "truncate", "unlink"):
-        tree = program == "rm" and any(map(_is_recursive, step.words))
-        return [FileChange(path, tree=tree) for path in step.locate_all(operands)]
-    if program in ("mv", "cp", "ln") and operands:
-        *sources, target = operands
-        arrived = [FileChange(path) for path in step.locate_all(_arrivals(step, sources, target))]
-        if program == "mv":
-            return [FileChange(path, tree=True) for path in step.locate_all(sources)] + arrived
-        return arrived
-    if program == "find" and "-delete" in step.words:
-        return _found_and_deleted(step)
-    if _edits_in_place(step):
-        return _edited_in_place(step)
-    return []
-
-
-def _edited_in_place(step: Step) -> list[FileChange]:
-    scripts, files = _scripts_and_files(step)
-    edits = []
-    for script in scripts:
-        edits += stream_edits(script)
-    changes = []
-    for path in step.locate_all(files):
-        for old, new in edits or [("", "")]:
-            changes.append(FileChange(path, old, new))
-    return changes
-
-
-def _is_recursive(word: str) -> bool:
-    return word == "--recursive" or (word[:1] == "-" and word[1:].isalpha() and "r" in word.lower())
-
-
-def _arrivals(step: Step, sources: list[str], target: str) -> list[str]:
-    if len(sources) > 1 or target.endswith(("/", ".")) or os.path.isdir(step.locate(target)):
-        return [f"{target}/{source.rstrip('/').rpartition('/')[2]}" for source in sources]
-    return [target]
-
-
-def _found_and_deleted(step: Step) -> list[FileChange]:
-    """What `find -delete` removes: whole folders, or one name in them. With any other test it is unknown."""
-    arguments = step.words[1:]
-    first_test = next(at for at, word in enumerate(arguments) if word.startswith(("-", "(", "!")))
-    folders = arguments[:first_test] or ["."]
-    tests = arguments[first_test:]
-    asked = {word for word in tests if word.startswith(("-", "!"))} - _FIND_ANYTHING
-    if asked == {"-name"} and tests[-1] != "-name":
-        name = tests[tests.index("-name") + 1]
-        return [FileChange(path) for path in step.locate_all([f"{folder}/{name}" for folder in folders])]
-    if asked:
-        return []
-    return [FileChange(path, tree=True) for path in step.locate_all(folders)]
-
-
-def _edits_in_place(step: Step) -> bool:
-    return step.program in ("sed", "gsed", "perl") and any(
-        word.startswith("--in-place") or (word[:1] == "-" and word[1:].lstrip("0Eanprlszw").startswith("i"))
-        for word in step.words[1:]
-    )
-
-
-def _scripts_and_files(step: Step) -> tuple[list[str], list[str]]:
-    """The step's scripts, and its files. Without `-e`, the first operand is the script."""
-    scripts = []
-    files = []
-    takes_script = step.program.removeprefix("g") in _TAKE_A_SCRIPT
-    for before, word in zip(step.words, step.words[1:]):
-        ends_in_e = before.startswith("-") and before[1:].isalpha() and before.endswith("e")
-        if takes_script and (ends_in_e or before == "--expression"):
-            scripts.append(word)
-        elif word and not word.startswith("-") and not word.lstrip("+").isdigit():
-            files.append(word)
-    if takes_script and not scripts:
-        return files[:1], files[1:]
-    return scripts, files
+def _top_of(folder: str, made: dict[str, str]) -> str:
+    """The top of the checkout that holds the folder, among those on disk and those about to be `made`."""
+    while folder and folder not in made and not os.path.exists(os.path.join(folder, ".git")):
+        parent = os.path.dirname(folder)
+        folder = parent if parent != folder else ""
+    return folder

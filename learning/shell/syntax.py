@@ -22,6 +22,7 @@ class SimpleCommand:
     def __init__(self, words: list[str], upstream: SimpleCommand | None = None) -> None:
         self.words = words
         self.assignments: list[str] = []
+        self.loop: list[str] = []  # of a `for`, the variable and then its values
         self.upstream = upstream  # the command that is piped into this one
         self.here: str | None = None  # its here-document or here-string
         self.writes: list[str] = []  # the files that its output is redirected to
@@ -40,6 +41,21 @@ class SimpleCommand:
         command = cls([])
         command.is_unread = True
         return command
+
+    def running(self, words: list[str]) -> SimpleCommand:
+        """A command that this one runs in its own shell, with the same input and the same fate."""
+        inner = SimpleCommand(words, self.upstream)
+        inner.outer = self
+        inner.chain = self.chain
+        inner.scope = self.scope
+        inner.share_fate(self)
+        return inner
+
+    def share_fate(self, outer: SimpleCommand) -> None:
+        """Whatever hides the exit code of what runs this command hides its own."""
+        self.pipes |= outer.pipes
+        self.is_passed_over |= outer.is_passed_over
+        self.in_background |= outer.in_background
 
     @property
     def program(self) -> str:
@@ -178,7 +194,7 @@ class _Parser(WordReader):
     def finish(self, piped: bool = False) -> None:
         """End the current command, unless it is empty, and start the next."""
         done = self.command
-        if done.words or done.writes or done.assignments:
+        if done.words or done.writes or done.assignments or done.loop:
             done.scope = self.scope
             done.chain = self.chain
             self.found.append(done)
@@ -285,7 +301,9 @@ class _Parser(WordReader):
     def _keyword(self, word: str) -> bool:
         """Step over the grammar that `word` opens, if it is a reserved word."""
         if word in ("for", "select"):
-            self._skip_words(until="do", stops=";\n(")
+            skipped = self._skip_words(until="do", stops=";\n(")
+            if skipped[1:2] == ["in"]:
+                self.command.loop = [skipped[0], *skipped[2:]]
         elif word == "[[":
             self._skip_words(until="]]")
         elif word == "case":
@@ -306,7 +324,8 @@ class _Parser(WordReader):
         self._skip_words(until="esac", stops=")")
         self.take(")")
 
-    def _skip_words(self, until: str, stops: str = "") -> None:
+    def _skip_words(self, until: str, stops: str = "") -> list[str]:
+        skipped = []
         while (char := self.peek()) and char not in stops:
             if char == "#":
                 self._skip_comment()
@@ -314,5 +333,8 @@ class _Parser(WordReader):
                 self._read_heredocs()
             elif char in WORD_ENDS:
                 self.at += 1
-            elif self.word() == until:
-                return
+            elif (word := self.word()) == until:
+                break
+            else:
+                skipped.append(word)
+        return skipped

@@ -74,7 +74,7 @@ def test_the_branch_that_earlier_steps_leave(script, branch):
     ("script", "joined"),
     [
         ("lint && a && push", True),
-        ("lint | tail &&\n push", True),
+        ("lint | tail &&\n push", False),
         ('(lint) && a "$(cat <<E\nx\nE\n)" && sudo push', True),
         ("lint; push", False),
         ("lint && a\npush", False),
