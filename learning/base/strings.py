@@ -6,6 +6,8 @@ import os
 import re
 import unicodedata
 
+_NOTE_OF_A_CUT = 40  # characters, at the most
+
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
@@ -19,12 +21,19 @@ def clip(text: str, limit: int) -> str:
 
 
 def clip_middle(text: str, limit: int) -> str:
-    """About `limit` characters of the head and tail, where output and pastes keep their point."""
-    if len(text) <= limit:
+    """About `limit` characters of the head and tail, where output and pastes keep their point.
+
+    A text that is barely over stays whole, since the note of the cut would be longer than what it stands for.
+    """
+    if len(text) <= limit + _NOTE_OF_A_CUT:
         return text
-    head = limit * 2 // 3
-    tail = limit // 3
-    return f"{text[:head]} [… {len(text) - head - tail} characters …] {text[len(text) - tail :]}"
+    end = limit * 2 // 3
+    start = len(text) - limit // 3
+    if (space := text.rfind(" ", end * 9 // 10, end + 1)) > 0:  # between words, where that costs little
+        end = space
+    if (space := text.find(" ", start - 1, start + limit // 15)) > 0:
+        start = space + 1
+    return f"{text[:end]} [… {start - end} characters …] {text[start:]}"
 
 
 def split_lines(text: str) -> list[str]:
