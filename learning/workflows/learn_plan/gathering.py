@@ -213,7 +213,7 @@ def _plan_source(bundle: Bundle, plan: PlanChoice) -> Source:
     ]
     if listed := rivals + plan.rival_files[:_MOST_LISTED]:
         return _source("plan", "plan", "ambiguous", f"it could be {', '.join(listed)}; choose with --plan")
-    return _source("plan", "plan", "missing", "none was approved in plan mode; give a file with --plan")
+    return _source("plan", "plan", "missing", "none was approved for this work; give a file with --plan")
 
 
 def _diff_source(bundle: Bundle, work: Work | Unknown, diff: Diff | None) -> Source:

@@ -16,6 +16,7 @@ from learning.hosts.conversations import inside_client
 from learning.hosts.folders import config_path
 from learning.hosts.project import Project
 from learning.text.inert import visible
+from learning.workflows.learn_plan.landed_work import Diff
 from learning.workflows.learn_plan.manifest import Role
 from learning.workflows.learn_plan.ties import Clues, ProposedPlan, TiedConversation
 
@@ -66,15 +67,28 @@ def approved_plan(conversations: list[TiedConversation], clues: Clues) -> PlanCh
         return PlanChoice(text, f"approved in conversation {conversation.id[:8]}")
     if plans or not clues.diff:
         return PlanChoice(rivals=list(plans))
-    names = {posixpath.basename(file) for file in clues.diff.files}
-    elsewhere = [
-        _tidy(proposal.text)
-        for conversation in reversed(conversations)
-        for proposal in conversation.proposals
-        if proposal.is_approved and not names.isdisjoint(re.findall(r"[\w.-]*\w", proposal.text))
-    ]
     files = sorted(filter(_LOOKS_LIKE_A_PLAN.search, clues.diff.files))
-    return PlanChoice(rivals=list(dict.fromkeys(elsewhere)), rival_files=files)
+    return PlanChoice(rivals=_left_for_later(conversations, clues.diff), rival_files=files)
+
+
+def _left_for_later(conversations: list[TiedConversation], diff: Diff) -> list[str]:
+    """The plans that nothing ties to the work, but that it may have followed, latest first.
+
+    Naming one of its files is not enough, since most plans name a README or a main file. A plan that a
+    conversation went on to carry out was for other work, and so was one approved at another time.
+    """
+    names = {posixpath.basename(file) for file in diff.files}
+    carried_out = set()
+    possible = []
+    for conversation in reversed(conversations):
+        for proposal in conversation.proposals:
+            text = _tidy(proposal.text)
+            is_timely = diff.began <= proposal.time <= diff.ended
+            if conversation.last_action >= proposal.position:
+                carried_out.add(text)
+            elif proposal.is_approved and is_timely and names.intersection(re.findall(r"[\w.-]*\w", text)):
+                possible.append(text)
+    return [text for text in dict.fromkeys(possible) if text not in carried_out]
 
 
 def stretches(conversations: list[TiedConversation], plan: PlanChoice, branch: str) -> list[Stretch]:
@@ -104,7 +118,12 @@ def _in_force(conversation: TiedConversation, branch: str) -> list[ProposedPlan]
     """The plans approved for this work. A long conversation has plans for other work too."""
     approved = [proposal for proposal in conversation.proposals if proposal.is_approved]
     if not conversation.deeds:
-        return [proposal for proposal in approved if branch and proposal.branch == branch] or approved
+        if here := [proposal for proposal in approved if branch and proposal.branch == branch]:
+            return here
+        # Work is often planned before its branch is made. What was planned on leaving it is other work.
+        if conversation.reached_branch_at is not None:
+            return [each for each in approved if each.position <= conversation.reached_branch_at][-1:]
+        return approved
     first = min(conversation.deeds)
     last = max(conversation.deeds)
     before = [proposal for proposal in approved if proposal.position <= first]

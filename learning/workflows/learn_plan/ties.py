@@ -95,6 +95,7 @@ class ProposedPlan:
     is_approved: bool
     position: int  # how many events of its conversation come before the work on it
     branch: str
+    time: float
 
 
 @dataclass
@@ -106,6 +107,7 @@ class TiedConversation:
     writing: Writing = field(default_factory=Writing)
     last_action: int = -1  # the position of its last edit or command
     wrote_plan_at: int | None = None
+    reached_branch_at: int | None = None
     started: str = ""
     proposals: list[ProposedPlan] = field(default_factory=list)
 
@@ -188,29 +190,29 @@ class _Reader:
         if _starts_learning(event):
             self._branch = ""  # learning from a branch is not working on it
         if self._branch and event.place.branch == self._branch and not conversation.tie:
-            self._ran_on_the_branch(event)
+            self._ran_on_the_branch(position, event)
         if isinstance(event, ToolCall) and (event.edits_files or event.kind in (*_ACTING, Kind.PLAN)):
             self._waiting[event.id] = event
         elif isinstance(event, ToolResult) and (call := self._waiting.pop(event.id, None)):
             self._finished(position, call, event)
         elif isinstance(event, CarriedPlan):
-            conversation.proposals.append(ProposedPlan(event.text, True, position or 0, event.place.branch))
+            self._proposed(event.text, True, position or 0, event)
 
-    def _ran_on_the_branch(self, event: Event) -> None:
+    def _ran_on_the_branch(self, position: int | None, event: Event) -> None:
         """Tie it to the work, unless it ran too early: a name such as `fix` is used again and again."""
         time = parse_time(event.place.time)
         if self._diff and time and time < self._diff.forked:
             self._conversation.doubt = f"ran on an earlier {self._branch}"
         else:
             self._conversation.tie = f"ran on {self._branch}"
+            self._conversation.reached_branch_at = position
 
     def _finished(self, position: int | None, call: ToolCall, result: ToolResult) -> None:
         use = ToolUse.of(call)
         if call.kind is Kind.PLAN:
             text = (result.plan or use.plan).strip()
             if text and position is not None:
-                proposal = ProposedPlan(text, result.status == "ok", position + 1, call.place.branch)
-                self._conversation.proposals.append(proposal)
+                self._proposed(text, result.status == "ok", position + 1, call)
         elif call.kind in _ACTING:
             self._acted(position)
             if not self._diff or "commit" not in use.script:
@@ -220,6 +222,12 @@ class _Reader:
         elif result.status == "ok":
             for change in use.changes:
                 self._edited(position, call, change, result.original if change.whole else change.old)
+
+    def _proposed(self, text: str, is_approved: bool, position: int, event: Event) -> None:
+        time = parse_time(event.place.time) or 0
+        self._conversation.proposals.append(
+            ProposedPlan(text, is_approved, position, event.place.branch, time)
+        )
 
     def _edited(self, position: int | None, call: ToolCall, change: FileChange, old: str) -> None:
         path = change.path.replace("\\", "/")

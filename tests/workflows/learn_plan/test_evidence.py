@@ -174,3 +174,23 @@ def test_no_secret_reaches_the_bundle(branch, afterword, home):
     result = afterword("evidence", "--json")
     assert [source["status"] for source in result.json["sources"]] == ["found"] * 5
     assert (leaks(result.out), leaks_under(home / ".afterword")) == ([], {})
+
+
+def test_plans_that_only_name_the_same_file_leave_the_plan_missing(merged, evidence):
+    OnBranch(merged, "main", days_ago=9).approve("# Long ago\n\nRename things in cart.py.")
+    other = "# Taxes\n\nAdd a module, and call it from cart.py."
+    OnBranch(merged, "main").approve(other)
+    talk = OnBranch(merged, "taxes")
+    talk.user(f"Implement the following plan:\n\n{other}")
+    talk.edit(merged / "src/tax.py", "", "RATE = 19")
+    manifest = evidence()
+    assert (manifest["plan"]["status"], manifest["planning-session"]["status"]) == ("missing", "missing")
+
+
+def test_plans_made_after_leaving_the_branch_are_for_other_work(merged, evidence):
+    talk = OnBranch(merged, "discounts")
+    talk.user("Run the tests")
+    talk.branch = "logo"
+    talk.approve("# A new logo")
+    talk.approve("# A newer logo")
+    assert evidence()["plan"]["status"] == "missing"
