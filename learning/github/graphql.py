@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import time
 from email.message import Message
 from email.parser import HeaderParser
@@ -17,6 +18,8 @@ from learning.github.gh import GhError, Repository, gh
 
 _LONGEST_WAIT = 20  # seconds
 _WAIT_IF_UNTOLD = 60  # as GitHub's documentation asks
+_AFTER_A_SERVER_ERROR = 1
+_SERVER_ERROR = re.compile(r"HTTP/\S+ 5\d\d")
 _POINTS_SPARED = 100  # of the hour's, for the user's other tools
 
 
@@ -30,9 +33,18 @@ class GraphQL:
         self._pause_file = home_path("cache", f"github-pause-{repository.host}.json")
 
     def ask(self, query: str, **variables: object) -> dict[str, Any]:
-        """The `repository` of the answer."""
+        """The `repository` of the answer, with None for each part that GitHub could not find."""
         variables.update(owner=self._repository.owner, name=self._repository.name)
         request = json.dumps({"query": query, "variables": variables})
+        try:
+            return self._within_limits(request)
+        except GhError as error:
+            if not _SERVER_ERROR.match(error.output):
+                raise
+        sleep(_AFTER_A_SERVER_ERROR)
+        return self._within_limits(request)
+
+    def _within_limits(self, request: str) -> dict[str, Any]:
         for _ in range(2):
             self._wait_for_the_limit()
             if (answer := self._send(request)) is not None:
@@ -45,7 +57,7 @@ class GraphQL:
         try:
             headers, body = _split(gh(self._root, *arguments, stdin=request))
         except GhError as error:
-            headers, _ = _split(error.output)
+            headers, body = _split(error.output)
             if "retry-after" in headers or "rate limit" in error.cause.lower():
                 self._pause(headers)
                 return None
@@ -54,7 +66,8 @@ class GraphQL:
                     f"{self._repository} does not exist, or your login cannot see it",
                     "Check `gh auth status`.",
                 ) from None
-            raise
+            if "Could not resolve to a" not in error.cause:  # with that, the rest of the answer is good
+                raise
         if _number(headers, "x-ratelimit-remaining", _POINTS_SPARED) < _POINTS_SPARED:
             self._pause(headers)
         try:

@@ -17,7 +17,7 @@ from learning.changes.workspace import Workspace
 from learning.hosts.project import Project
 from learning.text.frontmatter import render_frontmatter, split_frontmatter
 from learning.workflows.verdicts.claims import Ask, Check, ChecksDraft, verify, verify_asks
-from learning.workflows.verdicts.recurring import Analysis, analyse
+from learning.workflows.verdicts.recurring import Analysis, analyse, with_pattern
 from learning.workflows.verdicts.remarks import Remarks
 from learning.workflows.verdicts.review_text import asks_markdown
 from learning.workflows.verdicts.verdict_json import reviews_json, to_json
@@ -71,6 +71,8 @@ def build_report(
             raise
     else:
         report.checks = verify(proposed, report.analysis)
+        for check in sorted(report.checks, key=lambda check: -len(check.citations)):
+            report.analysis = with_pattern(report.analysis, check.citations, check.pattern)
     return report
 
 

@@ -20,6 +20,7 @@ class ProposedCheck(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
     check: str = Field(min_length=1, max_length=2000)
+    pattern: str = Field(default="", max_length=300)  # the cause that the findings share
     cites: list[str] = Field(min_length=1, max_length=200)
 
 
@@ -41,21 +42,17 @@ class ChecksDraft(BaseModel):
 @dataclass(frozen=True)
 class Check:
     text: str
+    pattern: str
     citations: list[Citation]  # with none left, the check is dropped
-    observations: list[int]  # the numbers of those that it cites, from 1
     unresolved: dict[str, str]  # a citation as it was written, and what is wrong with it
 
 
 def verify(draft: ChecksDraft, analysis: Analysis) -> list[Check]:
-    """The proposed checks, each with the findings and observations that it really cites."""
+    """The proposed checks, each with the findings that it really cites."""
     checks = []
     for proposal in draft.checks:
         checked = check_citations(proposal.cites, partial(_findings_named, analysis))
-        numbers = []
-        for number, observation in enumerate(analysis.observations, 1):
-            if any(citation in checked.items for citation in observation.citations):
-                numbers.append(number)
-        checks.append(Check(proposal.check, checked.items, numbers, dict(checked.refused)))
+        checks.append(Check(proposal.check, proposal.pattern, checked.items, dict(checked.refused)))
     return checks
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Generic, Optional, TypeVar
@@ -43,6 +44,7 @@ RECENT = f"""query RecentPulls($owner: String!, $name: String!, $first: Int!, $a
 _PULLS_A_QUERY = 10  # GitHub gives a query ten seconds
 _MOST_PULLS = 500
 _MORE_PAGES = 5
+_PATIENCE = 90  # seconds in which nothing could be read
 _OPEN_THREADS_KEPT = 60 * 60  # seconds. Resolving a thread need not mark its pull request as updated.
 
 
@@ -72,8 +74,7 @@ def _as_people_see_it(text: str) -> str:
 
 
 def _shortened(text: str) -> str:
-    """Cut a long text to under the limit, so that it loses no more when it comes back from the cache."""
-    return text if len(text) <= MAX_BODY else clip_middle(text, MAX_BODY - 40)
+    return clip_middle(text, MAX_BODY)
 
 
 Untrusted = Annotated[str, AfterValidator(_as_people_see_it), AfterValidator(_shortened)]
@@ -191,13 +192,11 @@ def fetch_sample(checkout: Path, repository: Repository, last: int) -> PullSampl
     sample.numbers = sample.numbers[:last]
     sample.unread = sample.numbers
     try:
-        updated, sample.total = _recent(api, last)
+        updated = _recent(api, last, sample)
         sample.numbers = list(updated)
         sample.pulls = {number: sample.pulls[number] for number in updated if number in sample.pulls}
         sample.unread = [number for number in updated if _is_stale(sample.pulls.get(number), updated[number])]
-        while sample.unread:
-            sample.pulls.update(_whole_pulls(api, sample.unread[:_PULLS_A_QUERY]))
-            sample.unread = sample.unread[_PULLS_A_QUERY:]
+        _read_unread(api, sample)
     except AfterwordError as error:
         if not sample.sampled:
             raise
@@ -206,16 +205,51 @@ def fetch_sample(checkout: Path, repository: Repository, last: int) -> PullSampl
     return sample
 
 
-def _recent(api: GraphQL, last: int) -> tuple[dict[int, str], int]:
-    """When each of the latest pull requests was updated, and how many there are in all."""
+def _recent(api: GraphQL, last: int, sample: PullSample) -> dict[int, str]:
+    """When each of the latest pull requests was updated. Notes in `sample` how many there are in all."""
     updated: dict[int, str] = {}
     after = None
     while True:
-        page = api.ask(RECENT, first=min(last - len(updated), 100), after=after)["pullRequests"]
+        try:
+            page = api.ask(RECENT, first=min(last - len(updated), 100), after=after)["pullRequests"]
+        except GhError as error:
+            if not updated:
+                raise
+            sample.problem = f"Older pull requests could not be listed. {error}"
+            return updated
+        sample.total = page["totalCount"]
         updated.update({node["number"]: node["updatedAt"] for node in page["nodes"] if node})
         if len(updated) >= last or not page["pageInfo"]["hasNextPage"]:
-            return updated, page["totalCount"]
+            return updated
         after = page["pageInfo"]["endCursor"]
+
+
+def _read_unread(api: GraphQL, sample: PullSample) -> None:
+    """Read them in batches. One that fails is asked for singly, so that a bad pull request costs no other.
+
+    It gives up when GitHub seems to be down: after many failures in a row, or a long silence.
+    """
+    unread = sample.unread
+    batches = deque(unread[start : start + _PULLS_A_QUERY] for start in range(0, len(unread), _PULLS_A_QUERY))
+    failures = 0
+    last_read = time.monotonic()
+    while batches:
+        numbers = batches.popleft()
+        try:
+            read = _whole_pulls(api, numbers)
+        except GhError as error:
+            failures += 1
+            if failures > 2 * _PULLS_A_QUERY or time.monotonic() - last_read > _PATIENCE:
+                raise
+            if len(numbers) > 1:
+                batches.extendleft([number] for number in reversed(numbers))
+            else:
+                sample.problem = str(error)
+            continue
+        failures = 0
+        last_read = time.monotonic()
+        sample.pulls.update(read)
+        sample.unread = [number for number in sample.unread if number not in read]
 
 
 def _is_stale(pull: Pull | None, updated_at: str) -> bool:
@@ -245,6 +279,8 @@ def _read_on(api: GraphQL, pull: dict[str, Any], place: str) -> None:
         if not page["pageInfo"]["hasNextPage"]:
             return
         answer = api.ask(next_page_query(place), number=pull["number"], after=page["pageInfo"]["endCursor"])
+        if not answer["pullRequest"]:  # it was deleted meanwhile
+            return
         page = answer["pullRequest"][place]
         pull[place]["nodes"] += page["nodes"]
 

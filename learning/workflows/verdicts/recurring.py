@@ -8,7 +8,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from learning.workflows.verdicts.verdict_store import Store
 
 KEEP_DAYS = 30
 MAX_REMEMBERED = 2000
+BY_THE_MODEL = "the model"
 
 CONFIDENCE = ("very low", "low", "medium", "high")  # 1, 2, and 3 or more independent pieces of work
 
@@ -79,10 +80,14 @@ class Observation:
     gone_files: list[str]
     pruned: list[Cited]
     decayed: bool  # a source is gone, and the finding has not recurred since
+    title: str = ""  # what the model calls it
 
     @property
     def summary(self) -> str:
-        return self.citations[-1].finding.summary
+        return self.title or self.citations[-1].finding.summary
+
+    def holds(self, citations: Iterable[Citation]) -> bool:
+        return all(citation in self.citations for citation in citations)
 
     @property
     def records(self) -> list[VerdictRecord]:
@@ -120,6 +125,10 @@ class Analysis:
     seen_once: list[Citation]
     pruned: list[Cited]
 
+    def numbers_of(self, citations: list[Citation]) -> list[int]:
+        """The number, from 1, of each observation that holds all of these findings."""
+        return [number for number, found in enumerate(self.observations, 1) if found.holds(citations)]
+
 
 def analyse(store: Store, last: int) -> Analysis:
     sample = store.records[-last:]
@@ -142,6 +151,32 @@ def analyse(store: Store, last: int) -> Analysis:
     return Analysis(store, sample, lineage.chains(), observations, seen_once, pruned)
 
 
+def with_pattern(analysis: Analysis, citations: list[Citation], title: str) -> Analysis:
+    """The analysis, in which findings that the model cites together are an observation.
+
+    Their words may share nothing, so only the model sees the cause. The counts are still made here.
+    """
+    if len(citations) < 2 or analysis.numbers_of(citations):
+        return analysis
+    observations = []
+    lost: list[Cited] = []
+    for found in analysis.observations:
+        if all(each in citations for each in found.citations):
+            lost += found.pruned
+        else:
+            observations.append(found)
+    in_order = sorted(citations, key=lambda each: each.record.at)
+    pattern = _observe(in_order, [BY_THE_MODEL], lost, analysis.store, Lineage(analysis.sample))
+    observations.append(replace(pattern, title=title))
+    folder = analysis.store.folder
+    remember_citations(folder, [*recall_citations(folder), *_cited([pattern], analysis.sample)])
+    return replace(
+        analysis,
+        observations=sorted(observations, key=_rank, reverse=True),
+        seen_once=[each for each in analysis.seen_once if each not in citations],
+    )
+
+
 def _candidates(
     store: Store, sample: list[VerdictRecord], lineage: Lineage, pruned: list[Cited]
 ) -> Iterator[Observation]:
@@ -150,23 +185,28 @@ def _candidates(
     for group in cluster([each.finding for each in live] + [each.finding for each in pruned]):
         citations = [live[index] for index in group.members if index < len(live)]
         lost = [pruned[index - len(live)] for index in group.members if index >= len(live)]
-        if not citations:
-            continue
-        files = files_in(reference for each in citations for reference in each.finding.evidence_refs)
-        gone = {file for file in files if is_gone(file, store.checkout)}
-        latest = citations[-1]
-        digests = dict.fromkeys(each.record.artifact_digest for each in citations)
-        yield Observation(
-            citations=citations,
-            bases=sorted(group.bases),
-            independent=len({lineage.work_of(each.record) for each in citations}),
-            pairs=[lineage.pairs[digest] for digest in digests if digest in lineage.pairs],
-            files=[file for file in files if file not in gone],
-            gone_files=sorted(gone),
-            pruned=lost,
-            decayed=any(latest.record.at <= cited.newest for cited in lost)
-            or not gone.isdisjoint(files_in(latest.finding.evidence_refs)),
-        )
+        if citations:
+            yield _observe(citations, sorted(group.bases), lost, store, lineage)
+
+
+def _observe(
+    citations: list[Citation], bases: list[str], lost: list[Cited], store: Store, lineage: Lineage
+) -> Observation:
+    files = files_in(reference for each in citations for reference in each.finding.evidence_refs)
+    gone = {file for file in files if is_gone(file, store.checkout)}
+    latest = citations[-1]
+    digests = dict.fromkeys(each.record.artifact_digest for each in citations)
+    return Observation(
+        citations=citations,
+        bases=bases,
+        independent=len({lineage.work_of(each.record) for each in citations}),
+        pairs=[lineage.pairs[digest] for digest in digests if digest in lineage.pairs],
+        files=[file for file in files if file not in gone],
+        gone_files=sorted(gone),
+        pruned=lost,
+        decayed=any(latest.record.at <= cited.newest for cited in lost)
+        or not gone.isdisjoint(files_in(latest.finding.evidence_refs)),
+    )
 
 
 def _rank(found: Observation) -> tuple[object, ...]:

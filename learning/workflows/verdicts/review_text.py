@@ -52,8 +52,9 @@ def _describe_sample(remarks: Remarks) -> list[str]:
     ]
     for reason, number in remarks.left_out.items():
         lines.append(f"Left out: {count(number, 'comment')} {_LEFT_OUT[reason]}.")
-    if missing := len(sample.numbers) - len(sample.sampled):
-        lines.append(f"Left out: {count(missing, 'pull request')} that could not be read.")
+    if missing := [f"#{number}" for number in sample.numbers if number not in sample.pulls]:
+        listed = clip(", ".join(missing), 200)
+        lines.append(f"Left out: {count(len(missing), 'pull request')} that could not be read: {listed}.")
     if older := sum(number in sample.pulls for number in sample.unread):
         lines.append(f"From an earlier run, and perhaps out of date: {count(older, 'pull request')}.")
     if sample.problem:

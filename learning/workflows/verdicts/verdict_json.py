@@ -35,7 +35,7 @@ def to_json(analysis: Analysis, checks: list[Check]) -> dict[str, Any]:
             {**_citation(one), "summary": redact(one.finding.summary)} for one in analysis.seen_once
         ],
         "pruned": [_lost(cited) for cited in analysis.pruned],
-        "checks": [_check(check) for check in checks if check.citations],
+        "checks": [_check(check, analysis) for check in checks if check.citations],
         "unresolved": _unresolved(checks),
     }
 
@@ -66,9 +66,9 @@ def _observation(found: Observation) -> dict[str, Any]:
     }
 
 
-def _check(check: Check) -> dict[str, Any]:
+def _check(check: Check, analysis: Analysis) -> dict[str, Any]:
     citations = [_citation(each) for each in check.citations]
-    return {"check": check.text, "observations": check.observations, "citations": citations}
+    return {"check": check.text, "observations": analysis.numbers_of(check.citations), "citations": citations}
 
 
 def _citation(citation: Citation) -> dict[str, str]:

@@ -122,11 +122,12 @@ def _checks(checks: list[Check], analysis: Analysis) -> Iterator[str]:
     yield "Proposed by a model, for a person to weigh. The citations are verified; no check has been run."
     for check in checks:
         if check.citations:
-            numbers = " and ".join(map(str, check.observations))
-            yield f"### For observation {numbers}" if numbers else "### For findings seen once"
+            numbers = " and ".join(map(str, analysis.numbers_of(check.citations)))
+            yield f"### For observation {numbers}" if numbers else "### For a finding seen once"
             yield inert_block(check.text)
             yield "Cites " + ", ".join(map(_handle, check.citations)) + "."
-    covered = {number for check in checks for number in check.observations}
+    cited = [citation for check in checks for citation in check.citations]
+    covered = {number for citation in cited for number in analysis.numbers_of([citation])}
     shown = range(1, min(len(analysis.observations), _MAX_OBSERVATIONS) + 1)
     if bare := [str(number) for number in shown if number not in covered]:
         yield f"No check is proposed for observation {', '.join(bare)}."

@@ -60,3 +60,21 @@ def test_a_check_must_cite_something(afterword, digests, draft):
     result = afterword("verdicts", "--checks", draft())
     assert result.code == 1
     assert "checks 1 cites" in result.err
+
+
+def test_findings_cited_together_are_a_counted_observation(afterword, verdicts, home):
+    said = ["A forged ledger passes.", "Absent components go unnoticed.", "The heading is misspelt."]
+    found = [verdicts.add("FAIL", finding(text, "f1"), hour=hour) for hour, text in enumerate(said)]
+    check = {"check": "Feed it bad input.", "pattern": "It accepts bad input."}
+    check["cites"] = [f"{digest}/f1" for digest in found[:2]]
+
+    def run(*flags):
+        (home / "draft.json").write_text(json.dumps({"checks": [check, check]}))
+        return afterword("verdicts", "--checks", home / "draft.json", *flags)
+
+    result = run("--json").json
+    (pattern,) = result["observations"]
+    assert (pattern["records"], pattern["failures"], pattern["matched_by"]) == (2, 2, ["the model"])
+    assert [each["summary"] for each in result["seen_once"]] == said[2:]
+    assert result["checks"][0]["observations"] == [1]
+    assert "## 1. It accepts bad input.\n\nRecurring in 2 records (2 failed)" in run().out

@@ -5,12 +5,14 @@ import time
 
 import pytest
 
+from learning.workflows.verdicts.pull_requests import whole_pulls_query
 from tests.support.github import HOST, Answer, comment, review, thread
 from tests.support.markers import put
 from tests.support.secrets import leaks, leaks_under, planted
 from tests.support.verdicts import finding
 
 SPENT = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(int(time.time()) + 3000)}
+BAD_GATEWAY = Answer({"message": "Bad gateway"}, 502)
 LIMITS = {
     "primary": Answer(
         {"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]}, 200, SPENT
@@ -21,7 +23,8 @@ LIMITS = {
 
 
 @pytest.fixture
-def hub(github, project):
+def hub(github, project, monkeypatch):
+    monkeypatch.setattr("learning.github.graphql._AFTER_A_SERVER_ERROR", 0)
     github.remote(project)
     return github
 
@@ -141,7 +144,9 @@ def test_a_rate_limit_keeps_what_was_read_and_is_not_pressed(afterword, hub, rev
         hub.pull(thread(comment(f"Remark {number}."), resolved=True))
     hub.instead[2] = LIMITS[limit]
     shown = afterword("verdicts", "--reviews").out
-    assert "Left out: 2 pull requests that could not be read.\nGitHub's rate limit is reached" in shown
+    assert (
+        "Left out: 2 pull requests that could not be read: #2, #1.\nGitHub's rate limit is reached" in shown
+    )
     assert len(reviews()["remarks"]) == 10
     assert len(hub.requests) == 3
 
@@ -169,9 +174,49 @@ def test_the_last_points_are_left_for_other_tools(afterword, hub):
 def test_when_github_fails_the_earlier_reading_is_shown_as_such(afterword, hub, reviews):
     hub.pull(thread(comment("Add a test.")))
     reviews()
-    hub.instead[2] = Answer({"message": "Bad gateway"}, 502)
+    hub.instead[2] = hub.instead[3] = BAD_GATEWAY
     shown = afterword("verdicts", "--reviews").out
     assert "perhaps out of date: 1 pull request" in shown and "502" in shown and "> Add a test." in shown
+
+
+def remarked_on(hub, pulls):
+    for number in range(1, pulls + 1):
+        hub.pull(thread(comment(f"Remark {number}."), resolved=True))
+
+
+@pytest.mark.parametrize("position", [0, 1])
+def test_a_passing_server_error_costs_nothing(hub, reviews, position):
+    remarked_on(hub, 2)
+    hub.instead[position] = BAD_GATEWAY
+    found = reviews()
+    assert (len(found["remarks"]), found["problem"]) == (2, None)
+
+
+def test_a_pull_request_that_github_cannot_serve_costs_no_other(afterword, hub, reviews):
+    remarked_on(hub, 12)
+    hub.instead.update(dict.fromkeys([1, 2, 3, 4], BAD_GATEWAY))  # the first batch, then its first alone
+    shown = afterword("verdicts", "--reviews").out
+    assert "11 remarks" in shown and "could not be read: #12." in shown and "502" in shown
+    assert len(reviews()["remarks"]) == 12
+
+
+def test_a_missing_pull_request_costs_no_other(afterword, hub):
+    remarked_on(hub, 2)
+    data = hub.operations["WholePulls"](whole_pulls_query([1]), {"owner": "ana", "name": "shop"})
+    data["repository"]["pull2"] = None
+    error = {"type": "NOT_FOUND", "message": "Could not resolve to a PullRequest with the number of 2."}
+    hub.instead[1] = Answer({"data": data, "errors": [error]})
+    shown = afterword("verdicts", "--reviews").out
+    assert "> Remark 1." in shown and "could not be read: #2." in shown
+    assert len(hub.requests) == 2
+
+
+def test_a_github_that_stays_down_is_left_alone(afterword, hub):
+    remarked_on(hub, 50)
+    hub.instead.update(dict.fromkeys(range(2, 200), BAD_GATEWAY))
+    shown = afterword("verdicts", "--reviews").out
+    assert "10 remarks" in shown and "40 pull requests that could not be read" in shown
+    assert len(hub.requests) < 50
 
 
 def test_each_obstacle_says_what_to_do(afterword, github, project, monkeypatch):
