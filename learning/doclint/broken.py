@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from learning.base.encoding import read_text, text_or_nothing
+from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.doclint.references import Reference, references
 from learning.doclint.tree import Tree
@@ -37,7 +37,7 @@ class Broken:
     doc: Path
     line: int
     target: str  # as the document writes it
-    reason: str  # missing-file, missing-symbol or broken-link
+    reason: str  # missing-file, missing-symbol, missing-task or broken-link
 
 
 class _AbsentPath(NamedTuple):
@@ -56,13 +56,8 @@ class _NamedSymbol(NamedTuple):
     files: list[str]
 
 
-def scan_references(root: Path, docs: Iterable[Path]) -> list[Broken]:
-    """What is broken in `docs`, which may lie outside `root`. An unreadable one has no findings."""
-    return scan_texts(Tree(root), ((doc, text_or_nothing(doc)) for doc in docs))
-
-
 def scan_texts(tree: Tree, docs: Iterable[tuple[Path, str]]) -> list[Broken]:
-    """What is broken in documents that are already read. Each is parsed once, and so is each file named."""
+    """What is broken in documents, which may lie outside the tree. Each file named is read once."""
     absent = []
     symbols = []
     for doc, text in docs:

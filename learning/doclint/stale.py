@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,8 +35,11 @@ _GUARD_PATHS = ("path", "changed", "read")
 
 def stale_references(worktree: Path, docs: Iterable[Path]) -> list[Broken]:
     """The broken pointers of `docs`, and the paths, symbols and tasks in them that have been removed."""
-    tree = Tree(worktree)
-    texts = [(doc, text_or_nothing(doc)) for doc in docs]
+    return stale_in_texts(Tree(worktree), [(doc, text_or_nothing(doc)) for doc in docs])
+
+
+def stale_in_texts(tree: Tree, texts: Sequence[tuple[Path, str]]) -> list[Broken]:
+    """The same, for documents that are already read."""
     mentions: list[Broken] = []
     for doc, text in texts:
         mentions += _mentions(doc, text)
@@ -44,7 +47,7 @@ def stale_references(worktree: Path, docs: Iterable[Path]) -> list[Broken]:
     found += [each for each in mentions if each.reason == "missing-file" and _is_gone(tree, each.target)]
     for reason, files in (("missing-symbol", _CODE_FILES), ("missing-task", _TASK_FILES)):
         asked = [each for each in mentions if each.reason == reason]
-        lost = _lost_names(worktree, {_name(each) for each in asked}, files)
+        lost = _lost_names(tree.root, {_name(each) for each in asked}, files)
         found += [each for each in asked if _name(each) in lost]
     first = {(each.doc, each.target): each for each in reversed(found)}
     return sorted(first.values(), key=lambda each: (each.doc, each.line, each.target))

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, fold, one_line, short_path
 from learning.doclint.broken import MARKDOWN_SUFFIXES, scan_texts
+from learning.doclint.stale import stale_in_texts
 from learning.doclint.tree import Tree
 from learning.documents.lessons import read_shelf
 from learning.documents.places import LEARNED_FOLDER
@@ -64,7 +65,7 @@ class ExistingDoc:
 class StalePointer:
     doc: str
     pointer: str
-    reason: str  # missing-file or missing-symbol
+    reason: str  # missing-file, missing-symbol or missing-task
     line: int
 
 
@@ -121,6 +122,7 @@ def survey_docs(project: Project, only: Sequence[Path] = (), *, for_model: bool 
         paths = [*_in_repository(tree, wiki), *lessons]
         survey.problems += map(str, shelf.problems.values())
     groups: dict[tuple[str, str], list[ExistingDoc]] = defaultdict(list)
+    learnings: list[tuple[Path, str]] = []  # checked as a review and recall check them
 
     def texts() -> Iterator[tuple[Path, str]]:
         for page in read_documents(sorted(set(paths)), project, survey.problems, for_model=for_model):
@@ -136,12 +138,16 @@ def survey_docs(project: Project, only: Sequence[Path] = (), *, for_model: bool 
             survey.docs.append(doc)
             for basis, key in (("title", title), ("read_when", page.field("read_when"))):
                 groups[basis, fold(_short(key, 500)).rstrip(".")].append(doc)
-            if not only and kind == "user-doc" and _is_record(name, page.text):
+            if kind == "learned":
+                learnings.append((path, page.text))
+            elif not only and kind == "user-doc" and _is_record(name, page.text):
                 survey.records += 1
             else:
                 yield path, page.text
 
-    for broken in scan_texts(tree, texts()):
+    found = scan_texts(tree, texts())
+    found += stale_in_texts(tree, learnings)
+    for broken in sorted(found, key=lambda each: each.doc):
         name = _name(tree, broken.doc)
         target = visible(broken.target)
         if broken.reason == "broken-link":

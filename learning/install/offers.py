@@ -16,6 +16,7 @@ from learning.install import git_exclude
 from learning.install.receipt import Receipt
 
 LAUNCHER_MARK = b"# Written by `afterword setup`."
+_KEEP_PRIVATE = "Keep this project's journal and wiki out of git"
 
 
 def own_offers(project: Project) -> list[Offer]:
@@ -83,7 +84,9 @@ def _markers() -> Offer:
         "markers",
         "Ask the model to mark what it learns, for /save-learnings",
         f"Writes the short rule {short_path(rule_path())}, which every conversation loads. "
-        "You will see the markers at the end of some replies.",
+        "You will see the markers at the end of some replies. The model later saves them without asking, in "
+        "every project, to the journal, the wiki and an index in CLAUDE.md. To keep those out of git, run "
+        f'setup in that project and choose "{_KEEP_PRIVATE}".',
         not os.path.lexists(rule_path()),
     )
 
@@ -91,7 +94,8 @@ def _markers() -> Offer:
 def _private(project: Project) -> Offer:
     return Offer(
         "private",
-        "Keep this project's journal and wiki out of git",
-        "Lists them in .git/info/exclude. Leave this out to share them with your team, like any other file.",
+        _KEEP_PRIVATE,
+        "Lists them in .git/info/exclude, and the wiki's index goes to CLAUDE.local.md. "
+        "Leave this out to share them with your team, like any other file.",
         git_exclude.would_be_shared(project) and not plugin_copies.is_afterword(project.worktree),
     )

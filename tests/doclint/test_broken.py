@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.doclint.broken import scan_references
+from learning.base.encoding import text_or_nothing
+from learning.doclint.broken import scan_texts
 from learning.doclint.references import references
+from learning.doclint.tree import Tree
 from tests.support.plugin import git
 
 FILES = {
@@ -17,6 +19,10 @@ FILES = {
     "docs/two words.md": "# Two\n",
     ".gitignore": "build/\n*.local.json\n",
 }
+
+
+def scan_references(root, docs):
+    return scan_texts(Tree(root), [(doc, text_or_nothing(doc)) for doc in docs])
 
 
 @pytest.fixture

@@ -11,7 +11,11 @@ from learning.cli.output import emit, json_option
 from learning.doclint.survey import Survey, survey_docs
 from learning.hosts.project import Project
 
-_REASONS = {"missing-file": "no such file", "missing-symbol": "no such symbol"}
+_REASONS = {
+    "missing-file": "no such file",
+    "missing-symbol": "no such symbol",
+    "missing-task": "no such task",
+}
 
 
 @click.command()

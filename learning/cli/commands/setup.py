@@ -3,12 +3,14 @@ from __future__ import annotations
 import click
 
 from learning.base.errors import AfterwordError
+from learning.changes.apply import after_change
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
 from learning.consent.plans import load_plan
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.install.setting_up import APPLY, KIND, SetupPlan, plan_removal, plan_setup
+from learning.workflows.save_learnings.wiki_index import unlist_ignored_pages
 
 
 @click.command()
@@ -35,7 +37,7 @@ def command(
             raise AfterwordError(
                 f"Plan {plan.id} is not from setup", f"Run: {plan.command or 'afterword apply'} {plan.id}"
             )
-        carry_out(KIND.load(plan.id), selects, yes, as_json)
+        _carry_out(KIND.load(plan.id), selects, yes, as_json)
         return
 
     project = Project.here()
@@ -51,7 +53,16 @@ def command(
     elif inside_client() or (as_json and not selects):
         _show(new, as_json)
     else:
-        carry_out(new, selects, yes, as_json)
+        _carry_out(new, selects, yes, as_json)
+
+
+def _carry_out(plan: SetupPlan, selects: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    change = carry_out(plan, selects, yes, as_json)
+    # A change of its own, since git has to see the exclusion first.
+    if not plan.data.remove and any(path.name == "exclude" for path in change.written):
+        with after_change("Run `afterword wiki index`, to take private pages out of CLAUDE.md."):
+            if moved := unlist_ignored_pages(plan.project):
+                click.echo(moved, err=as_json)
 
 
 def _show(plan: SetupPlan, as_json: bool) -> None:

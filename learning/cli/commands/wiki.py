@@ -14,8 +14,8 @@ from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.recall.full_text import summaries_for_model
 from learning.text.inert import visible
+from learning.workflows.save_learnings.wiki_index import Listing, rebuild_index
 from learning.workflows.save_learnings.wiki_lint import STALE_DAYS, lint
-from learning.workflows.save_learnings.wiki_pages import rebuild_index
 from learning.workflows.save_learnings.wiki_query import query
 
 _EMPTY = "The wiki has no pages yet. /save-learnings writes them."
@@ -100,9 +100,14 @@ def lint_pages(days: int, as_json: bool) -> None:
 def index(as_json: bool) -> None:
     """Rebuild the index in CLAUDE.md, after pages were added or removed by hand."""
     project = Project.here()
-    change = apply_change("rebuild the wiki index", project, rebuild_index)
+    listings: list[Listing] = []
+    change = apply_change(
+        "rebuild the wiki index", project, lambda files: listings.append(rebuild_index(files))
+    )
     done = [
         f"Rebuilt {project.show(path)}. To take this back: afterword undo {change.id}"
         for path in change.written
     ]
+    if listings[-1].note:
+        done.append(listings[-1].note)
     emit(as_json, {"change": change.id, "written": change.written}, done or "The index is up to date.")

@@ -18,7 +18,7 @@ from learning.text.words import plain
 from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.structure import new_description, new_text, stage_proposal
-from learning.workflows.save_learnings.thresholds import split_reason, why_not_a_rule, why_not_a_skill
+from learning.workflows.save_learnings.thresholds import is_plainly_a_rule, split_reason, why_not_a_skill
 
 PROPOSALS: TypeAdapter[list[Proposal]] = TypeAdapter(list[Proposal])
 
@@ -38,9 +38,7 @@ class Screening:
 
 
 def shortfall(proposal: Proposal) -> str:
-    """Why there is too little evidence for it, or ''."""
-    if isinstance(proposal, NewRule):
-        return why_not_a_rule(proposal.rule)
+    """Why there is too little evidence for it, or ''. Whether a rule is firm is for the model to judge."""
     if isinstance(proposal, NewOwner) and proposal.kind == "skill":
         return why_not_a_skill(proposal.instances)
     return ""
@@ -50,7 +48,7 @@ def rules_from(learnings: Sequence[Learning]) -> Iterator[NewRule]:
     """The latest convention on each topic, if it says always or never and the draft did not place it."""
     for learning in {each.topic: each for each in learnings}.values():
         body = visible(learning.body)
-        if learning.kind == "convention" and not learning.routed and not why_not_a_rule(body):
+        if learning.kind == "convention" and not learning.routed and is_plainly_a_rule(body):
             rule, why = split_reason(one_line(body))
             yield NewRule(name=learning.topic, rule=rule, why=why or f"Settled on {learning.time[:10]}.")
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Item, Plan
@@ -18,7 +17,6 @@ from learning.workflows.save_learnings.draft import GuardedRule, NewRule
 from learning.workflows.save_learnings.question import KIND, Asked, Asker, EnforcedRule, item_for, make_plan
 from learning.workflows.save_learnings.routing import MAIN_AGENT
 from learning.workflows.save_learnings.structure import stage_proposal
-from learning.workflows.save_learnings.thresholds import why_not_a_rule
 
 
 def plan_rule(project: Project, drafted: GuardedRule) -> Plan[Asked, Asker] | None:
@@ -26,11 +24,6 @@ def plan_rule(project: Project, drafted: GuardedRule) -> Plan[Asked, Asker] | No
     rule = NewRule(**drafted.model_dump(exclude={"guard", "applies_when"}))
     if drafted.applies_when and not (drafted.guard or rule.apply_when):  # no lesson will hold them
         rule.apply_when = "; ".join(drafted.applies_when)
-    if reason := why_not_a_rule(rule.rule):
-        raise AfterwordError(
-            f"That is not firm enough for a rule: {reason}",
-            "If it has no exceptions, say so with always or never; if it has, it belongs in the wiki.",
-        )
     files = Workspace(project)
     path = stage_proposal(files, rule)
     if not drafted.guard:

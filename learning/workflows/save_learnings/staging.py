@@ -11,12 +11,12 @@ from learning.changes.workspace import Workspace
 from learning.consent.declined import read_declined
 from learning.documents.links import real_target
 from learning.documents.owners import Owner, Owners
-from learning.documents.reader import wiki_folder
-from learning.markers.progress import MarkerState
+from learning.documents.reader import journal_folder, wiki_folder
+from learning.markers.progress import MarkerState, ledger_path
 from learning.markers.waiting import Waiting
 from learning.text.inert import inert_line
 from learning.workflows.save_learnings import team
-from learning.workflows.save_learnings.draft import NewOwner, NewRule, Proposal, SaveDraft
+from learning.workflows.save_learnings.draft import NewOwner, Proposal, SaveDraft
 from learning.workflows.save_learnings.inbox import Inbox, mark_done
 from learning.workflows.save_learnings.journal import CREATED, NOTES, SUMMARY, Journal, note_of, with_earlier
 from learning.workflows.save_learnings.owner_pages import (
@@ -29,12 +29,8 @@ from learning.workflows.save_learnings.page_text import page_paths
 from learning.workflows.save_learnings.proposals import rules_from, screen, shortfall
 from learning.workflows.save_learnings.question import AT_ONCE, stage_unanswered, unanswered
 from learning.workflows.save_learnings.routing import Learning, route, stated
-from learning.workflows.save_learnings.wiki_pages import (
-    WikiChange,
-    other_sections,
-    rebuild_index,
-    update_page,
-)
+from learning.workflows.save_learnings.wiki_index import rebuild_index
+from learning.workflows.save_learnings.wiki_pages import WikiChange, facts_of, other_sections, update_page
 
 
 @dataclass
@@ -46,7 +42,9 @@ class Saved:
     journals: list[Path] = field(default_factory=list)
     wiki: dict[Path, WikiChange] = field(default_factory=dict)  # each page, and what became of it
     unchecked: dict[Path, list[str]] = field(default_factory=dict)  # a replaced page's other sections
-    index: Path | None = None
+    unmerged: list[Path] = field(default_factory=list)  # pages that got several learnings, side by side
+    indexes: list[Path] = field(default_factory=list)
+    is_first: bool = False  # the first save of markers in this project
     owned: dict[Owner, dict[Path, PageChange]] = field(default_factory=dict)
     to_ask: list[Proposal] = field(default_factory=list)
     not_asked: list[str] = field(default_factory=list)
@@ -65,10 +63,11 @@ def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: s
         saved.notes += state.notes
         waiting = inbox.waiting(state)
         known = {sighting.hash for sighting in inbox.sightings}
+    saved.is_first = bool(waiting) and _is_first_save(files)
     journal = Journal(files)
     draft = _with_earlier_occasions(draft, journal)
     saved.noted = {occasion.name: occasion.text for occasion in journal.occasions}
-    learnings = [*route(waiting, draft.learnings, known, agent), *_fallbacks(draft, agent)]
+    learnings = [*route(waiting, draft.learnings, known, agent), *_seen_once(draft, agent)]
 
     placed = []
     for learning in learnings:
@@ -88,6 +87,12 @@ def stage_save(files: Workspace, inbox: Inbox | None, draft: SaveDraft, agent: s
         mark_done(files, state, [item.marker.hash for item in waiting], "entries")
 
 
+def _is_first_save(files: Workspace) -> bool:
+    """One sign is not enough: a journal may be a teammate's, and a ledger may hold only dismissals."""
+    project = files.project
+    return not (Path(ledger_path(project.root)).exists() and journal_folder(project.worktree).exists())
+
+
 def _with_earlier_occasions(draft: SaveDraft, journal: Journal) -> SaveDraft:
     """The draft, with each skill that it proposes also counting the times that the journal noted it."""
     proposals = []
@@ -98,19 +103,13 @@ def _with_earlier_occasions(draft: SaveDraft, journal: Journal) -> SaveDraft:
     return draft.model_copy(update={"proposals": proposals})
 
 
-def _fallbacks(draft: SaveDraft, agent: str) -> list[Learning]:
-    """Weak proposals as learnings: a hedged rule for the wiki, and one instance for the journal."""
-    topics = {entry.topic for entry in draft.learnings}
-    kept = []
-    for proposal in draft.proposals:
-        if not shortfall(proposal):
-            continue
-        if isinstance(proposal, NewRule) and proposal.name not in topics:
-            said = f"{proposal.rule} {proposal.why or ''}".strip()
-            kept.append(stated(proposal.name, "convention", said, agent))
-        elif isinstance(proposal, NewOwner):
-            kept.append(stated(proposal.name, "note", note_of(proposal), agent))
-    return kept
+def _seen_once(draft: SaveDraft, agent: str) -> list[Learning]:
+    """A note for the journal on each workflow that is no skill yet."""
+    return [
+        stated(proposal.name, "note", note_of(proposal), agent)
+        for proposal in draft.proposals
+        if isinstance(proposal, NewOwner) and shortfall(proposal)
+    ]
 
 
 def _stage_wiki(files: Workspace, learnings: list[Learning], journal: Journal, saved: Saved) -> None:
@@ -123,8 +122,13 @@ def _stage_wiki(files: Workspace, learnings: list[Learning], journal: Journal, s
             saved.wiki[path] = outcome
         if outcome == "replaced" and (titles := other_sections(files.read(path) or "")):
             saved.unchecked[path] = titles
+        if outcome in ("new", "replaced") and len(facts_of(group)) > 1:
+            saved.unmerged.append(path)
     if pages:
-        saved.index = rebuild_index(files)
+        listing = rebuild_index(files)
+        saved.indexes = listing.files
+        if listing.note:
+            saved.notes.append(listing.note)
 
 
 def _stage_owned(files: Workspace, learnings: list[Learning], journal: Journal, saved: Saved) -> None:

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from learning.base.git import is_ignored
 from learning.base.strings import clip, count, one_line
 from learning.documents.owners import Owners
-from learning.documents.reader import markdown_files, read_documents, wiki_folder
+from learning.documents.reader import journal_folder, markdown_files, read_documents, wiki_folder
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
@@ -60,6 +61,8 @@ def summary(project: Project, saved: Saved) -> Iterator[str]:
         yield f"  Docs to update: {'; '.join(grouped)}"
     for reason in saved.not_asked:
         yield f"  Not asked — {reason}."
+    if saved.is_first:
+        yield _first_notice(project)
 
 
 def _wiki_lines(project: Project, saved: Saved) -> Iterator[str]:
@@ -70,8 +73,27 @@ def _wiki_lines(project: Project, saved: Saved) -> Iterator[str]:
         if inside_client() and not Access(project.launch).allows(path):
             titles = [count(len(titles), "other section")]
         yield f"  Left as it was in {path.stem}, so check that it still holds: {visible(_some(titles))}"
-    if saved.index and set(saved.wiki.values()) - {"kept"}:
-        yield f"  Wiki index: {project.show(saved.index)}"
+    if saved.unmerged:
+        crowded = _some(path.stem for path in saved.unmerged)
+        yield f"  Several learnings on one page, so check that they agree: {crowded}"
+    if saved.indexes and set(saved.wiki.values()) - {"kept"}:
+        yield f"  Wiki index: {_some(map(project.show, saved.indexes))}"
+
+
+def _first_notice(project: Project) -> str:
+    """What the user agreed to in setup, perhaps long ago and in another project."""
+    worktree = project.worktree
+    notice = (
+        "This is the first save of markers here. Such saves write the journal, the wiki and its index "
+        "in CLAUDE.md without asking."
+    )
+    folders = (journal_folder(worktree), wiki_folder(worktree))
+    if (worktree / ".git").exists() and not all(is_ignored(worktree, each / "page.md") for each in folders):
+        notice += (
+            " Git sees these files. To keep them out of it, run /afterword-setup here and choose "
+            '"Keep this project\'s journal and wiki out of git".'
+        )
+    return notice
 
 
 def briefing(project: Project, saved: Saved) -> Iterator[str]:
@@ -82,6 +104,8 @@ def briefing(project: Project, saved: Saved) -> Iterator[str]:
         yield f"    {_line(learning.body)}"
     if len(saved.learnings) > _SHOWN:
         yield f"… and {len(saved.learnings) - _SHOWN:,} more."
+    for path in saved.unmerged:
+        yield f"{path.stem} gets several learnings. All stay, unless a `page` merges them or `to` moves one."
     existing = [path for path, outcome in saved.wiki.items() if outcome != "new"]
     yield from _what_pages_say(project, existing[:_SHOWN])
     for proposal in saved.to_ask:

@@ -37,19 +37,20 @@ def split_reason(text: str) -> tuple[str, str]:
     return text[: reason.start()] + ".", why
 
 
-def why_not_a_rule(text: str) -> str:
-    """What keeps this wording from being a rule; '' if nothing does."""
+def is_plainly_a_rule(text: str) -> bool:
+    """Whether it says always or never, in English and with no hedge.
+
+    This only finds rules to propose. It never overrules the model, which reads any language.
+    """
     prose = " ".join(_CODE.sub("x", text).replace("’", "'").split())
     if not _ABSOLUTE.search(prose):
-        return "it says neither always nor never"
+        return False
     rule, reason = split_reason(prose)
-    if hedge := _ANYWHERE.search(prose) or _IN_RULE.search(rule) or _EXCEPTION.search(reason):
-        return f'"{hedge[0]}" hedges it'
+    if _ANYWHERE.search(prose) or _IN_RULE.search(rule) or _EXCEPTION.search(reason):
+        return False
     if _ABSOLUTE.search(reason):  # a further rule, which has to hold up too
-        return why_not_a_rule(reason) if len(reason) < 1000 else ""
-    if rule.endswith("?"):
-        return "it is a question"
-    return ""
+        return len(reason) >= 1000 or is_plainly_a_rule(reason)
+    return not rule.endswith("?")
 
 
 def why_not_a_skill(instances: Iterable[str]) -> str:

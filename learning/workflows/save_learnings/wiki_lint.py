@@ -13,18 +13,22 @@ from learning.base.clock import parse_day
 from learning.base.encoding import read_text
 from learning.base.strings import clip
 from learning.changes.workspace import Workspace
-from learning.doclint.broken import scan_references
 from learning.doclint.references import references
+from learning.doclint.stale import stale_references
 from learning.documents.reader import Document, read_wiki, wiki_folder
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.text.markdown import blocks
 from learning.text.words import plain
-from learning.workflows.save_learnings.wiki_pages import index_file
+from learning.workflows.save_learnings.wiki_index import index_files
 
 STALE_DAYS = 90
 _WIKILINK = re.compile(r"`[^`\n]*`|\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
-_GONE = {"missing-file": "no longer exists", "missing-symbol": "is no longer in its file"}
+_GONE = {
+    "missing-file": "no longer exists",
+    "missing-symbol": "is no longer in the code",
+    "missing-task": "is no longer a task",
+}
 
 
 @dataclass(frozen=True)
@@ -40,12 +44,12 @@ def lint(project: Project, days: int) -> tuple[int, list[Finding]]:
     folder = wiki_folder(project.worktree)
     unreadable: list[str] = []
     pages = read_wiki(project, unreadable)
-    index = index_file(Workspace(project))
+    indexes = index_files(Workspace(project))
     findings = [Finding("unreadable", folder, None, problem) for problem in unreadable]
     for page in pages:
         findings += _age(page, days)
     findings += _dead_ends(project, pages)
-    findings += _links(pages, index, folder)
+    findings += _links(pages, indexes, folder)
     return len(pages), sorted(findings, key=lambda finding: (finding.path, finding.line or 0))
 
 
@@ -60,7 +64,7 @@ def _age(page: Document, days: int) -> Iterator[Finding]:
 
 def _dead_ends(project: Project, pages: list[Document]) -> Iterator[Finding]:
     """Pointers to code that is gone, and links that lead nowhere."""
-    for broken in scan_references(project.worktree, [page.path for page in pages]):
+    for broken in stale_references(project.worktree, [page.path for page in pages]):
         target = visible(broken.target)
         if broken.reason in _GONE:
             yield Finding("stale", broken.doc, broken.line, f"{target} {_GONE[broken.reason]}")
@@ -68,7 +72,7 @@ def _dead_ends(project: Project, pages: list[Document]) -> Iterator[Finding]:
             yield Finding("broken-link", broken.doc, broken.line, f"{target} leads nowhere")
 
 
-def _links(pages: list[Document], index: Path, folder: Path) -> Iterator[Finding]:
+def _links(pages: list[Document], indexes: list[Path], folder: Path) -> Iterator[Finding]:
     """Wiki-style links, the index's entries, and the pages that nothing leads to."""
     by_name = {plain(name): page.path for page in pages for name in (page.title, page.path.stem)}
     reached = set()
@@ -80,7 +84,7 @@ def _links(pages: list[Document], index: Path, folder: Path) -> Iterator[Finding
             else:
                 yield Finding("broken-link", page.path, line, f"[[{visible(name)}]] leads nowhere")
         reached |= targets - {page.path.resolve()}
-    for contents in filter(Path.is_file, (index, folder / "index.md", folder / "README.md")):
+    for contents in filter(Path.is_file, (*indexes, folder / "index.md", folder / "README.md")):
         for target, line in _targets(contents, read_text(contents)):
             reached.add(target)
             if target.parent == folder.resolve() and not target.exists():

@@ -1,7 +1,7 @@
 import pytest
 
 from learning.text.frontmatter import split_frontmatter
-from learning.workflows.save_learnings.thresholds import why_not_a_rule
+from learning.workflows.save_learnings.thresholds import is_plainly_a_rule
 from tests.support.markers import definition, draft, journal, leave, marker, put, snapshot
 from tests.support.transcripts import Conversation
 
@@ -77,7 +77,7 @@ def rules(number):
     ],
 )
 def test_only_unhedged_always_or_never_is_a_rule(wording, firm):
-    assert (why_not_a_rule(wording) == "") == firm
+    assert is_plainly_a_rule(wording) == firm
 
 
 def test_the_five_changes_wait_for_approval(project, propose, afterword):
@@ -116,9 +116,16 @@ def test_one_instance_is_journalled_and_makes_no_skill(project, propose, instanc
     assert "A workflow seen once" in journal(project)
 
 
-def test_a_hedged_rule_goes_to_the_wiki(project, propose):
-    assert propose({**RULE, "rule": "Almost never force-push."})["plan"] is None
-    assert "Almost never" in (project / ".claude/wiki/no-force.md").read_text()
+@pytest.mark.parametrize(
+    "wording", ["Siempre corre el linter.", "必ずリンターを実行する。", "Lint before each push."]
+)
+def test_the_model_judges_what_is_a_rule_in_any_language(project, afterword, wording):
+    leave(project, marker("lint", "convention", wording))
+    path = draft(proposals=[{**RULE, "rule": wording}])
+    assert labels(afterword("save", "--from-markers", "--draft", path, "--json").json) == [
+        ["New rule: no-force", "No"]
+    ]
+    assert journal(project).count(wording) == 1
 
 
 def test_a_firm_convention_is_proposed_without_a_draft(project, afterword):
@@ -194,10 +201,10 @@ def test_a_rule_is_written_listed_and_reworded(project, afterword):
     assert [rule["name"] for rule in afterword("rule", "--json").json["rules"]] == ["no-force", "mine"]
 
 
-def test_a_hedged_rule_is_refused(project, afterword):
-    done = afterword("rule", draft(**{**RULE, "rule": "Usually never rebase."}))
-    assert done.code == 1
-    assert '"Usually" hedges it' in done.err
+def test_a_rule_can_be_asked_for_in_any_language(project, afterword):
+    plan = afterword("rule", draft(name="lint", rule="Siempre corre el linter."), "--json").json["plan"]
+    afterword("apply", plan, "--select", "all")
+    assert "Siempre corre el linter." in (project / ".claude/rules/lint.md").read_text()
 
 
 def test_only_whole_words_of_a_definition_are_replaced(project, propose, afterword):
