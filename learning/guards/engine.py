@@ -6,13 +6,14 @@ It writes no file and words no message: it takes events, changes the state, and 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import islice
 
 from learning.guards import triggers
 from learning.guards.keys import Guard, Need
+from learning.guards.observing import Ending, Observer, is_commit
 from learning.guards.spellings import runs
-from learning.guards.state import GuardState, is_commit
+from learning.guards.state import GuardState, Record, record_key
 from learning.guards.triggers import Occasion, Surroundings
+from learning.hosts.events import TaskEnded, ToolResult
 from learning.hosts.tools import ToolUse
 
 BLOCKED = "blocked"
@@ -25,9 +26,9 @@ PUT_RIGHT = "put right"  # the guard had stopped the agent, and its needs are no
 ALLOWED = "allowed"  # the user has let this one call through, with `afterword guard allow`
 QUIET = "quiet"  # it matches, but it has had its say, the user's yes still holds, or a stricter one spoke
 
-MAX_DENIALS = 3  # by one guard; after that it asks
+MAX_DENIALS = 3  # of one agent by one guard; after that it asks
 MAX_REMINDERS = 3  # on one call
-MAX_OCCASIONS = 20  # for one guard in one call; each is judged after all the steps before it
+MAX_TRACED = 20  # places in one call that are each judged after just the steps before them
 MAX_AGENTS = 20
 ASK_MARK = "# afterword: ask"  # in a command, it turns a denial into a question to the user
 ALLOW_COMMAND = "afterword guard allow"  # does the same for any other call
@@ -45,8 +46,19 @@ class Verdict:
         self.event = event
         self.missing = missing  # its needs that are unmet
         self.files = files  # the changes that armed it
+        self.worktree = ""  # the linked worktree that it is about, or "" for the main checkout
+        self.checkout = ""  # the folder of that checkout
         self.again = False  # it has spoken about the same changes before
         self.known = False  # the agent has had the lesson
+
+    @property
+    def is_check_due(self) -> bool:
+        """Whether the guard's check has not passed since what it covers last changed."""
+        return "check" in self.missing
+
+    @property
+    def record_key(self) -> str:
+        return record_key(self.guard.id, self.worktree)
 
 
 class Engine:
@@ -56,25 +68,43 @@ class Engine:
         self._guards = guards
         self._where = where
         self._state = state or GuardState()
+        self._observer = Observer([guard for guard in guards if guard.remembers_calls], where, self._state)
 
-    def prompt(self) -> None:
-        """The user has spoken."""
+    def prompt(self, text: str = "", cwd: str = "") -> list[Verdict]:
+        """The user has spoken. A slash command that they type counts as a use of that skill."""
         state = self._state
+        cwd = cwd or self._where.root
         state.damaged = False
         state.turn = state.tick()
-        state.settled = state.commit
+        state.earlier_commits = dict(state.commits)
         state.sent_back = []
+        state.has_sent_back = False
         state.left_running = state.running
+        state.hushed = [
+            each.id for each in self._guards if triggers.says(text, each.unless.get("prompt", ()))
+        ]
+        if text.startswith("/"):
+            self._observer.call(ToolUse.skill_call(text.split()[0][1:], cwd), Ending(ok=True))
+        verdicts = []
+        for guard in self._in_this_turn():
+            if guard.is_on_a_prompt and triggers.meets_prompt(guard, text, cwd, self._where):
+                worktree = self._where.checkout_of(cwd)
+                if state.is_armed(guard, worktree):
+                    verdicts.append(self._verdict(guard, worktree, _ON_A_CALL[guard.action]))
+        return verdicts
 
     def compacted(self, agent: str = "") -> None:
-        """The agent has lost what it was told. What it did still counts."""
-        self._state.told.pop(agent, None)
+        """The agent has lost what it was told, and what it read. What it did still counts."""
+        state = self._state
+        state.told.pop(agent, None)
+        if not agent:
+            state.guards = {key: record.without_met("read") for key, record in state.guards.items()}
 
     def before(self, use: ToolUse, call_id: str = "", agent: str = "") -> list[Verdict]:
         """A call is about to run. If any guard blocks it, the milder ones keep quiet."""
         verdicts = []
-        for guard in self._guards:
-            if guard.is_before_a_call and (verdict := self._judge_call(guard, use)):
+        for guard in self._in_this_turn():
+            if guard.is_before_a_call and (verdict := self._judge_call(guard, use, agent)):
                 verdicts.append(verdict)
         if any(verdict.event == BLOCKED for verdict in verdicts):
             self._block(verdicts, call_id, agent)
@@ -84,92 +114,151 @@ class Engine:
             verdicts += self._ask_to_allow(call_id)
         return verdicts
 
-    def after(self, use: ToolUse, ok: bool, call_id: str = "") -> None:
-        """A call has run. If the user was asked about it, they said yes."""
+    def after(
+        self,
+        use: ToolUse,
+        ok: bool | None,
+        call_id: str = "",
+        result: ToolResult | None = None,
+        began: int = 0,
+    ) -> None:
+        """A call has run, as `Ending` describes. If the user was asked about it, they said yes."""
         state = self._state
         watching = [guard for guard in self._guards if guard.remembers_calls]
         if watching:
-            for step in triggers.parts_of(use):
-                state.observe(watching, use, step, self._where, ok=ok)
-        for guard in watching:
-            record = state.record(guard)
-            if record.asked == call_id:
-                state.keep(guard, record._replace(allowed=state.tick(), asked=None, denials=0))
+            self._observer.call(use, Ending(ok, result, began))
+        if any(record.asked == call_id for record in state.guards.values()):
+            for guard, worktree, record in self._records(watching):
+                if record.asked == call_id:
+                    state.keep(guard, worktree, record._replace(allowed=state.tick(), asked=None, denied={}))
         if state.allowing == call_id and asks_to_allow(use):
-            for guard in self._last_to_deny():
-                state.keep(guard, state.record(guard)._replace(once=state.tick()))
+            for guard, worktree, record in self._last_to_deny():
+                state.keep(guard, worktree, record._replace(once=state.tick()))
             state.allowing = None
             state.denied = []
 
+    def task_ended(self, ended: TaskEnded) -> None:
+        self._observer.task_ended(ended)
+
+    def checked(self, guard: Guard, checkout: str, passed: bool) -> None:
+        """afterword has run the guard's check in that folder."""
+        when = self._state.tick() if passed else None
+        self._observer.result(guard, self._where.checkout_of(checkout), "check", when)
+
     def finish(
-        self, reply: str, cwd: str, continued: bool = False, tasks: Sequence[str] = ()
+        self,
+        reply: str,
+        cwd: str,
+        continued: bool = False,
+        tasks: Sequence[str] = (),
+        commands: Sequence[str] = (),
     ) -> list[Verdict]:
         """The agent is about to end its turn.
 
-        `continued` means that a hook has already sent it back in this turn, and `tasks` are the background
-        tasks that still run. In both cases no guard speaks, and those that were armed stay so.
+        `continued` means that some hook has already sent it back in this turn. `tasks` are the background
+        tasks that still run, and `commands` those of them that are commands. While the agent may be waiting
+        for one, no guard speaks, and those that were armed stay so.
         """
         state = self._state
         state.running = list(tasks)[:MAX_AGENTS]
-        if continued:
+        if continued and (state.has_sent_back or state.damaged):
             return self._finish_again()
-        # A task that outlived an earlier turn, such as a development server, is not being waited for.
-        if set(state.running) - set(state.left_running):
+        state.has_sent_back = False
+        # Nobody waits for a server, or for a task that has outlived an earlier turn.
+        servers = set(commands) - state.awaited_tasks()
+        if set(state.running) - servers - set(state.left_running):
             return []
         verdicts = []
-        for guard in self._guards:
-            if guard.at_finish and (verdict := self._judge_finish(guard, reply, cwd)):
-                verdicts.append(verdict)
-        speaking = [verdict.guard for verdict in verdicts if verdict.event in SPOKEN]
+        for guard in self._in_this_turn():
+            if guard.at_finish:
+                verdicts += self._judge_finish(guard, reply, cwd)
+        speaking = [verdict for verdict in verdicts if verdict.event in SPOKEN]
         state.finish = state.tick()
-        state.sent_back = [guard.id for guard in speaking]
-        for guard in speaking:
-            state.keep(guard, state.record(guard)._replace(spoke=state.finish))
+        state.sent_back = [verdict.record_key for verdict in speaking]
+        state.has_sent_back = bool(speaking)
+        for verdict in speaking:
+            record = state.record(verdict.guard, verdict.worktree)
+            state.keep(verdict.guard, verdict.worktree, record._replace(spoke=state.finish, lines=0))
         return verdicts
 
-    def _judge_call(self, guard: Guard, use: ToolUse) -> Verdict | None:
+    def _in_this_turn(self) -> list[Guard]:
+        """The guards, with `prompt` taken out of each `unless` that it fits. If that was all, they rest."""
+        guards = []
+        for guard in self._guards:
+            if guard.id not in self._state.hushed:
+                guards.append(guard)
+            elif len(guard.unless) > 1:
+                rest = dict(guard.unless)
+                del rest["prompt"]
+                guards.append(guard._replace(unless=rest))
+        return guards
+
+    def _records(self, guards: Sequence[Guard]) -> list[tuple[Guard, str, Record]]:
+        found = []
+        for guard in guards:
+            found += [(guard, *its) for its in self._state.records(guard.id).items()]
+        return found
+
+    def _verdict(
+        self, guard: Guard, worktree: str, event: str, missing: Sequence[Need] = (), files: Sequence[str] = ()
+    ) -> Verdict:
+        verdict = Verdict(guard, event, missing, files)
+        verdict.worktree = worktree
+        verdict.checkout = worktree or self._where.root
+        return verdict
+
+    def _judge_call(self, guard: Guard, use: ToolUse, agent: str) -> Verdict | None:
         """The guard's verdict on the first place in the call where it is armed and its needs are unmet."""
-        is_satisfied = False
-        for occasion in islice(triggers.occasions(guard, use, self._where), MAX_OCCASIONS):
-            state = self._state_at(guard, use, occasion)
-            if not state.is_armed(guard):
+        satisfied_in = None
+        state = self._state
+        for number, occasion in enumerate(triggers.occasions(guard, use, self._where)):
+            if number < MAX_TRACED:
+                state = self._state_at(guard, use, occasion)
+            elif number == MAX_TRACED:  # tracing takes quadratic time, so the rest share the strictest state
+                state = self._state.copy()
+                Observer([guard], self._where, state).changes(use, use.changes, None)
+            worktree = self._where.checkout_of(occasion.folder or use.cwd)
+            if not state.is_armed(guard, worktree):
                 continue
             committing = occasion.step is not None and is_commit(occasion.step)
-            since = state.commit if committing else 0
-            missing = state.missing(guard, since, committing=committing)
+            since = state.commits.get(worktree, 0) if committing else 0
+            missing = state.missing(guard, worktree, since, committing=committing)
             if guard.needs and not missing:
-                is_satisfied = True
+                satisfied_in = worktree
                 continue
-            record = state.record(guard)
-            if "ran" in missing:
-                since = record.met.get("ran", 0)
-            verdict = Verdict(guard, _ON_A_CALL[guard.action], missing, record.files_since(since))
-            _soften(verdict, state, use)
+            record = state.record(guard, worktree)
+            if "ran" in missing or "check" in missing:
+                since = max(record.met.get("ran", 0), record.met.get("check", 0))
+            verdict = self._verdict(
+                guard, worktree, _ON_A_CALL[guard.action], missing, record.files_since(since)
+            )
+            _soften(verdict, state, use, agent)
             return verdict
-        record = self._state.record(guard)
-        if is_satisfied and record.denials:
-            self._state.keep(guard, record._replace(denials=0))
-            return Verdict(guard, PUT_RIGHT)
+        if satisfied_in is not None and (record := self._state.record(guard, satisfied_in)).denied:
+            self._state.keep(guard, satisfied_in, record._replace(denied={}))
+            return self._verdict(guard, satisfied_in, PUT_RIGHT)
         return None
 
     def _state_at(self, guard: Guard, use: ToolUse, occasion: Occasion) -> GuardState:
         """The state as the rest of the same call leaves it, as in `make lint && git push`."""
         if not guard.needs_memory:
             return self._state
-        state = self._state.supposing(guard)
+        state = self._state.copy()
+        observer = Observer([guard], self._where, state)
         if not occasion.step:
-            others = [change for change in use.changes if change.path not in occasion.files]
-            state.observe_changes(guard, others, None, self._where)
+            observer.changes(
+                use, [change for change in use.changes if change.path not in occasion.files], None
+            )
             return state
         for earlier in use.steps[: use.steps.index(occasion.step)]:
-            state.observe([guard], use, earlier, self._where, ok=occasion.step.follows(earlier))
+            observer.part(use, earlier, Ending(ok=occasion.step.follows(earlier) or None))
         return state
 
     def _block(self, verdicts: list[Verdict], call_id: str, agent: str) -> None:
         self._state.denied = []
         for verdict in verdicts:
             if verdict.event == BLOCKED:
-                self._state.denied.append(verdict.guard.id)
+                self._state.denied.append(verdict.record_key)
                 self._note_spoken(verdict, call_id, agent)
             elif verdict.event != PUT_RIGHT:
                 verdict.event = QUIET
@@ -182,7 +271,7 @@ class Engine:
             guard = verdict.guard
             verdict.known = guard.lesson in state.told.get(agent, [])
             if verdict.event == ALLOWED:
-                state.keep(guard, state.record(guard)._replace(once=0))
+                state.keep(guard, verdict.worktree, state.record(guard, verdict.worktree)._replace(once=0))
             elif verdict.event == ASKED:
                 self._note_spoken(verdict, call_id, agent)
             elif verdict.event in (REMINDED, TOLD):
@@ -195,49 +284,65 @@ class Engine:
     def _note_spoken(self, verdict: Verdict, call_id: str, agent: str) -> None:
         state = self._state
         guard = verdict.guard
-        record = state.record(guard)._replace(spoke=state.tick())
+        record = state.record(guard, verdict.worktree)._replace(spoke=state.tick(), lines=0)
         if verdict.event == BLOCKED:
-            record = record._replace(denials=record.denials + 1, asked=None)
+            denied = dict(record.denied)
+            denied[agent] = denied.pop(agent, 0) + 1
+            record = record._replace(denied=dict(list(denied.items())[-MAX_AGENTS:]), asked=None)
         elif verdict.event == ASKED:
             record = record._replace(asked=call_id)
-        state.keep(guard, record)
+        state.keep(guard, verdict.worktree, record)
         state.told[agent] = sorted({*state.told.pop(agent, []), guard.lesson})
         if len(state.told) > MAX_AGENTS:
             del state.told[next(name for name in state.told if name)]  # the oldest subagent
 
     def _ask_to_allow(self, call_id: str) -> list[Verdict]:
-        verdicts = [Verdict(guard, ASKED) for guard in self._last_to_deny()]
+        verdicts = [self._verdict(guard, worktree, ASKED) for guard, worktree, _ in self._last_to_deny()]
         for verdict in verdicts:
             verdict.known = True
             verdict.again = True
             self._state.allowing = call_id
         return verdicts
 
-    def _last_to_deny(self) -> list[Guard]:
-        return [guard for guard in self._guards if guard.id in self._state.denied]
+    def _last_to_deny(self) -> list[tuple[Guard, str, Record]]:
+        return self._named(self._state.denied)
 
-    def _judge_finish(self, guard: Guard, reply: str, cwd: str) -> Verdict | None:
+    def _named(self, keys: list[str]) -> list[tuple[Guard, str, Record]]:
+        records = self._records(self._guards) if keys else []
+        return [
+            (guard, tree, record) for guard, tree, record in records if record_key(guard.id, tree) in keys
+        ]
+
+    def _judge_finish(self, guard: Guard, reply: str, cwd: str) -> list[Verdict]:
+        """The guard's verdict on each checkout in which it is armed."""
         state = self._state
-        if not state.is_armed(guard, since=state.finish):
-            return None
-        missing = state.missing(guard, since=state.settled)
-        if (guard.needs and not missing) or not triggers.meets_finish(guard, reply, cwd, self._where):
-            return None
-        record = state.record(guard)
-        verdict = Verdict(guard, _AT_FINISH[guard.action], missing, record.files_since(state.finish))
-        has_reminded = record.spoke > 0 and guard.action != "deny"
-        has_asked_in_this_commit = missing == ["changed"] and record.spoke > state.settled
-        if has_reminded or has_asked_in_this_commit:
-            verdict.event = QUIET
-        return verdict
+        here = self._where.checkout_of(cwd)
+        records = state.records(guard.id)
+        has_reminded = guard.action != "deny" and any(record.spoke for record in records.values())
+        verdicts = []
+        for worktree in records if guard.changed or guard.after else [here]:
+            is_removed = self._where.checkout_of(worktree or self._where.root) != worktree
+            if is_removed or not state.is_armed(guard, worktree, since=state.finish):
+                continue
+            settled = state.earlier_commits.get(worktree, 0)
+            missing = state.missing(guard, worktree, since=settled)
+            folder = cwd if worktree == here else worktree or self._where.root
+            if (guard.needs and not missing) or not triggers.meets_finish(guard, reply, folder, self._where):
+                continue
+            record = state.record(guard, worktree)
+            has_asked_in_this_commit = missing == ["changed"] and record.spoke > settled
+            event = QUIET if has_reminded or has_asked_in_this_commit else _AT_FINISH[guard.action]
+            verdicts.append(self._verdict(guard, worktree, event, missing, record.files_since(state.finish)))
+        return verdicts
 
     def _finish_again(self) -> list[Verdict]:
-        """The verdicts of the guards that sent the agent back, and whose needs it has now met."""
+        """How the guards that sent the agent back now stand: put right, or quiet with needs still unmet."""
         state = self._state
         verdicts = []
-        for guard in self._guards:
-            if guard.id in state.sent_back and guard.needs and not state.missing(guard, since=state.settled):
-                verdicts.append(Verdict(guard, PUT_RIGHT))
+        for guard, worktree, _ in self._named(state.sent_back):
+            if guard.needs:
+                missing = state.missing(guard, worktree, since=state.earlier_commits.get(worktree, 0))
+                verdicts.append(self._verdict(guard, worktree, QUIET if missing else PUT_RIGHT, missing))
         if state.sent_back:  # the agent has had its say on these changes, whatever it did about them
             state.finish = state.tick()
         state.sent_back = []
@@ -248,16 +353,16 @@ def asks_to_allow(use: ToolUse) -> bool:
     return ALLOW_COMMAND in use.script and any(runs([ALLOW_COMMAND], step) for step in use.steps)
 
 
-def _soften(verdict: Verdict, state: GuardState, use: ToolUse) -> None:
-    """Take into account what the user has allowed, and how often the guard has denied."""
+def _soften(verdict: Verdict, state: GuardState, use: ToolUse, agent: str) -> None:
+    """Take into account what the user has allowed, and how often the guard has denied this agent."""
     guard = verdict.guard
-    record = state.record(guard)
+    record = state.record(guard, verdict.worktree)
     if guard.works_in_batches:
-        batch = state.commit if guard.is_about_edits else record.changed
+        batch = state.commits.get(verdict.worktree, 0) if guard.is_about_edits else record.armed
         verdict.again = record.spoke > batch
         if record.allowed > batch:
             verdict.event = QUIET
     if record.once > state.turn:
         verdict.event = ALLOWED
-    if verdict.event == BLOCKED and (record.denials >= MAX_DENIALS or ASK_MARK in use.script):
+    if verdict.event == BLOCKED and (record.denied.get(agent, 0) >= MAX_DENIALS or ASK_MARK in use.script):
         verdict.event = ASKED

@@ -3,7 +3,7 @@
 Parsing, the compiled index, the guard's sentence and the calls that hooks wake for all follow from `KEYS`.
 To add a key, give it a name in one of the types below and a row in the table, and give a trigger or a
 condition its field in `Guard`. Then say what it means: in `triggers.py` if a call or a finish shows that by
-itself, and in `state.py` if it takes memory.
+itself, and in `observing.py` if it takes memory.
 """
 
 from __future__ import annotations
@@ -23,10 +23,12 @@ from learning.hosts.events import TOOL_KINDS, Kind
 Action = Literal["deny", "ask", "remind", "tell"]  # strictest first
 ACTIONS: tuple[Action, ...] = get_args(Action)
 
-Trigger = Literal["command", "path", "text", "read", "tool", "error", "reply"]
-Condition = Literal["branch", "changed"]
-Exemption = Literal["command", "path", "text", "branch"]  # under `unless`
-Need = Literal["ran", "changed", "read", "tool"]  # under `needs`
+Trigger = Literal["command", "path", "text", "read", "tool", "error", "reply", "prompt"]
+Condition = Literal["branch", "changed", "min_lines", "after"]
+Exemption = Literal["command", "path", "text", "branch", "prompt"]  # under `unless`
+Need = Literal[
+    "ran", "changed", "read", "tool", "check"
+]  # under `needs`, but for `check`, which stands alone
 
 Values = tuple[str, ...]  # alternatives, of which one must match
 
@@ -37,6 +39,7 @@ class Role(Enum):
     ON_A_CALL = auto()
     ON_A_FAILURE = auto()
     AT_FINISH = auto()
+    ON_A_PROMPT = auto()
     CONDITION = auto()
     UNLESS = auto()
     NEEDS = auto()
@@ -46,6 +49,9 @@ class Form(Enum):
     """What a key's values are, which decides how they are checked."""
 
     COMMAND = auto()
+    SCRIPT = auto()  # any shell command line
+    CALL = auto()  # a command or a tool
+    NUMBER = auto()
     PATH = auto()
     TOOL = auto()
     BRANCH = auto()
@@ -84,6 +90,11 @@ _TOPIC = '{command: git push --force, unless: {branch: "topic/*"}, action: deny}
 _A_TEST = '{at: finish, changed: "*.go", needs: {changed: "*_test.go"}, action: deny}'
 _GUIDE = "{command: git tag, needs: {read: docs/release.md}, action: deny}"
 _REVIEW = '{command: gh pr create, needs: {tool: "Skill(review)"}, action: deny}'
+_CHECK = '{at: finish, changed: "*.go", check: make lint, action: deny}'
+_SIZE = '{at: finish, changed: "src/**", min_lines: 20, needs: {changed: "tests/**"}, action: deny}'
+_OPENED = '{at: finish, after: gh pr create, needs: {tool: "Skill(review)"}, action: deny}'
+_SHIP = "{prompt: [/ship, open a PR], action: tell}"
+_RELEASE = "{command: git commit, branch: main, unless: {prompt: [release, to main]}, action: deny}"
 
 # fmt: off
 KEYS = (
@@ -94,14 +105,19 @@ KEYS = (
     Key("tool", Role.ON_A_CALL, Form.TOOL, _DROP, "through the tool {}", "mediante la herramienta {}", _ANY),
     Key("error", Role.ON_A_FAILURE, Form.PHRASE, _FULL_DISK, "fails with {}", "falle con {}"),
     Key("reply", Role.AT_FINISH, Form.PHRASE, _HOPE, "with {} in its reply", "con {} en su respuesta"),
+    Key("prompt", Role.ON_A_PROMPT, Form.PHRASE, _SHIP, "you say {}", "digas {}"),
 
     Key("branch", Role.CONDITION, Form.BRANCH, _MAIN, "on the branch {}", "en la rama {}"),
     Key("changed", Role.CONDITION, Form.PATH, _LINT, "after a change to {}", "tras un cambio en {}", _EDITS),
+    Key("min_lines", Role.CONDITION, Form.NUMBER, _SIZE, "of {} or more added lines",
+        "de {} o más líneas añadidas"),
+    Key("after", Role.CONDITION, Form.CALL, _OPENED, "after {}", "tras {}", _ANY),
 
     Key("command", Role.UNLESS, Form.COMMAND, _DRAFT, "the command is {}", "el comando sea {}"),
     Key("path", Role.UNLESS, Form.PATH, _FIXTURES, "the file is {}", "el archivo sea {}"),
     Key("text", Role.UNLESS, Form.TEXT, _ATLAS, "it holds {}", "contenga {}"),
     Key("branch", Role.UNLESS, Form.BRANCH, _TOPIC, "the branch is {}", "la rama sea {}"),
+    Key("prompt", Role.UNLESS, Form.PHRASE, _RELEASE, "you have just said {}", "acabes de decir {}"),
 
     Key("ran", Role.NEEDS, Form.COMMAND, _LINT, "{} has run", "se haya ejecutado {}",
         to_do="run {} successfully"),
@@ -111,6 +127,8 @@ KEYS = (
         to_do="read {}"),
     Key("tool", Role.NEEDS, Form.TOOL, _REVIEW, "the tool {} has been used",
         "se haya usado la herramienta {}", _ANY, to_do="use the tool {}"),
+    Key("check", Role.NEEDS, Form.SCRIPT, _CHECK, "the check {} passes", "pase la comprobación {}", _EDITS,
+        to_do="run {} successfully"),
 )
 # fmt: on
 
@@ -130,9 +148,12 @@ class Guard(NamedTuple):
     tool: Values = ()
     error: Values = ()
     reply: Values = ()
+    prompt: Values = ()
     at_finish: bool = False
     branch: Values = ()
     changed: Values = ()
+    min_lines: Values = ()  # one number
+    after: Values = ()
     unless: Mapping[Exemption, Values] = MappingProxyType({})
     needs: Mapping[Need, Values] = MappingProxyType({})
     lesson: str = ""  # the name of the lesson that it enforces
@@ -141,7 +162,21 @@ class Guard(NamedTuple):
 
     @property
     def is_before_a_call(self) -> bool:
-        return not self.at_finish and not self.error
+        return not self.at_finish and not self.error and not self.is_on_a_prompt
+
+    @property
+    def is_on_a_prompt(self) -> bool:
+        return bool(self.prompt)
+
+    @property
+    def check(self) -> str:
+        """The shell command that has to pass, or ""."""
+        return self.needs["check"][0] if "check" in self.needs else ""
+
+    @property
+    def watches_files(self) -> bool:
+        """Whether a change to a file can arm it, or put its check out of date."""
+        return bool(self.changed or self.check)
 
     @property
     def is_about_edits(self) -> bool:
@@ -150,12 +185,17 @@ class Guard(NamedTuple):
     @property
     def needs_memory(self) -> bool:
         """Whether it cannot be judged without knowing what came before."""
-        return bool(self.changed or self.needs)
+        return bool(self.changed or self.after or self.needs)
+
+    @property
+    def hears_prompts(self) -> bool:
+        """Whether it has to learn of the user's messages."""
+        return self.needs_memory or self.is_on_a_prompt or "prompt" in self.unless
 
     @property
     def works_in_batches(self) -> bool:
         """Whether it would speak on call after call for one reason, so that the user's yes covers all."""
-        return bool(self.needs or (self.branch and self.is_about_edits))
+        return bool(self.needs or self.min_lines or (self.branch and self.is_about_edits))
 
     @property
     def remembers_calls(self) -> bool:
@@ -171,7 +211,12 @@ class Guard(NamedTuple):
         if not self.command and _may_be(self.tool, kind) and (not is_after or self.works_in_batches):
             roles.append(Role.ON_A_CALL)
         for key, values in self.given(*roles):
-            if kind in key.calls and (key.form is not Form.TOOL or _may_be(values, kind)):
+            if kind not in key.calls:
+                continue
+            if key.form not in (Form.TOOL, Form.CALL):
+                return True
+            tools = values if key.form is Form.TOOL else tuple(filter(names_a_tool, values))
+            if tools and _may_be(tools, kind):
                 return True
         return False
 
@@ -187,6 +232,11 @@ class Guard(NamedTuple):
         checksum = zlib.crc32(dump_json(self._keys_as_written()).encode())
         return self._replace(lesson=lesson, card=card, id=f"{lesson} {checksum:08x}")
 
+    def checksums(self, role: Role) -> list[int]:
+        """One for each value in that role, by which a guard that was only added to is known again."""
+        texts = [f"{role.name} {key.name} {value}" for key, values in self.given(role) for value in values]
+        return [zlib.crc32(text.encode()) for text in texts]
+
     def to_json(self) -> dict[str, object]:
         """The guard in the documented language, with its lesson."""
         about = {"action": self.action, "lesson": self.lesson, "card": self.card, "id": self.id}
@@ -196,11 +246,14 @@ class Guard(NamedTuple):
     def from_json(cls, stored: Mapping[str, Any]) -> Guard:
         """The reverse of `to_json`. Nothing is checked: `language.parse_guard` has done that."""
         plain: dict[str, Any] = {name: _values(stored[name]) for name in stored if name in PLAIN_KEYS}
+        needs = {name: _values(values) for name, values in stored.get("needs", {}).items()}
+        if "check" in stored:
+            needs["check"] = _values(stored["check"])
         return cls(
             action=stored.get("action", "remind"),
             at_finish="at" in stored,
             unless={name: _values(values) for name, values in stored.get("unless", {}).items()},
-            needs={name: _values(values) for name, values in stored.get("needs", {}).items()},
+            needs=needs,
             lesson=stored.get("lesson", ""),
             card=stored.get("card", ""),
             id=stored.get("id") or stored.get("lesson", ""),
@@ -217,7 +270,8 @@ class Guard(NamedTuple):
 
     def _keys_as_written(self) -> dict[str, object]:
         written: dict[str, object] = {name: getattr(self, name) for name in PLAIN_KEYS}
-        written.update(unless=dict(self.unless), needs=dict(self.needs))
+        needs = dict(self.needs)
+        written.update(unless=dict(self.unless), check=needs.pop("check", ()), needs=needs)
         if self.at_finish:
             written["at"] = "finish"
         return {name: value for name, value in written.items() if value}
@@ -225,6 +279,12 @@ class Guard(NamedTuple):
 
 def describe_all(guards: Iterable[Guard], language: str = "en") -> str:
     return "; ".join(guard.describe(language) for guard in guards)
+
+
+def names_a_tool(value: str) -> bool:
+    """Whether a value of `after` is a tool, and not a command: `Skill(review)`, `WebFetch`, `mcp__db__*`."""
+    name = value.partition("(")[0]
+    return " " not in name and "/" not in name and (name[:1].isupper() or "__" in name)
 
 
 def unhandled(value: NoReturn) -> NoReturn:
@@ -259,6 +319,7 @@ _PHRASES = {
     "deny finish": ("send the agent back when it finishes", "devolver el trabajo al agente cuando termine"),
     "remind finish": ("remind the agent when it finishes", "recordar la lección al agente cuando termine"),
     "tell finish": ("give the agent the lesson when it finishes", "dar la lección al agente cuando termine"),
+    "on a prompt": ("give the agent the lesson when", "dar la lección al agente cuando"),
     "a call": ("a call", "una llamada"),
     "a tool": ("the tool {}", "la herramienta {}"),
     "a read": ("a read of {}", "una lectura de {}"),
@@ -291,7 +352,7 @@ class _Sentence:
             sentence += self._say("unless") + self._say("and").join(self._clauses(Role.UNLESS))
         if guard.needs:
             sentence += self._say("needs") + self._say("and").join(map(self._need, guard.needs))
-        if guard.at_finish:
+        if guard.at_finish and list(guard.needs) != ["check"]:  # a check that passes costs no turn
             sentence += self._say("each time" if guard.action == "deny" else "once")
         return sentence
 
@@ -302,6 +363,8 @@ class _Sentence:
         action = self._guard.action
         if self._guard.at_finish:
             return [self._say(f"{action} finish"), *self._clauses(Role.AT_FINISH)]
+        if self._guard.is_on_a_prompt:
+            return [self._say("on a prompt"), *self._clauses(Role.ON_A_PROMPT)]
         if self._guard.error:
             return [self._say(f"{action} on failure"), *self._call(), *self._clauses(Role.ON_A_FAILURE)]
         return [self._say(action), *self._call()]
@@ -326,7 +389,7 @@ class _Sentence:
 
     def _need(self, need: Need) -> str:
         clause = self._clause(NEEDS_KEYS[need], self._guard.needs[need])
-        if not self._guard.changed or need == "read":
+        if not (self._guard.changed or self._guard.after) or need in ("read", "check"):
             return clause
         return clause + self._say("too" if need == "changed" else "since")
 

@@ -21,6 +21,7 @@ from learning.guards.keys import (
     Key,
     Role,
     Values,
+    names_a_tool,
     unhandled,
 )
 from learning.guards.spellings import written_words
@@ -32,8 +33,11 @@ MAX_GUARDS = 16  # on one lesson
 MAX_ALTERNATIVES = 32
 MAX_LENGTH = 300
 
-_GROUPS: dict[str, Mapping[Any, Key]] = {"unless": UNLESS_KEYS, "needs": NEEDS_KEYS}
-_TOP_LEVEL = (*PLAIN_KEYS, "at", *_GROUPS, "action")
+_GROUPS: dict[str, Mapping[Any, Key]] = {
+    "unless": UNLESS_KEYS,
+    "needs": {name: key for name, key in NEEDS_KEYS.items() if name != "check"},
+}
+_TOP_LEVEL = (*PLAIN_KEYS, "at", *_GROUPS, "check", "action")
 # A right guard for each word that an error can be about.
 EXAMPLES: dict[str, str] = {
     **{key.name: key.example for key in (*NEEDS_KEYS.values(), *PLAIN_KEYS.values())},
@@ -77,14 +81,21 @@ def parse_guard(raw: object) -> Guard:
     for name, key in PLAIN_KEYS.items():
         if given.get(name) is not None:
             plain[name] = _alternatives(key, given[name])
+    needs = _group(given, "needs")
+    if "check" in given:
+        needs["check"] = _alternatives(NEEDS_KEYS["check"], given["check"])
     guard = Guard(
         action=_word(given, "action", ACTIONS) or "remind",
         at_finish=bool(_word(given, "at", ("finish",))) or "reply" in plain,
         unless=_group(given, "unless"),
-        needs=_group(given, "needs"),
+        needs=needs,
         **plain,
     )
-    if guard.at_finish:
+    if guard.min_lines and not guard.changed:
+        raise _refusal("The guard's `min_lines` has no `changed` whose lines it could count", "min_lines")
+    if guard.is_on_a_prompt:
+        _check_prompt(guard)
+    elif guard.at_finish:
         _check_finish(guard)
     else:
         _check_call(guard)
@@ -103,6 +114,8 @@ def _known_keys(raw: dict[object, object], group: str) -> dict[str, object]:
 def _unknown_key(name: str, group: str) -> AfterwordError:
     owner = f"The guard's `{group}`" if group else "The guard"
     cause = f"{owner} has the unknown key {_shown(name)}"
+    if group == "needs" and name == "check":
+        return _refusal(f"{cause}, which belongs beside `needs`", "check")
     for other, members in _GROUPS.items():
         if not group and name in members:
             return _refusal(f"{cause}, which belongs under `{other}`", other)
@@ -137,6 +150,16 @@ def _group(given: dict[str, object], group: str) -> dict[Any, Values]:
     return {name: _alternatives(keys[name], value) for name, value in _known_keys(raw, group).items()}
 
 
+def _check_prompt(guard: Guard) -> None:
+    if guard.action in ("deny", "ask"):
+        raise _refusal(f"A guard on a prompt cannot {guard.action}: it only gives the lesson", "prompt")
+    if guard.at_finish or guard.given(Role.ON_A_CALL, Role.ON_A_FAILURE):
+        raise _refusal("The guard's `prompt` is a trigger of its own, and cannot go with another", "prompt")
+    if guard.needs or set(guard.unless) - {"prompt", "branch"}:
+        cause = "A guard on a prompt has no `needs` or `check`, and its `unless` takes `prompt` or `branch`"
+        raise _refusal(cause, "prompt")
+
+
 def _check_finish(guard: Guard) -> None:
     if guard.action == "ask":
         raise _refusal("The guard's action cannot be `ask` at finish, where there is no call to allow", "at")
@@ -154,14 +177,18 @@ def _check_finish(guard: Guard) -> None:
 
 def _check_call(guard: Guard) -> None:
     if not guard.given(Role.ON_A_CALL, Role.ON_A_FAILURE):
-        example = EXAMPLES["at" if guard.changed or guard.needs else "command"]
+        example = EXAMPLES["at" if guard.needs_memory else "command"]
         names = [key.name for key in PLAIN_KEYS.values() if key.role is not Role.CONDITION]
         triggers = _listed([*names, "`at: finish`"])
         raise AfterwordError("The guard has nothing to match", f"Give it {triggers}, as in `{example}`.")
     if guard.error and guard.action in ("deny", "ask"):
         raise _refusal(f"A guard on an error cannot {guard.action}, since the call has run by then", "error")
     if guard.error and (guard.changed or guard.needs):
-        raise _refusal("A guard on an error cannot have `changed` or `needs`", "error")
+        raise _refusal("A guard on an error cannot have `changed` or `needs`, or a `check`", "error")
+    if guard.error and (guard.after or "prompt" in guard.unless):
+        raise _refusal("A guard on an error cannot have `after`, or `prompt` under `unless`", "error")
+    if guard.check and not (guard.command or guard.tool):
+        raise _refusal("The guard's `check` goes with `at: finish`, `command` or `tool`", "check")
     if guard.read and (guard.path or guard.text):
         raise _refusal("The guard's `read` cannot go with `path` or `text`, which are about changes", "read")
     if guard.path and list(map(kind_of, guard.tool)) == [Kind.READ]:
@@ -172,9 +199,20 @@ def _check_call(guard: Guard) -> None:
 def _alternatives(key: Key, value: object) -> Values:
     """A key's one value, or its list of them."""
     values = value if isinstance(value, list) else [value]
+    if key.form is Form.NUMBER:
+        return (_number(key, values),)
+    if key.form is Form.SCRIPT and len(values) > 1:
+        raise _bad_value(key, "lists several commands", "Give one, or join them with `&&`")
     if not 0 < len(values) <= MAX_ALTERNATIVES:
         raise _bad_value(key, f"lists {len(values)} alternatives", f"List between 1 and {MAX_ALTERNATIVES}")
     return tuple(_checked(key, text) for text in values)
+
+
+def _number(key: Key, values: list[object]) -> str:
+    text = str(values[0]).strip() if len(values) == 1 else ""
+    if not re.fullmatch(r"[1-9][0-9]{0,5}", text):
+        raise _bad_value(key, "is not a whole number from 1 to 999999", "Give a number of lines")
+    return text
 
 
 def _checked(key: Key, text: object) -> str:
@@ -198,7 +236,11 @@ def _checked(key: Key, text: object) -> str:
         _check_tool(key, text)
     elif key.form is Form.BRANCH:
         _check_choices(key, text)
-    elif key.form is not Form.PHRASE:
+    elif key.form is Form.CALL and names_a_tool(text):
+        _check_tool(key, text)
+    elif key.form is Form.CALL:
+        _check_command(key, text)
+    elif key.form is not Form.PHRASE and key.form is not Form.SCRIPT and key.form is not Form.NUMBER:
         unhandled(key.form)
     return text
 

@@ -54,6 +54,19 @@ def reminder(verdict: Verdict) -> str:
     return _joined([heading, verdict.guard.card, _still_to_do(verdict)])
 
 
+def rider(verdicts: list[Verdict]) -> str:
+    """What the agent reads with the user's message."""
+    heading = (
+        "afterword: the user has asked for this to go with such a request, so that they need not say it."
+    )
+    return _joined([heading, *(f"- {verdict.guard.card}" for verdict in verdicts)])
+
+
+def rider_notice(verdicts: list[Verdict]) -> str:
+    """The line from which the user learns that they can stop typing it."""
+    return f"afterword sent with your message: {', '.join(verdict.guard.lesson for verdict in verdicts)}"
+
+
 def send_back(verdicts: list[Verdict]) -> str:
     """One message for all the guards, since the agent is sent back only once."""
     lines = [f"{SEND_BACK}, see to what the user has asked for in earlier conversations."]

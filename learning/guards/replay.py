@@ -16,7 +16,7 @@ from learning.base.strings import clip, one_line
 from learning.guards.engine import PUT_RIGHT, SPOKEN, Engine, Verdict, asks_to_allow
 from learning.guards.firings import Hindsight, Hit, Replay, landmarks, outcome_of
 from learning.guards.keys import Guard
-from learning.guards.triggers import Surroundings, meets
+from learning.guards.triggers import Surroundings, meets, says
 from learning.hosts.conversations import conversation_id
 from learning.hosts.events import (
     AssistantText,
@@ -27,6 +27,7 @@ from learning.hosts.events import (
     Interrupt,
     Place,
     SentBack,
+    TaskEnded,
     ToolCall,
     ToolResult,
 )
@@ -134,6 +135,9 @@ class _Playback:
             elif isinstance(event, Compaction):
                 for engine in self._engines.values():
                     engine.compacted(agent)
+            elif isinstance(event, TaskEnded):
+                for engine in self._engines.values():
+                    engine.task_ended(event)
             if not agent:
                 self._follow_turn(event)
                 yield event
@@ -174,10 +178,19 @@ class _Playback:
                 self._finish()
                 self._sent_back = None
             for trial, engine in self._engines.items():
-                if via in ("prompt", "queued"):
-                    engine.prompt()
                 if isinstance(event, HumanTurn):
                     trial.hindsight.hear(event.typed)
+                if via in ("prompt", "queued"):
+                    self._prompt(trial, engine, event)
+
+    def _prompt(self, trial: _Trial, engine: Engine, event: HumanTurn | Command) -> None:
+        place = event.place
+        if place.branch:
+            self._place = place
+        text = event.text if isinstance(event, HumanTurn) else f"/{event.name} {event.arguments}"
+        if engine.prompt(text, place.cwd):
+            example = _around(text, trial.guard.prompt)
+            trial.result.hits.append(Hit(place.time, place.session, place.uuid, example, "ok", True))
 
     def _finish(self) -> dict[_Trial, Hit]:
         words = self._last_words
@@ -191,7 +204,9 @@ class _Playback:
         for trial, engine in self._engines.items():
             if not trial.guard.at_finish:
                 continue
-            for verdict in engine.finish(words.text, cwd, continued):
+            for verdict in engine.finish(words.text, cwd, continued)[:1]:
+                if verdict.event != PUT_RIGHT and trial in (self._sent_back or {}):
+                    continue  # it has had its say in this turn
                 if verdict.event != PUT_RIGHT:
                     example = _finish_example(trial.guard, verdict, words.text)
                     hits[trial] = Hit(place.time, place.session, place.uuid, example, "ok", _speaks(verdict))
@@ -221,7 +236,7 @@ class _Playback:
                     self._note(trial, call, use, result, speaks=any(map(_speaks, verdicts)))
                 if result and (outcome := outcome_of(None, result)) in ("ok", "failed"):
                     # Not under its own id, or the engine would take it that the user was asked and said yes.
-                    engine.after(use, outcome == "ok", "replayed")
+                    engine.after(use, outcome == "ok", "replayed", result)
 
     def _note(
         self, trial: _Trial, call: ToolCall, use: ToolUse, result: ToolResult | None, *, speaks: bool
@@ -305,7 +320,10 @@ class Past:
 
 @dataclass(frozen=True)
 class Supposition:
-    """After the `earlier` calls, the agent makes `call`; with no call, it finishes with `reply`."""
+    """After a `prompt` and the `earlier` calls, the agent makes `call`, or else finishes with `reply`.
+
+    With `ends_at_prompt`, the prompt comes after the earlier calls, and is what is tried.
+    """
 
     root: str
     cwd: str
@@ -313,8 +331,12 @@ class Supposition:
     call: ToolUse | None
     error: str = ""
     reply: str = ""
+    prompt: str = ""
+    ends_at_prompt: bool = False
 
     def is_trigger_of(self, guard: Guard) -> bool:
+        if self.ends_at_prompt or guard.is_on_a_prompt:
+            return self.ends_at_prompt and says(self.prompt, guard.prompt)
         if not self.call or guard.at_finish:
             return guard.at_finish and not self.call
         return meets(guard, self.call, Surroundings(self.root), self.error)
@@ -324,7 +346,14 @@ class Supposition:
         if guard.error:
             return self.is_trigger_of(guard)
         engine = Engine([guard], Surroundings(self.root))
+        if not self.ends_at_prompt:
+            engine.prompt(self.prompt, self.cwd)
         for use in self.earlier:
             engine.after(use, ok=True)
-        verdicts = engine.before(self.call) if self.call else engine.finish(self.reply, self.cwd)
+        if self.ends_at_prompt:
+            verdicts = engine.prompt(self.prompt, self.cwd)
+        elif self.call:
+            verdicts = engine.before(self.call)
+        else:
+            verdicts = engine.finish(self.reply, self.cwd)
         return any(verdict.event in SPOKEN for verdict in verdicts)

@@ -1,41 +1,81 @@
-"""What guards remember of a conversation: for each, when the things that it cares about last happened.
+"""What guards remember: for each guard in each checkout, when the things that it cares about last happened.
 
-Times are ticks of a counter, so "the lint ran after the last change" is a comparison of two numbers, and
-the state does not grow with the conversation. It holds the names of files, and never a command.
+Times are ticks of a clock that never repeats itself, so "the lint ran after the last change" is a comparison
+of two numbers, and the state does not grow with the conversation. Hooks set the clock to the microsecond, so
+a tick also compares with a file's date or a transcript's. The state holds names of files, and never a
+command or a prompt.
+
+A checkout is named by its folder, and the project's main one by "".
 """
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from learning.guards.keys import Guard, Need, Values, unhandled
-from learning.guards.spellings import runs
-from learning.guards.triggers import Occasion, Surroundings, is_exempt, tool_matches
-from learning.hosts.tools import ToolUse
-from learning.shell.file_change import FileChange
-from learning.shell.steps import Step
+from learning.guards.keys import Guard, Need, unhandled
 
-MAX_GUARDS = 1000
-MAX_FILES = 5  # for each guard; they only serve to name what armed it
+MAX_RECORDS = 1000
+MAX_FILES = 5  # for each guard; they serve to name what armed it
+TICKS_A_SECOND = 1_000_000
+# What the agent has read or used is true wherever it works, so the main checkout's record holds it.
+ANYWHERE: tuple[Need, ...] = ("read", "tool")
+
+
+class Run(NamedTuple):
+    """A command that may meet a need, and that is still running in the background."""
+
+    need: Need
+    task: str
+    began: int
+    hides_exit_code: bool
 
 
 class Record(NamedTuple):
-    """What one guard remembers. Each number but `denials` is a tick, and 0 means never."""
+    """What one guard remembers of one checkout. Each number is a tick unless it says, and 0 means never."""
 
     changed: int = 0  # a change armed it
     files: Mapping[str, int] = MappingProxyType({})  # the latest files that did, and when
+    unnamed: int = 0  # the last change that has dropped out of `files`
+    lines: int = 0  # how many have been added towards `min_lines`
+    counted: int = 0  # the last change whose lines were counted
+    called: int = 0  # a call that `after` names succeeded
     met: Mapping[Need, int] = MappingProxyType({})  # when each of its needs was last seen to
+    runs: Sequence[Run] = ()
     staged: int = 0  # `git add` named the file that it needs changed
     spoke: int = 0
     allowed: int = 0  # the user said yes to its question
     once: int = 0  # the user let one call through, which has yet to be made
-    denials: int = 0
+    denied: Mapping[str, int] = MappingProxyType({})  # how many calls of each agent it has denied
     asked: str | None = None  # the call that the user is being asked about
+
+    @property
+    def armed(self) -> int:
+        return max(self.changed, self.called)
 
     def files_since(self, start: int) -> list[str]:
         return [name for name, when in self.files.items() if when > start]
+
+    def with_change(self, name: str, when: int) -> Record:
+        changes = {**self.files, name: max(when, self.files.get(name, 0))}
+        files = sorted(changes.items(), key=lambda file: file[1])
+        unnamed = max([self.unnamed, *(tick for _, tick in files[:-MAX_FILES])])
+        return self._replace(changed=max(self.changed, when), files=dict(files[-MAX_FILES:]), unnamed=unnamed)
+
+    def without_file(self, name: str) -> Record:
+        """The record as if that file had never changed."""
+        if name not in self.files:
+            return self
+        files = {other: when for other, when in self.files.items() if other != name}
+        return self._replace(files=files, changed=max([self.unnamed, *files.values()]))
+
+    def with_met(self, need: Need, when: int) -> Record:
+        return self._replace(met={**self.met, need: max(when, self.met.get(need, 0))}, lines=0)
+
+    def without_met(self, need: Need) -> Record:
+        return self._replace(met={other: when for other, when in self.met.items() if other != need})
 
     def to_json(self) -> dict[str, object]:
         return {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
@@ -43,8 +83,8 @@ class Record(NamedTuple):
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Record:
         known = {name: value for name, value in stored.items() if name in cls._fields}
-        if "files" in known:
-            known["files"] = dict(known["files"])
+        known["files"] = dict(known.get("files", {}))
+        known["runs"] = tuple(Run(*run) for run in known.get("runs", ()))
         return cls(**known)
 
 
@@ -59,13 +99,18 @@ class GuardState:
         self.clock = 0
         self.turn = 0  # the user last spoke
         self.finish = 0
-        self.commit = 0
-        self.settled = 0  # the last commit before this turn
-        self.guards: dict[str, Record] = {}  # by id, the least recently changed first
+        self.at_work = 0  # since when the agent has been working, or 0 while it waits
+        self.commits: dict[str, int] = {}  # the last in each checkout
+        self.earlier_commits: dict[str, int] = {}  # the last before this turn
+        self.made: list[str] = []  # the latest files that the agent has made, and not yet committed
+        self.guards: dict[str, Record] = {}  # by `record_key`, the least recently changed first
+        self.known: dict[str, list[int]] = {}  # the guards that it covers, with `Guard.checksums`
+        self.hushed: list[str] = []  # the guards whose `unless` the user's last message fits
         self.told: dict[str, list[str]] = {}  # for the main agent ("") and each subagent, its lessons
-        self.denied: list[str] = []  # the guards that denied the last call to be denied
+        self.denied: list[str] = []  # the records of the guards that denied the last call to be denied
         self.allowing: str | None = None  # the call of `afterword guard allow` that awaits the user
-        self.sent_back: list[str] = []  # the guards that sent the agent back in this turn
+        self.sent_back: list[str] = []  # the records of the guards that have just sent the agent back
+        self.has_sent_back = False  # in this turn
         self.running: list[str] = []  # background tasks, at the last finish
         self.left_running: list[str] = []  # those that outlived an earlier turn
 
@@ -73,7 +118,7 @@ class GuardState:
         blank = vars(GuardState())
         stored = {name: value for name, value in vars(self).items() if value != blank[name]}
         if self.guards:
-            stored["guards"] = {guard: record.to_json() for guard, record in self.guards.items()}
+            stored["guards"] = {key: record.to_json() for key, record in self.guards.items()}
         return stored
 
     @classmethod
@@ -81,123 +126,78 @@ class GuardState:
         state = cls()
         for name in stored.keys() & vars(state).keys():
             setattr(state, name, stored[name])
-        state.guards = {guard: Record.from_json(record) for guard, record in stored.get("guards", {}).items()}
+        state.guards = {key: Record.from_json(record) for key, record in stored.get("guards", {}).items()}
         return state
+
+    def copy(self) -> GuardState:
+        """A copy on which to try something out."""
+        other = GuardState()
+        vars(other).update((name, copy.copy(value)) for name, value in vars(self).items())
+        return other
 
     def tick(self) -> int:
         self.clock += 1
         return self.clock
 
-    def record(self, guard: Guard) -> Record:
-        return self.guards.get(guard.id, _NO_RECORD)
+    def set_clock(self, seconds: float) -> None:
+        """Move the clock on to this time. It never goes back."""
+        self.clock = max(self.clock, ticks(seconds))
 
-    def keep(self, guard: Guard, record: Record) -> None:
-        self.guards.pop(guard.id, None)
-        self.guards[guard.id] = record
-        if len(self.guards) > MAX_GUARDS:
+    def record(self, guard: Guard, checkout: str = "") -> Record:
+        return self.guards.get(record_key(guard.id, checkout), _NO_RECORD)
+
+    def records(self, guard_id: str) -> dict[str, Record]:
+        """A guard's record for each checkout in which it has one."""
+        found = {}
+        for key, record in self.guards.items():
+            owner, _, checkout = key.partition("\t")
+            if owner == guard_id:
+                found[checkout] = record
+        return found
+
+    def keep(self, guard: Guard, checkout: str, record: Record) -> None:
+        key = record_key(guard.id, checkout)
+        self.guards.pop(key, None)
+        self.guards[key] = record
+        if len(self.guards) > MAX_RECORDS:
             del self.guards[next(iter(self.guards))]
 
-    def supposing(self, guard: Guard) -> GuardState:
-        """A copy on which to try out what a call would do to one guard."""
-        copy = GuardState()
-        vars(copy).update(vars(self))
-        copy.guards = {guard.id: self.record(guard)}
-        return copy
+    def awaited_tasks(self) -> set[str]:
+        """The background tasks whose result some guard is waiting for."""
+        return {run.task for record in self.guards.values() for run in record.runs}
 
-    def is_armed(self, guard: Guard, since: int = 0) -> bool:
-        """Whether the guard's conditions on the past have come about since that tick."""
-        return not guard.changed or self.record(guard).changed > since
+    def is_armed(self, guard: Guard, checkout: str, since: int = 0) -> bool:
+        """Whether the guard's conditions on the past have all come about, the last since that tick."""
+        record = self.record(guard, checkout)
+        times = []
+        if guard.changed:
+            times.append(record.changed)
+        if guard.after:
+            times.append(record.called)
+        return not times or (all(times) and max(times) > since)
 
-    def missing(self, guard: Guard, since: int = 0, *, committing: bool = False) -> list[Need]:
+    def missing(self, guard: Guard, checkout: str, since: int = 0, *, committing: bool = False) -> list[Need]:
         """The needs that are not met. `needs.changed` looks back to the tick `since`."""
         if self.damaged:
             return []  # what was lost may have met them
-        return [need for need in guard.needs if not self._is_met(guard, need, since, committing)]
+        return [need for need in guard.needs if not self._is_met(guard, checkout, need, since, committing)]
 
-    def observe(
-        self, guards: Sequence[Guard], use: ToolUse, step: Step | None, where: Surroundings, *, ok: bool
-    ) -> None:
-        """Take in one part of a call. A command that failed may still have changed its files."""
-        if step or ok:
-            changes = (step or use).changes
-            for guard in guards:
-                self.observe_changes(guard, changes, step, where)
-        if not ok or (step and where.is_elsewhere(step)):
-            return
-        is_staging = step is not None and runs(["git add"], step)
-        for guard in guards:
-            for need, values in guard.needs.items():
-                if _sees_to(need, values, use, step, where):
-                    self._note_met(guard, need)
-            if step and is_staging and _any_fits(guard.needs.get("changed", ()), step.named, where):
-                self.keep(guard, self.record(guard)._replace(staged=self.tick()))
-        if step and is_commit(step):
-            self.commit = self.tick()
-
-    def observe_changes(
-        self, guard: Guard, changes: Sequence[FileChange], step: Step | None, where: Surroundings
-    ) -> None:
-        """Take in changes to files. One that meets the guard's need never arms it."""
-        for change in changes:
-            name = next(iter(where.paths.names(change.path)), change.path)
-            if ".git" in name.split("/"):
-                continue
-            if _any_fits(guard.needs.get("changed", ()), [change.path], where):
-                self._note_met(guard, "changed")
-            elif _arms(guard, change, step, where):
-                self._note_armed(guard, name)
-
-    def _is_met(self, guard: Guard, need: Need, since: int, committing: bool) -> bool:
-        record = self.record(guard)
-        met = record.met.get(need, 0)
-        if need == "ran" or need == "tool":
-            return met > record.changed
+    def _is_met(self, guard: Guard, checkout: str, need: Need, since: int, committing: bool) -> bool:
+        record = self.record(guard, checkout)
+        met = self.record(guard, "" if need in ANYWHERE else checkout).met.get(need, 0)
+        if need == "ran" or need == "check" or need == "tool":
+            return met > record.armed
         if need == "read":
             return met > 0
         if need == "changed":
             was_staged = committing and record.staged > since
-            return met > since or was_staged or not self.is_armed(guard, since)
+            return met > since or was_staged or not self.is_armed(guard, checkout, since)
         return unhandled(need)
 
-    def _note_met(self, guard: Guard, need: Need) -> None:
-        record = self.record(guard)
-        self.keep(guard, record._replace(met={**record.met, need: self.tick()}))
 
-    def _note_armed(self, guard: Guard, name: str) -> None:
-        record = self.record(guard)
-        now = self.tick()
-        files = [(other, when) for other, when in record.files.items() if other != name]
-        files.append((name, now))
-        self.keep(guard, record._replace(changed=now, files=dict(files[-MAX_FILES:])))
+def record_key(guard_id: str, checkout: str) -> str:
+    return f"{guard_id}\t{checkout}" if checkout else guard_id
 
 
-def is_commit(step: Step) -> bool:
-    """Whether the step starts a new commit. An amendment only adds to the one before it."""
-    if "--amend" in step.words or "--dry-run" in step.words:
-        return False
-    return runs(["git commit"], step)
-
-
-def _arms(guard: Guard, change: FileChange, step: Step | None, where: Surroundings) -> bool:
-    if not guard.changed or not where.paths.covers(guard.changed, change.path, change.tree):
-        return False
-    if "path" not in guard.unless:
-        return True
-    return not is_exempt(guard, Occasion.of_file(step, change.path, change.new), where, steps=[])
-
-
-def _sees_to(need: Need, values: Values, use: ToolUse, step: Step | None, where: Surroundings) -> bool:
-    """Whether a part of a call that has succeeded does what the need asks."""
-    if need == "ran":
-        return step is not None and runs(values, step, loosely=True)
-    if need == "tool":
-        return tool_matches(values, use)
-    if need == "read":
-        return _any_fits(values, (step or use).reads, where)
-    if need == "changed":
-        return False  # `observe_changes` takes these in, since a command can fail and still change a file
-    return unhandled(need)
-
-
-def _any_fits(globs: Values, paths: list[str], where: Surroundings) -> bool:
-    return bool(globs) and any(where.paths.covers(globs, path) for path in paths)
+def ticks(seconds: float) -> int:
+    return int(seconds * TICKS_A_SECOND)

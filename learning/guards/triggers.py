@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from learning.hosts.roots import current_branch, is_within, main_root, worktree_
 from learning.hosts.tools import ToolUse
 from learning.shell.steps import Step
 
+# Thai, Chinese and Japanese put no spaces between words, so any place in them may be the edge of one.
+_WORD_LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
+
 
 class Surroundings:
     """The project as guards see it. A replay passes `branch_of`, since the branches have moved on since."""
@@ -22,6 +26,7 @@ class Surroundings:
         self.paths = ProjectPaths(root)
         self.branch_of = branch_of
         self._pushes: dict[Step, list[str]] = {}
+        self._checkouts: dict[str, str] = {}
 
     def branch_at(self, step: Step | None, folder: str) -> str:
         """The branch that a step is on, or that the folder is on if no earlier step has switched it."""
@@ -40,6 +45,13 @@ class Surroundings:
 
             self._pushes[step] = spelled_out(step, self.branch_at(step, step.folder))
         return spells(commands, step, self._pushes[step])
+
+    def checkout_of(self, path: str) -> str:
+        """The linked worktree of the project that holds the path, or "" for any other place."""
+        if path not in self._checkouts:
+            top = worktree_root(path)
+            self._checkouts[path] = top if top != self.root and main_root(top) == self.root else ""
+        return self._checkouts[path]
 
     def is_elsewhere(self, step: Step) -> bool:
         """Whether the step is known to run outside the project, or is git at work on another repository."""
@@ -81,11 +93,30 @@ def meets_finish(guard: Guard, reply: str, cwd: str, where: Surroundings) -> boo
     return _conditions_hold(guard, Occasion(None, cwd, [], reply), where, steps=[])
 
 
+def meets_prompt(guard: Guard, prompt: str, cwd: str, where: Surroundings) -> bool:
+    """Whether the guard applies to the user's message, leaving aside what came before it."""
+    occasion = Occasion(None, cwd, [], prompt)
+    return says(prompt, guard.prompt) and _conditions_hold(guard, occasion, where, steps=[])
+
+
+def says(prompt: str, phrases: Values) -> bool:
+    """Whether a message holds one of the phrases as whole words, or starts with that slash command."""
+    text = _loose(prompt)
+    for phrase in map(_loose, phrases):
+        if phrase.startswith("/"):  # a plugin's command may be typed with its prefix
+            pattern = rf"^/(?:[\w-]+:)?{re.escape(phrase[1:])}(?!\S)"
+        else:
+            pattern = rf"(?<!{_WORD_LETTER}){re.escape(phrase)}(?!{_WORD_LETTER})"
+        if phrase.lstrip("/") in text and re.search(pattern, text):
+            return True
+    return False
+
+
 def occasions(guard: Guard, use: ToolUse, where: Surroundings) -> Iterator[Occasion]:
     """Each place in the call where the trigger and the `branch` match, and `unless` does not."""
     if guard.tool and not tool_matches(guard.tool, use):
         return
-    is_about_this_project = guard.branch or guard.changed or guard.needs
+    is_about_this_project = guard.branch or guard.needs_memory
     for step in parts_of(use):
         if guard.command and not (step and where.runs(guard.command, step)):
             continue
@@ -167,6 +198,8 @@ def _exempts(
         return _holds(occasion.text, values)
     if key == "branch":
         return _is_on(values, occasion, where)
+    if key == "prompt":
+        return False  # the engine takes this key out of a guard for the turn in which it matches
     return unhandled(key)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,9 +23,10 @@ from learning.guards.engine import (
     asks_to_allow,
 )
 from learning.guards.keys import Guard
-from learning.guards.state import GuardState
+from learning.guards.state import GuardState, ticks
 from learning.guards.triggers import Surroundings, meets
-from learning.hosts.hook import HookCall
+from learning.hosts.hook import UNKNOWN_OUTCOME, HookCall
+from learning.hosts.tools import ToolUse
 
 _LOST = "their record of what was changed and run is damaged"
 
@@ -50,7 +52,12 @@ def after(call: HookCall, guards: list[Guard]) -> None:
     if is_wanted and is_on("guards", call.root):
         with _saved(call, AFTER_A_CALL) as state:
             engine = Engine(guards, Surroundings(call.root), state)
-            engine.after(use, call.event == "PostToolUse", call.call_id)
+            result = call.tool_result
+            if use.edits_files:  # what a write replaced is now only in its result
+                use = ToolUse.of(call.tool_call, result)
+            ok = None if call.event == UNKNOWN_OUTCOME else result.status == "ok"
+            began = state.clock - ticks(call.duration_ms / 1000) if call.duration_ms else 0
+            engine.after(use, ok, call.call_id, result, began)
 
 
 def finish(call: HookCall, guards: list[Guard]) -> None:
@@ -68,11 +75,18 @@ def finish(call: HookCall, guards: list[Guard]) -> None:
     _count(call, verdicts)
 
 
-def prompt(call: HookCall) -> None:
+def prompt(call: HookCall, guards: list[Guard]) -> None:
+    """Start a turn, and give the lessons that the user's words call for."""
     with _saved(call) as state:
         if state.damaged:
             call.tell_user(f"afterword: guards start afresh in this conversation, since {_LOST}.")
-        Engine([], Surroundings(call.root), state).prompt()
+        verdicts = Engine(guards, Surroundings(call.root), state).prompt(call.prompt, call.cwd)
+    in_force = {guard.id for guard in _in_force(call, guards)}
+    by_lesson = {verdict.guard.lesson: verdict for verdict in verdicts if verdict.guard.id in in_force}
+    if riders := list(by_lesson.values()):
+        call.tell_model(messages.rider(riders))
+        call.tell_user(messages.rider_notice(riders))
+        _count(call, riders)
 
 
 def compacted(call: HookCall) -> None:
@@ -85,6 +99,7 @@ def _saved(call: HookCall, seconds: float = BRIEF_WAIT) -> Iterator[GuardState]:
     """The guards' state in this conversation, to change under its lock."""
     with saved_state(call.session, "guards", seconds) as stored:
         state = GuardState.from_json(stored)
+        state.set_clock(time.time())
         yield state
         stored.clear()
         stored.update(state.to_json())

@@ -40,10 +40,13 @@ def stop(call: HookCall) -> None:
 
 
 def new_turn(call: HookCall) -> None:
-    if _has_state(call) and call.prompt:
+    if not call.prompt:
+        return
+    guards = compiled_guards(call.root)
+    if _has_state(call) or any(guard.hears_prompts for guard in guards):
         from learning.hooks import enforcing
 
-        enforcing.prompt(call)
+        enforcing.prompt(call, guards)
 
 
 def session_start(call: HookCall) -> None:

@@ -5,10 +5,13 @@ Events are plain classes because hooks import them, and `dataclasses` is slow to
 
 from __future__ import annotations
 
+import os
 from enum import Enum
 from typing import Any
 
 from learning.hosts.loose_json import field, string, text_of
+
+_OUTPUT_END = 8000  # bytes
 
 
 class Kind(str, Enum):
@@ -151,6 +154,11 @@ class ToolResult(Event):
         return string(field(self.details, "plan"))
 
     @property
+    def background_task(self) -> str:
+        """The task in which a command goes on running, or "" if it has ended."""
+        return string(field(self.details, "backgroundTaskId"))
+
+    @property
     def agent_id(self) -> str:
         """The subagent that the call started, or ""."""
         return string(field(self.details, "agentId"))
@@ -160,6 +168,24 @@ class ToolResult(Event):
         """A subagent's final message. None if it ran in the background, and answers in its own transcript."""
         blocks = field(self.details, "content")
         return text_of(blocks) if isinstance(blocks, list) else None
+
+
+class TaskEnded(Event):
+    """The host's notice that a background task is over."""
+
+    def __init__(self, place: Place, task: str, ok: bool, output_file: str = "") -> None:
+        self.place = place
+        self.id = task
+        self.ok = ok
+        self._output_file = output_file
+
+    def output(self) -> str:
+        """The end of what it printed, or "" if the host no longer keeps that."""
+        if not os.path.isfile(self._output_file):
+            return ""
+        with open(self._output_file, "rb") as file:
+            file.seek(max(os.path.getsize(self._output_file) - _OUTPUT_END, 0))
+            return file.read().decode(errors="replace")
 
 
 class FileChanged(Event):

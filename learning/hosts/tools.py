@@ -6,6 +6,7 @@ The names and arguments are those of `events.TOOL_KINDS`. A host that has others
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -74,6 +75,11 @@ class ToolUse:
         """A made-up call that reads a file."""
         return cls("Read", {"file_path": path}, cwd)
 
+    @classmethod
+    def skill_call(cls, name: str, cwd: str) -> ToolUse:
+        """A made-up call that loads a skill, as the user does by typing its name."""
+        return cls("Skill", {"skill": name}, cwd)
+
     @property
     def edits_files(self) -> bool:
         return self.kind.edits_files
@@ -113,6 +119,11 @@ class ToolUse:
     @property
     def leaves_sandbox(self) -> bool:
         return bool(self.arguments.get("dangerouslyDisableSandbox"))
+
+    @property
+    def in_background(self) -> bool:
+        """Whether the call returns before its command has ended."""
+        return self.tool == "Monitor" or self.arguments.get("run_in_background") is True
 
     @property
     def skill(self) -> str:
@@ -200,8 +211,17 @@ class ToolUse:
         present = [text for text in texts if text in change.new]
         if not present:
             return False
-        old = self._replaced(change.path) if self.kind is Kind.WRITE else change.old
+        old = self.replaced(change)
         return any(change.new.count(text) > old.count(text) for text in present)
+
+    def added_lines(self, change: FileChange) -> int:
+        """How many lines the change adds, leaving out those that are blank or were there already."""
+        added = Counter(change.new.splitlines()) - Counter(self.replaced(change).splitlines())
+        return sum(times for line, times in added.items() if line.strip())
+
+    def replaced(self, change: FileChange) -> str:
+        """The text that gave way to one of its changes."""
+        return self._replaced(change.path) if self.kind is Kind.WRITE else change.old
 
     def _argument(self, *keys: str) -> str:
         """The first of these arguments that is text."""

@@ -115,7 +115,7 @@ def _shows_a_mistake(guard: Guard, lesson: Lesson) -> bool:
 
     Obeying never is: a reminder on `git commit` marks the occasion for a lesson, and not a fault.
     """
-    if guard.action == "tell":
+    if guard.action == "tell" or guard.is_on_a_prompt:
         return False
     if guard.needs or guard.unless or guard.branch or guard.reply or guard.error:
         return True

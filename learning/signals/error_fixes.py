@@ -19,7 +19,7 @@ from learning.signals.command_fixes import (
     overlap,
     parts,
 )
-from learning.signals.scripts import MAX_SCRIPT, Script, action, looks, script_of
+from learning.signals.scripts import MAX_SCRIPT, Script, action, looks, script_of, shows_failure
 from learning.signals.signals import KEY_BLOCK, MEDIUM, REPEATS, Attempt, Failure, Memory, Signal, excerpt
 
 MAX_SUBJECT = 400
@@ -60,7 +60,6 @@ _TELLING_OR_CAUSE = (*_TELLING, *_CAUSES["environment"], *_CAUSES["folder"], *_C
 
 _CALLS_WITHIN = 30
 _TURNS_WITHIN = 2
-_STILL_FAILING = ("FAIL", " failed", "error:", "ERROR", "Error:", "fatal:", "Traceback", "command not found")
 _NO_SCRIPT = Script("")
 
 
@@ -161,7 +160,7 @@ def after_success(memory: Memory, call: ToolCall, subject: str, result: ToolResu
     if call.kind is Kind.SHELL and any(_may_concern(failure, subject) for failure in failures):
         script = script_of(subject)
     # A pipe hides the exit code, so the output has to say whether the command worked.
-    failed_too = script.is_piped and not script.only_looks() and _reports_failure(result.text)
+    failed_too = script.is_piped and not script.only_looks() and shows_failure(result.text)
     signals = []
     memory.failures = []
     for failure in failures:
@@ -261,11 +260,6 @@ def _fix_signal(failure: Failure, call: ToolCall, subject: str, score: float) ->
         outcome = "worked on a retry"
     signal = _failure_signal(failure, call.place)
     return signal._replace(kind="error-fix", score=score, text=f"{signal.text} → {outcome}", fix=fix)
-
-
-def _reports_failure(output: str) -> bool:
-    ending = output[-2000:].replace(" 0 failed", "")
-    return any(sign in ending for sign in _STILL_FAILING)
 
 
 def _path_parts(path: str) -> list[str]:

@@ -29,6 +29,13 @@ _GIT_LOOKS = frozenset(
     ("status", "log", "diff", "show", "config", "remote", "grep", "ls-files", "check-ignore")
 )
 
+# How test runners, linters, compilers and shells say that something went wrong.
+_FAILURE = r"""(?xm) FAIL | ERROR | [Ee]rror(?::|\[|\ TS\d) | fatal: | Traceback
+    | command\ not\ found | npm\ ERR!
+    | (?<!\b0)\ failed(?:\ with|\ to|[.:]?\s*$|:\ [^0]) | \*\*\*.*Error\ \d
+    | \b[1-9]\d*\ (?:\w+\ )?(?:failed|failing|failures?)\b | \b[1-9]\d*\ (?:errors?|issues?)\b
+    | (?i:exit(?:ed\ with)?(?:\ code|\ status)?)[:=\ ]+[1-9]"""
+
 UNSANDBOXED = "  # outside the sandbox"
 _MAX_COMMAND = 4000
 _OWN_PATHS = (".afterword/", ".afterword\\", ".aprende-signals")
@@ -90,6 +97,11 @@ def looks(step: list[str]) -> bool:
     if step[0] in _LOOKERS:
         return step[0] != "sed" or "-i" not in step
     return step[-1] in ("--help", "--version")
+
+
+def shows_failure(output: str) -> bool:
+    """Whether the end of a command's output says that it failed, whatever its exit code."""
+    return bool(re.search(_FAILURE, re.sub(r"\x1b\[[\d;]*m", "", output[-2000:])))
 
 
 def _unwrapped(words: list[str]) -> list[str]:

@@ -36,12 +36,13 @@ class Player:
 
     def play(self, kind, words):
         if kind == "prompt":
-            return self.engine([]).prompt() or []
+            return self.engine(self.guards).prompt(words)
         if kind == "compact":
             return self.engine([]).compacted() or []
-        if kind in ("finish", "continued", "waiting"):
-            tasks = [words] if kind == "waiting" else []
-            return self.engine(self.guards).finish(words, self.project, kind == "continued", tasks)
+        if kind in ("finish", "continued", "waiting", "serving"):
+            tasks = [words] if kind in ("waiting", "serving") else []
+            commands = tasks if kind == "serving" else []
+            return self.engine(self.guards).finish(words, self.project, kind == "continued", tasks, commands)
         self.calls += 1
         use, call_id = ToolUse(*call_of(kind, words, self.project), self.project), f"call{self.calls}"
         verdicts = self.engine(self.watching(use, False)).before(use, call_id)
@@ -66,7 +67,7 @@ def without_a_match(guard, key):
         return guard._replace(unless={**guard.unless, key.name: ("nothing",)})
     if key.role is Role.NEEDS:
         return guard._replace(needs={**guard.needs, key.name: ("nothing",)})
-    return guard._replace(**{key.name: ("nothing",)})
+    return guard._replace(**{key.name: ("9999" if key.name == "min_lines" else "nothing",)})
 
 
 @pytest.mark.parametrize(

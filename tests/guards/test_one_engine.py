@@ -32,9 +32,9 @@ class Client(Conversation):
     def speaks_at(self, kind, words):
         self.step += 1
         if kind == "prompt":
-            self.user("Go on.")
-            self.hook("UserPromptSubmit", prompt="Go on.")
-        elif kind == "compact":
+            self.user(words or "Go on.")
+            return "systemMessage" in self.hook("UserPromptSubmit", prompt=words or "Go on.")
+        if kind == "compact":
             self.compact()
             self.hook("SessionStart", source="compact")
         elif kind in ("finish", "continued"):

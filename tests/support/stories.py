@@ -2,6 +2,7 @@
 
 `run` is a command that succeeds, `fails` one that does not, and `refused` one that the user turns down.
 `continued` is the finish of a turn that was sent back, and `waiting` one with a task in the background.
+`serving` is one with a command in the background, and `write N FILE` an edit that adds N lines.
 `again` marks a guard that speaks twice of the same changes, which a replay counts once.
 """
 
@@ -134,13 +135,15 @@ STORIES = {
         """
         edit a.go
         waiting review
-        continued
         finish -> sent back
         prompt
         edit a.go
-        waiting server
+        serving vite -> sent back
         prompt
-        waiting server -> sent back
+        edit a.go
+        waiting watcher
+        prompt
+        waiting watcher -> sent back
         """,
     ),
     "a change comes with a test, once a commit": (
@@ -277,6 +280,8 @@ STORIES = {
         read docs/db.md
         edit db/a.sql -> put right
         edit db/b.sql
+        compact
+        edit db/b.sql -> blocked again
         """,
     ),
     "a phrase in the reply": (
@@ -298,6 +303,128 @@ STORIES = {
         prompt
         edit src/a.go
         finish
+        """,
+    ),
+    "the latest result counts": (
+        PUSH_LINT,
+        """
+        edit a.go
+        run make lint
+        fails make lint
+        run git push -> blocked
+        run make lint &
+        run make lint | tail && git push -> blocked again
+        fails make lint; grep -c x a.go
+        run git push -> put right
+        """,
+    ),
+    "a scratch file that came and went": (
+        FINISH_LINT,
+        """
+        edit a.go
+        Write {"file_path": "try.go", "content": "x"}
+        run echo x > other.go
+        run make lint
+        run rm try.go other.go
+        finish
+        prompt
+        run rm a.go
+        finish -> sent back
+        """,
+    ),
+    "a skill that the user types": (
+        "{command: git push, changed: '*', needs: {tool: Skill(tidy)}, action: deny}",
+        """
+        edit a.go
+        prompt /tidy-up
+        run git push -> blocked
+        prompt /kit:tidy the cart
+        run git push -> put right
+        """,
+    ),
+    "a check that the agent runs": (
+        "{at: finish, changed: '*.go', check: make lint, action: deny}",
+        """
+        edit a.go
+        finish -> sent back
+        run make lint
+        continued -> put right
+        """,
+    ),
+    "a check of several commands is due after any change": (
+        "{command: git push, check: '! git grep -n it.skip', action: deny}",
+        """
+        run git grep -n it.skip
+        run git push -> blocked
+        run ! git grep -n it.skip
+        run git push -> put right
+        edit README.md
+        run git push -> blocked
+        """,
+    ),
+    "small edits add up": (
+        "{at: finish, changed: '*.go', min_lines: 20, needs: {ran: make test}, action: deny}",
+        """
+        write 19 a.go
+        finish
+        prompt
+        write 1 b.go
+        finish -> sent back
+        continued
+        prompt
+        write 15 a.go
+        run make test
+        write 15 a.go
+        finish
+        """,
+    ),
+    "a denial for size holds until the need is met": (
+        "{command: git push, changed: '*.go', min_lines: 20, needs: {ran: make test}, action: deny}",
+        """
+        write 30 a.go
+        run git push -> blocked
+        run git push -> blocked again
+        run make test
+        write 3 a.go
+        run git push -> put right
+        """,
+    ),
+    "after a command or a tool": (
+        "{at: finish, after: [gh pr create, 'mcp__hub__open*'], needs: {tool: Skill(review)}, action: deny}",
+        """
+        fails gh pr create
+        finish
+        prompt
+        Skill {"skill": "review"}
+        run gh pr create --fill
+        finish -> sent back
+        Skill {"skill": "review"}
+        continued -> put right
+        prompt
+        finish
+        prompt
+        mcp__hub__open_pull {}
+        finish -> sent back
+        """,
+    ),
+    "a rider comes with each request": (
+        "{prompt: [/ship, open a PR, 发布], action: tell}",
+        """
+        prompt Now Open a  pr, please -> told
+        prompt open a preview
+        prompt what does /ship do?
+        prompt /shipping
+        prompt /ship it -> told
+        prompt 请发布新版本 -> told
+        """,
+    ),
+    "the user has just spoken on the matter": (
+        "{command: git commit, branch: main, unless: {prompt: [release, to main]}, action: deny}",
+        """
+        prompt Commit it to main.
+        run git commit
+        prompt It was released last week.
+        run git commit -> blocked
         """,
     ),
     "assignments, and runners for a need only": (
@@ -326,6 +453,14 @@ def call_of(kind, words, project):
         return "Bash", {"command": words}
     if kind == "edit":
         return "Edit", {"file_path": os.path.join(project, words), "old_string": "a", "new_string": "b"}
+    if kind == "write":
+        lines, name = words.split()
+        added = "".join(f"line {number}\n\n" for number in range(int(lines)))
+        return "Edit", {
+            "file_path": os.path.join(project, name),
+            "old_string": "a",
+            "new_string": added + "a",
+        }
     if kind == "read":
         return "Read", {"file_path": os.path.join(project, words)}
     return kind, json.loads(words)
