@@ -48,16 +48,16 @@ _PARAMETERS = ("path", "literalpath", "filepath", "destination", "value", "input
 
 _TOKEN = r"""(?isx)
     (?P<comment> <\#.*?(?:\#>|\Z) | \#[^\n]* | `\r?\n )
-  | @(?P<quote>['"])[ \t]*\r?\n (?P<here>.*?) (?:\r?\n(?P=quote)@|\Z)
+  | @(?P<quote>['"])[ \t]*\r?\n (?P<here>.*?) (?:(?<=\n)(?P=quote)@|\Z)
   | '(?P<single>(?:[^']|'')*)'?
   | "(?P<double>(?:[^"`]|`.|"")*)"?
-  | (?P<if_passed> [;\n]\s*if\s*\(\s*(?:\$\?|\$LASTEXITCODE\s+-eq\s+0)\s*\)\s*\{ )
+  | (?P<if_passed> [;\n]\s{0,40}if\s*\(\s*(?:\$\?|\$LASTEXITCODE\s+-eq\s+0)\s*\)\s*\{ )
   | (?P<write> \[(?:System\.)?IO\.File\]::(?:Write|Append)All\w+\( )
   | \$(?P<assigned>(?:env:)?\w+)[ \t]*=[ \t]*
   | (?P<redirect> [\d*]?>>?(?:&\d)? )
   | (?P<separator> &&|\|\||[$@]?\(|@?\{|[;|&)}\n] )
   | (?P<blank> [^\S\n]+ )
-  | (?P<bare> (?:\$\{[^}\s]*\}|`.|[^\s'"`;|&(){}>])+ | . )
+  | (?P<bare> (?:\$\{[\w:]+\}|`.|[^\s'"`;|&(){}>])+ | . )
 """
 _SEPARATORS = {"{": ";", "@{": ";", "}": ";", "@(": "("}
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}

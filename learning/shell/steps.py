@@ -38,12 +38,14 @@ class Step:
     def __init__(self, command: SimpleCommand, shell: _Shell, outer: Step | None) -> None:
         self.command = command
         self.words = command.words
-        self.program = command.program
         self.outer = outer  # what runs it, such as `sudo` or `bash -c`
         inherited = outer.assignments if outer else shell.exported
         self.assignments: list[str] = [*inherited, *command.assignments]
         self._variables = shell.variables
         self.folder = self._shell_folder = shell.folder
+        if self.words and self.words[0].startswith("$") and "/" not in self.words[0]:
+            self._name_program()
+        self.program = command.program
         self.git: list[str] = []  # git's subcommand and its arguments
         if self.program == "git":
             options, self.git = split_git(self.words[1:])
@@ -132,6 +134,12 @@ class Step:
     def _paths(self, words: list[str], folder: str) -> list[str]:
         paths = [_located(expanded, folder) for word in words for expanded in self.expansions(word)]
         return [path for path in paths if path]
+
+    def _name_program(self) -> None:
+        """Fill in a variable that names the program, as after `PY="uv run python"`."""
+        value = self.expand(self.words[0])
+        if value.strip() and not value.startswith(("$(", "`")):
+            self.words[:1] = value.split()
 
     def _move_by(self, options: tuple[str, ...], words: list[str]) -> None:
         for word, following in zip(words, [*words[1:], ""]):

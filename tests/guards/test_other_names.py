@@ -9,10 +9,13 @@ import unicodedata
 import pytest
 
 from learning.guards import spellings
+from learning.hosts.project import Project
 from learning.hosts.roots import current_branch
+from learning.index.compile import refresh_index
 from learning.shell import file_change
 from learning.shell.steps import steps
 from tests.guards.test_matching import meets, runs
+from tests.support.guards import Answer, before, write_lesson
 from tests.support.plugin import git
 
 GENERATED = {"path": "src/gen/**"}
@@ -56,6 +59,7 @@ def has_run(check, script, cwd="/srv/shop"):
         ("pytest", "conda run -n shop pytest"),
         ("pytest", "coverage run -m pytest"),
         ("pytest", "python3.12 -X dev -m pytest"),
+        ("pytest", 'PY="uv run python"; $PY -m pytest'),
         ("go test", "some-new-tool run --profile dev -- go test ./..."),
     ],
 )
@@ -200,6 +204,25 @@ def test_a_link_and_what_it_leads_to_are_one_place(shop):
     assert runs(GENERATED, "echo x > out/new.py", root=shop)
     assert runs({"path": "out/**"}, "echo x > src/gen/new.py", root=shop)
     assert not runs({"path": "out/**"}, "echo x > src/new.py", root=shop)
+
+
+def test_the_hook_and_guard_test_agree(afterword, project):
+    (project / "src/gen").mkdir(parents=True)
+    (project / "out").symlink_to("src/gen")
+    lesson = write_lesson(Project.at(project).memory, guard="{path: src/gen/**, action: deny}")
+    refresh_index(Project.at(project), [lesson])
+    for script, action in [
+        ("echo x > out/a.py", "deny"),
+        ("git restore out/a.py", "deny"),
+        ("rm a.py", None),
+    ]:
+        assert (
+            before(script).decision == afterword("guard", "test", "--json", script).json["action"] == action
+        )
+    write = Answer("PreToolUse", tool_name="Write", tool_input={"file_path": str(project / "out/a.py")})
+    assert (
+        write.decision == afterword("guard", "test", "--json", "--path", "out/a.py").json["action"] == "deny"
+    )
 
 
 @pytest.mark.parametrize(("platform", "expected"), [("darwin", True), ("linux", False)])
