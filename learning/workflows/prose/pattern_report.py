@@ -161,6 +161,8 @@ def _checked(
     pattern.target = target
     if cited.changes_a_rule and (fault := _fault_in_change(pattern)):
         faults.append(fault)
+    if group == "Reinforce" and pattern.old_text and not find_passages(target_text(target), pattern.old_text):
+        faults.append(f"its old_text is not in {target}")
     return cited, faults
 
 
