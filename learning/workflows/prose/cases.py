@@ -51,7 +51,7 @@ class AnalysedPiece(BaseModel):
     versions: list[str] = []  # the digests of Claude's earlier versions
     voice: str = ""
     written: float = 0
-    words: int = 0  # 0 if a release that kept no figures recorded it
+    words: int = 0  # in the longest of them; 0 if a release that kept no figures recorded it
     by_hand: list[str] = []  # of `edits`, those made by hand
     asked: list[str] = []  # and those that Claude made on request
     replaced: int = 0  # the words that these cut or replaced
@@ -70,6 +70,7 @@ class AnalysedPiece(BaseModel):
         joined.written = earlier.written or self.written
         joined.by_hand = list((Counter(earlier.by_hand) | Counter(self.by_hand)).elements())
         joined.asked = list((Counter(earlier.asked) | Counter(self.asked)).elements())
+        joined.words = max(earlier.words, self.words)
         joined.replaced = max(earlier.replaced, self.replaced)
         joined.rules = earlier.rules + self.rules
         return joined
@@ -113,13 +114,14 @@ def open_case(piece: Piece, register: str | None) -> Case:
 
 def _analysis(piece: Piece) -> AnalysedPiece:
     changes = [edit for edit in (*piece.edits, *piece.requested) if edit.kind != "move"]
+    drafts = [piece.post_fixes, *(each.before for each in piece.requested_rounds)]
     return AnalysedPiece(
         file=str(piece.file),
         baseline=digest(piece.post_fixes),
         edits=[_mark(edit) for edit in piece.evidence],
         versions=[digest(each.before) for each in (*piece.earlier_rounds, *piece.requested_rounds)],
         written=piece.since,
-        words=count_words(piece.post_fixes),
+        words=max(map(count_words, drafts)),
         by_hand=[_mark(edit) for edit in piece.edits],
         asked=[_mark(edit) for edit in piece.requested],
         replaced=sum(count_words(edit.before) for edit in changes),
