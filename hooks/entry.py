@@ -3,21 +3,17 @@
 The launcher imports this file, since Python would compile a script anew on every run.
 """
 
-import gc
 import importlib
 import os
 import sys
 
 ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
-# A hook ends before its garbage matters. Collecting it, now and at the exit, is a seventh of its time.
-gc.disable()
 sys.path.append(ROOT)
 try:
     from learning.hooks.run import main
 
     main(sys.argv[1], sys.argv[2])
-    gc.freeze()
 except BaseException as error:
     # The package may be what is broken, so the fault log is loaded without it.
     sys.path.append(os.path.join(ROOT, "learning", "base"))

@@ -11,7 +11,7 @@ from learning.base.clock import DAY
 from learning.base.home import home_path
 
 KEEP_DAYS = 30
-_WORKING = ("drafts", "plans", "changes", "sessions", "bundles", "cache")
+_WORKING = ("drafts", "plans", "changes", "sessions", "bundles", "cache", "unwatched")
 _LASTING = ("switches", "projects", "prose")
 
 

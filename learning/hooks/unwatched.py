@@ -30,4 +30,4 @@ def note_unwatched(call: HookCall) -> None:
         before = [f"before-{kind}" for kind in _BEFORE if not watches(call.root, False, kind)]
         after = [f"after-{kind}" for kind in _AFTER if not watches(call.root, True, kind)]
         note = f"{' '.join(before + after)}\n{call.launch}\n"
-        write_private(home_path("cache", "unwatched", f"{name}.calls"), note.encode())
+        write_private(home_path("unwatched", f"{name}.calls"), note.encode())

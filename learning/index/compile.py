@@ -156,7 +156,7 @@ def _write_guards(root: str | None, entries: list[RosterEntry]) -> None:
             if not guard.error:
                 guards.append(guard.for_lesson(entry.lesson.name, entry.card).to_json())
     # The launcher's marks come first, so that no crash leaves a guard asleep.
-    shutil.rmtree(home_path("cache", "unwatched"), ignore_errors=True)
+    shutil.rmtree(home_path("unwatched"), ignore_errors=True)
     if guards:
         write_private(home_path("any-guards"), b"")
     else:

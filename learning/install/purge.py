@@ -24,7 +24,7 @@ _OURS = (
     "any-guards", "bundles", "cache", "changes", "declined.jsonl", "drafts", "envs",
     "faults.log*", "format", "index", "last-error.log", "last-sweep", "locks", "no-hooks", "no-python",
     "pending-change", "places.json", "plans", "plugin", "plugin-root", "projects", "prose", "python*",
-    "sessions", "settings.json", "setup.json", "switches", "team-commits.json", "welcomed",
+    "sessions", "settings.json", "setup.json", "switches", "team-commits.json", "unwatched", "welcomed",
     "last-good.json", "*.lock", "*.tmp", ".*.afterword-new", ".DS_Store",
 )  # fmt: skip
 

@@ -16,7 +16,7 @@ SESSION = "5e551011-0000-4000-8000-000000000001"
 
 # In our home: what is worked out again, or swept away, without anyone missing it.
 _WORKING_FILES = re.compile(
-    r"/\.afterword/(bundles|cache|changes|drafts|index|locks|plans|sessions)/"
+    r"/\.afterword/(bundles|cache|changes|drafts|index|locks|plans|sessions|unwatched)/"
     r"|/\.afterword/(any-guards|format|last-sweep|pending-change|places\.json|plugin-root|welcomed)$"
     r"|/\.afterword/projects/[^/]+/(index/|(marker-index|marker-problems|outcomes|own-pages|proposals-plan)\.json)"
     r"|/\.afterword/.*(lock|\.tmp)$|faults\.log$"
