@@ -52,7 +52,9 @@ def files_changed(command: SimpleCommand, locate: Locate) -> list[FileChange]:
         return [FileChange(path, new=command.input()) for path in locate(_operands(words))]
     if program == "dd":
         return [FileChange(path) for path in locate([word[3:] for word in words if word.startswith("of=")])]
-    targets = _values_of(_OUTPUT_OPTIONS.get(program, ()), words)
+    if program not in _OUTPUT_OPTIONS:
+        return []
+    targets = _values_of(_OUTPUT_OPTIONS[program], words)
     return [FileChange(path) for path in locate(targets) if not path.startswith("/dev/")]
 
 
