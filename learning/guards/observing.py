@@ -131,7 +131,7 @@ class Observer:
     def _command(self, guard: Guard, checkout: str, use: ToolUse, step: Step, ending: Ending) -> None:
         state = self._state
         commands = [value for value in guard.after if not names_a_tool(value)]
-        if commands and runs(commands, step) and _has_passed(step, ending):
+        if commands and self._where.runs(commands, step) and _has_passed(step, ending):
             state.keep(guard, checkout, state.record(guard, checkout)._replace(called=state.tick()))
         task = ending.result.background_task if ending.result else ""
         if step.in_background or (use.in_background and not task):

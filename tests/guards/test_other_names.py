@@ -9,8 +9,12 @@ import unicodedata
 import pytest
 
 from learning.guards import spellings
+from learning.guards.engine import Engine
+from learning.guards.language import parse_guard
+from learning.guards.triggers import Surroundings
 from learning.hosts.project import Project
 from learning.hosts.roots import current_branch
+from learning.hosts.tools import ToolUse
 from learning.index.compile import refresh_index
 from learning.shell import file_change
 from learning.shell.steps import steps
@@ -108,6 +112,13 @@ def test_a_push_of_the_current_branch(shop, script):
     assert runs(PUSH_MAIN, script, root=shop)
     assert not runs(PUSH_MAIN, f"git switch -c tax && {script}", root=shop)
     assert not runs({"command": "git push", "unless": PUSH_MAIN}, script, root=shop)
+
+
+def test_a_bare_push_arms_a_guard_that_waits_for_that_push(shop):
+    guard = parse_guard({"at": "finish", "after": "git push origin main", "needs": {"ran": "gh run watch"}})
+    engine = Engine([guard], Surroundings(str(shop)))
+    engine.after(ToolUse.shell("git push", str(shop)), ok=True)
+    assert engine.finish("Done.", str(shop))
 
 
 def test_git_s_settings_say_where_a_bare_push_goes(shop):
