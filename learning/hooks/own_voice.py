@@ -21,8 +21,10 @@ _REQUEST = rf"""\b(?:{_VERBS})\s+ (?:(?:me|us|up)\s+)* (?:(?!(?:{_LINKS}|out)\s)
 _MAX_PROMPT = 2_000  # characters at each end; between them is pasted material
 _MAX_FRONTMATTER = 2_000
 _MAX_TRIGGER_WORDS = 3
-_WITH_THE_SKILL = "use the skill afterword:prose-craft (/prose-craft), which has them"
-_WITHOUT_IT = "run `afterword prose rules` first, and follow them"
+_POINTER = (
+    "afterword: the user has writing rules of their own. For prose in their voice, use the skill "
+    "/prose-craft, or if you lack it, follow `afterword prose rules`."
+)
 
 
 def point_to_rules(call: HookCall) -> None:
@@ -37,10 +39,7 @@ def point_to_rules(call: HookCall) -> None:
     if not (registers or data_path("overrides.yaml").exists()):
         return
     if asks_for_prose(ends, [kind for path in registers for kind in _kinds_for(path)]):
-        how = _WITH_THE_SKILL if call.has_skills else _WITHOUT_IT
-        call.tell_model(
-            f"afterword: the user has writing rules of their own. For prose in their voice, {how}."
-        )
+        call.tell_model(_POINTER)
 
 
 def asks_for_prose(prompt: str, own_kinds: list[str]) -> bool:
