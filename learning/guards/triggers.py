@@ -34,7 +34,7 @@ class Surroundings:
             return step.branch
         return self.branch_of(folder) if folder else ""
 
-    def runs(self, commands: Values, step: Step) -> bool:
+    def runs(self, commands: Sequence[str], step: Step) -> bool:
         """Whether the step runs one of the commands, counting the remote and branch that a push implies."""
         if runs(commands, step):
             return True
