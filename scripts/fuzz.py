@@ -79,7 +79,7 @@ def reply(text: str) -> None:
     items = [Item(f"Item {number}", None, confidence="low") for number in range(4)]
     replies.parse_verdict(text)
     with suppress(Unclear):
-        assert [decision.item for decision in Menu(items).read(text).choice] == items
+        assert [decision.item for decision in Menu(items).read(text)] == items
 
 
 @target(

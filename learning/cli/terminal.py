@@ -8,7 +8,8 @@ from functools import partial
 
 import click
 
-from learning.consent.choices import NoConsent, Reading, Unclear, second_questions, without
+from learning.consent.choices import NoConsent, Unclear, is_amended, second_questions, without
+from learning.consent.forms import as_text
 from learning.consent.menu import Menu
 from learning.consent.plans import Choice, Decision, Plan
 from learning.consent.read_back import question_about, question_about_each
@@ -21,7 +22,7 @@ _TRIES = 3
 def choose(plan: Plan, menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
     is_list = plan.mode == "list"
     choice = _from_list(plan, menu, selects, yes) if is_list else _one_by_one(menu, selects, yes)
-    if yes:
+    if yes or (is_list and is_amended(choice)):  # reading an amendment back has asked these too
         return choice
     for question in second_questions(choice):
         if not parse_confirmation(_ask(f"{question} [y/n]", "Answer it, or add --yes.")):
@@ -31,8 +32,8 @@ def choose(plan: Plan, menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
 
 def _from_list(plan: Plan, menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
     def read(reply: str) -> Choice:
-        reading = menu.read(reply)
-        return _confirmed(reading, question_about(reading.choice), yes)
+        choice = menu.read(reply)
+        return _confirmed(choice, question_about(choice), yes)
 
     if selects:
         return _understood(read, "\n".join(selects), menu.forms, tries=1)
@@ -51,16 +52,16 @@ def _one_by_one(menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
             return [Decision(item, "skip") for item in items[index:]]
         if not selects and parse_verdict(reply) == ("edit", ""):
             reply = f"edit: {_ask('New wording:')}"
-        reading = menu.read_about(index, reply)
-        return _confirmed(reading, question_about_each({index: reading.choice[0]}), yes)
+        decision = menu.read_about(index, reply)
+        return _confirmed([decision], question_about_each({index: decision}), yes)
 
     choice: Choice = []
     while (index := len(choice)) < len(items):
         if selects:
             choice += _understood(partial(read, index), selects[index], _ONE_ITEM, tries=1)
         else:
-            click.echo(f"\n{items[index].describe(index + 1)}", err=True)
-            choice += _understood(partial(read, index), _ask("[y/n/edit/skip]"), _ONE_ITEM, _TRIES)
+            click.echo(f"\n{as_text(index + 1, items[index])}", err=True)
+            choice += _understood(partial(read, index), _ask(">"), _ONE_ITEM, _TRIES)
     return choice
 
 
@@ -73,14 +74,12 @@ def _understood(read: Callable[[str], Choice], reply: str, forms: str, tries: in
         return _understood(read, _ask(f"That is unclear, as {why}. Give {forms}:"), forms, tries - 1)
 
 
-def _confirmed(reading: Reading, question: str, yes: bool) -> Choice:
-    """--yes agrees to an amendment that was spelled out, and never to a guess."""
-    if not reading.needs_a_yes or (yes and not reading.is_guess):
-        return reading.choice
-    otherwise = "Answer it, or put new wording in quotes." if reading.is_guess else "Answer it, or add --yes."
-    if not parse_confirmation(_ask(f"{question} [y/n]", otherwise)):
+def _confirmed(choice: Choice, question: str, yes: bool) -> Choice:
+    if yes or not is_amended(choice):
+        return choice
+    if not parse_confirmation(_ask(f"{question} [y/n]", "Answer it, or add --yes.")):
         raise Unclear("that is not what you meant")
-    return reading.choice
+    return choice
 
 
 def _ask(question: str, otherwise: str = "The user has to run this in a terminal, and answer.") -> str:

@@ -28,28 +28,19 @@ class Amendment(Generic[Data]):
     """One way in which a reply can change an item before it is saved. Each workflow lists its own."""
 
     name: str  # as in "make 2 NAME"
-    spellings: str  # a pattern for the name, over words without capitals or accents
     change: Callable[[Item[Data]], Item[Data] | None]  # None for an item that has no such setting
     describe: Callable[[Item[Data]], str]  # what the user is shown of the changed item
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a reply is taken to mean."""
-
-    choice: Choice
-    is_guess: bool = False
-    by_name: bool = True  # False for "all" or "skip 2", which depend on what was on offer
-
-    @property
-    def needs_a_yes(self) -> bool:
-        return self.is_guess or any(decision.changes for decision in self.choice)
 
 
 @dataclass(frozen=True)
 class Consent:
     choice: Choice
     reply_ids: list[str] = field(default_factory=list)  # spent with the plan, so that no other can use them
+
+
+def is_amended(choice: Choice) -> bool:
+    """Whether it would write something that the user has not seen, so that it is read back first."""
+    return any(decision.changes for decision in choice)
 
 
 def second_questions(choice: Choice) -> list[str]:

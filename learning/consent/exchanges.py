@@ -7,9 +7,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from learning.base.strings import fold
+from learning.consent.picker import plans_named
+from learning.consent.picker_words import as_reply
 from learning.consent.plans import Item
-from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Kind, ToolCall
-from learning.hosts.tools import AskedQuestion, ToolUse
+from learning.hosts.events import (
+    AssistantText,
+    Command,
+    Event,
+    HumanTurn,
+    Interrupt,
+    Kind,
+    Notice,
+    ToolCall,
+    ToolResult,
+)
+from learning.hosts.tools import AskedQuestion, ToolUse, questions_in
 from learning.signals.scripts import Script, is_own, subject_of
 
 _NUMBERED_ROW = re.compile(r"^[ \t*_>|#\[(]{0,12}(\d{1,3})[ *_]{0,3}[.):|\]](.*)", re.MULTILINE)
@@ -41,42 +53,90 @@ class Question:
 
 @dataclass(frozen=True)
 class Exchange:
-    said: str  # the model's text since the user last spoke, without tool output, which they never see
+    said: str  # the model's text and our notices since the user last spoke; they never see tool output
     reply: str
     reply_id: str
     answers_it: bool  # False for words typed mid-turn or at a permission prompt, and for a slash command
     questions: list[Question] = field(default_factory=list)
     after_work: bool = False  # the model has edited or run something of its own since the user last spoke
+    plans: list[str] = field(default_factory=list)  # those for which the picker was called
+    was_dismissed: bool = False  # the user pressed Escape in the picker
 
     @property
     def shown(self) -> str:
         return "\n".join([self.said, *(question.shown for question in self.questions)])
 
+    @property
+    def picker_failed(self) -> bool:
+        """It was refused, a hook or a timer answered it, or it showed the stand-in."""
+        return bool(self.plans) and not (self.answers_it or self.was_dismissed)
+
+
+@dataclass(frozen=True)
+class _PickerCall:
+    call: ToolCall  # holds what the model asked
+    result: ToolResult  # holds what was shown, once a hook had filled it in
+    after: Event | None  # the user's answer, if they gave one
+
+    def exchange(self, said: str, worked: bool) -> Exchange:
+        asked = ToolUse.of(self.call).questions
+        plans = plans_named(" ".join(question.text for question in asked))
+        shown = questions_in(self.result.details) or asked
+        is_stand_in = bool(plans) and shown == asked
+        if isinstance(self.after, HumanTurn) and not is_stand_in:
+            questions = _questions(shown, self.after.answers)
+            reply = "\n".join(as_reply(question.answer) for question in questions)
+            return Exchange(said, reply, self.after.place.uuid, True, questions, worked, plans)
+        was_dismissed = isinstance(self.after, Interrupt)
+        return Exchange(said, "", self.result.place.uuid, False, plans=plans, was_dismissed=was_dismissed)
+
 
 def exchanges(events: Iterable[Event]) -> Iterator[Exchange]:
     said: list[str] = []
-    asked: list[AskedQuestion] = []
     worked = False
-    for event in events:
-        if event.place.subagent:
-            continue
-        if isinstance(event, AssistantText):
+    for event in _with_picker_calls(event for event in events if not event.place.subagent):
+        exchange = None
+        if isinstance(event, (AssistantText, Notice)):
             said.append(event.text)
-        elif isinstance(event, ToolCall) and event.kind is Kind.QUESTION:
-            asked = ToolUse.of(event).questions
         elif isinstance(event, ToolCall):
             worked = worked or _is_work(event)
+        elif isinstance(event, _PickerCall):
+            exchange = event.exchange("\n".join(said), worked)
         elif isinstance(event, Command):
-            yield Exchange("\n".join(said), f"/{event.name}", event.place.uuid, answers_it=False)
+            exchange = Exchange("\n".join(said), f"/{event.name}", event.place.uuid, answers_it=False)
         elif isinstance(event, HumanTurn):
             # Any tool may return "answers". They are the user's only if the user was asked.
-            answers_it = event.via == "prompt" or (event.via == "answer" and bool(asked))
-            questions = _questions(asked, event.answers)
-            yield Exchange("\n".join(said), event.text, event.place.uuid, answers_it, questions, worked)
-            if answers_it:
-                said = []
-                asked = []
-                worked = False
+            answers_it = event.via == "prompt"
+            exchange = Exchange(
+                "\n".join(said), as_reply(event.text), event.place.uuid, answers_it, [], worked
+            )
+        if exchange:
+            yield exchange
+        if exchange and exchange.answers_it:
+            said = []
+            worked = False
+
+
+def _with_picker_calls(events: Iterable[Event]) -> Iterator[Event | _PickerCall]:
+    """The events, with each call of the picker, its result and the way that it ended as one."""
+    calls: dict[str, ToolCall] = {}
+    result = None
+    for event in events:
+        if result and not isinstance(event, Notice):
+            is_answer = isinstance(event, HumanTurn) and event.via == "answer"
+            ending = event if is_answer or isinstance(event, Interrupt) else None
+            yield _PickerCall(calls[result.id], result, ending)
+            result = None
+            if ending:
+                continue
+        if isinstance(event, ToolCall) and event.kind is Kind.QUESTION:
+            calls[event.id] = event
+        elif isinstance(event, ToolResult) and event.id in calls:
+            result = event
+        else:
+            yield event
+    if result:
+        yield _PickerCall(calls[result.id], result, None)
 
 
 def plain(text: str) -> str:
@@ -127,8 +187,5 @@ def _is_work(call: ToolCall) -> bool:
 
 
 def _questions(asked: list[AskedQuestion], answers: dict[str, str]) -> list[Question]:
-    """Each question with its answer; none if the picker was dismissed."""
-    if not answers:
-        return []
     options = {question.text: question.options for question in asked}
     return [Question(text, options.get(text, {}), answers.get(text, "")) for text in {**options, **answers}]

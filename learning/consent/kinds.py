@@ -82,6 +82,7 @@ class PlanKind(Generic[Data, Shared]):
         mode: Literal["list", "each"] = "list",
         label: str = "",
         listing: str = "",
+        bare_listing: str = "",
         command: str = "",
         editable: bool = True,
     ) -> Plan[Data, Shared]:
@@ -94,6 +95,7 @@ class PlanKind(Generic[Data, Shared]):
             mode=mode,
             label=label,
             listing=listing,
+            bare_listing=bare_listing,
             command=command,
             editable=editable,
         )

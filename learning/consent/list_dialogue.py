@@ -9,168 +9,213 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from learning.consent.answers import reading_from, words_of
-from learning.consent.choices import Consent, NoConsent, Reading, Unclear, second_questions, without
+from learning.consent.choices import Consent, NoConsent, Unclear, is_amended, second_questions, without
 from learning.consent.exchanges import Exchange, misnumbers, plain, shows
+from learning.consent.forms import Asker, opening, tick_label, ticking, yes_or_no
 from learning.consent.menu import Menu
-from learning.consent.plans import Choice, Plan
-from learning.consent.read_back import ask_for_a_yes, own_question, question_about, was_put
+from learning.consent.plans import Choice, Decision, Plan
+from learning.consent.read_back import agreement, may_be_a_yes, question_about, summary_of, was_put
 from learning.consent.replies import parse_confirmation, parse_verdict
 
-_WANTS_MORE = re.compile(r"\?\s*$|^.{0,40}\b(diffs?|show|see|preview|muestra|muéstrame|ver)\b", re.IGNORECASE)
-_QUESTIONS = 5  # that the user may ask about a list, and still be taken to speak of it
+_WANTS_MORE = re.compile(r"[?？]\s*$|^diff\b", re.IGNORECASE)
+_NOT_MEANT = "the user says that this is not what they meant"
+_TRIES = 5  # replies that choose nothing, after which the user is no longer taken to speak of the list
 
 
 class ListDialogue:
     def __init__(self, plan: Plan, menu: Menu) -> None:
         self.plan = plan
         self.menu = menu
+        self.asker = Asker(plan)
         self.listing = ""  # every showing of the list so far
         self.numbered_rightly = True
+        self.wants_some = False  # the user has asked to tick items
         self.proposed: Choice | None = None  # waits for a yes
         self.choice: Choice | None = None
         self.unconfirmed: list[str] = []  # second questions
         self.reply_ids: list[str] = []
-        # Far from the list, "2" may answer something else. These count how far the conversation has come.
-        self.tries_left = self.questions_left = 0
+        self.tries_left = 0  # far from the list, "2" may answer something else
         self.trouble = ""
+        # Our last question and its answer, if code could not read that.
+        self.unread: tuple[Choice, Exchange] | None = None
 
     def hear(self, exchange: Exchange) -> None:
-        listed = shows(exchange.shown, self.plan.items)
+        if self.wants_some and not (exchange.answers_it or exchange.plans):
+            return  # the rest of "1,3", whose first digit picked "Choose some"
+        self.unread = None
+        self.wants_some = False
         if self.choice:
-            if exchange.answers_it and self._confirm(self.choice, exchange, listed):
+            if self.unconfirmed and exchange.answers_it and self._confirm(self.choice, exchange):
                 return
             self._drift("the user has said more since they chose")
         elif self.proposed and exchange.answers_it and was_put(self.proposed, exchange.shown):
-            self._answer(Reading(self.proposed), exchange)
+            self._answer(self.proposed, exchange)
             return
         elif self.tries_left and exchange.after_work:
             self._drift("the conversation has moved on since the list was shown")
-        if listed:
-            self.tries_left = 2
-            self.questions_left = _QUESTIONS
+        is_listed = shows(exchange.shown, self.plan.items)
+        if is_listed:
             self.listing += "\n" + exchange.shown
             self.numbered_rightly = not misnumbers(exchange.shown, self.plan.items)
+        is_near = is_listed or bool(self.listing and exchange.plans)
+        if is_near:
+            self.tries_left = _TRIES
             self.trouble = "the user has not replied to the list"
         if self.tries_left and exchange.answers_it:
-            self._select(exchange, listed)
+            self._select(exchange, is_near)
 
     def suggest(self, readings: Sequence[str]) -> None:
-        """Take the model's reading of the last reply. It counts for nothing until the user agrees."""
+        """Take the model's reading of the last reply. By itself it settles only an answer to our question."""
+        reading = "\n".join(readings)
+        agreed = parse_confirmation(reading)
+        if self.unread:
+            asked, exchange = self.unread
+            if self.choice:
+                if agreed is False or (agreed and may_be_a_yes(exchange.reply)):
+                    self._record_second(self.choice, agreed, exchange)
+                return
+            if agreed is False:
+                self.trouble = _NOT_MEANT
+                return
+            if may_be_a_yes(exchange.reply) and (agreed or self.menu.read(reading) == asked):
+                self._agree(asked, exchange)
+                return
         if self.listing and not self.choice:
-            self.proposed = self.menu.read("\n".join(readings)).choice
+            self.proposed = self.menu.read(reading)
 
     def consent(self) -> Consent:
         if not self.listing:
-            raise NoConsent(
-                "the user has not yet seen the list and replied",
-                "Show them the whole list as it was printed, wait for their reply, and run this again.",
-            )
+            typed = "Show them the whole list as it was printed, and wait for their reply"
+            raise self.asker.ask("the user has not yet seen the list and replied", opening(self.plan), typed)
+        if self.wants_some:
+            typed = "Ask which numbers, and wait"
+            raise self.asker.ask("the user wants to choose some", ticking(self.plan.items), typed)
         if self.proposed:
-            raise ask_for_a_yes(self.plan, question_about(self.proposed))
+            showing = yes_or_no(summary_of(dict(enumerate(self.proposed))), "meant")
+            cause = "the user has to confirm what they meant"
+            raise self.asker.ask_for_a_yes(cause, showing, question_about(self.proposed))
         if not self.choice:
-            raise NoConsent(
-                self.trouble,
-                f"If they have said which they want, run `afterword apply {self.plan.id} --reading '…'` with "
-                f"what you take it to be: {self.menu.forms}, joined by semicolons. If not, answer or ask "
-                f"them (`afterword diff {self.plan.id} N` shows a change). The list need not be shown again.",
-            )
+            raise self._no_choice()
         if self.unconfirmed:
-            raise NoConsent(
-                "this needs a second yes",
-                f'Ask the user "{self.unconfirmed[0]}", wait for a plain yes or no, and run this again.',
-            )
+            raise self._no_second_yes(self.unconfirmed[0])
         choice = [replace(d, saw_it=_quotes(self.listing, d.item.if_shown)) for d in self.choice]
         return Consent(choice, self.reply_ids)
 
-    def _select(self, exchange: Exchange, listed: bool) -> None:
-        if not self.numbered_rightly and re.search(
-            r"\d", exchange.reply + ("" if listed else exchange.shown)
-        ):
+    def _no_choice(self) -> NoConsent:
+        again = self.asker.how(opening(self.plan)._replace(notice=""), "Ask which they want")
+        return NoConsent(
+            self.trouble,
+            f"If they have said which they want, run `afterword apply {self.plan.id} --reading '…'` with "
+            f"what you take it to be: {self.menu.forms}, joined by semicolons. If they have put it off, let "
+            f"it go. If they have a question, answer it (`afterword diff {self.plan.id} N` shows a change). "
+            f"The list need not be shown again. To ask once more: {again}.",
+        )
+
+    def _no_second_yes(self, question: str) -> NoConsent:
+        if self.unread:
+            return NoConsent(
+                "this needs a second yes, and the answer is unclear",
+                f"If it is a plain yes or no, run `afterword apply {self.plan.id} --reading yes`, or no. "
+                f"If not, reply to it and end with this: «{question}»",
+            )
+        showing = yes_or_no(question, "global" if "global" in question else "go")
+        return self.asker.ask_for_a_yes("this needs a second yes", showing, question)
+
+    def _select(self, exchange: Exchange, is_near: bool) -> None:
+        if not self.numbered_rightly and re.search(r"\d", exchange.reply):
             self._drift("the list that the user saw is numbered differently from this plan")
             return
-        if asked := None if listed else own_question(_last_words(exchange), self.menu):
-            # "Shall I drop 2?" does not say that a yes saves the others.
-            is_guess = asked.needs_a_yes or (not asked.by_name and not all(d.accepted for d in asked.choice))
-            self._answer(replace(asked, is_guess=is_guess), exchange)
-            return
-        if self.proposed and parse_confirmation(_reply(exchange)):
+        if self.proposed and parse_confirmation(exchange.reply):
             return  # a yes to other words than the question's, which still stands
-        had_changes = _has_changes(self.proposed)
+        was_changed = any(decision.changes or decision.text for decision in self.proposed or ())
         self.proposed = None
-        try:
-            reading = self._read(exchange, listed)
-        except Unclear as why:
-            self._puzzle_over(exchange.reply, why)
-        else:
-            self._take(replace(reading, is_guess=reading.is_guess or had_changes), exchange)
-
-    def _read(self, exchange: Exchange, listed: bool) -> Reading:
-        # Away from the list, a bare yes or no may answer some other question.
-        if not listed and parse_verdict(_reply(exchange)):
-            raise Unclear("it names no item")
-        if exchange.questions:
-            return reading_from(exchange.questions, self.menu)
-        return self.menu.read(exchange.reply)
-
-    def _answer(self, asked: Reading, exchange: Exchange) -> None:
-        """The reply to a question that put `asked` to the user."""
-        self.proposed = None
-        self.tries_left = 2
-        agreed = parse_confirmation(_reply(exchange))
-        if agreed and asked.is_guess:
-            self.proposed = asked.choice
-        elif agreed:
-            self.listing += "\n" + exchange.shown
-            self._settle(asked.choice, exchange)
-        elif agreed is False:
-            self.trouble = "the user says that this is not what they meant"
+        if exchange.reply == "some":
+            self.wants_some = True
+        elif exchange.reply == "not now" and len(self.plan.items) > 1:
+            self.trouble = "the user has put it off"
+        elif not is_near and parse_verdict(exchange.reply):  # it may answer some other question
+            self._puzzle_over(exchange.reply, "it names no item")
         else:
             try:
-                reading = self.menu.read(_reply(exchange))
-                if not reading.by_name or _has_changes(asked.choice):
-                    raise Unclear("it may build on the question or on the list")
-                self._take(replace(reading, is_guess=reading.is_guess or not self.numbered_rightly), exchange)
+                choice = self._ticked(exchange) or self.menu.read(exchange.reply)
             except Unclear as why:
-                self._puzzle_over(exchange.reply, why)
+                self._puzzle_over(exchange.reply, str(why))
+                return
+            if was_changed or is_amended(choice):
+                self.proposed = choice
+            else:
+                self._settle(choice, exchange)
 
-    def _take(self, reading: Reading, exchange: Exchange) -> None:
-        if reading.needs_a_yes:
-            self.proposed = reading.choice
+    def _ticked(self, exchange: Exchange) -> Choice | None:
+        """The choice made on tabs of titles, if that is what this is. A blank tab decides nothing."""
+        labels = [tick_label(number, item) for number, item in enumerate(self.plan.items, 1)]
+        choice = [Decision(item, "skip") for item in self.plan.items]
+        for question in exchange.questions:
+            ticked = question.picked() if question.answer else []
+            if not question.options or not set(question.options).issubset(labels):
+                return None
+            if ticked is None:
+                if len(exchange.questions) == 1 and not any(label in question.answer for label in labels):
+                    return None
+                raise Unclear("it has words of their own beside the ticks")
+            for label in question.options if ticked else ():
+                index = labels.index(label)
+                choice[index] = Decision(self.plan.items[index], "accept" if label in ticked else "reject")
+        return choice if exchange.questions else None
+
+    def _answer(self, asked: Choice, exchange: Exchange) -> None:
+        """The reply to the question that put `asked` to the user."""
+        self.proposed = None
+        self.tries_left = _TRIES
+        agreed = agreement(exchange)
+        if agreed:
+            self._agree(asked, exchange)
+        elif agreed is False:
+            self.trouble = _NOT_MEANT
         else:
-            self._settle(reading.choice, exchange)
+            self.unread = (asked, exchange)
+            self.trouble = (
+                "their answer to the question is unclear (if it is a plain yes, your reading is yes)"
+            )
+
+    def _agree(self, asked: Choice, exchange: Exchange) -> None:
+        """The user has now said yes twice, so a second question that was part of ours is not put again."""
+        self.listing += "\n" + exchange.shown
+        self._settle(asked, exchange)
+        self.unconfirmed = [each for each in self.unconfirmed if plain(each) not in plain(exchange.shown)]
 
     def _settle(self, choice: Choice, exchange: Exchange) -> None:
         self.choice = choice
+        self.unread = None
         self.unconfirmed = second_questions(choice)
         self.reply_ids = [exchange.reply_id]
-        self.tries_left = 1  # for an unclear answer to a second question
 
-    def _puzzle_over(self, reply: str, why: Unclear) -> None:
-        if self.questions_left and _WANTS_MORE.search(reply):
-            self.questions_left -= 1
+    def _puzzle_over(self, reply: str, why: str) -> None:
+        if _WANTS_MORE.search(reply):
+            self.tries_left -= 1
             self.trouble = "the user may want to know more first"
         else:
-            self.tries_left -= 1
+            self.tries_left = min(self.tries_left - 1, 1)
             self.trouble = f"the reply is unclear, as {why}"
 
-    def _confirm(self, choice: Choice, exchange: Exchange, listed: bool) -> bool:
-        """Take the exchange as the answer to second questions, if that is what it is."""
-        pairs = [(f"{exchange.said} {q.shown}", words_of(q)) for q in exchange.questions]
-        asked = settled = False
-        for shown, reply in pairs or [(exchange.shown, exchange.reply)]:
-            question = next((q for q in self.unconfirmed if _was_asked(q, shown)), "")
-            asked = asked or bool(question)
-            if question and (agreed := parse_confirmation(reply)) is not None:
-                self.unconfirmed.remove(question)
-                self.choice = choice = choice if agreed else without(choice, question)
-                self.reply_ids.append(exchange.reply_id)
-                settled = True
-        # An unclear answer is asked for once more, unless it may be a new choice from the list.
-        if asked and not (settled or listed or re.search(r"\d", exchange.reply)) and self.tries_left:
-            self.tries_left -= 1
-            return True
-        return settled
+    def _confirm(self, choice: Choice, exchange: Exchange) -> bool:
+        """Take the exchange as the answer to the next second question, if that is what it is."""
+        if not _was_asked(self.unconfirmed[0], exchange.shown):
+            return False
+        agreed = agreement(exchange)
+        if agreed is not None:
+            self._record_second(choice, agreed, exchange)
+        elif shows(exchange.shown, self.plan.items) or re.search(r"\d", exchange.reply):
+            return False  # it may be a new choice from the list
+        else:
+            self.unread = (choice, exchange)
+        return True
+
+    def _record_second(self, choice: Choice, agreed: bool, exchange: Exchange) -> None:
+        question = self.unconfirmed.pop(0)
+        self.choice = choice if agreed else without(choice, question)
+        self.unread = None
+        self.reply_ids.append(exchange.reply_id)
 
     def _drift(self, cause: str) -> None:
         """From here on, a reply counts only under the list, or under a question that names the titles."""
@@ -178,18 +223,6 @@ class ListDialogue:
         self.proposed = None
         self.tries_left = 0
         self.trouble = cause
-
-
-def _reply(exchange: Exchange) -> str:
-    return words_of(exchange.questions[0]) if len(exchange.questions) == 1 else exchange.reply
-
-
-def _last_words(exchange: Exchange) -> str:
-    return exchange.questions[0].text if len(exchange.questions) == 1 else exchange.said
-
-
-def _has_changes(choice: Choice | None) -> bool:
-    return any(decision.changes or decision.text for decision in choice or ())
 
 
 def _was_asked(question: str, shown: str) -> bool:

@@ -43,6 +43,7 @@ class Item(Generic[Data]):
     second_yes: str = ""  # a further question, asked only if the item is chosen; name the files in it
     detail: str = ""  # printed under the title when a terminal asks
     if_edited: str = ""  # what new wording would leave as it is; the user is shown both, and asked
+    asks: str = "go"  # the picker's question when it is shown alone: the key of a sentence in `picker_words`
 
     def holding(self, data: Other) -> Item[Other]:
         """The same item, with other data."""
@@ -84,6 +85,7 @@ class Plan(Generic[Data, Shared]):
     created: str
     session: str
     offset: int  # the transcript's length when the plan was made: a reply comes after it
+    bare_listing: str = ""  # the listing less its lines on how to type a reply, if the details are not enough
 
     @property
     def project(self) -> Project:
@@ -103,6 +105,7 @@ def save_plan(
     label: str = "",
     data: object = None,
     listing: str = "",
+    bare_listing: str = "",
     command: str = "",
     editable: bool = True,
 ) -> Plan:
@@ -114,6 +117,7 @@ def save_plan(
         "items": list(map(asdict, items)),
         "data": data or {},
         "listing": listing,
+        "bare_listing": bare_listing,
     }
     stored = {
         "id": secrets.token_hex(4),

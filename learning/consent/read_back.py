@@ -1,4 +1,4 @@
-"""Before a guess, an amendment or the model's reading is acted on, it is put to the user as one question."""
+"""An amendment, or the model's reading of a reply, is put to the user as one question, and only once."""
 
 from __future__ import annotations
 
@@ -6,18 +6,17 @@ import re
 from collections.abc import Mapping
 
 from learning.base.strings import fold, one_line
-from learning.consent.choices import NoConsent, Reading, Unclear
-from learning.consent.exchanges import items_in, plain
-from learning.consent.menu import Menu
-from learning.consent.plans import Choice, Decision, Plan
+from learning.consent.choices import second_questions
+from learning.consent.exchanges import Exchange, items_in, plain
+from learning.consent.picker_words import as_reply
+from learning.consent.plans import Choice, Decision
+from learning.consent.replies import parse_confirmation
+
+# No item has the number 0, and a digit needs no translating.
+DIGITS = "1 = yes, 0 = no"
 
 _ANSWERS = {"accept": "yes to", "edit": "yes to", "reject": "no to", "skip": "skip"}
-_LAST_QUESTION = re.compile(r"([^.?!:\n]+)\?[\s*_]*(?:[(\[][\w /]+[)\]])?\s*$")
-_FRAME = re.compile(
-    r"^\W*(?:(?:so|ok|just to (?:confirm|check)|entonces)\W+)?"
-    r"(?:(?:do |did )?you (?:mean|want(?: me to)?)|(?:shall|should) i|quieres decir|te refieres al?|guardo)?"
-    r"|,\s*(?:right|correct|verdad|cierto)$"
-)
+_SIGNS = {"accept": "✓", "edit": "✓", "reject": "✗", "skip": "–"}
 
 
 def question_about(choice: Choice) -> str:
@@ -27,7 +26,7 @@ def question_about(choice: Choice) -> str:
     if not chosen:
         return "Go ahead with none of them?"
     left_out = f", and leave out {_joined(others)}" if others else ""
-    return f"Go ahead with {_joined(chosen)}{left_out}?"
+    return " ".join([f"Go ahead with {_joined(chosen)}{left_out}?", *second_questions(choice)])
 
 
 def question_about_each(decisions: Mapping[int, Decision]) -> str:
@@ -36,40 +35,42 @@ def question_about_each(decisions: Mapping[int, Decision]) -> str:
     return f"Is this what you mean: {'; '.join(answers)}?"
 
 
+def summary_of(decisions: Mapping[int, Decision]) -> str:
+    """The same for the picker, in signs, which need no translating."""
+    lines = [f"{_SIGNS[d.verdict]} {_described(index + 1, d)}" for index, d in sorted(decisions.items())]
+    return "\n".join([*lines, *second_questions(list(decisions.values()))])
+
+
 def was_put(choice: Choice, shown: str) -> bool:
     """The model may translate the question, as long as it names the same titles and changes."""
-    if plain(question_about(choice)) in plain(shown):
+    if summary_of(dict(enumerate(choice))) in shown or plain(question_about(choice)) in plain(shown):
         return True
     chosen = [index for index, decision in enumerate(choice) if decision.accepted]
     details = [words for d in choice for words in (*d.changes, d.text) if words]
     return (
         bool(chosen)
-        and "?" in shown
+        and "?" in fold(shown)
         and items_in(shown, [decision.item for decision in choice]) == chosen
         and all(plain(words) in plain(shown) for words in details)
     )
 
 
-def own_question(said: str, menu: Menu) -> Reading | None:
-    """What a question of the model's own proposes, if the grammar can read it: "Do you mean 1 and 2?"."""
-    text = fold(said[-2000:])
-    for number, item in enumerate(menu.items, 1):
-        title = re.escape(fold(item.title))
-        text = re.sub(rf"\b{number}\W{{1,4}}{title}", f"{number} ", text)
-    if not (asked := _LAST_QUESTION.search(text)):
-        return None
-    try:
-        reading = menu.read(_FRAME.sub("", asked[1].strip()))
-    except Unclear:
-        return None
-    return reading if re.search(r"\d|\b(?:all|both|first|last|tod[oa]s|amb[oa]s)\b", asked[1]) else None
+def agreement(exchange: Exchange) -> bool | None:
+    """A plain yes or no. A digit counts only where the question has said what it stands for."""
+    digit = fold(exchange.reply).strip(" .。\n")
+    if digit in ("0", "1") and re.search(r"\b1 ?=", fold(exchange.shown)):
+        return digit == "1"
+    return parse_confirmation(exchange.reply)
 
 
-def ask_for_a_yes(plan: Plan, question: str) -> NoConsent:
-    return NoConsent(
-        "the user has to confirm what they meant",
-        f"Ask them this, word for word, and wait: «{question}» Then run: {plan.apply_command}",
-    )
+def may_be_a_yes(reply: str) -> bool:
+    """Whether the model's word is enough for an answer to our question that code cannot read.
+
+    To ask again would be to ask the same thing twice. But an answer that opens with a no, asks something, or
+    names a number is not a plain yes, whatever the model makes of it.
+    """
+    opening = re.split(r"\W", reply.strip(), maxsplit=1)[0]
+    return parse_confirmation(as_reply(opening)) is not False and not re.search(r"[\d?]", fold(reply))
 
 
 def _described(number: int, decision: Decision) -> str:

@@ -1,213 +1,104 @@
-"""The grammar of a choice from a list. Every word has to belong to a clause, or the reply is `Unclear`.
+"""The grammar of a typed choice from a list: 1,3 or 1-4, all, none, skip 2, drop low, make 2 global.
 
-A clause is a pattern over kinds of words, which are in capitals. `reply_words` lists their spellings.
+A reply with any other word in it is `Unclear`, and is left to the model to read.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from learning.base.strings import fold
 from learning.consent.choices import Amendment, Unclear
-from learning.consent.reply_words import Token
+from learning.consent.plans import Item
+from learning.consent.replies import POLITE
 
-
-def _pattern(kinds: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"[A-Z_]{2,}", r"(?:<\g<0>>)", kinds), re.VERBOSE)
-
-
-_ITEM = "(NUMBERS|ORDINAL)"
-_PAUSE = "(COMMA|STOP)*"
-_JOINED = f"{_ITEM} (AND {_ITEM})*"
-# An ordinal needs a comma or "and" beside it: "do 2 first" does not choose number 1.
-_SEVERAL = "(NUMBERS+|ORDINAL) ((COMMA|AND)+ (NUMBERS+|ORDINAL))*"
-# The 2 of "skip 1, 2 global" belongs to the next clause.
-_ITEMS = f"{_SEVERAL} (?!{_ITEM}|FOR* SETTING)"
-_AMENDED = f"((MAKE|TAKE) {_SEVERAL} | (MAKE|TAKE)? ({_JOINED}|ALL)?) IT?"
-_NOTHING = "LETS? (TAKE? NONE|DROP ALL)"
-
-# What each clause does, an example, and its form. The first that fits is taken.
-_CLAUSES = [
-    (action, _pattern(form))
-    for action, _example, form in (
-        (
-            "amend",
-            "make 2 global",
-            f"LETS? {_AMENDED} FOR* ONLY? SETTING (AND? SETTING)* (FOR ({_ITEMS}|ALL))?",
-        ),
-        ("agree", "yes", "YES+"),
-        ("ignore", "no, (just 1)", f"^NO {_PAUSE} (?=LETS? TAKE? (ONLY|ONLY_HIGH))"),
-        ("take_only", "none except 2", f"^(NO {_PAUSE})? {_NOTHING} {_PAUSE} (EXCEPT|BUT) {_ITEMS}"),
-        ("take_none", "no, skip all", f"^(NO {_PAUSE})? (NO|{_NOTHING}) (?={_PAUSE}$)"),
-        ("keep_rest", "keep the rest", "LETS? ONLY? TAKE REST | REST YES"),
-        ("drop_rest", "skip the rest", "LETS? (DROP|NOT) REST | REST NO"),
-        ("take_all", "save all", "LETS? ONLY? TAKE? ALL"),
-        ("drop_band", "only high", "LETS? TAKE? ONLY_HIGH"),
-        ("drop_band", "drop low", "LETS? ONLY? (DROP|EXCEPT|BUT|NOT) LOW ((COMMA|AND) LOW)*"),
-        ("drop", "skip 2, 5", f"LETS? ONLY? (DROP|EXCEPT|BUT) ONLY? {_ITEMS} (?!YES)"),
-        ("drop", "not 2 and 5", f"NOT {_JOINED} (?!{_ITEM}|YES)"),
-        ("take_only", "just 1", f"LETS? (ONLY TAKE?|TAKE ONLY) {_ITEMS}"),
-        ("take_only", "1 only", f"LETS? TAKE? {_ITEMS} ONLY (?=COMMA|STOP|$)"),
-        ("take", "keep 1 and 3", f"LETS? TAKE? {_ITEMS}"),
-    )
-]
-# Before a bare number, "but" opens a clause of its own, as in "all but 2".
-_BETWEEN_CLAUSES = _pattern(f"{_PAUSE} (AND+ (?=.) | BUT (?=.) (?!LOW|ALL|{_ITEMS}))? {_PAUSE}")
-_ANSWER = _pattern(f"((?P<yes>{_ITEMS}) STOP? (YES|TAKE) | {_JOINED} STOP? (NO|DROP)) (COMMA|AND|STOP)*")
+_LONGEST = 1000
+_RANGE = r"#?(\d{1,4})(?: ?[-–] ?(\d{1,4}))?"
+_NUMBERS = rf"(?P<numbers>{_RANGE}(?:(?: ?[,、&] ?| and | y | ){_RANGE})*)"
+_CLAUSES = {
+    "skip": rf"(?:skip|drop|(?:all )?except|all but|todos menos(?: el)?) {_NUMBERS}",
+    "band": r"drop (?P<band>low|medium)",
+    "make": rf"make {_NUMBERS} (?P<name>[a-z]+)",
+    "take": rf"(?:only |solo )?{_NUMBERS}",
+    "all": r"all|tod[oa]s",
+    "none": r"none|ningun[oa]|no",
+}
+_CLAUSE_END = r"(?= ?(?:[,;!\n。]|\.(?!\d)|$)| (?:and|y) [a-z]| (?:skip|drop|except) )"
+_BETWEEN = re.compile(r"[\s,;.!。]*(?:(?:and|y) (?=[a-z]))?")
 
 
 @dataclass
 class Selection:
     taken: set[int] = field(default_factory=set)
     left_out: set[int] = field(default_factory=set)
-    amended: list[tuple[frozenset[int], Amendment]] = field(default_factory=list)  # no numbers: any that fit
-    agreed: bool = False  # it holds a yes
-    everything: bool = False  # "all", or "drop low"
-    nothing: bool = False
-    keeps_rest: bool = False
-    drops_rest: bool = False  # or says "only"
-    implies_rest: bool = False  # "skip 2" takes the others; "not 2" says nothing about them
-    verbs: dict[str, set[int]] = field(default_factory=dict)  # the items that each verb was said of
-
-    @property
-    def says_something(self) -> bool:
-        return bool(self.taken or self.left_out or self.amended or self.everything or self.keeps_rest)
+    amended: list[tuple[int, Amendment]] = field(default_factory=list)
+    clauses: list[str] = field(default_factory=list)  # their kinds, in order
 
 
-def select(words: list[Token]) -> Selection:
-    return _SelectionParser(words).run()
+def select(reply: str, items: Sequence[Item], amendments: Sequence[Amendment]) -> Selection:
+    """What the clauses of a reply say. It has no edits in it."""
+    if len(reply) > _LONGEST:
+        raise Unclear("it is too long for a choice")
+    text = re.sub(rf"\b(?:{POLITE})\b|[\"'`“”]", " ", fold(reply))
+    text = re.sub(r"[^\S\n]+", " ", text).strip()
+    selection = Selection()
+    while text := _BETWEEN.sub("", text, count=1):
+        kind, clause = _first_clause(text)
+        if kind == "take":
+            if {"skip", "band"}.intersection(selection.clauses):
+                raise Unclear(f"{clause['numbers']} may be to save or to leave out")
+            selection.taken.update(_numbers(clause, len(items)))
+        elif kind == "skip":
+            selection.left_out.update(_skipped(_numbers(clause, len(items)), selection.taken))
+        elif kind == "band":
+            selection.left_out.update(_in_band(clause["band"], items))
+        elif kind == "make":
+            amendment = _amendment(clause["name"], amendments)
+            selection.amended += [(number, amendment) for number in _numbers(clause, len(items))]
+        selection.clauses.append(kind)
+        text = text[clause.end() :]
+    return selection
 
 
-class _SelectionParser:
-    def __init__(self, words: list[Token]) -> None:
-        self.words = words
-        self.kinds = "".join(f"<{word.kind}>" for word in words)
-        self.selection = Selection()
-        self.previous = ""  # the last clause that chose anything: all, numbers, take or drop
-
-    def run(self) -> Selection:
-        if self._answers_one_by_one():
-            return self.selection
-        position = _end(_pattern(_PAUSE), self.kinds, 0)
-        while position < len(self.kinds):
-            for action, form in _CLAUSES:
-                if clause := form.match(self.kinds, position):
-                    getattr(self, f"_{action}")(self._words_of(clause))
-                    break
-            else:
-                stray = self.words[self.kinds.count("<", 0, position)]
-                raise Unclear(f'it is not plain what "{stray.text}" applies to')
-            position = _end(_BETWEEN_CLAUSES, self.kinds, clause.end())
-        return self.selection
-
-    def _words_of(self, clause: re.Match[str]) -> list[Token]:
-        first = self.kinds.count("<", 0, clause.start())
-        return self.words[first : first + clause[0].count("<")]
-
-    def _answers_one_by_one(self) -> bool:
-        """As in "1 yes 2 no 3 yes"."""
-        answers = list(_ANSWER.finditer(self.kinds))
-        if not answers or "".join(answer[0] for answer in answers) != self.kinds:
-            return False
-        for answer in answers:
-            numbers = self._named(self._words_of(answer))
-            (self.selection.taken if answer["yes"] else self.selection.left_out).update(numbers)
-        if both := self.selection.taken & self.selection.left_out:
-            raise Unclear(f"it says both yes and no to number {min(both)}")
-        return True
-
-    def _named(self, clause: list[Token]) -> set[int]:
-        numbers = {number for word in clause for number in word.numbers}
-        for word in clause:
-            if word.kind in ("TAKE", "DROP"):
-                self.selection.verbs.setdefault(word.text, set()).update(numbers)
-        return numbers
-
-    def _ignore(self, clause: list[Token]) -> None:
-        """The "no" of "no, just 1"."""
-
-    def _agree(self, clause: list[Token]) -> None:
-        self.selection.agreed = True
-
-    def _amend(self, clause: list[Token]) -> None:
-        numbers = frozenset(self._named(clause))
-        self.selection.amended += [(numbers, word.amendment) for word in clause if word.amendment]
-        if "TAKE" in _kinds(clause):
-            self.selection.taken |= numbers
-
-    def _take_all(self, clause: list[Token]) -> None:
-        if self.selection.taken or self.selection.left_out:
-            raise Unclear("it says both all and some")
-        self._named(clause)
-        self.selection.everything = True
-        self.previous = "all"
-
-    def _take_none(self, clause: list[Token]) -> None:
-        self._named(clause)
-        self.selection.nothing = True
-
-    def _keep_rest(self, clause: list[Token]) -> None:
-        self._named(clause)
-        self.selection.keeps_rest = True
-        self.previous = "all"
-
-    def _drop_rest(self, clause: list[Token]) -> None:
-        self._named(clause)
-        self.selection.drops_rest = True
-        self.previous = "drop"
-
-    def _take_only(self, clause: list[Token]) -> None:
-        if self.selection.taken:
-            raise Unclear('it names other items besides the "only" ones')
-        self._take([word for word in clause if word.kind != "ALL"])
-        self.selection.drops_rest = True
-
-    def _take(self, clause: list[Token]) -> None:
-        numbers = self._named(clause)
-        has_verb = clause[0].kind not in ("NUMBERS", "ORDINAL")
-        if self.previous == "drop" and not has_verb:
-            raise Unclear(f"number {min(numbers)} may be one to save or one to leave out")
-        if both := numbers & self.selection.left_out:
-            raise Unclear(f"it both saves and leaves out number {min(both)}")
-        if self.previous == "all" and self.selection.everything:
-            raise Unclear("it says both all and some")
-        self.selection.taken |= numbers
-        self.previous = "take" if has_verb else "numbers"
-
-    def _drop_band(self, clause: list[Token]) -> None:
-        self._check_exception(clause)
-        self.selection.left_out |= self._named(clause)
-        self.selection.everything |= not self.selection.taken
-        self.previous = "drop"
-
-    def _drop(self, clause: list[Token]) -> None:
-        self._check_exception(clause)
-        numbers = self._named(clause)
-        kinds = _kinds(clause)
-        taken = self.selection.taken
-        if "BUT" in kinds and self.previous != "all" and not numbers <= taken:
-            raise Unclear('it does not say what "but" takes away from')
-        if taken and taken <= numbers:
-            raise Unclear(f"it both saves and leaves out number {min(taken)}")
-        # In "1, skip 2, 3" and "skip 2, 1 and 3", the comma may end what is skipped.
-        firsts = [min(word.numbers) for word in clause if word.numbers]
-        goes_back = "AND" in kinds and firsts != sorted(firsts)
-        if "COMMA" in kinds and (goes_back or (self.previous == "numbers" and not numbers <= taken)):
-            raise Unclear(f"number {firsts[-1]} may be one to save or one to leave out")
-        self.selection.left_out |= numbers
-        self.selection.implies_rest |= "NOT" not in kinds
-        self.previous = "drop"
-
-    def _check_exception(self, clause: list[Token]) -> None:
-        """After "skip 1-3", the words "except 2" would save it."""
-        if self.previous == "drop" and _kinds(clause) & {"EXCEPT", "BUT", "NOT"}:
-            raise Unclear("it makes an exception to what is left out")
+def _first_clause(text: str) -> tuple[str, re.Match[str]]:
+    for kind, form in _CLAUSES.items():
+        if clause := re.match(f"(?:{form}){_CLAUSE_END}", text):
+            return kind, clause
+    raise Unclear(f'"{text[:30]}" is not one of the usual forms')
 
 
-def _kinds(clause: list[Token]) -> set[str]:
-    return {word.kind for word in clause}
+def _numbers(clause: re.Match[str], total: int) -> list[int]:
+    numbers: list[int] = []
+    for first, last in re.findall(_RANGE, clause["numbers"]):
+        span = range(int(first), int(last or first) + 1)
+        if not span:
+            raise Unclear(f"the range {first}-{last} runs backwards")
+        if span[0] < 1 or span[-1] > total:
+            raise Unclear(f"there is no number {span[0] if span[0] < 1 else span[-1]}")
+        numbers += span
+    return numbers
 
 
-def _end(optional: re.Pattern[str], kinds: str, position: int) -> int:
-    found = optional.match(kinds, position)
-    return found.end() if found else position
+def _skipped(numbers: list[int], taken: set[int]) -> list[int]:
+    """In "1, skip 2, 3" and "skip 2, 1 and 3", the comma may end what is skipped."""
+    if numbers != sorted(numbers) or (taken and len(numbers) > 1 and not taken.issuperset(numbers)):
+        raise Unclear(f"number {numbers[-1]} may be one to save or one to leave out")
+    if taken and taken.issubset(numbers):
+        raise Unclear(f"it both saves and leaves out number {min(taken)}")
+    return numbers
+
+
+def _in_band(band: str, items: Sequence[Item]) -> list[int]:
+    """Dropping the medium ones and keeping the low ones would make no sense."""
+    if not any(item.confidence for item in items):
+        raise Unclear("these items have no confidence to choose by")
+    return [number for number, item in enumerate(items, 1) if item.confidence in ("low", band)]
+
+
+def _amendment(name: str, amendments: Sequence[Amendment]) -> Amendment:
+    for amendment in amendments:
+        if amendment.name == name:
+            return amendment
+    raise Unclear(f'an item cannot be made "{name}"')

@@ -74,12 +74,25 @@ def questions(call: HookCall) -> None:
         asking.STEPS[call.event](call)
 
 
+def picker(call: HookCall) -> None:
+    from learning.hooks import picking
+
+    picking.fill_in(call)
+
+
+def listing(call: HookCall) -> None:
+    if "afterword" in call.tool_use.script and not call.agent_id:
+        from learning.hooks import picking
+
+        picking.show_notice(call)
+
+
 STEPS: dict[str, tuple[Step, ...]] = {
     "SessionStart": (arrival, markers, guards.session_start, guards.prompt, launcher, upkeep),
     "UserPromptSubmit": (capture, guards.new_turn, guards.prompt, launcher, recall, prose),
     "PreToolUse": (guards.before_tool,),
-    "PostToolUse": (capture, guards.after_tool, prose),
-    "PostToolUseFailure": (capture, guards.after_tool, recall),
+    "PostToolUse": (capture, guards.after_tool, prose, listing),
+    "PostToolUseFailure": (capture, guards.after_tool, recall, listing),
     "Stop": (guards.stop, capture, markers),
 }
 

@@ -17,8 +17,8 @@ from learning.hooks.features import Step
 from learning.hosts.hook import BadPayload, HookCall, read_payload
 from learning.hosts.registry import read_call
 
-# PreToolUse on the Agent tool. It is registered apart, since the launcher skips PreToolUse with no guards.
-SUBAGENT = "Subagent"
+# PreToolUse on two tools. They are registered apart, since the launcher skips PreToolUse with no guards.
+APART = {"Subagent": features.recall, "Picker": features.picker}
 MAX_LEARNED_BYTES = 8_000_000  # only guards look at a larger payload
 SECONDS_TO_JUDGE = 8.5  # the client gives the whole hook ten
 _JUDGED = {"PreToolUse": "this call", "Stop": "this turn"}
@@ -29,14 +29,14 @@ def main(event: str, home: str) -> None:
     refusal = _refusal()
     try:
         data = read_payload()
-        call = read_call("PreToolUse" if event == SUBAGENT else event, data)
+        call = read_call("PreToolUse" if event in APART else event, data)
     except BadPayload as error:
         _log(home, event, [("payload", error)], use_home=not refusal)
         if event == "PreToolUse":
             _send(dump_json({"systemMessage": unchecked("this call", str(error))}))
         return
     if not refusal:
-        steps = [features.recall] if event == SUBAGENT else list(features.steps_of(call))
+        steps = [APART[event]] if event in APART else list(features.steps_of(call))
         if len(data) > MAX_LEARNED_BYTES:
             steps = list(filter(features.is_for_guards, steps))
         _run_in_time(call, steps)

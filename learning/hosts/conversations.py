@@ -6,6 +6,7 @@ import os
 
 from learning.hosts.protocol import Host
 from learning.hosts.registry import HOSTS
+from learning.hosts.tools import AskedQuestion
 
 # What other coding agents set in a model's shell.
 # Not those that an editor sets in its user's own terminal too, such as CURSOR_TRACE_ID.
@@ -50,6 +51,14 @@ def live_transcript() -> str | None:
         if host.session_id():
             return host.live_transcript()
     return None
+
+
+def picker_call(question: AskedQuestion) -> str:
+    """Words that have the model of this conversation ask in its picker, or "" if replies are typed."""
+    for host in HOSTS:
+        if host.session_id():
+            return host.picker_call(question)
+    return ""
 
 
 def live_launch_folder() -> str:

@@ -115,6 +115,14 @@ class AssistantText(Event):
         self.text = text
 
 
+class Notice(Event):
+    """What a hook showed to the user after a call. The model does not see it."""
+
+    def __init__(self, place: Place, text: str) -> None:
+        self.place = place
+        self.text = text
+
+
 class ToolCall(Event):
     """The model called a tool. `tools.ToolUse.of` decodes its input."""
 

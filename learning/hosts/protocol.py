@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from learning.hosts.events import Event, HumanTurn
 from learning.hosts.hook import HookCall
 from learning.hosts.loose_json import Json
+from learning.hosts.tools import AskedQuestion
 
 
 class RecordReader(ABC):
@@ -100,6 +101,10 @@ class Host(ABC):
     def live_transcript(self) -> str | None:
         """That conversation's transcript."""
         return None
+
+    def picker_call(self, question: AskedQuestion) -> str:
+        """Words that have its model ask this in a picker which our hooks can fill in; "" if it has none."""
+        return ""
 
     def live_launch_folder(self) -> str:
         """The folder in which the conversation that runs this hook or command began, or ""."""

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from learning.hosts.events import TOOL_KINDS, Kind, ToolCall, ToolResult, kind_of
-from learning.hosts.loose_json import Json, objects, string
+from learning.hosts.loose_json import Json, field, objects, string
 from learning.shell.file_change import FileChange, absolute, patched
 
 if TYPE_CHECKING:
@@ -38,6 +38,31 @@ class AskedQuestion(NamedTuple):
 
     text: str
     options: dict[str, str]  # each label, and its description
+    header: str = ""
+    is_multiple: bool = False  # the user may tick several options
+
+    def as_json(self) -> Json:
+        options = [{"label": label, "description": about} for label, about in self.options.items()]
+        return {
+            "question": self.text,
+            "header": self.header,
+            "multiSelect": self.is_multiple,
+            "options": options,
+        }
+
+
+def questions_in(holder: object) -> list[AskedQuestion]:
+    """The questions in a call of the picker, or in its result."""
+    questions = []
+    for question in objects(field(holder, "questions")):
+        options = {
+            str(option.get("label", "")): str(option.get("description", ""))
+            for option in objects(question.get("options"))
+        }
+        header = str(question.get("header", ""))
+        is_multiple = bool(question.get("multiSelect"))
+        questions.append(AskedQuestion(str(question.get("question")), options, header, is_multiple))
+    return questions
 
 
 class ToolUse:
@@ -153,14 +178,7 @@ class ToolUse:
     @property
     def questions(self) -> list[AskedQuestion]:
         """What it asks in the picker."""
-        questions = []
-        for question in objects(self.arguments.get("questions")):
-            options = {
-                str(option.get("label", "")): str(option.get("description", ""))
-                for option in objects(question.get("options"))
-            }
-            questions.append(AskedQuestion(str(question.get("question")), options))
-        return questions
+        return questions_in(self.arguments)
 
     @property
     def replacements(self) -> list[Replacement]:

@@ -49,10 +49,18 @@ def propose_trust(project: Project, waiting: list[RosterEntry]) -> Plan[LessonVe
         items.append(Item(title, data, must_show=[entry.card, *(guard.describe() for guard in entry.guards)]))
         state = "changed since you accepted it" if lesson.name in accepted else "new"
         listing += ["", f"{number:2}. {title} ({state})", *(f"    {line}" for line in detail)]
+    bare = "\n".join(listing)
     listing += ["", 'Accept which? Reply with numbers (1,3), "all" or "none".']
     label = "Accept the repository's lessons"
     return KIND.save(
-        project, items, Nothing(), label=label, listing="\n".join(listing), command=COMMAND, editable=False
+        project,
+        items,
+        Nothing(),
+        label=label,
+        listing="\n".join(listing),
+        bare_listing=bare,
+        command=COMMAND,
+        editable=False,
     )
 
 

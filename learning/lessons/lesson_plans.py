@@ -27,15 +27,6 @@ LessonItem = Union[Candidate, Recheck, Action]
 LessonPlan = Plan[LessonItem, Run]
 Part = TypeVar("Part")
 
-_ACTIONS = {
-    "deny": r"deny(?:ing)?|block(?:ing)?|denegar|bloquear|bloquee",
-    "ask": r"ask(?:ing)?(?: me)?(?: first)?|preguntar?|pregunte",
-    "remind": r"remind(?:er|ing)?(?: me)?|warn(?:ing)?|recordar|avisar?|avise",
-}
-_UNGUARDED = r"unguarded|(?:no|without|drop|remove) (?:the |a |its )?guard|sin (?:el |la )?guard(?:i?a)?"
-_GLOBAL = r"global(?:ly|es|mente)?|everywhere|(?:all|every) (?:my )?projects?|todos los proyectos"
-_LOCAL = r"local(?:ly|es)?|(?:this )?(?:project|repo)(?:[- ](?:only|level))?|(?:este|del) proyecto"
-
 
 def _stage(plan: LessonPlan, choice: Choice[LessonItem], files: Workspace) -> list[str]:
     lines = []
@@ -110,11 +101,8 @@ def guard_described(item: Item[object]) -> str:
 
 
 GUARD_AMENDMENTS: list[Amendment[LessonItem]] = [
-    *(
-        Amendment(action, spellings, partial(_with_action, action), guard_described)
-        for action, spellings in _ACTIONS.items()
-    ),
-    Amendment("unguarded", _UNGUARDED, _without_guard, guard_described),
+    *(Amendment(name, partial(_with_action, name), guard_described) for name in ("deny", "ask", "remind")),
+    Amendment("unguarded", _without_guard, guard_described),
 ]
 
 KIND: PlanKind[LessonItem, Run] = PlanKind(
@@ -124,8 +112,8 @@ KIND: PlanKind[LessonItem, Run] = PlanKind(
     stage=_stage,
     finish=_finish,
     amendments=[
-        Amendment("global", _GLOBAL, partial(_rescoped, "global"), _now_global),
-        Amendment("project", _LOCAL, partial(_rescoped, "project"), lambda _: "now for this project only"),
+        Amendment("global", partial(_rescoped, "global"), _now_global),
+        Amendment("local", partial(_rescoped, "project"), lambda _: "now for this project only"),
         *GUARD_AMENDMENTS,
     ],
 )

@@ -13,7 +13,7 @@ from tests.support.fake_api import Json
 class Terminal:
     """The interactive client in a private tmux server: what the user really sees."""
 
-    def __init__(self, host: Host, *args: str) -> None:
+    def __init__(self, host: Host, *args: str, size: tuple[int, int] = (140, 70)) -> None:
         self.host = host
         state_file = host.config / ".claude.json"
         state: Json = json.loads(state_file.read_text()) if state_file.exists() else {}
@@ -23,7 +23,8 @@ class Terminal:
             "projects": {str(host.project): {"hasTrustDialogAccepted": True}},
         }
         state_file.write_text(json.dumps(state))
-        self._tmux("new-session", "-d", "-x", "140", "-y", "70", "-c", str(host.project), str(CLIENT), *args)
+        columns, rows = map(str, size)
+        self._tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", str(host.project), str(CLIENT), *args)
 
     def __enter__(self) -> Terminal:
         return self
@@ -37,8 +38,8 @@ class Terminal:
         done = subprocess.run(command, cwd=self.host.home, env=self.host.env, capture_output=True, text=True)
         return done.stdout
 
-    def screen(self) -> str:
-        return self._tmux("capture-pane", "-p", "-S", "-200")
+    def screen(self, history: int = 200) -> str:
+        return self._tmux("capture-pane", "-p", "-S", f"-{history}")
 
     def keys(self, *keys: str) -> None:
         self._tmux("send-keys", *keys)

@@ -12,7 +12,7 @@ from learning.hosts.conversations import inside_client
 
 
 @click.command()
-@click.argument("plan_id", metavar="PLAN")
+@click.argument("plan_ids", metavar="PLAN...", nargs=-1, required=True)
 @click.option(
     "--reading",
     multiple=True,
@@ -23,18 +23,20 @@ from learning.hosts.conversations import inside_client
 @choice_options
 @json_option
 def command(
-    plan_id: str, reading: tuple[str, ...], selects: tuple[str, ...], yes: bool, as_json: bool
+    plan_ids: tuple[str, ...], reading: tuple[str, ...], selects: tuple[str, ...], yes: bool, as_json: bool
 ) -> None:
     """Carry out the items of a plan that you chose.
 
-    Inside Claude Code, your choice is read from the conversation: the reply that you gave after seeing
-    the list. In a terminal, this asks.
+    In a conversation, your choice is read from its transcript: what you picked, or replied, after seeing
+    the list. One yes can serve several plans of one change each. In a terminal, this asks.
     """
-    plan = open_plan(plan_id)
     if reading and not inside_client():
         raise click.UsageError("--reading is for a conversation. In a terminal, this asks the user.")
-    if reading and not used_mark(plan.id).exists():
-        consent_in_conversation(plan, menu_of(plan), reading)
-    if plan.command:
-        raise AfterwordError(f"Plan {plan.id} changes settings or trust", f"Run: {plan.apply_command}")
-    carry_out(plan, selects, yes, as_json)
+    if len(plan_ids) > 1 and (reading or as_json):
+        raise click.UsageError("--reading and --json take one plan.")
+    for plan in list(map(open_plan, plan_ids)):
+        if reading and not used_mark(plan.id).exists():
+            consent_in_conversation(plan, menu_of(plan), reading)
+        if plan.command:
+            raise AfterwordError(f"Plan {plan.id} changes settings or trust", f"Run: {plan.apply_command}")
+        carry_out(plan, selects, yes, as_json)

@@ -8,10 +8,11 @@ import click
 from learning.base.errors import AfterwordError
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
+from learning.consent.forms import next_step
 from learning.consent.plans import load_plan
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.workflows.save_learnings.pull_request import COMMAND, propose_contributions
+from learning.workflows.save_learnings.pull_request import propose_contributions
 
 
 @click.command()
@@ -38,8 +39,5 @@ def command(plan_id: str | None, selects: tuple[str, ...], yes: bool, as_json: b
     elif not inside_client() and (selects or (sys.stdin.isatty() and not as_json)):
         carry_out(plan, selects, yes, as_json)
     else:
-        ask = "To send"
-        if inside_client():
-            ask = "Show the user this whole list, wait for their reply, then run"
         report = {"plan": plan.id, "contributions": [asdict(item.data) for item in plan.items]}
-        emit(as_json, report, [plan.listing, "", f"{ask}: {COMMAND} {plan.id}"])
+        emit(as_json, report, [plan.listing, "", next_step(plan)])

@@ -6,7 +6,8 @@ import click
 
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft
-from learning.hosts.conversations import inside_client
+from learning.consent.forms import next_step
+from learning.consent.plans import load_plan
 from learning.workflows.learn_plan.decision import decide
 from learning.workflows.learn_plan.doc_edits import DecisionDraft
 
@@ -23,8 +24,8 @@ def command(draft: Path, as_json: bool) -> None:
     discard_draft(draft)
     lines = [decided.listing]
     if decided.plan:
-        lead = "To choose,"
-        if inside_client():
-            lead = "Show the user all of the above, and wait for the reply. Then"
-        lines += ["", f"{lead} run: afterword apply {decided.plan}"]
+        lines += [
+            "",
+            next_step(load_plan(decided.plan), "Show the user all of the above, and wait for the reply"),
+        ]
     emit(as_json, decided.model_dump(exclude={"listing"}), lines)

@@ -9,6 +9,7 @@ import click
 from learning.base.strings import short_path
 from learning.cli.carry_out import carry_out, report_change
 from learning.cli.output import emit, json_option
+from learning.consent.forms import next_step
 from learning.consent.plans import Plan
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
@@ -139,5 +140,5 @@ def _put(plan: Plan, as_json: bool) -> None:
         return
     (item,) = plan.items
     question = "\n".join(filter(None, [f"{item.title}?", item.detail]))
-    next_step = f"Ask the user that, word for word, and wait for the reply. Then run: {plan.apply_command}"
-    emit(as_json, {"plan": plan.id, "question": question}, [question, "", next_step])
+    how = next_step(plan, "Ask the user that, word for word, and wait for the reply")
+    emit(as_json, {"plan": plan.id, "question": question}, [question, "", how])

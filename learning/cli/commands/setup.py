@@ -6,6 +6,7 @@ from learning.base.errors import AfterwordError
 from learning.changes.apply import after_change
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
+from learning.consent.forms import next_step
 from learning.consent.plans import load_plan
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
@@ -70,5 +71,4 @@ def _show(plan: SetupPlan, as_json: bool) -> None:
         {"number": number, "name": item.data.name, "title": item.title, "detail": item.detail}
         for number, item in enumerate(plan.items, 1)
     ]
-    next_step = f"Show the user the list above, wait for their reply, then run: {APPLY} {plan.id}"
-    emit(as_json, {"plan": plan.id, "offers": offers}, [plan.listing, "", next_step])
+    emit(as_json, {"plan": plan.id, "offers": offers}, [plan.listing, "", next_step(plan)])

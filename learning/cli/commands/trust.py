@@ -8,6 +8,7 @@ from learning.base.errors import AfterwordError
 from learning.changes.apply import INDEX_LATER, after_change
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
+from learning.consent.forms import next_step
 from learning.consent.plans import load_plan
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
@@ -56,8 +57,7 @@ def _review(project: Project, selects: tuple[str, ...], as_json: bool) -> None:
     if not plan:
         lines = ["No lesson is waiting to be accepted.", *(f"  accepted: {name}" for name in accepted)]
     elif inside_client():
-        next_step = f"Show the user this whole list, wait for their reply, then run: {COMMAND} {plan.id}"
-        lines = [plan.listing, "", next_step]
+        lines = [plan.listing, "", next_step(plan)]
     else:
         lines = [plan.listing, "", f"To answer, run this in a terminal: {COMMAND} {plan.id}"]
     waiting = [entry.lesson.name for entry in roster.waiting]

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 
+from learning.base.store import dump_json
 from learning.hosts.claude import claude_paths
 from learning.hosts.hook import HookCall
 from learning.hosts.loose_json import Json
 from learning.hosts.protocol import Host, RecordReader
+from learning.hosts.tools import AskedQuestion
 
 _TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
 
@@ -87,6 +89,13 @@ class ClaudeCode(Host):
         folders = claude_paths.entries_of(claude_paths.config_path("projects"))
         candidates = [os.path.join(folder.path, name) for folder in folders]
         return max(filter(os.path.isfile, candidates), key=os.path.getmtime, default=None)
+
+    def picker_call(self, question: AskedQuestion) -> str:
+        from learning.hosts.claude.settings import hooks_obstacle
+
+        if hooks_obstacle(self.live_launch_folder() or os.getcwd()):
+            return ""
+        return f"Call AskUserQuestion with {dump_json({'questions': [question.as_json()]})}"
 
     def live_launch_folder(self) -> str:
         if launch := os.environ.get("CLAUDE_PROJECT_DIR"):

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from learning.hosts.claude.claude_records import events_of, leave_out_picks
-from learning.hosts.events import Event, HumanTurn, Place, ToolResult
+from learning.hosts.events import Event, HumanTurn, Notice, Place, ToolResult
 from learning.hosts.loose_json import Json, string, text_of
 from learning.hosts.protocol import RecordReader
 from learning.hosts.typed import json_object, typed_words
@@ -33,7 +33,7 @@ class ClaudeReader(RecordReader):
             return
         self._place = events[0].place
         leave_out_picks(events, self._asked)
-        if self._queue:
+        if self._queue and not isinstance(events[0], Notice):
             for turn in self._queue.before(events):
                 yield [turn]
             if self._queue.was_given(events[0]):

@@ -11,6 +11,7 @@ from learning.hosts.events import (
     FileChanged,
     HumanTurn,
     Interrupt,
+    Notice,
     Place,
     SentBack,
     ToolCall,
@@ -36,7 +37,7 @@ def events_of(record: Json) -> list[Event]:
     if kind == "user":
         return _user_events(record)
     if kind == "attachment":
-        return _queued_events(record) or _file_events(record)
+        return _queued_events(record) or _file_events(record) or _notices(record)
     if kind == "system" and record.get("subtype") == "compact_boundary":
         return [Compaction(_place(record))]
     return []
@@ -109,13 +110,21 @@ def _file_events(record: Json) -> list[Event]:
     ]
 
 
+def _notices(record: Json) -> list[Event]:
+    attachment = table(record, "attachment")
+    is_after_a_call = string(attachment.get("hookEvent")).startswith("PostToolUse")
+    if attachment.get("type") != "hook_system_message" or not is_after_a_call:
+        return []
+    return [Notice(_place(record), string(attachment.get("content")))]
+
+
 def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
     text = text_of(block.get("content"))
     details = record.get("toolUseResult")
     result = ToolResult(place, string(block.get("tool_use_id")), text, "ok", details)
     if not block.get("is_error"):
         answers = table(details, "answers")
-        if not answers:
+        if not answers or not _user_answered(record):
             return [result]
         answers = {question: _answer(details, question, answer) for question, answer in answers.items()}
         turn = HumanTurn(place, "\n".join(answers.values()), "answer", answers)
@@ -126,6 +135,13 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
     if feedback and not is_notice(feedback):
         return [result, HumanTurn(place, feedback, "rejection")]
     return [result]
+
+
+def _user_answered(record: Json) -> bool:
+    """A hook can answer in the user's place, and a picker that is left idle submits whatever is ticked."""
+    if field(record.get("permissionDecision"), "source") == "hook":
+        return False
+    return field(record.get("toolUseResult"), "afkTimeoutMs") is None
 
 
 def leave_out_picks(events: list[Event], asked: dict[str, object]) -> None:

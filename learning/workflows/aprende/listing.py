@@ -11,7 +11,7 @@ from learning.lessons.candidate import Candidate
 from learning.lessons.phrases import Phrases
 from learning.text.inert import visible
 
-_COMFORTABLE = 12_000  # characters; the model has to repeat the list, and the user to read it
+_COMFORTABLE = 9_000  # characters; the user has to read it, and a hook can show 10,000
 
 
 @dataclass
@@ -44,21 +44,31 @@ class Row:
 
 
 def render_listing(rows: list[Row], notes: list[str], say: Phrases, source: str) -> str:
-    """The list, with fewer examples if it would be too long. `source` is conversation, history or rules."""
-    for examples in (3, 1, 0):
-        entries = [_entry(number, row, say, examples) for number, row in enumerate(rows, 1)]
-        if size_of(*entries) <= _COMFORTABLE:
-            break
+    """The list, for a typed reply. `source` is conversation, history or rules."""
     found = say("found one" if len(rows) == 1 else "found", len(rows))
-    gap = "\n" if source == "conversation" else "\n\n"
     paragraphs = [
         f"{found} {say(f'in {source}')}",
         say("how to reply"),
-        gap.join(entries),
+        _entries(rows, say, source),
         "\n".join([*notes, say("diff")]),
         ">",
     ]
     return "\n\n".join(paragraphs)
+
+
+def render_bare(rows: list[Row], notes: list[str], say: Phrases, source: str) -> str:
+    """The list for the picker, which says itself how to answer."""
+    return "\n".join([_entries(rows, say, source), *notes])
+
+
+def _entries(rows: list[Row], say: Phrases, source: str) -> str:
+    """With fewer examples if they would be too long."""
+    for examples in (3, 1, 0):
+        entries = [_entry(number, row, say, examples) for number, row in enumerate(rows, 1)]
+        if size_of(*entries) <= _COMFORTABLE:
+            break
+    gap = "\n" if source == "conversation" else "\n\n"
+    return gap.join(entries)
 
 
 def _entry(number: int, row: Row, say: Phrases, examples: int) -> str:

@@ -11,6 +11,7 @@ from learning.base.strings import short_path
 from learning.changes.apply import preview
 from learning.changes.workspace import Workspace
 from learning.consent.declined import read_declined
+from learning.consent.forms import next_step
 from learning.consent.plans import Item, Plan
 from learning.documents.learned import Learned
 from learning.documents.memory_index import index_of
@@ -21,7 +22,7 @@ from learning.evidence.numbered import Sources, load_sources
 from learning.guards.firings import total_lines
 from learning.guards.replay import Taught, replay_lessons
 from learning.hosts.agents_md import AGENTS, OVERRIDE, project_agents_files
-from learning.hosts.conversations import inside_client, session_id
+from learning.hosts.conversations import session_id
 from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
@@ -36,7 +37,7 @@ from learning.signals.unreviewed import seen_lines
 from learning.text.similarity import closest
 from learning.workflows.aprende.improving import improve
 from learning.workflows.aprende.lesson_draft import Draft, grounded
-from learning.workflows.aprende.listing import Row, render_listing
+from learning.workflows.aprende.listing import Row, render_bare, render_listing
 
 CAP = 15
 _PARAGRAPHS = 2  # of a page, to compare a candidate with
@@ -55,11 +56,7 @@ class Proposal:
         """What to do with the list, for the model or for a user at a terminal."""
         if not self.plan:
             return "Dry run: nothing will be saved." if self.rows else ""
-        if inside_client():
-            how = "Show the list above, whole, and wait for the reply. Then run"
-        else:
-            how = "To choose, run"
-        return f"Plan {self.plan.id}. {how}: {self.plan.apply_command}"
+        return next_step(self.plan)
 
     def as_json(self) -> dict[str, object]:
         candidates = [
@@ -127,9 +124,9 @@ def propose(
     if dry_run:
         return Proposal(None, listing, rows, left_out, files.diff())
     items = [_item(row.candidate, say) for row in rows]
-    return Proposal(
-        KIND.save(project, items, run, label="/aprende", listing=listing), listing, rows, left_out
-    )
+    bare = render_bare(rows, notes, say, source)
+    plan = KIND.save(project, items, run, label="/aprende", listing=listing, bare_listing=bare)
+    return Proposal(plan, listing, rows, left_out)
 
 
 def _last_read(draft: Draft, project: Project, *, of_rules: bool) -> Sources:
@@ -248,6 +245,7 @@ def _item(candidate: Candidate, say: Phrases) -> Item[LessonItem]:
         must_show=[words for words in (candidate.replaces, candidate.replacement) if words],
         if_shown=candidate.guard_sentence(say),
         second_yes=second_question(candidate),
+        asks="save",
     )
 
 

@@ -205,7 +205,6 @@ def _item(finding: LessonToReview) -> Item[LessonItem]:
         *finding.concerns(),
         finding.step and f"Next step: {finding.step}",
         short_path(lesson.path),
-        "Still valid? [y/n/edit/skip]",
     ]
     guard = visible(" ".join(guard_lines(lesson.guard)))
     if_edited = guard and f"this stays as it is: {guard}"
@@ -214,6 +213,7 @@ def _item(finding: LessonToReview) -> Item[LessonItem]:
         Recheck(lesson.path, lesson.guard),
         detail=visible("\n".join(filter(None, detail))),
         if_edited=if_edited,
+        asks="valid",
     )
 
 
@@ -224,8 +224,6 @@ def _room_offer(project: Project, notes: list[str]) -> list[Item[LessonItem]]:
         return []
     state = f"{INDEX} is at {full:.0%} of what Claude Code loads."
     if steps := make_room(files).steps():
-        return [
-            Item(f"Make room in {INDEX}", MakeRoom(), detail=f"{state} This would {steps}.\nGo ahead? [y/n]")
-        ]
+        return [Item(f"Make room in {INDEX}", MakeRoom(), detail=f"{state} This would {steps}.")]
     notes.append(f"{state} It has no list lines to move, so shorten it by hand.")
     return []

@@ -72,7 +72,9 @@ def decide(draft: DecisionDraft) -> Decided:
         learnings=learnings,
         follow_ups=follow_ups,
     )
-    decided.listing = "\n".join(_listing(decided, items))
+    bare = "\n".join(_listing(decided, items))
+    ending = 'Capture this? Reply "yes", "no" or with numbers.' if items else "There is nothing to write."
+    decided.listing = f"{bare}\n\n{ending}"
     if items:
         items[0].must_show.extend(note.angle for note in merged.skipped)
         decided.plan = KIND.save(
@@ -81,6 +83,7 @@ def decide(draft: DecisionDraft) -> Decided:
             FollowUps(follow_ups),
             label=f"learn-plan: {manifest.title}",
             listing=decided.listing,
+            bare_listing=bare,
             editable=False,
         ).id
     manifest.store(FILE_NAME, decided)
@@ -126,7 +129,3 @@ def _listing(decided: Decided, items: list[Item[Capture]]) -> Iterator[str]:
     if decided.fyi:
         yield "\nThe analysts' notes:"
         yield from (f"  - {note.text} ({note.angle})" for note in decided.fyi)
-    if items:
-        yield '\nCapture this? Reply "yes", "no" or with numbers.'
-    else:
-        yield "\nThere is nothing to write."

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,7 +16,9 @@ from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
 from learning.consent.choices import Amendment
 from learning.consent.declined import journal_line
+from learning.consent.forms import next_step, opening
 from learning.consent.kinds import PlanKind
+from learning.consent.picker import MAX_FORMS, MAX_OPTIONS
 from learning.consent.plans import Choice, Decision, Item, Plan, used_mark
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
@@ -33,9 +33,7 @@ from learning.workflows.save_learnings.journal import STRUCTURAL, Journal
 from learning.workflows.save_learnings.proposals import PROPOSALS, keys_of, substance_of, title_of
 from learning.workflows.save_learnings.structure import rule_named, stage_proposal
 
-_QUESTIONS = _OPTIONS = 4  # the most that AskUserQuestion takes
-AT_ONCE = _QUESTIONS * _OPTIONS
-_HEADER = "Structure"
+AT_ONCE = MAX_FORMS * MAX_OPTIONS
 _FINAL = "/save-learnings will not propose"
 _QUEUE = "proposals.json"
 _MOST_QUEUED = 500
@@ -99,7 +97,7 @@ def _on_its_lesson(amendment: Amendment[LessonItem]) -> Amendment[Asked]:
             return None
         return changed.holding(EnforcedRule(item.data.rule, changed.data))
 
-    return Amendment(amendment.name, amendment.spellings, change, guard_described)
+    return Amendment(amendment.name, change, guard_described)
 
 
 def _stage_answers(choice: Choice[Proposal], agent: str, files: Workspace) -> list[str]:
@@ -174,51 +172,17 @@ def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Pl
 
 
 def questions_for(plan: Plan) -> list[dict[str, Any]]:
-    """The input of one AskUserQuestion call. Each question offers "none" too, while there is room."""
-    total = len(plan.items)
-    if total == 1:
-        options = [_option(plan.items[0]), {"label": "No", "description": f"Decline it. {_FINAL} it again."}]
-        return [
-            {"question": "Make this change?", "header": _HEADER, "multiSelect": False, "options": options}
-        ]
-    parts = min(_QUESTIONS, math.ceil(total / (_OPTIONS - 1)))
-    questions = []
-    for part in range(parts):
-        items = plan.items[total * part // parts : total * (part + 1) // parts]
-        options = list(map(_option, items))
-        none = {"label": "None", "description": f"Decline them. {_FINAL} them again."}
-        numbering = f" ({part + 1} of {parts})" if parts > 1 else ""
-        hint = " Type none to decline them all." if len(options) == _OPTIONS else ""
-        questions.append(
-            {
-                "question": f"Which of these changes should be made?{numbering}{hint}",
-                "header": _HEADER,
-                "multiSelect": True,
-                "options": [*options, none][:_OPTIONS],
-            }
-        )
-    return questions
+    """What the picker shows, for --json."""
+    return [form.question("en").as_json() for form in opening(plan).forms]
 
 
 def how_to_ask(plan: Plan) -> list[str]:
-    waiting = f"Plan {plan.id} holds {count(len(plan.items), 'structural change')} for approval."
-    if inside_client():
-        question = json.dumps({"questions": questions_for(plan)}, ensure_ascii=False)
-        return [
-            f"{waiting} Call AskUserQuestion with this input:",
-            question,
-            f"Then run this, which reads the answer itself: afterword apply {plan.id}",
-        ]
-    listed = (f"  {number}. {item.title} — {item.detail}" for number, item in enumerate(plan.items, 1))
     return [
-        waiting,
-        *listed,
-        f"See the edits with `afterword diff {plan.id}`, and choose with `afterword apply {plan.id}`.",
+        f"{count(len(plan.items), 'structural change')} to approve (`afterword diff {plan.id}`):",
+        *(item.describe(number) for number, item in enumerate(plan.items, 1)),
+        "",
+        next_step(plan),
     ]
-
-
-def _option(item: Item) -> dict[str, str]:
-    return {"label": item.title, "description": item.detail}
 
 
 def item_for(project: Project, proposal: Proposal) -> Item[Proposal]:

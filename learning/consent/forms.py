@@ -1,0 +1,151 @@
+"""Every question that we put in the host's picker, and how the model is told to put it."""
+
+from __future__ import annotations
+
+import math
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from learning.base.strings import clip
+from learning.consent.choices import NoConsent
+from learning.consent.picker import (
+    MAX_FORMS,
+    MAX_NOTICE,
+    MAX_OPTIONS,
+    Form,
+    Showing,
+    leave,
+    length_of,
+    stand_in,
+)
+from learning.consent.picker_words import wording
+from learning.consent.plans import Item, Plan
+from learning.consent.read_back import DIGITS
+from learning.hosts.conversations import inside_client, picker_call
+
+# What is left for a question's body on a screen of 80 by 24.
+_COLUMNS = 76
+_ROWS = 8
+_LONGEST_BODY = 1500
+_LONGEST_TITLE = 200
+
+# A digit picks an option at once, so whoever starts to type "1,3" picks the first. "All" is therefore last.
+_OF_A_LIST = ("some", "not now", "none", "all")
+_OF_ONE = ("yes", "no", "not now")
+_OF_EACH = ("yes", "no", "not now", "stop")
+_YES_OR_NO = ("yes", "no")
+
+SHOW_THE_LIST = "Show the list above, whole, and wait for the reply"
+
+
+def next_step(plan: Plan, typed: str = SHOW_THE_LIST) -> str:
+    """The last line of a command that has made a plan. `typed` is how to ask where there is no picker."""
+    if not inside_client():
+        return f"Plan {plan.id}. To choose, run: {plan.apply_command}"
+    return f"Plan {plan.id}. {how_to_ask(plan, opening(plan), typed)}. Then run: {plan.apply_command}"
+
+
+def how_to_ask(plan: Plan, showing: Showing | None, typed: str) -> str:
+    """Leave `showing` for the hooks, and tell the model to call for it. With no picker, this is `typed`."""
+    if not showing or length_of(showing.notice) > MAX_NOTICE:
+        return typed
+    if not (call := picker_call(stand_in(plan.id))):
+        return typed
+    leave(plan.id, showing)
+    return (
+        f"{call}, and the user's language code as its header. A hook fills in the real question, so do not "
+        f"repeat it. Only if you have no such tool: {typed}"
+    )
+
+
+class Asker:
+    """Turns what a plan still waits for into a refusal that tells the model how to ask."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.has_picker = True  # until it fails in this conversation
+
+    def how(self, showing: Showing | None, typed: str) -> str:
+        return how_to_ask(self.plan, showing if self.has_picker else None, typed)
+
+    def ask(self, cause: str, showing: Showing | None, typed: str) -> NoConsent:
+        return NoConsent(cause, f"{self.how(showing, typed)}. Then run: {self.plan.apply_command}")
+
+    def ask_for_a_yes(self, cause: str, showing: Showing, question: str) -> NoConsent:
+        typed = f"Ask them this, with its titles and digits as they are, and wait: «{question} ({DIGITS})»"
+        return self.ask(cause, showing, typed)
+
+
+def as_text(number: int, item: Item) -> str:
+    """An item that is answered by itself, with its question, where there is no picker."""
+    return f"{item.describe(number)}\n    {wording(item.asks, 'en').partition('?')[0]}? [y/n/edit/skip]"
+
+
+def opening(plan: Plan) -> Showing:
+    """The first thing that the user is asked about a plan."""
+    if plan.mode == "each":
+        return one_by_one(dict(enumerate(plan.items)))
+    if len(plan.items) == 1:
+        (item,) = plan.items
+        body = plan.bare_listing or "\n".join(filter(None, [item.title, item.detail]))
+        return _fitted(Form(body, item.asks, _OF_ONE), _title(1, item))
+    numbered = list(enumerate(plan.items, 1))
+    body = plan.bare_listing or "\n".join(item.describe(number) for number, item in numbered)
+    titles = "\n".join(_title(number, item) for number, item in numbered)
+    return _fitted(Form(body, "which", _OF_A_LIST), titles)
+
+
+def one_by_one(undecided: Mapping[int, Item]) -> Showing:
+    """A tab for each of the first few items, which are given by their index."""
+    forms: list[Form] = []
+    notices: list[str] = []
+    for index, item in list(undecided.items())[:MAX_FORMS]:
+        form = Form(item.describe(index + 1), item.asks, _OF_EACH, tab=str(index + 1))
+        fitted = _fitted(form, _title(index + 1, item))
+        if forms and length_of("\n\n".join([*notices, fitted.notice])) > MAX_NOTICE:
+            break
+        forms += fitted.forms
+        notices += filter(None, [fitted.notice])
+    return Showing(forms, "\n\n".join(notices))
+
+
+def ticking(items: Sequence[Item]) -> Showing | None:
+    """The titles, spread evenly over tabs. None if there are too many for one call."""
+    tabs = math.ceil(len(items) / MAX_OPTIONS)
+    if tabs > MAX_FORMS:
+        return None
+    forms = []
+    for tab in range(tabs):
+        numbers = range(len(items) * tab // tabs + 1, len(items) * (tab + 1) // tabs + 1)
+        labels = [tick_label(number, items[number - 1]) for number in numbers]
+        span = f"{numbers[0]}-{numbers[-1]}"
+        forms.append(Form(span if tabs > 1 else "", "tick", ticks=labels, tab=span))
+    return Showing(forms)
+
+
+def tick_label(number: int, item: Item) -> str:
+    return f"#{number} {clip(item.title, _LONGEST_TITLE)}"
+
+
+def yes_or_no(body: str, asks: str) -> Showing:
+    return _fitted(Form(body, asks, _YES_OR_NO), "")
+
+
+def _title(number: int, item: Item) -> str:
+    return f"{number:2}. {clip(item.title, _LONGEST_TITLE)}"
+
+
+def _fitted(form: Form, summary: str) -> Showing:
+    """The picker hides the top of a question that is too tall, so such a body goes in the notice."""
+    if _fits(form.body, _ROWS):
+        return Showing([form])
+    body = summary if _fits(summary, _ROWS - 1) else ""
+    return Showing([form._replace(body=body, is_abridged=True)], notice=form.body)
+
+
+def _fits(text: str, rows: int) -> bool:
+    needed = 0
+    for line in text.split("\n"):
+        width = sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in line)
+        needed += max(1, math.ceil(width / _COLUMNS))
+    return needed <= rows and length_of(text) <= _LONGEST_BODY
