@@ -24,8 +24,8 @@ from learning.consent.read_back import DIGITS
 from learning.hosts.conversations import inside_client, picker_call
 
 # What is left for a question's body on a screen of 80 by 24.
-_COLUMNS = 76
-_ROWS = 8
+_COLUMNS = 74
+_ROWS = 11
 _LONGEST_BODY = 1500
 _LONGEST_TITLE = 200
 
@@ -85,14 +85,13 @@ def opening(plan: Plan) -> Showing:
     """The first thing that the user is asked about a plan."""
     if plan.mode == "each":
         return one_by_one(dict(enumerate(plan.items)))
+    numbered = dict(enumerate(plan.items, 1))
     if len(plan.items) == 1:
         (item,) = plan.items
         body = plan.bare_listing or "\n".join(filter(None, [item.title, item.detail]))
-        return _fitted(Form(body, item.asks, _OF_ONE), _title(1, item))
-    numbered = list(enumerate(plan.items, 1))
-    body = plan.bare_listing or "\n".join(item.describe(number) for number, item in numbered)
-    titles = "\n".join(_title(number, item) for number, item in numbered)
-    return _fitted(Form(body, "which", _OF_A_LIST), titles)
+        return _fitted(Form(body, item.asks, _OF_ONE), numbered)
+    body = plan.bare_listing or "\n".join(item.describe(number) for number, item in numbered.items())
+    return _fitted(Form(body, "which", _OF_A_LIST), numbered)
 
 
 def one_by_one(undecided: Mapping[int, Item]) -> Showing:
@@ -101,7 +100,7 @@ def one_by_one(undecided: Mapping[int, Item]) -> Showing:
     notices: list[str] = []
     for index, item in list(undecided.items())[:MAX_FORMS]:
         form = Form(item.describe(index + 1), item.asks, _OF_EACH, tab=str(index + 1))
-        fitted = _fitted(form, _title(index + 1, item))
+        fitted = _fitted(form, {index + 1: item})
         if forms and length_of("\n\n".join([*notices, fitted.notice])) > MAX_NOTICE:
             break
         forms += fitted.forms
@@ -128,18 +127,23 @@ def tick_label(number: int, item: Item) -> str:
 
 
 def yes_or_no(body: str, asks: str) -> Showing:
-    return _fitted(Form(body, asks, _YES_OR_NO), "")
+    return _fitted(Form(body, asks, _YES_OR_NO), {})
 
 
-def _title(number: int, item: Item) -> str:
-    return f"{number:2}. {clip(item.title, _LONGEST_TITLE)}"
+def _fitted(form: Form, numbered: Mapping[int, Item]) -> Showing:
+    """The picker hides the top of a question that is too tall, so such a body goes in the notice.
 
-
-def _fitted(form: Form, summary: str) -> Showing:
-    """The picker hides the top of a question that is too tall, so such a body goes in the notice."""
+    What stays is the most that fits: the titles with their guards, the titles, or nothing.
+    """
     if _fits(form.body, _ROWS):
         return Showing([form])
-    body = summary if _fits(summary, _ROWS - 1) else ""
+    titles = []
+    with_guards = []
+    for number, item in numbered.items():
+        titles.append(f"{number:2}. {clip(item.title, _LONGEST_TITLE)}")
+        with_guards.append(f"{titles[-1]}\n      {item.if_shown}".rstrip())
+    summaries = ("\n".join(with_guards), "\n".join(titles))
+    body = next((summary for summary in summaries if _fits(summary, _ROWS - 1)), "")
     return Showing([form._replace(body=body, is_abridged=True)], notice=form.body)
 
 

@@ -58,7 +58,7 @@ def model(host):
 
 def start(host, *script, command="/aprende"):
     host.api.script[:] = script
-    terminal = Terminal(host, size=(80, 24))
+    terminal = Terminal(host, "--permission-mode", "manual", size=(80, 24))
     terminal.wait_for("❯")
     terminal.submit(command)
     return terminal
@@ -120,6 +120,7 @@ def test_a_digit_that_starts_a_typed_choice_leads_to_ticks(host, model):
 
 
 def test_after_escape_a_typed_reply_needs_no_second_showing(host, model):
+    host.set_up()  # the skill approves its commands for one turn only
     with start(host, model.drafts(FOUR[0]), model.asks(), model.applies(), model.reports()) as terminal:
         terminal.wait_for("Save this?")
         terminal.keys("Escape")
