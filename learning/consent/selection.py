@@ -51,6 +51,8 @@ def select(reply: str, items: Sequence[Item], amendments: Sequence[Amendment]) -
                 raise Unclear(f"{clause['numbers']} may be to save or to leave out")
             selection.taken.update(_numbers(clause, len(items)))
         elif kind == "skip":
+            if selection.left_out and clause[0].startswith("except"):
+                raise Unclear("it makes an exception to what is left out")
             selection.left_out.update(_skipped(_numbers(clause, len(items)), selection.taken))
         elif kind == "band":
             selection.left_out.update(_in_band(clause["band"], items))

@@ -216,7 +216,7 @@ def test_a_rule_and_its_guard_take_one_question(project, afterword, talk, answer
     chat = talk()
     asked = afterword("rule", draft(**RULE, guard=GUARDED["guard"]), "--json").json
     (question,) = asked["questions"]
-    assert "deny the command `npm`" in question["options"][0]["description"]
+    assert "deny the command `npm`" in question["question"]
     chat.ask([question], {question["question"]: answer or question["options"][0]["label"]})
     assert afterword("apply", asked["plan"]).code == 0
     assert on_npm(afterword) == ([] if answer else ["deny"])
@@ -229,7 +229,7 @@ def test_a_rule_needs_no_reason_and_no_past_mistake(project, afterword, talk):
     rule = draft(name="no-npm", rule="Never run npm.", guard=GUARDED["guard"], applies_when="add a package")
     asked = afterword("rule", rule, "--json").json
     (question,) = asked["questions"]
-    said = question["options"][0]["description"]
+    said = question["question"]
     assert "saved as a lesson" in said and "no hit" in said
     assert "Why" not in said and "Warning" not in said
     chat.ask([question], {question["question"]: question["options"][0]["label"]})
@@ -253,8 +253,8 @@ def test_a_retired_lesson_is_listed_without_its_guard(lessons):
 @pytest.mark.parametrize(
     ("reply", "said"),
     [
-        ("1, but remind instead of deny", "remind the agent when it finishes"),
-        ("1, but make it global", "its guard acts in every project"),
+        ("make 1 remind", "remind the agent when it finishes"),
+        ("make it global", "its guard acts in every project"),
     ],
 )
 def test_an_amendment_is_read_back_with_what_it_means(project, afterword, talk, reply, said):

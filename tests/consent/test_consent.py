@@ -129,32 +129,6 @@ def test_a_yes_to_some_other_question_is_no_second_yes(talk):
         verdicts(plan)
 
 
-@pytest.mark.parametrize(
-    ("answer", "expected"),
-    [
-        ('"Two spaces, not tabs", Use pnpm in CI', ["reject", "accept", "accept"]),
-        ("Use pnpm", ["accept", "reject", "reject"]),
-        ("None of these", ["reject"] * 3),
-        ("1-2", ["accept", "accept", "reject"]),
-    ],
-)
-def test_options_that_are_titles(talk, answer, expected):
-    plan = plan_of()
-    talk.ask([question("Keep which?", *TITLES, "None of these")], {"Keep which?": answer})
-    assert verdicts(plan) == expected
-
-
-@pytest.mark.parametrize("mode", ["list", "each"])
-def test_a_question_for_each_item(talk, mode):
-    plan = plan_of(mode)
-    questions = [question(f"{title}?", "Yes, save it", "No (leave it)") for title in TITLES]
-    talk.ask(
-        questions,
-        dict(zip((q["question"] for q in questions), ["Yes, save it", "No (leave it)", "edit: Mine"])),
-    )
-    assert verdicts(plan) == ["accept", "reject", "Mine"]
-
-
 def test_one_at_a_time(talk):
     plan = plan_of("each")
     chat(
@@ -310,32 +284,17 @@ def test_keep_it_is_no_yes_to_deleting(talk):
         verdicts(plan)
 
 
-@pytest.mark.parametrize("answer", ["yes", "1,2", "sí, gracias"])
-@pytest.mark.parametrize(
-    "asked",
-    [
-        "Do you mean 1 and 2?",
-        "Sorry. ¿Quieres decir el 1 y el 2?",
-        f"Shall I save 1 ({TITLES[0]}) and 2 ({TITLES[1]})? (yes/no)",
-    ],
-)
-def test_the_models_own_question_settles_an_unclear_reply(talk, asked, answer):
-    plan = plan_of()
-    chat(talk, LIST, "the ones about style", asked, answer)
-    assert verdicts(plan) == ["accept", "accept", "reject"]
-
-
 @pytest.mark.parametrize(
     "lines",
     [
-        ("Do you mean 1 or 2?", "yes"),
+        ("Do you mean 1 and 2?", "yes"),
         ("Shall I drop 2?", "yes"),
         ("Do you mean 1 and 2?", "no"),
         ("Do you mean 1 and 2?", "yes, but skip 1"),
         ("Shall I show the diff?", "no"),
     ],
 )
-def test_and_other_exchanges_do_not(talk, lines):
+def test_a_yes_to_a_question_of_the_models_own_settles_nothing(talk, lines):
     plan = plan_of()
     chat(talk, LIST, "the ones about style", *lines)
     with pytest.raises(NoConsent):
@@ -348,7 +307,7 @@ def test_a_reading_becomes_one_question_however_far_the_list_is(talk):
     talk.bash("make")
     chat(talk, "Fixed.", "now keep the pnpm ones")
     asked = question_for(plan, "1,3")
-    assert asked == 'Go ahead with 1 "Use pnpm" and 3 "Use pnpm in CI", and leave out 2?'
+    assert asked == 'Go ahead with 1 "Use pnpm" and 3 "Use pnpm in CI", and leave out 2? (1 = yes, 0 = no)'
     chat(talk, asked, "yes")
     assert verdicts(plan) == ["accept", "reject", "accept"]
 

@@ -10,6 +10,7 @@ from learning.hosts.project import Project
 from tests.support.fake_api import Reply, bash, call, say, then, write
 from tests.support.lessons import LESSON
 from tests.support.needs import need_programs
+from tests.support.picking import stand_in_from
 from tests.support.terminal import Terminal
 
 TOOLS = ("npm", "yarn", "bower", "grunt")
@@ -36,9 +37,7 @@ class Model:
     def asks(self):
         def reply(output):
             self.plan = re.search(r"afterword:(\w{8})", output)[1]
-            arguments = json.JSONDecoder().raw_decode(output.partition("AskUserQuestion with ")[2])[0]
-            arguments["questions"][0]["header"] = self.language
-            return call("AskUserQuestion", arguments)
+            return call("AskUserQuestion", stand_in_from(output, self.language))
 
         return then(reply)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.consent.choices import Unclear
+from learning.consent.choices import Unclear, is_amended
 from learning.consent.menu import Menu
 from learning.consent.plans import Item
 from learning.consent.replies import parse_verdict
@@ -13,10 +13,9 @@ ITEMS = [
 
 
 def parse_selection(reply, items):
-    reading = Menu(items).read(reply)
-    if reading.needs_a_yes:
-        raise Unclear("it needs a yes")
-    return reading.choice
+    choice = Menu(items).read(reply)
+    assert not is_amended(choice)
+    return choice
 
 
 def chosen(reply, items=ITEMS):
@@ -27,27 +26,14 @@ def chosen(reply, items=ITEMS):
     ("expected", "replies"),
     [
         ("13", ["1,3", "1, 3", "1 3", " 3,1,1 ", "1 and 3", "1 y 3"]),
-        ("13", ["#1, #3.", "yes, 1 & 3 please", "only 1 and 3", "１，３"]),
-        ("1235", ["1-3,5", "1 - 3, 5", "1–3 5", "1 to 3 and 5", "1 a 3 y 5"]),
-        ("1235", ["skip 4", "all but 4", "todos menos el 4", "1-5 except 4"]),
-        ("12345", ["all", "ALL", "All.", "todos", "Todas", '"all"']),
-        ("12345", ["save all of them", "yes, all", "sí, todos"]),
-        ("", ["none", "NONE", "ninguno", "no", "no thanks", "nada", "no to all", "skip all"]),
-        ("134", ["skip 2,5", "skip 2 and 5", "drop 2, 5"]),
-        ("124", ["drop low", "Drop Low", "drop the low ones", "all except low confidence"]),
-        ("14", ["drop medium", "drop low, skip 2", "drop low and medium"]),
-        ("12", ["1-3, drop low", "[1,2]", "1、2", "1,2 👍", "let's do 1 and 2", "I’ll take 1, 2"]),
-        ("12", ["1 and 2, not 3", "1-3 but not 3", "1,2. Skip the rest", "1 thru 2", "skip 3, keep 1 and 2"]),
-        ("1245", ["all except for 3", "all, but not 3", "drop 3, keep the rest", "exclude 3"]),
-        ("14", ["only high", "just the high ones"]),
-        ("124", ["drop lows", "drop low-confidence ones", "sin las bajas"]),
-        ("12345", ["all good", "guárdalos todos", "all, go ahead", "save all 5", "all five, thanks"]),
-        ("13", ["skip 2, do 1 and 3", "1 yes 2 no 3 yes", "1: sí, 2: no, 3: sí", "1. yes\n2. no\n3. yes"]),
-        ("13", ["yes to 1 and 3, no to 2", "the first and the third", "none except 1 and 3"]),
-        ("12", ["the first two", "los dos primeros, por favor", "first 2", "skip the last three"]),
-        ("1234", ["all except the last", "todas menos la última", "yes but drop the last one"]),
-        ("1345", ["remove 2", "quita el 2", "all but the second", "drop 2, the rest are fine"]),
-        ("1", ["no, just 1", "only the first one", "1 only", "solo el primero", "skip all but 1"]),
+        ("13", ["#1, #3.", "1 & 3 please", "only 1 and 3", "solo 1,3", "１，３", "1、3"]),
+        ("1235", ["1-3,5", "1 - 3, 5", "1–3 5", "skip 4", "all but 4", "todos menos 4", "1-5 except 4"]),
+        ("12345", ["all", "ALL", "All.", "todos", "Todas", '"all"', "all, thanks"]),
+        ("", ["none", "NONE", "ninguno", "no", "no thanks"]),
+        ("134", ["skip 2,5", "skip 2 and 5", "drop 2, 5", "all, skip 2, skip 5"]),
+        ("124", ["drop low", "Drop Low"]),
+        ("14", ["drop medium", "drop low, skip 2"]),
+        ("12", ["1-3, drop low", "1-3 and skip 3"]),
     ],
 )  # fmt: skip
 def test_clear_replies(expected, replies):
@@ -69,7 +55,7 @@ def test_clear_replies(expected, replies):
         "edit 2: New words. Keep the rest", "edit 2: make it shorter", "edit 2: New words and skip 3",
         "edit 2: New. Also I don't want 3", "edit 2: hazlo más corto", "yes, but edit 2: New",
         "edit 2: New. 1 and 3 as they are", "edit 2: New, others unchanged", "edit 2: New, and save 1 as is",
-        "not all", "don't save all", "don't skip 2",
+        "the first two", "1 yes 2 no", "edit 2: global", "edit 2: New please", "not all", "don't save all", "don't skip 2",
     ],
 )  # fmt: skip
 def test_unclear_replies(reply):
@@ -149,17 +135,13 @@ def test_any_text_is_a_choice_or_unclear(reply):
 
 def test_a_list_without_confidence_cannot_be_chosen_from_by_it():
     with pytest.raises(Unclear):
-        parse_selection("only high", [Item("Allow it", None), Item("Trust it", None)])
+        parse_selection("drop low", [Item("Allow it", None), Item("Trust it", None)])
 
 
-@pytest.mark.parametrize("reply", ["remove 1", "keep 1", "keep all", "2, remove the rest"])
-def test_keep_and_remove_are_unclear_of_an_item_that_removes(reply):
+@pytest.mark.parametrize("reply", ["keep it", "retire it"])
+def test_keep_and_retire_are_unclear_of_an_item_that_removes(reply):
     with pytest.raises(Unclear, match="both ways"):
-        parse_selection(reply, [Item("Delete ~/.afterword for good", None), Item("Show the journal", None)])
-
-
-def test_both_is_clear_of_two():
-    assert [chosen(reply, ITEMS[:2]) for reply in ("both", "yes, both of them", "los dos")] == ["12"] * 3
+        parse_selection(reply, [Item("Delete ~/.afterword for good", None)])
 
 
 def test_items_that_cannot_be_reworded():

@@ -24,8 +24,8 @@ def reply(project, afterword, monkeypatch):
     def answer(words, *flags):
         talk.user(words)
         done = afterword("apply", proposed["plan"], *flags)
-        asked = re.search('«(.*)»|Ask the user "(.*)"', done.err)
-        talk.assistant(said := (asked[1] or asked[2]) if asked else done.out or "Which?")
+        asked = re.search("«(.*)»", done.err)
+        talk.assistant(said := asked[1] if asked else done.out or "Which?")
         return said
 
     return answer
@@ -35,19 +35,11 @@ def pages(folder):
     return {path.name.partition("_")[0]: path.read_text() for path in Path(folder).glob("*_*.md")}
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        "yes, but make 2 global",
-        "all, edit 2: make it global",
-        "make the second one global",
-        "todos, pero haz el 2 global",
-        "all, 2 should be for all projects",
-    ],
-)
+@pytest.mark.parametrize("words", ["make 2 global", "all; make 2 global", "1-3 and make 2 global"])
 def test_scope(reply, words):
-    assert '2 "Keep commit subjects short" (now global) and 3' in reply(words)
-    assert "Write to the global" in reply("yes")
+    asked = reply(words)
+    assert '2 "Keep commit subjects short" (now global) and 3' in asked
+    assert "Write to the global" in asked
     assert not pages(Project.here().memory)
     reply("yes")
     assert list(pages(Project.here().memory)) == ["lesson"]
@@ -58,9 +50,9 @@ def test_scope(reply, words):
 @pytest.mark.parametrize(
     ("words", "shown", "action"),
     [
-        ("ask instead of deny", "Guard: ask before the command `npm`", "ask"),
-        ("1, but make it remind", "Guard: remind on the command `npm`", "remind"),
-        ("1 without the guard", "now with no guard", None),
+        ("make 1 ask", "Guard: ask before the command `npm`", "ask"),
+        ("1; make 1 remind", "Guard: remind on the command `npm`", "remind"),
+        ("make 1 unguarded", "now with no guard", None),
     ],
 )
 def test_guard(reply, words, shown, action):
@@ -70,19 +62,20 @@ def test_guard(reply, words, shown, action):
 
 
 def test_what_follows_new_wording_is_not_saved_as_its_text(reply):
-    assert '(reworded to "New words.")' in reply("edit 2: New words. Keep the rest")
+    asked = reply("edit 2: New words. Keep the rest", "--reading", 'all; edit 2: "New words."')
+    assert '(reworded to "New words.")' in asked
     assert reply("yes").count("✓") == 3
     assert "Keep the rest" not in pages(Project.here().memory)["feedback"]
 
 
 def test_the_models_reading_can_amend(reply):
     asked = reply("the pnpm one, though it shouldn't stop me", "--reading", "1; make 1 remind")
-    assert asked.endswith("(Guard: remind on the command `npm`), and leave out 2 and 3?")
+    assert "(Guard: remind on the command `npm`), and leave out 2 and 3?" in asked
     assert reply("yes").count("✓") == 1
 
 
 def test_a_number_after_the_question_does_not_lose_the_amendment(reply):
-    reply("yes, but make 2 global")
+    reply("make 2 global")
     assert "✓" not in reply("1,2")
 
 
@@ -90,5 +83,5 @@ def test_in_a_terminal(project, afterword):
     plan = propose(afterword, GUARDED, MEMORY)["plan"]
     assert "does not apply to number 2" in afterword("apply", plan, "--select", "make 2 ask").err
     assert afterword("apply", plan, "--select", "edit 2: New. Keep the rest", "--yes").code == 1
-    save(afterword, GUARDED, reply="ask instead of deny")
+    save(afterword, GUARDED, reply="make 1 ask")
     assert read_lessons(Project.here())[0].guard["action"] == "ask"

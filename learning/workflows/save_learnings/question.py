@@ -172,8 +172,9 @@ def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Pl
 
 
 def questions_for(plan: Plan) -> list[dict[str, Any]]:
-    """What the picker shows, for --json."""
-    return [form.question("en").as_json() for form in opening(plan).forms]
+    """The picker's question, for --json. It holds the whole list, since no hook shows a notice above it."""
+    (form,), notice = opening(plan)
+    return [form._replace(body=notice or form.body, is_abridged=False).question("en").as_json()]
 
 
 def how_to_ask(plan: Plan) -> list[str]:

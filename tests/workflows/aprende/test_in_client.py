@@ -99,7 +99,7 @@ def test_learn_is_the_same_and_needs_no_hooks(host, project, afterword):
         session.turn("always use pnpm here", say("Noted."))
         page = root / "skills/aprende/SKILL.md"
         session.turn("/learn", call("Read", {"file_path": str(page)}), *up_to_the_list(found))
-        assert host.api.turns_with(f"Read `{page}` and follow it")
+        assert host.api.turns_with(f"Follow @{page}")
         assert session.prompts == []
         session.turn("drop medium", bash(skill_command("aprende", "apply", PLAN=found["plan"])), then(say))
     assert INDEX_LINE in (Project.at(project).memory / "MEMORY.md").read_text()
@@ -126,10 +126,11 @@ def test_a_natural_reply_with_an_amendment_reaches_the_right_files(host, project
         session.turn("always use pnpm here", say("Noted."))
         session.turn("/aprende", *up_to_the_list(found))
         apply = skill_command("aprende", "apply", PLAN=found["plan"])
-        asked = session.turn("yes, but make 2 global and drop the last", bash(apply), ask("«(.*)»"))["result"]
+        reading = bash(f"{apply} --reading '1-3; make 2 global'")
+        asked = session.turn("yes, but make 2 global and drop the last", reading, ask("«(.*)»"))["result"]
         assert '2 "Run tests with `pnpm test`" (now global)' in asked
-        assert "global" in session.turn("yes", bash(apply), ask('Ask the user "(.*)"'))["result"]
-        said = session.turn("yes", bash(apply), then(say))["result"]
+        assert "affects every project" in asked
+        said = session.turn("1", bash(apply), then(say))["result"]
 
     assert re.findall(r"✓ (\w+)", said) == ["lesson", "project", "memory"]
     assert "Run tests with `pnpm test`" in Path(config_path("CLAUDE.md")).read_text()

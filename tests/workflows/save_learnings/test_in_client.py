@@ -9,6 +9,7 @@ import pytest
 from tests.support.client import Session, allow, deny
 from tests.support.fake_api import bash, call, say, then, write
 from tests.support.markers import definition, journal, leave, marker, put, snapshot
+from tests.support.picking import stand_in_from
 from tests.support.plugin import REPO, skill_command, skill_commands
 
 FIVE = [
@@ -47,18 +48,14 @@ def ask_then_apply(skill):
 
     def ask(output):
         plans.append(re.search(r"Plan (\w+)", output)[1])
-        return call("AskUserQuestion", json.loads(re.search(r"^\{.*", output, re.M)[0]))
+        return call("AskUserQuestion", stand_in_from(output))
 
     return then(ask), then(lambda _: bash(skill_command(skill, "apply", PLAN=plans[0])))
 
 
-def choosing(*unwanted):
+def choosing(answer="Yes"):
     def decide(request):
-        answers = {}
-        for question in request["input"].get("questions", ()):
-            labels = [option["label"] for option in question["options"]]
-            wanted = [label for label in labels if label not in ("None", "No", *unwanted)]
-            answers[question["question"]] = ", ".join(wanted) or "None"
+        answers = {question["question"]: answer for question in request["input"].get("questions", ())}
         return allow({"input": {**request["input"], **({"answers": answers} if answers else {})}})
 
     return decide
@@ -118,7 +115,7 @@ def test_what_one_question_creates_loads_and_a_child_page_is_no_agent(host, proj
     )
     content += "  - {change: new-rule, name: rest, rule: Never work on Sunday., why: Rest.}\n"
     look, save, _ = save_commands("api-agent")
-    with Session(host, decide=choosing("New rule: rest")) as talk:
+    with Session(host, decide=choosing("skip 5")) as talk:
         steps = (bash(look), *draft_then(host, content, save), *ask_then_apply("save-learnings"), then(say))
         result = talk.turn("/save-learnings api-agent", *steps)["result"]
     assert [prompt["tool_name"] for prompt in talk.prompts] == ["AskUserQuestion"]

@@ -1,8 +1,10 @@
 import pytest
 
+from learning.consent.plans import load_plan
 from learning.text.frontmatter import split_frontmatter
 from learning.workflows.save_learnings.thresholds import is_plainly_a_rule
 from tests.support.markers import definition, draft, journal, leave, marker, put, snapshot
+from tests.support.picking import pick
 from tests.support.transcripts import Conversation
 
 RULE = {"change": "new-rule", "name": "no-force", "rule": "Never force-push main.", "why": "It lost work."}
@@ -44,8 +46,8 @@ def propose(project, afterword):
     return lambda *proposals: afterword("save", "--draft", draft(proposals=proposals), "--json").json
 
 
-def labels(done):
-    return [[option["label"] for option in question["options"]] for question in done["questions"]]
+def titles(done):
+    return [item.title for item in load_plan(done["plan"]).items] if done["plan"] else []
 
 
 def rules(number):
@@ -107,7 +109,7 @@ def test_a_refusal_is_journalled_and_not_asked_again(project, propose, afterword
     again = propose(*FIVE, {**RULE, "name": "renamed"}, {**SKILL, "text": "Reworded."})
     assert again["plan"] is None
     assert "you declined it before" in "\n".join(again["summary"])
-    assert labels(propose({**CORE, "text": "Something else."})) == [["Skill core: ship", "No"]]
+    assert titles(propose({**CORE, "text": "Something else."})) == ["Skill core: ship"]
 
 
 @pytest.mark.parametrize("instances", [[], ["Monday"], ["On Monday", "on  monday."]])
@@ -122,7 +124,7 @@ def test_one_instance_is_journalled_and_makes_no_skill(project, propose, instanc
 def test_the_model_judges_what_is_a_rule_in_any_language(project, afterword, wording):
     leave(project, marker("lint", "convention", wording))
     path = draft(proposals=[{**RULE, "rule": wording}])
-    assert labels(afterword("save", "--from-markers", "--draft", path, "--json").json) == [
+    assert titles(afterword("save", "--from-markers", "--draft", path, "--json").json) == [
         ["New rule: no-force", "No"]
     ]
     assert journal(project).count(wording) == 1
@@ -134,7 +136,7 @@ def test_a_firm_convention_is_proposed_without_a_draft(project, afterword):
         project, firm, marker("tabs", "convention", "Maybe always tabs."), marker("x", "decision", "Never x.")
     )
     done = afterword("save", "--all", "--json").json
-    assert labels(done) == [["New rule: pnpm", "No"]]
+    assert titles(done) == ["New rule: pnpm"]
     afterword("apply", done["plan"], "--select", "1")
     expected = "**Rule:** Always use pnpm.\n\n**Why:** npm has no lockfile."
     assert expected in (project / ".claude/rules/pnpm.md").read_text()
@@ -147,16 +149,12 @@ def test_the_question_fits_the_client_and_its_answer_is_the_selection(
     talk = Conversation(project).go_live(monkeypatch)
     talk.user("save")
     done = propose(*rules(number))
-    assert len(done["questions"]) <= 4
-    assert all(2 <= len(options) <= 4 for options in labels(done))
-    assert afterword("apply", done["plan"], "--select", "all").code == 1
-    first, *others = done["questions"]
-    answers = {q["question"]: "None" for q in others}
-    talk.ask(done["questions"], {first["question"]: "New rule: r0", **answers})
+    refusal = afterword("apply", done["plan"], "--select", "all").err
+    pick(talk, refusal, "only 1")
     assert afterword("apply", done["plan"]).code == 0
     assert [path.name for path in project.glob(".claude/rules/*")] == ["r0.md"]
     assert journal(project).count("Declined") == min(number, 16) - 1
-    assert labels(propose()) == ([["New rule: r16", "No"]] if number == 17 else [])
+    assert titles(propose()) == (["New rule: r16"] if number == 17 else [])
 
 
 def test_one_rule_is_put_as_yes_or_no_with_its_scope(project, afterword, monkeypatch):
@@ -164,7 +162,7 @@ def test_one_rule_is_put_as_yes_or_no_with_its_scope(project, afterword, monkeyp
     rule = draft(**RULE, paths=["src/**"], apply_when="Pushing.")
     done = afterword("rule", rule, "--json").json
     (question,) = done["questions"]
-    assert "Apply when: Pushing. Only for: src/**." in question["options"][0]["description"]
+    assert "Apply when: Pushing. Only for: src/**." in question["question"]
     talk.ask([question], {question["question"]: "No"})
     assert "declined" in afterword("apply", done["plan"]).out
     assert not (project / ".claude/rules").exists()
@@ -173,7 +171,7 @@ def test_one_rule_is_put_as_yes_or_no_with_its_scope(project, afterword, monkeyp
 def test_an_unanswered_question_comes_back_with_the_next_save(propose):
     plan = propose(RULE)["plan"]
     assert propose()["plan"] == plan
-    assert labels(propose(AGENT)) == [["New agent: db", "New rule: no-force", "None"]]
+    assert titles(propose(AGENT)) == ["New agent: db", "New rule: no-force"]
 
 
 def test_an_edit_is_made_on_the_current_text_or_refused(project, propose, afterword):
@@ -226,6 +224,6 @@ def test_the_question_holds_the_words_as_they_are_written(project, propose, afte
     opening = "Never skip a step, " * 20
     done = propose({**proposal, key: f"{opening}so run test <file> with @smoke."})
     written = f"{opening}so run test `<file>` with `@smoke`."
-    assert written in done["questions"][0]["options"][0]["description"]
+    assert written in done["questions"][0]["question"]
     afterword("apply", done["plan"], "--select", "all")
     assert written in (project / ".claude" / file).read_text()
