@@ -85,8 +85,6 @@ def _follow(plan: Plan, menu: Menu) -> tuple[ListDialogue | ItemDialogue, str]:
     for turn in events.undelivered():
         if _REST_OF_A_CHOICE.fullmatch(turn.text):
             dialogue.hear(Exchange("", turn.text, turn.place.uuid, answers_it=False))
-            if reply_id in readings:
-                dialogue.suggest(readings[reply_id])
     return dialogue, reply_id
 
 

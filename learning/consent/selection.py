@@ -53,7 +53,7 @@ def select(reply: str, items: Sequence[Item], amendments: Sequence[Amendment]) -
         elif kind == "skip":
             if selection.left_out and clause[0].startswith("except"):
                 raise Unclear("it makes an exception to what is left out")
-            selection.left_out.update(_skipped(_numbers(clause, len(items)), selection.taken))
+            selection.left_out.update(_skipped(clause, len(items), selection.taken))
         elif kind == "band":
             selection.left_out.update(_in_band(clause["band"], items))
         elif kind == "make":
@@ -83,9 +83,11 @@ def _numbers(clause: re.Match[str], total: int) -> list[int]:
     return numbers
 
 
-def _skipped(numbers: list[int], taken: set[int]) -> list[int]:
+def _skipped(clause: re.Match[str], total: int, taken: set[int]) -> list[int]:
     """In "1, skip 2, 3" and "skip 2, 1 and 3", the comma may end what is skipped."""
-    if numbers != sorted(numbers) or (taken and len(numbers) > 1 and not taken.issuperset(numbers)):
+    numbers = _numbers(clause, total)
+    goes_back = numbers != sorted(numbers) and re.search(r",.* (?:and|y) ", clause["numbers"])
+    if goes_back or (taken and len(numbers) > 1 and not taken.issuperset(numbers)):
         raise Unclear(f"number {numbers[-1]} may be one to save or one to leave out")
     if taken and taken.issubset(numbers):
         raise Unclear(f"it both saves and leaves out number {min(taken)}")

@@ -1,6 +1,7 @@
 """Every question in the picker, with the hooks and the transcript as the client would have them."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +84,8 @@ def test_nor_does_a_four_that_the_rest_of_a_choice_follows(talk, listed):
     pick(talk, output, "All")
     talk.record("queue-operation", operation="enqueue", content=",6")
     assert "said more" in apply().err
+    talk.record("queue-operation", operation="remove")
+    talk.queued(",6")
     pick(talk, apply("--reading", "4,6").err, "Yes")
     assert apply().out.count("✓") == 2
 
@@ -139,7 +142,7 @@ def test_other_free_text_gets_one_question_that_covers_a_global_file(talk, liste
     assert "(now global)" in question["question"]
     assert "affects every project" in question["question"]
     assert apply().out.count("✓") == 2
-    assert "Keep commit subjects short" in open(f"{global_folder()}/MEMORY.md").read()
+    assert "Keep commit subjects short" in next(Path(global_folder()).glob("feedback_*")).read_text()
 
 
 @pytest.mark.parametrize(("answer", "written"), [("Yes", 2), ("No", 1)])

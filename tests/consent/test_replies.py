@@ -55,7 +55,8 @@ def test_clear_replies(expected, replies):
         "edit 2: New words. Keep the rest", "edit 2: make it shorter", "edit 2: New words and skip 3",
         "edit 2: New. Also I don't want 3", "edit 2: hazlo más corto", "yes, but edit 2: New",
         "edit 2: New. 1 and 3 as they are", "edit 2: New, others unchanged", "edit 2: New, and save 1 as is",
-        "the first two", "1 yes 2 no", "edit 2: global", "edit 2: New please", "not all", "don't save all", "don't skip 2",
+        "the first two", "1 yes 2 no", "edit 2: global", "edit 2: New please",
+        "not all", "don't save all", "don't skip 2",
     ],
 )  # fmt: skip
 def test_unclear_replies(reply):
