@@ -24,7 +24,9 @@ class Terminal:
         }
         state_file.write_text(json.dumps(state))
         columns, rows = map(str, size)
-        self._tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", str(host.project), str(CLIENT), *args)
+        self._tmux(
+            "new-session", "-d", "-x", columns, "-y", rows, "-c", str(host.project), str(CLIENT), *args
+        )
 
     def __enter__(self) -> Terminal:
         return self

@@ -125,7 +125,7 @@ def test_the_model_judges_what_is_a_rule_in_any_language(project, afterword, wor
     leave(project, marker("lint", "convention", wording))
     path = draft(proposals=[{**RULE, "rule": wording}])
     assert titles(afterword("save", "--from-markers", "--draft", path, "--json").json) == [
-        ["New rule: no-force", "No"]
+        "New rule: no-force"
     ]
     assert journal(project).count(wording) == 1
 
