@@ -54,6 +54,14 @@ def prose(call: HookCall) -> None:
         pieces.STEPS[call.event](call)
 
 
+def voice(call: HookCall) -> None:
+    taught = (home_path("prose", "registers"), home_path("prose", "overrides.yaml"))
+    if any(map(os.path.exists, taught)) and is_on("recall", call.root):
+        from learning.hooks import own_voice
+
+        own_voice.point_to_rules(call)
+
+
 def upkeep(call: HookCall) -> None:
     from learning.hooks import starting
 
@@ -89,7 +97,7 @@ def listing(call: HookCall) -> None:
 
 STEPS: dict[str, tuple[Step, ...]] = {
     "SessionStart": (arrival, markers, guards.session_start, guards.prompt, launcher, upkeep),
-    "UserPromptSubmit": (capture, guards.new_turn, guards.prompt, launcher, recall, prose),
+    "UserPromptSubmit": (capture, guards.new_turn, guards.prompt, launcher, recall, voice, prose),
     "PreToolUse": (guards.before_tool,),
     "PostToolUse": (capture, guards.after_tool, prose, listing),
     "PostToolUseFailure": (capture, guards.after_tool, recall, listing),
