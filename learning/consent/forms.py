@@ -87,11 +87,17 @@ def opening(plan: Plan) -> Showing:
         return one_by_one(dict(enumerate(plan.items)))
     numbered = dict(enumerate(plan.items, 1))
     if len(plan.items) == 1:
-        (item,) = plan.items
-        body = plan.bare_listing or "\n".join(filter(None, [item.title, item.detail]))
-        return _fitted(Form(body, item.asks, _OF_ONE), numbered)
-    body = plan.bare_listing or "\n".join(item.describe(number) for number, item in numbered.items())
-    return _fitted(Form(body, "which", _OF_A_LIST), numbered)
+        return _fitted(Form(whole_list(plan), plan.items[0].asks, _OF_ONE), numbered)
+    return _fitted(Form(whole_list(plan), "which", _OF_A_LIST), numbered)
+
+
+def whole_list(plan: Plan) -> str:
+    """All that the user is to see of a plan, with nothing on how to answer."""
+    if plan.bare_listing:
+        return plan.bare_listing
+    if len(plan.items) == 1:
+        return f"{plan.items[0].title}\n{plan.items[0].detail}".rstrip()
+    return "\n".join(item.describe(number) for number, item in enumerate(plan.items, 1))
 
 
 def one_by_one(undecided: Mapping[int, Item]) -> Showing:

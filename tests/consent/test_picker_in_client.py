@@ -8,7 +8,7 @@ import pytest
 from learning.documents.lessons import read_lessons
 from learning.hosts.project import Project
 from tests.support.fake_api import Reply, bash, call, say, then, write
-from tests.support.lessons import LESSON
+from tests.support.lessons import LESSON, save
 from tests.support.needs import need_programs
 from tests.support.picking import stand_in_from
 from tests.support.terminal import Terminal
@@ -55,9 +55,9 @@ def model(host):
     return Model(host)
 
 
-def start(host, *script, command="/aprende"):
+def start(host, *script, command="/aprende", mode="manual"):
     host.api.script[:] = script
-    terminal = Terminal(host, "--permission-mode", "manual", size=(80, 24))
+    terminal = Terminal(host, "--permission-mode", mode, size=(80, 24))
     terminal.wait_for("❯")
     terminal.submit(command)
     return terminal
@@ -76,7 +76,6 @@ def test_one_lesson_costs_one_message_one_key_and_four_requests(host, model, com
     with start(host, *script, command=command) as terminal:
         terminal.wait_for(question)
         screen = terminal.screen(history=0)
-        print(screen)
         assert "Never run npm" in screen
         assert "Guard: deny the command `npm`" in screen
         assert "more line" not in screen
@@ -92,11 +91,10 @@ def test_four_lessons_with_one_change_cost_two_messages(host, model):
     script = [model.drafts(*FOUR), model.asks(), model.applies("--reading 'all; make 2 ask'")]
     with start(host, *script, model.asks(), model.applies(), model.reports()) as terminal:
         screen = terminal.wait_for("Choose some")
-        print(screen)
         assert all(f"Guard: deny the command `{tool}`" in screen for tool in TOOLS)
         assert "more line" not in screen
         terminal.submit("keep them all, but the yarn one should only ask")
-        print(terminal.wait_for("Is this what you mean?"))
+        terminal.wait_for("Is this what you mean?")
         terminal.keys("1")
         terminal.wait_for("THE END")
     assert saved() == {f"Never run {tool}": "ask" if tool == "yarn" else "deny" for tool in TOOLS}
@@ -112,7 +110,6 @@ def test_a_digit_that_starts_a_typed_choice_leads_to_ticks(host, model):
         assert not saved()
         for key in ("1", "3", "Right"):
             terminal.keys(key)
-        print(terminal.screen())
         terminal.keys("Enter")
         terminal.wait_for("THE END")
     assert set(saved()) == {"Never run npm", "Never run bower"}
@@ -160,3 +157,33 @@ def test_print_mode_has_no_picker_and_is_told_to_show_the_list(host, model):
     assert "AskUserQuestion" not in [tool["name"] for tool in host.api.turns[-1]["tools"]]
     assert "Reply with: numbers" in host.api.results[-1]
     assert "Only if you have no such tool: Show the list above" in host.api.results[-1]
+
+
+def test_where_the_picker_is_denied_the_list_is_typed(host, model):
+    script = [model.drafts(FOUR[0]), model.asks(), model.applies(), model.reports()]
+    with start(host, *script, mode="dontAsk") as terminal:
+        terminal.wait_for("THE END")
+    assert "Show them the whole list" in host.api.results[-1]
+    assert "AskUserQuestion" not in host.api.results[-1]
+
+
+@pytest.mark.parametrize("number", [10, 15])
+def test_a_long_list_stands_above_a_picker_that_hides_nothing(host, model, number):
+    candidates = [{**FOUR[0], "title": f"Never run tool{n}"} for n in range(number)]
+    with start(host, model.drafts(*candidates), model.asks(), model.applies(), model.reports()) as terminal:
+        assert "more line" not in terminal.wait_for("Choose some")
+        terminal.keys("4")
+        terminal.wait_for("THE END")
+    assert list(saved().values()) == ["deny"] * number
+
+
+def test_the_review_takes_a_key_for_each_lesson_and_one_more(host, model, afterword):
+    save(afterword, *FOUR[:2])
+    script = [bash("afterword review"), model.asks(), model.applies(), model.reports()]
+    with start(host, *script, command="/aprende --review") as terminal:
+        assert "more line" not in (screen := terminal.wait_for("Still valid?"))
+        print(screen)
+        for key in ("1", "2", "Enter"):
+            terminal.keys(key)
+        terminal.wait_for("THE END")
+    assert sorted(lesson.active for lesson in read_lessons(Project.here())) == [False, True]

@@ -13,6 +13,8 @@ from learning.base.strings import count, short_path
 from learning.changes.apply import Change, apply_change
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.consent.forms import next_step
+from learning.consent.plans import load_plan
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.prose import proposal
@@ -220,7 +222,7 @@ def propose(case_id: str, draft: Path, as_json: bool) -> None:
     for number, item in enumerate(offer.items, 1):
         lines += [f"### {number} of {len(offer.items)}: {item.title}", "", item.detail, ""]
     if offer.plan_id:
-        lines.append(f"Plan: {offer.plan_id}")
+        lines.append(next_step(load_plan(offer.plan_id), "Put these to the user one at a time"))
     else:
         lines += ["No rule changes this time.", *offer.recorded]
         lines.append(f"To take this back: afterword undo {offer.change_id}")

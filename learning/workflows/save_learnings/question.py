@@ -16,7 +16,7 @@ from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
 from learning.consent.choices import Amendment
 from learning.consent.declined import journal_line
-from learning.consent.forms import next_step, opening
+from learning.consent.forms import next_step, opening, whole_list
 from learning.consent.kinds import PlanKind
 from learning.consent.picker import MAX_FORMS, MAX_OPTIONS
 from learning.consent.plans import Choice, Decision, Item, Plan, used_mark
@@ -166,21 +166,24 @@ def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Pl
         plan = KIND.load(read_json(latest, ""))
         if plan.items == items and plan.project == project and not used_mark(plan.id).exists():
             return plan
-    plan = KIND.save(project, items, Asker(agent), label="structural changes", editable=False)
+    described = [item.describe(number) for number, item in enumerate(items, 1)]
+    bare = "\n".join([*described, f"{_FINAL} again what you decline."])
+    label = "structural changes"
+    plan = KIND.save(project, items, Asker(agent), label=label, bare_listing=bare, editable=False)
     write_json(latest, plan.id)
     return plan
 
 
 def questions_for(plan: Plan) -> list[dict[str, Any]]:
     """The picker's question, for --json. It holds the whole list, since no hook shows a notice above it."""
-    (form,), notice = opening(plan)
-    return [form._replace(body=notice or form.body, is_abridged=False).question("en").as_json()]
+    (form,) = opening(plan).forms
+    return [form._replace(body=whole_list(plan), is_abridged=False).question("en").as_json()]
 
 
 def how_to_ask(plan: Plan) -> list[str]:
     return [
         f"{count(len(plan.items), 'structural change')} to approve (`afterword diff {plan.id}`):",
-        *(item.describe(number) for number, item in enumerate(plan.items, 1)),
+        whole_list(plan),
         "",
         next_step(plan),
     ]

@@ -317,7 +317,7 @@ def test_a_save_killed_at_any_step_loses_no_marker_and_doubles_none(tmp_path, ho
             1,
         ]
         assert agent.read_text().count("Gamma.") == (project / "CLAUDE.md").read_text().count("Alpha.") == 1
-        assert done["questions"][0]["question"].startswith("New rule: b")
+        assert "New rule: b" in done["questions"][0]["question"]
         assert waiting(afterword) == []
         assert len(snapshot(project)) == 7
         if not died:
