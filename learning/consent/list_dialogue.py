@@ -42,6 +42,8 @@ class ListDialogue:
     def hear(self, exchange: Exchange) -> None:
         if self.wants_some and not (exchange.answers_it or exchange.plans):
             return  # the rest of "1,3", whose first digit picked "Choose some"
+        if self.choice and exchange.picker_failed:
+            return  # the second question will be typed
         self.unread = None
         self.wants_some = False
         if self.choice:

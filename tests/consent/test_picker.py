@@ -154,6 +154,15 @@ def test_the_second_yes(talk, listed, answer, written):
     assert apply().out.count("✓") == written
 
 
+def test_a_second_question_that_timed_out_does_not_cost_the_choice(talk, listed):
+    output, apply = listed({**DOC, "scope": "global"})
+    pick(talk, output, "Yes")
+    pick(talk, apply().err, "Yes", details={"afkTimeoutMs": 60000})
+    talk.assistant(re.search("«(.*)»", apply().err)[1])
+    talk.user("1")
+    assert "✓" in apply().out
+
+
 @pytest.mark.parametrize(
     "how", [{"details": {"afkTimeoutMs": 60000}}, {"permissionDecision": {"source": "hook"}}], ids=str
 )

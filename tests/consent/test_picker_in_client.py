@@ -181,8 +181,7 @@ def test_the_review_takes_a_key_for_each_lesson_and_one_more(host, model, afterw
     save(afterword, *FOUR[:2])
     script = [bash("afterword review"), model.asks(), model.applies(), model.reports()]
     with start(host, *script, command="/aprende --review") as terminal:
-        assert "more line" not in (screen := terminal.wait_for("Still valid?"))
-        print(screen)
+        assert "more line" not in terminal.wait_for("Still valid?")
         for key in ("1", "2", "Enter"):
             terminal.keys(key)
         terminal.wait_for("THE END")
