@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import click
@@ -10,7 +11,7 @@ import click
 from learning.changes.apply import INDEX_LATER, Change, after_change
 from learning.cli.handlers import kind_of, menu_of, open_plan
 from learning.cli.output import emit
-from learning.cli.terminal import choose
+from learning.cli.terminal import choose, listing_of
 from learning.consent.choices import Consent
 from learning.consent.in_conversation import consent_in_conversation
 from learning.consent.plans import Plan, used_mark
@@ -38,15 +39,20 @@ def choice_options(function: Function) -> Function:
     return select(yes(function))
 
 
-def carry_out(plan: Plan, selects: Sequence[str], yes: bool, as_json: bool) -> Change:
-    """Get the user's choice, apply it and report. A plan is carried out once."""
+def carry_out(
+    plan: Plan, selects: Sequence[str], yes: bool, as_json: bool, *, was_listed: bool = True
+) -> Change:
+    """Get the user's choice, apply it and report. A plan is carried out once.
+
+    `was_listed` is false where one command both makes the plan and answers it, so that nobody has read it.
+    """
     plan = open_plan(plan.id)
     if used_mark(plan.id).exists():
         change = Change(None, [])
         report_change(change, [f"Plan {plan.id} was already answered, so nothing changed."], as_json)
         return change
     kind = kind_of(plan)
-    consent = obtain_consent(plan, selects, yes)
+    consent = obtain_consent(plan, selects, yes, was_listed)
     change, lines = kind.apply(plan, consent)
     with after_change(INDEX_LATER):
         refresh_index(plan.project, written=change.written)
@@ -56,7 +62,7 @@ def carry_out(plan: Plan, selects: Sequence[str], yes: bool, as_json: bool) -> C
     return change
 
 
-def obtain_consent(plan: Plan, selects: Sequence[str], yes: bool) -> Consent:
+def obtain_consent(plan: Plan, selects: Sequence[str], yes: bool, was_listed: bool) -> Consent:
     """The user's decision on each item. Raises `NoConsent`, with the next step, if there is none yet.
 
     Every way of choosing starts here, and nothing after it knows how the choice was made.
@@ -64,7 +70,9 @@ def obtain_consent(plan: Plan, selects: Sequence[str], yes: bool) -> Consent:
     menu = menu_of(plan)
     if inside_client():
         return consent_in_conversation(plan, menu)
-    return Consent(choose(plan, menu, selects, yes))
+    is_unseen = not was_listed or (selects and plan.session)  # a conversation's list went to the model
+    shown = "" if is_unseen else listing_of(plan)
+    return Consent([replace(decision, shown=shown) for decision in choose(plan, menu, selects, yes)])
 
 
 def report_change(change: Change, lines: list[str], as_json: bool) -> None:

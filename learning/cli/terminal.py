@@ -30,6 +30,19 @@ def choose(plan: Plan, menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
     return choice
 
 
+def listing_of(plan: Plan) -> str:
+    described = (item.describe(number) for number, item in enumerate(plan.items, 1))
+    return plan.listing.removesuffix(">") or "\n".join(described)
+
+
+def agrees(question: str) -> bool:
+    """Whether the user says yes. No reply is a no."""
+    try:
+        return bool(parse_confirmation(_ask(f"{question} [y/n]")))
+    except NoConsent:
+        return False
+
+
 def _from_list(plan: Plan, menu: Menu, selects: Sequence[str], yes: bool) -> Choice:
     def read(reply: str) -> Choice:
         choice = menu.read(reply)
@@ -37,8 +50,7 @@ def _from_list(plan: Plan, menu: Menu, selects: Sequence[str], yes: bool) -> Cho
 
     if selects:
         return _understood(read, "\n".join(selects), menu.forms, tries=1)
-    described = (item.describe(number) for number, item in enumerate(plan.items, 1))
-    click.echo(plan.listing.removesuffix(">") or "\n".join(described), err=True)
+    click.echo(listing_of(plan), err=True)
     return _understood(read, _ask("Which?"), menu.forms, _TRIES)
 
 

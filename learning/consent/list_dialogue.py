@@ -100,7 +100,10 @@ class ListDialogue:
             raise self._no_choice()
         if self.unconfirmed:
             raise self._no_second_yes(self.unconfirmed[0])
-        choice = [replace(d, saw_it=_quotes(self.listing, d.item.if_shown)) for d in self.choice]
+        choice = [
+            replace(decision, saw_it=_quotes(self.listing, decision.item.if_shown), shown=self.listing)
+            for decision in self.choice
+        ]
         return Consent(choice, self.reply_ids)
 
     def _no_choice(self) -> NoConsent:

@@ -60,6 +60,7 @@ class Decision(Generic[Data]):
     text: str = ""  # the user's wording, redacted, for edit
     saw_it: bool = True  # False if the list was shown without the item's `if_shown` words
     changes: tuple[str, ...] = ()  # how the reply amended `item`, in words for the user
+    shown: str = ""  # the list as the user saw it, for words that count only if every sign was there
 
     @property
     def accepted(self) -> bool:

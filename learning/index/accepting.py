@@ -1,9 +1,13 @@
-"""Accepting the lessons that came with a repository. It is a privileged plan: `apply` refuses it."""
+"""Accepting the lessons that came with a repository, and the checks that afterword may run.
+
+The plan of `afterword trust` is a privileged one: `apply` refuses it.
+"""
 
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
@@ -14,10 +18,11 @@ from learning.changes.workspace import Workspace
 from learning.consent.kinds import Nothing, PlanKind
 from learning.consent.plans import Choice, Item, Plan
 from learning.documents.naming import find_named
+from learning.guards.checks import acceptance_path, checks_of, is_accepted, notices, was_told
 from learning.guards.replay import Taught, replay_lessons
 from learning.hosts.project import Project
 from learning.index.freshness import accepted_path
-from learning.index.roster import RosterEntry, digest, project_roster
+from learning.index.roster import Roster, RosterEntry, digest, global_roster, project_roster
 from learning.text.inert import as_typed, inert_line
 
 COMMAND = "afterword trust --apply"
@@ -29,10 +34,31 @@ class LessonVersion:
     """A lesson as it was listed. Accepting it does not accept a later edit."""
 
     name: str
-    digest: str
+    digest: str  # "" if it acts already, and only its checks are waiting
+    checks: list[str] = field(default_factory=list)
 
 
-def propose_trust(project: Project, waiting: list[RosterEntry]) -> Plan[LessonVersion, Nothing]:
+def accept_checks(files: Workspace, commands: Iterable[str], shown: str) -> list[str]:
+    """Let afterword run those of the commands whose notice the user saw before their yes."""
+    lines = []
+    for command in commands:
+        path = Path(acceptance_path(files.project.root, command))
+        if was_told(command, shown):
+            files.write(path, command + "\n")
+        if files.exists(path):
+            lines.append(f"afterword will run `{command}` itself in this project.")
+        else:
+            lines.append(
+                f"The agent will be asked to run `{command}`. To have afterword run it: afterword trust"
+            )
+    return lines
+
+
+def propose_trust(project: Project, roster: Roster) -> Plan[LessonVersion, Nothing] | None:
+    """The list of what is waiting, or None if nothing is."""
+    waiting = [*roster.waiting, *_with_waiting_checks(project, roster)]
+    if not waiting:
+        return None
     accepted = _accepted(project)
     replays = replay_lessons([Taught(entry.guards, entry.lesson.advice) for entry in waiting], project)
     items = []
@@ -42,12 +68,16 @@ def propose_trust(project: Project, waiting: list[RosterEntry]) -> Plan[LessonVe
         detail = [f"Claude will be told: {entry.card}"]
         for result in replays[number - 1]:
             detail += [f"Guard: {result.guard.describe()}", *result.lines()]
+        detail += notices(entry.guards)
         if entry.problem:
             detail.append(f"Its guard will not act. {entry.problem}")
         title = clip(as_typed(inert_line(lesson.title)), 120)
-        data = LessonVersion(lesson.name, digest(lesson))
+        is_acting = entry not in roster.waiting
+        data = LessonVersion(lesson.name, "" if is_acting else digest(lesson), checks_of(entry.guards))
         items.append(Item(title, data, must_show=[entry.card, *(guard.describe() for guard in entry.guards)]))
         state = "changed since you accepted it" if lesson.name in accepted else "new"
+        if is_acting:
+            state = "it acts already, and only its check is waiting"
         listing += ["", f"{number:2}. {title} ({state})", *(f"    {line}" for line in detail)]
     bare = "\n".join(listing)
     listing += ["", 'Accept which? Reply with numbers (1,3), "all" or "none".']
@@ -64,22 +94,32 @@ def propose_trust(project: Project, waiting: list[RosterEntry]) -> Plan[LessonVe
     )
 
 
+def _with_waiting_checks(project: Project, roster: Roster) -> list[RosterEntry]:
+    waiting = []
+    for entry in (*roster.entries, *global_roster().entries):
+        if not all(is_accepted(project.root, command) for command in checks_of(entry.guards)):
+            waiting.append(entry)
+    return waiting
+
+
 def _stage(plan: Plan[LessonVersion, Nothing], choice: Choice[LessonVersion], files: Workspace) -> list[str]:
     roster = project_roster(plan.project)
     present = {digest(entry.lesson) for entry in (*roster.entries, *roster.waiting)}
     accepted = _accepted(plan.project)
     lines = []
-    for item in (decision.item for decision in choice if decision.accepted):
+    for decision in (decision for decision in choice if decision.accepted):
+        item = decision.item
         name = item.data.name
         version = item.data.digest
-        if version not in present:
+        if version and version not in present:
             raise AfterwordError(
                 f'"{item.title}" has changed since it was listed', "Run `afterword trust` again."
             )
-        accepted[name] = list(dict.fromkeys([*accepted.get(name, []), version]))[-_VERSIONS_KEPT:]
-        lines.append(f"Accepted: {item.title}")
-    if lines:
-        _store(plan.project, accepted, files)
+        if version:
+            accepted[name] = list(dict.fromkeys([*accepted.get(name, []), version]))[-_VERSIONS_KEPT:]
+            _store(plan.project, accepted, files)
+            lines.append(f"Accepted: {item.title}")
+        lines += accept_checks(files, item.data.checks, decision.shown)
     return lines
 
 
@@ -87,16 +127,23 @@ KIND = PlanKind("trust", item=LessonVersion, shared=Nothing, stage=_stage)
 
 
 def revoke(project: Project, words: str) -> Change:
+    """Take back the acceptance of a lesson of the repository's, and of any lesson's checks."""
+    entries = [*project_roster(project).entries, *global_roster().entries]
     name = words
     if name not in _accepted(project):  # one that was accepted may be gone from the repository
-        acting = [entry.lesson for entry in project_roster(project).entries if entry.origin == "team"]
+        acting = [entry.lesson for entry in entries if entry.origin == "team" or checks_of(entry.guards)]
         name = find_named(words, acting, what="lesson that you accepted").name
 
     def stage_revocation(files: Workspace) -> None:
         accepted = _accepted(project)
-        if accepted.pop(name, None) is None:
+        if accepted.pop(name, None) is not None:
+            _store(project, accepted, files)
+        for entry in entries:
+            if entry.lesson.name == name:
+                for command in checks_of(entry.guards):
+                    files.delete(Path(acceptance_path(project.root, command)))
+        if not files.edits():
             raise AfterwordError(f"You have accepted no lesson named {name}", "See `afterword trust`.")
-        _store(project, accepted, files)
 
     return apply_change(f"Revoke {name}", project, stage_revocation)
 

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
+from learning.guards.checks import notices
 from learning.guards.keys import Guard
 from learning.guards.language import parse_guards
 from learning.lessons.phrases import Phrases
@@ -118,7 +119,8 @@ class Candidate:
 
     def guard_sentence(self, say: Phrases) -> str:
         """What the user must have seen for the guard to be saved."""
-        return "\n      ".join(say("guard", guard.describe(say.language)) for guard in self.guards)
+        sentences = [say("guard", guard.describe(say.language)) for guard in self.guards]
+        return "\n      ".join([*sentences, *notices(self.guards, say.language)])
 
     @property
     def summary(self) -> str:

@@ -13,10 +13,13 @@ from learning.base.strings import short_path
 from learning.changes.apply import Change
 from learning.changes.workspace import Workspace
 from learning.consent.choices import Amendment
-from learning.consent.kinds import PlanKind, accepted
+from learning.consent.kinds import PlanKind
 from learning.consent.plans import Choice, Item, Plan
 from learning.documents.memory_index import index_of
 from learning.documents.places import global_folder
+from learning.guards.checks import checks_of
+from learning.guards.language import parse_guards
+from learning.index.accepting import accept_checks
 from learning.lessons.actions import Action, Recheck, Revise, stage_rechecks
 from learning.lessons.candidate import Candidate, Scope
 from learning.lessons.instruction_entries import global_names
@@ -34,9 +37,12 @@ def _stage(plan: LessonPlan, choice: Choice[LessonItem], files: Workspace) -> li
         lines += save_chosen(candidates, files, plan.session, plan.data)
     if rechecks := _about(Recheck, choice):
         lines += stage_rechecks(rechecks, files)
-    for action in accepted(choice):
-        if not isinstance(action, (Candidate, Recheck)):
+    for decision in choice:
+        action = decision.item.data
+        if decision.accepted and not isinstance(action, (Candidate, Recheck)):
             lines += action.stage(files)
+            if isinstance(action, Revise) and action.revision.guard:
+                lines += accept_checks(files, checks_of(parse_guards(action.revision.guard)), decision.shown)
     return lines
 
 

@@ -15,6 +15,7 @@ from learning.consent.drafts import new_draft_path
 from learning.documents.lessons import SUBHEADS, Lesson, misspelt_keys, parse_lesson, part_spans
 from learning.documents.reader import plain_keys
 from learning.documents.written_rules import with_rule_placed
+from learning.guards.checks import notices
 from learning.guards.language import parse_guards
 from learning.lessons.holdings import folder_of, scope_of
 from learning.lessons.memory_folder import add_to_index, index_line, numbered, read_lesson, remove_from_index
@@ -46,7 +47,8 @@ class Revision:
             lines.append(f"New title: {self.title}")
         if self.wording:
             lines.append(f"New advice: {one_line(visible(self.wording))}")
-        lines += guard_lines(self.guard)
+        if self.guard:
+            lines += [*guard_lines(self.guard), *notices(parse_guards(self.guard))]
         if self.drops_guard:
             lines.append("It will have no guard.")
         if self.applies_when:

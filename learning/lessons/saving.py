@@ -17,10 +17,12 @@ from learning.documents.lessons import read_lessons
 from learning.documents.memory_index import INDEX, fullness, index_of
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
 from learning.documents.written_rules import rule_place
+from learning.guards.checks import checks_of
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
 from learning.hosts.folders import memory_is_loaded
 from learning.hosts.project import Project
+from learning.index.accepting import accept_checks
 from learning.lessons.candidate import Candidate, Telling
 from learning.lessons.holdings import lesson_named
 from learning.lessons.instruction_entries import name_in_agents, save_instruction
@@ -58,6 +60,7 @@ def save_chosen(choice: Choice[Candidate], files: Workspace, session: str, run: 
     candidates = list(map(_as_chosen, chosen))
     lines = save_all(candidates, files, session, run)
     for decision in chosen:
+        lines += accept_checks(files, checks_of(_as_shown(decision).guards), decision.shown)
         if not decision.saw_it:
             title = decision.item.title
             lines.append(f'The guard of "{title}" was left out, because the list was shown without it.')

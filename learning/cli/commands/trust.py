@@ -19,16 +19,18 @@ from learning.index.roster import project_roster
 
 @click.command()
 @click.option("--apply", "plan_id", metavar="PLAN", help="Accept what you chose from an earlier list.")
-@click.option("--revoke", "revoked", metavar="LESSON", help="Stop following a lesson that you accepted.")
+@click.option(
+    "--revoke", "revoked", metavar="LESSON", help="Take back your acceptance of a lesson and its checks."
+)
 @choice_options
 @json_option
 def command(
     plan_id: str | None, revoked: str | None, selects: tuple[str, ...], yes: bool, as_json: bool
 ) -> None:
-    """Review and accept the lessons that came with this repository.
+    """Review and accept the lessons that came with this repository, and the checks of any lesson.
 
-    They are in .aprende/lessons/ and do nothing until you accept them. One that changes needs accepting
-    again.
+    Lessons in .aprende/lessons/ do nothing until you accept them, and afterword runs no check until you
+    accept that command in this project. One that changes needs accepting again.
     """
     if plan_id and revoked:
         raise click.UsageError("Give --apply or --revoke, not both.")
@@ -42,20 +44,27 @@ def command(
         change = revoke(project, revoked)
         with after_change(INDEX_LATER):
             refresh_index(project, change.written)
-        emit(as_json, {"change": change.id, "written": change.written}, f"{revoked} no longer acts here.")
+        emit(
+            as_json,
+            {"change": change.id, "written": change.written},
+            f"{revoked} is no longer accepted here.",
+        )
     else:
         _review(Project.here(), selects, as_json)
 
 
 def _review(project: Project, selects: tuple[str, ...], as_json: bool) -> None:
     roster = project_roster(project)
-    plan = propose_trust(project, roster.waiting) if roster.waiting else None
+    plan = propose_trust(project, roster)
     if plan and not inside_client() and (selects or (sys.stdin.isatty() and not as_json)):
-        carry_out(plan, selects, False, as_json)
+        carry_out(plan, selects, False, as_json, was_listed=not selects)
         return
     accepted = [entry.lesson.name for entry in roster.entries if entry.origin == "team"]
     if not plan:
-        lines = ["No lesson is waiting to be accepted.", *(f"  accepted: {name}" for name in accepted)]
+        lines = [
+            "No lesson or check is waiting to be accepted.",
+            *(f"  accepted: {name}" for name in accepted),
+        ]
     elif inside_client():
         lines = [plan.listing, "", next_step(plan)]
     else:

@@ -82,7 +82,7 @@ def _lessons_in(choice: Choice[Asked]) -> Choice[Candidate]:
     for decision in choice:
         asked = decision.item.data
         if isinstance(asked, EnforcedRule) and decision.accepted and decision.saw_it and asked.lesson.guard:
-            lessons.append(Decision(decision.item.holding(asked.lesson), "accept"))
+            lessons.append(Decision(decision.item.holding(asked.lesson), "accept", shown=decision.shown))
     return lessons
 
 
