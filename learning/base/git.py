@@ -19,7 +19,7 @@ class GitError(AfterwordError):
     """Git ran and refused."""
 
 
-def git(root: Path, *arguments: str) -> str:
+def git(root: Path, *arguments: str, seconds: int = _TIMEOUT) -> str:
     """Git's output. Put `--end-of-options` or `--` before any argument that came from outside."""
     if "--end-of-options" in arguments:
         check_version()
@@ -32,14 +32,14 @@ def git(root: Path, *arguments: str) -> str:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=environment,
-            timeout=_TIMEOUT,
+            timeout=seconds,
             check=False,
         )
     except FileNotFoundError:
         raise AfterwordError("git is not installed", "Install it and run this again.") from None
     except subprocess.TimeoutExpired:
         raise GitError(
-            f"git {arguments[0]} took over {_TIMEOUT} seconds", "Run it yourself to see why."
+            f"git {arguments[0]} took over {seconds} seconds", "Run it yourself to see why."
         ) from None
     if done.returncode == _BAD_USAGE and arguments != ("version",):
         check_version()

@@ -232,9 +232,9 @@ class Guard(NamedTuple):
         checksum = zlib.crc32(dump_json(self._keys_as_written()).encode())
         return self._replace(lesson=lesson, card=card, id=f"{lesson} {checksum:08x}")
 
-    def checksums(self, role: Role) -> list[int]:
-        """One for each value in that role, by which a guard that was only added to is known again."""
-        texts = [f"{role.name} {key.name} {value}" for key, values in self.given(role) for value in values]
+    def checksums(self, *roles: Role) -> list[int]:
+        """One for each value in these roles, by which a guard is known again after it was added to."""
+        texts = [f"{key.role} {key.name} {value}" for key, values in self.given(*roles) for value in values]
         return [zlib.crc32(text.encode()) for text in texts]
 
     def to_json(self) -> dict[str, object]:

@@ -89,10 +89,12 @@ class Observer:
             return
         elif not guard.min_lines:
             record = record.with_change(name, when)
+        elif step and not lines:
+            return  # the command does not show its text, so git will count it
         elif record.lines + lines < int(guard.min_lines[0]):
-            record = record._replace(lines=record.lines + lines, counted=when)
+            record = record._replace(lines=record.lines + lines, counted=max(when, record.counted))
         else:
-            record = record.with_change(name, when)._replace(lines=0, counted=when)
+            record = record.with_change(name, when)._replace(lines=0, counted=max(when, record.counted))
         self._state.keep(guard, checkout, record)
 
     def arms(self, guard: Guard, change: FileChange, step: Step | None = None) -> bool:

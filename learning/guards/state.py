@@ -103,6 +103,7 @@ class GuardState:
         self.commits: dict[str, int] = {}  # the last in each checkout
         self.earlier_commits: dict[str, int] = {}  # the last before this turn
         self.made: list[str] = []  # the latest files that the agent has made, and not yet committed
+        self.deleted: list[int] = []  # checksums of the files that git showed as deleted at the last finish
         self.guards: dict[str, Record] = {}  # by `record_key`, the least recently changed first
         self.known: dict[str, list[int]] = {}  # the guards that it covers, with `Guard.checksums`
         self.hushed: list[str] = []  # the guards whose `unless` the user's last message fits
@@ -134,6 +135,17 @@ class GuardState:
         other = GuardState()
         vars(other).update((name, copy.copy(value)) for name, value in vars(self).items())
         return other
+
+    def for_a_new_conversation(self) -> GuardState:
+        """What is still true of the work, without what the last agent was told, read or allowed."""
+        state = GuardState()
+        for name in ("clock", "finish", "commits", "made", "deleted", "known"):
+            setattr(state, name, getattr(self, name))
+        for key, record in self.guards.items():
+            state.guards[key] = record.without_met("read")._replace(
+                spoke=0, allowed=0, once=0, denied={}, asked=None
+            )
+        return state
 
     def tick(self) -> int:
         self.clock += 1

@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from learning.activity.conversation import AFTER_A_CALL, Conversation, saved_state
+from learning.activity.conversation import AFTER_A_CALL, Conversation
 from learning.activity.pauses import paused_lessons
 from learning.base.faults import describe, unchecked
-from learning.base.store import BRIEF_WAIT
 from learning.base.switches import is_on
 from learning.guards import messages
 from learning.guards.engine import (
@@ -25,6 +20,7 @@ from learning.guards.engine import (
 from learning.guards.keys import Guard
 from learning.guards.state import GuardState, ticks
 from learning.guards.triggers import Surroundings, meets
+from learning.hooks.remembering import catch_up, guard_state
 from learning.hosts.hook import UNKNOWN_OUTCOME, HookCall
 from learning.hosts.tools import ToolUse
 
@@ -40,6 +36,7 @@ def before(call: HookCall, guards: list[Guard]) -> None:
     if not asks_to_allow(use):
         met = [guard for guard in in_force if meets(guard, use, where)]
     if met:
+        catch_up(call, met)
         _judge(call, met, where)
     if in_force and call.decision != "deny" and any(step.command.is_unread for step in use.steps):
         call.tell_user("afterword: guards checked only part of this command: it is too long or too deep.")
@@ -50,7 +47,7 @@ def after(call: HookCall, guards: list[Guard]) -> None:
     use = call.tool_use
     is_wanted = asks_to_allow(use) or any(guard.remembers_calls for guard in guards)
     if is_wanted and is_on("guards", call.root):
-        with _saved(call, AFTER_A_CALL) as state:
+        with guard_state(call, guards, AFTER_A_CALL) as state:
             engine = Engine(guards, Surroundings(call.root), state)
             result = call.tool_result
             if use.edits_files:  # what a write replaced is now only in its result
@@ -65,9 +62,11 @@ def finish(call: HookCall, guards: list[Guard]) -> None:
     guards = _in_force(call, guards)
     if not guards:
         return
-    with _saved(call) as state:
+    with guard_state(call) as state:
         engine = Engine(guards, Surroundings(call.root), state)
-        verdicts = engine.finish(call.last_reply, call.cwd, call.was_sent_back, call.background_tasks)
+        verdicts = engine.finish(
+            call.last_reply, call.cwd, call.was_sent_back, call.background_tasks, call.background_commands
+        )
     if state.damaged and any(guard.needs_memory for guard in guards):
         call.tell_user(unchecked("this turn", _LOST))
     if speaking := [verdict for verdict in verdicts if verdict.event in SPOKEN]:
@@ -77,7 +76,7 @@ def finish(call: HookCall, guards: list[Guard]) -> None:
 
 def prompt(call: HookCall, guards: list[Guard]) -> None:
     """Start a turn, and give the lessons that the user's words call for."""
-    with _saved(call) as state:
+    with guard_state(call) as state:
         if state.damaged:
             call.tell_user(f"afterword: guards start afresh in this conversation, since {_LOST}.")
         verdicts = Engine(guards, Surroundings(call.root), state).prompt(call.prompt, call.cwd)
@@ -90,19 +89,8 @@ def prompt(call: HookCall, guards: list[Guard]) -> None:
 
 
 def compacted(call: HookCall) -> None:
-    with _saved(call) as state:
+    with guard_state(call) as state:
         Engine([], Surroundings(call.root), state).compacted(call.agent_id)
-
-
-@contextmanager
-def _saved(call: HookCall, seconds: float = BRIEF_WAIT) -> Iterator[GuardState]:
-    """The guards' state in this conversation, to change under its lock."""
-    with saved_state(call.session, "guards", seconds) as stored:
-        state = GuardState.from_json(stored)
-        state.set_clock(time.time())
-        yield state
-        stored.clear()
-        stored.update(state.to_json())
 
 
 def _in_force(call: HookCall, guards: list[Guard]) -> list[Guard]:
@@ -117,7 +105,7 @@ def _judge(call: HookCall, guards: list[Guard], where: Surroundings) -> None:
     verdicts = None
     trouble = ""
     try:
-        with _saved(call) as state:
+        with guard_state(call) as state:
             verdicts = Engine(guards, where, state).before(use, call.call_id, call.agent_id)
         if state.damaged:
             trouble = _LOST

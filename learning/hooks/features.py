@@ -97,7 +97,7 @@ def listing(call: HookCall) -> None:
 
 STEPS: dict[str, tuple[Step, ...]] = {
     "SessionStart": (arrival, markers, guards.session_start, guards.prompt, launcher, upkeep),
-    "UserPromptSubmit": (capture, guards.new_turn, guards.prompt, launcher, recall, voice, prose),
+    "UserPromptSubmit": (capture, guards.prompt, guards.new_turn, launcher, recall, voice, prose),
     "PreToolUse": (guards.before_tool,),
     "PostToolUse": (capture, guards.after_tool, prose, listing),
     "PostToolUseFailure": (capture, guards.after_tool, recall, listing),

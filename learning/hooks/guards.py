@@ -33,17 +33,24 @@ def after_tool(call: HookCall) -> None:
 
 
 def stop(call: HookCall) -> None:
-    if guards := [guard for guard in _guards(call) if guard.at_finish]:
+    guards = _guards(call)
+    if any(guard.needs_memory for guard in guards):
+        from learning.hooks import remembering
+
+        remembering.catch_up(call, guards)
+    if at_finish := [guard for guard in guards if guard.at_finish]:
         from learning.hooks import enforcing
 
-        enforcing.finish(call, guards)
+        enforcing.finish(call, at_finish)
 
 
 def new_turn(call: HookCall) -> None:
-    if not call.prompt:
-        return
     guards = compiled_guards(call.root)
-    if _has_state(call) or any(guard.hears_prompts for guard in guards):
+    if any(guard.needs_memory for guard in guards) and is_on("guards", call.root):
+        from learning.hooks import remembering
+
+        remembering.back_to_work(call, guards)
+    if call.prompt and (_has_state(call) or any(guard.hears_prompts for guard in guards)):
         from learning.hooks import enforcing
 
         enforcing.prompt(call, guards)
@@ -54,6 +61,10 @@ def session_start(call: HookCall) -> None:
         from learning.hooks import enforcing
 
         enforcing.compacted(call)
+    elif call.source in ("clear", "fork") and any(guard.needs_memory for guard in compiled_guards(call.root)):
+        from learning.hooks import remembering
+
+        remembering.start(call)
 
 
 def prompt(call: HookCall) -> None:

@@ -6,11 +6,11 @@ import os
 from functools import cached_property
 
 from learning.base.store import dump_json, parse_json
-from learning.hosts.events import Place, ToolCall, ToolResult
+from learning.hosts.events import Place, TaskEnded, ToolCall, ToolResult
 from learning.hosts.loose_json import Json, field, objects, string
 from learning.hosts.roots import main_root
 from learning.hosts.tools import AskedQuestion, ToolUse
-from learning.hosts.typed import PLAN_OPENING, typed_words
+from learning.hosts.typed import PLAN_OPENING, ended_tasks, typed_words
 
 MAX_PAYLOAD_BYTES = 64_000_000
 MAX_CONTEXT = 10_000  # past this, the client swaps the text for a preview and a file path
@@ -118,6 +118,22 @@ class HookCall:
         """The ids of the tasks that are still running as the turn ends."""
         tasks = objects(self._payload.get("background_tasks"))
         return [str(task.get("id"))[:_MAX_ID] for task in tasks if task.get("status", "running") == "running"]
+
+    @property
+    def background_commands(self) -> list[str]:
+        """The ids of the background tasks that are commands, and not agents."""
+        tasks = objects(self._payload.get("background_tasks"))
+        return [str(task.get("id"))[:_MAX_ID] for task in tasks if task.get("type") in ("shell", "monitor")]
+
+    @property
+    def ended_tasks(self) -> list[TaskEnded]:
+        """The background tasks whose end is what the host has sent as a prompt."""
+        return ended_tasks(self._text("prompt"), Place(session=self.session, cwd=self.cwd))
+
+    @property
+    def client_process(self) -> str:
+        """What tells this running client from another in the same folder, or "" if the host does not say."""
+        return os.environ.get("CLAUDE_PID", "")
 
     @property
     def prompt(self) -> str:

@@ -10,10 +10,13 @@ import json
 import re
 from typing import Any
 
+from learning.hosts.events import Place, TaskEnded
+
 PLAN_OPENING = "Implement the following plan:\n"
 ABOUT_THE_PLAN = "\n\nUser feedback on this plan:"
 SENT_BACK = "Stop hook feedback:"
 
+_TASK_NOTICE = "<task-notification>"
 _OPENING_TAG = re.compile(r"<([A-Za-z][\w-]*)(?:\s[^<>]*)?>")
 # An event or another agent's message. What follows such an element is the client's advice about it.
 _REPORT = re.compile(
@@ -61,6 +64,21 @@ def is_notice(text: str) -> bool:
     if _REPORT.match(text) or _NOTICE.fullmatch(text) or text.startswith(_NOTICE_OPENINGS):
         return True
     return "task_id" in json_object(text)
+
+
+def ended_tasks(text: str, place: Place) -> list[TaskEnded]:
+    """The background tasks that a notice says are over. A monitor's notices of progress have no status."""
+    if not text.lstrip().startswith((_TASK_NOTICE, "<system-reminder>")):
+        return []
+    ended = []
+    for notice in text.split(_TASK_NOTICE)[1:]:
+        parts = dict(re.findall(r"<(task-id|status|summary|output-file)>([^<]*)<", notice))
+        if "task-id" in parts and "status" in parts:
+            ok = parts["status"] == "completed" and not re.search(
+                r"exit code [1-9]", parts.get("summary", "")
+            )
+            ended.append(TaskEnded(place, parts["task-id"], ok, parts.get("output-file", "")))
+    return ended
 
 
 def json_object(text: str) -> dict[str, Any]:

@@ -90,3 +90,38 @@ def test_a_read_brings_its_lesson_and_meets_a_need(host, project, memory):
     read = call("Read", {"file_path": str(project / "lint")})
     host.ask("Go.", read, write(project / "a.py", "a\n"), say("Done."))
     assert (host.api.turns_with("Know the linter.")[0], (project / "a.py").exists()) == (1, True)
+
+
+def test_a_finish_waits_for_a_background_lint_and_not_for_a_server(host, project, memory):
+    write_lesson(memory, guard=f"{{at: finish, {LINT}}}")
+    (project / "lint").write_text("#!/bin/sh\nwhile [ ! -e go ]; do sleep 0.1; done\n")
+    server = call("Bash", {"command": "sleep 60", "run_in_background": True})
+    lint = call("Bash", {"command": "./lint", "run_in_background": True})
+    with Session(host) as session:
+        session.turn("Go.", bash("echo a.py | xargs touch"), server, say("Done."), say("No."))
+        assert [act.event for act in read_ledger(project)] == ["sent back"]
+        session.turn("Lint it.", write(project / "b.py", "b\n"), lint, say("Waiting."))
+        session.turn("And?", bash("touch go; sleep 1"), say("Clean."), say("Clean."))
+    assert [act.event for act in read_ledger(project)] == ["sent back"]
+
+
+def test_a_push_is_still_denied_after_clear(host, project, memory):
+    write_lesson(memory, guard=f"{{command: git push, {LINT}}}")
+    with Session(host) as session:
+        session.turn("Add a.", write(project / "a.py", "a\n"), say("Added."))
+        session.turn("/clear")
+        session.turn("Push.", bash("git push origin main"), say("Denied."))
+    assert "Changed: `a.py`" in tool_results(host.api.turns[-1])[-1]
+
+
+def test_a_rider_comes_with_a_slash_command_and_a_typed_skill_meets_a_need(host, project, memory):
+    skill = project / ".claude" / "skills" / "tidy" / "SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text("---\ndescription: Tidy up\n---\nTidy up.\n")
+    guards = "[{prompt: /tidy, action: tell}, {command: git push, needs: {tool: Skill(tidy)}, action: deny}]"
+    write_lesson(memory, guard=guards, avoid="Keep the comments.")
+    with Session(host) as session:
+        session.turn("/tidy the cart", bash("git push origin main"), say("Pushed."))
+    assert "main -> main" in tool_results(host.api.turns[-1])[-1]
+    assert [act.event for act in read_ledger(project)] == ["told"]
+    assert host.api.turns_with("Keep the comments.")[0] == 0

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from learning.hosts.claude.claude_records import events_of, leave_out_picks
-from learning.hosts.events import Event, HumanTurn, Notice, Place, ToolResult
-from learning.hosts.loose_json import Json, string, text_of
+from learning.hosts.events import Event, HumanTurn, Notice, Place, TaskEnded, ToolResult
+from learning.hosts.loose_json import Json, field, string, text_of
 from learning.hosts.protocol import RecordReader
-from learning.hosts.typed import json_object, typed_words
+from learning.hosts.typed import ended_tasks, json_object, typed_words
 
 _MOST_WAITING = 100
 
@@ -24,6 +24,8 @@ class ClaudeReader(RecordReader):
         self._asked: dict[str, object] = {}
 
     def read(self, record: Json) -> Iterator[Sequence[Event]]:
+        if ended := self._ended_tasks(record):
+            yield ended
         if record.get("type") == "queue-operation":
             self._queue = self._queue or PromptQueue()
             self._queue.note(record, self._place)
@@ -39,6 +41,21 @@ class ClaudeReader(RecordReader):
             if self._queue.was_given(events[0]):
                 return
         yield events
+
+    def _ended_tasks(self, record: Json) -> list[TaskEnded]:
+        """A task's notice is queued, and then given to the agent as a prompt or as an attachment."""
+        kind = record.get("type")
+        if kind == "user":
+            text = field(record.get("message"), "content")
+        elif kind == "attachment":
+            text = field(record.get("attachment"), "prompt")
+        else:
+            text = record.get("content")
+        if not isinstance(text, str) or not text.startswith("<"):
+            return []
+        place = Place("", string(record.get("timestamp")), string(record.get("sessionId")), self._place.cwd)
+        place.subagent = self._place.subagent
+        return ended_tasks(text, place)
 
     def finish(self) -> Iterator[Sequence[Event]]:
         if self._queue:

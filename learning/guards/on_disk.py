@@ -1,0 +1,159 @@
+"""What only git can tell a guard: changes that no call showed, and files that are ignored.
+
+Git says which files differ, and their dates say when they changed. So nothing is noted when a turn starts,
+and a change still falls in its place before or after a check.
+"""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from learning.base.errors import AfterwordError
+from learning.base.git import git
+from learning.guards.keys import Guard
+from learning.guards.observing import Observer
+from learning.guards.state import TICKS_A_SECOND, GuardState, ticks
+from learning.guards.triggers import Surroundings
+from learning.shell.file_change import FileChange
+
+_PATIENCE = 2  # seconds for each question to git
+_MAX_DELETED = 200
+_MAX_MEASURED = 100  # files whose added lines are counted
+_MAX_READ = 1_000_000
+
+
+class Touched(NamedTuple):
+    """A file that differs from the last commit, or that a recent commit holds."""
+
+    name: str
+    when: int
+    status: str  # as `git status --porcelain` gives it, or "" once it is committed
+
+    @property
+    def is_deleted(self) -> bool:
+        return "D" in self.status
+
+
+class DiskView:
+    """One checkout as git sees it. It asks git when it is made, so that `apply` is quick under a lock."""
+
+    def __init__(
+        self, guards: Sequence[Guard], where: Surroundings, state: GuardState, worktree: str
+    ) -> None:
+        self._guards = guards
+        self._where = where
+        self._worktree = worktree
+        self._folder = Path(worktree or where.root)
+        starts = [start for guard in guards if (start := self._start(guard, state))]
+        self._touched = self._differing() + self._committed(min(starts)) if starts else []
+        self._touched.sort(key=lambda file: file.when)
+        self._ignored = self._ignored_among_those_that_armed(state)
+
+    def apply(self, state: GuardState, until: int) -> None:
+        """Take in what changed up to that tick."""
+        for guard in self._guards:
+            observer = Observer([guard], self._where, state)
+            for name in self._ignored:
+                if name not in guard.changed:  # a guard that spells out an ignored file means it
+                    observer.forget(self._path(name))
+            start = self._start(guard, state)
+            files = [file for file in self._touched if start and start < file.when <= until]
+            files = [file for file in files if self._is_news(file, guard, state)]
+            lines = self._added_lines(files, guard, observer, state) if guard.min_lines else {}
+            for file in files:
+                change = FileChange(self._path(file.name))
+                observer.change(guard, change, file.when, lines.get(file.name, 0), None)
+
+    def deletions(self) -> list[int]:
+        """The checksums of the deleted files' paths, for `GuardState.deleted`."""
+        return [self._checksum(file) for file in self._touched if file.is_deleted][:_MAX_DELETED]
+
+    def _start(self, guard: Guard, state: GuardState) -> int:
+        """From when a change counts, or 0. Anyone's change outdates a check of the whole project."""
+        if guard.check and not guard.changed:
+            return state.record(guard, self._worktree).met.get("check", 0)
+        return state.at_work
+
+    def _is_news(self, file: Touched, guard: Guard, state: GuardState) -> bool:
+        """A deleted file has only its folder's date, which later work moves on. So it counts just once."""
+        if not file.is_deleted:
+            return True
+        is_known = self._checksum(file) in state.deleted or len(state.deleted) >= _MAX_DELETED
+        return not is_known and state.record(guard, self._worktree).changed < state.at_work
+
+    def _differing(self) -> list[Touched]:
+        entries = self._ask("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+        return [
+            Touched(entry[3:], self._date(entry[3:]), entry[:2]) for entry in entries.split("\0") if entry
+        ]
+
+    def _committed(self, since: int) -> list[Touched]:
+        """The files of the commits made here since then. A pull or a switch is nobody's change."""
+        recent = ("-g", f"--since=@{since // TICKS_A_SECOND} +0000", "--grep-reflog=^commit")
+        files = []
+        newest = ""
+        committed = 0
+        for entry in self._ask(
+            "log", *recent, "--format=/%ct %H", "--no-show-signature", "--name-only", "-z"
+        ).split("\0"):
+            name = entry.lstrip("\n")
+            if name.startswith("/"):
+                second, commit = name[1:].split()
+                committed = ticks(int(second) + 1)
+                newest = newest or commit
+            elif name and os.path.lexists(self._path(name)) and (when := self._date(name)) < committed:
+                files.append(Touched(name, when, ""))
+        rewritten = self._ask("diff", "--name-only", "-z", newest, "HEAD", "--").split("\0") if files else []
+        return [file for file in files if file.name not in rewritten]
+
+    def _ignored_among_those_that_armed(self, state: GuardState) -> list[str]:
+        names = {name for guard in self._guards for name in state.record(guard, self._worktree).files}
+        names -= {file.name for file in self._touched}
+        inside = sorted(name for name in names if name and not os.path.isabs(name))
+        return self._ask("check-ignore", "--", *inside).splitlines() if inside else []
+
+    def _added_lines(
+        self, files: list[Touched], guard: Guard, observer: Observer, state: GuardState
+    ) -> dict[str, int]:
+        """How many lines each uncounted file has gained since the last commit."""
+        record = state.record(guard, self._worktree)
+        counted = max(record.counted, record.spoke, *record.met.values())
+        covered = [file for file in files if observer.arms(guard, FileChange(self._path(file.name)))]
+        uncounted = [file for file in covered if file.when > counted][:_MAX_MEASURED]
+        added = {file.name: self._lines_in(file.name) for file in uncounted if file.status == "??"}
+        if tracked := [file.name for file in uncounted if file.status != "??"]:
+            diff = self._ask("diff", "-U0", "--no-color", "--no-ext-diff", "HEAD", "--", *tracked)
+            lines = [line for line in diff.splitlines() if line[:1] == "+" and not line.startswith("+++ ")]
+            added[tracked[-1]] = sum(bool(line[1:].strip()) for line in lines)
+        return added
+
+    def _lines_in(self, name: str) -> int:
+        if not os.path.isfile(self._path(name)):
+            return 0
+        with open(self._path(name), "rb") as file:
+            return sum(bool(line.strip()) for line in file.readlines(_MAX_READ))
+
+    def _date(self, name: str) -> int:
+        """When the file was last written or moved, or when the nearest folder that is left of it was."""
+        path = self._path(name)
+        while not os.path.lexists(path):
+            path = os.path.dirname(path)
+        status = os.lstat(path)
+        return ticks(status.st_mtime if os.name == "nt" else status.st_ctime)
+
+    def _checksum(self, file: Touched) -> int:
+        return zlib.crc32(os.fsencode(self._path(file.name)))
+
+    def _path(self, name: str) -> str:
+        return str(self._folder / name)
+
+    def _ask(self, *arguments: str) -> str:
+        """Git's answer, or nothing if it has none or is slow: guards then go by the calls alone."""
+        try:
+            return git(self._folder, *arguments, seconds=_PATIENCE)
+        except AfterwordError:
+            return ""
