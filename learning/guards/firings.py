@@ -27,7 +27,7 @@ from learning.text.similarity import ALIKE, similarity
 from learning.text.words import plain, root, split_words, words_of
 
 NAGGING = 20  # firings for each 100 prompts
-_FEW = 3  # fewer firings than this say nothing about a rate
+FEW = 3  # fewer firings than this say nothing about a rate
 _THIN = 30  # prompts; in fewer, even a common mistake may not show
 _EXAMPLES = 3
 _QUOTED = 100  # characters
@@ -84,17 +84,6 @@ class Hit:
     def was_wanted(self) -> bool:
         """Whether the user showed, by what they said or did next, that the guard was right."""
         return self.asked_for or self.outcome in ("rejected", "corrected", "interrupted")
-
-    def story(self) -> list[str]:
-        """The firing between what led to it and what followed."""
-        lines = [f"{self.time[:10]}  {self.example}  ({_OUTCOMES[self.outcome]})"]
-        if self.prompt:
-            lines.append(f"  You had said: “{quoted(self.prompt)}”")
-        if self.sequel:
-            lines.append(f"  The agent then: {quoted(self.sequel)}")
-        elif self.answer:
-            lines.append(f"  You then said: “{quoted(self.answer)}”")
-        return lines
 
 
 class Heard(NamedTuple):
@@ -156,7 +145,7 @@ class Replay:
 
     @property
     def nags(self) -> bool:
-        return self.rate > NAGGING and len(self.firings) >= _FEW
+        return self.rate > NAGGING and len(self.firings) >= FEW
 
     @property
     def asked_after(self) -> int:
@@ -187,13 +176,7 @@ class Replay:
         if not self.conversations:
             return ["Replay: there is no past conversation to try it on."]
         lines = [self._summary()]
-        for hit in self.examples()[:examples]:
-            line = f"  {hit.time[:10]}  {hit.example}"
-            if self.forbids:
-                line += f"  ({_OUTCOMES[hit.outcome]})"
-            elif hit.asked_for:
-                line += "  (you then asked for it)"
-            lines.append(line)
+        lines += [f"  {self._line(hit)}" for hit in self.examples()[:examples]]
         if self.asked_after:
             lines.append(f"After {self.asked_after:,} of those, you had to say it yourself.")
         missed = ", ".join(f"`{command}` ({n:,})" for command, n in self.near_misses.most_common(_EXAMPLES))
@@ -206,6 +189,23 @@ class Replay:
         if not is_rule and (doubt := self._doubt()):
             lines.append(doubt)
         return lines
+
+    def story(self, hit: Hit) -> list[str]:
+        """One of its firings, between what led to it and what followed."""
+        lines = [self._line(hit)]
+        if hit.prompt:
+            lines.append(f"  You had said: “{quoted(hit.prompt)}”")
+        if hit.sequel:
+            lines.append(f"  The agent then: {quoted(hit.sequel)}")
+        elif hit.answer:
+            lines.append(f"  You then said: “{quoted(hit.answer)}”")
+        return lines
+
+    def _line(self, hit: Hit) -> str:
+        line = f"{hit.time[:10]}  {hit.example}"
+        if self.forbids:
+            return f"{line}  ({_OUTCOMES[hit.outcome]})"
+        return f"{line}  (you then asked for it)" if hit.asked_for else line
 
     @property
     def forbids(self) -> bool:
@@ -263,7 +263,7 @@ def total_rate(replays: Sequence[Replay]) -> float:
 def total_lines(replays: Sequence[Replay]) -> list[str]:
     """What several guards cost together. Each may be quiet enough, and all of them still nag."""
     firings = sum(len(replay.firings) for replay in replays)
-    if len(replays) < 2 or firings < _FEW or not replays[0].prompts:
+    if len(replays) < 2 or firings < FEW or not replays[0].prompts:
         return []
     rate = total_rate(replays)
     total = (
@@ -393,6 +393,12 @@ class Hindsight:
 def _objects(text: str) -> bool:
     reading = read(text)
     return reading.score >= MEDIUM and reading.kind != "explanation"
+
+
+def needs_a_check(guard: Guard) -> bool:
+    """Whether what the guard needs could be a check of the code, as a commit could not."""
+    programs = {written_words(command).words[0] for command in guard.needs.get("ran", ())}
+    return bool(guard.check or programs.difference(_NO_CHECKS))
 
 
 def landmarks(guard: Guard) -> list[str]:

@@ -8,6 +8,7 @@ from learning.hosts.tools import ToolUse
 
 DENIAL = "Not run: a lesson that the user saved"
 SEND_BACK = "afterword: before you finish"
+_IF_WRONG = 'If it is wrong, say "make that an exception", "not in this conversation" or "not today".'
 _MAX_AT_ONCE = 3
 _ROOM_AT_FINISH = 6000  # characters, shared by the lessons
 
@@ -27,7 +28,8 @@ def denial(verdicts: list[Verdict], use: ToolUse) -> str:
         way = f"run `{ALLOW_COMMAND}` and then repeat this call"
     lines.append(
         f"Follow the lesson, and do not work around it. If it does not fit this case, {way}: "
-        "the user gets a prompt to allow it this once."
+        "the user gets a prompt to allow it this once. If they tell you to pause it, run "
+        f"`afterword guard off {verdicts[0].guard.lesson}` with `--conversation` or `--today`."
     )
     return _joined(lines)
 
@@ -45,6 +47,7 @@ def question(verdicts: list[Verdict], use: ToolUse) -> str:
         else:
             why = f"This guard has blocked {MAX_DENIALS} calls in this conversation, so now you decide."
         lines.append(f"{why} `afterword guard off {guard.lesson}` pauses it.")
+    lines.append(_IF_WRONG)
     return _joined(lines)
 
 

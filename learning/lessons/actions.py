@@ -166,6 +166,7 @@ class Recheck:
 
     path: Path
     guard: Any = None  # as the page has it, valid or not, unless the reply amended it
+    narrows: bool = False  # `guard` is a narrower one, and a no keeps the lesson with the guard that it has
     change: Literal["recheck"] = "recheck"
 
 
@@ -174,16 +175,20 @@ def stage_rechecks(choice: Choice[Recheck], files: Workspace) -> list[str]:
     retired = []
     for decision in choice:
         asked = decision.item.data
-        if decision.verdict == "reject":
+        if decision.verdict == "reject" and not asked.narrows:
             retired.append(revise(files, Revision(asked.path, status="retired")))
-        elif decision.accepted:
-            guard = asked.guard if decision.changes else None
+        elif decision.verdict != "skip":
+            guard = asked.guard if decision.accepted and (decision.changes or asked.narrows) else None
             revise(files, Revision(asked.path, status="active", wording=decision.text, guard=guard))
     total: Counter[str] = Counter(decision.verdict for decision in choice)
+    total["accept"] += total["reject"] - len(retired)
+    total["reject"] = len(retired)
     outcomes = {"accept": "validated", "reject": "retired", "edit": "edited", "skip": "skipped"}
     lines = [", ".join(f"{total[verdict]} {outcome}" for verdict, outcome in outcomes.items())]
     for decision in choice:
         lines += [f"{decision.item.title}. {change}" for change in decision.changes]
+        if decision.accepted and decision.item.data.narrows:
+            lines += guard_lines(decision.item.data.guard)
     if retired:
         lines += _still_said(retired, files.project)
     for page in retired:

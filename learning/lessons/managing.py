@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from learning.activity.pauses import paused_lessons
 from learning.base.encoding import read_bytes
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
@@ -17,7 +18,7 @@ from learning.documents.naming import find_named
 from learning.documents.written_rules import rule_has_changed
 from learning.guards.replay import replay_lessons
 from learning.hosts.agents_md import project_agents_files
-from learning.hosts.conversations import inside_client
+from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.project import Project
 from learning.index.compile import refresh_if_stale, refresh_index
 from learning.index.last_good import Kept
@@ -43,6 +44,7 @@ from learning.lessons.holdings import (
 )
 from learning.lessons.lesson_plans import KIND, LessonItem, LessonPlan
 from learning.lessons.memory_folder import read_lesson
+from learning.lessons.narrowing import Case, Narrowing, best_narrowings, compare
 from learning.lessons.phrases import Phrases
 from learning.lessons.revision import Revision, stage_edited
 from learning.lessons.saving import Run
@@ -56,7 +58,17 @@ from learning.lessons.sharing import (
     version,
     what_becomes_of_copy,
 )
-from learning.lessons.written_guards import changed_guard, guard_lines, replay_lines, taught, typed_guard
+from learning.lessons.written_guards import (
+    changed_guard,
+    excepted,
+    guard_lines,
+    replay_lines,
+    taught,
+    typed_guard,
+)
+from learning.outcomes.occurrences import count_occurrences
+from learning.outcomes.overrides import Override
+from learning.outcomes.wording import overridden
 from learning.text.inert import as_written, visible
 
 _AFFECTS_ALL = "It is global, so this affects every project."
@@ -114,9 +126,45 @@ def plan_guard(project: Project, words: str, typed: str) -> LessonPlan:
     if guard is None:
         return _plan_revision(project, saved, Revision(saved.path, drops_guard=True), notes=[])
     guard = changed_guard(saved, guard)
-    (replays,) = replay_lessons([taught(saved, guard)], project)
-    notes = [line for result in replays for line in result.lines(is_rule=bool(saved.rule))]
+    change = compare(saved, guard, project, _overrides(project, saved))
+    notes = [line for result in change.replays for line in result.lines(is_rule=bool(saved.rule))]
+    if change.lost:
+        notes += change.lines()
     return _plan_revision(project, saved, Revision(saved.path, guard=guard), notes)
+
+
+def plan_exception(project: Project, words: str, key: str, values: Sequence[str]) -> LessonPlan:
+    """Add these values to a guard's `unless`. With none, offer the exception that fits its overrides."""
+    lesson = own_lesson(find_holding(words, project))
+    if not lesson.guard:
+        raise AfterwordError(f"{lesson.name} has no guard", "`afterword guard list` shows those that have.")
+    overrides = _overrides(project, lesson)
+    if values:
+        narrowing = compare(lesson, excepted(lesson, key, values), project, overrides)
+    else:
+        narrowing = _fitting_exception(project, lesson, overrides)
+    notes = [f"{overridden(override)}." for override in overrides[-1:]] + narrowing.lines()
+    if pause := paused_lessons(str(project.root), session_id()).get(lesson.name):
+        notes.append(f"It stays paused {pause.span}. `afterword guard on {lesson.name}` resumes it.")
+    return _plan_revision(project, lesson, Revision(lesson.path, guard=narrowing.guard), notes)
+
+
+def _fitting_exception(project: Project, lesson: Lesson, overrides: Sequence[Override]) -> Narrowing:
+    (replays,) = replay_lessons([taught(lesson, lesson.guard)], project)
+    if best := best_narrowings([Case(lesson, replays, overrides)], project):
+        return best[lesson.name]
+    cause = f"No simple exception fits {lesson.name}"
+    if overrides:
+        cause += f". {overridden(overrides[-1])}"
+    raise AfterwordError(cause, "Name the case with --prompt, --command, --path, --branch or --text.")
+
+
+def _overrides(project: Project, lesson: Lesson) -> list[Override]:
+    """The overrides of the guard that the lesson now has."""
+    if not lesson.guard:
+        return []
+    track = count_occurrences(project, [lesson]).book.lessons[lesson.name]
+    return sorted(each for each in track.overrides.values() if each.time > track.guard_changed)
 
 
 def _plan_revision(project: Project, lesson: Lesson, revision: Revision, notes: list[str]) -> LessonPlan:

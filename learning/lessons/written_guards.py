@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Union
 
 from learning.base.errors import AfterwordError
@@ -79,19 +79,56 @@ def changed_guard(lesson: Lesson, given: Any) -> Any:
     )
 
 
+def excepted(lesson: Lesson, key: str, values: Sequence[str]) -> Any:
+    """The lesson's guard with an exception that the user has named, or the reason why it cannot have it."""
+    if guard := with_exception(lesson.guard, key, values):
+        return guard
+    first = parse_guards(lesson.guard)[0]
+    if others := first.unless.keys() - {key}:
+        raise AfterwordError(
+            f"The guard of {lesson.name} has an exception by {min(others)}, and cannot have one by {key} too",
+            f"Name this case with --{min(others)}, or give a whole new guard with `afterword lessons guard`.",
+        )
+    # A value that no guard could have is refused here, in the language's own words.
+    parse_guards({"command": "x", "unless": {key: list(values)}})
+    raise AfterwordError(f"The guard of {lesson.name} cannot have an exception by {key}", "Try another kind.")
+
+
 def with_action(guard: object, action: str) -> Any:
-    """The guard with another action, or None if it cannot have it. Of a list, those change that can."""
+    return with_key(guard, "action", action)
+
+
+def with_key(guard: object, key: str, value: object) -> Any:
+    """The guard with this key set, or None if it cannot have it. Of a list, those change that can."""
     if isinstance(guard, list):
-        return _each_that_can(guard, lambda each: with_action(each, action))
+        return _each_that_can(guard, lambda each: with_key(each, key, value))
     if not isinstance(guard, dict):
         return None
-    result = {key: value for key, value in guard.items() if key.lower() != "action"}
-    result["action"] = action
+    result = {name: old for name, old in guard.items() if name.lower() not in (key, "action")}
+    result[key] = value
+    for name, action in guard.items():  # last, where people write it
+        if name.lower() == "action":
+            result.setdefault("action", action)
     try:
         parse_guards(result)
     except AfterwordError:
         return None
     return result
+
+
+def with_exception(guard: object, key: str, values: Sequence[str]) -> Any:
+    """The guard with these values under `unless`, or None if it cannot have them.
+
+    All the keys of an `unless` must match, so a second one would take away the exception that it has.
+    """
+    if isinstance(guard, list):
+        return _each_that_can(guard, lambda each: with_exception(each, key, values))
+    unless = parse_guards(guard)[0].unless
+    if not values or unless.keys() - {key}:
+        return None
+    old = next(iter(unless.values()), ())
+    merged = list(dict.fromkeys([*old, *values]))
+    return with_key(guard, "unless", {key: merged if len(merged) > 1 else merged[0]})
 
 
 def stricter(lesson: Lesson) -> Any:

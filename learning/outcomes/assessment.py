@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from math import comb
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from learning.base.clock import timestamp
+from learning.activity.pauses import Pause, paused_lessons
+from learning.base.clock import DAY, parse_day, timestamp
 from learning.base.strings import clip, count, one_line
+from learning.base.switches import is_on
+from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
 from learning.index.roster import RosterEntry
 from learning.outcomes.mistakes import BY_WORDS, detectors_of
 from learning.outcomes.occurrences import count_occurrences
+from learning.outcomes.overrides import Override
 from learning.outcomes.repeats import PROSE, Repeat
 from learning.outcomes.tallies import ACTS, KINDS, Book, Mark, Tally, Track
 from learning.outcomes.writing import Voice
@@ -21,12 +27,16 @@ from learning.text.inert import visible
 
 MIN_CONVERSATIONS = 5
 BY_CHANCE = 0.1  # a fall that luck alone would give more often than this is no evidence
+_OPEN_DAYS = 30  # after which an override that led to nothing is only history
+_OVERRULED = 3  # calls that an `ask` guard put to the user, all allowed. One is what such a guard is for.
 
-Status = Literal["recurring", "guarded", "rarer", "working", "too-early", "unseen"]
+Status = Literal["recurring", "paused", "overridden", "guarded", "rarer", "working", "too-early", "unseen"]
 
 # In the order in which they are shown: what needs attention comes first.
 LABELS: dict[Status, str] = {
     "recurring": "still happening",
+    "paused": "paused",
+    "overridden": "overridden",
     "guarded": "held by its guard",
     "rarer": "rarer",
     "working": "working",
@@ -48,17 +58,19 @@ class Saying(NamedTuple):
 
 
 class Counted(NamedTuple):
-    """A mark, and which of `KINDS` it was counted as."""
+    """A mark, and what it was counted as: one of `KINDS`, overridden or estimated."""
 
     kind: str
     mark: Mark
 
     @property
     def is_mistake(self) -> bool:
-        return self.kind not in ACTS
+        return self.kind in ("before", "after", "estimated")
 
     @property
     def name(self) -> str:
+        if self.kind == "estimated":
+            return "may be a repeat"
         return "mistake" if self.is_mistake else self.kind
 
 
@@ -93,6 +105,8 @@ class Outcome:
     since: Period
     status: Status
     reason: str
+    pause: Pause | None  # one that holds now
+    unsettled: list[Override]  # those that the guard has not been changed or confirmed since; oldest first
 
     @property
     def label(self) -> str:
@@ -100,7 +114,13 @@ class Outcome:
 
     @property
     def advice(self) -> str:
-        """What to do about a lesson whose mistake goes on."""
+        """What to do about a lesson whose mistake goes on, or whose guard is in the way."""
+        name = self.name.removeprefix("lesson_")
+        exception = f"`afterword lessons except {name}` offers an exception"
+        if self.status == "paused":
+            return f"{exception}, and `afterword guard on {name}` resumes it."
+        if self.status == "overridden":
+            return f"{exception} for such cases."
         if self.status != "recurring":
             return ""
         if not self.guard:
@@ -108,8 +128,19 @@ class Outcome:
         if self.guard in ("remind", "tell") or not self.watched:
             return "Its guard is only a reminder; `/aprende --review` can tighten the lesson."
         if not self.since.affected:
-            return "Its guard did not see this; `/aprende --review` can widen it."
+            return "Its guard did not see this."
         return "If that was after it got its guard, see in `afterword guard list` that the guard is on."
+
+    @property
+    def overrides(self) -> list[Override]:
+        return sorted(self.track.overrides.values())
+
+    @property
+    def times_broken(self) -> int:
+        """How often the mistake has been made or corrected since it was saved, estimates aside."""
+        track = self.track
+        made = track.after.older + len(track.in_the_work(track.after))
+        return max(made, sum(not saying.estimated for saying in self.said_since))
 
     @property
     def counted_by(self) -> str:
@@ -118,19 +149,24 @@ class Outcome:
         return self.track.method
 
     def total(self, kind: str) -> int:
+        if kind == "overridden":
+            return len(self.track.overrides)
         return self.track.tallies[kind].total
 
     def marks(self) -> list[Counted]:
         """Everything that was counted, oldest first. Each saying of the lesson shows as a mistake."""
-        counted = []
+        sayings = {}
+        for saying in (*self.said_before, *self.said_since):
+            kind = "before"
+            if saying.time > self.track.saved:
+                kind = "estimated" if saying.estimated else "after"
+            sayings[Mark(saying.time, saying.conversation, saying.words)] = kind
+        counted = [Counted(kind, mark) for mark, kind in sayings.items()]
         for kind in KINDS:
-            counted += [Counted(kind, mark) for mark in self.track.tallies[kind].marks.values()]
-        known = {each.mark for each in counted}
-        for kind, sayings in (("before", self.said_before), ("after", self.said_since)):
-            for saying in sayings:
-                mark = Mark(saying.time, saying.conversation, saying.words)
-                if mark not in known:
-                    counted.append(Counted(kind, mark))
+            marks = self.track.tallies[kind].marks.values()
+            counted += [Counted(kind, mark) for mark in marks if mark not in sayings]
+        for each in self.overrides:
+            counted.append(Counted("overridden", Mark(each.time, each.conversation, each.call)))
         return sorted(counted, key=lambda each: each.mark.time)
 
     def as_json(self) -> dict[str, Any]:
@@ -141,7 +177,9 @@ class Outcome:
                 "before": [saying.as_json() for saying in self.said_before],
                 "after": [saying.as_json() for saying in self.said_since],
             },
-            **{kind.replace(" ", "_"): self.total(kind) for kind in KINDS},
+            **{kind.replace(" ", "_"): self.total(kind) for kind in (*KINDS, "overridden")},
+            "overrides": [_override_json(override) for override in self.overrides],
+            "paused": self.pause is not None,
             "conversations": {"before": self.before.conversations, "after": self.since.conversations},
             "status": self.status,
             "reason": self.reason,
@@ -155,6 +193,16 @@ class Outcome:
                 "source": self.source,
             },
         }
+
+
+def _override_json(override: Override) -> dict[str, str]:
+    return {
+        "time": timestamp(override.time),
+        "conversation": override.conversation,
+        "how": override.how,
+        "call": override.call,
+        "words": override.words,
+    }
 
 
 @dataclass(frozen=True)
@@ -175,9 +223,12 @@ class Report:
 def build_report(project: Project) -> Report:
     """Bring the project's counts up to date, and assess each lesson."""
     counts = count_occurrences(project)
-    outcomes = [
-        _outcome(entry, counts.book, counts.repeats.get(entry.lesson.name, [])) for entry in counts.entries
-    ]
+    paused = paused_lessons(str(project.root), session_id())
+    outcomes = []
+    for entry in counts.entries:
+        name = entry.lesson.name
+        pause = paused.get(name) if entry.guards else None
+        outcomes.append(_outcome(entry, counts.book, counts.repeats.get(name, []), pause))
     outcomes.sort(key=_urgency)
     prose = {}
     for name, repeats in counts.repeats.items():
@@ -188,6 +239,8 @@ def build_report(project: Project) -> Report:
         notes.append(
             f"Left out: {count(counts.waiting, 'lesson')} that you have yet to accept (`afterword trust`)."
         )
+    if not is_on("guards", project.root) and any(entry.guards for entry in counts.entries):
+        notes.append("Guards are off in this project. `afterword guard on` turns them on.")
     if not counts.complete:
         notes.append("The history is large, so only its newest transcripts were read this time.")
     return Report(_plain(project.root.name), outcomes, prose, notes)
@@ -199,7 +252,7 @@ def _urgency(outcome: Outcome) -> tuple[float, ...]:
     return list(LABELS).index(outcome.status), -len(outcome.said_since), -track.after.total, -track.saved
 
 
-def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat]) -> Outcome:
+def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat], pause: Pause | None) -> Outcome:
     lesson = entry.lesson
     track = book.lessons[lesson.name]
     searched = {name: start for name, start in book.conversations.items() if start >= track.counted_from}
@@ -209,7 +262,18 @@ def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat]) -> Outcome:
     before = Period(earlier, _affected(track, track.before))
     since = Period(_conversations_since(track, searched, said_since), _affected(track, track.after))
     watched = bool(detectors_of(entry))
-    status, reason = judge(before, since, _held(entry, track), len(said_since), watched)
+    held = _held(entry, track)
+    estimates = sum(saying.estimated for saying in said_since)
+    status, reason = judge(before, since, held, len(said_since) - estimates, watched, estimates)
+    unsettled = _unsettled(entry, track)
+    if pause:
+        status = "paused"
+        reason = f"Its guard is paused {pause.span}. What the agent does meanwhile is not counted."
+    elif unsettled and status != "recurring":
+        status = "overridden"
+        reason = "You overrode its guard, which is neither a mistake nor a repeat."
+        if held:
+            reason += f" It also stopped {count(held, 'attempt')}."
     return Outcome(
         name=_plain(lesson.name),
         title=_plain(lesson.title),
@@ -227,7 +291,27 @@ def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat]) -> Outcome:
         since=since,
         status=status,
         reason=reason,
+        pause=pause,
+        unsettled=unsettled,
     )
+
+
+def _unsettled(entry: RosterEntry, track: Track) -> list[Override]:
+    """The overrides that still call for a narrower guard."""
+    if not entry.guard:
+        return []
+    since = max(track.guard_changed, time.time() - _OPEN_DAYS * DAY)
+    confirmed = parse_day(entry.lesson.validated) or date.min
+    found = sorted(
+        override
+        for override in track.overrides.values()
+        if override.time > since and date.fromtimestamp(override.time) >= confirmed
+    )
+    if entry.guard.action == "ask":
+        asked = [ref for ref, mark in track.tallies["asked"].marks.items() if mark.time > since]
+        if len(asked) < _OVERRULED or not all(ref in track.overrides for ref in asked):
+            return [override for override in found if override.how == "paused"]
+    return found
 
 
 def _conversations_since(track: Track, starts: dict[str, float], said_since: list[Saying]) -> int:
@@ -263,11 +347,13 @@ def _affected(track: Track, mistakes: Tally) -> int:
 
 def _held(entry: RosterEntry, track: Track) -> int:
     """How often the guard stopped the mistake. A finish sent back for something counts once that is done."""
+    overruled = {override.calls[0] for override in track.overrides.values() if override.answers_a_denial}
+    blocked = track.blocked.total - len(overruled)
     if any(guard.at_finish and guard.needs for guard in entry.guards):
-        return track.blocked.total + min(track.sent_back.total, track.put_right.total)
+        return blocked + min(track.sent_back.total, track.put_right.total)
     if detectors_of(entry):
-        return track.blocked.total + track.sent_back.total
-    return track.blocked.total
+        return blocked + track.sent_back.total
+    return blocked
 
 
 def _plain(text: str) -> str:
@@ -275,12 +361,13 @@ def _plain(text: str) -> str:
 
 
 def judge(
-    before: Period, since: Period, held: int, repeats: int = 0, watched: bool = True
+    before: Period, since: Period, held: int, repeats: int = 0, watched: bool = True, estimates: int = 0
 ) -> tuple[Status, str]:
     """What the counts allow us to say about a lesson, and the reason in a sentence.
 
     `held` is how often the guard stopped the mistake, and `repeats` how often the user has said the lesson
-    since. Unless the agent's work is `watched` for the mistake, finding nothing shows nothing.
+    since. Unless the agent's work is `watched` for the mistake, finding nothing shows nothing. `estimates`
+    are turns that only look like repeats: too often wrong to fault a lesson, but enough to withhold praise.
     """
     passed = count(since.conversations, "conversation")
     fell = since.conversations >= MIN_CONVERSATIONS and chance_of_fall(before, since) <= BY_CHANCE
@@ -294,6 +381,8 @@ def judge(
         return "recurring", "The agent still needs to be told."
     if held:
         return "guarded", f"The guard stopped {count(held, 'attempt')}, and none got through."
+    if estimates:
+        return "unseen", "That rests on like words alone. `/aprende --history` has a model judge it."
     if fell:
         return "working", f"Not once in {passed} since, against {earlier}."
     if not since.conversations:

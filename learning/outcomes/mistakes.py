@@ -117,7 +117,9 @@ def _shows_a_mistake(guard: Guard, lesson: Lesson) -> bool:
     """
     if guard.action == "tell" or guard.is_on_a_prompt:
         return False
-    if guard.needs or guard.unless or guard.branch or guard.reply or guard.error:
+    # These exemptions name the right way to do it. The others only leave some occasions out.
+    has_a_right_way = bool(guard.unless.keys() - {"path", "prompt"})
+    if guard.needs or has_a_right_way or guard.branch or guard.reply or guard.error:
         return True
     if guard.at_finish:
         return False

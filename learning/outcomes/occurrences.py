@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from learning.activity import ledger
+from learning.activity.pauses import Pause, read_pauses
 from learning.base.clock import DAY, parse_day, parse_time
 from learning.documents.lessons import Lesson
+from learning.guards.keys import describe_all
 from learning.hosts.project import Project
 from learning.index.freshness import accepted_path
 from learning.index.roster import RosterEntry, global_roster, project_roster
 from learning.outcomes.mistakes import Search, counts_words, detectors_of, method_by, method_of, search
+from learning.outcomes.overrides import Overrides
 from learning.outcomes.repeats import Repeat, read_repeats
 from learning.outcomes.tallies import Book, Mark, Track, open_book
 
@@ -36,17 +39,6 @@ def record_baseline(project: Project, lessons: Sequence[Lesson]) -> None:
     """Note that these lessons were saved just now, with each earlier mistake, since transcripts expire."""
     if lessons:
         count_occurrences(project, lessons, just_saved=True)
-
-
-def times_broken(project: Project, lessons: Sequence[Lesson]) -> dict[str, int]:
-    """For each lesson's name, how often its mistake has happened, or been corrected, since it was saved."""
-    counts = count_occurrences(project, lessons)
-    broken = {}
-    for lesson in lessons:
-        track = counts.book.lessons[lesson.name]
-        repeated = sum(repeat.time > track.saved for repeat in counts.repeats.get(lesson.name, ()))
-        broken[lesson.name] = max(track.after.total, repeated)
-    return broken
 
 
 def count_occurrences(
@@ -82,6 +74,9 @@ def count_occurrences(
         if act.event in ("blocked", "asked"):
             excused.add(act.tool_use_id)
 
+    all_pauses = read_pauses(str(project.root))
+    overrides = Overrides(project)
+
     with open_book(project) as book:
         for conversation, start in found.conversations.items():
             book.conversations[conversation] = min(start, book.conversations.get(conversation, start))
@@ -97,8 +92,11 @@ def count_occurrences(
             _widen(track, found)
             _adopt_method(track, entry, found)
             _add_acts(track, entry, acts_of[name], found)
+            pauses = [pause for pause in all_pauses if pause.lesson == name]
+            _add_overrides(track, entry, overrides, acts_of[name], pauses)
             for ref, mark in found.mistakes[name].items():
-                if ref not in excused:
+                is_paused = any(pause.covers(mark.time, mark.conversation) for pause in pauses)
+                if ref not in excused and not is_paused:
                     track.add_mistake(ref, mark)
             _add_words(track, entry, repeats.get(name, []), found)
     return Counts(entries, book, repeats, unreadable, len(local.waiting), found.complete)
@@ -170,13 +168,32 @@ def _add_acts(track: Track, entry: RosterEntry, acts: Iterable[ledger.LedgerEntr
             track.after.add(act.tool_use_id, mark)
 
 
+def _add_overrides(
+    track: Track, entry: RosterEntry, finder: Overrides, acts: list[ledger.LedgerEntry], pauses: list[Pause]
+) -> None:
+    """Record the overrides since it was saved, and when its guard last changed, which settles them."""
+    for ref, override in list(finder.new(acts, pauses, track.overrides)):
+        if override.time + 1 > track.saved:
+            track.overrides[ref] = override
+    guard = describe_all(entry.guards)
+    if track.guard and track.guard != guard:
+        track.guard_changed = min(entry.lesson.path.stat().st_mtime, time.time())
+    track.guard = guard
+
+
 def _add_words(track: Track, entry: RosterEntry, repeats: list[Repeat], found: Search) -> None:
     """Count the times that the user said the lesson: as mistakes too, if the agent's work shows none."""
     name = entry.lesson.name
     judged = {repeat.ref: Mark(repeat.time, repeat.conversation, repeat.words) for repeat in repeats}
     # A correction in a conversation where the mistake was seen is that same mistake.
     failed_in = {mark.conversation for mark in found.mistakes[name].values()}
+    # Words that led to an override name the lesson, and ask for its opposite.
+    overriding = {ref for override in track.overrides.values() for ref in override.turns} - judged.keys()
+    for ref in overriding:
+        track.excuse(ref)
     for ref, mark in (found.said[name] | judged).items():
+        if ref in overriding:
+            continue
         track.said.add(ref, mark)
         if counts_words(entry) and mark.conversation not in failed_in:
             track.add_mistake(ref, mark)

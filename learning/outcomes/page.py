@@ -15,18 +15,21 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from learning.base.clock import DAY
 from learning.base.errors import AfterwordError
+from learning.base.home import ensure_home
+from learning.base.store import write_private
 from learning.base.strings import count
 from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.hosts.project import Project
 from learning.outcomes import wording
 from learning.outcomes.assessment import Counted, Outcome, Report
-from learning.outcomes.tallies import KINDS
+from learning.outcomes.tallies import ACTS
 
 _SIGNATURE = b'<meta name="generator" content="afterword">'
 _STACK = 3  # marks drawn in one column; the last stands for any more
 _COLUMN = 2.2
 _MARGIN = 3.0
+_ORDER = ("before", "after", "estimated", "overridden", *ACTS)  # from the axis outwards
 _SHAPES = {"sent back": "blocked", "put right": "recalled", "told": "reminded"}  # kinds that borrow one
 
 
@@ -42,6 +45,14 @@ def render_page(report: Report) -> str:
     return templates.get_template("page.html").render(
         report=report, now=time.time(), wording=wording, lay_out=lay_out, count=count
     )
+
+
+def keep_page(report: Report, project: Project) -> Path:
+    """Write the page in our own folder, where only its owner can read it and no commit can take it."""
+    ensure_home()
+    path = project.state("report.html")
+    write_private(path, render_page(report).encode(errors="replace"))
+    return path
 
 
 def write_page(report: Report, project: Project, path: Path) -> None:
@@ -104,7 +115,7 @@ def lay_out(outcome: Outcome, now: float) -> Timeline:
 
 def _stacked(stack: list[Counted], x: float) -> list[Dot]:
     """The dots of one column, on one side of the axis."""
-    shown = sorted(stack, key=lambda each: KINDS.index(each.kind))[:_STACK]
+    shown = sorted(stack, key=lambda each: _ORDER.index(each.kind))[:_STACK]
     dots = []
     for height, counted in enumerate(shown, 1):
         dot = Dot(

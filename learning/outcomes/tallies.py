@@ -16,6 +16,7 @@ from learning.base.home import ensure_home
 from learning.base.store import LONG_WAIT, locked, write_private
 from learning.base.strings import short_path
 from learning.hosts.project import Project
+from learning.outcomes.overrides import Override
 
 ACTS = ("blocked", "sent back", "put right", "asked", "reminded", "told", "recalled")  # the ledger's events
 KINDS = ("before", "after", *ACTS)
@@ -71,6 +72,9 @@ class Track(BaseModel):
     mixed: bool = False  # some marks were counted by an earlier method
     seen: float = 0
     tallies: dict[str, Tally] = Field(default_factory=dict)  # by one of KINDS, or "said"
+    overrides: dict[str, Override] = Field(default_factory=dict)  # by the id of the call or the pause
+    guard: str = ""  # in words
+    guard_changed: float = 0
 
     def model_post_init(self, context: object) -> None:
         for kind in (*KINDS, "said"):  # an earlier version stored fewer
@@ -106,6 +110,11 @@ class Track(BaseModel):
     def add_mistake(self, ref: str, mark: Mark) -> None:
         tally = self.before if mark.time <= self.saved else self.after
         tally.add(ref, mark)
+
+    def excuse(self, ref: str) -> None:
+        """Take back a turn that was counted as a repeat before it was known to be none."""
+        for tally in (self.said, self.after):
+            tally.marks.pop(ref, None)
 
     def forget_mistakes(self) -> None:
         self.tallies.update(before=Tally(), after=Tally())

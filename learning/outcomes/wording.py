@@ -8,9 +8,12 @@ from collections.abc import Iterator
 
 from learning.base.strings import count
 from learning.outcomes.assessment import Outcome, Report, Saying
+from learning.outcomes.overrides import Override
 
 NO_LESSONS = "This project has no lessons yet. After a correction, run /aprende in Claude Code to save one."
-OPTIONAL_ACTS = ("sent back", "put right", "asked", "reminded", "told")  # shown only if they happened
+_DEEDS = ("blocked", "sent back", "put right", "asked", "reminded", "told", "overridden")
+DONE = "Since it was saved"
+SEARCHED = "Found by replaying transcripts"
 _QUOTED = 3
 _SAVED = {"project": "Saved", "global": "Saved for all projects", "team": "Accepted from the repository"}
 
@@ -38,8 +41,12 @@ def _lesson_lines(outcome: Outcome) -> Iterator[str]:
     yield f"  {repeats(outcome)}"
     for saying in to_quote(outcome):
         yield f"    {day(saying.time)}  {quoted(saying)}"
+    for override in outcome.overrides[-_QUOTED:]:
+        yield f"    {day(override.time)}  {overridden(override)}"
     yield f"  {outcome.reason} {outcome.advice}".rstrip()
-    yield f"  {' · '.join(_figures(outcome))}"
+    yield f"  {deeds_line(outcome)}"
+    before = f"{outcome.total('before'):,} before, in {count(outcome.before.conversations, 'conversation')}"
+    yield f"  {SEARCHED}: {before} · {outcome.total('after'):,} after, in {outcome.since.conversations:,}"
     track = outcome.track
     for name, tally in (("mistake", track.after), ("block", track.blocked)):
         if marks := track.in_the_work(tally):
@@ -49,20 +56,33 @@ def _lesson_lines(outcome: Outcome) -> Iterator[str]:
     yield f"  {origin(outcome)}"
 
 
-def _figures(outcome: Outcome) -> Iterator[str]:
-    track = outcome.track
-    yield f"before {track.before.total:,} in {count(outcome.before.conversations, 'conversation')}"
-    yield f"after {track.after.total:,} in {outcome.since.conversations:,}"
-    for kind in ("blocked", *OPTIONAL_ACTS, "recalled"):
-        if outcome.total(kind) or kind not in OPTIONAL_ACTS:
-            yield f"{kind} {outcome.total(kind):,}"
+def deeds(outcome: Outcome) -> dict[str, int]:
+    """What the lesson has really done, as the hooks recorded it. No replay enters into this."""
+    return {kind: outcome.total(kind) for kind in (*_DEEDS, "recalled") if outcome.total(kind)}
+
+
+def deeds_line(outcome: Outcome) -> str:
+    done = " · ".join(f"{kind} {total:,}" for kind, total in deeds(outcome).items())
+    return f"{DONE}: {done or 'it has not acted'}"
+
+
+def overridden(override: Override) -> str:
+    """What the user did, and why."""
+    sentence = f"You allowed `{override.call}`"
+    if override.how == "paused":
+        sentence = "You paused the guard"
+        if override.call:
+            sentence += f" after it spoke on `{override.call}`"
+    return f"{sentence}: “{override.words}”" if override.words else sentence
 
 
 def repeats(outcome: Outcome) -> str:
     """The answer to "did I have to say it again?"."""
     answer = "No repeat was found since it was saved"
     if outcome.said_since:
-        answer = f"You said it again {_times(outcome.said_since)} since it was saved"
+        is_certain = not all(saying.estimated for saying in outcome.said_since)
+        verb = "said" if is_certain else "may have said"
+        answer = f"You {verb} it again {_times(outcome.said_since)} since it was saved"
     if outcome.said_before:
         answer += f"; you said it {_times(outcome.said_before)} before"
     return answer + "."

@@ -6,8 +6,9 @@ import pytest
 from learning.guards import replay as replay_module
 from learning.guards.language import parse_guard
 from learning.guards.messages import DENIAL
-from learning.guards.replay import replay
+from learning.guards.replay import Taught, replay, replay_lessons
 from learning.hosts.project import Project
+from tests.support.lessons import LESSON, propose, save
 from tests.support.transcripts import Conversation
 
 NPM = {"command": "npm", "action": "deny"}
@@ -194,3 +195,73 @@ def test_it_warns_of_a_guard_that_would_nag(project, turns, nags):
         past.assistant("Done.")
     result = replayed(project, LINT)
     assert result.nags == ("narrower glob" in result.lines()[-1]) == nags
+
+
+def in_its_lesson(project, raw, advice, *tellings):
+    ((result,),) = replay_lessons([Taught([parse_guard(raw)], advice, tellings)], Project.at(project))
+    return result
+
+
+@pytest.mark.parametrize("words", ["we're a pnpm shop", "このリポジトリは pnpm です"])
+def test_the_call_that_taught_the_lesson_counts_for_its_guard(project, words):
+    past = Conversation(project)
+    past.bash("npm install")
+    for _ in range(8):
+        past.bash("ls")
+    past.user(words)
+    result = in_its_lesson(project, NPM, "Use pnpm", words)
+    assert [hit.outcome for hit in result.hits] == ["corrected"]
+    assert "too broad" not in "".join(result.lines())
+
+
+def test_so_does_one_just_before_an_interrupt(project):
+    past = Conversation(project)
+    past.bash("npm install")
+    past.interrupt()
+    past.user("hmm")
+    assert replayed(project).lines()[-1].endswith("npm install  (you interrupted the agent)")
+
+
+@pytest.mark.parametrize(
+    ("command", "advice", "missed"),
+    [
+        ("pytest", "Run the tests with `uv run pytest`", {"poetry run pytest"}),
+        ("pytest", "Run the tests through uv", {"poetry run pytest"}),
+        ("git push --force", "Push with --force-with-lease", set()),
+        ("git push --force", "Never rewrite what was pushed", {"git push --force-with-lease"}),
+    ],
+)
+def test_the_remedy_is_never_offered_as_a_spelling(project, command, advice, missed):
+    Conversation(project).bash("uv run pytest; poetry run pytest; git push --force-with-lease")
+    assert set(in_its_lesson(project, {"command": command, "action": "deny"}, advice).near_misses) == missed
+
+
+def test_no_hit_is_put_down_to_a_misfit_or_to_prevention(project):
+    past = Conversation(project)
+    for _ in range(40):
+        past.user("Go on.")
+    past.bash("yarn add left-pad")
+    past.user("No, that's wrong, use pnpm.")
+    assert "preventive" in in_its_lesson(project, NPM, "Use pnpm").lines()[-1]
+    assert "misses the very mistake" in in_its_lesson(project, NPM, "Use pnpm", "use pnpm").lines()[-1]
+
+
+def test_guards_that_are_each_quiet_enough_may_nag_together(afterword, project):
+    past = Conversation(project)
+    for turn in range(20):
+        past.user("Go on.")
+        if turn < 3:
+            past.edit(project / "a.go", "a", "b")
+            past.bash("npm ci")
+        past.assistant("Done.")
+    drafted = [{**LESSON, "guard": NPM}, {**LESSON, "title": "Lint first", "guard": LINT}]
+    warning = "Warning: together, these 2 guards would have spoken 6 times: 30 for each 100 prompts."
+    assert warning in propose(afterword, *drafted)["listing"]
+    save(afterword, *drafted)
+    assert warning in afterword("guard", "test").out
+    assert warning in afterword("review").out
+    report = afterword("guard", "test", "--json").json
+    assert (report["prompts"], report["per_100_prompts"]) == (20, 30)
+    kinds = {row["lesson"]: {each["sends_back"] for each in row["firings"]} for row in report["guards"]}
+    assert kinds == {"lesson_lint-first": {True}, "lesson_use-pnpm-in-this-repo": {False}}
+    assert not any(row["nags"] for row in report["guards"])

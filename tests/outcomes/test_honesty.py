@@ -6,10 +6,9 @@ import pytest
 
 from learning.base.clock import DAY
 from learning.hosts.project import Project
-from learning.outcomes.occurrences import times_broken
 from learning.outcomes.repeats import record_repeat
 from learning.outcomes.tallies import Mark, open_book
-from tests.support.outcomes import NPM, block, note, save_lesson
+from tests.support.outcomes import NPM, block, note, save_lesson, times_broken
 from tests.support.transcripts import Conversation
 
 NAME, DRAFTS = "lesson_x", "Open pull requests as drafts"
@@ -37,11 +36,12 @@ def judged(project, words, days_ago, ref="", lesson=NAME):
     [
         {"command": "git commit", "action": "remind"},
         {"command": "git commit", "action": "tell"},
+        {"command": "git commit", "unless": {"prompt": "wip"}, "action": "remind"},
         {"at": "finish", "changed": "*.go", "action": "deny"},
     ],
 )
 def test_the_occasion_for_a_lesson_is_no_mistake(project, reported, guard):
-    lesson = save_lesson(project, NAME, "Keep commit subjects short", guard=guard, days_ago=9)
+    save_lesson(project, NAME, "Keep commit subjects short", guard=guard, days_ago=9)
     for days in range(6):
         chat = Conversation(project, days_ago=days)
         chat.edit(project / "a.go", "a", "b")
@@ -49,7 +49,7 @@ def test_the_occasion_for_a_lesson_is_no_mistake(project, reported, guard):
         chat.assistant("Done.")
     chat.path.unlink()
     assert reported("after", "reminded", "status") == (0, 6, "unseen")
-    assert times_broken(Project.at(project), [lesson]) == {NAME: 0}
+    assert times_broken(project) == [0]
 
 
 def test_commits_that_were_once_counted_as_mistakes_are_dropped(project, reported):
@@ -109,12 +109,12 @@ def test_it_leads_with_the_users_words_and_marks_the_estimates(afterword, projec
 
 
 def test_a_repeat_outweighs_a_guard_that_saw_nothing_get_through(afterword, project, reported):
-    lesson = save_lesson(project, NAME, "Use pnpm", guard=NPM, days_ago=5)
+    save_lesson(project, NAME, "Use pnpm", guard=NPM, days_ago=5)
     block(Conversation(project), NAME, "npm ci")
     judged(project, "npx is the same thing", 1)
     assert reported("after", "blocked", "status") == (0, 1, "recurring")
     assert "Its guard did not see this" in afterword("report").out
-    assert times_broken(Project.at(project), [lesson]) == {NAME: 1}
+    assert times_broken(project) == [1]
 
 
 def test_silence_is_not_taken_for_success(project, reported):

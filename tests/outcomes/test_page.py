@@ -36,7 +36,7 @@ def test_the_page_in_a_browser(project, html, scheme, width):
         assert page.locator("svg.timeline").count() == 4
 
         card = page.locator("article", has_text="Use pnpm in this repo")
-        assert card.locator("dd b").all_inner_texts() == ["11", "0", "4", "0"]
+        assert card.locator("dd b").all_inner_texts() == ["11", "0", "4"]
         centres = "all => all.map(each => (box => box.x + box.width / 2)(each.getBoundingClientRect()))"
         before, saved, blocked = (
             card.locator(part).evaluate_all(centres)

@@ -10,9 +10,9 @@ from learning.base.clock import DAY
 from learning.base.switches import set_switch
 from learning.hosts.project import Project
 from learning.outcomes import tallies
-from learning.outcomes.occurrences import count_occurrences, times_broken
+from learning.outcomes.occurrences import count_occurrences
 from tests.support.guards import start
-from tests.support.outcomes import NPM, block, note, save_lesson, six_weeks, write_lesson
+from tests.support.outcomes import NPM, block, note, save_lesson, six_weeks, times_broken, write_lesson
 from tests.support.secrets import SECRETS, leaks, leaks_under
 from tests.support.transcripts import Conversation
 
@@ -36,14 +36,12 @@ def expire(project):
 def test_six_weeks_in_words(afterword, project):
     six_weeks(project)
     lines = afterword("report").out.split("\n")
-    assert (
-        lines[0]
-        == "4 lessons in shop: 1 still happening, 1 held by its guard, 1 working, 1 too early to tell."
-    )
+    assert lines[0] == "4 lessons in shop: 1 still happening, 1 overridden, 1 held by its guard, 1 working."
     at = lines.index("Use pnpm in this repo: held by its guard")
-    numbers, latest, method, origin = lines[at + 3 : at + 7]
+    done, searched, latest, method, origin = lines[at + 3 : at + 8]
     assert lines[at + 1] == "  No repeat was found since it was saved."
-    assert numbers == "  before 11 in 15 conversations · after 0 in 16 · blocked 4 · recalled 0"
+    assert done == "  Since it was saved: blocked 4"
+    assert searched == "  Found by replaying transcripts: 11 before, in 15 conversations · 0 after, in 16"
     assert latest.split()[:2] + latest.split()[3:] == ["Latest", "block:", "npm", "install"]
     assert method == "  Counts calls that match its guard: the command `npm`."
     assert origin.endswith("as lesson_use-pnpm, from “no, this project uses pnpm”.")
@@ -51,7 +49,7 @@ def test_six_weeks_in_words(afterword, project):
 
 def test_counts_outlive_the_transcripts_and_the_ledger(project, counts):
     Conversation(project, days_ago=9).bash("npm install")
-    lesson = save_lesson(project, NAME, TITLE, guard=NPM, days_ago=5)
+    save_lesson(project, NAME, TITLE, guard=NPM, days_ago=5)
     expire(project)
     chat = Conversation(project, days_ago=1)
     for command in ("npm ci", "cd web && npm test", "pnpm install", "grep npm README.md"):
@@ -62,7 +60,7 @@ def test_counts_outlive_the_transcripts_and_the_ledger(project, counts):
     Project.at(project).state("ledger.jsonl").unlink()
     assert counts() == (1, 2, 1)
     assert counts("conversations") == ({"before": 1, "after": 1},)
-    assert times_broken(Project.at(project), [lesson]) == {NAME: 2}
+    assert times_broken(project) == [2]
 
 
 @pytest.mark.parametrize(("days", "capture", "after"), [(8, True, 1), (6, True, 0), (8, False, 0)])

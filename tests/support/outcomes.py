@@ -7,9 +7,12 @@ from unittest.mock import patch
 from learning.activity import ledger
 from learning.base.clock import DAY, timestamp
 from learning.documents.lessons import parse_lesson
+from learning.guards.engine import ASK_MARK
 from learning.guards.messages import DENIAL
 from learning.hosts.project import Project
+from learning.outcomes.assessment import build_report
 from learning.outcomes.occurrences import record_baseline
+from learning.outcomes.repeats import record_repeat
 from learning.text.frontmatter import render_frontmatter
 from tests.support.transcripts import Conversation
 
@@ -36,6 +39,10 @@ def save_lesson(folder, name, title, *, days_ago=0, **details):
     return lesson
 
 
+def times_broken(folder):
+    return [outcome.times_broken for outcome in build_report(Project.at(folder)).outcomes]
+
+
 def note(chat, lesson, event, call="", days_ago=0):
     with patch.object(ledger, "timestamp", return_value=timestamp(time.time() - days_ago * DAY)):
         ledger.record(Project.at(chat.cwd).root, lesson, event, chat.session, call)
@@ -46,8 +53,13 @@ def block(chat, lesson, command, days_ago=0):
     note(chat, lesson, "blocked", call, days_ago)
 
 
+def allow(chat, lesson, command, days_ago=0):
+    """The agent asks for an exception, and the user says yes."""
+    note(chat, lesson, "asked", chat.bash(f"{ASK_MARK}\n{command}"), days_ago)
+
+
 def six_weeks(folder: Path):
-    """One lesson that a guard holds, one that works, one that does not, and one that is new."""
+    """One lesson that a guard holds, one that works, one that does not, and one that was overridden."""
     lessons = {
         24: (
             "lesson_use-pnpm",
@@ -68,7 +80,7 @@ def six_weeks(folder: Path):
             "lesson_generated-client",
             "Never edit the generated API client",
             {
-                "guard": {"path": "src/generated/**", "action": "ask"},
+                "guard": {"path": "src/generated/**", "action": "deny"},
                 "source": "stop, that file is generated",
             },
         ),
@@ -93,7 +105,19 @@ def _work(chat, day):
         note(chat, "lesson_start-the-database", "recalled", days_ago=day)
     if day in (35, 26, 18, 12, 5):
         chat.assistant("Committed.")
-        chat.user("No, I told you to keep the commit subject short.")
+        words = "No, I told you to keep the commit subject short."
+        turn = chat.user(words)
+        if day != 5:  # /aprende has read all but the last
+            when = time.time() - (day + 0.1) * DAY
+            name = "lesson_short-commit-subjects"
+            record_repeat(
+                Project.at(chat.cwd), name, ref=turn, time=when, conversation=chat.session, words=words
+            )
+    if day == 1:
+        chat.user("Patch the timeout in the generated client by hand, the generator is broken.")
+        edit = {"file_path": str(Path(chat.cwd, "src", "generated", "client.ts"))}
+        note(chat, "lesson_generated-client", "blocked", chat.call("Edit", edit, DENIAL, failed=True), day)
+        note(chat, "lesson_generated-client", "asked", chat.call("Edit", edit), day)
     if day in (14, 5):
         note(chat, "lesson_short-commit-subjects", "recalled", days_ago=day)
     if day in (20, 3):

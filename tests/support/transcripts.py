@@ -14,13 +14,14 @@ REJECTED = "The user doesn't want to proceed with this tool use. The tool use wa
 class Conversation:
     """Each method appends to the file and returns the record's uuid, or the call's id."""
 
-    def __init__(self, cwd, *, path=None, session=None, days_ago=0):
+    def __init__(self, cwd, *, path=None, session=None, days_ago=0, branch=""):
         self.cwd = str(cwd)
         self.session = session or str(uuid.uuid4())
         self.path = Path(path or config_path("projects", slug(self.cwd), f"{self.session}.jsonl"))
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.touch()
         self._age = timedelta(days=days_ago)
+        self._branch = {"gitBranch": branch} if branch else {}
         self._last = None
         sleep(0.001)  # times are in milliseconds, and a later conversation must not tie with an earlier one
 
@@ -41,6 +42,7 @@ class Conversation:
             "cwd": self.cwd,
             "sessionId": self.session,
             "version": "2.1.358",
+            **self._branch,
             **fields,
         }
         with self.path.open("a", encoding="utf-8") as file:

@@ -1,10 +1,13 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 
 import click
 
 from learning.activity.conversation import session_file
+from learning.activity.ledger import read_ledger
+from learning.activity.pauses import read_pauses
 from learning.base.errors import AfterwordError
 from learning.base.store import read_json
 from learning.base.strings import count
@@ -19,11 +22,15 @@ from learning.hosts.tools import ToolUse
 from learning.index.compile import guard_problems, refresh_index
 from learning.index.pausing import ListedGuard, Span, listed_guards, pause, resume, strictest_action
 from learning.index.roster import project_roster
+from learning.outcomes.assessment import Outcome, build_report
+from learning.outcomes.occurrences import count_occurrences
+from learning.outcomes.wording import deeds, deeds_line
 
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."
 _OFF = "Guards are off in this project. `afterword guard on` turns them on."
 _SILENT = "  It is silent here. Suppose what came before with --changed and --ran."
 _WEEK_OF_TRANSCRIPTS = 100 * 1024 * 1024  # bytes; a conversation is waiting to start
+_TODAYS_TRANSCRIPTS = 20 * 1024 * 1024
 
 _project_option = click.option("--project", "only_here", is_flag=True, help="For this project alone.")
 
@@ -148,6 +155,7 @@ def off(lesson: str | None, only_here: bool, conversation: bool, today: bool, wh
     elif today:
         span = "today"
     paused = pause(project, lesson, span, why)
+    count_occurrences(project, max_bytes=_TODAYS_TRANSCRIPTS)  # which records the words that led to it
     name = paused.lesson
     click.echo(f"Paused the guard of {name} {paused.span}. `afterword guard on {name}` resumes it.")
 
@@ -175,8 +183,6 @@ def compile_index() -> None:
 @click.argument("root")
 def store_counts(root: str) -> None:
     """A hook runs this once a week, so that the report's counts outlive the transcripts."""
-    from learning.outcomes.occurrences import count_occurrences
-
     count_occurrences(Project.at(root), max_bytes=_WEEK_OF_TRANSCRIPTS)
 
 
@@ -224,14 +230,25 @@ def _replay(project: Project, as_json: bool) -> None:
     guards = listed_guards(project)
     lessons = [Taught([each.guard], each.entry.lesson.advice, [each.entry.lesson.source]) for each in guards]
     replays = [result for (result,) in replay_lessons(lessons, project)]
+    outcomes = _outcomes(project)
     rows = []
     lines = []
     for listed, result in zip(guards, replays):
-        rows.append({**_row(listed), **result.as_json()})
-        lines += [_line(listed), *(f"  {line}" for line in result.lines())]
+        outcome = outcomes.get(listed.entry.lesson.path)
+        done = {kind.replace(" ", "_"): total for kind, total in deeds(outcome).items()} if outcome else {}
+        rows.append({**_row(listed), **result.as_json(), "since_saved": done})
+        lines += [_line(listed), f"  {deeds_line(outcome)}."] if outcome else [_line(listed)]
+        lines += [f"  {line}" for line in result.lines()]
     prompts = replays[0].prompts if replays else 0
     report = {"guards": rows, "prompts": prompts, "per_100_prompts": round(total_rate(replays), 1)}
     emit(as_json, report, lines + total_lines(replays) or _NONE)
+
+
+def _outcomes(project: Project) -> dict[Path, Outcome]:
+    """What each lesson has really done. Until one has acted, the history need not be read a second time."""
+    if not read_ledger(project.root) and not read_pauses(str(project.root)):
+        return {}
+    return {outcome.path: outcome for outcome in build_report(project).outcomes}
 
 
 def _switch(project: Project, only_here: bool, *, on: bool) -> str:

@@ -19,6 +19,7 @@ from learning.lessons.holdings import (
 )
 from learning.lessons.managing import (
     edit_by_hand,
+    plan_exception,
     plan_guard,
     plan_restoring,
     plan_retiring,
@@ -131,6 +132,26 @@ def guard(words: tuple[str, ...], guard: str, as_json: bool) -> None:
     also be just an action (deny, ask, remind, tell) or "none".
     """
     _put(plan_guard(Project.here(), " ".join(words), guard), as_json)
+
+
+@command.command("except")
+@_lesson_argument
+@click.option("--prompt", multiple=True, metavar="PHRASE", help="When your message of that turn holds this.")
+@click.option("--command", multiple=True, metavar="COMMAND", help="For this command.")
+@click.option("--path", multiple=True, metavar="GLOB", help="For these files.")
+@click.option("--branch", multiple=True, metavar="GLOB", help="On this branch.")
+@click.option("--text", multiple=True, metavar="TEXT", help="When the call holds this text.")
+@json_option
+def make_exception(words: tuple[str, ...], as_json: bool, **exceptions: tuple[str, ...]) -> None:
+    """Have a guard keep quiet in one kind of case, and see which past firings that loses.
+
+    With no option, it offers one that fits the calls that you let through. An option may be repeated.
+    """
+    given = [key for key, values in exceptions.items() if values]
+    if len(given) > 1:
+        raise click.UsageError("Give one of --prompt, --command, --path, --branch and --text.")
+    key = given[0] if given else ""
+    _put(plan_exception(Project.here(), " ".join(words), key, exceptions.get(key, ())), as_json)
 
 
 def _put(plan: Plan, as_json: bool) -> None:

@@ -10,18 +10,22 @@ import click
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
 from learning.outcomes.assessment import build_report
-from learning.outcomes.page import write_page
+from learning.outcomes.page import keep_page, write_page
 from learning.outcomes.wording import headline, report_lines
 from learning.outcomes.writing import pieces_as_json
 from learning.workflows.prose.rule_book import with_writing
+
+_OUR_FOLDER = "-"
 
 
 @click.command()
 @click.option(
     "--html",
     type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Write a page with a timeline for each lesson.",
+    is_flag=False,
+    flag_value=_OUR_FOLDER,
+    metavar="[FILE]",
+    help="Write a page with a timeline for each lesson. With no FILE, it goes in afterword's folder.",
 )
 @json_option
 def command(html: Path | None, as_json: bool) -> None:
@@ -32,9 +36,12 @@ def command(html: Path | None, as_json: bool) -> None:
     project = Project.here()
     report = with_writing(build_report(project))
     lines = list(report_lines(report))
-    if html:
+    if html == Path(_OUR_FOLDER):
+        html = keep_page(report, project)
+    elif html:
         html = Path(os.path.abspath(html.expanduser()))
         write_page(report, project, html)
+    if html:
         lines = [headline(report), f"Wrote {project.show(html)}"]
     lessons = [outcome.as_json() for outcome in report.outcomes]
     prose = [

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -16,7 +15,7 @@ from learning.doclint.stale import stale_references
 from learning.documents.lessons import Lesson, read_shelf
 from learning.documents.memory_index import INDEX, fullness
 from learning.documents.written_rules import rule_has_changed
-from learning.guards.firings import Replay
+from learning.guards.firings import total_lines
 from learning.guards.keys import ACTIONS
 from learning.guards.language import parse_guards
 from learning.guards.replay import Taught, replay_lessons
@@ -27,17 +26,17 @@ from learning.lessons.actions import MakeRoom, Recheck
 from learning.lessons.candidate import shown_title
 from learning.lessons.lesson_plans import KIND, LessonItem
 from learning.lessons.memory_folder import CROWDED, make_room
+from learning.lessons.narrowing import Narrowing
 from learning.lessons.saving import Run
 from learning.lessons.written_guards import guard_lines, stricter
-from learning.outcomes.occurrences import times_broken
-from learning.outcomes.repeats import read_repeats
+from learning.outcomes.assessment import Outcome, build_report
 from learning.text.inert import visible
 from learning.text.similarity import ALIKE, similarity
 from learning.workflows.aprende.improving import is_news
+from learning.workflows.aprende.noise import Noise, find_noise
 
 PER_RUN = 30
 _EXAMPLES = "a few examples of what you might ask when it matters, so that Claude is reminded of it then."
-_OVERRULED = 3  # times that the user let a call through, with none that they refused
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,7 @@ class LessonToReview:
     twin: str  # a lesson that says much the same
     step: str  # what would make it work better
     outdated: str  # how the written rule that it enforces has changed
+    noise: Noise | None  # if its guard is in the user's way
 
     def concerns(self) -> list[str]:
         found = []
@@ -71,6 +71,8 @@ class LessonToReview:
             "last_validated": self.lesson.validated or None,
             "concerns": self.concerns(),
             "next_step": self.step or None,
+            "firings": self.noise and self.noise.firings,
+            "narrower": self.noise and self.noise.offer and self.noise.offer.as_json(),
         }
 
 
@@ -84,8 +86,9 @@ class Review:
 def review(project: Project, *, retired_too: bool = False) -> Review:
     shelf = read_shelf(project)
     lessons = [lesson for lesson in shelf.lessons if lesson.active or retired_too]
-    findings = sorted(_examine(lessons, project), key=_urgency)
-    notes = [f"Not reviewed: {problem}" for problem in shelf.problems.values()]
+    findings, notes = _examine(lessons, project)
+    findings.sort(key=_urgency)
+    notes += [f"Not reviewed: {problem}" for problem in shelf.problems.values()]
     if retired := len(shelf.lessons) - len(lessons):
         notes.append(f"Left out: {count(retired, 'retired or superseded lesson')}; --all includes them.")
     if len(findings) > PER_RUN:
@@ -100,73 +103,51 @@ def review(project: Project, *, retired_too: bool = False) -> Review:
     return Review(plan, findings, notes)
 
 
-def _examine(lessons: list[Lesson], project: Project) -> list[LessonToReview]:
+def _examine(lessons: list[Lesson], project: Project) -> tuple[list[LessonToReview], list[str]]:
+    """What there is to say of each lesson, and of their guards together."""
     active = [lesson for lesson in lessons if lesson.active]
-    broken = times_broken(project, active) if active else {}
+    outcomes = {outcome.path: outcome for outcome in build_report(project).outcomes}
+    taught = [Taught(RosterEntry.of(each, "project").guards, each.advice, [each.source]) for each in active]
+    replays = {lesson.path: own for lesson, own in zip(active, replay_lessons(taught, project))}
+    noise = find_noise(project, active, replays, outcomes)
     gone = defaultdict(list)
     for reference in stale_references(project.worktree, (lesson.path for lesson in active)):
         gone[reference.doc].append(reference.target)
-    steps = _next_steps(project, active, broken)
     twins = _twins(active, project)
-    return [
-        LessonToReview(
+    findings = []
+    for lesson in lessons:
+        outcome = outcomes.get(lesson.path)
+        finding = LessonToReview(
             lesson,
-            broken=broken.get(lesson.name, 0),
+            broken=outcome.times_broken if outcome else 0,
             gone=gone[lesson.path],
             twin=twins.get(lesson.path, ""),
-            step=steps.get(lesson.path, ""),
+            step=_next_step(lesson, outcome, noise.get(lesson.path)) if outcome else "",
             outdated=rule_has_changed(lesson, project),
+            noise=noise.get(lesson.path),
         )
-        for lesson in lessons
-    ]
+        findings.append(finding)
+    return findings, total_lines([result for own in replays.values() for result in own])
 
 
-def _next_steps(project: Project, lessons: Sequence[Lesson], broken: Mapping[str, int]) -> dict[Path, str]:
-    """What would make each lesson work better: phrases, then a guard, then a stricter action.
+def _next_step(lesson: Lesson, outcome: Outcome, noise: Noise | None) -> str:
+    """What would make the lesson work better, in a sentence for the user, or "" if it needs nothing.
 
-    `broken` counts, by name, the times that each mistake was made again, the user's repeats included.
+    A wider guard is never the step: one that is widened to fit the last slip seldom meets the next.
     """
-    guards = [Taught(RosterEntry.of(each, "project").guards, each.advice, [each.source]) for each in lessons]
-    repeats = read_repeats(project)
-    steps = {}
-    for lesson, replays in zip(lessons, replay_lessons(guards, project)):
-        created = parse_day(lesson.created) or date.min
-        times = [repeat.time for repeat in repeats.get(lesson.name, ())]
-        said = [time for time in times if date.fromtimestamp(time) >= created]
-        steps[lesson.path] = _next_step(
-            lesson,
-            is_broken=broken.get(lesson.name, 0) > len(said),
-            is_repeated=any(is_news(lesson, when) for when in said),
-            replays=replays,
-        )
-    return steps
-
-
-def _next_step(lesson: Lesson, *, is_broken: bool, is_repeated: bool, replays: Sequence[Replay]) -> str:
-    """The step in a sentence for the user, or "" if the lesson needs nothing."""
-    for tried in replays:
-        if not is_repeated and (nuisance := _nuisance(lesson, tried)):
-            return f"a narrower guard. {nuisance}, and you have not had to repeat the lesson."
-    if (is_broken or is_repeated) and (raised := stricter(lesson)):
+    said = [saying for saying in outcome.said_since if not saying.estimated]
+    is_repeated = any(is_news(lesson, saying.time) for saying in said)
+    is_failing = is_repeated or outcome.times_broken > len(said)
+    if noise and noise.case.overrides:
+        return "an exception, for the case in which you overrode its guard."
+    if noise and (noise.offer or not is_repeated):
+        return f"a narrower guard. It speaks {noise.rate:.0f} times in 100 prompts."
+    if is_failing and (raised := stricter(lesson)):
         action = min((guard.action for guard in parse_guards(raised)), key=ACTIONS.index)
         return f'a stricter guard. Reply "make it {action}" for that.'
-    if is_repeated and lesson.guard:
-        return "a wider guard, since this one missed what you had to repeat."
-    if (is_broken or is_repeated) and not lesson.guard:
-        if lesson.applies_when:
-            return "a guard."
-        return f"a guard, or {_EXAMPLES}"
+    if is_failing and not lesson.guard:
+        return "a guard." if lesson.applies_when else f"a guard, or {_EXAMPLES}"
     return "" if lesson.applies_when else _EXAMPLES
-
-
-def _nuisance(lesson: Lesson, tried: Replay) -> str:
-    if tried.nags and not tried.asked_after:
-        return f"It speaks {tried.rate:.0f} times in 100 prompts"
-    created = parse_day(lesson.created)
-    since = [hit for hit in tried.firings if created and hit.time[:10] > created.isoformat()]
-    if tried.guard.action == "ask" and len(since) >= _OVERRULED and all(hit.went_well for hit in since):
-        return f"You allowed all {len(since)} calls that it asked about"
-    return ""
 
 
 def _twins(lessons: list[Lesson], project: Project) -> dict[Path, str]:
@@ -181,10 +162,12 @@ def _twins(lessons: list[Lesson], project: Project) -> dict[Path, str]:
     return twins
 
 
-def _urgency(finding: LessonToReview) -> tuple[bool, int, bool, bool, date]:
+def _urgency(finding: LessonToReview) -> tuple[bool, bool, int, int, bool, bool, date]:
     validated = parse_day(finding.lesson.validated) or date.min
     return (
         not finding.lesson.active,
+        not finding.noise,
+        -finding.noise.firings if finding.noise else 0,
         -finding.broken,
         not (finding.gone or finding.outdated),
         not finding.twin,
@@ -194,6 +177,8 @@ def _urgency(finding: LessonToReview) -> tuple[bool, int, bool, bool, date]:
 
 def _item(finding: LessonToReview) -> Item[LessonItem]:
     lesson = finding.lesson
+    if finding.noise and finding.noise.offer:
+        return _offer(finding, finding.noise, finding.noise.offer)
     validated = lesson.validated or "never"
     if lesson.validated and not parse_day(lesson.validated):
         validated += " (not read as a date; write it as YYYY-MM-DD)"
@@ -202,6 +187,7 @@ def _item(finding: LessonToReview) -> Item[LessonItem]:
         clip(lesson.description.removeprefix(f"{lesson.title} — "), 300),
         lesson.avoid and f"How to avoid: {clip(one_line(visible(lesson.avoid)), 300)}",
         *guard_lines(lesson.guard),
+        *(finding.noise.lines() if finding.noise else ()),
         *finding.concerns(),
         finding.step and f"Next step: {finding.step}",
         short_path(lesson.path),
@@ -214,6 +200,19 @@ def _item(finding: LessonToReview) -> Item[LessonItem]:
         detail=visible("\n".join(filter(None, detail))),
         if_edited=if_edited,
         asks="valid",
+    )
+
+
+def _offer(finding: LessonToReview, noise: Noise, offer: Narrowing) -> Item[LessonItem]:
+    lesson = finding.lesson
+    narrower = [visible(line.replace("Guard:", "Narrower:", 1)) for line in guard_lines(offer.guard)]
+    detail = [*guard_lines(lesson.guard), *noise.lines(), *finding.concerns(), *narrower, *offer.lines()]
+    detail.append("A no keeps the lesson and its guard as they are.")
+    return Item(
+        f'Narrow the guard of "{shown_title(lesson.title)}"',
+        Recheck(lesson.path, offer.guard, narrows=True),
+        must_show=narrower,
+        detail=visible("\n".join(detail)),
     )
 
 
