@@ -23,9 +23,9 @@ from learning.text.similarity import (
 
 T = TypeVar("T")
 
-_JOINS = 0.3  # a text's mean cosine with those of a group
+JOINS = 0.3  # a text's mean cosine with those of a group
 _AGREES = 0.5  # the likeness of two statements that say the same
-_UNSEEN_TEXTS = 60  # see `Rarity`
+UNSEEN_TEXTS = 60  # see `Rarity`
 _STATEMENT = 8  # words; a longer text that turns something down is mostly about something else
 _WORTH = {VAGUE: 0.3, EVERYDAY: 0.8, RARE: 1.0}  # a short history cannot show which words are common
 _RIVALS = 10  # how many of the first groups with a word are tried, and how many of the latest
@@ -142,7 +142,7 @@ def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
     same: dict[tuple[str, ...], list[tuple[T, bool]]] = defaultdict(list)
     for thing, signed, is_statement in texts:
         same[tuple(sorted(signed))].append((thing, is_statement))
-    rarity = Rarity((map(unsigned, signed) for _, signed, _ in texts), _UNSEEN_TEXTS)
+    rarity = Rarity((map(unsigned, signed) for _, signed, _ in texts), UNSEEN_TEXTS)
     worth = {word: rarity.of(word) * _WORTH[weight(word)] for word in rarity.holding}
 
     def group_of(signed: tuple[str, ...]) -> Group[T]:
@@ -188,7 +188,7 @@ def _likest(group: Group[T], by_word: dict[str, dict[Group[T], float]]) -> Group
         for rival, mean in by_word[word].items():
             scores[rival] = scores.get(rival, 0.0) + worth * mean
     best = None
-    least = _JOINS
+    least = JOINS
     for rival in sorted(scores, key=scores.__getitem__, reverse=True)[:3]:
         if (likeness := rival.likeness(group)) >= least and not rival.disagrees(group):
             best = rival

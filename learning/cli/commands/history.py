@@ -16,6 +16,7 @@ from learning.workflows.history.browsing import (
     at_length,
     held_reading,
     items_numbered,
+    note_page,
     number_history,
     page_lines,
 )
@@ -24,6 +25,7 @@ from learning.workflows.history.scan_scope import past_transcripts
 
 @click.command()
 @scope_options
+@click.option("--full", is_flag=True, help="In a conversation, also show what earlier ones have read.")
 @click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Show a later page.")
 @click.option(
     "--turn",
@@ -35,7 +37,13 @@ from learning.workflows.history.scan_scope import past_transcripts
 )
 @json_option
 def command(
-    paths: list[str], everywhere: bool, since: date | None, page: int, turns: tuple[int, ...], as_json: bool
+    paths: list[str],
+    everywhere: bool,
+    since: date | None,
+    full: bool,
+    page: int,
+    turns: tuple[int, ...],
+    as_json: bool,
 ) -> None:
     """Page through every distinct prompt of past conversations, and the calls that kept failing.
 
@@ -43,10 +51,13 @@ def command(
     """
     project = Project.here()
     again = shlex.join(["afterword", "history", *scope_words(paths, everywhere, since)])
+    if full:
+        again += " --full"
 
     def read() -> Reading:
         transcripts = past_transcripts(project, paths, everywhere, since)
-        return number_history(project, read_history(transcripts, since), transcripts, were_named=bool(paths))
+        found = read_history(transcripts, since)
+        return number_history(project, found, transcripts, were_named=bool(paths), in_full=full)
 
     reading = held_reading(project, again, read, afresh=page == 1 and not turns)
     if turns:
@@ -54,6 +65,7 @@ def command(
         emit(as_json, {"items": chosen}, at_length(chosen))
         return
     shown = page_at(reading.items or [[]], page, "history")
+    note_page(project, reading, page, were_named=bool(paths))
     draft = new_draft_path() if inside_client() and shown else None
     data = {
         "conversations": reading.conversations,

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from learning.activity.backlog import open_backlog
 from learning.base.errors import AfterwordError
 from learning.base.strings import count
 from learning.evidence.numbered import save_sources
@@ -13,6 +15,7 @@ from learning.evidence.paging import as_data
 from learning.hand_edits.find import find_hand_edits
 from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
+from learning.workflows.history.catching_up import note_read, read_elsewhere
 from learning.workflows.history.history_cache import open_cache
 from learning.workflows.history.known import Known
 from learning.workflows.history.prompt_pages import ONE_SITTING, PageItem, day_of, lay_out
@@ -31,16 +34,40 @@ class Reading:
     skipped: list[str]  # lines on the files that could not be read
     pages: list[str]
     items: list[list[PageItem]]  # for each page
+    unnumbered: list[str] = field(default_factory=list)  # the refs of whatever else the first page covers
+    read_before: int = 0  # how many prompts an earlier run has read
 
 
-def number_history(project: Project, found: Scan, transcripts: list[str], *, were_named: bool) -> Reading:
-    """Lay out a scan of `transcripts`, and remember its numbers for the draft that will cite them."""
+def number_history(
+    project: Project, found: Scan, transcripts: list[str], *, were_named: bool, in_full: bool
+) -> Reading:
+    """Lay out a scan of `transcripts`, and remember its numbers for the draft that will cite them.
+
+    In a conversation it leaves out what earlier ones have read, unless it is wanted `in_full`.
+    """
     skipped = skipped_files(found)
     if len(skipped) > _SKIPS_NAMED:
         skipped = [f"Skipped {count(len(found.skipped), 'file')}; `afterword scan` says which, and why."]
-    layout = lay_out(found, Known(project, adopt=were_named), find_hand_edits(map(Path, transcripts)))
+    read: set[str] = set()
+    if session_id() and not in_full:
+        read = read_elsewhere(project, session_id())
+    layout = lay_out(found, Known(project, adopt=were_named), find_hand_edits(map(Path, transcripts)), read)
     save_sources(project, "prompts", layout.sources._replace(transcripts=transcripts if were_named else None))
-    return Reading(found.conversations, skipped, layout.pages, layout.items)
+    return Reading(
+        found.conversations, skipped, layout.pages, layout.items, list(layout.unnumbered), layout.read_before
+    )
+
+
+def note_page(project: Project, reading: Reading, page: int, *, were_named: bool) -> None:
+    """Record that the model has been given this page. A look from a terminal is no reading."""
+    if not session_id():
+        return
+    if reading.items:
+        refs = [ref for item in reading.items[page - 1] for ref in item["refs"]]
+        note_read(project, session_id(), [*reading.unnumbered, *refs])
+    if not were_named:
+        with suppress(OSError), open_backlog(project.root) as backlog:
+            backlog.read_history()
 
 
 def held_reading(project: Project, command: str, read: Callable[[], Reading], *, afresh: bool) -> Reading:
@@ -62,6 +89,16 @@ def page_lines(reading: Reading, page: int, command: str, draft: Path | None) ->
     scanned = count(reading.conversations, "conversation")
     total = len(reading.pages)
     lines = list(reading.skipped) if page == 1 else []
+    if reading.read_before and page == 1:
+        lines.append(
+            f"Earlier runs have read {count(reading.read_before, 'prompt')}. "
+            f"`{command} --full` shows them all again."
+        )
+        if not total:
+            return [*lines, "There is nothing new to judge."]
+        lines.append(
+            "These are the new ones. An indented prompt is an earlier one that is like the one above."
+        )
     if not total or not reading.items[page - 1]:
         return [*lines, f"There is nothing to judge in {scanned}. --all covers every project."]
     lines += [f"Page {page} of {total}, from {scanned}.", reading.pages[page - 1]]

@@ -8,8 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from learning.base.strings import clip, one_line
-from learning.hosts.events import Event, Kind, ToolCall
+from learning.hosts.events import Command, Event, Kind, ToolCall
 from learning.hosts.tools import ToolUse
+from learning.signals.detect import is_own_skill
 from learning.signals.scripts import MAX_SCRIPT, Script, looks
 from learning.text.inert import visible
 
@@ -22,13 +23,18 @@ _NEVER_CHECKS = ("git", "gh", "mkdir", "rm", "rmdir", "cp", "mv", "touch", "chmo
 _TASK_RUNNERS = ("make", "just", "task", "rake", "sh", "bash")
 _PROSE = (".md", ".mdx", ".rst", ".txt")
 _TEST_FILE = re.compile(r"(?:^test_)|(?:[._](?:test|spec)(?=\.\w+$))")
+_FOLDER_DEPTH = 3
 _TASK = re.compile(r"[A-Za-z][\w:-]{0,30}")
 _HABITS = {
     "test": ("Tests", 8),
     "lint": ("Linters", 6),
     "run": ("Other commands", 25),
     "tool": ("Tools", 15),
+    "agent": ("Subagents", 10),
+    "skill": ("Skills", 10),
+    "typed": ("Commands that the user typed", 10),
     "edit": ("Files edited", 8),
+    "folder": ("Folders edited in", 10),
     "branch": ("Branches edited on", 3),
 }
 
@@ -39,21 +45,30 @@ class Watcher:
     def __init__(self) -> None:
         self.habits: Counter[str] = Counter()
         self._owed: set[str] = set()
+        self._root = ""  # where the conversation began
 
     def skipped(self) -> str:
         """The kinds of check that have not run since code was last edited."""
         return " ".join(kind for kind in _CHECKS if kind in self._owed)
 
     def feed(self, event: Event) -> None:
+        if isinstance(event, Command) and not is_own_skill(event.name):
+            self._count("typed", f"/{event.name}")
         if not isinstance(event, ToolCall):
             return
+        self._root = self._root or event.place.cwd
         use = ToolUse.of(event)
         if use.script:
             self._ran(use.script)
         elif use.changes:
             for change in use.changes:
                 self._edited(change.path, event.place.branch)
-        elif event.kind is Kind.MCP:
+        elif use.skill:
+            if not is_own_skill(use.skill):
+                self._count("skill", use.skill)
+        elif use.agent:
+            self._count("agent", use.agent)
+        elif event.kind not in (Kind.READ, Kind.SEARCH):  # every conversation has those
             self._count("tool", event.tool)
 
     def _ran(self, script: str) -> None:
@@ -77,6 +92,7 @@ class Watcher:
             self._owed.update(_CHECKS)
             self._count("branch", branch)
         self._count("edit", _pattern_for(name, ending))
+        self._count("folder", _folder_within(self._root, path))
 
     def _count(self, kind: str, what: str) -> None:
         if what:
@@ -112,6 +128,16 @@ def _pattern_for(name: str, ending: str) -> str:
     if test:
         return f"test_*{ending}"
     return f"*{ending}" if ending else name
+
+
+def _folder_within(root: str, path: str) -> str:
+    """The top of a file's folder, as a guard would name it; "" outside the project or at its root."""
+    prefix = root.replace("\\", "/").rstrip("/") + "/"
+    path = path.replace("\\", "/")
+    if not root or not path.startswith(prefix):
+        return ""
+    folders = path.removeprefix(prefix).split("/")[:-1]
+    return "".join(f"{folder}/" for folder in folders[:_FOLDER_DEPTH])
 
 
 def _may_hide_checks(step: list[str]) -> bool:

@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import chain, cycle, groupby
 from typing import NamedTuple
 
 from learning.base.strings import clip, count, fold, one_line
-from learning.evidence.numbered import Citable, Mention, Sources, edit_section, saved_lines
+from learning.evidence.numbered import Citable, Mention, Sources, edit_section, refs_in, saved_lines
 from learning.evidence.paging import as_data, paginate, size_of
 from learning.hand_edits.find import HandEdit
 from learning.hosts.conversations import conversation_id
 from learning.text.inert import visible
+from learning.workflows.history.catching_up import Earlier
 from learning.workflows.history.habits import describe_habits
 from learning.workflows.history.history_sightings import Sighting, distinct_projects, project_name
 from learning.workflows.history.known import Known
-from learning.workflows.history.ranking import HistoryItem
+from learning.workflows.history.ranking import HistoryItem, is_routine
 from learning.workflows.history.scan_report import ItemFields, fields
 from learning.workflows.history.scanning import Scan
 
 PAGE = 27_400  # fuller than other pages, since little is printed around it
 ONE_SITTING = 5  # pages, which is under 40,000 tokens
 _PROMPT_LIMITS = (800, 400, 300, 240, 200, 160)
+_NEW_LIMITS = (200, 160)  # when catching up
+_EARLIER_LIMIT = 80
+_ROUTINE_LIMIT = 40
+_ROUTINE_SHOWN = 12
 _MAX_FAILURES = 20
 _MAX_FAILURE = 260
 _MAX_REFUSED = 70
@@ -57,6 +62,8 @@ class Layout(NamedTuple):
     items: list[list[PageItem]]  # for each page, what it holds, as `--json` gives it
     opening: Sequence[str] = ()  # the lines before the numbered ones
     sittings: Sequence[list[NumberedLine]] = ()  # the numbered lines, in parts that a model can judge at once
+    unnumbered: Sequence[str] = ()  # the refs of the prompts that are only counted
+    read_before: int = 0  # how many prompts an earlier run has read
 
 
 @dataclass
@@ -64,9 +71,11 @@ class _Prompt:
     """One wording. It stands in the latest conversation that had it."""
 
     sightings: list[Sighting]
+    heading: str
+    conversation: int  # the one that it is listed under
     number: int = 0
-    heading: str = ""
     marks: list[str] = field(default_factory=list)
+    is_earlier: bool = False  # it was read before, and stands under a new prompt that is like it
 
     @property
     def shown(self) -> Sighting:
@@ -74,6 +83,8 @@ class _Prompt:
 
     def line(self, limit: int) -> str:
         marks = f"[{'; '.join(self.marks)}] " if self.marks else ""
+        if self.is_earlier:
+            return f"  {self.number}. {marks}{_head_and_tail(self.shown.evidence.text, _EARLIER_LIMIT)}"
         return f"{self.number}. {marks}{_head_and_tail(self.shown.evidence.text, limit)}"
 
     def excerpt(self, limit: int) -> NumberedLine:
@@ -83,20 +94,32 @@ class _Prompt:
         )
 
 
-def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout:
-    """Number and page a history, the latest first, so that one too long for a sitting loses its oldest."""
-    failures = _failures(found, known)
-    prompts = _prompts(found, known, first=len(failures) + 1)
+def lay_out(
+    found: Scan, known: Known, edits: Sequence[HandEdit] = (), read: Set[str] = frozenset()
+) -> Layout:
+    """Number and page a history, the latest first, so that one too long for a sitting loses its oldest.
+
+    If an earlier run has `read` some of it, the pages hold only what is new, and what is like that.
+    """
+    failures = _failures(found, known, read)
+    edits = [edit for edit in edits if edit.ref not in read]
+    prompts = _prompts(found, known)
+    read_before = sum(turn.evidence.ref in read for turn in found.prompts)
+    routine: list[Sighting] = []
+    if read_before:
+        prompts, routine = _catch_up(prompts, read, first=len(failures) + 1)
+    for number, prompt in enumerate(prompts, len(failures) + 1):
+        prompt.number = number
     if not (failures or prompts):
-        return Layout([], Sources([]), [])
+        return Layout([], Sources([]), [], read_before=read_before)
     background = [*describe_habits(found.habits), *saved_lines(known.project)]
     failed = list(_failure_excerpts(failures, known))
     opening = list(background)
     if failed:
         opening += [_FAILED, *(excerpt.line for excerpt in failed)]
     edit_lines, cited_edits = edit_section(edits, len(failures) + len(prompts) + 1)
-    opening += edit_lines
-    for limit in _PROMPT_LIMITS:
+    opening += [*edit_lines, *_routine_lines(routine)]
+    for limit in _NEW_LIMITS if read_before else _PROMPT_LIMITS:
         pages = _paginated(prompts, limit, size_of(*opening))
         if len(pages) <= ONE_SITTING:
             break
@@ -117,13 +140,58 @@ def lay_out(found: Scan, known: Known, edits: Sequence[HandEdit] = ()) -> Layout
         sittings.append([prompt.excerpt(limit) for prompt in chain(*pages[start : start + ONE_SITTING])])
     sittings[0][:0] = failed
     fenced = ["\n".join(as_data(page)) for page in lines]
-    return Layout(fenced, Sources(numbered + cited_edits, is_history=True), items, background, sittings)
+    sources = Sources(numbered + cited_edits, is_history=True)
+    unnumbered = [*(turn.evidence.ref for turn in routine), *refs_in(cited_edits)]
+    return Layout(fenced, sources, items, background, sittings, unnumbered, read_before)
 
 
-def _failures(found: Scan, known: Known) -> list[HistoryItem]:
+def _catch_up(prompts: list[_Prompt], read: Set[str], first: int) -> tuple[list[_Prompt], list[Sighting]]:
+    """The new prompts, each followed by earlier ones like it, and apart from them those that are routine."""
+    new = []
+    old = []
+    routine = []
+    for prompt in prompts:
+        unread = [turn for turn in prompt.sightings if turn.evidence.ref not in read]
+        if all(map(is_routine, prompt.sightings)):
+            routine += unread
+        elif unread:
+            new.append(prompt)
+        else:
+            old.append(prompt)
+    earlier = Earlier([prompt.shown for prompt in old])
+    listed: list[_Prompt] = []
+    for prompt in new:
+        listed.append(prompt)
+        for index in earlier.like(prompt.shown):
+            alike = old[index]
+            if alike.is_earlier:
+                prompt.marks.append(f"like {alike.number}")
+                continue
+            alike.is_earlier = True
+            alike.number = first + len(listed)
+            alike.heading = prompt.heading
+            alike.conversation = prompt.conversation
+            listed.append(alike)
+    return listed, routine
+
+
+def _routine_lines(routine: list[Sighting]) -> list[str]:
+    if not routine:
+        return []
+    wordings = Counter(clip(_wording(turn), _ROUTINE_LIMIT) for turn in routine)
+    commonest = [f"{wording} ({times})" for wording, times in wordings.most_common(_ROUTINE_SHOWN)]
+    return [f"# Routine requests and acknowledgements: {len(routine)}", "; ".join(commonest)]
+
+
+def _wording(turn: Sighting) -> str:
+    return fold(turn.evidence.text).rstrip(".!? ")
+
+
+def _failures(found: Scan, known: Known, read: Set[str]) -> list[HistoryItem]:
     """The failures that came back, and then those seen once whose fix looks lasting."""
     failures = [item for item in found.items if item.failed and not (item.routine or item.is_minor)]
-    return [item for item in failures if not known.declined(item)][:_MAX_FAILURES]
+    worth_showing = [item for item in failures if not known.declined(item)][:_MAX_FAILURES]
+    return [item for item in worth_showing if not read >= set(item.refs)]
 
 
 def _failure_excerpts(failures: list[HistoryItem], known: Known) -> Iterator[NumberedLine]:
@@ -141,7 +209,7 @@ def _short_failure(text: str) -> str:
     return "".join(_head_and_tail(part, _MAX_FAILURE // 3) for part in parts)
 
 
-def _prompts(found: Scan, known: Known, first: int) -> list[_Prompt]:
+def _prompts(found: Scan, known: Known) -> list[_Prompt]:
     conversations = defaultdict(list)
     declined = known.declined_refs.union(*(item.refs for item in found.items if known.declined(item)))
     for sighting in found.prompts:
@@ -153,10 +221,8 @@ def _prompts(found: Scan, known: Known, first: int) -> list[_Prompt]:
     for turns in sorted(conversations.values(), key=lambda turns: turns[-1].evidence.time, reverse=True):
         heading = _heading(turns[0], known, has_several)
         for turn in turns:
-            wording = fold(turn.evidence.text).rstrip(".!? ")
-            prompts.setdefault(wording, _Prompt([], heading=heading)).sightings.append(turn)
-    for number, prompt in enumerate(prompts.values(), first):
-        prompt.number = number
+            prompts.setdefault(_wording(turn), _Prompt([], heading, turn.conversation)).sightings.append(turn)
+    for prompt in prompts.values():
         prompt.marks = list(_marks(prompt, checks))
     return list(prompts.values())
 
@@ -185,7 +251,7 @@ def _marks(prompt: _Prompt, checks: set[str]) -> Iterator[str]:
 
 
 def _paginated(prompts: list[_Prompt], limit: int, taken: int) -> list[list[_Prompt]]:
-    openers = {next(group).number for _, group in groupby(prompts, lambda p: p.shown.conversation)}
+    openers = {next(group).number for _, group in groupby(prompts, lambda p: p.conversation)}
 
     def size(prompt: _Prompt) -> int:
         if prompt.number in openers:
@@ -196,7 +262,7 @@ def _paginated(prompts: list[_Prompt], limit: int, taken: int) -> list[list[_Pro
 
 
 def _page_lines(page: list[_Prompt], limit: int) -> Iterator[str]:
-    for _, group in groupby(page, lambda prompt: prompt.shown.conversation):
+    for _, group in groupby(page, lambda prompt: prompt.conversation):
         first = next(group)
         yield first.heading
         yield from (prompt.line(limit) for prompt in chain([first], group))

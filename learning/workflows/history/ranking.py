@@ -11,7 +11,7 @@ from math import log2
 from typing import NamedTuple
 
 from learning.text.grouping import Group, alike, linked
-from learning.text.similarity import topic
+from learning.text.similarity import VAGUE, topic, weight
 from learning.text.words import everyday_stems, is_grammar, split_words, word_set
 from learning.workflows.history.history_sightings import Sighting, distinct_projects
 from learning.workflows.history.transcript_evidence import SPOKEN, Evidence
@@ -21,6 +21,8 @@ _LONGEST_STATEMENT = 300  # characters; in a longer turn, the cue is often part 
 
 _ASKS_WHY = re.compile(r"\W*(?:why|por qu[eé])\b", re.I)
 _NOD = 2  # words
+_LONGEST_ROUTINE = 40  # characters
+_INTERJECTION = re.compile(r"^\w{1,4}[,.!、，。]\s*(?=\w)")
 # Asking for these moves work along, whoever does it. It is no sign that the agent did anything wrong.
 _VERSION_CONTROL = frozenset(
     topic("commit push pull merge rebase branch conflict main master origin pr review comment rama")
@@ -189,12 +191,25 @@ def _clearest_first(group: Group[Sighting]) -> list[Sighting]:
     return said
 
 
+def is_routine(said: Sighting) -> bool:
+    """Whether a prompt only acknowledges, or asks for a step of version control and says nothing of how."""
+    if _only_acknowledges(said):
+        return True
+    telling = {word for word in said.evidence.keys if weight(word) > VAGUE}
+    is_plain = said.evidence.kind == "remark" and not _objects(said)
+    is_short = len(said.evidence.text) <= _LONGEST_ROUTINE
+    return is_plain and is_short and bool(telling) and telling <= _VERSION_CONTROL
+
+
 def _only_acknowledges(said: Sighting) -> bool:
-    """A word or two, in any language, that do not ask, object or name any part of the work."""
+    """A word or two, in any language, that do not ask, object or name any part of the work.
+
+    They may follow a word that stands alone, as in "ja, mach weiter".
+    """
     text = said.evidence.text
     if said.evidence.kind != "remark" or _takes_a_stand(said) or text.endswith(("?", "？")):
         return False
-    words = [word for word in split_words(text) if not is_grammar(word)]
+    words = [word for word in split_words(_INTERJECTION.sub("", text)) if not is_grammar(word)]
     names_work = word_set(text) & everyday_stems() or _VERSION_CONTROL.intersection(said.evidence.keys)
     return len(words) <= _NOD and not names_work
 

@@ -68,6 +68,8 @@ def test_an_acknowledgement_in_any_language_is_no_item_and_a_terse_request_is(af
         "да, давай",
         "oui",
         "Danke!",
+        "ja, mach weiter",
+        "sim, pode continuar",
         "lgtm",
         "perfect",
     ]
