@@ -58,34 +58,38 @@ class AgentsFiles:
 class Installation(ABC):
     """How afterword is fitted into one host. `hosts/NAME/NAME_setup.py` has it as `INSTALLATION`."""
 
-    offer_names: tuple[str, ...]  # each is unique among all hosts, and is stored in plans
+    offer_names: tuple[str, ...] = ()  # each is unique among all hosts, and is stored in plans
     home_files: tuple[str, ...] = ()  # what its offers put directly in afterword's folder
 
     # Setup
 
-    @abstractmethod
     def settings_file(self) -> SettingsFile:
-        """The file that its offers' entries go in."""
+        """The file that its offers' entries go in. It is asked for only if they have any."""
+        raise NotImplementedError
 
-    @abstractmethod
     def offers(self, project: Project) -> list[Offer]:
         """One for each of `offer_names`."""
+        return []
 
     def files(self, offer: str) -> dict[Path, str]:
         """The files that an offer writes whole, and that taking it back deletes."""
         return {}
 
-    @abstractmethod
     def finish(self, chosen: list[str], project: Project) -> list[str]:
         """Do what has to wait until the chosen offers are written. Returns what the user must do next."""
+        return []
 
-    @abstractmethod
+    def tidy(self, removed: list[str]) -> None:
+        """Do what has to wait until the files of these offers are deleted."""
+        return
+
     def usual_entries(self) -> Entries:
         """What setup would have added, for when the record of it has been deleted."""
+        return {}
 
-    @abstractmethod
     def removals(self, added: Entries) -> list[Offer]:
         """The offers that are in place and can be taken back."""
+        return []
 
     def after_purge(self, project: Project) -> list[str]:
         """What the user should know once afterword's folder is deleted."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from zlib import crc32
 
 from learning.base.home import home_path, project_state
 from learning.base.store import locked, read_json, write_json
-from learning.hosts.roots import main_root
+from learning.hosts.roots import is_within, main_root
 
 FORMER_ROOTS = "former-roots.json"
 ACCEPTED = "accepted.json"
@@ -48,6 +49,32 @@ def former_roots(root: str | os.PathLike[str]) -> list[str]:
     """The paths that `afterword moved` has brought this project over from."""
     roots: list[str] = read_json(project_state(root, FORMER_ROOTS), [])
     return roots
+
+
+def begun_in(root: str, transcripts: list[str], launch_folder: Callable[[str], str]) -> list[str]:
+    """The project's transcripts, for a host that keeps those of all projects together."""
+    roots = [root, *former_roots(root)]
+    verdicts: dict[str, bool] = {}
+    found = []
+    for path in transcripts:
+        folder = launch_folder(path)
+        if folder not in verdicts:
+            verdicts[folder] = _belongs(folder, roots)
+        if verdicts[folder] or not os.access(path, os.R_OK):  # so that the reader names it
+            found.append(path)
+    return found
+
+
+def _belongs(cwd: str, roots: list[str]) -> bool:
+    """Whether a conversation begun in `cwd` is the project's.
+
+    A repository nested in the project is another one; a plain subfolder of a plain folder is not.
+    """
+    if not os.path.isabs(cwd) or "\0" in cwd:
+        return False
+    owner = main_root(cwd)
+    is_plain = not os.path.exists(os.path.join(owner, ".git"))
+    return any(owner == root or (is_plain and is_within(owner, root)) for root in roots)
 
 
 def _marks(root: str) -> list[str]:

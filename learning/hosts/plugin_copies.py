@@ -7,11 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+import yaml
+
 from learning.base.home import ensure_home, home_path
 from learning.base.libraries import remember_root, remembered_root
 from learning.base.store import read_json
 from learning.hosts.claude.claude_paths import config_path
-from learning.hosts.loose_json import objects, string, table
+from learning.hosts.loose_json import Json, objects, string, table
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _CARRIED = PACKAGE / "_plugin"  # only in a wheel
@@ -24,6 +26,26 @@ def is_wheel() -> bool:
 def plugin_files() -> Path:
     """The folder that holds this version's skills, hooks and manifests."""
     return _CARRIED if is_wheel() else PACKAGE.parent
+
+
+def skill_names() -> list[str]:
+    return sorted(page.parent.name for page in plugin_files().glob("skills/*/SKILL.md"))
+
+
+def skill_fields(name: str) -> Json:
+    """A skill's frontmatter."""
+    return dict(yaml.safe_load(_skill_parts(name)[1]))
+
+
+def skill_page(name: str, drafts: Path) -> str:
+    """A skill's instructions, with what Claude Code would fill in, for a host that does not."""
+    page = _skill_parts(name)[2].replace("${CLAUDE_PLUGIN_ROOT}", plugin_files().as_posix())
+    page = page.replace("$ARGUMENTS", "what the user wrote with the skill's name.")
+    return page.replace("~/.afterword/drafts", drafts.as_posix()).strip()
+
+
+def _skill_parts(name: str) -> list[str]:
+    return (plugin_files() / "skills" / name / "SKILL.md").read_text(encoding="utf-8").split("---\n", 2)
 
 
 def own_root() -> Path:

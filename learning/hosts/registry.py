@@ -6,11 +6,12 @@ import os
 
 from learning.hosts.claude.claude_host import ClaudeCode
 from learning.hosts.codex.codex_host import Codex
+from learning.hosts.copilot.copilot_host import Copilot
 from learning.hosts.hook import HookCall, parse_payload
 from learning.hosts.protocol import Host
 
 # The others copy Claude Code's formats, so it comes last, and takes whatever none of them has claimed.
-HOSTS: tuple[Host, ...] = (Codex(), ClaudeCode())
+HOSTS: tuple[Host, ...] = (Copilot(), Codex(), ClaudeCode())
 MAIN_HOST = HOSTS[-1]
 REFUSAL_SIGNS = tuple(sign for host in HOSTS for sign in host.refusal_signs)
 
@@ -27,6 +28,6 @@ def read_call(event: str, data: bytes) -> HookCall:
 
 
 def host_titles(conjunction: str) -> str:
-    """All the hosts, for a sentence: "Claude Code or Codex"."""
+    """All the hosts, for a sentence: "Claude Code, Codex or Copilot CLI"."""
     *others, last = [host.title for host in reversed(HOSTS)]
     return f"{', '.join(others)} {conjunction} {last}"

@@ -106,6 +106,8 @@ def _stage(plan: SetupPlan, choice: Choice[Named], files: Workspace) -> list[str
 def _finish(plan: SetupPlan, choice: Choice[Named], change: Change) -> list[str]:
     chosen = [item.name for item in accepted(choice)]
     if plan.data.remove:
+        for installation in installations().values():
+            installation.tidy(chosen)
         return purge.delete_home(plan.project) if "home" in chosen else []
     claim_welcome()
     steps = []

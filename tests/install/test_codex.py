@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from learning.hosts.codex.codex_setup import check_hooks
+from learning.hosts.codex.codex_setup import check
 from learning.hosts.project import Project
 from tests.support.codex import choose_in_setup
 from tests.support.plugin import REPO
@@ -20,7 +20,7 @@ def hooks(home, project):
 
 
 def findings():
-    return list(check_hooks(Project.here()))
+    return list(check(Project.here()))
 
 
 def offered(afterword, *flags):

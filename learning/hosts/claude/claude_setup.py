@@ -6,8 +6,6 @@ import os
 import re
 from pathlib import Path, PurePath
 
-import yaml
-
 from learning import __version__
 from learning.base.home import home_path
 from learning.base.strings import count, short_path
@@ -93,8 +91,7 @@ def allow_rules() -> list[str]:
     A skill's own grant lasts one turn, and these last. Only what names our command or folders is taken.
     """
     rules = set(_FOLDERS)
-    for page in plugin_copies.plugin_files().glob("skills/*/SKILL.md"):
-        fields = yaml.safe_load(page.read_text(encoding="utf-8").split("---\n")[1])
+    for fields in map(plugin_copies.skill_fields, plugin_copies.skill_names()):
         rules.update(_OURS.findall(str(fields.get("allowed-tools", ""))))
         if not fields.get("disable-model-invocation"):
             rules.add(f"Skill(afterword:{fields['name']})")

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 
-from learning.hosts.codex.rollout_files import codex_home, exit_code, head_of
+from learning.hosts.codex.rollout_files import codex_home, exit_code, head_of, rollout_of, runs_a_skill
 from learning.hosts.events import Kind
 from learning.hosts.hook import UNKNOWN_OUTCOME, HookCall
 from learning.hosts.loose_json import Json, jsonl_files, string
-from learning.hosts.moves import former_roots
+from learning.hosts.moves import begun_in
 from learning.hosts.protocol import Host, RecordReader
-from learning.hosts.roots import is_within, main_root
 
 
 class CodexCall(HookCall):
@@ -18,7 +17,6 @@ class CodexCall(HookCall):
 
     can_ask = False  # Codex takes "ask" for a broken hook, and runs the call
     loads_memory = False
-    has_skills = False
 
     def __init__(self, event: str, payload: Json) -> None:
         super().__init__(event, payload)
@@ -32,7 +30,14 @@ class CodexCall(HookCall):
 
     @property
     def prompt(self) -> str:
-        return "" if self.agent_id else super().prompt
+        text = "" if self.agent_id else super().prompt
+        return f"/{text[1:]}" if runs_a_skill(text) else text
+
+    @property
+    def save_command(self) -> str:
+        if os.path.exists(codex_home("skills", "aprende")):
+            return "$aprende"
+        return "/aprende --history in Claude Code"
 
     def _find_outcome(self) -> None:
         """Tell a failed command from one that passed. Their payloads are alike, but the rollout knows."""
@@ -73,17 +78,8 @@ class Codex(Host):
         return Rollout()
 
     def transcripts(self, root: str, subagents: bool) -> list[str]:
-        roots = [root, *former_roots(root)]
-        verdicts: dict[str, bool] = {}
-        found = []
-        for path in self.all_transcripts():
-            head = head_of(path)
-            if head.cwd not in verdicts:
-                verdicts[head.cwd] = _belongs(head.cwd, roots)
-            may_belong = verdicts[head.cwd] or not os.access(path, os.R_OK)  # so that the reader names it
-            if may_belong and (subagents or not head.is_subagent):
-                found.append(path)
-        return found
+        found = begun_in(root, self.all_transcripts(), lambda path: head_of(path).cwd)
+        return [path for path in found if subagents or not head_of(path).is_subagent]
 
     def all_transcripts(self) -> list[str]:
         found = []
@@ -105,16 +101,19 @@ class Codex(Host):
         return head_of(transcript).conversation or os.path.splitext(os.path.basename(transcript))[0]
 
     def is_running(self) -> bool:
-        return bool(os.environ.get("CODEX_THREAD_ID"))
+        return bool(self.session_id())
 
+    def session_id(self) -> str:
+        return os.environ.get("CODEX_THREAD_ID", "")
 
-def _belongs(cwd: str, roots: list[str]) -> bool:
-    """Whether a conversation begun in `cwd` is the project's.
+    def live_transcript(self) -> str | None:
+        return rollout_of(self.session_id()) if self.session_id() else None
 
-    A repository nested in the project is another one; a plain subfolder of a plain folder is not.
-    """
-    if not os.path.isabs(cwd) or "\0" in cwd:
-        return False
-    owner = main_root(cwd)
-    is_plain = not os.path.exists(os.path.join(owner, ".git"))
-    return any(owner == root or (is_plain and is_within(owner, root)) for root in roots)
+    def live_launch_folder(self) -> str:
+        return head_of(self.live_transcript() or "").cwd
+
+    def drafts_folder(self) -> str:
+        import tempfile  # hooks have no use for it
+
+        # Outside the project, its sandbox lets the model write only there.
+        return os.path.join(tempfile.gettempdir(), f"afterword-drafts-{os.path.basename(self.session_id())}")

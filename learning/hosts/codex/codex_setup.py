@@ -1,4 +1,4 @@
-"""afterword's hooks in Codex: what setup adds, and whether Codex will run them."""
+"""afterword in Codex: what setup adds, and whether Codex will run its hooks."""
 
 from __future__ import annotations
 
@@ -8,17 +8,18 @@ import os
 import re
 import shlex
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
-from learning.base.encoding import read_text
+from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.libraries import remembered_root
 from learning.base.strings import count, short_path
 from learning.hosts import plugin_copies
-from learning.hosts.claude.claude_paths import config_path
 from learning.hosts.codex.codex_config import files_in_home, files_in_project, read_config, user_config_path
 from learning.hosts.codex.codex_host import Codex
+from learning.hosts.codex.codex_skills import COMMAND, is_ours, rules_path, script_from, skill_files
 from learning.hosts.codex.rollout_files import codex_home
 from learning.hosts.installation import AgentsFiles, Check, Entries, Findings, Installation, Offer
 from learning.hosts.loose_json import Json, table
@@ -29,12 +30,13 @@ EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Suba
 HOW_TO_TRUST = "Start Codex, type /hooks, and trust afterword's hooks. Only you can do that."
 _SECONDS = 10
 _OFFER = "codex"
+_SKILLS_OFFER = "codex-skills"
 _SCRIPT = "codex-hook"
 
 
 class CodexInstallation(Installation):
-    offer_names = (_OFFER,)
-    home_files = (_SCRIPT,)
+    offer_names = (_OFFER, _SKILLS_OFFER)
+    home_files = (_SCRIPT, COMMAND)
 
     def settings_file(self) -> SettingsFile:
         return SettingsFile(hooks_path(), Codex.title)
@@ -51,30 +53,44 @@ class CodexInstallation(Installation):
             "Codex runs them once you have trusted them in its /hooks."
         )
         title = "Make your lessons and guards act in Codex too"
-        return [Offer(_OFFER, title, detail, wanted, entries(), obstacle)]
+        return [Offer(_OFFER, title, detail, wanted, entries(), obstacle), _skills_offer()]
 
     def files(self, offer: str) -> dict[Path, str]:
-        return {script_path(): script_text()}
+        if offer == _OFFER:
+            return {script_path(): script_text()}
+        return {path: text for path, text in skill_files().items() if is_ours(path) or not path.exists()}
 
     def finish(self, chosen: list[str], project: Project) -> list[str]:
-        if _OFFER not in chosen:
-            return []
-        plugin_copies.use_the_clients_copy()
-        return obstacles()
+        if set(chosen) & set(self.offer_names):
+            plugin_copies.use_the_clients_copy()
+        return obstacles() if _OFFER in chosen else []
+
+    def tidy(self, removed: list[str]) -> None:
+        if _SKILLS_OFFER not in removed:
+            return
+        for path in skill_files():
+            for folder in path.parents:
+                if Path(codex_home()) in folder.parents:
+                    with suppress(OSError):  # it holds something of the user's
+                        folder.rmdir()
 
     def usual_entries(self) -> Entries:
         return {_OFFER: entries()}
 
     def removals(self, added: Entries) -> list[Offer]:
-        if not (is_mentioned() and places()):
-            return []
-        detail = f"Takes {count(len(places()), 'hook')} out of {short_path(hooks_path())}."
-        if precedes_others():
-            detail += " Your hooks after them move up, so you will have to trust them again in /hooks."
-        return [Offer(_OFFER, "Take afterword out of Codex", detail)]
+        removals = []
+        if is_mentioned() and places():
+            detail = f"Takes {count(len(places()), 'hook')} out of {short_path(hooks_path())}."
+            if precedes_others():
+                detail += " Your hooks after them move up, so you will have to trust them again in /hooks."
+            removals.append(Offer(_OFFER, "Take afterword's hooks out of Codex", detail))
+        if written := [short_path(path) for path in skill_files() if is_ours(path)]:
+            detail = f"Deletes {', '.join(written)}."
+            removals.append(Offer(_SKILLS_OFFER, "Take $aprende and $lessons out of Codex", detail))
+        return removals
 
     def checks(self) -> dict[str, Check]:
-        return {"codex": check_hooks}
+        return {"codex": check}
 
     def agents_files(self, project: Project) -> AgentsFiles:
         return files_in_project(project)
@@ -86,10 +102,31 @@ class CodexInstallation(Installation):
 INSTALLATION = CodexInstallation()
 
 
-def check_hooks(project: Project) -> Findings:
-    """Whether Codex has our hooks, and will run them."""
+def _skills_offer() -> Offer:
+    files = skill_files() if is_installed() else {}
+    obstacle = None
+    for path in files:
+        if path.exists() and not is_ours(path):
+            cause = f"Saving from inside it needs {short_path(path)}, which is taken"
+            obstacle = AfterwordError(cause, "Move that away and run this again.")
+    detail = (
+        f"Adds the skills $aprende and $lessons to {short_path(codex_home('skills'))}, and writes "
+        f"{short_path(rules_path())}, which lets their subcommands run outside the sandbox."
+    )
+    wanted = not obstacle and any(text_or_nothing(path) != text for path, text in files.items())
+    return Offer(_SKILLS_OFFER, "Save and manage lessons from inside Codex", detail, wanted, obstacle=obstacle)
+
+
+def check(project: Project) -> Findings:
     if not is_installed():
         return
+    yield from _check_hooks()
+    if any(map(is_ours, skill_files())) and _skills_offer().open:
+        yield "warn", "Part of $aprende and $lessons is missing or out of date. Run: afterword setup"
+
+
+def _check_hooks() -> Findings:
+    """Whether Codex has our hooks, and will run them."""
     if not places():
         yield "ok", "Its history is read, but no lesson acts in it. To change that, run: afterword setup"
     elif not is_set_up():
@@ -120,12 +157,7 @@ def script_path() -> Path:
 
 
 def script_text() -> str:
-    """What our hooks run. It names both folders, as Codex may lack the variables that move them."""
-    folders = {"AFTERWORD_HOME": home_path(), "CLAUDE_CONFIG_DIR": config_path()}
-    settings = " ".join(f"{name}={shlex.quote(folder)}" for name, folder in folders.items())
-    return (
-        Path(__file__).with_name("codex-hook.sh").read_text(encoding="utf-8").replace("{settings}", settings)
-    )
+    return script_from("codex-hook.sh")
 
 
 def entries() -> list[Setting]:

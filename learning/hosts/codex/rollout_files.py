@@ -48,6 +48,21 @@ def head_of(rollout: str) -> Head:
     return _heads[rollout]
 
 
+def rollout_of(thread: str) -> str | None:
+    """The rollout of the conversation with this id. They are filed by date, so the newest are tried first."""
+    for folder, subfolders, names in os.walk(codex_home("sessions")):
+        subfolders.sort(reverse=True)
+        for name in names:
+            if name.endswith(f"-{thread}.jsonl"):
+                return os.path.join(folder, name)
+    return None
+
+
+def runs_a_skill(prompt: str) -> bool:
+    """Whether it is Codex's form of a slash command, such as `$aprende --review`."""
+    return prompt.startswith("$") and prompt[1:2].islower() and "\n" not in prompt
+
+
 def exit_code(rollout: str, call_id: str) -> int | None:
     """How a command that has just run ended, or None if the rollout does not say."""
     if not (call_id and os.path.isfile(rollout) and os.access(rollout, os.R_OK)):

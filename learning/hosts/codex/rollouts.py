@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from learning.hosts.codex import calls
-from learning.hosts.codex.rollout_files import Head
+from learning.hosts.codex.rollout_files import Head, runs_a_skill
 from learning.hosts.events import (
     AssistantText,
     Command,
@@ -91,7 +91,7 @@ class Rollout(RecordReader):
     def _prompt_events(self, prompt: str, time: str) -> list[Event]:
         place = self._place(time)
         text = typed_words(prompt)
-        if text.startswith("$") and text[1:2].islower() and "\n" not in text:
+        if runs_a_skill(text):
             name, _, arguments = text[1:].partition(" ")
             return [Command(place, name, arguments)]
         return [HumanTurn(place, text)] if text else []

@@ -1,0 +1,8 @@
+# Written by `afterword setup`. afterword's skills in Codex run this, and a rule lets it out of the sandbox.
+# Its path never changes, so the rule still holds when an update moves the plugin.
+export {settings}
+root=
+[ -r "$AFTERWORD_HOME/plugin-root" ] && IFS= read -r root <"$AFTERWORD_HOME/plugin-root"
+[ -r "$root/bin/afterword" ] && exec sh "$root/bin/afterword" "$@"
+echo "afterword: cannot find its plugin. Start Claude Code once with it installed." >&2
+exit 1
