@@ -77,7 +77,7 @@ def python(tmp_path, home, project):
     (folder / "acme_host.py").write_text(HOST)
     (folder / "acme_setup.py").write_text(SETUP)
     registry = folder.parent / "registry.py"
-    text = registry.read_text().replace("(Codex(), ", "(Acme(), Codex(), ")
+    text = registry.read_text().replace("(Copilot(), ", "(Acme(), Copilot(), ")
     registry.write_text(text.replace("\nHOSTS", "\nfrom learning.hosts.acme.acme_host import Acme\nHOSTS"))
     (home / ".acme").mkdir()
 
@@ -106,7 +106,7 @@ print(registry.host_titles("or"))
         'shell npm {"verdict":"deny"}',
         "True True",
         "no, use pnpm",
-        "Claude Code, Codex or Acme",
+        "Claude Code, Codex, Copilot CLI or Acme",
     ]
 
 

@@ -3,11 +3,13 @@
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support.needs import need_programs
 from tests.support.plugin import GIT_IDENTITY, REPO
 
 CODEX = REPO / ".dev" / "codex" / "bin" / "codex"
@@ -53,6 +55,14 @@ def patch(*lines, direct=False):
     return tool("apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch"]), direct)
 
 
+def _printed(item):
+    """What a command that a script ran has printed, if this is its result."""
+    try:
+        return json.loads(item["output"][-1]["text"])["output"]
+    except (KeyError, ValueError):
+        return ""
+
+
 class _Responses(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -61,6 +71,8 @@ class _Responses(BaseHTTPRequestHandler):
         codex = self.server.codex
         codex.requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
         item = codex.script.pop(0) if codex.script else say("(unscripted)")
+        if callable(item):
+            item = item(_printed(codex.requests[-1]["input"][-1]))
         response = {"id": f"resp_{next(_ids)}"}
         usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
         self.send_response(200)
@@ -85,13 +97,16 @@ class Codex:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Responses)
         self._server.codex = self
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        self.temp = home / "tmp"
         self.config.mkdir(exist_ok=True)
+        self.temp.mkdir(exist_ok=True)
         self.configure(_CONFIG.format(port=self._server.server_port))
         self.env = {  # Codex's whole environment, as with `env -i`
             "PATH": "/usr/bin:/bin",
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
             "HOME": str(home),
+            "TMPDIR": str(self.temp),
             "CODEX_HOME": str(self.config),
             "SCRIPTED_KEY": "dummy-key-for-the-loopback-stand-in",
             "AFTERWORD_PYTHON": sys.executable,
@@ -125,6 +140,46 @@ class Codex:
         assert (done.returncode, self.script) == (0, []), done.stderr
         return done.stdout.strip()
 
+    @property
+    def sandbox(self):
+        """Arguments for its usual sandbox. That would open all of /tmp, where the scratch home is."""
+        need_programs("bwrap")
+        return ("-s", "workspace-write", "-c", "sandbox_workspace_write.exclude_slash_tmp=true")
+
+    @property
+    def afterword(self):
+        """The command, as the skill that setup wrote gives it."""
+        stub = (self.config / "skills" / "aprende" / "SKILL.md").read_text()
+        return re.search(r"Run `(.*) skill aprende`", stub)[1]
+
+    def save_lesson(self, correction, candidate):
+        """Be corrected, and save that with $aprende and the reply "1", all in the sandbox."""
+        found = {}
+
+        def write_draft(digest):
+            assert correction in digest
+            found["draft"] = re.search(r"\S+\.yaml", digest)[0].replace("~", self.env["HOME"])
+            return patch(f"*** Add File: {found['draft']}", "+" + json.dumps({"candidates": [candidate]}))
+
+        def show_list(output):
+            listing, found["plan"] = re.search(r"(?s)(.*)\n\nPlan (\w+)", output).groups()
+            return say(listing)
+
+        self.ask(correction, say("Understood."), args=self.sandbox)
+        self.ask(
+            "$aprende",
+            shell(f"{self.afterword} skill aprende"),
+            shell(f"{self.afterword} digest"),
+            write_draft,
+            lambda _: shell(f"{self.afterword} propose {found['draft']}"),
+            show_list,
+            args=self.sandbox,
+            resume=True,
+        )
+        assert self.heard("follow the page that it prints")
+        apply = shell(f"{self.afterword} apply {found['plan']}")
+        self.ask("1", apply, say("Saved."), args=self.sandbox, resume=True)
+
     def heard(self, text):
         """How many items of the model's last request hold `text`."""
         quoted = json.dumps(text)[1:-1]
@@ -152,10 +207,10 @@ class Codex:
         return sorted((self.config / "sessions").rglob("*.jsonl"))
 
 
-def choose_in_setup(afterword, *flags):
-    """Say yes to the offer about Codex, and to no other."""
+def choose_in_setup(afterword, *flags, offer="codex"):
+    """Say yes to one offer about Codex, and to no other."""
     listed = afterword("setup", *flags, "--json").json
-    (number,) = (offer["number"] for offer in listed["offers"] if offer["name"] == "codex")
+    (number,) = (item["number"] for item in listed["offers"] if item["name"] == offer)
     done = afterword("setup", "--apply", listed["plan"], "--select", number)
     assert done.code == 0, done.err
     return done.out
