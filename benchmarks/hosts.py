@@ -59,7 +59,9 @@ def _in_codex(hooks: Hooks) -> list[Case]:
 def _set_up_codex(hooks: Hooks) -> dict:
     listed = json.loads(Process([hooks.afterword, "setup", "--json"], cwd=hooks.project).run()[1].stdout)
     (number,) = (str(offer["number"]) for offer in listed["offers"] if offer["name"] == "codex")
-    Process([hooks.afterword, "setup", "--apply", listed["plan"], "--select", number], cwd=hooks.project).run()
+    Process(
+        [hooks.afterword, "setup", "--apply", listed["plan"], "--select", number], cwd=hooks.project
+    ).run()
     return json.loads((Path.home() / ".codex" / "hooks.json").read_text())["hooks"]
 
 

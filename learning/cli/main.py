@@ -25,7 +25,7 @@ from learning.secrets.redact import redact
 # For `--help`. A command that is not named here is listed among those that people type.
 _FOR_SKILLS = (
     "apply", "decide", "diff", "digest", "evidence", "history", "instructions", "issue", "markers",
-    "propose", "reconcile", "rule", "save",
+    "propose", "reconcile", "rule", "save", "skill",
 )  # fmt: skip
 
 
@@ -105,7 +105,7 @@ def _advice(error: OSError) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "Free some space and run this again."
     if error.errno == errno.EROFS and inside_client():
-        return "If Claude Code's sandbox is on, run this outside it; /afterword-setup makes that lasting."
+        return "If the agent's sandbox is on, run this outside it; /afterword-setup makes that lasting."
     if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
         return "Check its permissions and run this again."
     return "Check the path and run this again."

@@ -13,11 +13,11 @@ from pydantic import BaseModel, ValidationError
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
-from learning.base.home import ensure_home, home_path
+from learning.base.home import ensure_home
 from learning.base.store import make_private_folder
 from learning.base.strings import clip, short_path
 from learning.hosts.access import Access
-from learning.hosts.conversations import inside_client
+from learning.hosts.conversations import drafts_folder, inside_client
 from learning.hosts.project import Project
 from learning.secrets.redact import redact, redact_all
 from learning.text.yaml_text import MAX_DEPTH, load_yaml
@@ -31,8 +31,8 @@ def new_draft_path(suffix: str = ".yaml") -> Path:
     """A free name in the one folder where the model can write without a prompt."""
     with suppress(OSError):  # the sandbox keeps a command out of our home, but not the model's Write tool
         ensure_home()
-        make_private_folder(home_path("drafts"))
-    return Path(home_path("drafts", secrets.token_hex(4) + suffix))
+        make_private_folder(drafts_folder())
+    return Path(drafts_folder(), secrets.token_hex(4) + suffix)
 
 
 def load_draft(path: Path, model: type[Model]) -> Model:
@@ -48,7 +48,7 @@ def load_draft(path: Path, model: type[Model]) -> Model:
 
 def read_draft(path: Path) -> Any:
     path = path.expanduser()
-    if inside_client() and os.path.dirname(os.path.realpath(path)) != os.path.realpath(home_path("drafts")):
+    if inside_client() and os.path.dirname(os.path.realpath(path)) != os.path.realpath(drafts_folder()):
         Access(Project.here().launch).require(path)  # an error would quote it
     text = _unfenced(read_text(path, MAX_DRAFT))
     try:
@@ -71,7 +71,7 @@ def read_draft(path: Path) -> Any:
 def discard_draft(path: Path) -> None:
     """Delete an accepted draft, if it is in our folder. One kept elsewhere is the user's."""
     path = path.expanduser()
-    if os.path.realpath(path.parent) == os.path.realpath(home_path("drafts")):
+    if os.path.realpath(path.parent) == os.path.realpath(drafts_folder()):
         with suppress(OSError):  # the command has done its work, and the sweep will try again
             path.unlink()
 

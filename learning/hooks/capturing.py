@@ -131,8 +131,8 @@ def _remind(call: HookCall, reason: str) -> None:
             return
         write_private(today, b"")
         mark(call.session, "reminded")
-    if "/aprende" not in call.last_reply:
-        call.tell_user(f"afterword: {reason}. Run {_way_to_save(call)} to keep it for the next conversation.")
+    if call.save_command not in call.last_reply:
+        call.tell_user(f"afterword: {reason}. Run {call.save_command} to keep it for the next conversation.")
 
 
 def _suggest(call: HookCall) -> None:
@@ -141,12 +141,8 @@ def _suggest(call: HookCall) -> None:
         mark(call.session, "suggested")
         call.tell_model(
             "afterword: the user has given this correction before. Do what they ask, then end with one line "
-            f"saying that {_way_to_save(call)} can save it for future conversations. Do not run it yourself."
+            f"saying that {call.save_command} can save it for future conversations. Do not run it yourself."
         )
-
-
-def _way_to_save(call: HookCall) -> str:
-    return "/aprende" if call.has_skills else "/aprende --history in Claude Code"
 
 
 def _is_wanted(call: HookCall) -> bool:

@@ -36,7 +36,7 @@ def arrive(call: HookCall) -> None:
     ensure_home()
     if call.plugin_root:
         remember_root(call.plugin_root)
-    if claim_welcome():
+    if call.loads_memory and claim_welcome():  # the rules that it offers are for the same host
         call.tell_user(WELCOME)
     note_place(call.root)
     note_memory_folder(call.root, call.launch)

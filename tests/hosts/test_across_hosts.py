@@ -20,7 +20,9 @@ GUARDS = [
 ]
 
 
-def test_a_correction_saved_in_codex_holds_in_copilot_and_claude_code(codex, copilot, host, project, afterword):
+def test_a_correction_saved_in_codex_holds_in_copilot_and_claude_code(
+    codex, copilot, host, project, afterword
+):
     host.install()
     copilot.install()
     in_codex.choose_in_setup(afterword, offer="codex-skills")

@@ -114,7 +114,9 @@ def _skills_offer() -> Offer:
         f"{short_path(rules_path())}, which lets their subcommands run outside the sandbox."
     )
     wanted = not obstacle and any(text_or_nothing(path) != text for path, text in files.items())
-    return Offer(_SKILLS_OFFER, "Save and manage lessons from inside Codex", detail, wanted, obstacle=obstacle)
+    return Offer(
+        _SKILLS_OFFER, "Save and manage lessons from inside Codex", detail, wanted, obstacle=obstacle
+    )
 
 
 def check(project: Project) -> Findings:

@@ -60,6 +60,9 @@ class Copilot(Host):
     def conversation_id(self, transcript: str) -> str:
         return os.path.basename(os.path.dirname(os.path.abspath(transcript)))
 
+    def unique_name(self, transcript: str) -> str:
+        return self.conversation_id(transcript)
+
     def recorded_id(self, conversation: str, call_id: str, time: str) -> str:
         from learning.hosts.copilot.copilot_reader import call_with
 

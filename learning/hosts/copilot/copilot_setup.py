@@ -17,7 +17,9 @@ class CopilotInstallation(Installation):
 
     def after_purge(self, project: Project) -> list[str]:
         if _is_enabled():
-            return ["Its hooks in Copilot CLI will start a new one, until: copilot plugin uninstall afterword"]
+            return [
+                "Its hooks in Copilot CLI will start a new one, until: copilot plugin uninstall afterword"
+            ]
         return []
 
 

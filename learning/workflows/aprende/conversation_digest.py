@@ -17,6 +17,7 @@ from learning.hosts.conversations import (
     conversation_id,
     inside_client,
     live_transcript,
+    recorded_id,
     session_id,
     subagents_of,
 )
@@ -27,6 +28,7 @@ from learning.secrets.redact import redact
 from learning.signals import unreviewed
 from learning.signals.detect import Detector, detect
 from learning.signals.error_fixes import describe
+from learning.signals.signal_file import time_of
 from learning.signals.signals import MEDIUM, Signal, excerpt
 from learning.text.inert import visible
 
@@ -92,7 +94,7 @@ def digest_of(project: Project, transcript: Path | None) -> Digest:
         digest = read_digest(path)
         digest.hand_edits = find_hand_edits([path], also_wrote=project.transcripts(subagents=True))
     session = session_id()
-    if session and (path is None or path.stem == session):
+    if session and (path is None or conversation_id(path) == session):
         _add_what_hooks_noted(digest, project.root, session)
     save_sources(project, "prompts", digest.sources())
     return digest
@@ -136,9 +138,11 @@ def _add_what_hooks_noted(digest: Digest, root: Path, session: str) -> None:
     # A hook knows a turn by another id than the transcript does, so turns are told by their label.
     known = {session_name(signal.ref) for signal in digest.signals}
     turn_labels = ("correction", "rule", "explanation", "workflow") if digest.turns else ()
-    unseen = [
-        line for line in own if unreviewed.ref_of(line) not in known and line.split()[2] not in turn_labels
-    ]
+    unseen = []
+    for line in own:
+        ref = session_name(recorded_id(session, unreviewed.ref_of(line), time_of(line)))
+        if ref not in known and line.split()[2] not in turn_labels:
+            unseen.append(line)
     digest.noted = [redact(line) for line in leftovers + unseen]
     # In the sandbox our home is read-only. The digest is no worse for that.
     with suppress(OSError):
@@ -227,7 +231,7 @@ def _heading(digest: Digest) -> str:
     if digest.transcript is None:
         return "This conversation has no transcript on disk, so judge from what you can see of it."
     totals = f"{count(len(digest.turns), 'human turn')}, {count(len(digest.signals), 'signal')}"
-    heading = f"Conversation {_flat(digest.transcript.stem)}: {totals}."
+    heading = f"Conversation {_flat(conversation_id(digest.transcript))}: {totals}."
     if digest.compactions:
         heading += " It includes what came before compaction."
     return heading

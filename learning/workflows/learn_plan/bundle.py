@@ -16,6 +16,7 @@ from learning.base.store import dump_json, write_private
 from learning.base.strings import clip_middle, short_path, slugify
 from learning.evidence.paging import paginate
 from learning.hosts.access import Access
+from learning.hosts.conversations import unique_name
 from learning.hosts.events import (
     AssistantText,
     CarriedPlan,
@@ -88,13 +89,14 @@ class Bundle:
                         self._subagents.add(event.agent_id)
                     yield self._entry(event)
 
+        name = unique_name(path)
         paths = [
-            self.write(f"chunks/{role}-{slugify(path.stem)}-{number}.md", text)
-            for number, text in enumerate(chunks(entries(), role, path.stem), 1)
+            self.write(f"chunks/{role}-{slugify(name)}-{number}.md", text)
+            for number, text in enumerate(chunks(entries(), role, name), 1)
         ]
         return RenderedSession(
             role=role,
-            source=path.stem,
+            source=name,
             entries_read=transcript.records,
             entries_kept=len(kept),
             malformed_lines=transcript.skipped_lines,

@@ -59,14 +59,19 @@ def test_a_patch_comes_as_a_string(sent, project):
     ("printed", "event"),
     [
         ("ok\n<shellId: 1 completed with exit code 0>", "PostToolUse"),
-        ("<shellId: 1 completed with exit code 0>\n<shellId: 1 completed with exit code 3>", "PostToolUseFailure"),
+        (
+            "<shellId: 1 completed with exit code 0>\n<shellId: 1 completed with exit code 3>",
+            "PostToolUseFailure",
+        ),
         ("<command started in background with shellId: x>", UNKNOWN_OUTCOME),
         ("in some other shape", UNKNOWN_OUTCOME),
     ],
 )
 def test_only_the_last_line_says_how_a_command_ended(sent, printed, event):
     result = {"result_type": "success", "text_result_for_llm": printed}
-    assert sent("PostToolUse", tool_name="Bash", tool_input={"command": "x"}, tool_result=result).event == event
+    assert (
+        sent("PostToolUse", tool_name="Bash", tool_input={"command": "x"}, tool_result=result).event == event
+    )
 
 
 def test_a_slow_command_proves_nothing_about_an_edit_made_while_it_ran(sent, recorded):
@@ -81,7 +86,9 @@ def test_a_slow_command_proves_nothing_about_an_edit_made_while_it_ran(sent, rec
 
 
 def test_a_skills_page_is_not_the_users_words_and_the_model_learns_where_the_command_is(sent):
-    page = 'The user explicitly invoked the "/afterword:aprende" skill. Follow it.\n\nNever write these files.'
+    page = (
+        'The user explicitly invoked the "/afterword:aprende" skill. Follow it.\n\nNever write these files.'
+    )
     call = sent("UserPromptSubmit", prompt=page)
     assert call.prompt == "/afterword:aprende"
     assert f"{REPO}/bin/afterword" in json.loads(call.reply())["additionalContext"]
