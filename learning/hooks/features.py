@@ -41,7 +41,8 @@ def recall(call: HookCall) -> None:
 
 
 def markers(call: HookCall) -> None:
-    if call.has_skills and (call.source in ("startup", "clear") or "<!--" in call.last_reply):
+    # The rule that asks for markers is loaded with the memory, or not at all.
+    if call.loads_memory and (call.source in ("startup", "clear") or "<!--" in call.last_reply):
         from learning.hooks import waiting_markers
 
         waiting_markers.STEPS[call.event](call)

@@ -14,7 +14,7 @@ from learning.base.home import check_format
 from learning.base.store import dump_json
 from learning.hooks import features
 from learning.hooks.features import Step
-from learning.hosts.hook import BadPayload, HookCall, read_payload
+from learning.hosts.hook import BadPayload, HookCall, UnknownHost, read_payload
 from learning.hosts.registry import read_call
 
 # PreToolUse on two tools. They are registered apart, since the launcher skips PreToolUse with no guards.
@@ -30,6 +30,10 @@ def main(event: str, home: str) -> None:
     try:
         data = read_payload()
         call = read_call("PreToolUse" if event in APART else event, data)
+    except UnknownHost as title:
+        if event == "SessionStart":
+            _send(dump_json({"systemMessage": f"afterword is idle: no guard or lesson acts in {title}."}))
+        return
     except BadPayload as error:
         _log(home, event, [("payload", error)], use_home=not refusal)
         if event == "PreToolUse":

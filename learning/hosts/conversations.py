@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from learning.base.home import home_path
 from learning.hosts.protocol import Host
-from learning.hosts.registry import HOSTS
+from learning.hosts.registry import HOSTS, MAIN_HOST
 from learning.hosts.tools import AskedQuestion
 
 # What other coding agents set in a model's shell.
@@ -17,8 +18,6 @@ AGENT_MARKS = (
     "CLINE_ACTIVE",
     "CODEX_SANDBOX",
     "COPILOT_AGENT",
-    "COPILOT_AGENT_SESSION_ID",
-    "COPILOT_CLI",
     "CURSOR_AGENT",
     "GEMINI_CLI",
     "GOOSE_TERMINAL",
@@ -39,34 +38,40 @@ def inside_client() -> bool:
 
 def session_id() -> str:
     """The id of the conversation that runs this command, or ""."""
-    for host in HOSTS:
-        if session := host.session_id():
-            return session
-    return ""
+    return _live_host().session_id()
 
 
 def live_transcript() -> str | None:
     """The transcript of the conversation that runs this command."""
-    for host in HOSTS:
-        if host.session_id():
-            return host.live_transcript()
-    return None
+    return _live_host().live_transcript()
 
 
 def picker_call(question: AskedQuestion) -> str:
     """Words that have the model of this conversation ask in its picker, or "" if replies are typed."""
-    for host in HOSTS:
-        if host.session_id():
-            return host.picker_call(question)
-    return ""
+    return _live_host().picker_call(question) if session_id() else ""
 
 
 def live_launch_folder() -> str:
     """The folder in which the conversation that runs this hook or command began, or ""."""
-    for host in HOSTS:
-        if folder := host.live_launch_folder():
-            return folder
-    return ""
+    return _live_host().live_launch_folder()
+
+
+def drafts_folder() -> str:
+    """Where the model of this conversation can write a draft."""
+    return _live_host().drafts_folder() or home_path("drafts")
+
+
+def _live_host() -> Host:
+    """An agent that another has started has the variables of both, and is the one that wrote last."""
+    hosts = [host for host in HOSTS if host.session_id()]
+    if len(hosts) > 1:
+        return max(hosts, key=_last_written)
+    return hosts[0] if hosts else MAIN_HOST
+
+
+def _last_written(host: Host) -> float:
+    transcript = host.live_transcript()
+    return os.path.getmtime(transcript) if transcript else 0
 
 
 def transcripts_of(root: str | os.PathLike[str], *, subagents: bool = False) -> list[str]:
@@ -87,6 +92,19 @@ def subagents_of(transcript: str | os.PathLike[str]) -> list[str]:
 def conversation_id(transcript: str | os.PathLike[str]) -> str:
     """The id that hooks and events give this conversation."""
     return _host_of(transcript).conversation_id(os.fspath(transcript))
+
+
+def unique_name(transcript: str | os.PathLike[str]) -> str:
+    """What tells this transcript from all others, a subagent's from its parent's too."""
+    return _host_of(transcript).unique_name(os.fspath(transcript))
+
+
+def recorded_id(conversation: str, call_id: str, time: str) -> str:
+    """The id under which its transcript holds a call that a hook noted at this time."""
+    for host in HOSTS:
+        if call_id and (recorded := host.recorded_id(conversation, call_id, time)):
+            return recorded
+    return call_id
 
 
 def _host_of(transcript: str | os.PathLike[str]) -> Host:

@@ -17,6 +17,8 @@ MAX_CONTEXT = 10_000  # past this, the client swaps the text for a preview and a
 UNKNOWN_OUTCOME = "PostToolUseUnknown"  # our own event: a call has run, and the host cannot say how it went
 _MAX_ID = 80
 
+# These run Claude Code's hooks, with tools and results of their own. A verdict there would be a guess.
+_UNKNOWN_HOSTS = {"cursor_version": "Cursor", "hookEventName": "this agent"}
 _FIELD_TYPES = {
     "cwd": str,
     "transcript_path": str,
@@ -32,6 +34,10 @@ class BadPayload(Exception):
     """The client's input cannot be used. The message never quotes it."""
 
 
+class UnknownHost(Exception):
+    """An agent that afterword cannot follow has run its hooks. The message is that agent's name."""
+
+
 class HookCall:
     """An event's facts, and the reply that the steps build up.
 
@@ -41,7 +47,6 @@ class HookCall:
 
     can_ask = True  # a hook can put a call to the user
     loads_memory = True  # the host itself shows the model MEMORY.md
-    has_skills = True  # /aprende and the others can be run in it
 
     def __init__(self, event: str, payload: Json) -> None:
         _check_types(payload)
@@ -56,7 +61,6 @@ class HookCall:
         self.call_id = self._text("tool_use_id")
         self.error = self._text("error")
         self.was_interrupted = bool(payload.get("is_interrupt"))
-        self.last_reply = self._text("last_assistant_message")
         self.was_sent_back = bool(payload.get("stop_hook_active"))  # already, in this turn
         self.faults: list[tuple[str, Exception]] = []  # what went wrong, and in which step, for the log
         self._sent_as = event
@@ -70,6 +74,16 @@ class HookCall:
     def launch(self) -> str:
         """The folder in which the conversation began. `cwd` follows the model's `cd`."""
         return os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
+
+    @property
+    def save_command(self) -> str:
+        """What the user types to save a lesson."""
+        return "/aprende"
+
+    @property
+    def last_reply(self) -> str:
+        """The agent's words as it ends its turn."""
+        return self._text("last_assistant_message")
 
     @property
     def plugin_root(self) -> str:
@@ -233,11 +247,14 @@ def read_payload() -> bytes:
 
 
 def parse_payload(data: bytes) -> Json:
-    """The JSON object that a host sent. Raises BadPayload."""
+    """The JSON object that a host sent. Raises BadPayload or UnknownHost."""
     try:
         payload = parse_json(data)
     except ValueError:
         raise BadPayload("the payload is not JSON in UTF-8") from None
+    for key, title in _UNKNOWN_HOSTS.items():
+        if field(payload, key) is not None:
+            raise UnknownHost(title)
     if not isinstance(payload, dict) or not isinstance(payload.get("session_id"), str):
         raise BadPayload("the payload names no conversation")
     return payload

@@ -6,6 +6,7 @@ The other half of a host, which only commands need, is an `installation.Installa
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
@@ -88,6 +89,14 @@ class Host(ABC):
     def conversation_id(self, transcript: str) -> str:
         """The id that its hooks and events give the conversation."""
 
+    def unique_name(self, transcript: str) -> str:
+        """What tells this transcript from all others, a subagent's from its parent's too."""
+        return os.path.splitext(os.path.basename(transcript))[0]
+
+    def recorded_id(self, conversation: str, call_id: str, time: str) -> str:
+        """The transcript's id for a call that a hook noted at this time, if its hooks know another; or ""."""
+        return ""
+
     # The live conversation. Consent is found in it, so a host that gives none cannot save.
 
     @abstractmethod
@@ -104,6 +113,10 @@ class Host(ABC):
 
     def picker_call(self, question: AskedQuestion) -> str:
         """Words that have its model ask this in a picker which our hooks can fill in; "" if it has none."""
+        return ""
+
+    def drafts_folder(self) -> str:
+        """Where its model can write a draft, or "" if that is in afterword's own folder."""
         return ""
 
     def live_launch_folder(self) -> str:

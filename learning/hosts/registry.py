@@ -17,7 +17,7 @@ REFUSAL_SIGNS = tuple(sign for host in HOSTS for sign in host.refusal_signs)
 
 
 def read_call(event: str, data: bytes) -> HookCall:
-    """The call that a host has made with this payload. Raises BadPayload.
+    """The call that a host has made with this payload. Raises BadPayload or UnknownHost.
 
     The hooks that setup writes name their host. Any others are told by what they are sent.
     """

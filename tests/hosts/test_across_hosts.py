@@ -1,4 +1,4 @@
-"""A correction saved in one agent holds in the others. An agent that afterword does not know is left alone."""
+"""A correction saved in one agent holds in the others. One that afterword does not know is left alone."""
 
 import json
 import re

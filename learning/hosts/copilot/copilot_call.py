@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from functools import cached_property
 
 from learning.base.store import dump_json, read_json
@@ -50,8 +49,12 @@ class CopilotCall(HookCall):
     def save_command(self) -> str:
         return "/afterword:aprende"
 
-    @cached_property
+    @property
     def prompt(self) -> str:
+        return self._typed
+
+    @cached_property
+    def _typed(self) -> str:
         sent = self._text("prompt")
         if invoked := _INVOKED.match(sent):  # the skill's whole page follows
             return invoked[1]
@@ -60,7 +63,7 @@ class CopilotCall(HookCall):
                 return ""  # another plugin has sent the agent back
         return super().prompt
 
-    @cached_property
+    @property
     def last_reply(self) -> str:
         if self.event != "Stop" or not wait_for_hook(self.transcript, self._text("timestamp")):
             return ""
@@ -130,15 +133,17 @@ class CopilotCall(HookCall):
 
     def _say_where_the_command_is(self) -> None:
         """Copilot neither puts a plugin's commands on PATH, nor fills in its folder in a skill."""
+        import shlex
+
         command = shlex.quote(f"{self.plugin_root}/bin/afterword")
         self.tell_model(
             f"afterword: where its skill or its output says to run `afterword`, run {command} instead. "
-            f"${{CLAUDE_PLUGIN_ROOT}} is {self.plugin_root}. Ask the user in a plain message, not with a tool."
+            f"${{CLAUDE_PLUGIN_ROOT}} is {self.plugin_root}. Ask the user in plain text, with no tool."
         )
 
 
 def _mcp_tool(name: str, cwd: str) -> str:
-    """Copilot joins server and tool with a hyphen, which either may hold, so known servers are tried first."""
+    """Copilot joins server and tool with a hyphen, which either may hold, so known servers come first."""
     servers = [_BUILT_IN_SERVER]
     for path in (copilot_home("mcp-config.json"), f"{cwd}/.mcp.json", f"{cwd}/.github/mcp.json"):
         servers += table(read_json(path, {}), "mcpServers")

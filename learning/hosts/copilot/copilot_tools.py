@@ -54,7 +54,7 @@ def translated(name: str, arguments: object) -> tuple[str, Json]:
     if not isinstance(arguments, dict):
         return tool, {}
     if tool in _FILE_TOOLS:
-        return tool, {_FILE_KEYS.get(key, key): value for key, value in arguments.items()}
+        return tool, {_FILE_KEYS.get(key) or key: value for key, value in arguments.items()}
     if tool == "Agent":
         return tool, {**arguments, "subagent_type": arguments.get("agent_type")}
     return tool, arguments

@@ -29,7 +29,7 @@ def test_guards_on_commands_paths_text_reads_and_mcp_tools_deny(installed, proje
     lesson("{command: touch, action: deny}")
     lesson("{path: 'gen/**', action: deny}", "lesson_generated")
     lesson("{path: '*.py', text: 'print(', action: deny}", "lesson_no-prints")
-    lesson("{tool: Read, path: big.log, action: deny}", "lesson_no-logs")
+    lesson("{read: big.log, action: deny}", "lesson_no-logs")
     lesson("{tool: 'mcp__my-db__*', text: DROP, action: deny}", "lesson_no-drops")
     (home / "server.py").write_text(SERVER)
     server = {"type": "local", "command": sys.executable, "args": [str(home / "server.py")], "tools": ["*"]}
