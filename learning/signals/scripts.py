@@ -39,6 +39,7 @@ _FAILURE = r"""(?xm) FAIL | ERROR | [Ee]rror(?::|\[|\ TS\d) | fatal: | Traceback
 UNSANDBOXED = "  # outside the sandbox"
 _MAX_COMMAND = 4000
 _OWN_PATHS = (".afterword/", ".afterword\\", ".aprende-signals")
+_THROUGH_SH = re.compile(r"sh .*/\w+-afterword'? ")  # a launcher that setup wrote for a host
 
 
 class Script:
@@ -130,4 +131,5 @@ def is_own(tool: str, subject: str) -> bool:
         return True
     if kind_of(tool) is not Kind.SHELL:
         return False
-    return "afterword" in programs(subject[:_MAX_COMMAND])
+    script = subject[:_MAX_COMMAND]
+    return "afterword" in programs(script) or bool(_THROUGH_SH.match(script))

@@ -27,8 +27,8 @@ def command(
 
     It lists what is not in place yet, and does only what you choose: permission rules, the sandbox
     exclusion, a command on your PATH, the rule that asks for learning markers, keeping the journal and wiki
-    out of git, registering the plugin, and hooks for Codex if you have it. With --json and no --select, it
-    only lists.
+    out of git, registering the plugin, and hooks and skills for Codex if you have it. With --json and no
+    --select, it only lists.
     """
     if plan_id and (remove or purge):
         raise click.UsageError("--apply takes a plan as it is, without --remove or --purge.")
