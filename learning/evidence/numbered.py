@@ -12,6 +12,8 @@ from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home
 from learning.base.store import read_json, write_json
 from learning.base.strings import clip, one_line
+from learning.consent.declined import read_declined
+from learning.documents.auto_memory import advice_in_memory
 from learning.documents.lessons import read_lessons
 from learning.evidence.citations import BadCitation, check_citations
 from learning.evidence.paging import paginate, size_of
@@ -23,6 +25,7 @@ from learning.text.inert import visible
 # The last reading of each kind is kept: a look at the rules must not renumber the prompts.
 Kind = Literal["prompts", "rules"]
 _SAVED_SHOWN = 30
+_MEMORIES_SHOWN = 15
 _EDITS_ROOM = 5000  # characters
 
 
@@ -80,6 +83,24 @@ def refs_in(cited: Iterable[Citable]) -> list[str]:
 
 
 def saved_lines(project: Project) -> list[str]:
+    """What is saved already, so that a draft adds to it and makes no second copy."""
+    return [*_lesson_lines(project), *_memory_lines(project)]
+
+
+def _memory_lines(project: Project) -> list[str]:
+    """List the memories that may deserve a guard, but for those that the user has refused one for."""
+    declined = read_declined(project).titles
+    memories = [memory for memory in advice_in_memory(project) if _line(memory.title, 200) not in declined]
+    if not memories:
+        return []
+    lines = ["# Memories, which have no guard"]
+    lines += [_line(f"- {memory.name}: {memory.title}", 200) for memory in memories[:_MEMORIES_SHOWN]]
+    if len(memories) > _MEMORIES_SHOWN:
+        lines.append(f"- and {len(memories) - _MEMORIES_SHOWN:,} more, which MEMORY.md lists")
+    return lines
+
+
+def _lesson_lines(project: Project) -> list[str]:
     """List the lessons that a prompt may be repeating, the newest first."""
     lessons = [lesson for lesson in read_lessons(project) if lesson.active]
     if not lessons:

@@ -10,9 +10,13 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
+from learning.changes.workspace import Workspace
+from learning.documents.learned import Learned
 from learning.guards.checks import notices
 from learning.guards.keys import Guard
 from learning.guards.language import parse_guards
+from learning.hosts.project import Project
+from learning.lessons.forgetting import ForgottenPointer, to_forget
 from learning.lessons.phrases import Phrases
 from learning.lessons.written_guards import GUARD_EXAMPLE, WrittenGuard, is_only_an_action
 from learning.text.inert import as_written, visible, with_code_spans
@@ -93,6 +97,7 @@ class Candidate:
     conversations: int = 0  # in how many of them the cited words came up
     mentions: list[Telling] = field(default_factory=list)
     revises: str = ""  # the page of the lesson that it repeats or improves
+    displaces: Optional[ForgottenPointer] = None  # the memory whose place it takes
     mends: list[str] = field(default_factory=list)  # the files that hold `replaces`
     rule_quote: Line = ""  # the written rule that a lesson enforces, as the draft quotes it under `rule`
     rule: Optional[dict[str, str]] = None  # that rule, as the lesson's frontmatter will point to it
@@ -150,6 +155,14 @@ class Candidate:
             steps=list(map(with_code_spans, self.steps)),
         )
 
+    def in_place_of(self, memory: Learned, project: Project, *, keeps_its_words: bool = True) -> Candidate:
+        """The lesson that also takes a memory out of force, so that MEMORY.md says the thing once."""
+        pointer = ForgottenPointer.to(to_forget(Workspace(project), memory), project)
+        body = self.body
+        if keeps_its_words:
+            body = f"{body}\n\n{visible(memory.text).strip()}".strip()
+        return replace(self, displaces=pointer, body=body)
+
     def reworded(self, wording: str) -> Candidate:
         """The candidate after `edit N:`. Its words replace the advice too, which might contradict them."""
         title, _, rationale = one_line(wording).partition(" — ")
@@ -158,7 +171,7 @@ class Candidate:
             self,
             title=clip(title, 200),
             rationale=rationale,
-            body=whole,
+            body=self.body if self.displaces else whole,
             apply=title,
             avoid=one_line(wording),
         )
@@ -168,6 +181,7 @@ LOOKED_UP = (
     "conversations",
     "mentions",
     "revises",
+    "displaces",
     "mends",
     "rule_quote",
     "rule_place",
@@ -177,7 +191,7 @@ LOOKED_UP = (
 
 
 def enforcing(title: str, advice: str, place: str, guard: WrittenGuard, say: Phrases) -> Candidate:
-    """A lesson that gives a guard to a rule, memory or page at `place`, which stays where it is."""
+    """A lesson that gives a guard to a rule, memory or page at `place`."""
     if not guard or is_only_an_action(guard):
         raise AfterwordError(f"That is in {place}, and has no guard yet", GUARD_EXAMPLE)
     parse_guards(guard)

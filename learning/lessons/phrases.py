@@ -68,6 +68,14 @@ _PHRASES = {
         "Caben {} por vez: quedaron fuera {} menos incumplidas. Repite /aprende --rules para verlas.",
     ),
     "supersedes": ("Supersedes {}.", "Sustituye a {}."),
+    "displaces": (
+        "Takes the place of the memory {}. `afterword undo` brings that back.",
+        "Ocupa el lugar de la memoria {}. `afterword undo` la recupera.",
+    ),
+    "was a memory": (
+        "It was only a memory, and now has a guard.",
+        "Era solo una memoria, y ahora tiene guarda.",
+    ),
     "copy stays": ("The team's copy, {}, stays.", "La copia del equipo, {}, se queda."),
     "also says": ("Also says: {}", "También dice: {}"),
     "copied": (

@@ -24,6 +24,7 @@ from learning.hosts.folders import memory_is_loaded
 from learning.hosts.project import Project
 from learning.index.accepting import accept_checks
 from learning.lessons.candidate import Candidate, Telling
+from learning.lessons.forgetting import forget
 from learning.lessons.holdings import lesson_named
 from learning.lessons.instruction_entries import name_in_agents, save_instruction
 from learning.lessons.memory_folder import ARCHIVE, keep_loaded
@@ -183,6 +184,9 @@ def _save_memory(
         candidate = replace(candidate, rule={**candidate.rule, "file": file})
     path, is_new = save_page(candidate, files, session)
     note = f"+{index_of(path.parent).name}" if is_new else "already saved"
+    if candidate.displaces:
+        forget(files, candidate.displaces.in_force(files))
+        note += f"; takes the place of {candidate.displaces.name}"
     of_copy = []
     if old and old.path != path:
         revise(files, Revision(old.path, status=f"superseded-by-{path.stem}", for_team=portable))

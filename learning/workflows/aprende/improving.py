@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timezone
 from pathlib import Path
@@ -12,6 +13,7 @@ from learning.base.clock import parse_day, parse_time, today
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip
+from learning.documents.auto_memory import advice_in_memory
 from learning.documents.learned import Learned
 from learning.documents.lessons import Lesson, parse_lesson
 from learning.documents.places import global_folder
@@ -25,7 +27,7 @@ from learning.lessons.phrases import Phrases
 from learning.lessons.saving import record_tellings
 from learning.lessons.written_guards import changed_guard, stricter, with_action
 from learning.outcomes.repeats import read_repeats
-from learning.text.similarity import similarity
+from learning.text.similarity import ALIKE, Topic, similarity, topic
 from learning.text.words import plain, word_set
 
 _SAME_TITLE = 0.7  # below this, the list only marks the overlap, and the user decides
@@ -46,8 +48,11 @@ class Improvements:
 
 def improve(candidates: list[Candidate], project: Project, say: Phrases) -> Improvements:
     result = Improvements()
+    memories = {memory.name: memory for memory in advice_in_memory(project)}  # each can be taken once
     for candidate, closest in zip(candidates, shortlists(project, [each.title for each in candidates])):
-        if candidate.supersedes:  # by name from here on, since its words will fit the new lesson too
+        if wrong := memories.pop(candidate.supersedes.removesuffix(".md"), None):
+            candidate = replace(candidate, supersedes="").in_place_of(wrong, project, keeps_its_words=False)
+        elif candidate.supersedes:  # by name from here on, since its words will fit the new lesson too
             candidate = replace(candidate, supersedes=lesson_named(candidate.supersedes, project).name)
         saved: Lesson | Learned | None
         if candidate.saved_as:
@@ -55,11 +60,16 @@ def improve(candidates: list[Candidate], project: Project, say: Phrases) -> Impr
         else:
             saved = _saved_twin(candidate, closest, project)
         if saved is None:
+            if twin := _memory_twin(candidate, memories.values()):
+                candidate = candidate.in_place_of(memories.pop(twin.name), project)
             result.candidates.append(candidate)
         elif isinstance(saved, Lesson):
             _strengthen(candidate, saved, project, result, say)
         elif candidate.guard:
             lesson = enforcing(saved.title, saved.gist, project.show(saved.path), candidate.guard, say)
+            if saved.kind == "memory" and saved.name in memories:
+                lesson = lesson.in_place_of(memories.pop(saved.name), project)
+                lesson = replace(lesson, rationale=say("was a memory"))
             result.candidates.append(_with_evidence(lesson, candidate))
         else:
             raise AfterwordError(
@@ -71,7 +81,7 @@ def improve(candidates: list[Candidate], project: Project, say: Phrases) -> Impr
 
 def _saved_twin(candidate: Candidate, closest: list[Learned], project: Project) -> Lesson | None:
     """The lesson that was drafted anew, if the draft adds to it or shows that the user said it again."""
-    if candidate.category != "lesson" or candidate.supersedes or candidate.rule:
+    if candidate.category != "lesson" or candidate.supersedes or candidate.displaces or candidate.rule:
         return None
     for saved in closest:
         if saved.kind != "lesson" or not _same_title(candidate.title, saved.title):
@@ -84,6 +94,19 @@ def _saved_twin(candidate: Candidate, closest: list[Learned], project: Project) 
         adds = (candidate.guard and not lesson.guard) or (candidate.applies_when and not lesson.applies_when)
         if adds or _said_since(lesson, _mentions(candidate, lesson, project)):
             return lesson
+    return None
+
+
+def _memory_twin(candidate: Candidate, memories: Iterable[Learned]) -> Learned | None:
+    """The memory that says what a new lesson does. One that is only like it is left to the model to name."""
+    if candidate.category != "lesson" or candidate.displaces:
+        return None
+    title = Topic(topic(candidate.title))
+    for memory in memories:
+        says_it_all = Topic(topic(f"{memory.title}. {memory.gist}")).holds(title)
+        is_about_it = similarity(candidate.title, memory.title) >= ALIKE
+        if _same_title(candidate.title, memory.title) or (says_it_all and is_about_it):
+            return memory
     return None
 
 

@@ -123,6 +123,8 @@ def _details(row: Row, say: Phrases) -> list[str]:
     details = []
     if row.supersedes:
         details.append(say("supersedes", row.supersedes))
+    if candidate.displaces:
+        details.append(say("displaces", one_line(visible(candidate.displaces.name))))
     if row.copy_stays:
         details.append(say("copy stays", row.copy_stays))
     if candidate.category == "project-doc" and candidate.body:

@@ -166,9 +166,8 @@ def _annotate(rows: list[Row], project: Project, run: Run) -> None:
     for row, overlap in zip(rows, _overlaps([row.candidate for row in rows], project)):
         candidate = row.candidate
         row.declined_before = candidate.title in declined
-        if not (
-            candidate.revises or candidate.improves
-        ):  # those overlap with the very thing that they change
+        # Those overlap with the very thing that they change.
+        if not (candidate.revises or candidate.improves or candidate.displaces):
             row.overlaps = overlap
         row.mends = [project.show(Path(path)) for path in candidate.mends]
         row.supersedes = candidate.supersedes
