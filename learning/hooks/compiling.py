@@ -7,7 +7,7 @@ import os
 from learning.activity.conversation import is_marked, mark, session_file
 from learning.base.home import ensure_home
 from learning.base.libraries import INSTALLING, lacks_libraries
-from learning.base.store import write_private
+from learning.base.store import locked, write_private
 from learning.hosts.hook import HookCall
 from learning.hosts.roots import worktree_root
 from learning.index.compiled import SOURCES, index_path
@@ -21,7 +21,11 @@ def take_in_edits(call: HookCall) -> None:
     """Have outside edits to lessons compiled, and tell the user what they did to guards."""
     worktree = worktree_root(call.launch)
     if needs_compiling(call.root, worktree):
-        compile_lessons(call, worktree)
+        ensure_home()
+        # A host may run the hooks of a start and of its first prompt at once.
+        with locked(session_file(call.session, "compile.lock"), _SECONDS_TO_WAIT + 1):
+            if needs_compiling(call.root, worktree):
+                compile_lessons(call, worktree)
     notices = take_notices(call.root)
     for notice in notices[-_MAX_NOTICES:]:
         call.tell_user(f"afterword: {notice}")

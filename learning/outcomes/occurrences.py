@@ -72,7 +72,7 @@ def count_occurrences(
         acts_of[act.lesson].append(act)
         # A call that a guard stopped did not happen, and one that it asked about was the user's to decide.
         if act.event in ("blocked", "asked"):
-            excused.add(act.tool_use_id)
+            excused.add(act.as_recorded().tool_use_id)
 
     all_pauses = read_pauses(str(project.root))
     overrides = Overrides(project)
@@ -157,13 +157,18 @@ def _add_acts(track: Track, entry: RosterEntry, acts: Iterable[ledger.LedgerEntr
     # These show that a call matched the guard and ran, even after its transcript has gone.
     detectors = detectors_of(entry) if entry.guards else []
     proofs = {"recalled" if guard.error else "reminded" for guard in detectors}
+    first_noted: dict[tuple[str, str], str] = {}
     for act in acts:
         at = parse_time(act.time)
         # The ledger is exact to the second. What it holds from earlier belongs to an undone namesake.
         if not at or at + 1 <= track.saved:
             continue
-        mark = Mark(max(at, track.saved), act.conversation, found.examples.get(act.tool_use_id, ""))
-        track.tallies[act.event].add(act.tool_use_id or f"{act.conversation} {act.time}", mark)
+        example = found.examples.get(act.as_recorded().tool_use_id, "")
+        mark = Mark(max(at, track.saved), act.conversation, example)
+        ref = act.tool_use_id or f"{act.conversation} {act.time}"
+        if first_noted.setdefault((act.event, ref), act.time) != act.time:
+            ref += f" {act.time}"  # the same call made again has the same fingerprint
+        track.tallies[act.event].add(ref, mark)
         if act.event in proofs and act.tool_use_id and act.conversation not in found.conversations:
             track.after.add(act.tool_use_id, mark)
 

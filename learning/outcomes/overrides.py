@@ -54,7 +54,7 @@ class Overrides:
         self, acts: Sequence[LedgerEntry], pauses: Sequence[Pause], known: dict[str, Override]
     ) -> Iterator[tuple[str, Override]]:
         """One lesson's overrides that are not `known`, each with an id."""
-        spoken = [act for act in acts if act.event in SPOKEN]
+        spoken = [act.as_recorded() for act in acts if act.event in SPOKEN]
         for number, act in enumerate(spoken):
             if act.event == ASKED and act.tool_use_id not in known:
                 exchange = self._exchange(act.conversation)

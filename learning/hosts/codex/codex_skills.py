@@ -32,10 +32,7 @@ Wherever a page or a command's output says to run `afterword`, run `{command}` i
 Only that may write outside the sandbox, and only if it is run by itself: no pipe, `cd` or redirection.
 Tell the user to type `$aprende` where a page says `/aprende`.
 """
-_RULE = """\
-# {mark}. These subcommands write only afterword's own files, or what the user has said yes to.
-prefix_rule(pattern={pattern}, decision="allow")
-"""
+_GRANTED = re.compile(r"Bash\(afterword ([a-z][a-z ]*?)(?: \*)?\)")
 
 
 def skill_files() -> dict[Path, str]:
@@ -46,13 +43,16 @@ def skill_files() -> dict[Path, str]:
     subcommands = {"skill"}
     for name in SKILLS:
         fields = plugin_copies.skill_fields(name)
-        subcommands.update(re.findall(r"Bash\(afterword ([a-z]+)", fields["allowed-tools"]))
+        subcommands.update(_GRANTED.findall(fields["allowed-tools"]))
         description = json.dumps(fields["description"], ensure_ascii=False)
         stub = _STUB.format(mark=_MARK, name=name, description=description, command=shlex.join(words))
         # Not ~/.agents/skills, where other agents would take these for their own.
         files[Path(codex_home("skills", name, "SKILL.md"))] = stub
-    pattern = json.dumps([*words, sorted(subcommands)], ensure_ascii=False)
-    files[rules_path()] = _RULE.format(mark=_MARK, pattern=pattern)
+    rules = [f"# {_MARK}. These write only afterword's own files, or what the user has said yes to.\n"]
+    for subcommand in sorted(subcommands):
+        pattern = json.dumps([*words, *subcommand.split()], ensure_ascii=False)
+        rules.append(f'prefix_rule(pattern={pattern}, decision="allow")\n')
+    files[rules_path()] = "".join(rules)
     return files
 
 

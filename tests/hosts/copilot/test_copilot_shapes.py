@@ -1,17 +1,22 @@
 """Payloads and records in the shapes that Copilot CLI gives them, for what a scripted run cannot provoke."""
 
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from learning.base.clock import timestamp
 from learning.hosts.copilot.session_files import transcript_of
 from learning.hosts.events import Command, Compaction, HumanTurn, Interrupt, SentBack, ToolCall, ToolResult
 from learning.hosts.hook import UNKNOWN_OUTCOME
+from learning.hosts.project import Project
 from learning.hosts.registry import read_call
 from learning.hosts.transcript import Transcript
-from tests.support.plugin import REPO
+from tests.support.guards import prompt, write_lesson
+from tests.support.plugin import REPO, run_hook
 
-NOW = "2026-05-11T09:00:00.000Z"
+NOW = "2025-05-11T09:00:00.000Z"
 
 
 @pytest.fixture
@@ -32,8 +37,8 @@ def recorded(home):
         path = home / transcript_of("s")
         path.parent.mkdir(parents=True)
         lines = [
-            {"type": kind, "data": data, "id": str(number), "timestamp": NOW, "parentId": None}
-            for number, (kind, data) in enumerate(records)
+            {"type": kind, "data": data, "id": str(number), "timestamp": max([NOW, *at]), "parentId": None}
+            for number, (kind, data, *at) in enumerate(records)
         ]
         path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
         return list(Transcript(path))
@@ -130,3 +135,36 @@ def test_refusals_commands_and_words_typed_in_mid_turn(recorded):
     assert [type(event) for event in events] == kinds
     assert (events[0].arguments, events[2].status) == ("--review", "rejected")
     assert [(turn.text, turn.via) for turn in events[3:5]] == [("use pnpm", "rejection"), ("yes", "queued")]
+
+
+def test_a_start_and_a_prompt_that_come_at_once_both_find_the_lessons_compiled(project):
+    write_lesson(Project.here().memory)
+
+    def run(event):
+        return run_hook(event, {"timestamp": NOW, "source": "new", "prompt": "go"}, COPILOT_CLI="1").out
+
+    with ThreadPoolExecutor() as pool:
+        at_start, at_prompt = pool.map(run, ("SessionStart", "UserPromptSubmit"))
+    assert "Use pnpm in this repo" in at_start
+    assert "not in effect" not in at_start + at_prompt
+
+
+def test_each_denial_of_the_same_call_is_counted_and_none_as_a_mistake(recorded, project, afterword):
+    write_lesson(Project.here().memory)
+    prompt()
+    afterword("report")
+    time.sleep(1.1)  # the ledger is exact to the second
+    calls = []
+    for call_id in ("1", "2"):
+        calls.append((*start(call_id, "bash", command="npm i"), timestamp()))
+        payload = {
+            "session_id": "s",
+            "timestamp": NOW,
+            "tool_name": "Bash",
+            "tool_input": {"command": "npm i"},
+        }
+        assert "deny" in run_hook("PreToolUse", payload, COPILOT_CLI="1").out
+        time.sleep(1.1)
+    recorded(("session.start", {"sessionId": "s", "context": {"cwd": str(project)}}), *calls)
+    (outcome,) = afterword("report", "--json").json["lessons"]
+    assert (outcome["blocked"], outcome["after"]) == (2, 0)

@@ -51,6 +51,8 @@ def test_guards_on_commands_paths_text_reads_and_mcp_tools_deny(installed, proje
     assert (installed.heard(DENIED), installed.heard("3 rows")) == (5, 1)
     assert (project / "a.py").read_text() == "x = 2\n"
     assert not (project / "made").exists()
+    outcomes = afterword("report", "--json").json["lessons"]
+    assert [(outcome["blocked"], outcome["after"]) for outcome in outcomes] == [(1, 0)] * 5
 
 
 def test_a_guard_on_the_reply_sends_the_agent_back_and_that_is_no_prompt(installed, project):
