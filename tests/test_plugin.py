@@ -86,7 +86,10 @@ def test_a_description_is_short(page):
 
 @each(SKILLS)
 def test_a_skill_approves_only_named_subcommands(page):
-    for command in re.findall(r"Bash\((.*?)\)", str(frontmatter(page).get("allowed-tools", ""))):
+    granted = str(frontmatter(page).get("allowed-tools", ""))
+    commands = re.findall(r"Bash\((.*?)\)", granted)
+    assert sorted(re.findall(r"PowerShell\((.*?)\)", granted)) == sorted(commands)
+    for command in commands:
         assert re.match(r"afterword [a-z]", command)
         assert unknown_words(command) == []
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from pathlib import Path, PurePath
 
 from learning import __version__
@@ -12,7 +13,7 @@ from learning.base.strings import count, short_path
 from learning.hosts import plugin_copies
 from learning.hosts.claude.claude_host import ClaudeCode
 from learning.hosts.claude.claude_paths import config_path
-from learning.hosts.claude.hook_trial import try_hooks
+from learning.hosts.claude.hook_trial import hook_shell, try_hooks
 from learning.hosts.claude.settings import client_setting, hooks_obstacle, plugin_layer, plugin_states
 from learning.hosts.conversations import inside_client
 from learning.hosts.installation import Check, Entries, Findings, Installation, Offer
@@ -96,6 +97,8 @@ def allow_rules() -> list[str]:
         if not fields.get("disable-model-invocation"):
             rules.add(f"Skill(afterword:{fields['name']})")
     rules -= {rule.replace(" *)", ")") for rule in rules if rule.endswith(" *)")}  # `x *` covers a bare `x`
+    if sys.platform == "win32":
+        rules |= {rule.replace("Bash(", "PowerShell(") for rule in rules}
     return sorted(rule.replace(_USUAL_HOME, rule_path(Path(home_path()), Path.home())) for rule in rules)
 
 
@@ -184,6 +187,9 @@ def _check_plugin(project: Project) -> Findings:
 def _check_hooks(project: Project) -> Findings:
     if obstacle := hooks_obstacle(project.launch):
         yield "fail", obstacle
+        return
+    if not hook_shell():
+        yield "fail", "They need Git Bash. Install Git for Windows, or name it in CLAUDE_CODE_GIT_BASH_PATH."
         return
     roots = [plugin_copies.client_root()]
     if not plugin_copies.is_wheel():

@@ -61,6 +61,16 @@ class HookTrial:
     found_python: bool = True
 
 
+def hook_shell() -> str:
+    """The shell that runs hooks, or "" on Windows with no Git Bash. Its folder is rarely on PATH there."""
+    if sys.platform != "win32":
+        return shutil.which("sh") or "/bin/sh"
+    places = [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH"), shutil.which("sh")]
+    if git := shutil.which("git"):
+        places += [str(folder / "bin" / "bash.exe") for folder in list(Path(git).parents)[1:3]]
+    return next((place for place in places if place and os.path.isfile(place)), "")
+
+
 def try_hooks(root: Path) -> HookTrial:
     try:
         registered = json.loads((root / "hooks" / "hooks.json").read_bytes())["hooks"]
@@ -121,7 +131,7 @@ def _send(event: str, command: str, scratch: Path, env: dict[str, str]) -> str:
         "hook_event_name": event,
         **_PAYLOADS[event],
     }
-    return _run([shutil.which("sh") or "/bin/sh", "-c", command], json.dumps(payload), env)
+    return _run([hook_shell(), "-c", command], json.dumps(payload), env)
 
 
 def _run(command: list[str], payload: str = "", env: dict[str, str] | None = None) -> str:
