@@ -61,6 +61,13 @@ def is_ignored(root: Path, path: Path) -> bool:
     return bool(ask_git(root, "check-ignore", "--", str(path)))
 
 
+def ignored_among(root: Path, folder: Path, paths: list[Path]) -> list[Path]:
+    """Those of a folder's files that git ignores. It is asked once about all that are on disk."""
+    query = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    on_disk = {root / name for name in ask_git(root, *query, "--", str(folder)).split("\0")}
+    return [path for path in paths if path in on_disk or (not path.exists() and is_ignored(root, path))]
+
+
 def check_version() -> None:
     """Refuse a git that would answer some of our options with a page of usage, or take them for names."""
     found = _version(os.environ.get("PATH"))

@@ -9,6 +9,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from learning.base.errors import AfterwordError
+from learning.base.git import ignored_among, is_ignored
 from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
 from learning.documents.links import leads_away
@@ -66,25 +67,27 @@ def add_to_page(files: Workspace, path: Path, learning: Learning) -> PageChange 
 
 def keep_hand_written(files: Workspace, owner: Owner) -> Path | None:
     """Put on a page whatever a rebuild would drop from the section. Returns the page, if there was any."""
-    text = files.read(owner.path) or ""
-    start, end = _section_lines(text, owner)
-    if opening := _opening_block(text, start, end):
-        start = opening.end
-    notes = _ENTRY.sub("", text_between(text, start, end)).strip("\n")
-    if not notes.strip():
-        return None
+    notes = _hand_written(files.read(owner.path) or "", owner)
     path = owner.folder / _NOTES_PAGE
+    if not notes or _private_pages(owner, [path]):  # what a team shares must not leave the repository
+        return None
     files.write(path, add_entry(files.read(path) or _NOTES_START, notes))
     return path
 
 
 def rebuild_section(files: Workspace, owner: Owner) -> None:
-    """List every page in the definition. Of what was in the section, only its opening paragraph stays."""
+    """List the pages in the definition, after the section's opening paragraph."""
     text = files.read(owner.path) or ""
     start, end = _section_lines(text, owner)
     old = text_between(text, start, end)
     listed = {Path(unquote(link)).name: summary for summary, link in _LISTED.findall(old)}
-    entries = [_entry(files, owner, page, listed) for page in pages_in(files, owner.folder)]
+    pages = pages_in(files, owner.folder)
+    private = _private_pages(owner, pages)
+    entries = [_entry(files, owner, page, listed) for page in pages if page not in private]
+    if private:
+        entries.insert(0, _unlisted_note(owner))
+    if (notes := _hand_written(text, owner)) and _private_pages(owner, [owner.folder / _NOTES_PAGE]):
+        entries.insert(0, notes)
     kept = _opening_block(text, start, end)
     opening = kept.text.strip() if kept else _opening(files, owner)
     body = "\n\n".join([opening, *entries])
@@ -92,6 +95,27 @@ def rebuild_section(files: Workspace, owner: Owner) -> None:
         files.write(owner.path, put_block(text, start, end, body))
     else:
         files.write(owner.path, add_section(text, f"## {owner.heading}", body))
+
+
+def _hand_written(text: str, owner: Owner) -> str:
+    """What the section holds besides its opening paragraph and what a rebuild wrote."""
+    start, end = _section_lines(text, owner)
+    if opening := _opening_block(text, start, end):
+        start = opening.end
+    notes = _ENTRY.sub("", text_between(text, start, end)).replace(_unlisted_note(owner), "")
+    return notes.strip("\n") if notes.strip() else ""
+
+
+def _private_pages(owner: Owner, pages: list[Path]) -> list[Path]:
+    """Those that git ignores, if it sees the definition: a teammate would get a summary and a dead link."""
+    folder = owner.definition.parent
+    if is_ignored(folder, owner.definition):
+        return []
+    return ignored_among(folder, owner.folder, pages)
+
+
+def _unlisted_note(owner: Owner) -> str:
+    return f"Pages that git ignores are not listed. Look in `{link_to(owner.folder, owner.definition)}/` too."
 
 
 def _section_lines(text: str, owner: Owner) -> Lines:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
-from learning.base.git import ask_git, is_ignored
+from learning.base.git import ignored_among, is_ignored
 from learning.base.strings import count, split_lines
 from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
@@ -54,7 +54,7 @@ def rebuild_index(files: Workspace) -> Listing:
         _write_index(files, main, pages)
         return Listing([main])
 
-    ignored = _ignored_pages(worktree, pages)
+    ignored = ignored_among(worktree, wiki_folder(worktree), pages)
     listing = Listing()
     if public := [page for page in pages if page not in ignored]:
         listing.files.append(main)
@@ -111,14 +111,6 @@ def _usual_place(files: Workspace) -> Path:
 def _is_private(worktree: Path, path: Path) -> bool:
     """Whether git ignores what is written there. It may be a link to a tracked AGENTS.md."""
     return is_ignored(worktree, path.resolve())
-
-
-def _ignored_pages(worktree: Path, pages: list[Path]) -> list[Path]:
-    """Git is asked once about those on disk, since a wiki can have hundreds."""
-    query = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
-    names = ask_git(worktree, *query, "--", str(wiki_folder(worktree))).split("\0")
-    on_disk = {worktree / name for name in names}
-    return [page for page in pages if page in on_disk or (not page.exists() and is_ignored(worktree, page))]
 
 
 def _write_index(files: Workspace, path: Path, pages: list[Path]) -> None:

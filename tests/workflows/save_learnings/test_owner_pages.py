@@ -99,3 +99,37 @@ def test_what_was_written_in_the_section_by_hand_moves_to_a_page_that_it_lists(p
     save("Sixty for reports.")
     assert "written by hand" not in str(save("Ten for pings."))
     assert page.read_text().endswith(f"\n\n{notes}\nRetry once.\n")
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "folder"),
+    [("agent", "agents/api/agent.md", "children"), ("skill", "skills/api/SKILL.md", "learnings")],
+)
+@pytest.mark.parametrize("ignored_at_first", [True, False])
+def test_a_shared_definition_lists_no_ignored_page(project, save, kind, name, folder, ignored_at_first):
+    path = put(project / ".claude" / name, definition("api"))
+    put(path.parent / folder / "shared.md", "# Shared\n\nFor all.\n")
+    if not ignored_at_first:
+        save(**{kind: "api"})
+    put(project / ".gitignore", "time-outs.md\n")
+    save("Sixty for reports.", **{kind: "api"})
+    text = path.read_text()
+    assert "time-outs" not in text and "Thirty" not in text and "Sixty" not in text
+    assert f"({folder}/shared.md)" in text and f"Look in `{folder}/` too." in text
+    assert save("Sixty for reports.", **{kind: "api"})["change"] is None
+
+
+def test_a_definition_that_is_ignored_too_lists_its_pages(project, save):
+    path = put(project / ".claude/agents/api/agent.md", definition("api"))
+    put(project / ".gitignore", ".claude/\n")
+    save()
+    assert "(children/time-outs.md)" in path.read_text()
+
+
+def test_shared_notes_are_not_moved_to_an_ignored_page(project, save):
+    section = "\n## Knowledge Base\n\nRead these.\n\n- Ask Ops before a deploy.\n"
+    path = put(project / ".claude/agents/api/agent.md", definition("api") + section)
+    put(project / ".gitignore", "children/\n")
+    save()
+    assert save()["change"] is None
+    assert path.read_text().count("- Ask Ops before a deploy.") == 1 and "](" not in path.read_text()
