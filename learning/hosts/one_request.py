@@ -19,6 +19,8 @@ COMMAND = "claude"
 # --safe-mode leaves out hooks, CLAUDE.md and memory. So does --bare, but that ignores a subscription too.
 _FLAGS = ("-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--output-format", "json")
 _COUNTED = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+# Bedrock and Vertex have their own names for a model, and the client translates only an alias.
+_ALIASES = {"claude-haiku-4-5": "haiku"}
 
 Ending = Literal["answered", "cut short", "refused", "off schema", "rejected", "failed", "no result"]
 
@@ -40,6 +42,11 @@ class Reply(NamedTuple):
 
 def find_command() -> str | None:
     return shutil.which(COMMAND)
+
+
+def name_for(model: str) -> str:
+    """What to ask the client for: the default model by its alias, and any other as the user wrote it."""
+    return _ALIASES.get(model, model)
 
 
 def ask(program: str, request: Request, timeout: float) -> Reply:

@@ -46,7 +46,7 @@ _STOPS = {
 
 def choose_route(model: str, budget: Budget) -> Route:
     if program := command_to_use():
-        return HostCommand(program, model, budget)
+        return HostCommand(program, one_request.name_for(model), budget)
     return Api(model, budget)
 
 

@@ -69,3 +69,18 @@ def test_a_client_that_is_not_signed_in_is_named(host, scan):
     done = scan("--yes")
     assert done.returncode == 1
     assert "Not logged in" in done.stderr.splitlines()[-1]
+
+
+def test_on_bedrock_the_client_gives_the_model_its_name_there(host, scan):
+    said(host.project, "yarn?")
+    host.env.update(
+        CLAUDE_CODE_USE_BEDROCK="1",
+        CLAUDE_CODE_SKIP_BEDROCK_AUTH="1",
+        ANTHROPIC_BEDROCK_BASE_URL=host.api.url,
+        AWS_REGION="us-east-1",
+        AWS_EC2_METADATA_DISABLED="true",
+        CLAUDE_CODE_MAX_RETRIES="0",
+    )
+    scan(typed="y\n")  # the scripted API does not speak Bedrock's protocol, so only the request counts
+    asked = [path for path, body in host.api.other if "yarn?" in json.dumps(body)]
+    assert asked and "anthropic.claude-haiku" in asked[0]
