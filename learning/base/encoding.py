@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from charset_normalizer import CharsetMatch, from_bytes
 
 from learning.base.errors import AfterwordError
+from learning.base.store import when_free
 from learning.base.strings import short_path, split_lines
 
 MAX_BYTES = 32 * 1024 * 1024
@@ -23,7 +24,7 @@ def read_bytes(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> bytes:
     if not os.path.isfile(path):
         raise AfterwordError(f"{name} is not a regular file", "Check the path.")
     try:
-        with open(path, "rb") as file:
+        with when_free(lambda: open(path, "rb")) as file:
             if os.fstat(file.fileno()).st_size > limit:
                 raise AfterwordError(f"{name} is larger than {limit // 1024:,} KB", "Split it or shorten it.")
             return file.read()

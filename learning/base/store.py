@@ -7,9 +7,9 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 if sys.platform == "win32":
     import msvcrt
@@ -25,6 +25,8 @@ _BINARY = getattr(os, "O_BINARY", 0)
 BRIEF_WAIT = 1.5
 LONG_WAIT = 120.0  # for a lock that one command holds through all of its work
 _RETRY = 0.005
+
+T = TypeVar("T")
 
 
 def parse_json_at(text: str, start: int) -> tuple[Any, int]:
@@ -72,10 +74,25 @@ def write_private(path: str | os.PathLike[str], data: bytes) -> None:
     try:
         with open(_open(beside, os.O_WRONLY | os.O_EXCL), "wb") as file:
             file.write(data)
-        os.replace(beside, path)
+        when_free(lambda: os.replace(beside, path))
     finally:
         if os.path.exists(beside):
             os.unlink(beside)
+
+
+def when_free(use_file: Callable[[], T]) -> T:
+    """Use a file, trying for a moment more on Windows.
+
+    There, one that a virus scanner, an indexer or an editor has open cannot be replaced, or even read.
+    """
+    deadline = time.monotonic() + BRIEF_WAIT
+    while True:
+        try:
+            return use_file()
+        except PermissionError:
+            if sys.platform != "win32" or time.monotonic() > deadline:
+                raise
+        time.sleep(_RETRY)
 
 
 def append_record(path: str | os.PathLike[str], record: object) -> None:

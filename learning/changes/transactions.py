@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -24,7 +25,7 @@ from learning.base.clock import timestamp
 from learning.base.encoding import MAX_BYTES
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
-from learning.base.store import dump_json, make_private_folder, read_json
+from learning.base.store import dump_json, make_private_folder, read_json, when_free
 from learning.base.strings import short_path
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
@@ -222,15 +223,19 @@ def _carry_out(record: Record, edits: list[FileEdit]) -> None:
         if edit.after is not None:
             _write_beside(edit.path, edit.after, edit.mode)
     for file, edit in zip(record.files, edits):
-        # Our lock does not bind an editor, or the client.
-        if fingerprint_now(file) != file.before:
-            raise AfterwordError(
-                f"{short_path(file.path)} changed just now, so nothing was written", "Try again."
-            )
-        if edit.after is None:
-            edit.path.unlink()
-        else:
-            os.replace(_beside(edit.path), edit.path)
+        when_free(partial(_put_in_place, file, edit))
+
+
+def _put_in_place(file: FileRecord, edit: FileEdit) -> None:
+    # Our lock does not bind an editor, or the client.
+    if fingerprint_now(file) != file.before:
+        raise AfterwordError(
+            f"{short_path(file.path)} changed just now, so nothing was written", "Try again."
+        )
+    if edit.after is None:
+        edit.path.unlink()
+    else:
+        os.replace(_beside(edit.path), edit.path)
 
 
 def _roll_back_pending() -> str:
@@ -243,7 +248,7 @@ def _roll_back_pending() -> str:
         return ""
     kept = []
     for file in reversed(record.files):
-        if not _restore(record, file):
+        if not when_free(partial(_restore, record, file)):
             kept.append(short_path(file.path))
     remove_empty(record.new_folders)
     note = f'"{record.label}" was interrupted, so it has been rolled back. Run it again.'

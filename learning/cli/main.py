@@ -85,7 +85,8 @@ def _explain(error: Exception) -> str:
     if isinstance(error, AfterwordError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        place = f"{short_path(str(error.filename))}: " if error.filename else ""
+        file = error.filename2 or error.filename  # of a rename, the target is the one that the user knows
+        place = f"{short_path(str(file))}: " if file else ""
         return f"{place}{error.strerror}. {_advice(error)}"
     report = home_path("last-error.log")
     try:
@@ -104,8 +105,11 @@ def _advice(error: OSError) -> str:
         return "Wait for that process, or end it, and run this again."
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "Free some space and run this again."
-    if error.errno == errno.EROFS and inside_client():
+    # The sandbox mounts folders read-only on Linux, and refuses the operation on macOS.
+    if error.errno in (errno.EROFS, errno.EPERM) and inside_client():
         return "If the agent's sandbox is on, run this outside it; /afterword-setup makes that lasting."
+    if error.errno == errno.EACCES and sys.platform == "win32":
+        return "Close any program that has it open, check its permissions, and run this again."
     if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
         return "Check its permissions and run this again."
     return "Check the path and run this again."

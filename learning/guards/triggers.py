@@ -10,7 +10,7 @@ from typing import NamedTuple
 from learning.guards.globs import ProjectPaths, any_name_matches, tool_globs
 from learning.guards.keys import Exemption, Guard, Values, unhandled
 from learning.guards.spellings import runs, spells, written_words
-from learning.hosts.roots import current_branch, is_within, main_root, worktree_root
+from learning.hosts.roots import current_branch, folded, is_within, main_root, spelled_by_git, worktree_root
 from learning.hosts.tools import ToolUse
 from learning.shell.steps import Step
 
@@ -50,7 +50,8 @@ class Surroundings:
         """The linked worktree of the project that holds the path, or "" for any other place."""
         if path not in self._checkouts:
             top = worktree_root(path)
-            self._checkouts[path] = top if top != self.root and main_root(top) == self.root else ""
+            is_linked = main_root(top) != top and folded(main_root(top)) == folded(self.root)
+            self._checkouts[path] = spelled_by_git(top) if is_linked else ""
         return self._checkouts[path]
 
     def is_elsewhere(self, step: Step) -> bool:
@@ -63,7 +64,7 @@ class Surroundings:
         if step.program != "git" or not os.path.exists(os.path.join(self.root, ".git")):
             return False
         top = worktree_root(folder)
-        return is_within(top, self.root) and main_root(top) != self.root
+        return is_within(folded(top), folded(self.root)) and folded(main_root(top)) != folded(self.root)
 
 
 class Occasion(NamedTuple):

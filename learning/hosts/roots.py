@@ -38,9 +38,14 @@ def main_root(folder: str | os.PathLike[str]) -> str:
     git_dir = _pointer(os.path.join(root, ".git"), "gitdir:")
     common = git_dir and _pointer(os.path.join(git_dir, "commondir"))
     # Git links a worktree both ways. Without the link back, an archive could claim to be any project.
-    if not common or _pointer(os.path.join(git_dir, "gitdir")) != os.path.join(root, ".git"):
+    if not common or folded(spelled_by_git(root)) != folded(root):
         return root
     return os.path.dirname(common) if os.path.basename(common) == ".git" else common
+
+
+def spelled_by_git(worktree: str) -> str:
+    """A linked worktree's path as its repository has it, which is one spelling of it; "" if it has none."""
+    return os.path.dirname(_pointer(os.path.join(git_folder(worktree), "gitdir")))
 
 
 def is_stray_worktree(checkout: str) -> bool:
