@@ -1,29 +1,41 @@
-"""Capture a conversation's signals, and point to /aprende when it holds something worth keeping.
+"""Capture a conversation's signals, and remember the one that is most worth keeping.
 
-Each step turns its payload into events for the detector. Reminders are rare, and cost no model turn.
+Each step turns its payload into events for the detector.
 """
 
 from __future__ import annotations
 
 import os
-import time
+import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from learning.activity.conversation import AFTER_A_CALL, is_marked, mark, saved_state
-from learning.base.clock import DAY
-from learning.base.home import project_state
-from learning.base.store import BRIEF_WAIT, locked, write_private
-from learning.base.switches import is_on
+from learning.activity.conversation import AFTER_A_CALL, mark, saved_state
+from learning.base.store import BRIEF_WAIT
+from learning.base.strings import clip, one_line
 from learning.hosts.events import Command, Event, HumanTurn, Interrupt, Place
+from learning.hosts.folders import memory_folder
 from learning.hosts.hook import HookCall
 from learning.signals import signal_file
-from learning.signals.cues import wraps_up
 from learning.signals.detect import Detector
 from learning.signals.refusals import refusals_since
 from learning.signals.signals import Memory, Signal
+from learning.text.inert import visible
 
-_REVIEW_SKILLS = ("aprende", "learn")
+REVIEW_SKILLS = ("aprende", "learn")
 _REVIEW_COMMANDS = ("afterword digest", "afterword propose")
+_QUOTED = 60  # characters
+_FRONTMATTER = 2000
+
+# The ranks of a finding.
+FIXED, CORRECTED, RULED, MEMORIZED, REPEATED = range(1, 6)
+
+
+class Finding(NamedTuple):
+    """Something worth keeping, in the words that a reminder has for it."""
+
+    rank: int = 0
+    seen: str = ""
 
 
 class _Progress(NamedTuple):
@@ -31,8 +43,7 @@ class _Progress(NamedTuple):
 
     memory: dict[str, Any] | None = None  # the detector's
     cursor: int = 0  # how many bytes of the transcript have been searched for refusals
-    corrected: bool = False  # the user has corrected the agent
-    worth: str = ""  # why the user should be reminded
+    finding: tuple[int, str] = Finding()  # the best so far
 
 
 def prompt(call: HookCall) -> None:
@@ -40,22 +51,17 @@ def prompt(call: HookCall) -> None:
     if not text:
         return
     place = Place(call.prompt_id, "", call.session, call.cwd)
-    first_word = text.split(None, 1)[0]
-    if first_word.startswith("/") and first_word.count("/") == 1:
-        if first_word[1:].rpartition(":")[2] in _REVIEW_SKILLS:
-            mark(call.session, "reviewed")
-        _observe(call, [Command(place, first_word[1:])])
-        return
-    signals, _ = _observe(call, [HumanTurn(place, text)])
-    if any(signal.repeated for signal in signals):
-        _suggest(call)
+    command = slash_command(text)
+    if command in REVIEW_SKILLS:
+        mark(call.session, "reviewed")
+    _observe(call, [Command(place, command) if command else HumanTurn(place, text)])
 
 
 def after_tool(call: HookCall) -> None:
     # These commands record the review themselves, except when the sandbox keeps them out of our home.
     if call.tool_use.script.startswith(_REVIEW_COMMANDS):
         mark(call.session, "reviewed")
-    _observe(call, [call.tool_call, call.tool_result])
+    _observe(call, [call.tool_call, call.tool_result], _memory_written(call))
 
 
 def after_failure(call: HookCall) -> None:
@@ -66,11 +72,8 @@ def after_failure(call: HookCall) -> None:
 
 
 def stop(call: HookCall) -> None:
-    if call.was_sent_back:
-        return
-    _, reason = _observe(call, [])
-    if reason:
-        _remind(call, reason)
+    if not call.was_sent_back:
+        _observe(call, [])
 
 
 STEPS = {
@@ -81,11 +84,30 @@ STEPS = {
 }
 
 
-def _observe(call: HookCall, events: list[Event]) -> tuple[list[Signal], str]:
-    """Resume the conversation's detector, feed it, and record what it finds.
+def slash_command(text: str) -> str:
+    """The name of the command that a prompt opens with, without its plugin's; or ""."""
+    first_word = text.split(None, 1)[0]
+    if first_word.startswith("/") and first_word.count("/") == 1:
+        return first_word[1:].rpartition(":")[2]
+    return ""
 
-    Returns the new signals, and the reason to remind the user if the conversation has given one.
-    """
+
+def best_finding(session: str) -> Finding:
+    with saved_state(session, "capture") as stored:
+        return Finding(*stored.get("finding", ()))
+
+
+def best_of(earlier: Finding, signals: Iterable[Signal]) -> Finding:
+    """The finding that is most worth keeping. Of equals, the user remembers the latest best."""
+    best = earlier
+    for finding in map(_finding_in, signals):
+        if finding.rank >= best.rank:
+            best = finding
+    return best
+
+
+def _observe(call: HookCall, events: list[Event], found: Finding | None = None) -> None:
+    """Resume the conversation's detector, feed it, and record what it finds, beside what was `found`."""
     is_between_turns = call.event in ("UserPromptSubmit", "Stop")
     with saved_state(call.session, "capture", BRIEF_WAIT if is_between_turns else AFTER_A_CALL) as stored:
         progress = _Progress(**{key: stored[key] for key in _Progress._fields if key in stored})
@@ -98,52 +120,41 @@ def _observe(call: HookCall, events: list[Event]) -> tuple[list[Signal], str]:
         signals = list(detector.signals_in(events))
         if signals:
             signal_file.append(call.root, call.session, signals)
-
-        corrected = progress.corrected or any(signal.kind == "correction" for signal in signals)
-        worth = progress.worth or _reason_to_remind(signals)
-        # One correction is worth a reminder only when the user wraps up, since it is then about to be lost.
-        is_ending = any(isinstance(event, HumanTurn) and wraps_up(event.text) for event in events)
-        if corrected and is_ending and not worth:
-            worth = "you corrected the agent earlier, and that is not saved"
-        stored.update(_Progress(detector.memory.as_json(), cursor, corrected, worth)._asdict())
-    return signals, worth
+        finding = best_of(Finding(*progress.finding), signals)
+        if found and found.rank >= finding.rank:
+            finding = found
+        stored.update(_Progress(detector.memory.as_json(), cursor, finding)._asdict())
 
 
-def _reason_to_remind(signals: list[Signal]) -> str:
-    """What makes these signals worth a reminder, or "". A failure, a green test or one correction is not."""
-    for signal in signals:
-        if signal.repeated:
-            return "you had to repeat a correction"
-        if signal.teaches and signal.call and signal.call.is_command:
-            return "a command failed and another way worked"
-        if signal.kind == "rule" and signal.confidence == "high":
-            return "you stated a rule"
-    return ""
+def _finding_in(signal: Signal) -> Finding:
+    """A failure is not worth keeping, and nor is a test that went green."""
+    if signal.repeated:
+        return Finding(REPEATED, f"you had to repeat a correction, “{_brief(signal.text)}”")
+    if signal.kind == "rule":
+        return Finding(RULED, f"you stated a rule, “{_brief(signal.text)}”")
+    if signal.kind == "correction":
+        return Finding(CORRECTED, f"you corrected the agent, “{_brief(signal.text)}”")
+    if signal.teaches and signal.call:
+        return Finding(FIXED, f"`{_brief(signal.call.subject)}` failed, and another way worked")
+    return Finding()
 
 
-def _remind(call: HookCall, reason: str) -> None:
-    """Tell the user once in a conversation, and at most once a day in a project."""
-    today = project_state(call.root, "reminded")
-    if is_marked(call.session, "reminded") or not _is_wanted(call):
-        return
-    with locked(today + ".lock"):
-        if os.path.exists(today) and abs(time.time() - os.path.getmtime(today)) < DAY:
-            return
-        write_private(today, b"")
-        mark(call.session, "reminded")
-    if call.save_command not in call.last_reply:
-        call.tell_user(f"afterword: {reason}. Run {call.save_command} to keep it for the next conversation.")
+def _memory_written(call: HookCall) -> Finding | None:
+    """The finding if this call wrote an auto memory of the type that holds corrections."""
+    if not call.tool_use.edits_files:
+        return None
+    path = call.tool_use.path
+    if not path.endswith(".md") or not os.path.isfile(path):
+        return None
+    folder, name = os.path.split(os.path.realpath(path))
+    if folder != os.path.realpath(memory_folder(call.root, call.launch)):
+        return None
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        frontmatter = file.read(_FRONTMATTER).partition("\n---")[0]
+    if not re.search(r"(?m)^\s*type:\W*feedback\b", frontmatter):
+        return None
+    return Finding(MEMORIZED, f"Claude noted a correction in {_brief(name)}, where it is only advice")
 
 
-def _suggest(call: HookCall) -> None:
-    """After a repeated correction, have the model mention /aprende, once in a conversation."""
-    if not is_marked(call.session, "suggested") and _is_wanted(call):
-        mark(call.session, "suggested")
-        call.tell_model(
-            "afterword: the user has given this correction before. Do what they ask, then end with one line "
-            f"saying that {call.save_command} can save it for future conversations. Do not run it yourself."
-        )
-
-
-def _is_wanted(call: HookCall) -> bool:
-    return is_on("reminders", call.root) and not is_marked(call.session, "reviewed")
+def _brief(text: str) -> str:
+    return clip(one_line(visible(text)), _QUOTED)

@@ -33,6 +33,13 @@ def capture(call: HookCall) -> None:
         capturing.STEPS[call.event](call)
 
 
+def reminders(call: HookCall) -> None:
+    if is_on("capture", call.root) and is_on("reminders", call.root):
+        from learning.hooks import reminding
+
+        reminding.STEPS[call.event](call)
+
+
 def recall(call: HookCall) -> None:
     if is_on("recall", call.root):
         from learning.hooks import recalling
@@ -98,11 +105,11 @@ def listing(call: HookCall) -> None:
 
 STEPS: dict[str, tuple[Step, ...]] = {
     "SessionStart": (arrival, markers, guards.session_start, guards.prompt, launcher, upkeep),
-    "UserPromptSubmit": (capture, guards.prompt, guards.new_turn, launcher, recall, voice, prose),
+    "UserPromptSubmit": (capture, reminders, guards.prompt, guards.new_turn, launcher, recall, voice, prose),
     "PreToolUse": (guards.before_tool,),
     "PostToolUse": (capture, guards.after_tool, prose, listing),
     "PostToolUseFailure": (capture, guards.after_tool, recall, listing),
-    "Stop": (guards.stop, capture, markers),
+    "Stop": (guards.stop, capture, reminders, markers),
 }
 
 

@@ -21,17 +21,6 @@ _MARKS = {
     **dict.fromkeys(map(ord, _CLAUSE_ENDS), "|"),
 }
 
-_LONGEST_ENDING = 120  # characters; a longer prompt has more work in it
-_ENDINGS = frozenset((
-    "ship it", "we are done", "were done", "all done", "thats all", "thats it", "wrap up",
-    "wrap it up", "call it a day", "merge it", "commit push", "push it", "open a pr", "create a pr",
-    "ya terminamos", "terminamos", "eso es todo", "subelo", "commit y push",
-))  # fmt: skip
-_PADDING = frozenset((
-    "ok", "okay", "good", "great", "lgtm", "thanks", "please", "now", "just", "lets", "and", "then", "can",
-    "you", "i", "think", "here", "for", "today", "listo", "vale", "perfecto", "gracias", "haz", "por", "hoy",
-))  # fmt: skip
-
 
 class CueScore(NamedTuple):
     kind: str  # the likeliest of correction, rule and explanation
@@ -128,16 +117,3 @@ def _has_steps(prose: str, line: str) -> bool:
     """Whether the turn spells out three steps or more, by number or in words."""
     numbers = re.findall(r"(?<!\S)([123])[.)](?!\S)", prose[: 4 * _LONG])
     return len(set(numbers)) == 3 or sum(line.count(phrase) for phrase in cue_words.SEQUENCE) >= 3
-
-
-def wraps_up(prompt: str) -> bool:
-    """Whether a prompt says that the work is over, which is the last moment to keep what it taught.
-
-    A whole clause has to say so: "don't ship it" and "once we're done" do not.
-    """
-    if len(prompt) > _LONGEST_ENDING:
-        return False
-    for clause in re.split(r"[|,.;:!?¡¿\n]", re.sub("['’]", "", fold(prompt))):
-        if " ".join(word for word in clause.split() if word not in _PADDING) in _ENDINGS:
-            return True
-    return False

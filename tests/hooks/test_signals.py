@@ -119,29 +119,6 @@ def test_ten_turns_get_one_reminder_and_no_model_turn(talk):
     assert rest == [SILENT] * 9
 
 
-@pytest.mark.parametrize(
-    ("last", "reminded"),
-    [
-        ("Good, ship it!", True),
-        ("ok commit and push", True),
-        ("listo, súbelo", True),
-        ("ship it after you add the footer", False),
-    ],
-)
-def test_wrapping_up_with_a_correction_unsaved_gets_a_reminder(talk, last, reminded):
-    talk.says("add a page")
-    talk.says("no, that's wrong, the title goes on top")
-    assert talk.hook("Stop").out == ""
-    talk.says(last)
-    assert ("/aprende" in talk.hook("Stop").out) == reminded
-
-
-def test_wrapping_up_with_no_correction_gets_none(talk):
-    talk.says("add a page")
-    talk.says("ship it")
-    assert talk.hook("Stop").out == ""
-
-
 def test_a_project_gets_one_reminder_a_day(talk, project):
     second = Hooked(project)
     talk.finds_a_fix()
@@ -160,7 +137,7 @@ def test_a_failing_test_and_its_repair_are_not_worth_a_reminder(talk):
 
 
 def test_a_repeated_correction_has_the_model_suggest_saving_it_once(talk):
-    assert talk.says("no, use spaces for indenting") == talk.hook("Stop") == SILENT
+    assert talk.says("no, use spaces for indenting") == SILENT
     assert (
         "/aprende" in talk.says("I said spaces for indenting").json["hookSpecificOutput"]["additionalContext"]
     )
