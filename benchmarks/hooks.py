@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from benchmarks.labels import unpacked_histories
 from benchmarks.measure import (
     REPO,
     Clock,
@@ -29,8 +30,7 @@ from benchmarks.measure import (
     ratios,
     scratch_home,
 )
-from benchmarks.repeats import unpacked_histories
-from benchmarks.week import hook_events, later_conversations, save_lessons
+from benchmarks.recorded import PERSON, first_third_and_rest, hook_events, save_lessons
 from learning.base.clock import parse_time
 from learning.hosts.events import AssistantText, Kind, ToolCall, ToolResult
 from learning.hosts.folders import project_folder
@@ -132,7 +132,8 @@ def _real_conversations(checkout: Path, histories: Path, every: int, clock: Cloc
         hooks = Hooks(_installed(checkout))
         save_lessons(hooks.project, hooks.afterword)
         hooks.warm_up()
-        conversations = later_conversations(folder)[::every]
+        _, later = first_third_and_rest(folder / PERSON)
+        conversations = later[::every]
         times = [seconds for path in conversations for seconds in _play(hooks, path, clock)]
         worked = sum(map(_seconds_worked, conversations))
         hooks.check_faults()

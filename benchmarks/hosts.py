@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.hooks import SESSION, TOOL_CALL, TURN, Case, Hooks
 from benchmarks.measure import Figure, Process, bare_python
-from benchmarks.week import save_lessons
+from benchmarks.recorded import save_lessons
 from learning.hosts.copilot.session_files import transcript_of
 from tests.support.rollouts import CodexSession
 
