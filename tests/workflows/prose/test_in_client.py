@@ -19,7 +19,8 @@ class Output(dict):
     """The labelled lines of the commands so far, such as `Draft: PATH`."""
 
     def note(self, text):
-        self.update(re.findall(r"(?m)^(Read|Draft|Case|Plan): (.*)$", text), last=text)
+        self.update(re.findall(r"(?m)^(Read|Draft|Case): (.*)$", text), last=text)
+        self.update(re.findall(r"(?m)^(Plan) (\w+)\.", text))
         return self
 
 
@@ -65,7 +66,7 @@ def learn_from_it(session, piece):
         return skill_command("prose-craft-learn", start, **blanks)
 
     def item(number):
-        return output["last"].split("### ")[number].partition("Plan:")[0] + "approve, reject, skip or modify?"
+        return output["last"].split("### ")[number].partition("\nPlan ")[0] + "approve, reject, skip or modify?"
 
     session.turn(
         f"/prose-craft-learn {piece.name}",
