@@ -66,7 +66,9 @@ def learn_from_it(session, piece):
         return skill_command("prose-craft-learn", start, **blanks)
 
     def item(number):
-        return output["last"].split("### ")[number].partition("\nPlan ")[0] + "approve, reject, skip or modify?"
+        return (
+            output["last"].split("### ")[number].partition("\nPlan ")[0] + "approve, reject, skip or modify?"
+        )
 
     session.turn(
         f"/prose-craft-learn {piece.name}",
