@@ -174,6 +174,11 @@ class Guard(NamedTuple):
         return self.needs["check"][0] if "check" in self.needs else ""
 
     @property
+    def only_checks(self) -> bool:
+        """Whether it is silent whenever its check passes, which no transcript can tell."""
+        return list(self.needs) == ["check"]
+
+    @property
     def watches_files(self) -> bool:
         """Whether a change to a file can arm it, or put its check out of date."""
         return bool(self.changed or self.check)
@@ -352,7 +357,7 @@ class _Sentence:
             sentence += self._say("unless") + self._say("and").join(self._clauses(Role.UNLESS))
         if guard.needs:
             sentence += self._say("needs") + self._say("and").join(map(self._need, guard.needs))
-        if guard.at_finish and list(guard.needs) != ["check"]:  # a check that passes costs no turn
+        if guard.at_finish and not guard.only_checks:
             sentence += self._say("each time" if guard.action == "deny" else "once")
         return sentence
 

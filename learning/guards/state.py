@@ -10,7 +10,6 @@ A checkout is named by its folder, and the project's main one by "".
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -133,7 +132,8 @@ class GuardState:
     def copy(self) -> GuardState:
         """A copy on which to try something out."""
         other = GuardState()
-        vars(other).update((name, copy.copy(value)) for name, value in vars(self).items())
+        for name, value in vars(self).items():
+            setattr(other, name, value.copy() if isinstance(value, (dict, list)) else value)
         return other
 
     def for_a_new_conversation(self) -> GuardState:

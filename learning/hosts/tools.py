@@ -105,6 +105,12 @@ class ToolUse:
         """A made-up call that loads a skill, as the user does by typing its name."""
         return cls("Skill", {"skill": name}, cwd)
 
+    @classmethod
+    def named(cls, name: str, cwd: str) -> ToolUse:
+        """A made-up call to a tool as a guard names it: `WebFetch`, `Skill(review)`, `Agent(reviewer)`."""
+        tool, _, which = name.removesuffix(")").partition("(")
+        return cls(tool, {"skill" if kind_of(tool) is Kind.SKILL else "subagent_type": which}, cwd)
+
     @property
     def edits_files(self) -> bool:
         return self.kind.edits_files

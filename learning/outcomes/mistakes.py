@@ -117,6 +117,8 @@ def _shows_a_mistake(guard: Guard, lesson: Lesson) -> bool:
     """
     if guard.action == "tell" or guard.is_on_a_prompt:
         return False
+    if guard.only_checks:
+        return False  # that its check was due does not show that it would have failed
     # These exemptions name the right way to do it. The others only leave some occasions out.
     has_a_right_way = bool(guard.unless.keys() - {"path", "prompt"})
     if guard.needs or has_a_right_way or guard.branch or guard.reply or guard.error:

@@ -31,7 +31,7 @@ _GIT_LOOKS = frozenset(
 
 # How test runners, linters, compilers and shells say that something went wrong.
 _FAILURE = r"""(?xm) FAIL | ERROR | [Ee]rror(?::|\[|\ TS\d) | fatal: | Traceback
-    | command\ not\ found | npm\ ERR!
+    | command\ not\ found | npm\ ERR! | ^\S+:\d+:\d+:\ (?![Ww]arning|note)
     | (?<!\b0)\ failed(?:\ with|\ to|[.:]?\s*$|:\ [^0]) | \*\*\*.*Error\ \d
     | \b[1-9]\d*\ (?:\w+\ )?(?:failed|failing|failures?)\b | \b[1-9]\d*\ (?:errors?|issues?)\b
     | (?i:exit(?:ed\ with)?(?:\ code|\ status)?)[:=\ ]+[1-9]"""

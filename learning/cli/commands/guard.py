@@ -14,6 +14,7 @@ from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
 from learning.cli.output import emit, json_option
 from learning.guards.firings import total_lines, total_rate
+from learning.guards.keys import names_a_tool
 from learning.guards.replay import Supposition, Taught, replay_lessons
 from learning.guards.state import GuardState
 from learning.hosts.conversations import session_id
@@ -29,6 +30,7 @@ from learning.outcomes.wording import deeds, deeds_line
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."
 _OFF = "Guards are off in this project. `afterword guard on` turns them on."
 _SILENT = "  It is silent here. Suppose what came before with --changed and --ran."
+_DUE = "  Its check is due here, and has not been run. If that passes, the guard says nothing."
 _WEEK_OF_TRANSCRIPTS = 100 * 1024 * 1024  # bytes; a conversation is waiting to start
 _TODAYS_TRANSCRIPTS = 20 * 1024 * 1024
 
@@ -65,9 +67,16 @@ def list_guards(as_json: bool) -> None:
 @click.option("--tool", metavar="NAME", help="Try a call to this tool.")
 @click.option("--finish", is_flag=True, help="Try the end of a turn.")
 @click.option("--reply", default="", help="Try the end of a turn with this final message.")
+@click.option("--prompt", default="", help="Try this message of yours, or suppose that it began the turn.")
 @click.option("--changed", metavar="FILE", multiple=True, help="Suppose that this file was changed first.")
 @click.option(
-    "--ran", metavar="COMMAND", multiple=True, help="Suppose that this succeeded after the changes."
+    "--lines",
+    type=click.IntRange(0, 100_000),
+    default=1000,
+    help="The lines that each of those changes added.",
+)
+@click.option(
+    "--ran", metavar="COMMAND", multiple=True, help="Suppose that this command or tool then succeeded."
 )
 @click.option("--error", default="", help="Suppose that the call fails with this output.")
 @json_option
@@ -79,7 +88,9 @@ def test(
     tool: str | None,
     finish: bool,
     reply: str,
+    prompt: str,
     changed: tuple[str, ...],
+    lines: int,
     ran: tuple[str, ...],
     error: str,
     as_json: bool,
@@ -104,17 +115,20 @@ def test(
     tries = len(calls)
     if finish or reply:
         tries += 1
-    if tries > 1 or (not tries and (changed or ran)):
+    if tries > 1 or (not tries and not prompt and (changed or ran)):
         raise click.UsageError(
-            "Give one of a COMMAND, an edit (--path, --text), --read, --tool and --finish."
+            "Give one of a COMMAND, an edit (--path, --text), --read, --tool, --finish and --prompt."
         )
-    if not tries:
+    if not tries and not prompt:
         _replay(project, as_json)
         return
-    earlier = [ToolUse.edit(name, "", cwd) for name in changed]
-    earlier += [ToolUse.shell(script, cwd) for script in ran]
+    earlier = [ToolUse.edit(name, "line\n" * lines, cwd) for name in changed]
+    earlier += [ToolUse.named(one, cwd) if names_a_tool(one) else ToolUse.shell(one, cwd) for one in ran]
     call = calls[0] if calls else None
-    _try(project, Supposition(str(project.root), cwd, earlier, call, error, reply), as_json)
+    supposed = Supposition(
+        str(project.root), cwd, earlier, call, error, reply, prompt, ends_at_prompt=not tries
+    )
+    _try(project, supposed, as_json)
 
 
 @command.command()
@@ -219,6 +233,8 @@ def _try(project: Project, supposed: Supposition, as_json: bool) -> None:
         if supposed.wakes(listed.guard):
             speaking.append(listed)
             lines.append(_line(listed))
+            if listed.guard.only_checks:
+                lines.append(_DUE)
         elif listed.guard.needs_memory and supposed.is_trigger_of(listed.guard):
             lines += [_line(listed), _SILENT]
     action = strictest_action(speaking) if is_on("guards", project.root) else None
