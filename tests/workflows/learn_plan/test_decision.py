@@ -1,10 +1,14 @@
+import re
+
 import pytest
 
 from learning.hosts.project import Project
 from learning.text.frontmatter import split_frontmatter
 from learning.text.markdown import sections
+from tests.support.picking import pick
 from tests.support.plugin import git
 from tests.support.secrets import leaks, leaks_under, planted
+from tests.support.transcripts import Conversation
 from tests.workflows.learn_plan.landed import DOC, GHOST, PAYMENTS, candidate, report
 
 UPDATE = {"title": "Refunds", "target": "docs/payments.md", "body": "- Refunds round per line."}
@@ -33,6 +37,17 @@ def test_deciding_writes_nothing_and_shows_everything(decide, merged):
     ):
         assert words in out
     assert git(merged, "status", "--porcelain") == ""
+
+
+def test_the_picker_takes_the_choice_and_the_second_yes(decide, merged, afterword, monkeypatch):
+    talk = Conversation(merged).go_live(monkeypatch)
+    output = decide().out
+    plan = re.search(r"afterword apply (\w+)", output)[1]
+    pick(talk, output, "All")
+    pick(talk, afterword("apply", plan).err, "No")
+    assert afterword("apply", plan).code == 0
+    assert (merged / "docs/learned/prices-are-cents.md").exists()
+    assert "**Stale:**" in (merged / "docs/learned/coupons.md").read_text()
 
 
 def test_a_new_doc_is_written_once_and_can_be_undone(capture, merged, afterword):

@@ -9,6 +9,7 @@ import pytest
 from learning.hosts.project import Project
 from learning.outcomes.repeats import read_repeats
 from learning.workflows.prose.accumulator import read_accumulator
+from tests.support.picking import pick
 from tests.support.plugin import REPO
 from tests.support.secrets import leaks, leaks_under, planted
 from tests.support.transcripts import Conversation
@@ -270,9 +271,8 @@ def test_inside_a_conversation_every_item_needs_its_own_answer(
     proposed = propose(report(apply=[SOFTENERS, VERBS])).json
     talk.assistant("1 of 2: Drops softeners")
     talk.user("approve")
-    assert "Shortens verbs" in afterword("apply", proposed["plan"]).err
-    question = {"question": "Shortens verbs?", "options": [{"label": "Approve"}, {"label": "Reject"}]}
-    talk.ask([question], {"Shortens verbs?": "Reject"})
+    (question,) = pick(talk, afterword("apply", proposed["plan"]).err, "No")
+    assert "Shortens verbs" in question["question"]
     assert afterword("apply", proposed["plan"]).code == 0
     rules = afterword("prose", "rules").out
     assert FLAT in rules and PLAIN not in rules
