@@ -48,6 +48,7 @@ class Verdict:
         self.files = files  # the changes that armed it
         self.worktree = ""  # the linked worktree that it is about, or "" for the main checkout
         self.checkout = ""  # the folder of that checkout
+        self.failure = ""  # the end of its check's output, if afterword has just seen that fail
         self.again = False  # it has spoken about the same changes before
         self.known = False  # the agent has had the lesson
 

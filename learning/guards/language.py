@@ -203,6 +203,8 @@ def _alternatives(key: Key, value: object) -> Values:
         return (_number(key, values),)
     if key.form is Form.SCRIPT and len(values) > 1:
         raise _bad_value(key, "lists several commands", "Give one, or join them with `&&`")
+    if key.form is Form.SCRIPT and any("\n" in str(text).strip() for text in values):
+        raise _bad_value(key, "has several lines", "Join them with `&&`, or put them in a script")
     if not 0 < len(values) <= MAX_ALTERNATIVES:
         raise _bad_value(key, f"lists {len(values)} alternatives", f"List between 1 and {MAX_ALTERNATIVES}")
     return tuple(_checked(key, text) for text in values)

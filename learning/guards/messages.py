@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from textwrap import indent
+
 from learning.base.strings import clip
 from learning.guards.engine import ALLOW_COMMAND, ASK_MARK, MAX_DENIALS, Verdict
 from learning.hosts.tools import ToolUse
@@ -9,7 +11,13 @@ from learning.hosts.tools import ToolUse
 DENIAL = "Not run: a lesson that the user saved"
 SEND_BACK = "afterword: before you finish"
 _IF_WRONG = 'If it is wrong, say "make that an exception", "not in this conversation" or "not today".'
+# A headless run's result is the last message alone.
+_THEN = (
+    "If a point does not fit this case, say why in one line. Then give your whole final answer again, "
+    "brought up to date. You will not be sent back again."
+)
 _MAX_AT_ONCE = 3
+_ROOM_IN_ALL = 9500  # hosts cut a hook's text at 10,000 characters
 _ROOM_AT_FINISH = 6000  # characters, shared by the lessons
 
 
@@ -83,9 +91,8 @@ def send_back(verdicts: list[Verdict]) -> str:
             phrases = " or ".join(f"`{phrase}`" for phrase in guard.reply)
             lines.append(f"  This applies because your message says {phrases}.")
         if to_do := _still_to_do(verdict):
-            lines.append(f"  {to_do}")
-    lines.append("If a point does not fit this case, say why in one line. You will not be sent back again.")
-    return _joined(lines)
+            lines.append(indent(to_do, "  "))
+    return _joined([clip("\n".join(lines), _ROOM_IN_ALL), _THEN])
 
 
 def _still_to_do(verdict: Verdict) -> str:
@@ -93,9 +100,12 @@ def _still_to_do(verdict: Verdict) -> str:
     if verdict.files:
         names = ", ".join(f"`{clip(name, 120)}`" for name in verdict.files if name.isprintable())
         sentences.append(f"Changed: {names}.")
-    if verdict.missing:
-        to_do = " and ".join(map(verdict.guard.to_do, verdict.missing))
+    if missing := [need for need in verdict.missing if need != "check" or not verdict.failure]:
+        to_do = " and ".join(map(verdict.guard.to_do, missing))
         sentences.append(f"Still to do: {to_do}.")
+    if verdict.failure:
+        output = indent(verdict.failure, "  | ", lambda _: True)  # so that no line of it reads as ours
+        sentences.append(f"afterword ran `{verdict.guard.check}`, which failed. Its output ends:\n{output}")
     return " ".join(sentences)
 
 

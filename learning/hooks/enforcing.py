@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from learning.activity.conversation import AFTER_A_CALL, Conversation
+from collections.abc import Callable
+
+from learning.activity.conversation import AFTER_A_CALL, Conversation, bookkeeping
 from learning.activity.pauses import paused_lessons
 from learning.base.faults import describe, unchecked
 from learning.base.switches import is_on
@@ -62,11 +64,19 @@ def finish(call: HookCall, guards: list[Guard]) -> None:
     guards = _in_force(call, guards)
     if not guards:
         return
-    with guard_state(call) as state:
-        engine = Engine(guards, Surroundings(call.root), state)
-        verdicts = engine.finish(
+
+    def judge(engine: Engine) -> list[Verdict]:
+        return engine.finish(
             call.last_reply, call.cwd, call.was_sent_back, call.background_tasks, call.background_commands
         )
+
+    if failed := _failed_checks(call, guards, judge):
+        from learning.hooks.checking import without_old_failures
+
+        guards = without_old_failures(call, guards, failed)
+    with guard_state(call) as state:
+        verdicts = judge(Engine(guards, Surroundings(call.root), state))
+    _add_failures(verdicts, failed)
     if state.damaged and any(guard.needs_memory for guard in guards):
         call.tell_user(unchecked("this turn", _LOST))
     if speaking := [verdict for verdict in verdicts if verdict.event in SPOKEN]:
@@ -100,8 +110,27 @@ def _in_force(call: HookCall, guards: list[Guard]) -> list[Guard]:
     return [guard for guard in guards if guard.lesson not in paused]
 
 
+def _failed_checks(
+    call: HookCall, guards: list[Guard], judge: Callable[[Engine], list[Verdict]]
+) -> list[Verdict]:
+    """Run the checks that are due. The verdicts that come back hold the output of those that failed."""
+    if any(guard.check for guard in guards):
+        from learning.hooks.checking import run_due
+
+        with bookkeeping(call):
+            return run_due(call, guards, judge)
+    return []
+
+
+def _add_failures(verdicts: list[Verdict], failed: list[Verdict]) -> None:
+    outputs = {verdict.record_key: verdict.failure for verdict in failed}
+    for verdict in verdicts:
+        verdict.failure = outputs.get(verdict.record_key, "")
+
+
 def _judge(call: HookCall, guards: list[Guard], where: Surroundings) -> None:
     use = call.tool_use
+    failed = _failed_checks(call, guards, lambda engine: engine.before(use, call.call_id, call.agent_id))
     verdicts = None
     trouble = ""
     try:
@@ -114,6 +143,7 @@ def _judge(call: HookCall, guards: list[Guard], where: Surroundings) -> None:
         trouble = describe(error)
     if verdicts is None:  # a full disk must not disarm the guards that need no memory
         verdicts = Engine(guards, where, GuardState(damaged=True)).before(use)
+    _add_failures(verdicts, failed)
     _answer(call, verdicts)
     if trouble and call.decision != "deny" and any(guard.needs_memory for guard in guards):
         call.tell_user(unchecked("this call", trouble))

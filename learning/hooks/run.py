@@ -20,7 +20,7 @@ from learning.hosts.registry import read_call
 # PreToolUse on two tools. They are registered apart, since the launcher skips PreToolUse with no guards.
 APART = {"Subagent": features.recall, "Picker": features.picker}
 MAX_LEARNED_BYTES = 8_000_000  # only guards look at a larger payload
-SECONDS_TO_JUDGE = 8.5  # the client gives the whole hook ten
+SECONDS_TO_JUDGE = 8.5  # most hooks get ten; the time that a check takes is added
 _JUDGED = {"PreToolUse": "this call", "Stop": "this turn"}
 
 
@@ -43,7 +43,7 @@ def main(event: str, home: str) -> None:
         steps = [APART[event]] if event in APART else list(features.steps_of(call))
         if len(data) > MAX_LEARNED_BYTES:
             steps = list(filter(features.is_for_guards, steps))
-        _run_in_time(call, steps)
+        run_in_time(call, steps)
         _log(home, event, call.faults, use_home=True)
         _mention_guard_fault(call, home)
     if event == "SessionStart":
@@ -66,7 +66,7 @@ def _name(step: Step) -> str:
     return f"{step.__module__.rpartition('.')[2]}.{step.__name__}"
 
 
-def _run_in_time(call: HookCall, steps: Iterable[Step]) -> None:
+def run_in_time(call: HookCall, steps: Iterable[Step]) -> None:
     """Run the steps, and give up in time to say so.
 
     If a hook outlasts its limit, the client goes on as though guards had no objection.
@@ -78,7 +78,8 @@ def _run_in_time(call: HookCall, steps: Iterable[Step]) -> None:
     for step in steps:
         worker = threading.Thread(target=run_steps, args=(call, [step]), daemon=True)
         worker.start()
-        worker.join(deadline - time.monotonic())
+        while worker.is_alive() and (left := deadline + call.extra_seconds - time.monotonic()) > 0:
+            worker.join(min(left, 1))
         if worker.is_alive():
             call.faults.append((_name(step), TimeoutError(errno.ETIMEDOUT, "the hook took too long")))
             return

@@ -63,6 +63,7 @@ class HookCall:
         self.was_interrupted = bool(payload.get("is_interrupt"))
         self.was_sent_back = bool(payload.get("stop_hook_active"))  # already, in this turn
         self.faults: list[tuple[str, Exception]] = []  # what went wrong, and in which step, for the log
+        self.extra_seconds = 0.0  # that a step may take beyond the hook's own deadline
         self._sent_as = event
         self._for_model: list[str] = []
         self._for_user: list[str] = []
@@ -89,6 +90,11 @@ class HookCall:
     def plugin_root(self) -> str:
         """The copy of the plugin that the host has loaded, or "" if it runs our hooks some other way."""
         return os.environ.get("CLAUDE_PLUGIN_ROOT", "")
+
+    @cached_property
+    def is_sandboxed(self) -> bool:
+        """Whether the agent's own commands may be. Only a host that can tell says no."""
+        return True
 
     @cached_property
     def root(self) -> str:

@@ -45,7 +45,8 @@ class Client(Conversation):
 
     def _finish(self, text, continued):
         self.assistant(text)
-        reason = self.hook("Stop", last_assistant_message=text, stop_hook_active=continued).get("reason")
+        reply = self.hook("Stop", last_assistant_message=text, stop_hook_active=continued)
+        reason = reply.get("hookSpecificOutput", {}).get("additionalContext")
         if reason:
             self.user(f"Stop hook feedback:\n{reason}", isMeta=True)
         return bool(reason)

@@ -204,4 +204,5 @@ def test_a_slow_step_after_the_guards_is_not_blamed_on_them(monkeypatch, capsys)
     monkeypatch.setattr(run, "SECONDS_TO_JUDGE", 0.5)
     steps = [in_guards(lambda call: call.send_back("Lint it.")), lambda call: time.sleep(2)]
     monkeypatch.setitem(STEPS, "Stop", steps)
-    assert in_process(monkeypatch, capsys, "Stop") == {"decision": "block", "reason": "Lint it."}
+    sent_back = {"hookEventName": "Stop", "additionalContext": "Lint it."}
+    assert in_process(monkeypatch, capsys, "Stop") == {"hookSpecificOutput": sent_back}

@@ -1,6 +1,5 @@
 """Guards that remember, through the hooks' own processes."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from learning.activity.ledger import read_ledger
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
 from tests.support.guards import REMEDY, Answer, before, start, write_lesson
-from tests.support.plugin import run_hook
 from tests.support.stories import FINISH_LINT, FINISH_TEST, PUSH_LINT, call_of
 
 
@@ -31,9 +29,7 @@ def did(kind, words, **payload):
 
 def stop(**payload):
     """Why the agent is sent back, or ""."""
-    reply = json.loads(run_hook("Stop", {"last_assistant_message": "Done.", **payload}).out or "{}")
-    assert ("reason" in reply) == (reply.get("decision") == "block")
-    return reply.get("reason", "")
+    return Answer("Stop", **{"last_assistant_message": "Done.", **payload}).context
 
 
 def test_a_denial_says_what_is_missing_what_armed_it_and_how_to_ask(save):

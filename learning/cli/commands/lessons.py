@@ -9,8 +9,10 @@ import click
 from learning.base.strings import short_path
 from learning.cli.carry_out import carry_out, report_change
 from learning.cli.output import emit, json_option
+from learning.cli.terminal import agrees
 from learning.consent.forms import next_step
 from learning.consent.plans import Plan
+from learning.guards.checks import is_notice
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.lessons.holdings import (
@@ -155,11 +157,15 @@ def make_exception(words: tuple[str, ...], as_json: bool, **exceptions: tuple[st
 
 
 def _put(plan: Plan, as_json: bool) -> None:
-    """Put the plan's question to the user. In a terminal, typing the command is their yes."""
-    if not inside_client():
-        carry_out(plan, ["yes"], True, as_json)
-        return
+    """Put the plan's question to the user. In a terminal, typing the command is their yes.
+
+    Only a check is asked about there, since they have not yet been told that afterword will run it.
+    """
     (item,) = plan.items
+    if not inside_client():
+        notices = " ".join(filter(is_notice, map(str.strip, item.detail.split("\n"))))
+        carry_out(plan, ["yes"], True, as_json, was_listed=bool(notices) and agrees(f"{notices} Allow that?"))
+        return
     question = "\n".join(filter(None, [f"{item.title}?", item.detail]))
     how = next_step(plan, "Ask the user that, word for word, and wait for the reply")
     emit(as_json, {"plan": plan.id, "question": question}, [question, "", how])

@@ -7,6 +7,7 @@ import re
 
 from learning.base.store import dump_json
 from learning.hosts.claude import claude_paths
+from learning.hosts.claude.claude_call import ClaudeCall
 from learning.hosts.hook import HookCall
 from learning.hosts.loose_json import Json
 from learning.hosts.protocol import Host, RecordReader
@@ -35,7 +36,7 @@ class ClaudeCode(Host):
         return True
 
     def hook_call(self, event: str, payload: Json) -> HookCall:
-        return HookCall(event, payload)
+        return ClaudeCall(event, payload)
 
     def wrote(self, transcript: str) -> bool:
         return True

@@ -37,7 +37,7 @@ def events_of(record: Json) -> list[Event]:
     if kind == "user":
         return _user_events(record)
     if kind == "attachment":
-        return _queued_events(record) or _file_events(record) or _notices(record)
+        return _queued_events(record) or _file_events(record) or _send_back_events(record) or _notices(record)
     if kind == "system" and record.get("subtype") == "compact_boundary":
         return [Compaction(_place(record))]
     return []
@@ -99,6 +99,14 @@ def _queued_events(record: Json) -> list[Event]:
         return []
     text = typed_words(text_of(attachment.get("prompt")))
     return [HumanTurn(_place(record), text, "queued")] if text else []
+
+
+def _send_back_events(record: Json) -> list[Event]:
+    """Context from a Stop hook makes the agent go on, as a block does."""
+    attachment = table(record, "attachment")
+    if attachment.get("type") != "hook_additional_context" or attachment.get("hookEvent") != "Stop":
+        return []
+    return [SentBack(_place(record))]
 
 
 def _file_events(record: Json) -> list[Event]:
