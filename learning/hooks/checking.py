@@ -65,7 +65,9 @@ def without_old_failures(call: HookCall, guards: list[Guard], failed: list[Verdi
         its = [verdict.record_key for verdict in failed if verdict.guard.id == guard.id]
         if not its or not all(key in old for key in its):
             left.append(guard)
-        elif needs := {need: values for need, values in guard.needs.items() if need != "check"}:
+        elif len(guard.needs) > 1:
+            needs = dict(guard.needs)
+            del needs["check"]
             left.append(guard._replace(needs=needs))
     return left
 
