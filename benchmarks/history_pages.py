@@ -18,7 +18,7 @@ import click
 from benchmarks.measure import AFTERWORD, Figure, scratch_home
 from learning.workflows.history.prompt_pages import ONE_SITTING
 
-_CHARACTERS_A_TOKEN = 3.5  # on the cautious side for English with some code in it
+CHARACTERS_A_TOKEN = 3.5  # on the cautious side for English with some code in it
 
 
 def measure(transcripts: Path, occurrences: list[dict[str, str]]) -> Iterator[Figure]:
@@ -34,7 +34,7 @@ def measure(transcripts: Path, occurrences: list[dict[str, str]]) -> Iterator[Fi
     line_of = {ref: lines[item["number"]] for item in items for ref in item["refs"]}
     present = [one for one in occurrences if one["uuid"] in line_of]
     legible = [one for one in present if _share_shown(one["quote"], line_of[one["uuid"]]) >= 2 / 3]
-    tokens = round(len(text) / _CHARACTERS_A_TOKEN)
+    tokens = round(len(text) / CHARACTERS_A_TOKEN)
     yield Figure("Tokens, estimated", tokens, at_most=40_000, note=f"{len(numbers)} of {total} pages")
     for name, found in (("Occurrences on the pages", present), ("With two thirds of their quote", legible)):
         yield Figure(
