@@ -401,6 +401,15 @@ def needs_a_check(guard: Guard) -> bool:
     return bool(guard.check or programs.difference(_NO_CHECKS))
 
 
+def is_about(guard: Guard, text: str) -> bool:
+    """Whether the words name what the guard insists on. "Push it" names only a push guard's occasion."""
+    if guard.branch:
+        return not set(guard.branch).isdisjoint(split_words(text))
+    if wanted := _wanted(guard):
+        return not wanted.isdisjoint(map(root, words_of(text)))
+    return not {word.lower() for word in landmarks(guard)}.isdisjoint(split_words(text))
+
+
 def landmarks(guard: Guard) -> list[str]:
     """For each alternative of the guard's trigger, a word by which to find it in a call or a prompt."""
     found = []

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from learning.base.clock import parse_time
 from learning.base.strings import clip, one_line
-from learning.guards.engine import PUT_RIGHT, SPOKEN, Engine, Verdict, asks_to_allow
+from learning.guards.engine import ASK_MARK, PUT_RIGHT, SPOKEN, Engine, Verdict, asks_to_allow
 from learning.guards.firings import Hindsight, Hit, Replay, landmarks, outcome_of
 from learning.guards.keys import Guard
 from learning.guards.triggers import Surroundings, meets, says
@@ -241,7 +241,7 @@ class _Playback:
     def _note(
         self, trial: _Trial, call: ToolCall, use: ToolUse, result: ToolResult | None, *, speaks: bool
     ) -> None:
-        example = _around(use.script, landmarks(trial.guard))
+        example = _around(use.script.replace(ASK_MARK, ""), landmarks(trial.guard))
         if not example:
             subject = use.subject
             if os.path.isabs(subject) and (names := self._where.paths.names(subject)):

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from learning.base.strings import count
 from learning.documents.lessons import Lesson
-from learning.guards.firings import Hit, Replay, landmarks, needs_a_check
+from learning.guards.firings import Hit, Replay, is_about, needs_a_check
 from learning.guards.keys import Guard
 from learning.guards.replay import replay_lessons
 from learning.hosts.project import Project
@@ -198,14 +198,13 @@ def _side_files(hits: Sequence[Hit]) -> Iterator[str]:
 
 def _phrases(overrides: Sequence[Override], guards: Sequence[Guard]) -> list[str]:
     """The clause in which the user named the guard's matter, each time. A model can choose a shorter one."""
-    named = [word.lower() for guard in guards for word in (*landmarks(guard), *guard.branch)]
     phrases = []
     for override in overrides:
         if override.how != "allowed":  # the words of a pause are about the guard, and ask for no call
             continue
-        clauses = _CLAUSE_END.split(override.words.partition(THEN)[0].lower())
-        fitting = [clause.strip() for clause in clauses if any(word in clause for word in named)]
-        phrases += [clause for clause in fitting if len(clause) <= _LONGEST_PHRASE][:1]
+        clauses = _CLAUSE_END.split(override.words.replace(THEN, ". ").lower())
+        fitting = [clause.strip() for clause in clauses if any(is_about(each, clause) for each in guards)]
+        phrases += [clause for clause in fitting if len(clause) <= _LONGEST_PHRASE][-1:]
     return phrases
 
 

@@ -117,6 +117,8 @@ class Outcome:
         """What to do about a lesson whose mistake goes on, or whose guard is in the way."""
         name = self.name.removeprefix("lesson_")
         exception = f"`afterword lessons except {name}` offers an exception"
+        if self.scope == "team":
+            exception = "The team's copy can be given an `unless`"
         if self.status == "paused":
             return f"{exception}, and `afterword guard on {name}` resumes it."
         if self.status == "overridden":

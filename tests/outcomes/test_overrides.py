@@ -62,6 +62,18 @@ def test_an_override_is_no_repeat_and_is_offered_as_an_exception(afterword, proj
     assert reported("status", "overridden", "after") == ("too-early", 1, 0)
 
 
+@pytest.mark.parametrize(
+    ("reply", "unless"),
+    [("yes", None), ("Fine, this hotfix goes on main.", {"prompt": "this hotfix goes on main"})],
+)
+def test_an_everyday_request_never_becomes_the_exception(afterword, project, reply, unless):
+    chat = on_main(project, "commit this")
+    chat.user(reply)
+    allow(chat, NAME, "git commit -m 'Release 2'")
+    afterword("lessons", "except", "main")
+    assert guard().get("unless") == unless
+
+
 def test_the_words_reach_back_past_a_bare_yes_and_outlive_the_transcript(project, reported):
     chat = on_main(project, "リリースなので main に直接コミットして")
     chat.user("はい")
