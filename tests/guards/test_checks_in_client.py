@@ -16,6 +16,7 @@ from tests.support.fake_api import bash, say, then, write
 from tests.support.guards import write_lesson
 from tests.support.lessons import LESSON, draft, save
 from tests.support.needs import need_programs
+from tests.support.processes import is_gone, wait_for
 from tests.support.terminal import Terminal
 
 GUARD = {"at": "finish", "changed": "*.py", "check": "./lint", "action": "deny"}
@@ -89,6 +90,18 @@ def test_in_a_sandbox_the_agent_is_asked_to_run_it(host, project, runs, afterwor
     script = [write(project / "cart.py", GOOD), say("Added the total."), bash("./lint"), say("It is clean.")]
     assert "Still to do: run `./lint`" in play(host, *script)
     assert (runs.read_text(), len(host.api.turns)) == ("ran\n", 4)
+
+
+def test_escape_ends_a_check_and_its_children(host, project, runs, afterword):
+    (project / "lint").write_text("#!/bin/sh\n(sleep 90 & echo $! > child)\nsleep 90\n")
+    save(afterword, {**LINT, "guard": GUARD})
+    host.api.script[:] = [write(project / "cart.py", GOOD), say("Added the total.")]
+    with Terminal(host, "--permission-mode", "default") as terminal:
+        terminal.wait_for("❯")
+        terminal.submit("Add a total to the cart.")
+        wait_for(project / "child")
+        terminal.keys("Escape")
+        assert is_gone(project / "child")
 
 
 @pytest.mark.parametrize("sandbox", [False, True])

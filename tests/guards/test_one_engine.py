@@ -45,8 +45,7 @@ class Client(Conversation):
 
     def _finish(self, text, continued):
         self.assistant(text)
-        reply = self.hook("Stop", last_assistant_message=text, stop_hook_active=continued)
-        reason = reply.get("hookSpecificOutput", {}).get("additionalContext")
+        reason = self.hook("Stop", last_assistant_message=text, stop_hook_active=continued).get("reason")
         if reason:
             self.user(f"Stop hook feedback:\n{reason}", isMeta=True)
         return bool(reason)

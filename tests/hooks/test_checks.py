@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -21,8 +20,11 @@ from learning.hosts.registry import read_call
 from learning.index.compile import refresh_index
 from tests.support.guards import Answer, before, prompt, write_lesson
 from tests.support.lessons import LESSON, draft, propose, save
+from tests.support.picking import pick
 from tests.support.plugin import REPO, git
+from tests.support.processes import is_gone, wait_for
 from tests.support.stories import call_of
+from tests.support.transcripts import Conversation
 
 CHECK = "./lint"
 AT_FINISH = {"at": "finish", "changed": "*.go", "check": CHECK, "action": "deny"}
@@ -98,23 +100,6 @@ def type_in(project, guard):
     refresh_index(Project.at(project), [path])
 
 
-def is_gone(pid_file):
-    """Whether the process ends soon. One that nobody has reaped counts as ended."""
-    for _ in range(100):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", pid_file.read_text().strip()], capture_output=True)
-        if state.stdout.strip()[:1] in (b"", b"Z"):
-            return True
-        time.sleep(0.05)
-    return False
-
-
-def wait_for(path):
-    deadline = time.monotonic() + 30
-    while not (path.exists() and path.read_text()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 # Only what the user has accepted
 
 
@@ -133,6 +118,7 @@ def test_a_check_typed_into_a_file_waits_for_trust_and_the_user_is_told_once(wor
     assert ASKS_THE_AGENT in first.context and "afterword trust" in first.message
     second = work.turn("two")
     assert (ASKS_THE_AGENT in second.context, second.message, work.runs) == (True, "", [])
+    assert "afterword trust" in afterword("guard", "list").out
     listed = afterword("trust")
     assert "afterword will run `./lint` itself" in listed.out
     afterword("trust", "--apply", afterword("trust", "--json").json["plan"], "--select", "all")
@@ -182,6 +168,33 @@ def test_a_rule_can_bring_a_check(project, afterword):
     path.write_text(json.dumps({"name": "lint", "rule": "Leave the code linted.", "guard": AT_FINISH}))
     afterword("apply", afterword("rule", path, "--json").json["plan"], "--select", "yes")
     assert is_accepted(project, CHECK)
+
+
+@pytest.mark.parametrize("way", ["list", "guard", "rule", "trust"])
+def test_each_question_in_the_picker_accepts_it(project, afterword, monkeypatch, way):
+    type_in(project, AT_FINISH)
+    talk = Conversation(project).go_live(monkeypatch)
+    talk.user("Lint before you finish.")
+    rule = draft()
+    rule.write_text(json.dumps({"name": "lint", "rule": "Leave the code linted.", "guard": AT_FINISH}))
+    commands = {
+        "list": ("propose", draft({**LESSON, "title": "Lint", "guard": AT_FINISH})),
+        "guard": ("lessons", "guard", "pnpm", json.dumps(BEFORE_A_PUSH)),
+        "rule": ("rule", rule),
+        "trust": ("trust",),
+    }
+    asked = afterword(*commands[way]).out
+    pick(talk, asked, "Yes")
+    done = afterword(*asked.rpartition("Then run: afterword ")[2].split())
+    assert is_accepted(project, CHECK), done
+
+
+def test_a_list_that_only_the_model_saw_is_not_accepted_blind_in_a_terminal(project, afterword, monkeypatch):
+    with monkeypatch.context() as live:
+        Conversation(project).go_live(live)
+        plan = propose(afterword, {**LESSON, "guard": AT_FINISH})["plan"]
+    assert "afterword trust" in afterword("apply", plan, "--select", "all").out
+    assert not is_accepted(project, CHECK)
 
 
 def test_undo_takes_back_that_acceptance_alone(project, accept, afterword):

@@ -53,6 +53,8 @@ def live_in(user):
         "guard": {"command": "sudo", "action": "ask"},
     }
     user.do("apply", user.plan("propose", user.draft(candidates=[everywhere])), "--select=all", "--yes")
+    checked = {**LESSON, "title": "Lint before a tag", "guard": {"command": "git tag", "check": "make lint"}}
+    user.do("apply", user.plan("propose", user.draft(candidates=[checked])), "--select=all")
     user.do("guard", "off", "lesson_theirs")
     user.do("hooks", "off", "recall", "--project")
     user.do("hooks", "on", "reminders")

@@ -13,6 +13,7 @@ from learning.base.store import read_json
 from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
 from learning.cli.output import emit, json_option
+from learning.guards.checks import is_accepted
 from learning.guards.firings import total_lines, total_rate
 from learning.guards.keys import names_a_tool
 from learning.guards.replay import Supposition, Taught, replay_lessons
@@ -52,7 +53,7 @@ def list_guards(as_json: bool) -> None:
     problems = guard_problems(project)
     waiting = sum(entry.guard is not None for entry in project_roster(project).waiting)
     on = is_on("guards", project.root)
-    lines = [*map(_line, guards), *(f"Not acting: {problem}" for problem in problems)]
+    lines = [*(_line(each, project) for each in guards), *(f"Not acting: {problem}" for problem in problems)]
     if waiting:
         lines.append(f"Not accepted: {count(waiting, 'guard')} from the repository. See `afterword trust`.")
     report = {"on": on, "guards": list(map(_row, guards)), "problems": problems, "waiting": waiting}
@@ -211,13 +212,15 @@ def _row(listed: ListedGuard) -> dict[str, object]:
     }
 
 
-def _line(listed: ListedGuard) -> str:
+def _line(listed: ListedGuard, project: Project) -> str:
     line = f"{listed.entry.lesson.name}: {listed.guard.describe()}"
     notes = []
     if listed.entry.origin != "project":
         notes.append(listed.entry.origin)
     if listed.is_paused:
         notes.append("paused")
+    if listed.guard.check and not is_accepted(project.root, listed.guard.check):
+        notes.append("the agent runs its check until you accept it with `afterword trust`")
     return f"{line} ({', '.join(notes)})" if notes else line
 
 
@@ -232,11 +235,11 @@ def _try(project: Project, supposed: Supposition, as_json: bool) -> None:
     for listed in listed_guards(project):
         if supposed.wakes(listed.guard):
             speaking.append(listed)
-            lines.append(_line(listed))
+            lines.append(_line(listed, project))
             if listed.guard.only_checks:
                 lines.append(_DUE)
         elif listed.guard.needs_memory and supposed.is_trigger_of(listed.guard):
-            lines += [_line(listed), _SILENT]
+            lines += [_line(listed, project), _SILENT]
     action = strictest_action(speaking) if is_on("guards", project.root) else None
     report = {"action": action, "guards": list(map(_row, speaking))}
     emit(as_json, report, _with_switch(project, lines or ["No guard matches."]))
@@ -253,7 +256,9 @@ def _replay(project: Project, as_json: bool) -> None:
         outcome = outcomes.get(listed.entry.lesson.path)
         done = {kind.replace(" ", "_"): total for kind, total in deeds(outcome).items()} if outcome else {}
         rows.append({**_row(listed), **result.as_json(), "since_saved": done})
-        lines += [_line(listed), f"  {deeds_line(outcome)}."] if outcome else [_line(listed)]
+        lines.append(_line(listed, project))
+        if outcome:
+            lines.append(f"  {deeds_line(outcome)}.")
         lines += [f"  {line}" for line in result.lines()]
     prompts = replays[0].prompts if replays else 0
     report = {"guards": rows, "prompts": prompts, "per_100_prompts": round(total_rate(replays), 1)}
