@@ -40,6 +40,7 @@ class Forgotten:
     words: str  # what was taken out of the file
     was: str  # the file's bytes, as Latin-1
     listed: list[str]  # the title and the hook of a memory's index line
+    was_displaced: bool = False  # by a lesson, so it does not come back with that lesson
 
     @property
     def path(self) -> Path:
@@ -86,6 +87,8 @@ class ForgottenPointer:
 
 def says_the_same(lesson: Lesson, other: Learned | Forgotten) -> bool:
     """Whether the two share their title or their advice, as a lesson does with what it enforces."""
+    if isinstance(other, Forgotten) and other.was_displaced:
+        return False
     pairs = ((lesson.title, other.title), (lesson.avoid, other.gist))
     return any(mine and spelled_words(mine) == spelled_words(as_typed(theirs)) for mine, theirs in pairs)
 

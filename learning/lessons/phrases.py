@@ -72,10 +72,8 @@ _PHRASES = {
         "Takes the place of the memory {}. `afterword undo` brings that back.",
         "Ocupa el lugar de la memoria {}. `afterword undo` la recupera.",
     ),
-    "was a memory": (
-        "It was only a memory, and now has a guard.",
-        "Era solo una memoria, y ahora tiene guarda.",
-    ),
+    "memory what": ("The agent had to be told this.", "Hubo que decírselo al agente."),
+    "memory why": ("As a memory, it was only advice.", "Como memoria, era solo un consejo."),
     "copy stays": ("The team's copy, {}, stays.", "La copia del equipo, {}, se queda."),
     "also says": ("Also says: {}", "También dice: {}"),
     "copied": (

@@ -185,7 +185,7 @@ def _save_memory(
     path, is_new = save_page(candidate, files, session)
     note = f"+{index_of(path.parent).name}" if is_new else "already saved"
     if candidate.displaces:
-        forget(files, candidate.displaces.in_force(files))
+        forget(files, replace(candidate.displaces.in_force(files), was_displaced=True))
         note += f"; takes the place of {candidate.displaces.name}"
     of_copy = []
     if old and old.path != path:

@@ -13,6 +13,7 @@ from learning.base.clock import parse_day, parse_time, today
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip
+from learning.changes.workspace import Workspace
 from learning.documents.auto_memory import advice_in_memory
 from learning.documents.learned import Learned
 from learning.documents.lessons import Lesson, parse_lesson
@@ -21,8 +22,9 @@ from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
 from learning.index.roster import folders
-from learning.lessons.candidate import Candidate, Telling, enforcing
+from learning.lessons.candidate import Candidate, Telling, enforcing, shown_title
 from learning.lessons.holdings import find_learning, lesson_named, scope_of
+from learning.lessons.memory_folder import index_line
 from learning.lessons.phrases import Phrases
 from learning.lessons.saving import record_tellings
 from learning.lessons.written_guards import changed_guard, stricter, with_action
@@ -68,8 +70,7 @@ def improve(candidates: list[Candidate], project: Project, say: Phrases) -> Impr
         elif candidate.guard:
             lesson = enforcing(saved.title, saved.gist, project.show(saved.path), candidate.guard, say)
             if saved.kind == "memory" and saved.name in memories:
-                lesson = lesson.in_place_of(memories.pop(saved.name), project)
-                lesson = replace(lesson, rationale=say("was a memory"))
+                lesson = _from_memory(lesson, memories.pop(saved.name), project, say)
             result.candidates.append(_with_evidence(lesson, candidate))
         else:
             raise AfterwordError(
@@ -95,6 +96,14 @@ def _saved_twin(candidate: Candidate, closest: list[Learned], project: Project) 
         if adds or _said_since(lesson, _mentions(candidate, lesson, project)):
             return lesson
     return None
+
+
+def _from_memory(lesson: Candidate, memory: Learned, project: Project, say: Phrases) -> Candidate:
+    """The lesson that a memory becomes. Its line in MEMORY.md goes on saying what the memory's did."""
+    listed = index_line(Workspace(project), memory.path)
+    rationale = shown_title(listed.hook) if listed and listed.hook else say("memory why")
+    lesson = replace(lesson, rationale=rationale, what=say("memory what"), why=say("memory why"))
+    return lesson.in_place_of(memory, project)
 
 
 def _memory_twin(candidate: Candidate, memories: Iterable[Learned]) -> Learned | None:

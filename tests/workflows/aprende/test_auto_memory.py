@@ -76,3 +76,18 @@ def test_the_digest_lists_advice_until_a_guard_for_it_is_refused(afterword, proj
     assert "- feedback_pnpm: This repo uses pnpm, not npm" in digest and "user_role" not in digest
     save(afterword, GUARDED, reply="none")
     assert "feedback_pnpm" not in afterword("digest").out
+
+
+def test_the_lesson_keeps_the_memorys_hook_and_comes_back_without_the_memory(afterword, memory):
+    def do(*words):
+        assert afterword("lessons", *words).code == 0
+
+    save(afterword, GUARDED)
+    (lesson,) = read_lessons(Project.here())
+    assert memory.name not in lesson.body and index_lines(memory)[0].endswith("— noted")
+    do("retire", lesson.name)
+    assert index_lines(memory) == []
+    do("restore", lesson.name)
+    assert len(index_lines(memory)) == 1 and not memory.exists()
+    do("restore", "feedback_pnpm")
+    assert memory.exists()
