@@ -59,3 +59,10 @@ def test_an_override_is_offered_as_an_exception_with_what_the_agent_did_next(aft
     assert "You allowed `npm view left-pad`: “Look up left-pad.”" in text
     assert "The agent then: pnpm install" in text
     assert "Narrower: deny the command `npm`, except when the command is `npm view`" in text
+
+
+def test_a_check_that_runs_often_is_no_noise(afterword, project):
+    work(project)
+    checked = {"at": "finish", "changed": "src/**", "check": "make lint", "action": "deny"}
+    save_lesson(project, "lesson_lint", "Leave the linter clean", guard=checked, days_ago=5)
+    assert [each["firings"] for each in afterword("review", "--json").json["lessons"]] == [None, None]
