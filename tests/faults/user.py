@@ -19,9 +19,10 @@ _WORKING_FILES = re.compile(
     r"/\.afterword/(bundles|cache|changes|drafts|index|locks|plans|sessions|unwatched)/"
     r"|/\.afterword/(any-guards|format|last-sweep|pending-change|places\.json|plugin-root|welcomed)$"
     r"|/\.afterword/projects/[^/]+/(index/|(marker-index|marker-problems|outcomes|own-pages|proposals-plan)\.json)"
+    r"|/\.afterword/.*last-good\.json$"  # compiled from the lessons, as the index is
     r"|/\.afterword/.*(lock|\.tmp)$|faults\.log$"
 )
-_TIME = re.compile(r"\d{4}-?\d\d-?\d\d([T -]\d\d:?\d\d[\d:.Z+-]*)?|\b\d\d:\d\d\b")
+_TIME = re.compile(r"\b\d{10}\.\d+|\d{4}-?\d\d-?\d\d([T -]\d\d:?\d\d[\d:.Z+-]*)?|\b\d\d:\d\d\b")
 _PLAN = re.compile(r"\b[0-9a-f]{8}\b")
 
 
