@@ -134,8 +134,8 @@ def test_a_home_that_cannot_be_written(project):
     Path(project_state(project, "ledger.jsonl")).mkdir()
     denied = before("npm i")
     assert (denied.decision, denied.message) == ("deny", "")
-    assert REMEDY in prompt(ABOUT_PNPM).context
-    assert "may let calls through" in write("PostToolUse", project / "a.go").message
+    answer = prompt(ABOUT_PNPM)
+    assert REMEDY in answer.context and "may let calls through" in answer.message
     assert write("PostToolUse", project / "a.go").message == ""
     assert UNCHECKED in before("git push").message
     assert UNCHECKED in Answer("Stop").message
