@@ -145,6 +145,9 @@ class Replay:
 
     @property
     def nags(self) -> bool:
+        """A check that passes and a lesson that goes with a prompt hold nobody up, so they never do."""
+        if self.guard.only_checks or self.guard.is_on_a_prompt:
+            return False
         return self.rate > NAGGING and len(self.firings) >= FEW
 
     @property
@@ -159,6 +162,7 @@ class Replay:
                 {"conversation": hit.conversation, "time": hit.time, "sends_back": self.guard.at_finish}
                 for hit in self.firings
             ],
+            "only_checks": self.guard.only_checks,
             "per_100_prompts": round(self.rate, 1),
             "asked_after": self.asked_after,
             "near_misses": dict(self.near_misses.most_common(_EXAMPLES)),
@@ -177,6 +181,10 @@ class Replay:
             return ["Replay: there is no past conversation to try it on."]
         lines = [self._summary()]
         lines += [f"  {self._line(hit)}" for hit in self.examples()[:examples]]
+        if self.hits and self.guard.only_checks:
+            lines.append(
+                "It speaks only when the check fails, and a transcript cannot tell how often that is."
+            )
         if self.asked_after:
             lines.append(f"After {self.asked_after:,} of those, you had to say it yourself.")
         missed = ", ".join(f"`{command}` ({n:,})" for command, n in self.near_misses.most_common(_EXAMPLES))
@@ -219,7 +227,8 @@ class Replay:
         if not self.hits:
             return f"Replay: no hit in {past}."
         where = len({hit.conversation for hit in self.hits})
-        summary = f"Replay: it would have spoken {count(len(self.firings), 'time')}, in {where} of {past}"
+        what = "its check would have run" if self.guard.only_checks else "it would have spoken"
+        summary = f"Replay: {what} {count(len(self.firings), 'time')}, in {where} of {past}"
         if self.prompts < 10:
             return summary + "."
         rate = f"{self.rate:.0f}" if self.rate >= 1 else "under 1"
@@ -235,6 +244,8 @@ class Replay:
             return "Warning: it misses the very mistake that you corrected. Check that it fits."
         if self.prompts < _THIN:
             return f"That history is too thin to tell: {count(self.prompts, 'prompt')}."
+        if self.guard.is_on_a_prompt:
+            return f"Warning: none of your {self.prompts:,} prompts says that. Check that it fits your words."
         return f"The agent never did this in {count(self.prompts, 'prompt')}, so the guard is preventive."
 
     def _remedy(self) -> str:
@@ -256,12 +267,13 @@ class Replay:
 
 
 def total_rate(replays: Sequence[Replay]) -> float:
-    """Firings of all these guards for each 100 prompts."""
-    return sum(replay.rate for replay in replays)
+    """Firings of all these guards for each 100 prompts. A check that runs need not speak."""
+    return sum(replay.rate for replay in replays if not replay.guard.only_checks)
 
 
 def total_lines(replays: Sequence[Replay]) -> list[str]:
     """What several guards cost together. Each may be quiet enough, and all of them still nag."""
+    replays = [replay for replay in replays if not replay.guard.only_checks]
     firings = sum(len(replay.firings) for replay in replays)
     if len(replays) < 2 or firings < FEW or not replays[0].prompts:
         return []
@@ -426,9 +438,8 @@ def _wanted(guard: Guard) -> set[str]:
     """The words in which a person would ask for what the guard needs: lint, test, draft."""
     needs = guard.needs
     texts = list(guard.unless.get("text", ()))
-    texts += [
-        _last_word(command.split()) for command in (*needs.get("ran", ()), *guard.unless.get("command", ()))
-    ]
+    commands = (*needs.get("ran", ()), *needs.get("check", ()), *guard.unless.get("command", ()))
+    texts += [_last_word(command.split()) for command in commands]
     texts += [_spoken_name(glob) for glob in (*needs.get("changed", ()), *needs.get("read", ()))]
     texts += [tool.rpartition("__")[2].rpartition("(")[2] for tool in needs.get("tool", ())]
     if guard.branch:

@@ -204,7 +204,9 @@ class _Playback:
         for trial, engine in self._engines.items():
             if not trial.guard.at_finish:
                 continue
-            for verdict in engine.finish(words.text, cwd, continued)[:1]:
+            verdicts = engine.finish(words.text, cwd, continued)
+            _suppose_checks_pass(engine, verdicts)
+            for verdict in verdicts[:1]:
                 if verdict.event != PUT_RIGHT and trial in (self._sent_back or {}):
                     continue  # it has had its say in this turn
                 if verdict.event != PUT_RIGHT:
@@ -232,6 +234,7 @@ class _Playback:
                     engine.after(use, True, call.id)
             else:
                 verdicts = [each for each in engine.before(use, call.id, agent) if each.event != PUT_RIGHT]
+                _suppose_checks_pass(engine, verdicts)
                 if verdicts:
                     self._note(trial, call, use, result, speaks=any(map(_speaks, verdicts)))
                 if result and (outcome := outcome_of(None, result)) in ("ok", "failed"):
@@ -251,6 +254,13 @@ class _Playback:
         hit = Hit(place.time, place.session, call.id, example, outcome_of(use, result), speaks)
         hit.files = [name for change in use.changes for name in self._where.paths.names(change.path)[:1]]
         trial.hindsight.note(hit)
+
+
+def _suppose_checks_pass(engine: Engine, verdicts: list[Verdict]) -> None:
+    """A replay runs nothing. Each check that was due counts once, and is due again only after a change."""
+    for verdict in verdicts:
+        if verdict.is_check_due:
+            engine.checked(verdict.guard, verdict.checkout, passed=True)
 
 
 def _speaks(verdict: Verdict) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from learning.hosts.project import Project
 from tests.support.guards import write_lesson
+from tests.support.transcripts import Conversation
 
 RIDER = "{prompt: /ship, action: tell}"
 RELEASE = "{command: git tag, unless: {prompt: release}, action: deny}"
@@ -46,3 +47,16 @@ def test_a_supposed_turn(afterword, project, guard, arguments, action):
 def test_a_misused_key_is_named(afterword, project, guard, cause):
     write_lesson(Project.at(project).memory, guard=guard)
     assert cause in afterword("guard", "list").out
+
+
+def test_a_check_is_counted_and_never_run(afterword, project):
+    write_lesson(Project.at(project).memory, guard=CHECK)
+    past = Conversation(project)
+    for edits in (True, False, False, True):
+        past.user("Go on.")
+        if edits:
+            past.call("Edit", {"file_path": str(project / "a.go"), "new_string": "x"})
+        past.assistant("Done.")
+    assert "its check would have run 2 times" in afterword("guard", "test").out
+    assert "Its check is due" in afterword("guard", "test", "--finish").out
+    assert not (project / "ran").exists()
