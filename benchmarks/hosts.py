@@ -1,15 +1,14 @@
-"""What each hook costs in Codex and in Copilot CLI, with the lessons and the budget of `hooks`."""
+"""What each hook costs in Codex and in Copilot CLI, beside Claude Code, with the lessons of `hooks`."""
 
 from __future__ import annotations
 
 import json
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.hooks import SESSION, TOOL_CALL, TURN, Case, Hooks
-from benchmarks.measure import Figure, Process, bare_python
+from benchmarks.hooks import SESSION, TOOL_CALL, TURN, Case, Hooks, bash
+from benchmarks.measure import Figure, Process, bare_python, children_cpu, scratch_home
 from benchmarks.recorded import save_lessons
 from learning.hosts.copilot.session_files import transcript_of
 from tests.support.rollouts import CodexSession
@@ -20,11 +19,21 @@ _NOW = "2026-05-11T09:00:00.000Z"
 
 
 def run(corpus: Path | None) -> Iterator[Figure]:
-    hooks = Hooks()
-    save_lessons(hooks.project, hooks.afterword)
-    hooks.warm_up()
-    yield from hooks.figures("Codex", _in_codex(hooks), time.perf_counter)
-    yield from hooks.figures("Copilot CLI", _in_copilot(hooks), time.perf_counter)
+    """In processor time, so that the hosts can be compared on a busy machine."""
+    for title, cases_of in (("Claude Code", _in_claude), ("Codex", _in_codex), ("Copilot CLI", _in_copilot)):
+        with scratch_home():
+            hooks = Hooks()
+            save_lessons(hooks.project, hooks.afterword)
+            hooks.warm_up()
+            yield from hooks.figures(title, cases_of(hooks), children_cpu)
+
+
+def _in_claude(hooks: Hooks) -> list[Case]:
+    hook = hooks.process
+    return [
+        Case("after a command", TOOL_CALL, hook("PostToolUse", bash("git status"))),
+        Case("an ordinary prompt", TURN, hook("UserPromptSubmit", {"prompt": _REQUEST})),
+    ]
 
 
 def _in_codex(hooks: Hooks) -> list[Case]:
