@@ -83,6 +83,13 @@ def launcher(call: HookCall) -> None:
         unwatched.note_unwatched(call)
 
 
+def inner(call: HookCall) -> None:
+    if os.path.exists(home_path("any-guards")):
+        from learning.hooks import inner_repositories
+
+        inner_repositories.STEPS[call.event](call)
+
+
 def questions(call: HookCall) -> None:
     if not call.can_ask and (call.decision == "ask" or call.event == "UserPromptSubmit"):
         from learning.hooks import asking
@@ -104,10 +111,10 @@ def listing(call: HookCall) -> None:
 
 
 STEPS: dict[str, tuple[Step, ...]] = {
-    "SessionStart": (arrival, markers, guards.session_start, guards.prompt, launcher, upkeep),
+    "SessionStart": (arrival, markers, guards.session_start, guards.prompt, launcher, inner, upkeep),
     "UserPromptSubmit": (capture, reminders, guards.prompt, guards.new_turn, launcher, recall, voice, prose),
     "PreToolUse": (guards.before_tool,),
-    "PostToolUse": (capture, guards.after_tool, prose, listing),
+    "PostToolUse": (capture, guards.after_tool, inner, prose, listing),
     "PostToolUseFailure": (capture, guards.after_tool, recall, listing),
     "Stop": (guards.stop, capture, reminders, markers),
 }

@@ -47,6 +47,10 @@ def compiled_guards(root: str) -> list[Guard]:
     return guards
 
 
+def has_own_guards(root: str) -> bool:
+    return bool(read_json(index_path(root, GUARDS), []))
+
+
 def watches(root: str, is_after: bool, kind: str) -> bool:
     """Whether any guard could act on or remember a call of this kind: shell, edit, read or other."""
     if any(is_damaged(index_path(scope, GUARDS)) for scope in (root, None)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from learning.base.store import parse_json
 from learning.hosts.moves import former_roots
@@ -95,25 +96,46 @@ def subagents_in(folder: str) -> list[str]:
 
 
 def launch_folder(transcript: str | os.PathLike[str]) -> str:
-    """The folder in which a conversation began, or ""."""
-    try:
-        with open(transcript, "rb") as file:
-            for _ in range(200):
-                line = file.readline(4 * 1024 * 1024)
-                if b'"cwd"' in line and (cwd := _cwd_of(line)):
-                    return cwd
-    except OSError:
-        pass
-    return ""
+    """The folder in which a conversation began, or to which `/cd` last moved it; "" if it does not say."""
+    folder = ""
+    with suppress(OSError), open(transcript, "rb") as file:
+        for _ in range(200):
+            line = file.readline(4 * 1024 * 1024)
+            if b'"cwd"' in line and (folder := _folder_in(line, "cwd")):
+                break
+        if not _is_filed_under(transcript, folder):
+            for line in file:
+                if line.startswith(b'{"type":"relocated"'):
+                    folder = _folder_in(line, "relocatedCwd") or folder
+    return folder
 
 
-def _cwd_of(line: bytes) -> str:
+def folder_in_use(transcript: str, started_in: str, cwd: str) -> str:
+    """The folder that a live conversation is about. `cwd` alone would follow the model's `cd`.
+
+    `/cd` leaves CLAUDE_PROJECT_DIR as it was, but files the transcript under the new folder.
+    """
+    if not transcript or _is_filed_under(transcript, started_in):
+        return started_in
+    folder = cwd
+    while folder != os.path.dirname(folder):
+        if _is_filed_under(transcript, folder):
+            return folder
+        folder = os.path.dirname(folder)
+    return started_in
+
+
+def _is_filed_under(transcript: str | os.PathLike[str], folder: str) -> bool:
+    return os.path.basename(os.path.dirname(transcript)) == slug(folder)
+
+
+def _folder_in(line: bytes, key: str) -> str:
     try:
         record = parse_json(line)
     except ValueError:
         return ""
-    cwd = record.get("cwd") if isinstance(record, dict) else None
-    return cwd if isinstance(cwd, str) else ""
+    folder = record.get(key) if isinstance(record, dict) else None
+    return folder if isinstance(folder, str) else ""
 
 
 def _begun_in(folder: str, checkouts: list[str]) -> bool:
