@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from learning.base.store import parse_json
+from learning.hosts.claude.claude_paths import folder_in_use
 from learning.hosts.hook import HookCall
 from learning.hosts.loose_json import Json, field, table
 
@@ -16,6 +17,10 @@ _INSTRUCTIONS = "sandbox_instructions"
 
 
 class ClaudeCall(HookCall):
+    @cached_property
+    def launch(self) -> str:
+        return folder_in_use(self.transcript, super().launch, self.cwd)
+
     @cached_property
     def is_sandboxed(self) -> bool:
         """No payload says. The settings miss a flag on the command line, so the transcript must agree."""

@@ -99,7 +99,7 @@ class ClaudeCode(Host):
         return f"Call AskUserQuestion with {dump_json({'questions': [question.as_json()]})}"
 
     def live_launch_folder(self) -> str:
-        if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
-            return launch
         transcript = self.live_transcript()
+        if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
+            return claude_paths.folder_in_use(transcript or "", launch, os.getcwd())
         return claude_paths.launch_folder(transcript) if transcript else ""
