@@ -66,3 +66,16 @@ def test_cursor_gets_no_verdicts(project, home, start, ids):
     assert reply("Stop", loop_count=0) == ""
     assert re.search("idle.*Cursor", reply("SessionStart"))
     assert not (home / ".afterword" / "faults.log").exists()
+
+
+def test_a_check_accepted_in_codex_is_run_by_afterword_in_copilot(codex, copilot, project, afterword):
+    copilot.install()
+    in_codex.choose_in_setup(afterword, offer="codex-skills")
+    guard = {"at": "finish", "changed": "*.py", "check": "sh check", "action": "deny"}
+    codex.save_lesson("you forgot the check", {**LESSON, "guard": guard})
+    (project / "check").write_text("grep fixed a.py || { echo still broken; exit 1; }")
+    edits = (in_copilot.shell("echo x > a.py"), in_copilot.shell("echo fixed > a.py"))
+    copilot.ask("go", edits[0], in_copilot.say("Done."), edits[1], in_copilot.say("Now it is done."))
+    assert copilot.heard("still broken") == 1
+    (outcome,) = afterword("report", "--json").json["lessons"]
+    assert (outcome["sent_back"], outcome["put_right"]) == (1, 1)

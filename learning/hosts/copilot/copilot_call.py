@@ -72,6 +72,19 @@ class CopilotCall(HookCall):
                 return string(table(message, "data").get("content"))
         return ""
 
+    @property
+    def is_sandboxed(self) -> bool:
+        """Only a command's record says that it was not, and that holds until Copilot is started again."""
+        if not wait_for_hook(self.transcript, self._text("timestamp")):
+            return True
+        for record in reversed(latest(self.transcript, "tool.execution_complete", "session.resume")):
+            facts = table(table(table(record, "data"), "toolTelemetry"), "properties")
+            if record.get("type") == "session.resume":
+                break
+            if "sandboxApplied" in facts and facts.get("sandboxOptOutRequested") == "false":
+                return bool(facts["sandboxApplied"] != "false")
+        return True
+
     def reply(self) -> str:
         """Copilot shows no `systemMessage`, but it does show the lines of progress that come first."""
         fields = self.reply_fields()
