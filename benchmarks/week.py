@@ -2,11 +2,12 @@
 
 A draft is named after its person, as in `p2.yaml`. To score it, each candidate is given `themes`: the
 labelled themes that it is about. One with none meets no slip, and still adds to the cost.
+Drafts quote the history, so none is kept in this repository.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -18,13 +19,7 @@ from benchmarks.recorded import first_third_and_rest
 from learning.guards.language import parse_guards
 from learning.hosts.transcript import Transcript
 
-DRAFTS = Path(__file__).with_name("week_drafts")
 _EDITING_FINISH = {"at": "finish", "changed": "*", "action": "deny"}
-
-
-def run(corpus: Path | None) -> Iterable[Figure]:
-    if corpus and (labels := corpus.parent / "histories").is_dir():
-        yield from figures(labels, sorted(DRAFTS.glob("*.yaml")))
 
 
 def figures(labels: Path, drafts: Sequence[Path]) -> Iterator[Figure]:
