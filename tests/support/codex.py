@@ -2,15 +2,14 @@
 
 import itertools
 import json
-import os
 import re
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from tests.support.needs import need_programs
 from tests.support.plugin import GIT_IDENTITY, REPO
+from tests.support.scripted_client import ScriptedClient
 
 CODEX = REPO / ".dev" / "codex" / "bin" / "codex"
 DIRECT = ("-m", "gpt-5.5")  # the one bundled model that calls tools itself, and not from a script
@@ -68,7 +67,7 @@ class _Responses(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self):
-        codex = self.server.codex
+        codex = self.server.client
         codex.requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
         item = codex.script.pop(0) if codex.script else say("(unscripted)")
         if callable(item):
@@ -86,17 +85,12 @@ class _Responses(BaseHTTPRequestHandler):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
 
 
-class Codex:
+class Codex(ScriptedClient):
     """One scratch user: a HOME, a Codex folder, a project and a stand-in API."""
 
     def __init__(self, home, project):
-        if "TEST_NETWORK" not in os.environ:
-            raise RuntimeError("start this through scripts/isolate.py, which cuts off the network")
+        super().__init__(_Responses)
         self.project, self.config = project, home / ".codex"
-        self.script, self.requests = [], []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Responses)
-        self._server.codex = self
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         self.temp = home / "tmp"
         self.config.mkdir(exist_ok=True)
         self.temp.mkdir(exist_ok=True)
@@ -112,13 +106,6 @@ class Codex:
             "AFTERWORD_PYTHON": sys.executable,
             **GIT_IDENTITY,
         }
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def configure(self, toml):
         with (self.config / "config.toml").open("a") as config:

@@ -2,13 +2,12 @@
 
 import itertools
 import json
-import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from tests.support.plugin import GIT_IDENTITY, REPO, publish
+from tests.support.scripted_client import ScriptedClient
 
 COPILOT = REPO / ".dev" / "copilot" / "bin" / "copilot"
 _UNPACKED = COPILOT.parents[1] / "cache"  # it unpacks itself on its first run, so all tests share this
@@ -39,7 +38,7 @@ class _Completions(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        message = self.server.copilot.answer(request)
+        message = self.server.client.answer(request)
         reason = "tool_calls" if "tool_calls" in message else "stop"
         usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
         head = {"id": f"chat_{next(_ids)}", "created": 0, "model": request["model"], "usage": usage}
@@ -55,20 +54,14 @@ class _Completions(BaseHTTPRequestHandler):
             self.wfile.write(json.dumps({**head, "object": "chat.completion", "choices": [choice]}).encode())
 
 
-class Copilot:
+class Copilot(ScriptedClient):
     """One scratch user: a HOME, a project and a stand-in API."""
 
     def __init__(self, home, project):
-        if "TEST_NETWORK" not in os.environ:
-            raise RuntimeError("start this through scripts/isolate.py, which cuts off the network")
+        super().__init__(_Completions)
         self.home = home
         self.project = project
         self.config = home / ".copilot"
-        self.script = []
-        self.requests = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Completions)
-        self._server.copilot = self
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         for folder in (self.config, home / "tmp"):
             folder.mkdir(exist_ok=True)
         self.env = {  # Copilot's whole environment, as with `env -i`
@@ -85,13 +78,6 @@ class Copilot:
             "AFTERWORD_PYTHON": sys.executable,
             **GIT_IDENTITY,
         }
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def answer(self, request):
         """The next item of the script. One that is a function is given the last message's text."""
