@@ -1,7 +1,7 @@
 """Find the pointers and links in documents that no longer lead anywhere.
 
 A false alarm costs more than a miss, so a path that does not resolve is a finding only when something shows
-that it was meant as a path of this repository. docs/learn-plan.md gives the rules.
+that it was meant as a path of this repository.
 """
 
 from __future__ import annotations
