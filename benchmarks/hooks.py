@@ -31,7 +31,7 @@ from benchmarks.measure import (
     scratch_home,
 )
 from benchmarks.recorded import PERSON, first_third_and_rest, hook_events, save_lessons
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.hosts.events import AssistantText, Kind, ToolCall, ToolResult
 from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
@@ -91,6 +91,8 @@ def _with_13_lessons(hooks: Hooks) -> list[Case]:
     hook = hooks.process
     read = {"tool_name": "Read", "tool_input": {"file_path": "cart.go"}}
     request = {"prompt": "Add a search box to the header"}
+    correction = {"prompt": "no, this project uses pnpm"}
+    recalling = {"prompt": "open a PR"}
     return [
         Case("before a read", TOOL_CALL, hook("PreToolUse", read)),
         Case("after a read", TOOL_CALL, hook("PostToolUse", read)),
@@ -102,9 +104,9 @@ def _with_13_lessons(hooks: Hooks) -> list[Case]:
         Case("a command that fails", TOOL_CALL, hook("PostToolUseFailure", _failure("npm test"))),
         Case("its fix", TOOL_CALL, hook("PostToolUse", bash("pnpm test"), "failed")),
         Case("a conversation starts", TURN, hook("SessionStart", {"source": "startup"})),
-        Case("an ordinary prompt", TURN, hook("UserPromptSubmit", request)),
-        Case("a correction", TURN, hook("UserPromptSubmit", {"prompt": "no, this project uses pnpm"})),
-        Case("a prompt that recalls", TURN, hook("UserPromptSubmit", {"prompt": "open a PR"}), "--draft"),
+        Case("an ordinary prompt", TURN, hook("UserPromptSubmit", request, "finished")),
+        Case("a correction", TURN, hook("UserPromptSubmit", correction, "finished")),
+        Case("a prompt that recalls", TURN, hook("UserPromptSubmit", recalling, "finished"), "--draft"),
         Case("a finish", TURN, hook("Stop", {})),
         Case("a finish with a reminder", TURN, hook("Stop", {}, "fixed"), "/aprende"),
     ]
@@ -197,7 +199,7 @@ class Hooks:
         }
 
     def warm_up(self) -> None:
-        """Play thirty turns, and save the moments "calm", "failed" and "fixed"."""
+        """Play thirty turns, and save the moments "finished", "calm", "failed" and "fixed"."""
         self.process("SessionStart", {"source": "startup"}, None).run()
         for number, verb in zip(range(30), itertools.cycle(("Rename", "Document", "Speed up"))):
             prompt = f"{verb} part{number} and check step{number} of the checkout page in file{number}"
@@ -206,6 +208,9 @@ class Hooks:
             self.process("UserPromptSubmit", {"prompt": prompt}, None).run()
             self.process("PostToolUse", edit(f"file{number}.py"), None).run()
         self.save("calm")
+        self.process("Stop", {}, None).run()
+        self.save("finished")
+        self._restore("calm")
         self.process("PostToolUseFailure", _failure("npm test"), None).run()
         self.save("failed")
         self.process("PostToolUse", bash("pnpm test"), None).run()

@@ -15,7 +15,7 @@ from benchmarks.history_pages import CHARACTERS_A_TOKEN
 from benchmarks.measure import Figure
 from benchmarks.repeats import Row, rows_of, unpacked_histories
 from learning.activity.backlog import Backlog
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.hooks.capturing import Finding, best_of
 from learning.hooks.reminding import make_offer
 from learning.hosts.events import HumanTurn

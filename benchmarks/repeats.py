@@ -9,7 +9,7 @@ import yaml
 
 from benchmarks.labels import Scorer, firings_of, first_tellings, rows_of, unpacked_histories
 from benchmarks.measure import Figure
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.guards.language import parse_guards
 from learning.guards.replay import Past, Replayer
 from learning.hosts.project import Project

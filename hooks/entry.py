@@ -3,7 +3,6 @@
 The launcher imports this file, since Python would compile a script anew on every run.
 """
 
-import importlib
 import os
 import sys
 
@@ -15,6 +14,8 @@ try:
 
     main(sys.argv[1], sys.argv[2])
 except BaseException as error:
+    import importlib
+
     # The package may be what is broken, so the fault log is loaded without it.
     sys.path.append(os.path.join(ROOT, "learning", "base"))
     importlib.import_module("faults").last_resort(sys.argv[2], sys.argv[1], error)

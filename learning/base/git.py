@@ -6,7 +6,6 @@ import os
 import re
 import subprocess
 from functools import cache
-from pathlib import Path
 
 from learning.base.errors import AfterwordError
 
@@ -19,13 +18,13 @@ class GitError(AfterwordError):
     """Git ran and refused."""
 
 
-def git(root: Path, *arguments: str, seconds: int = _TIMEOUT) -> str:
+def git(root: str | os.PathLike[str], *arguments: str, seconds: int = _TIMEOUT) -> str:
     """Git's output. Put `--end-of-options` or `--` before any argument that came from outside."""
     if "--end-of-options" in arguments:
         check_version()
     # Nobody can answer a password prompt here, and messages are matched in English.
     environment = {**os.environ, "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
-    command = ["git", "-C", str(root), "-c", "core.quotePath=false", *arguments]
+    command = ["git", "-C", os.fspath(root), "-c", "core.quotePath=false", *arguments]
     try:
         done = subprocess.run(
             command,
@@ -49,23 +48,12 @@ def git(root: Path, *arguments: str, seconds: int = _TIMEOUT) -> str:
     return done.stdout.decode(errors="replace")
 
 
-def ask_git(root: Path, *arguments: str) -> str:
+def ask_git(root: str | os.PathLike[str], *arguments: str) -> str:
     """Git's answer, or nothing where there is no git, no repository or no such thing."""
     try:
         return git(root, *arguments).strip()
     except AfterwordError:
         return ""
-
-
-def is_ignored(root: Path, path: Path) -> bool:
-    return bool(ask_git(root, "check-ignore", "--", str(path)))
-
-
-def ignored_among(root: Path, folder: Path, paths: list[Path]) -> list[Path]:
-    """Those of a folder's files that git ignores. It is asked once about all that are on disk."""
-    query = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
-    on_disk = {root / name for name in ask_git(root, *query, "--", str(folder)).split("\0")}
-    return [path for path in paths if path in on_disk or (not path.exists() and is_ignored(root, path))]
 
 
 def check_version() -> None:
@@ -79,4 +67,4 @@ def check_version() -> None:
 @cache
 def _version(search_path: str | None) -> tuple[int, ...]:
     """Git's version. It is remembered for each PATH, since another may lead to another git."""
-    return tuple(map(int, re.findall(r"\d+", git(Path(), "version"))[:2]))
+    return tuple(map(int, re.findall(r"\d+", git(os.curdir, "version"))[:2]))

@@ -64,7 +64,7 @@ class Lesson:
     description: str = ""
     confidence: str = ""
     status: str = "active"  # or retired, or superseded-by-<name>
-    created: str = ""  # dates as the file spells them; see `clock.parse_day`
+    created: str = ""  # dates as the file spells them; see `dates.parse_day`
     validated: str = ""
     session: str = ""
     guard: object = None  # as written; `guards.parse_guard` checks it

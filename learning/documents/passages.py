@@ -232,9 +232,9 @@ def _indent(line: str) -> int:
 
 def _live_parts(text: str, skill: bool) -> Iterator[str]:
     """What a renderer or the client acts on, where a reader sees only words."""
-    yield from RAW_SYNTAX.findall(text)
+    yield from re.findall(RAW_SYNTAX, text)
     if skill:
-        yield from PLACEHOLDER.findall(text)
+        yield from re.findall(PLACEHOLDER, text)
         yield from _IMPORT.findall(text)
     for block in parse(text):
         if block.type == "html_block":

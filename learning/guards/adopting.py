@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.guards.engine import Engine
 from learning.guards.keys import Guard, Role
 from learning.guards.messages import DENIAL

@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from learning.guards import triggers
 from learning.guards.keys import Guard, Need
 from learning.guards.observing import Ending, Observer, is_commit
-from learning.guards.spellings import runs
 from learning.guards.state import GuardState, Record, record_key
-from learning.guards.triggers import Occasion, Surroundings
+from learning.guards.triggers import Occasion, Surroundings, asks_to_allow
 from learning.hosts.events import TaskEnded, ToolResult
 from learning.hosts.tools import ToolUse
 
@@ -31,7 +30,6 @@ MAX_REMINDERS = 3  # on one call
 MAX_TRACED = 20  # places in one call that are each judged after just the steps before them
 MAX_AGENTS = 20
 ASK_MARK = "# afterword: ask"  # in a command, it turns a denial into a question to the user
-ALLOW_COMMAND = "afterword guard allow"  # does the same for any other call
 _ON_A_CALL = {"deny": BLOCKED, "ask": ASKED, "remind": REMINDED, "tell": TOLD}
 _AT_FINISH = {"deny": SENT_BACK, "remind": REMINDED, "tell": TOLD}
 
@@ -348,10 +346,6 @@ class Engine:
             state.finish = state.tick()
         state.sent_back = []
         return verdicts
-
-
-def asks_to_allow(use: ToolUse) -> bool:
-    return ALLOW_COMMAND in use.script and any(runs([ALLOW_COMMAND], step) for step in use.steps)
 
 
 def _soften(verdict: Verdict, state: GuardState, use: ToolUse, agent: str) -> None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from textwrap import indent
-
 from learning.base.strings import clip
-from learning.guards.engine import ALLOW_COMMAND, ASK_MARK, MAX_DENIALS, Verdict
+from learning.guards.engine import ASK_MARK, MAX_DENIALS, Verdict
+from learning.guards.triggers import ALLOW_COMMAND
 from learning.hosts.tools import ToolUse
 
 DENIAL = "Not run: a lesson that the user saved"
@@ -91,7 +90,7 @@ def send_back(verdicts: list[Verdict]) -> str:
             phrases = " or ".join(f"`{phrase}`" for phrase in guard.reply)
             lines.append(f"  This applies because your message says {phrases}.")
         if to_do := _still_to_do(verdict):
-            lines.append(indent(to_do, "  "))
+            lines += [f"  {line}" for line in to_do.splitlines()]
     return _joined([clip("\n".join(lines), _ROOM_IN_ALL), _THEN])
 
 
@@ -104,7 +103,8 @@ def _still_to_do(verdict: Verdict) -> str:
         to_do = " and ".join(map(verdict.guard.to_do, missing))
         sentences.append(f"Still to do: {to_do}.")
     if verdict.failure:
-        output = indent(verdict.failure, "  | ", lambda _: True)  # so that no line of it reads as ours
+        # The bar is there so that no line of it reads as ours.
+        output = "\n".join(f"  | {line}" for line in verdict.failure.splitlines())
         sentences.append(f"afterword ran `{verdict.guard.check}`, which failed. Its output ends:\n{output}")
     return " ".join(sentences)
 

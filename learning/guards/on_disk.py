@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from learning.base.errors import AfterwordError
@@ -47,7 +46,7 @@ class DiskView:
         self._guards = guards
         self._where = where
         self._worktree = worktree
-        self._folder = Path(worktree or where.root)
+        self._folder = worktree or where.root
         starts = [start for guard in guards if (start := self._start(guard, state))]
         self._touched = self._differing() + self._committed(min(starts)) if starts else []
         self._touched.sort(key=lambda file: file.when)
@@ -149,7 +148,7 @@ class DiskView:
         return zlib.crc32(os.fsencode(self._path(file.name)))
 
     def _path(self, name: str) -> str:
-        return str(self._folder / name)
+        return os.path.normpath(os.path.join(self._folder, name))
 
     def _ask(self, *arguments: str) -> str:
         """Git's answer, or nothing if it has none or is slow: guards then go by the calls alone."""

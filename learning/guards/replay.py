@@ -11,12 +11,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.base.strings import clip, one_line
-from learning.guards.engine import ASK_MARK, PUT_RIGHT, SPOKEN, Engine, Verdict, asks_to_allow
+from learning.guards.engine import ASK_MARK, PUT_RIGHT, SPOKEN, Engine, Verdict
 from learning.guards.firings import Hindsight, Hit, Replay, landmarks, outcome_of
 from learning.guards.keys import Guard
-from learning.guards.triggers import Surroundings, meets, says
+from learning.guards.triggers import Surroundings, asks_to_allow, meets, says
 from learning.hosts.conversations import conversation_id
 from learning.hosts.events import (
     AssistantText,

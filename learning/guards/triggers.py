@@ -14,6 +14,8 @@ from learning.hosts.roots import current_branch, folded, is_within, main_root, s
 from learning.hosts.tools import ToolUse
 from learning.shell.steps import Step
 
+ALLOW_COMMAND = "afterword guard allow"  # turns the denial of a call into a question to the user
+
 # Thai, Chinese and Japanese put no spaces between words, so any place in them may be the edge of one.
 _WORD_LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
 
@@ -85,6 +87,10 @@ def meets(guard: Guard, use: ToolUse, where: Surroundings, error: str = "") -> b
     if guard.error and not _holds_loosely(error, guard.error):
         return False
     return next(occasions(guard, use, where), None) is not None
+
+
+def asks_to_allow(use: ToolUse) -> bool:
+    return ALLOW_COMMAND in use.script and any(runs([ALLOW_COMMAND], step) for step in use.steps)
 
 
 def meets_finish(guard: Guard, reply: str, cwd: str, where: Surroundings) -> bool:

@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from textwrap import dedent
 
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git

@@ -5,24 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from learning.activity.conversation import AFTER_A_CALL, Conversation, bookkeeping
-from learning.activity.pauses import paused_lessons
 from learning.base.faults import describe, unchecked
 from learning.base.switches import is_on
 from learning.guards import messages
-from learning.guards.engine import (
-    ALLOWED,
-    ASKED,
-    BLOCKED,
-    QUIET,
-    SPOKEN,
-    Engine,
-    Verdict,
-    asks_to_allow,
-)
+from learning.guards.engine import ALLOWED, ASKED, BLOCKED, QUIET, SPOKEN, Engine, Verdict
 from learning.guards.keys import Guard
 from learning.guards.state import GuardState, ticks
-from learning.guards.triggers import Surroundings, meets
+from learning.guards.triggers import Surroundings, asks_to_allow
 from learning.hooks.remembering import catch_up, guard_state
+from learning.hooks.screening import in_force
 from learning.hosts.hook import UNKNOWN_OUTCOME, HookCall
 from learning.hosts.tools import ToolUse
 
@@ -30,18 +21,29 @@ _LOST = "their record of what was changed and run is damaged"
 
 
 def before(call: HookCall, guards: list[Guard]) -> None:
-    """Judge a call that is about to run. One that meets no guard takes no lock."""
+    """Judge a call that is about to run, by the guards that it meets."""
+    catch_up(call, guards)
     use = call.tool_use
     where = Surroundings(call.root)
-    in_force = _in_force(call, guards)
-    met = in_force
-    if not asks_to_allow(use):
-        met = [guard for guard in in_force if meets(guard, use, where)]
-    if met:
-        catch_up(call, met)
-        _judge(call, met, where)
-    if in_force and call.decision != "deny" and any(step.command.is_unread for step in use.steps):
-        call.tell_user("afterword: guards checked only part of this command: it is too long or too deep.")
+    failed = _failed_checks(call, guards, lambda engine: engine.before(use, call.call_id, call.agent_id))
+    verdicts = None
+    trouble = ""
+    try:
+        with guard_state(call) as state:
+            verdicts = Engine(guards, where, state).before(use, call.call_id, call.agent_id)
+        if state.damaged:
+            trouble = _LOST
+    except Exception as error:
+        call.faults.append(("bookkeeping", error))
+        trouble = describe(error)
+    if verdicts is None:  # a full disk must not disarm the guards that need no memory
+        verdicts = Engine(guards, where, GuardState(damaged=True)).before(use)
+    _add_failures(verdicts, failed)
+    _answer(call, verdicts)
+    if trouble and call.decision != "deny" and any(guard.needs_memory for guard in guards):
+        call.tell_user(unchecked("this call", trouble))
+    if not asks_to_allow(use):  # that question is counted with the call that it lets through
+        _count(call, verdicts)
 
 
 def after(call: HookCall, guards: list[Guard]) -> None:
@@ -61,7 +63,7 @@ def after(call: HookCall, guards: list[Guard]) -> None:
 
 def finish(call: HookCall, guards: list[Guard]) -> None:
     """Judge the end of a turn, and send the agent back if a guard speaks."""
-    guards = _in_force(call, guards)
+    guards = in_force(call, guards)
     if not guards:
         return
 
@@ -90,8 +92,8 @@ def prompt(call: HookCall, guards: list[Guard]) -> None:
         if state.damaged:
             call.tell_user(f"afterword: guards start afresh in this conversation, since {_LOST}.")
         verdicts = Engine(guards, Surroundings(call.root), state).prompt(call.prompt, call.cwd)
-    in_force = {guard.id for guard in _in_force(call, guards)}
-    by_lesson = {verdict.guard.lesson: verdict for verdict in verdicts if verdict.guard.id in in_force}
+    acting = {guard.id for guard in in_force(call, guards)}
+    by_lesson = {verdict.guard.lesson: verdict for verdict in verdicts if verdict.guard.id in acting}
     if riders := list(by_lesson.values()):
         call.tell_model(messages.rider(riders))
         call.tell_user(messages.rider_notice(riders))
@@ -101,13 +103,6 @@ def prompt(call: HookCall, guards: list[Guard]) -> None:
 def compacted(call: HookCall) -> None:
     with guard_state(call) as state:
         Engine([], Surroundings(call.root), state).compacted(call.agent_id)
-
-
-def _in_force(call: HookCall, guards: list[Guard]) -> list[Guard]:
-    if not guards or not is_on("guards", call.root):
-        return []
-    paused = paused_lessons(call.root, call.session)
-    return [guard for guard in guards if guard.lesson not in paused]
 
 
 def _failed_checks(
@@ -126,29 +121,6 @@ def _add_failures(verdicts: list[Verdict], failed: list[Verdict]) -> None:
     outputs = {verdict.record_key: verdict.failure for verdict in failed}
     for verdict in verdicts:
         verdict.failure = outputs.get(verdict.record_key, "")
-
-
-def _judge(call: HookCall, guards: list[Guard], where: Surroundings) -> None:
-    use = call.tool_use
-    failed = _failed_checks(call, guards, lambda engine: engine.before(use, call.call_id, call.agent_id))
-    verdicts = None
-    trouble = ""
-    try:
-        with guard_state(call) as state:
-            verdicts = Engine(guards, where, state).before(use, call.call_id, call.agent_id)
-        if state.damaged:
-            trouble = _LOST
-    except Exception as error:
-        call.faults.append(("bookkeeping", error))
-        trouble = describe(error)
-    if verdicts is None:  # a full disk must not disarm the guards that need no memory
-        verdicts = Engine(guards, where, GuardState(damaged=True)).before(use)
-    _add_failures(verdicts, failed)
-    _answer(call, verdicts)
-    if trouble and call.decision != "deny" and any(guard.needs_memory for guard in guards):
-        call.tell_user(unchecked("this call", trouble))
-    if not asks_to_allow(use):  # that question is counted with the call that it lets through
-        _count(call, verdicts)
 
 
 def _answer(call: HookCall, verdicts: list[Verdict]) -> None:

@@ -18,9 +18,13 @@ from learning.index.compiled import GUARDS, compiled_guards, index_path, is_dama
 
 def before_tool(call: HookCall) -> None:
     if guards := [guard for guard in _guards(call) if guard.is_before_a_call]:
-        from learning.hooks import enforcing
+        from learning.hooks import screening
 
-        enforcing.before(call, guards)
+        if met := screening.met_by(call, guards):
+            from learning.hooks import enforcing
+
+            enforcing.before(call, met)
+        screening.mention_unread(call, guards)
 
 
 def after_tool(call: HookCall) -> None:

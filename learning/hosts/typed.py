@@ -16,22 +16,21 @@ PLAN_OPENING = "Implement the following plan:\n"
 ABOUT_THE_PLAN = "\n\nUser feedback on this plan:"
 SENT_BACK = "Stop hook feedback:"
 
+# The patterns stay strings until they are used, since every hook loads this and few have a prompt.
 _TASK_NOTICE = "<task-notification>"
-_OPENING_TAG = re.compile(r"<([A-Za-z][\w-]*)(?:\s[^<>]*)?>")
+_OPENING_TAG = r"<([A-Za-z][\w-]*)(?:\s[^<>]*)?>"
 # An event or another agent's message. What follows such an element is the client's advice about it.
-_REPORT = re.compile(
-    r"""<(?: (?:local-)?command-[\w-]+ | bash-(?:input|stdout|stderr) | [\w-]+[-_](?:notification|hook)
+_REPORT = r"""(?x)
+    <(?: (?:local-)?command-[\w-]+ | bash-(?:input|stdout|stderr) | [\w-]+[-_](?:notification|hook)
         | (?:teammate|agent|cross-session)-message | scheduled-task | fork-boilerplate | mcp-resource-update
-        | tick | heartbeat | channel(?=\ source=) )[\s>]""",
-    re.VERBOSE,
-)
+        | tick | heartbeat | channel(?=\ source=) )[\s>]"""
 _CLIENT_CONTEXT = ("system-", "system_", "ide_")  # these elements may also follow the words, or share a line
 _HOLDS_THEIR_WORDS = ("user-memory-input", "pasted_content")
 # The Codex app and editor extensions list attachments and open files under headings, and this one is last.
-_REQUEST_HEADING = re.compile(r"^## My request(?: for \w+)?:", re.MULTILINE)
-_INNER_TAGS = re.compile(rf"</?(?:{'|'.join(_HOLDS_THEIR_WORDS)})\b[^<>]*>|<image name=[^<>]*>\s*</image>")
+_REQUEST_HEADING = r"(?m)^## My request(?: for \w+)?:"
+_INNER_TAGS = rf"</?(?:{'|'.join(_HOLDS_THEIR_WORDS)})\b[^<>]*>|<image name=[^<>]*>\s*</image>"
 # Only their words tell these from a prompt: in a hook's payload always, and in some versions' records.
-_NOTICE = re.compile(r"Tool loaded\.|Unknown (?:skill|command|slash command): \S+(?: Did you mean \S+)?")
+_NOTICE = r"Tool loaded\.|Unknown (?:skill|command|slash command): \S+(?: Did you mean \S+)?"
 _NOTICE_OPENINGS = (
     "[Request interrupted",
     "[Image: ",
@@ -50,18 +49,18 @@ _NOTICE_OPENINGS = (
 def typed_words(prompt: str) -> str:
     """What a person typed in a prompt, or "" if a program wrote all of it."""
     text = _before_context(_after_context(prompt.strip()))
-    if text.startswith("#") and (heading := _REQUEST_HEADING.search(text)):
+    if text.startswith("#") and (heading := re.search(_REQUEST_HEADING, text)):
         text = text[heading.end() :]
     elif text.startswith(PLAN_OPENING):  # the model's plan, handed to a fresh conversation
         text = text.partition(ABOUT_THE_PLAN)[2]
     elif is_notice(text):
         return ""
-    return _INNER_TAGS.sub("", text).strip()
+    return re.sub(_INNER_TAGS, "", text).strip()
 
 
 def is_notice(text: str) -> bool:
     """Whether all of this is the client telling the model that something happened."""
-    if _REPORT.match(text) or _NOTICE.fullmatch(text) or text.startswith(_NOTICE_OPENINGS):
+    if re.match(_REPORT, text) or re.fullmatch(_NOTICE, text) or text.startswith(_NOTICE_OPENINGS):
         return True
     return "task_id" in json_object(text)
 
@@ -93,7 +92,7 @@ def json_object(text: str) -> dict[str, Any]:
 
 def _after_context(text: str) -> str:
     """The text without the elements that a program put first."""
-    while (tag := _OPENING_TAG.match(text)) and not _REPORT.match(text):
+    while (tag := re.match(_OPENING_TAG, text)) and not re.match(_REPORT, text):
         _, closed, rest = text.partition(f"</{tag[1]}>")
         if not (closed and _is_context(tag[1], rest)):
             break

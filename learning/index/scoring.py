@@ -31,10 +31,12 @@ _MOST_TOTAL = 3.5  # and a long one not every word
 _ALL_EVERYDAY = 0.5  # all that a signal's words weigh if none is rare; they must then stand side by side
 _PAIR = 0.25  # added when two words stand side by side, as they do in the signal
 _MOST_WORDS = 60
-_QUOTED = re.compile(r"`([^`\n]{4,200})`|[\"“]([^\"”\n]{4,200})[\"”]|(?<!\w)'([^'\n]{4,200})'(?!\w)")
-_ERROR_NAME = re.compile(r"\b(?:[A-Z]\w+(?:Error|Exception)|E[A-Z]{5,}|[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]+)\b")
+
+# The patterns stay strings until they are used, since a prompt needs none of them.
+_QUOTED = r"`([^`\n]{4,200})`|[\"“]([^\"”\n]{4,200})[\"”]|(?<!\w)'([^'\n]{4,200})'(?!\w)"
+_ERROR_NAME = r"\b(?:[A-Z]\w+(?:Error|Exception)|E[A-Z]{5,}|[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]+)\b"
 # These errors have so many causes that only the words after the name say which one is meant.
-_VAGUE_ERROR = re.compile(
+_VAGUE_ERROR = (
     r"\b(?:(?:Assertion|Attribute|Index|Key|Name|OS|Reference|Runtime|Syntax|Type|Value)Error|ENOENT)\b"
     r"(?P<message>:(?: [^\s,;`]+){1,4})?"
 )
@@ -121,11 +123,11 @@ def _length(vector: dict[str, int]) -> float:
 
 def quoted_errors(signal: str) -> list[str]:
     """The pieces of output that a detection signal spells out: a quoted phrase, or an error's name."""
-    quotes = ["".join(groups).strip(" .…:") for groups in _QUOTED.findall(signal)]
+    quotes = ["".join(groups).strip(" .…:") for groups in re.findall(_QUOTED, signal)]
     phrases = [quote for quote in quotes if len(quote.split()) > 1 and len(quote) >= 12]
-    rest = _QUOTED.sub(lambda quote: "" if len(quote[0].split()) > 1 else quote[0], signal)
-    phrases += [error[0].rstrip(".") for error in _VAGUE_ERROR.finditer(rest) if error["message"]]
-    return phrases + _ERROR_NAME.findall(_VAGUE_ERROR.sub("", rest))
+    rest = re.sub(_QUOTED, lambda quote: "" if len(quote[0].split()) > 1 else quote[0], signal)
+    phrases += [error[0].rstrip(".") for error in re.finditer(_VAGUE_ERROR, rest) if error["message"]]
+    return phrases + re.findall(_ERROR_NAME, re.sub(_VAGUE_ERROR, "", rest))
 
 
 def signal_weights(signal: str) -> dict[str, float]:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from learning.activity.pauses import Pause, paused_lessons
-from learning.base.clock import DAY, parse_day, timestamp
+from learning.base.clock import DAY, timestamp
+from learning.base.dates import parse_day
 from learning.base.strings import clip, count, one_line
 from learning.base.switches import is_on
 from learning.hosts.conversations import session_id

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.documents.lessons import Lesson
 from learning.guards.keys import Guard
 from learning.guards.replay import Past, Replayer

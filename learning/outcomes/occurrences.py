@@ -11,7 +11,8 @@ from datetime import date, datetime
 
 from learning.activity import ledger
 from learning.activity.pauses import Pause, read_pauses
-from learning.base.clock import DAY, parse_day, parse_time
+from learning.base.clock import DAY
+from learning.base.dates import parse_day, parse_time
 from learning.documents.lessons import Lesson
 from learning.guards.keys import describe_all
 from learning.hosts.project import Project

@@ -12,7 +12,8 @@ from typing import Literal, NamedTuple
 
 from learning.activity.ledger import LedgerEntry
 from learning.activity.pauses import Pause
-from learning.base.clock import DAY, parse_time
+from learning.base.clock import DAY
+from learning.base.dates import parse_time
 from learning.guards.engine import ASK_MARK, ASKED, BLOCKED, SPOKEN
 from learning.guards.firings import quoted
 from learning.guards.replay import Past

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.base.home import ensure_home
 from learning.base.store import LONG_WAIT, append_record, locked, read_records
 from learning.base.strings import clip, one_line

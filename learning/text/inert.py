@@ -15,13 +15,15 @@ from collections.abc import Iterator
 from learning.base.strings import one_line
 from learning.secrets.redact import redact
 
+# The patterns stay strings until they are used, since most hooks have no text to make inert.
+
 # Terminal escapes, control characters, direction overrides and invisible tag characters.
-_UNSEEN = re.compile(
+_UNSEEN = (
     "\x1b\\[[0-9;?]*[ -/]*[@-~]|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff"
     "\ud800-\udfff\U000e0000-\U000e007f]"
 )
-_LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
-_INLINE = re.compile(
+_LINE_BREAK = "\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]"
+_INLINE = (
     r"(?P<escaped>\\[\\`@\[]|(?<=\w)\\<(?=[A-Za-z?]))"
     r"|(?P<code>(?P<ticks>`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`))"
     r"|(?P<active>`+|(?<![^\W_])@(?=\S)|(?<=!)\[)"
@@ -30,17 +32,15 @@ _INLINE = re.compile(
     r"|(?P<bang>!(?=`))"
 )
 # Comments, closing tags and the client's own <system-…> stay escaped: the text may be told to the model.
-_ESCAPE = re.compile(
-    r"(?P<code>(?<!\\)`[^`]{1,2000}`)|\\(?P<character>[<@`])|&lt;(?=[A-Za-z?])(?!(?i:system))"
-)
-_BLOCK_START = re.compile(r"^((?:[\s>]|[-*+]\s|\d{1,9}[.)]\s)*?)(#{1,6}(?:\s|$)|~~~|[-=_*]+\s*$|\[[^]]*\]:)")
-_FENCE_OPENER = re.compile(r"```[\w+#.-]*")
-_ANY_FENCE = re.compile(r"\s*```")
+_ESCAPE = r"(?P<code>(?<!\\)`[^`]{1,2000}`)|\\(?P<character>[<@`])|&lt;(?=[A-Za-z?])(?!(?i:system))"
+_BLOCK_START = r"^((?:[\s>]|[-*+]\s|\d{1,9}[.)]\s)*?)(#{1,6}(?:\s|$)|~~~|[-=_*]+\s*$|\[[^]]*\]:)"
+_FENCE_OPENER = r"```[\w+#.-]*"
+_ANY_FENCE = r"\s*```"
 # The client looks for these without parsing Markdown, so code spans do not shield them.
-RAW_SYNTAX = re.compile(r"<!--|-->|```!.*|(?<!\w)!`[^`\n]*`?")
-PLACEHOLDER = re.compile(r"\$(?:ARGUMENTS|\d|\{?CLAUDE_\w*|\{user_config[\w.]*)")
+RAW_SYNTAX = r"<!--|-->|```!.*|(?<!\w)!`[^`\n]*`?"
+PLACEHOLDER = r"\$(?:ARGUMENTS|\d|\{?CLAUDE_\w*|\{user_config[\w.]*)"
 # A word such as <file>, Map<K, V> or @types/node. Code spans and escapes are matched to be passed over.
-_LOOKS_LIKE_CODE = re.compile(
+_LOOKS_LIKE_CODE = (
     r"\\.|(?P<ticks>`+)(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)|`+"
     r"|(?<![^\s(\"“*])(?P<word>"
     r"(?:[\w./:=-]{0,80}<(?!(?i:system))[A-Za-z?][\w ,.<?*&:|'/\[\]-]{0,80}>+){1,9}(?:[\w./-]*\w)?"
@@ -50,12 +50,12 @@ _LOOKS_LIKE_CODE = re.compile(
 
 def visible(text: str) -> str:
     """Redacted, and without characters that could hide or rewrite what a terminal shows."""
-    return redact("\n".join(_LINE_BREAK.split(_UNSEEN.sub("", text))))
+    return redact("\n".join(re.split(_LINE_BREAK, re.sub(_UNSEEN, "", text))))
 
 
 def as_typed(text: str) -> str:
     """Inert text for a place that is not Markdown, such as a terminal: the escapes are taken out again."""
-    return _ESCAPE.sub(lambda match: match["code"] or match["character"] or "<", text)
+    return re.sub(_ESCAPE, lambda match: match["code"] or match["character"] or "<", text)
 
 
 def inert_line(text: str, *, skill: bool = False) -> str:
@@ -86,7 +86,7 @@ def with_code_spans(text: str) -> str:
         if is_fenced or "</" in line:
             lines.append(line)
         else:
-            lines.append(_LOOKS_LIKE_CODE.sub(_in_backticks, line))
+            lines.append(re.sub(_LOOKS_LIKE_CODE, _in_backticks, line))
     return "\n".join(lines)
 
 
@@ -105,16 +105,16 @@ def _lines(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def _fence_end(lines: list[str], start: int) -> int | None:
-    if not _FENCE_OPENER.fullmatch(lines[start]):
+    if not re.fullmatch(_FENCE_OPENER, lines[start]):
         return None
     for end in range(start + 1, len(lines)):
-        if _ANY_FENCE.match(lines[end]):
+        if re.match(_ANY_FENCE, lines[end]):
             return end if lines[end] == "```" else None
     return None
 
 
 def _prose(line: str, skill: bool) -> str:
-    line = _BLOCK_START.sub(r"\1\\\2", _INLINE.sub(_defuse, line))
+    line = re.sub(_BLOCK_START, r"\1\\\2", re.sub(_INLINE, _defuse, line))
     return _anywhere(line, skill)
 
 
@@ -133,6 +133,6 @@ def _anywhere(line: str, skill: bool) -> str:
     line = line.replace("<!--", "&lt;!--").replace("-->", "--&gt;").replace("```!", "``` !")
     line = re.sub(r"(?<!\w)!(?=`)", "! ", line)
     if skill:
-        line = PLACEHOLDER.sub(lambda match: "＄" + match[0][1:], line)
+        line = re.sub(PLACEHOLDER, lambda match: "＄" + match[0][1:], line)
         line = re.sub(r"(?<!\S)@(?=\S)", r"\\@", line)
     return line

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.base.clock import parse_day, parse_time
+from learning.base.dates import parse_day, parse_time
 from learning.base.home import project_key
 from learning.base.store import LockBusy, append_record, dump_json, locked, parse_json, read_records
 from learning.base.switches import is_on, set_switch

@@ -9,7 +9,8 @@ from datetime import date, datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from learning.base.clock import parse_day, parse_time, today
+from learning.base.clock import today
+from learning.base.dates import parse_day, parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from learning.base.clock import parse_day
+from learning.base.dates import parse_day
 from learning.base.strings import clip, count, one_line, short_path
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Item, Plan

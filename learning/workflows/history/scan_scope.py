@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from learning.base.clock import parse_day
+from learning.base.dates import parse_day
 from learning.base.errors import AfterwordError
 from learning.hosts.access import Access
 from learning.hosts.conversations import (

@@ -16,7 +16,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 from pydantic import BaseModel
 
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.store import parse_json

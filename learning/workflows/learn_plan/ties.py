@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.base.git import GitError, git
 from learning.hosts.conversations import conversation_id, subagents_of
 from learning.hosts.events import CarriedPlan, Command, Event, HumanTurn, Kind, ToolCall, ToolResult

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
-from learning.base.git import ask_git, is_ignored
+from learning.base.git import ask_git
 from learning.base.strings import one_line, slugify
 from learning.changes.workspace import Workspace
 from learning.documents.reader import journal_folder
@@ -24,6 +24,7 @@ from learning.text.similarity import ALIKE, similarity
 from learning.text.words import plain
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.draft import NewOwner
+from learning.workflows.save_learnings.ignored import is_ignored
 from learning.workflows.save_learnings.page_text import add_under, link_to, pages_in
 from learning.workflows.save_learnings.routing import Learning
 

@@ -9,7 +9,6 @@ from typing import Literal
 from urllib.parse import unquote
 
 from learning.base.errors import AfterwordError
-from learning.base.git import ignored_among, is_ignored
 from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
 from learning.documents.links import leads_away
@@ -19,6 +18,7 @@ from learning.text.frontmatter import body_start, set_key
 from learning.text.inert import inert_block
 from learning.text.markdown import Block, add_entry, add_section, blocks, put_block, text_between
 from learning.text.yaml_text import BadYaml
+from learning.workflows.save_learnings.ignored import ignored_among, is_ignored
 from learning.workflows.save_learnings.page_text import (
     Lines,
     content_lines,

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from learning.base.clock import parse_time, timestamp
+from learning.base.clock import timestamp
+from learning.base.dates import parse_time
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line, slugify
 from learning.hosts.conversations import session_id

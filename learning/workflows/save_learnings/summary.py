@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from learning.base.git import is_ignored
 from learning.base.strings import clip, count, one_line
 from learning.documents.owners import Owners
 from learning.documents.reader import journal_folder, markdown_files, read_documents, wiki_folder
@@ -15,6 +14,7 @@ from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.index.authorship import Authorship
 from learning.text.inert import visible
+from learning.workflows.save_learnings.ignored import is_ignored
 from learning.workflows.save_learnings.proposals import title_of
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.staging import Saved

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
-from learning.base.git import ignored_among, is_ignored
 from learning.base.strings import count, split_lines
 from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
@@ -22,6 +21,7 @@ from learning.hosts.access import Access
 from learning.hosts.project import Project
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry, blocks, replace_lines
+from learning.workflows.save_learnings.ignored import ignored_among, is_ignored
 from learning.workflows.save_learnings.page_text import Lines, gist, link_to, pages_in
 
 _EDGE = re.compile(r"\s*<!--\s*wiki:index:(start|end)\s*-->", re.IGNORECASE)

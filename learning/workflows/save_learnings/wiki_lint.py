@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from learning.base.clock import parse_day
+from learning.base.dates import parse_day
 from learning.base.encoding import read_text
 from learning.base.strings import clip
 from learning.changes.workspace import Workspace

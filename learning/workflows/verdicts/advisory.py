@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from learning.base.clock import DAY, parse_time, timestamp, today
+from learning.base.clock import DAY, timestamp, today
+from learning.base.dates import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import count

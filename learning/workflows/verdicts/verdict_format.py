@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Optional
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from learning.base.clock import parse_time
+from learning.base.dates import parse_time
 from learning.base.strings import clip
 from learning.consent.drafts import without_repeats
 from learning.secrets.redact import redact

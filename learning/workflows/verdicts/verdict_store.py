@@ -10,7 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from learning.base.clock import parse_time, timestamp
+from learning.base.clock import timestamp
+from learning.base.dates import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git

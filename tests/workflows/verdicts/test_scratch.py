@@ -2,7 +2,8 @@ import time
 
 import pytest
 
-from learning.base.clock import DAY, parse_time, today
+from learning.base.clock import DAY, today
+from learning.base.dates import parse_time
 from learning.text.frontmatter import split_frontmatter
 
 
