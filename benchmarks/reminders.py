@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.history_pages import CHARACTERS_A_TOKEN
+from benchmarks.labels import Row, rows_of, unpacked_histories
 from benchmarks.measure import Figure
-from benchmarks.repeats import Row, rows_of, unpacked_histories
 from learning.activity.backlog import Backlog
 from learning.base.dates import parse_time
 from learning.hooks.capturing import Finding, best_of
