@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -131,11 +130,14 @@ def edit_section(edits: Sequence[HandEdit], first: int) -> tuple[list[str], list
     return lines, cited
 
 
-def save_sources(project: Project, kind: Kind, sources: Sources) -> None:
-    """Remember a reading, for the draft that will cite it."""
-    with suppress(OSError):  # in the sandbox our home may be read-only, and the pages are no worse for that
+def save_sources(project: Project, kind: Kind, sources: Sources) -> bool:
+    """Remember a reading, for the draft that will cite it. Returns whether it could be kept."""
+    try:
         ensure_home()
         write_json(_path(project, kind), sources)
+    except OSError:  # in the sandbox our home may be read-only, and the pages are no worse for that
+        return False
+    return True
 
 
 def load_sources(project: Project, kind: Kind) -> Sources:

@@ -87,11 +87,12 @@ def test_a_lesson_is_saved_and_reviewed_without_a_prompt(host, sandbox):
         session.turn(
             "no, this project uses pnpm. Learn from this.",
             call("Skill", {"skill": "afterword:aprende"}),
-            bash(skill_command("aprende", "digest")),
+            bash("afterword digest"),
             then(lambda _: write(last(draft), example)),
             then(lambda _: bash(skill_command("aprende", "propose", DRAFT=last(draft)))),
             then(say),
         )
+        assert bool(host.api.turns_with("these numbers were not kept")) == sandbox
         assert "✓" in session.turn("1", apply(), then(say))["result"]
         session.turn(
             "/learn --review",

@@ -12,6 +12,12 @@ from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.aprende.conversation_digest import digest_of, render, render_turn
 
+# The skill inlines this command with `|| true`, and the sandbox lets only a command of ours alone write.
+_READ_AGAIN = (
+    "afterword's folder is read-only here, so these numbers were not kept. Run `afterword digest` by itself "
+    "before you draft. If it says this again, leave `cites` out."
+)
+
 
 @click.command()
 @click.argument("transcript", required=False, type=click.Path(path_type=Path, readable=False))
@@ -31,4 +37,8 @@ def command(transcript: Path | None, page: int, turn: int | None, as_json: bool)
         return
     again = f"afterword digest {shlex.quote(str(transcript))}" if transcript else "afterword digest"
     lines = render_turn(digest, turn) if turn else render(digest, page, again, saved_lines(project))
-    emit(False, None, [*lines, f"Write the draft to {draft}"] if draft else lines)
+    if draft:
+        if not digest.can_be_cited:
+            lines.append(_READ_AGAIN)
+        lines.append(f"Write the draft to {draft}")
+    emit(False, None, lines)

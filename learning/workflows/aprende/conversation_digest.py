@@ -70,6 +70,7 @@ class Digest:
     hand_edits: list[HandEdit] = field(default_factory=list)
     compactions: int = 0
     skipped_lines: int = 0
+    can_be_cited: bool = True  # its numbers are on record
 
     def sources(self) -> Sources:
         conversation = conversation_id(self.transcript) if self.transcript else ""
@@ -97,7 +98,7 @@ def digest_of(project: Project, transcript: Path | None) -> Digest:
     session = session_id()
     if session and (path is None or conversation_id(path) == session):
         _add_what_hooks_noted(digest, project.root, session)
-    save_sources(project, "prompts", digest.sources())
+    digest.can_be_cited = save_sources(project, "prompts", digest.sources())
     return digest
 
 
