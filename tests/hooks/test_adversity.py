@@ -122,7 +122,6 @@ def test_lessons_act_while_every_lock_is_held(project):
 
 
 def test_a_command_gives_up_on_a_lock_and_names_it(afterword, project, monkeypatch):
-    monkeypatch.setattr("learning.cli.commands.guard.LONG_WAIT", 0.0)
     monkeypatch.setattr("learning.index.compile.LONG_WAIT", 0.0)
     with locked(home_path("index", "lock")):
         refused = afterword("guard", "compile")

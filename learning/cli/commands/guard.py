@@ -12,6 +12,7 @@ from learning.base.errors import AfterwordError
 from learning.base.store import read_json
 from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
+from learning.changes.apply import after_change
 from learning.cli.output import emit, json_option
 from learning.guards.checks import is_accepted
 from learning.guards.firings import total_lines, total_rate
@@ -170,7 +171,8 @@ def off(lesson: str | None, only_here: bool, conversation: bool, today: bool, wh
     elif today:
         span = "today"
     paused = pause(project, lesson, span, why)
-    count_occurrences(project, max_bytes=_TODAYS_TRANSCRIPTS)  # which records the words that led to it
+    with after_change("The next report will record the words that led to it."):
+        count_occurrences(project, max_bytes=_TODAYS_TRANSCRIPTS)
     name = paused.lesson
     click.echo(f"Paused the guard of {name} {paused.span}. `afterword guard on {name}` resumes it.")
 

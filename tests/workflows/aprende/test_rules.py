@@ -186,7 +186,7 @@ def test_aprende_rules_in_the_client(host, project, rules):
             then(lambda _: bash(skill_command("aprende", "propose", DRAFT=state["draft"]))),
             then(show),
         )
-        session.turn("the first", bash(state["apply"]), then(say))
+        session.turn("1", bash(state["apply"]), then(say))
         session.turn("install", bash("npm ci"), say("It was refused."))
     assert [asked["input"] for asked in session.prompts if "afterword" in str(asked["input"])] == []
     assert [path.stem for path in Project.at(project).memory.glob("lesson_*")] == ["lesson_use-pnpm"]
