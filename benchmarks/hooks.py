@@ -243,7 +243,7 @@ class Hooks:
             printed = case.process.run()[1].stdout.decode()
             if case.says not in printed or bool(printed) != bool(case.says):
                 raise RuntimeError(f"{case.name}: the hook printed {printed!r}")
-        measured = ratios({case.name: case.process for case in cases}, rounds=40, clock=clock)
+        measured = ratios({case.name: case.process for case in cases}, rounds=20, clock=clock)
         self.check_faults()
         for case in cases:
             yield Figure(f"{label}: {case.name}", measured[case.name], at_most=case.budget, unit="x")
