@@ -19,12 +19,15 @@ _SAVED = {"project": "Saved", "global": "Saved for all projects", "team": "Accep
 
 
 def report_lines(report: Report) -> Iterator[str]:
-    yield headline(report)
+    has_headline = bool(report.outcomes or not report.voices)  # a writer may have no use for lessons
+    if has_headline:
+        yield headline(report)
     for outcome in report.outcomes:
         yield ""
         yield from _lesson_lines(outcome)
-    for voice in report.voices:
-        yield ""
+    for index, voice in enumerate(report.voices):
+        if index or has_headline:
+            yield ""
         yield from voice.lines()
     for title, sayings in report.other_prose.items():
         yield ""

@@ -17,7 +17,7 @@ from learning.text.inert import visible
 FEWEST_PIECES = 6  # for a trend
 MOST_PIECES = 24  # that are shown, and that a trend is drawn from
 _BY_CHANCE = 0.1
-_BAR_WIDTH = 24  # characters
+_BAR_WIDTH = 16  # characters
 _NAME_WIDTH = 24
 
 
@@ -55,9 +55,9 @@ class PieceEffort:
         return 100 * (self.edits + self.asked) / self.words
 
     @property
-    def kept(self) -> float:
-        """The share of Claude's words that stayed."""
-        return max(0, 1 - self.replaced / self.words)
+    def changed(self) -> float:
+        """The share of Claude's words that went. It shows what a count hides: a long rewrite is one edit."""
+        return min(1, self.replaced / self.words)
 
     def describe(self) -> str:
         if not (self.edits or self.asked):
@@ -65,7 +65,7 @@ class PieceEffort:
         changes = count(self.edits, "edit")
         if self.asked:
             changes += f" and {count(self.asked, 'change')} asked for"
-        return f"{changes} in {count(self.words, 'word')}, {self.kept:.0%} kept"
+        return f"{changes} in {count(self.words, 'word')}"
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,15 @@ class RuleRecord:
     by_hand: int  # of those pieces, the ones in which the writer had to apply it
     clean_run: int  # pieces since the last of these
     is_checked: bool
+    checked: float | None = None  # when its check was added, unless it was a hard fail from the start
+    checked_pieces: int = 0  # written since then
+    missed: int = 0  # of those, the ones in which the writer had to apply it
+    only_permits: bool = False
 
     @property
     def status(self) -> str:
+        if self.only_permits:
+            return "permission"
         if not self.pieces:
             return "too-early"
         if not self.by_hand:
@@ -88,6 +94,8 @@ class RuleRecord:
         return "rarer" if self.clean_run else "recurring"
 
     def describe(self) -> str:
+        if self.only_permits:
+            return "it only allows something, so a draft cannot break it"
         later = count(self.pieces, "later piece" if self.adopted else "piece")
         if not self.pieces:
             answer = "no piece since it was adopted"
@@ -99,8 +107,18 @@ class RuleRecord:
         else:
             answer = f"still applied by hand, in {self.by_hand} of {later}"
         if self.is_checked:
-            answer += "; the reviewer checks it"
+            answer += f"; {self._check()}"
         return answer
+
+    def _check(self) -> str:
+        if not self.checked:
+            return "the reviewer checks it"
+        if not self.checked_pieces:
+            return "the reviewer checks it from the next piece on"
+        since = f"the reviewer has checked it since {date.fromtimestamp(self.checked)}"
+        return (
+            f"{since}, with {count(self.missed, 'miss', 'misses')} in {count(self.checked_pieces, 'piece')}"
+        )
 
 
 @dataclass(frozen=True)
@@ -129,24 +147,32 @@ class Voice:
         if not any(rates):
             return f"None of these {pieces} needed an edit."
         direction = _direction(rates)
+        size = _direction([piece.changed for piece in self.shown])
+        if size and not direction:
+            share = "more" if size > 0 else "less"
+            return (
+                f"No clear trend in the number of edits over {pieces}, but you change {share} of each draft."
+            )
         if not direction:
             return f"No clear trend over {pieces}."
         if direction > 0:
             return f"Your editing has gone up over {pieces}."
-        if _direction([piece.kept for piece in self.shown]) < 0:  # a rewrite from scratch is one edit
+        if size > 0:
             return f"Your edits have become fewer over {pieces}, but larger: less of each draft is kept."
         return f"Your editing has gone down over {pieces}."
 
     def lines(self, most: int = MOST_PIECES) -> Iterator[str]:
-        """The latest pieces with a bar each, the trend, and the rules."""
-        yield f"Edits for each 100 words, in the voice {self.name}:"
+        """The latest pieces with two bars each, the trend, and the rules."""
+        yield f"Edits for each 100 words, and the share of the words changed, in the voice {self.name}:"
         first = max(len(self.shown) - most, 0)
         top = max(piece.whole_rate for piece in self.shown[first:]) or 1
         width = min(max(len(piece.name) for piece in self.shown[first:]), _NAME_WIDTH)
         for index, piece in enumerate(self.shown[first:], first):
             by_hand = round(_BAR_WIDTH * piece.rate / top)
             bar = ("█" * by_hand).ljust(round(_BAR_WIDTH * piece.whole_rate / top), "░").ljust(_BAR_WIDTH)
-            yield f"  {clip(piece.name, width):{width}} {piece.rate:5.1f} {bar} {piece.describe()}"
+            share = ("▒" * round(_BAR_WIDTH * piece.changed)).ljust(_BAR_WIDTH)
+            name = clip(piece.name, width).ljust(width)
+            yield f"  {name} {piece.rate:5.1f} {bar} {piece.changed:4.0%} {share} {piece.describe()}"
             for rule in self.adopted_after(index):
                 yield f"    adopted: {rule.name}"
         yield self.trend()

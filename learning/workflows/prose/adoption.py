@@ -46,6 +46,7 @@ class Recommendation(BaseModel):
     wording: str
     tail: str  # or the neighbour below
     checks: str = ""  # if it is a check for the reviewer, the target of the rule that it checks
+    permits: bool = False
 
     def new_text(self, users_wording: str) -> str:
         """What takes the place of `old`, with the user's wording if they gave one.
@@ -116,7 +117,7 @@ def _rule_events(decision: Decision[Recommendation]) -> list[RuleEvent]:
     proposed = decision.item.data
     wording = proposed.new_text(decision.text).removeprefix(proposed.head).removesuffix(proposed.tail)
     event = RuleEvent(
-        what="adopted",
+        what="permitted" if proposed.permits else "adopted",
         name=proposed.sighting.name,
         target=proposed.checks or proposed.sighting.target,
         wording=wording,

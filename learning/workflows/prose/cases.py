@@ -33,7 +33,7 @@ MAX_PIECES = 500
 class RuleEvent(BaseModel):
     """What a piece meant for a rule. `wording` is words of the rule, or of the check that was added."""
 
-    what: Literal["adopted", "by hand", "check added", "check refused"]
+    what: Literal["adopted", "permitted", "by hand", "check added", "check refused"]
     name: str
     target: str
     wording: str

@@ -58,6 +58,7 @@ class Pattern(BaseModel):
     reason: Text = ""
     instances: list[Quote] = Field(min_length=1)
     dramatic: bool = False
+    permits: bool = False  # the change only allows what a rule forbade, and asks for nothing
     old_text: Text = ""
     new_text: Optional[str] = None
 

@@ -79,6 +79,10 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
             name = rule.name
         sighting = PatternSeen(name, cited.pattern.target, cited.pattern.category, _instances(cited))
         is_broken = cited.group != "Contradiction" and not all(edit.is_advice for edit in cited.quotes)
+        if rule and rule.only_permits:
+            is_broken = False
+            if cited.group == "Reinforce":  # no rule asks for it yet, so the evidence goes towards one
+                cited = replace(cited, group="Hold")
         if rule and is_broken:
             _record_repeat(rule, sighting, case, project)
         obstacle = _obstacle(cited, held)
@@ -87,12 +91,15 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
             continue
         if rule and is_broken and book.is_due_a_check(rule, case.analysis):
             due[rule.name] = (rule, sighting)
-        if cited.group != "Reinforce" or held:
+        if cited.group == "Reinforce" and held and not held.rejected:
+            piece.sightings.append(replace(sighting, name=held.name, outcome="graduated"))
+        elif cited.group != "Reinforce" or held:
             piece.sightings.append(sighting)
         proposal.notes += ["", *_note(cited, sighting, obstacle)]
     for rule, sighting in due.values():
         taken = [item.data.old for item in proposal.items if not item.data.checks]
-        proposal.items.append(_check_item(rule, sighting, taken, project))
+        change = _check(rule, book.heading(rule), sighting, taken)
+        proposal.items.append(_check_item(rule, change, case, project))
 
     if proposal.items:
         proposal.plan_id = KIND.save(project, proposal.items, piece, mode="each", label=_label(case)).id
@@ -233,18 +240,17 @@ def _item(
     return _shown(sighting.name, change, reason, instances, project)
 
 
-def _check_item(
-    rule: Rule, sighting: PatternSeen, taken: list[str], project: Project
-) -> Item[Recommendation]:
-    """The offer to make a rule a hard fail. It leaves alone the `taken` text, which other offers change."""
+def _check(rule: Rule, heading: str, sighting: PatternSeen, taken: list[str]) -> Recommendation:
+    """The change that makes a rule a hard fail. It leaves alone the `taken` text, which other offers change."""
     review = target_text(REVIEW)
     anchor = _last_free_line(hard_fails(review), review, taken)
-    check = f"Anything that goes against this rule: {rule.wording or rule.name}"
+    place = f', listed under "{heading}"' if heading else ""
+    check = f"Anything that goes against this rule{place}: {rule.wording or rule.name}"
     if rule.target == REVIEW and rule.wording:
         check = rule.wording  # an advisory is worded as a fault already
     elif rule.target not in SHIPPED_RULES:
         check = f"In the register {Path(rule.target).stem}, a{check[1:]}"
-    change = Recommendation(
+    return Recommendation(
         sighting=replace(sighting, target=REVIEW),
         old=anchor,
         head=f"{anchor}\n",
@@ -252,11 +258,15 @@ def _check_item(
         tail="",
         checks=rule.target,
     )
+
+
+def _check_item(rule: Rule, change: Recommendation, case: Case, project: Project) -> Item[Recommendation]:
+    others = ", ".join(Path(piece.file).name for piece in rule.also_broken_in(case.analysis))
     reason = (
-        "Why: You have had to apply this rule yourself in more than one piece. As a check, the reviewer "
-        "looks for it in each draft, and Claude fixes it before you read."
+        f"Why: You had to apply this rule yourself in {inert_line(others)}, and in this piece as shown below. "
+        "As a check, the reviewer looks for it in each draft, and Claude fixes it before you read."
     )
-    return _shown(f"Have the reviewer check: {rule.name}", change, reason, sighting.instances, project)
+    return _shown(f"Have the reviewer check: {rule.name}", change, reason, change.sighting.instances, project)
 
 
 def _shown(
@@ -292,7 +302,14 @@ def _recommendation(pattern: Pattern, sighting: PatternSeen) -> Recommendation:
     elif new.endswith(below):
         tail = below
     wording = defused(new.removeprefix(head).removesuffix(tail), pattern.target)
-    return Recommendation(sighting=sighting, old=pattern.old_text, head=head, wording=wording, tail=tail)
+    return Recommendation(
+        sighting=sighting,
+        old=pattern.old_text,
+        head=head,
+        wording=wording,
+        tail=tail,
+        permits=pattern.permits,
+    )
 
 
 def _target_line(target: str, project: Project) -> str:
@@ -330,6 +347,10 @@ def _note(cited: CitedPattern, sighting: PatternSeen, obstacle: str) -> list[str
         if edit.request:
             example += f', when you asked "{clip(edit.request, _REQUEST_LENGTH)}"'
         examples.append(f"- {inert_line(example)}")
+    if more := len(cited.pattern.instances) - len(examples):
+        examples.append(
+            f"- and {more} more; an edit or a request is one instance, so this is {len(cited.quotes)}"
+        )
     return [inert_line(heading), *examples]
 
 

@@ -39,13 +39,19 @@ class Rule:
     wording: str = ""  # as it stands now
     was_quoted: bool = False  # if so, and it has no wording now, it is gone
     adopted: float | None = None
+    only_permits: bool = False  # it lifted a ban, so no draft can break it
     check: str = ""  # the words of its check for the reviewer
+    checked: float | None = None  # when that was added
     is_check_refused: bool = False
     broken_in: list[AnalysedPiece] = field(default_factory=list)
 
     def governs(self, piece: AnalysedPiece) -> bool:
         """Whether Claude had this rule when it wrote the piece."""
         return self.holds_in(piece.voice) and piece.written >= (self.adopted or 0)
+
+    def also_broken_in(self, piece: AnalysedPiece) -> list[AnalysedPiece]:
+        """The other pieces, written under the rule, in which the writer had to apply it."""
+        return [each for each in self.broken_in if self.governs(each) and not piece.is_same_piece(each)]
 
     def holds_in(self, voice: str) -> bool:
         return self.target in SHIPPED_RULES or Path(self.target).stem == voice
@@ -67,13 +73,25 @@ class RuleBook:
             rule.is_check_refused = True
         elif event.what == "check added":
             rule.check = event.wording
+            rule.checked = event.time
         elif event.wording:
             rule.was_quoted = True
             rule.wording = self.standing(event.target, event.wording) or rule.wording
-        if event.what == "adopted" and not rule.adopted:
+        if event.what == "permitted" and not rule.adopted:
             rule.adopted = event.time
+            rule.only_permits = True
+        if event.what == "adopted" and (rule.only_permits or not rule.adopted):
+            rule.adopted = event.time
+            rule.only_permits = False
         if event.what == "by hand" and piece not in rule.broken_in:
+            if not (rule.adopted or rule.broken_in):
+                rule.broken_in += self._held_before(rule, piece)
             rule.broken_in.append(piece)
+
+    def _held_before(self, rule: Rule, piece: AnalysedPiece) -> list[AnalysedPiece]:
+        """The earlier pieces that showed the pattern, before it was seen that a rule says this."""
+        earlier = [each for each in self._pieces if each.written < piece.written]
+        return [each for each in earlier if name_key(rule.name) in map(name_key, each.patterns)]
 
     def standing(self, target: str, words: str) -> str:
         """The whole rule in a target that has these words, or nearly. "" if there is none."""
@@ -85,6 +103,20 @@ class RuleBook:
             return min(holding, key=len)
         closest = process.extractOne(wanted, rules, scorer=fuzz.ratio, score_cutoff=_REWORDED)
         return closest[0] if closest else ""
+
+    def heading(self, rule: Rule) -> str:
+        """What the rule is listed under. It can turn the meaning round, as "Habits to leave out" does."""
+        title = lead_in = ""
+        for block in _BETWEEN_RULES.split(self._text(rule.target)):
+            line = one_line(block)
+            if line.startswith("#"):
+                title = one_line(block.strip().partition("\n")[0]).lstrip("# ")
+                lead_in = ""
+            elif line.lstrip("-*+ ") == rule.wording:
+                return ": ".join(filter(None, [title, lead_in]))
+            elif line.rstrip("*_").endswith(":") and not line.startswith(("- ", "* ", "+ ")):
+                lead_in = line.strip("*_:")
+        return ""
 
     def find(self, voice: str, name: str, wording: str) -> Rule | None:
         """The rule with this wording, or else the one with this name."""
@@ -103,8 +135,7 @@ class RuleBook:
         """Whether to offer a check, now that the writer has had to apply the rule in this piece too."""
         if rule.is_check_refused or self.is_checked(rule) or not rule.governs(piece):
             return False
-        others = [each for each in rule.broken_in if rule.governs(each) and not piece.is_same_piece(each)]
-        return len(others) + 1 >= PIECES_FOR_A_CHECK
+        return len(rule.also_broken_in(piece)) + 1 >= PIECES_FOR_A_CHECK
 
     def voices(self) -> list[Voice]:
         """What the report shows. A piece that an earlier release recorded has no figures, and is left out."""
@@ -122,6 +153,7 @@ class RuleBook:
 
     def _record(self, rule: Rule, pieces: list[AnalysedPiece]) -> RuleRecord:
         broken = [piece in rule.broken_in for piece in pieces if rule.governs(piece)]
+        checked = [piece for piece in pieces if rule.checked and piece.written >= rule.checked]
         return RuleRecord(
             name=visible(rule.name),
             adopted=rule.adopted,
@@ -129,6 +161,10 @@ class RuleBook:
             by_hand=sum(broken),
             clean_run=[*reversed(broken), True].index(True),
             is_checked=self.is_checked(rule),
+            checked=rule.checked,
+            checked_pieces=len(checked),
+            missed=sum(piece in rule.broken_in for piece in checked),
+            only_permits=rule.only_permits,
         )
 
 
@@ -151,7 +187,10 @@ def progress(piece: AnalysedPiece) -> list[str]:
         return []
     effort = _effort(recorded)
     (voice,) = (voice for voice in read_rule_book().voices() if effort in voice.pieces)
-    headline = f"This piece: {effort.rate:.1f} edits for each 100 words ({effort.describe()})."
+    headline = (
+        f"This piece: {effort.rate:.1f} edits for each 100 words ({effort.describe()}), "
+        f"and {effort.changed:.0%} of the words changed."
+    )
     return ["", headline, *voice.lines(_PIECES_AFTER_A_RUN)]
 
 

@@ -100,6 +100,7 @@ def test_what_an_editor_does_to_marks_is_no_edit():
         ([0] * 6, 0, 0, "None of these"),
         ([9, 8, 7, 6, 5, 4], 1, 0, "No clear trend"),
         ([9, 8, 7, 6, 5, 4], 0, 15, "fewer over 6 pieces, but larger"),
+        ([4] * 6, 0, 15, "but you change more of each draft"),
     ],
 )
 def test_a_trend_is_claimed_only_on_evidence(edits, asks, replaced, claim):
@@ -118,12 +119,15 @@ def test_a_rule_broken_in_two_later_pieces_is_offered_as_a_check(afterword, adop
         "Drops softeners: still applied by hand, in 2 of 2 later pieces; the reviewer checks it" in done.out
     )
     hard_fails = afterword("prose", "rules").out.partition("## Hard fails")[2].partition("## Advisories")[0]
-    assert "In the register personal, anything that goes against this rule: States an opinion" in hard_fails
+    assert "In the register personal, anything that goes against this rule, listed under" in hard_fails
+    assert "States an opinion" in hard_fails
     assert [rule["title"] for rule in afterword("report", "--json").json["prose_rules"]] == [
         "Drops softeners"
     ]
+    assert "checks it from the next piece on" in done.out
     piece("oat")
     assert titles(propose(broken())) == []
+    assert "with 1 miss in 1 piece." in afterword("report").out
 
 
 @pytest.mark.parametrize(("answer", "again"), [("reject", []), ("skip", [CHECK])])
@@ -227,3 +231,61 @@ def test_a_secret_in_a_request_is_neither_stored_nor_printed(afterword, talk, pr
     done = propose(report(hold=[pattern("Plain", ("utilise", "use"))]), "post.md", flags=())
     assert "when you asked" in done.out and leaks(done.out) == []
     assert leaks_under(home / ".afterword") == {}
+
+
+DASH = "- A dash where a comma or a full stop would do."
+
+
+def test_a_heavy_rewrite_shows_as_heavy_though_it_is_few_edits():
+    pieces = [PieceEffort("light.md", 0, 100, 8, 0, 10), PieceEffort("heavy.md", 1, 100, 2, 0, 75)]
+    _, light, heavy, _ = Voice("personal", pieces, []).lines()
+    assert heavy.count("█") < light.count("█") and heavy.count("▒") > light.count("▒")
+    assert "75%" in heavy
+
+
+def test_a_check_keeps_the_heading_that_gives_it_its_sense_and_names_the_pieces(piece, propose):
+    for name in ("rye", "spelt"):
+        piece(name)
+        shown = propose(broken("Cuts dashes", DASH, target="rules/writing.md"), flags=()).out
+    assert 'this rule, listed under "Habits to leave out": A dash' in shown
+    assert "yourself in rye.md, and in this piece" in shown
+
+
+def test_a_rule_that_only_lifts_a_ban_is_not_broken_until_one_asks_for_it(afterword, piece, propose, decide):
+    allowed = f"{DASH[:-1]}, unless it opens an aside."
+    dashes = pattern("Adds dashes", *HEDGES, target="rules/writing.md")
+    piece("rye")
+    lifted = {**dashes, "old_text": DASH, "new_text": allowed, "permits": True}
+    decide(propose(report(contradictions=[lifted])), "approve")
+    for name in ("spelt", "oat"):
+        piece(name)
+        shown = propose(report(reinforce=[{**dashes, "old_text": allowed}]), flags=()).out
+    assert "Have the reviewer" not in shown and "Watched for in later pieces: Adds dashes" in shown
+    assert "Adds dashes: it only allows something" in afterword("report").out
+    piece("corn")
+    asked_for = {**dashes, "old_text": allowed, "new_text": "- Commas around an aside that takes dashes."}
+    assert "Adds dashes: no piece since" in decide(propose(report(apply=[asked_for])), "approve").out
+
+
+def test_a_held_pattern_that_a_rule_covers_is_watched_no_longer_and_its_pieces_count(piece, propose):
+    piece("rye")
+    propose(report(hold=[pattern("Hedges once", *HEDGES, target="rules/writing.md")]))
+    piece("spelt")
+    shown = propose(
+        broken("Hedges once", "Hedge once, at the claim", target="rules/writing.md"), flags=()
+    ).out
+    assert "Watched for" not in shown and "Forgotten" not in shown
+    assert "Hedges once: still applied by hand, in 2 of 2 pieces" in shown
+
+
+def test_two_quotes_from_one_edit_are_said_to_count_once(edited, propose):
+    shown = propose(report(hold=[pattern("Blunt", HEDGES[0], ("I rather think", ""))]), flags=()).out
+    assert "and 1 more; an edit or a request is one instance, so this is 1" in shown
+
+
+def test_a_writer_with_no_lessons_reads_only_of_writing(afterword, adopted, project):
+    assert afterword("report").out.startswith("Edits for each 100 words")
+    afterword("report", "--html", "page.html")
+    page = (project / "page.html").read_text()
+    assert "no lessons yet" not in page and "blocked call" not in page
+    assert ">rule 1<" in page and 'class="changed" x=' in page
