@@ -181,16 +181,8 @@ class Engine:
         return verdicts
 
     def _in_this_turn(self) -> list[Guard]:
-        """The guards, with `prompt` taken out of each `unless` that it fits. If that was all, they rest."""
-        guards = []
-        for guard in self._guards:
-            if guard.id not in self._state.hushed:
-                guards.append(guard)
-            elif len(guard.unless) > 1:
-                rest = dict(guard.unless)
-                del rest["prompt"]
-                guards.append(guard._replace(unless=rest))
-        return guards
+        """The guards, less those whose `unless` the user's last message fits."""
+        return [guard for guard in self._guards if guard.id not in self._state.hushed]
 
     def _records(self, guards: Sequence[Guard]) -> list[tuple[Guard, str, Record]]:
         found = []

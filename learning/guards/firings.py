@@ -70,6 +70,7 @@ class Hit:
     outcome: str  # one of `_OUTCOMES`
     speaks: bool
     asked_for: bool = False  # the user's next words asked for what the guard would have
+    is_hinted: bool = False  # the only sign of that is a word of the guard's among them
     files: Sequence[str] = ()  # that the call changes, or that armed a finish; from the project's root
     command: str = ""  # what the matching step does, such as `npm view`
     prompt: str = ""  # the user's last words before it
@@ -121,6 +122,7 @@ class Replay:
             if hits and self.guard.action != "tell" and (is_source or similarity(text, lesson) >= ALIKE):
                 for hit in hits:
                     hit.asked_for = True
+                    hit.is_hinted = False
                     if hit.outcome == "ok":
                         hit.outcome = "corrected"
         if "ran" not in self.guard.needs and self.guard.action != "tell":
@@ -185,8 +187,12 @@ class Replay:
             lines.append(
                 "It speaks only when the check fails, and a transcript cannot tell how often that is."
             )
-        if self.asked_after:
-            lines.append(f"After {self.asked_after:,} of those, you had to say it yourself.")
+        hinted = sum(hit.is_hinted for hit in self.firings)
+        if said := self.asked_after - hinted:
+            lines.append(f"After {said:,} of those, you had to say it yourself.")
+        if hinted:
+            which = "more" if said else "of those"
+            lines.append(f"After {hinted:,} {which}, you mentioned its subject, perhaps for another reason.")
         missed = ", ".join(f"`{command}` ({n:,})" for command, n in self.near_misses.most_common(_EXAMPLES))
         if missed and "ran" not in self.guard.needs:
             lines.append(f"It does not cover: {missed}.")
@@ -213,7 +219,9 @@ class Replay:
         line = f"{hit.time[:10]}  {hit.example}"
         if self.forbids:
             return f"{line}  ({_OUTCOMES[hit.outcome]})"
-        return f"{line}  (you then asked for it)" if hit.asked_for else line
+        if hit.is_hinted:
+            return f"{line}  (you then mentioned its subject)"
+        return f"{line}  (you then had to step in)" if hit.asked_for else line
 
     @property
     def forbids(self) -> bool:
@@ -366,6 +374,7 @@ class Hindsight:
             said = set(map(root, words_of(text[:_REQUEST])))
             for hit in hits:
                 hit.asked_for = bool(self._wanted & said)
+                hit.is_hinted = hit.asked_for
         elif hits and _objects(text):
             guard = self._result.guard
             named = any(word in text for word in landmarks(guard))

@@ -332,6 +332,7 @@ _PHRASES = {
     "an addition to": ("an edit that adds {} to {}", "una edición que añada {} a {}"),
     "a change": ("a change to {}", "un cambio en {}"),
     "unless": (", except when ", ", salvo cuando "),
+    "or when": (", or when ", ", o cuando "),
     "needs": (", unless ", ", a menos que "),
     "since": (" since", " después"),
     "too": (" too", " también"),
@@ -341,6 +342,13 @@ _PHRASES = {
         " (cuesta un turno del modelo, una vez por conversación)",
     ),
 }
+
+
+def _as_code(text: str) -> str:
+    """A value on one line. A space at either end counts, so it is put in quotes, where it can be seen."""
+    if text == text.strip(" "):
+        return f"`{one_line(text)}`"
+    return "`" + one_line(f'"{text}"') + "`"
 
 
 class _Sentence:
@@ -354,7 +362,7 @@ class _Sentence:
         guard = self._guard
         sentence = " ".join([*self._opening(), *self._clauses(Role.CONDITION)])
         if guard.unless:
-            sentence += self._say("unless") + self._say("and").join(self._clauses(Role.UNLESS))
+            sentence += self._say("unless") + self._exceptions()
         if guard.needs:
             sentence += self._say("needs") + self._say("and").join(map(self._need, guard.needs))
         if guard.at_finish and not guard.only_checks:
@@ -362,7 +370,14 @@ class _Sentence:
         return sentence
 
     def either(self, values: Values) -> str:
-        return self._say("or").join(f"`{one_line(text)}`" for text in values)
+        return self._say("or").join(map(_as_code, values))
+
+    def _exceptions(self) -> str:
+        """The keys about a call must all match. `prompt` is an exception by itself."""
+        given = self._guard.given(Role.UNLESS)
+        of_a_call = [self._clause(key, values) for key, values in given if key.name != "prompt"]
+        of_a_turn = [self._clause(key, values) for key, values in given if key.name == "prompt"]
+        return self._say("or when").join(filter(None, [self._say("and").join(of_a_call), *of_a_turn]))
 
     def _opening(self) -> list[str]:
         action = self._guard.action

@@ -135,10 +135,9 @@ def occasions(guard: Guard, use: ToolUse, where: Surroundings) -> Iterator[Occas
 
 
 def is_exempt(guard: Guard, occasion: Occasion, where: Surroundings, steps: Sequence[Step]) -> bool:
-    """Whether every key of the guard's `unless` matches. `steps` are all those of the call."""
-    if not guard.unless:
-        return False
-    return all(_exempts(key, values, occasion, where, steps) for key, values in guard.unless.items())
+    """Whether every key of the guard's `unless` but `prompt` matches. `steps` are all those of the call."""
+    keys = [key for key in guard.unless if key != "prompt"]
+    return bool(keys) and all(_exempts(key, guard.unless[key], occasion, where, steps) for key in keys)
 
 
 def tool_matches(names: Values, use: ToolUse) -> bool:
@@ -206,7 +205,7 @@ def _exempts(
     if key == "branch":
         return _is_on(values, occasion, where)
     if key == "prompt":
-        return False  # the engine takes this key out of a guard for the turn in which it matches
+        return False  # it is not about the call: the engine rests the whole guard for that turn
     return unhandled(key)
 
 

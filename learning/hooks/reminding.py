@@ -31,9 +31,12 @@ def prompt(call: HookCall) -> None:
     if not call.prompt:
         return
     command = slash_command(call.prompt)
+    flags = call.prompt.split()
     with open_backlog(call.root) as backlog:
         # The commands note a reading too, but not if the sandbox keeps them out of our home.
-        if command in REVIEW_SKILLS and "--history" in call.prompt.split():
+        if command in REVIEW_SKILLS and "--dry-run" in flags:
+            backlog.ignored = 0  # it answers the reminders, but nothing can be saved from what it reads
+        elif command in REVIEW_SKILLS and "--history" in flags:
             backlog.read_history()
         elif command in REVIEW_SKILLS:
             backlog.read_conversation(call.session)

@@ -8,7 +8,7 @@ from typing import Any, Union
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip
 from learning.documents.lessons import Lesson
-from learning.guards.keys import ACTIONS
+from learning.guards.keys import ACTIONS, Guard
 from learning.guards.language import parse_guards
 from learning.guards.replay import Taught, replay_lessons
 from learning.hosts.project import Project
@@ -84,7 +84,7 @@ def excepted(lesson: Lesson, key: str, values: Sequence[str]) -> Any:
     if guard := with_exception(lesson.guard, key, values):
         return guard
     first = parse_guards(lesson.guard)[0]
-    if others := first.unless.keys() - {key}:
+    if others := _rivals(first, key):
         raise AfterwordError(
             f"The guard of {lesson.name} has an exception by {min(others)}, and cannot have one by {key} too",
             f"Name this case with --{min(others)}, or give a whole new guard with `afterword lessons guard`.",
@@ -117,18 +117,23 @@ def with_key(guard: object, key: str, value: object) -> Any:
 
 
 def with_exception(guard: object, key: str, values: Sequence[str]) -> Any:
-    """The guard with these values under `unless`, or None if it cannot have them.
-
-    All the keys of an `unless` must match, so a second one would take away the exception that it has.
-    """
+    """The guard with these values under `unless`, or None if it cannot have them."""
     if isinstance(guard, list):
         return _each_that_can(guard, lambda each: with_exception(each, key, values))
-    unless = parse_guards(guard)[0].unless
-    if not values or unless.keys() - {key}:
+    parsed = parse_guards(guard)[0]
+    if not values or _rivals(parsed, key):
         return None
-    old = next(iter(unless.values()), ())
-    merged = list(dict.fromkeys([*old, *values]))
-    return with_key(guard, "unless", {key: merged if len(merged) > 1 else merged[0]})
+    unless: dict[str, list[str]] = {name: list(old) for name, old in parsed.unless.items()}
+    unless[key] = list(dict.fromkeys([*unless.get(key, ()), *values]))
+    written = {name: each if len(each) > 1 else each[0] for name, each in unless.items()}
+    return with_key(guard, "unless", written)
+
+
+def _rivals(guard: Guard, key: str) -> set[str]:
+    """The keys of its `unless` that would have to match as well. Adding this one would undo them."""
+    if key == "prompt":
+        return set()
+    return {name for name in guard.unless if name not in (key, "prompt")}
 
 
 def stricter(lesson: Lesson) -> Any:

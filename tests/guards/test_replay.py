@@ -118,7 +118,10 @@ def test_a_finish_is_the_agents_last_words_before_the_user_speaks(project):
         ("finished after changing c.go", False),
     ]
     assert (result.prompts, result.rate, result.asked_after) == (4, 50, 1)
-    assert "After 1 of those, you had to say it yourself." in result.lines()
+    assert "After 1 of those, you mentioned its subject, perhaps for another reason." in result.lines()
+    taught = "\n".join(in_its_lesson(project, LINT, "Lint first", "The linter fails.").lines())
+    assert "After 1 of those, you had to say it yourself." in taught and "mentioned" not in taught
+    assert "b.go  (you then had to step in)" in taught
 
 
 def test_a_batch_of_changes_is_one_firing(project):
@@ -265,3 +268,19 @@ def test_guards_that_are_each_quiet_enough_may_nag_together(afterword, project):
     kinds = {row["lesson"]: {each["sends_back"] for each in row["firings"]} for row in report["guards"]}
     assert kinds == {"lesson_lint-first": {True}, "lesson_use-pnpm-in-this-repo": {False}}
     assert not any(row["nags"] for row in report["guards"])
+
+
+def test_a_prompt_and_the_other_keys_are_each_an_exception(project):
+    past = Conversation(project)
+    past.user("Use npm this once.")
+    past.bash("npm install a")
+    past.user("Go on.")
+    past.bash("npm view b")
+    past.bash("npm install c")
+    result = replayed(project, {**NPM, "unless": {"command": "npm view", "prompt": "use npm"}})
+    assert [hit.example for hit in result.hits] == ["npm install c"]
+
+
+def test_a_space_at_the_end_of_a_text_can_be_seen(afterword, project):
+    lesson = {**LESSON, "guard": {"path": "*.go", "text": "func ", "action": "tell"}}
+    assert 'adds `"func "` to' in propose(afterword, lesson)["listing"]

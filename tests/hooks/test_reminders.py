@@ -56,7 +56,10 @@ def test_the_prompts_from_before_installing_count_towards_the_backlog(talk, proj
     assert "/aprende --history" in reminder(talk)
 
 
-@pytest.mark.parametrize(("typed", "left"), [("/aprende", 1), ("/afterword:aprende --history", 0)])
+@pytest.mark.parametrize(
+    ("typed", "left"),
+    [("/aprende", 1), ("/afterword:aprende --history", 0), ("/aprende --history --dry-run", 2)],
+)
 def test_aprende_answers_the_reminders_and_reads_its_part_of_the_backlog(talk, project, typed, left):
     with open_backlog(project) as backlog:
         backlog.add_prompt("another", time.time())

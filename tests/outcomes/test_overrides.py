@@ -212,3 +212,11 @@ def test_no_secret_is_kept_with_an_override(afterword, project, home, pnpm):
     afterword("guard", "off", "pnpm", "--why", SECRETS[0].text)
     assert leaks(afterword("report", "--json").out + afterword("review").out) == []
     assert leaks_under(home / ".afterword") == {}
+
+
+def test_an_exception_by_prompt_goes_beside_one_of_any_other_kind(afterword, pnpm):
+    afterword("lessons", "except", "pnpm", "--command", "npm view")
+    afterword("lessons", "except", "pnpm", "--prompt", "use npm")
+    afterword("lessons", "except", "pnpm", "--command", "npm audit")
+    assert guard()["unless"] == {"command": ["npm view", "npm audit"], "prompt": "use npm"}
+    assert "`npm audit`, or when you have just said `use npm`" in afterword("guard", "list").out

@@ -26,6 +26,7 @@ from learning.workflows.history.scan_scope import past_transcripts
 @click.command()
 @scope_options
 @click.option("--full", is_flag=True, help="In a conversation, also show what earlier ones have read.")
+@click.option("--dry-run", is_flag=True, help="Do not count these prompts as read.")
 @click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Show a later page.")
 @click.option(
     "--turn",
@@ -41,6 +42,7 @@ def command(
     everywhere: bool,
     since: date | None,
     full: bool,
+    dry_run: bool,
     page: int,
     turns: tuple[int, ...],
     as_json: bool,
@@ -53,11 +55,15 @@ def command(
     again = shlex.join(["afterword", "history", *scope_words(paths, everywhere, since)])
     if full:
         again += " --full"
+    if dry_run:
+        again += " --dry-run"
 
     def read() -> Reading:
         transcripts = past_transcripts(project, paths, everywhere, since)
         found = read_history(transcripts, since)
-        return number_history(project, found, transcripts, were_named=bool(paths), in_full=full)
+        return number_history(
+            project, found, transcripts, were_named=bool(paths), everywhere=everywhere, in_full=full
+        )
 
     reading = held_reading(project, again, read, afresh=page == 1 and not turns)
     if turns:
@@ -65,7 +71,8 @@ def command(
         emit(as_json, {"items": chosen}, at_length(chosen))
         return
     shown = page_at(reading.items or [[]], page, "history")
-    note_page(project, reading, page, were_named=bool(paths))
+    if not dry_run:
+        note_page(project, reading, page, were_named=bool(paths))
     draft = new_draft_path() if inside_client() and shown else None
     data = {
         "conversations": reading.conversations,

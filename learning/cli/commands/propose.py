@@ -12,7 +12,7 @@ from learning.workflows.aprende.lesson_draft import Draft
 from learning.workflows.aprende.listing import render_check
 from learning.workflows.aprende.proposing import propose
 
-_AFTER_CHECK = "This was only a check. Mend any guard that needs it, and run this without --check."
+_AFTER_CHECK = "This was only a check. Mend any guard that has a warning, and run this without --check."
 
 
 @click.command()

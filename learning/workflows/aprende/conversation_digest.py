@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
-from learning.activity.backlog import open_backlog
 from learning.activity.conversation import mark, session_name
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, clip_middle, count, one_line, short_path
@@ -150,8 +149,6 @@ def _add_what_hooks_noted(digest: Digest, root: Path, session: str) -> None:
     with suppress(OSError):
         mark(session, "reviewed")
         unreviewed.remember_seen(session, leftovers + own)
-        with open_backlog(root) as backlog:
-            backlog.read_conversation(session)
 
 
 def _is_foreign(transcript: Transcript) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from learning.base.strings import clip, one_line
 from learning.evidence.paging import size_of
-from learning.guards.firings import Replay
+from learning.guards.firings import NAGGING, Replay, total_lines
 from learning.lessons.candidate import Candidate
 from learning.lessons.phrases import Phrases
 from learning.text.inert import visible
@@ -100,12 +100,25 @@ def _grounds(row: Row, say: Phrases) -> list[str]:
 
 def render_check(rows: list[Row], say: Phrases) -> str:
     """Just the guards and their replays, for the model that drafted them."""
-    entries = []
+    entries = ["In the order of the user's list, which may not be the draft's:"]
     for number, row in enumerate(rows, 1):
         if row.replays:
             lines = [f"{number:2}. {row.candidate.title}", row.candidate.guard_sentence(say)]
             entries.append("\n      ".join([*lines, *_replay_lines(row, 3, for_author=True)]))
-    return "\n".join(entries)
+        else:
+            entries.append(f"{number:2}. {row.candidate.title}  (no guard to try)")
+    replays = [replay for row in rows for replay in row.replays]
+    return "\n".join([*entries, "", *total_lines(replays), _verdict(rows)])
+
+
+def _verdict(rows: list[Row]) -> str:
+    nagging = [str(number) for number, row in enumerate(rows, 1) if any(each.nags for each in row.replays)]
+    if nagging:
+        return f"Would nag: {', '.join(nagging)}."
+    return (
+        f"No guard nags by itself. That takes over {NAGGING} firings for each 100 prompts, "
+        "and a check that passes or a guard on a prompt holds nobody up."
+    )
 
 
 def _replay_lines(row: Row, examples: int, *, for_author: bool = False) -> list[str]:

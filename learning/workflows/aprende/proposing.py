@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from learning.activity.backlog import open_backlog
 from learning.activity.conversation import mark
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
@@ -90,6 +92,9 @@ def propose(
     """
     say = Phrases(draft.language)
     mark(session_id(), "reviewed")
+    if not dry_run:
+        with suppress(OSError), open_backlog(project.root) as backlog:  # the sandbox may keep us out
+            backlog.read_conversation(session_id())
     if not draft.candidates:
         return Proposal(None, say("found none"))
     of_rules = all(drafted.rule_quote and not drafted.cites for drafted in draft.candidates)

@@ -39,7 +39,13 @@ class Reading:
 
 
 def number_history(
-    project: Project, found: Scan, transcripts: list[str], *, were_named: bool, in_full: bool
+    project: Project,
+    found: Scan,
+    transcripts: list[str],
+    *,
+    were_named: bool,
+    everywhere: bool,
+    in_full: bool,
 ) -> Reading:
     """Lay out a scan of `transcripts`, and remember its numbers for the draft that will cite them.
 
@@ -51,7 +57,9 @@ def number_history(
     read: set[str] = set()
     if session_id() and not in_full:
         read = read_elsewhere(project, session_id())
-    layout = lay_out(found, Known(project, adopt=were_named), find_hand_edits(map(Path, transcripts)), read)
+    known = Known(project, adopt=were_named or not everywhere)  # the project may have moved
+    edits = find_hand_edits(map(Path, transcripts))
+    layout = lay_out(found, known, edits, read, is_chosen=not everywhere)
     save_sources(project, "prompts", layout.sources._replace(transcripts=transcripts if were_named else None))
     return Reading(
         found.conversations, skipped, layout.pages, layout.items, list(layout.unnumbered), layout.read_before

@@ -95,15 +95,21 @@ class _Prompt:
 
 
 def lay_out(
-    found: Scan, known: Known, edits: Sequence[HandEdit] = (), read: Set[str] = frozenset()
+    found: Scan,
+    known: Known,
+    edits: Sequence[HandEdit] = (),
+    read: Set[str] = frozenset(),
+    *,
+    is_chosen: bool = False,
 ) -> Layout:
     """Number and page a history, the latest first, so that one too long for a sitting loses its oldest.
 
     If an earlier run has `read` some of it, the pages hold only what is new, and what is like that.
+    A history that `is_chosen` for this project has no part that is set aside as another's.
     """
     failures = _failures(found, known, read)
     edits = [edit for edit in edits if edit.ref not in read]
-    prompts = _prompts(found, known)
+    prompts = _prompts(found, known, is_chosen)
     read_before = sum(turn.evidence.ref in read for turn in found.prompts)
     routine: list[Sighting] = []
     if read_before:
@@ -204,12 +210,18 @@ def _failure_excerpts(failures: list[HistoryItem], known: Known) -> Iterator[Num
 
 
 def _short_failure(text: str) -> str:
-    """Shorten the call, its error and the fix each by itself, so that none is lost whole."""
-    parts = re.split(r"( failed: | → )", text, maxsplit=2)
-    return "".join(_head_and_tail(part, _MAX_FAILURE // 3) for part in parts)
+    """Shorten the call, its error and the fix each by itself, so that none is lost whole.
+
+    The fix is what there is to learn, and may differ from the call in one word, so it has the most room.
+    """
+    failure, arrow, fix = text.partition(" → ")
+    parts = re.split(r"( failed: )", failure, maxsplit=1)
+    if len(fix) > _MAX_FAILURE:
+        fix = _head_and_tail(fix, _MAX_FAILURE)
+    return "".join(_head_and_tail(part, _MAX_FAILURE // 3) for part in parts) + arrow + fix
 
 
-def _prompts(found: Scan, known: Known) -> list[_Prompt]:
+def _prompts(found: Scan, known: Known, is_chosen: bool) -> list[_Prompt]:
     conversations = defaultdict(list)
     declined = known.declined_refs.union(*(item.refs for item in found.items if known.declined(item)))
     for sighting in found.prompts:
@@ -219,7 +231,8 @@ def _prompts(found: Scan, known: Known) -> list[_Prompt]:
     checks = {habit.partition(" ")[0] for habit in found.habits}
     prompts: dict[str, _Prompt] = {}
     for turns in sorted(conversations.values(), key=lambda turns: turns[-1].evidence.time, reverse=True):
-        heading = _heading(turns[0], known, has_several)
+        is_elsewhere = not is_chosen and known.is_elsewhere([turns[0].project])
+        heading = _heading(turns[0], is_elsewhere, has_several)
         for turn in turns:
             prompts.setdefault(_wording(turn), _Prompt([], heading, turn.conversation)).sightings.append(turn)
     for prompt in prompts.values():
@@ -227,10 +240,10 @@ def _prompts(found: Scan, known: Known) -> list[_Prompt]:
     return list(prompts.values())
 
 
-def _heading(opening: Sighting, known: Known, has_several: bool) -> str:
+def _heading(opening: Sighting, is_elsewhere: bool, has_several: bool) -> str:
     day = day_of(opening.evidence.time)
     name = clip(one_line(visible(project_name(opening.project))), 60)
-    if known.is_elsewhere([opening.project]):
+    if is_elsewhere:
         return f"# {day}, in another project: {name}"
     return f"# {day}, in {name}" if has_several else f"# {day}"
 

@@ -196,5 +196,6 @@ def test_aprende_rules_in_the_client(host, project, rules):
 def test_only_the_guards_author_hears_of_other_checks(project, rules, afterword):
     work(project, "golangci-lint run", "golangci-lint version", "git push")
     path = draft({**NPM, "guard": {"command": "git push", "needs": {"ran": "make lint"}, "action": "deny"}})
-    assert "as its check: `golangci-lint run` (1). Add" in afterword("propose", path, "--check").out
+    checked = afterword("propose", path, "--check").out
+    assert "as its check: `golangci-lint run` (1). Add" in checked and "No guard nags by itself" in checked
     assert "golangci-lint" not in afterword("propose", path).out

@@ -165,6 +165,20 @@ def test_another_projects_prompts_are_marked(afterword, project, tmp_path):
     assert "in another project: blog" in afterword("history", "--all").out
 
 
+def test_a_history_that_was_named_is_not_set_aside(afterword, project, tmp_path):
+    (tmp_path / "blog").mkdir()
+    talk = said(tmp_path / "blog", "never use floats for money")
+    page = afterword("history", talk.path).out
+    assert "floats" in page and "another project" not in page
+
+
+def test_a_fix_is_shown_whole(afterword, project):
+    fix = "gh api repos/example-owner/example-name/pulls/12/comments"
+    for days in (4, 5):
+        mended(project, "gh api pulls/12/comments", "gh: Not Found (HTTP 404)", fix, days_ago=days)
+    assert fix in afterword("history").out
+
+
 def test_with_no_history_the_sample_is_never_offered(afterword, project):
     assert afterword("history").out.startswith("There is nothing to judge")
 
