@@ -98,8 +98,8 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
         proposal.notes += ["", *_note(cited, sighting, obstacle)]
     for rule, sighting in due.values():
         taken = [item.data.old for item in proposal.items if not item.data.checks]
-        change = _check(rule, book.heading(rule), sighting, taken)
-        proposal.items.append(_check_item(rule, change, case, project))
+        check = _check(rule, book.heading(rule), sighting, taken)
+        proposal.items.append(_check_item(rule, check, case, project))
 
     if proposal.items:
         proposal.plan_id = KIND.save(project, proposal.items, piece, mode="each", label=_label(case)).id
@@ -241,7 +241,7 @@ def _item(
 
 
 def _check(rule: Rule, heading: str, sighting: PatternSeen, taken: list[str]) -> Recommendation:
-    """The change that makes a rule a hard fail. It leaves alone the `taken` text, which other offers change."""
+    """The change that makes a rule a hard fail. It leaves alone what other offers have `taken`."""
     review = target_text(REVIEW)
     anchor = _last_free_line(hard_fails(review), review, taken)
     place = f', listed under "{heading}"' if heading else ""
@@ -263,7 +263,7 @@ def _check(rule: Rule, heading: str, sighting: PatternSeen, taken: list[str]) ->
 def _check_item(rule: Rule, change: Recommendation, case: Case, project: Project) -> Item[Recommendation]:
     others = ", ".join(Path(piece.file).name for piece in rule.also_broken_in(case.analysis))
     reason = (
-        f"Why: You had to apply this rule yourself in {inert_line(others)}, and in this piece as shown below. "
+        f"Why: You had to apply this rule yourself in {inert_line(others)}, and in this piece, as below. "
         "As a check, the reviewer looks for it in each draft, and Claude fixes it before you read."
     )
     return _shown(f"Have the reviewer check: {rule.name}", change, reason, change.sighting.instances, project)
