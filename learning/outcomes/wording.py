@@ -19,14 +19,13 @@ _SAVED = {"project": "Saved", "global": "Saved for all projects", "team": "Accep
 
 
 def report_lines(report: Report) -> Iterator[str]:
-    has_headline = bool(report.outcomes or not report.voices)  # a writer may have no use for lessons
-    if has_headline:
+    if is_about_lessons(report):
         yield headline(report)
     for outcome in report.outcomes:
         yield ""
         yield from _lesson_lines(outcome)
     for index, voice in enumerate(report.voices):
-        if index or has_headline:
+        if index or is_about_lessons(report):
             yield ""
         yield from voice.lines()
     for title, sayings in report.other_prose.items():
@@ -111,6 +110,11 @@ def _times(sayings: list[Saying]) -> str:
     if estimated == len(sayings):
         return f"{times} (an estimate)"
     return f"{times} ({estimated:,} estimated)"
+
+
+def is_about_lessons(report: Report) -> bool:
+    """Someone who has only prose may have no use for lessons, and is not told that they lack them."""
+    return bool(report.outcomes or not report.voices)
 
 
 def headline(report: Report) -> str:

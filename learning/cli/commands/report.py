@@ -11,7 +11,7 @@ from learning.cli.output import emit, json_option
 from learning.hosts.project import Project
 from learning.outcomes.assessment import build_report
 from learning.outcomes.page import keep_page, write_page
-from learning.outcomes.wording import headline, report_lines
+from learning.outcomes.wording import headline, is_about_lessons, report_lines
 from learning.outcomes.writing import pieces_as_json
 from learning.workflows.prose.rule_book import with_writing
 
@@ -42,7 +42,9 @@ def command(html: Path | None, as_json: bool) -> None:
         html = Path(os.path.abspath(html.expanduser()))
         write_page(report, project, html)
     if html:
-        lines = [headline(report), f"Wrote {project.show(html)}"]
+        lines = [f"Wrote {project.show(html)}"]
+        if is_about_lessons(report):
+            lines.insert(0, headline(report))
     lessons = [outcome.as_json() for outcome in report.outcomes]
     prose = [
         {"title": title, "repeats": [each.as_json() for each in said]} for title, said in report.prose.items()

@@ -285,7 +285,7 @@ def test_two_quotes_from_one_edit_are_said_to_count_once(edited, propose):
 
 def test_a_writer_with_no_lessons_reads_only_of_writing(afterword, adopted, project):
     assert afterword("report").out.startswith("Edits for each 100 words")
-    afterword("report", "--html", "page.html")
+    assert afterword("report", "--html", "page.html").out.startswith("Wrote")
     page = (project / "page.html").read_text()
     assert "no lessons yet" not in page and "blocked call" not in page
     assert ">rule 1<" in page and 'class="changed" x=' in page
