@@ -38,24 +38,27 @@ _YES_OR_NO = ("yes", "no")
 SHOW_THE_LIST = "Show the list above, whole, and wait for the reply"
 
 
-def next_step(plan: Plan, typed: str = SHOW_THE_LIST) -> str:
-    """The last line of a command that has made a plan. `typed` is how to ask where there is no picker."""
+def next_step(plan: Plan, typed: str = SHOW_THE_LIST, language: str = "") -> str:
+    """The last line of a command that has made a plan.
+
+    `typed` is how to ask where there is no picker, and `language` is the code of the user's, if it is known.
+    """
     if not inside_client():
         return f"Plan {plan.id}. To choose, run: {plan.apply_command}"
-    return f"Plan {plan.id}. {how_to_ask(plan, opening(plan), typed)}. Then run: {plan.apply_command}"
+    how = how_to_ask(plan, opening(plan), typed, language)
+    return f"Plan {plan.id}. {how}. Then run: {plan.apply_command}"
 
 
-def how_to_ask(plan: Plan, showing: Showing | None, typed: str) -> str:
+def how_to_ask(plan: Plan, showing: Showing | None, typed: str, language: str = "") -> str:
     """Leave `showing` for the hooks, and tell the model to call for it. With no picker, this is `typed`."""
     if not showing or length_of(showing.notice) > MAX_NOTICE:
         return typed
-    if not (call := picker_call(stand_in(plan.id))):
+    if not (call := picker_call(stand_in(plan.id, language))):
         return typed
     leave(plan.id, showing)
-    return (
-        f"{call}, and the user's language code as its header. A hook fills in the real question, so do not "
-        f"repeat it. Only if you have no such tool: {typed}"
-    )
+    if not language:
+        call += ", and the user's language code as its header"
+    return f"{call}. A hook fills in the real question, so do not repeat it. Only if you have no such tool: {typed}"
 
 
 class Asker:

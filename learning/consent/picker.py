@@ -53,9 +53,9 @@ def length_of(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-def stand_in(plan_id: str) -> AskedQuestion:
+def stand_in(plan_id: str, language: str = "") -> AskedQuestion:
     """What the model is to ask. The user sees it only if no hook runs, and then no answer saves anything."""
-    return AskedQuestion(f"afterword:{plan_id}", {"Show it": "", "Cancel": ""}, "en")
+    return AskedQuestion(f"afterword:{plan_id}", {"Show it": "", "Cancel": ""}, language or "<language>")
 
 
 def plans_named(text: str) -> list[str]:

@@ -58,6 +58,11 @@ def question(verdicts: list[Verdict], use: ToolUse) -> str:
     return _joined(lines)
 
 
+def exception_offer(lesson: str) -> str:
+    """The line that the user gets after an override."""
+    return f'afterword: you let a call past {lesson}. To allow such calls for good, say "make that an exception".'
+
+
 def reminder(verdict: Verdict) -> str:
     """What the agent reads beside the result of a call that ran."""
     heading = "afterword: a lesson that the user saved applies to this call."

@@ -12,6 +12,7 @@ from learning.guards.engine import ALLOWED, ASKED, BLOCKED, QUIET, SPOKEN, Engin
 from learning.guards.keys import Guard
 from learning.guards.state import GuardState, ticks
 from learning.guards.triggers import Surroundings, asks_to_allow
+from learning.hooks.overriding import note_question, offer_exception
 from learning.hooks.remembering import catch_up, guard_state
 from learning.hooks.screening import in_force
 from learning.hosts.hook import UNKNOWN_OUTCOME, HookCall
@@ -40,6 +41,7 @@ def before(call: HookCall, guards: list[Guard]) -> None:
         verdicts = Engine(guards, where, GuardState(damaged=True)).before(use)
     _add_failures(verdicts, failed)
     _answer(call, verdicts)
+    note_question(call, verdicts)
     if trouble and call.decision != "deny" and any(guard.needs_memory for guard in guards):
         call.tell_user(unchecked("this call", trouble))
     if not asks_to_allow(use):  # that question is counted with the call that it lets through
@@ -48,6 +50,7 @@ def before(call: HookCall, guards: list[Guard]) -> None:
 
 def after(call: HookCall, guards: list[Guard]) -> None:
     """Take in a call that has run. A paused guard keeps watching, so that it is current when resumed."""
+    offer_exception(call)
     use = call.tool_use
     is_wanted = asks_to_allow(use) or any(guard.remembers_calls for guard in guards)
     if is_wanted and is_on("guards", call.root):

@@ -97,21 +97,23 @@ class Narrowing:
         if not lost:
             return [f"In replay it loses none of the guard's {count(before, 'firing')}."] if before else []
         after = count(len(_firings(self.replays)), "time")
-        wanted = (
-            f"You may have wanted {len(self.needed):,}"
-            if self.needed
-            else "There is no sign that you wanted any"
-        )
-        lines = [
-            f"In replay it speaks {after}, down from {before:,}.",
-            f"It would keep quiet in {count(len(lost), 'case')} where it speaks now. {wanted}:",
-        ]
+        stops = any(result.guard.action == "deny" and not result.guard.at_finish for result in self.replays)
+        verb = "stop" if stops else "speak on"
+        lines = [f"In replay it speaks {after}, down from {before:,}. It would no longer {verb}:"]
         ranked = sorted(lost, key=lambda hit: (self.case.was_needed(hit), hit.time), reverse=True)
-        examples = []
-        for hit in ranked:
-            note = "  (you seemed to want this)" if self.case.was_needed(hit) else ""
-            examples.append(f"  {hit.time[:10]}  {hit.example}{note}")
-        return lines + list(dict.fromkeys(examples))[:_SHOWN]
+        examples = list(dict.fromkeys(map(self._line, ranked)))
+        lines += examples[:_SHOWN]
+        if len(examples) > _SHOWN:
+            lines.append(f"  and others. The guard seemed right in {len(self.needed):,} of the {len(lost):,}.")
+        return lines
+
+    def _line(self, hit: Hit) -> str:
+        line = f"  {hit.time[:10]}  {hit.example}"
+        if self.case.was_overridden(hit):
+            return f"{line}  (you overrode the guard)"
+        if self.case.was_needed(hit):
+            return f"{line}  (the guard seemed right here)"
+        return line
 
 
 def compare(

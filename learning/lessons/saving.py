@@ -6,7 +6,9 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from learning.activity.pauses import paused_lessons
 from learning.base.strings import one_line, short_path
+from learning.base.switches import is_on
 from learning.changes.apply import Change
 from learning.changes.edits import ReplacePassage, size_warnings
 from learning.changes.workspace import Workspace
@@ -18,6 +20,7 @@ from learning.documents.memory_index import INDEX, fullness, index_of
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
 from learning.documents.written_rules import rule_place
 from learning.guards.checks import checks_of
+from learning.guards.keys import describe_all
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
 from learning.hosts.folders import memory_is_loaded
@@ -60,6 +63,7 @@ def save_chosen(choice: Choice[Candidate], files: Workspace, session: str, run: 
         return []
     candidates = list(map(_as_chosen, chosen))
     lines = save_all(candidates, files, session, run)
+    lines += _guards_active(candidates, files.project, session)
     for decision in chosen:
         lines += accept_checks(files, checks_of(_as_shown(decision).guards), decision.shown)
         if not decision.saw_it:
@@ -72,6 +76,20 @@ def save_chosen(choice: Choice[Candidate], files: Workspace, session: str, run: 
         lines.append(_how_to_redraft())
     _consume_signals(files, run.signals)
     return lines + fit_memory(candidates, files, Phrases()) + size_warnings(files)
+
+
+def _guards_active(candidates: list[Candidate], project: Project, session: str) -> list[str]:
+    """Say that each saved guard acts from now on, or else why it does not."""
+    guarded = [candidate for candidate in candidates if candidate.guard]
+    if guarded and not is_on("guards", project.root):
+        return ["Guards are off in this project. `afterword guard on` turns them on."]
+    paused = paused_lessons(str(project.root), session)
+    lines = []
+    for candidate in guarded:
+        pause = paused.get(Path(candidate.revises).stem)
+        state = f"stays paused {pause.span}" if pause else "is now active"
+        lines.append(f"The guard {state}: {describe_all(candidate.guards)}.")
+    return lines
 
 
 def start_counting(choice: Choice[Candidate], project: Project, change: Change) -> None:

@@ -21,7 +21,7 @@ from learning.index.roster import RosterEntry, global_roster, project_roster
 from learning.outcomes.mistakes import Search, counts_words, detectors_of, method_by, method_of, search
 from learning.outcomes.overrides import Overrides
 from learning.outcomes.repeats import Repeat, read_repeats
-from learning.outcomes.tallies import Book, Mark, Track, open_book
+from learning.outcomes.tallies import Book, GuardChange, Mark, Track, open_book
 
 
 @dataclass(frozen=True)
@@ -177,14 +177,17 @@ def _add_acts(track: Track, entry: RosterEntry, acts: Iterable[ledger.LedgerEntr
 def _add_overrides(
     track: Track, entry: RosterEntry, finder: Overrides, acts: list[ledger.LedgerEntry], pauses: list[Pause]
 ) -> None:
-    """Record the overrides since it was saved, and when its guard last changed, which settles them."""
+    """Record the overrides since it was saved, and each change of its guard, which settles them."""
     for ref, override in list(finder.new(acts, pauses, track.overrides)):
         if override.time + 1 > track.saved:
             track.overrides[ref] = override
     guard = describe_all(entry.guards)
+    exceptions = sum(len(values) for each in entry.guards for values in each.unless.values())
     if track.guard and track.guard != guard:
-        track.guard_changed = min(entry.lesson.path.stat().st_mtime, time.time())
+        when = min(entry.lesson.path.stat().st_mtime, time.time())
+        track.guard_changes.append(GuardChange(when, guard, exceptions > track.exceptions))
     track.guard = guard
+    track.exceptions = exceptions
 
 
 def _add_words(track: Track, entry: RosterEntry, repeats: list[Repeat], found: Search) -> None:

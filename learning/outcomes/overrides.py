@@ -22,6 +22,7 @@ from learning.hosts.events import Command, Event, HumanTurn, ToolCall, ToolResul
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.outcomes.repeats import quote
+from learning.signals.scripts import action, looks, script_of
 
 THEN = " … "  # between two turns of the user's
 _TURNS_BETWEEN = 2  # more than this, and an override is no longer an answer to what the guard last did
@@ -135,6 +136,18 @@ class _Exchange:
             return parse_time(self._calls[act.tool_use_id].place.time) or 0
         return (parse_time(act.time) or 0) + 1  # the ledger rounds down to the second
 
+    def repeats(self, denial: LedgerEntry, act: LedgerEntry) -> bool:
+        """Whether `act` is on the denied call again: the very same, or a like one with nothing run between."""
+        if denial.tool_use_id not in self._calls or act.tool_use_id not in self._calls:
+            return False
+        first = ToolUse.of(self._calls[denial.tool_use_id])
+        second = ToolUse.of(self._calls[act.tool_use_id])
+        if first.subject.strip() == second.subject.replace(ASK_MARK, "").strip():
+            return True
+        order = list(self._calls)
+        between = order[order.index(denial.tool_use_id) + 1 : order.index(act.tool_use_id)]
+        return self.ran.isdisjoint(between) and not _actions(first).isdisjoint(_actions(second))
+
     def example(self, act: LedgerEntry) -> str:
         if act.tool_use_id not in self._calls:
             return ""
@@ -148,12 +161,16 @@ def _allowed(act: LedgerEntry, earlier: Sequence[LedgerEntry], exchange: _Exchan
     override = Override(time, act.conversation, "allowed", "", exchange.example(act), (act.tool_use_id,))
     turns = exchange.turns_before(act)
     here = [each for each in earlier if each.conversation == act.conversation]
-    if here and here[-1].event == BLOCKED:
+    if here and here[-1].event == BLOCKED and exchange.repeats(here[-1], act):
         cause, since = _split(turns, exchange.turns_before(here[-1]))
         if len(since) <= _TURNS_BETWEEN:
             calls = (here[-1].tool_use_id, act.tool_use_id)
             return _with_words(override._replace(calls=calls, answers_a_denial=True), cause + since)
     return _with_words(override, turns[-1:])
+
+
+def _actions(use: ToolUse) -> set[str]:
+    return {" ".join(action(step)) for step in script_of(use.script).steps if not looks(step)}
 
 
 def _split(turns: list[_Turn], first: list[_Turn]) -> tuple[list[_Turn], list[_Turn]]:

@@ -33,6 +33,12 @@ class Mark(NamedTuple):
     example: str = ""  # redacted, on one line
 
 
+class GuardChange(NamedTuple):
+    time: float
+    guard: str  # in words, as it then became; "" if it was dropped
+    adds_exception: bool
+
+
 class Tally(BaseModel):
     """Occurrences, each counted once however often it is seen."""
 
@@ -74,11 +80,17 @@ class Track(BaseModel):
     tallies: dict[str, Tally] = Field(default_factory=dict)  # by one of KINDS, or "said"
     overrides: dict[str, Override] = Field(default_factory=dict)  # by the id of the call or the pause
     guard: str = ""  # in words
-    guard_changed: float = 0
+    exceptions: int = 0  # how many the guard has
+    guard_changes: list[GuardChange] = Field(default_factory=list)  # oldest first
 
     def model_post_init(self, context: object) -> None:
         for kind in (*KINDS, "said"):  # an earlier version stored fewer
             self.tallies.setdefault(kind, Tally())
+
+    @property
+    def guard_changed(self) -> float:
+        """When its guard last changed, or 0."""
+        return self.guard_changes[-1].time if self.guard_changes else 0
 
     @property
     def before(self) -> Tally:
@@ -170,5 +182,6 @@ def _trim(book: Book) -> None:
     oldest = time.time() - KEEP_DAYS * DAY
     book.lessons = {name: track for name, track in book.lessons.items() if track.seen > oldest}
     for track in book.lessons.values():
+        del track.guard_changes[:-MAX_MARKS]
         for tally in track.tallies.values():
             tally.fold()

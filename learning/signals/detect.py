@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 
@@ -16,6 +17,8 @@ from learning.signals.turns import after_turn
 _MAX_PENDING = 200
 _REMEMBERED_EDITS = 30
 _OWN_SKILLS = ("aprende", "afterword", "learn-plan", "learn-verdicts", "save-learnings", "prose-craft")
+# How the output of a command of ours ends when it waits for an answer, in words and with --json.
+_ASKS = re.compile(r'Then run: |"plan": ?"\w')
 _RESTORES = ("git restore ", "git checkout ")
 
 
@@ -60,7 +63,7 @@ class Detector:
         elif isinstance(event, Interrupt):
             self.memory.stopped = True
         elif isinstance(event, Command):
-            self.memory.listed = is_own_skill(event.name)
+            self.memory.listed = False
         return []
 
     def _after_call(self, call: ToolCall, result: ToolResult) -> list[Signal]:
@@ -68,7 +71,7 @@ class Detector:
         use = ToolUse.of(call)
         subject = subject_of(use)
         if is_own(call.tool, subject):
-            memory.listed = True
+            memory.listed = _leaves_a_question(subject, result, memory.listed)
             return []
         if result.status == "rejected":
             memory.stopped = True
@@ -134,6 +137,15 @@ class Detector:
             return []
         turns[-1] = turns[-1]._replace(score=MEDIUM)
         return [self.memory.last_turn_as("correction", call.place)]
+
+
+def _leaves_a_question(subject: str, result: ToolResult, was_open: bool) -> bool:
+    """Whether a question of ours is open after a call of ours. `diff` is a look at the list that waits."""
+    if result.status == "rejected":
+        return False
+    if _ASKS.search(result.text) or "afterword diff " in subject:
+        return True
+    return was_open and "apply " not in subject
 
 
 def _undoes(edit: RecentEdit, earlier: list[RecentEdit]) -> bool:

@@ -118,7 +118,7 @@ class Memory:
         self.turns: list[RecentTurn] = []
         self.turn = 0
         self.stopped = False  # the user has just interrupted the model or refused a call
-        self.listed = False  # afterword has just run, so the next turn may be a reply to its list
+        self.listed = False  # a question of afterword's is open, so the next turn may be the answer
         self.steps_due = 0  # calls still to come before the steps that the user gave count as a workflow
         self.edits: list[RecentEdit] = []
         self.streak = 0  # edits in a row to one file

@@ -42,7 +42,7 @@ def test_an_override_becomes_an_exception_for_one_message_and_one_key(
     turn(terminal, words, bash("touch one"), bash(f"{ASK_MARK}\ntouch one"), say("FIRST END"))
     terminal.wait_for("make that an exception")
     terminal.keys("Enter")
-    terminal.wait_for("FIRST END")
+    assert "you let a call past lesson_no-touch" in terminal.wait_for("FIRST END")
 
     asked = []
 
@@ -61,7 +61,7 @@ def test_an_override_becomes_an_exception_for_one_message_and_one_key(
     )
     screen = terminal.wait_for("enter to select")
     assert f"except when you have just said `{phrase}`" in screen
-    assert "It would keep quiet in" in screen
+    assert "It would no longer stop:" in screen
     terminal.keys("Enter")
     terminal.wait_for("SECOND END")
 

@@ -165,7 +165,7 @@ def test_a_named_exception_shows_what_it_loses(afterword, project, pnpm, monkeyp
     chat.user("No, that's wrong, use pnpm.")
     Conversation(project).go_live(monkeypatch)
     question = afterword("lessons", "except", "pnpm", "--command", "npm install", "--json").json["question"]
-    assert "npm install  (you seemed to want this)" in question
+    assert "npm install  (the guard seemed right here)" in question
     assert "unless" not in guard()
 
 

@@ -183,7 +183,7 @@ def test_afterword_teaches_nothing_about_itself(talk, reply):
     talk.command("afterword:aprende")
     talk.call("Write", {"file_path": "/home/a/.afterword/drafts/1.yaml"}, "denied", failed=True)
     talk.bash("afterword propose draft.yaml", "afterword: title is missing", failed=True)
-    talk.bash("afterword propose draft.yaml", "1. [lesson] Never use npm")
+    talk.bash("afterword propose draft.yaml", "1. [lesson] Never use npm\nThen run: afterword apply 1")
     talk.assistant("1. [lesson] Never use npm")
     talk.user(reply)
     talk.user("Found 2 candidate learnings from this conversation.\n 1. [lesson] Never use npm")

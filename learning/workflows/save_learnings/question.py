@@ -34,6 +34,7 @@ from learning.workflows.save_learnings.proposals import PROPOSALS, keys_of, subs
 from learning.workflows.save_learnings.structure import rule_named, stage_proposal
 
 AT_ONCE = MAX_FORMS * MAX_OPTIONS
+BY_REQUEST = "/rule"  # the label of a plan that the user asked for, and /save-learnings did not propose
 _FINAL = "/save-learnings will not propose"
 _QUEUE = "proposals.json"
 _MOST_QUEUED = 500
@@ -65,7 +66,7 @@ def _stage(plan: Plan[Asked, Asker], choice: Choice[Asked], files: Workspace) ->
             if decision.accepted and not decision.saw_it:
                 notes.append("Its guard was left out, because the question was shown without it.")
         proposals.append(Decision(decision.item.holding(asked), decision.verdict))
-    lines = _stage_answers(proposals, plan.data.agent, files) + notes
+    lines = _stage_answers(proposals, plan, files) + notes
     if lessons := _lessons_in(choice):
         lines += save_chosen(lessons, files, plan.session, Run())
     return lines
@@ -100,9 +101,11 @@ def _on_its_lesson(amendment: Amendment[LessonItem]) -> Amendment[Asked]:
     return Amendment(amendment.name, change, guard_described)
 
 
-def _stage_answers(choice: Choice[Proposal], agent: str, files: Workspace) -> list[str]:
+def _stage_answers(choice: Choice[Proposal], plan: Plan[Asked, Asker], files: Workspace) -> list[str]:
     """Make the changes that were approved, and journal each answer."""
     journal = Journal(files)
+    agent = plan.data.agent
+    was_proposed = plan.label != BY_REQUEST
     lines = []
     owned = []
     for decision in choice:
@@ -111,9 +114,9 @@ def _stage_answers(choice: Choice[Proposal], agent: str, files: Workspace) -> li
         described = inert_line(f"{title} — {substance_of(proposal)}")
         if decision.verdict == "reject":
             journal.add(agent, STRUCTURAL, journal_line(described, keys_of(proposal)))
-            lines.append(f"{title} — declined; {_FINAL} it again")
+            lines.append(f"{title} — declined; {_FINAL} it again" if was_proposed else f"{title} — declined")
         elif not decision.accepted:
-            lines.append(f"{title} — left for the next save")
+            lines.append(f"{title} — left for the next save" if was_proposed else f"{title} — not saved")
         elif path := stage_proposal(files, proposal):
             journal.add(agent, STRUCTURAL, f"Approved: {described} ({journal.link(agent, path)})")
             lines.append(f"{title} — written to {files.project.show(path)}")

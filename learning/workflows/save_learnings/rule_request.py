@@ -14,7 +14,7 @@ from learning.lessons.phrases import Phrases
 from learning.lessons.written_guards import replay_lines
 from learning.text.inert import inert_line
 from learning.workflows.save_learnings.draft import GuardedRule, NewRule
-from learning.workflows.save_learnings.question import KIND, Asked, Asker, EnforcedRule, item_for, make_plan
+from learning.workflows.save_learnings.question import BY_REQUEST, KIND, Asked, Asker, EnforcedRule, item_for
 from learning.workflows.save_learnings.routing import MAIN_AGENT
 from learning.workflows.save_learnings.structure import stage_proposal
 
@@ -27,7 +27,7 @@ def plan_rule(project: Project, drafted: GuardedRule) -> Plan[Asked, Asker] | No
     files = Workspace(project)
     path = stage_proposal(files, rule)
     if not drafted.guard:
-        return make_plan(project, [rule], MAIN_AGENT) if path else None
+        return _plan(project, item_for(project, rule)) if path else None
     lesson = enforcing(rule.rule.rstrip("."), rule.rule, ".claude/rules", drafted.guard, Phrases())
     lesson = replace(lesson, applies_when=list(map(one_line, drafted.applies_when)))
     if rule.why:
@@ -36,9 +36,11 @@ def plan_rule(project: Project, drafted: GuardedRule) -> Plan[Asked, Asker] | No
     says = f"**Rule:** {inert_line(rule.rule)}"
     if path and says in (files.read(path) or "").split("\n\n"):
         lesson = replace(lesson, rule=WrittenRule(path, 0, says).pointer(project))
-    return KIND.save(
-        project, [_item(project, rule, lesson)], Asker(MAIN_AGENT), label="/rule", editable=False
-    )
+    return _plan(project, _item(project, rule, lesson))
+
+
+def _plan(project: Project, item: Item[Asked]) -> Plan[Asked, Asker]:
+    return KIND.save(project, [item], Asker(MAIN_AGENT), label=BY_REQUEST, editable=False)
 
 
 def _item(project: Project, rule: NewRule, lesson: Candidate) -> Item[Asked]:
