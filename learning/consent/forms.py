@@ -58,7 +58,10 @@ def how_to_ask(plan: Plan, showing: Showing | None, typed: str, language: str = 
     leave(plan.id, showing)
     if not language:
         call += ", and the user's language code as its header"
-    return f"{call}. A hook fills in the real question, so do not repeat it. Only if you have no such tool: {typed}"
+    return (
+        f"{call}. A hook fills in the real question, so do not repeat it. "
+        f"Only if you have no such tool: {typed}"
+    )
 
 
 class Asker:

@@ -60,7 +60,7 @@ def question(verdicts: list[Verdict], use: ToolUse) -> str:
 
 def exception_offer(lesson: str) -> str:
     """The line that the user gets after an override."""
-    return f'afterword: you let a call past {lesson}. To allow such calls for good, say "make that an exception".'
+    return f'afterword: you let a call past {lesson}. To allow such calls, say "make that an exception".'
 
 
 def reminder(verdict: Verdict) -> str:

@@ -104,7 +104,9 @@ class Narrowing:
         examples = list(dict.fromkeys(map(self._line, ranked)))
         lines += examples[:_SHOWN]
         if len(examples) > _SHOWN:
-            lines.append(f"  and others. The guard seemed right in {len(self.needed):,} of the {len(lost):,}.")
+            lines.append(
+                f"  and others. The guard seemed right in {len(self.needed):,} of the {len(lost):,}."
+            )
         return lines
 
     def _line(self, hit: Hit) -> str:

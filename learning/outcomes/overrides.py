@@ -137,7 +137,7 @@ class _Exchange:
         return (parse_time(act.time) or 0) + 1  # the ledger rounds down to the second
 
     def repeats(self, denial: LedgerEntry, act: LedgerEntry) -> bool:
-        """Whether `act` is on the denied call again: the very same, or a like one with nothing run between."""
+        """Whether `act` is on the denied call again: the same, or a like one with nothing run between."""
         if denial.tool_use_id not in self._calls or act.tool_use_id not in self._calls:
             return False
         first = ToolUse.of(self._calls[denial.tool_use_id])
