@@ -174,6 +174,16 @@ def test_select_is_ignored_and_a_reply_is_spent_once(talk, afterword):
     assert afterword("apply", second["plan"]).code == 1
 
 
+def test_a_yes_to_one_item_is_asked_for_again_after_an_undo(talk, afterword):
+    first, second = propose(afterword, MEMORY), propose(afterword, MEMORY)
+    chat(talk, first["listing"], "yes")
+    change = afterword("apply", first["plan"], "--json").json["change"]
+    assert afterword("undo", change).code == 0
+    assert f"Then run: afterword apply {second['plan']}" in afterword("apply", second["plan"]).err
+    chat(talk, second["listing"], "yes")
+    assert afterword("apply", second["plan"], "--json").json["written"]
+
+
 def test_a_guard_that_was_not_shown_is_not_saved(talk, afterword):
     plan = propose(afterword, {**LESSON, "guard": {"command": "npm", "action": "deny"}})["plan"]
     chat(talk, LESSON["title"], "yes")

@@ -80,8 +80,8 @@ class Work:
     def push(self):
         return before("git push", transcript_path=str(self.transcript))
 
-    def call(self, event="Stop"):
-        payload = {"session_id": "test-session", "transcript_path": str(self.transcript)}
+    def call(self, event="Stop", **fields):
+        payload = {"session_id": "test-session", "transcript_path": str(self.transcript), **fields}
         return read_call(event, json.dumps(payload).encode())
 
 
@@ -197,6 +197,16 @@ def test_a_list_that_only_the_model_saw_is_not_accepted_blind_in_a_terminal(proj
     assert not is_accepted(project, CHECK)
 
 
+def test_the_notice_of_one_check_does_not_accept_another(project, afterword, monkeypatch):
+    type_in(project, [AT_FINISH, {**BEFORE_A_PUSH, "check": "make test"}])
+    talk = Conversation(project).go_live(monkeypatch)
+    asked = afterword("trust").out
+    talk.assistant(asked.replace("afterword will run `make test` itself", ""))
+    talk.user("all")
+    assert afterword(*asked.rpartition("Then run: afterword ")[2].split()).code == 0
+    assert (is_accepted(project, CHECK), is_accepted(project, "make test")) == (True, False)
+
+
 def test_undo_takes_back_that_acceptance_alone(project, accept, afterword):
     change = accept(AT_FINISH).out.split()[-1]
     accept({**AT_FINISH, "check": "make test"}, title="Run the suite", avoid="Test it.", rationale="Red CI.")
@@ -252,6 +262,16 @@ def test_no_command_runs_a_check(work, accept, afterword):
 def test_the_transcript_says_whether_there_is_a_sandbox(work, records, is_sandboxed):
     work.record(*records)
     assert work.call().is_sandboxed == is_sandboxed
+
+
+def test_an_earlier_turn_does_not_show_that_this_one_has_no_sandbox(work):
+    def is_sandboxed(*records):
+        work.record(*records)
+        return work.call(prompt_id="second").is_sandboxed
+
+    prompted = {"type": "user", "promptId": "second"}
+    assert is_sandboxed(ANSWERED, prompted)
+    assert not is_sandboxed(ANSWERED, prompted, ANSWERED)
 
 
 def test_the_agent_is_asked_in_a_sandbox_and_wherever_that_is_not_known(work, accept, project, monkeypatch):

@@ -52,6 +52,28 @@ def test_the_occasion_for_a_lesson_is_no_mistake(project, reported, guard):
     assert times_broken(project) == [0]
 
 
+@pytest.mark.parametrize(
+    ("guard", "mistakes"),
+    [
+        ({"at": "finish", "changed": "*.go", "check": "make lint", "action": "deny"}, 0),
+        ({"command": "git push", "check": "make lint", "action": "deny"}, 0),
+        ({"prompt": "ship", "action": "tell"}, 0),
+        ({"prompt": "ship", "unless": {"branch": "wip"}, "action": "remind"}, 0),
+        (LINT, 3),
+    ],
+)
+def test_neither_a_check_that_was_due_nor_a_request_is_a_mistake(project, reported, guard, mistakes):
+    save_lesson(project, NAME, "Leave the code linted", guard=guard, days_ago=9)
+    for days in range(3):
+        chat = Conversation(project, days_ago=days)
+        chat.user("Ship the tax page.")
+        chat.edit(project / "a.go", "a", "b")
+        chat.bash("git push")
+        chat.assistant("Done.")
+        chat.user("Thanks.")
+    assert reported("after") == (mistakes,)
+
+
 def test_commits_that_were_once_counted_as_mistakes_are_dropped(project, reported):
     save_lesson(project, NAME, "Keep commit subjects short", guard={"command": "git commit"}, days_ago=9)
     with open_book(Project.at(project)) as book:

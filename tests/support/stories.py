@@ -427,6 +427,16 @@ STORIES = {
         run git commit -> blocked
         """,
     ),
+    "their words excuse only what the rest of the exception fits": (
+        "{command: git push, unless: {prompt: hotfix, command: git push origin}, action: deny}",
+        """
+        prompt Push the hotfix.
+        run git push origin main
+        run git push upstream main -> blocked
+        prompt Now the docs.
+        run git push origin main -> blocked
+        """,
+    ),
     "assignments, and runners for a need only": (
         "[{command: HUSKY=0 git commit, action: deny}, {command: pytest, action: deny},"
         " {command: git push, needs: {ran: pytest}, action: deny}]",
