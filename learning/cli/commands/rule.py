@@ -11,6 +11,7 @@ from learning.changes.edits import project_rules
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
+from learning.documents.places import RULES_FOLDER
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
@@ -41,14 +42,16 @@ def command(draft: Path | None, as_json: bool) -> None:
 
 def _list(project: Project, as_json: bool) -> None:
     rules = project_rules(Workspace(project))
+    pages = sorted(set((project.worktree / RULES_FOLDER).rglob("*.md")) - {rule.path for rule in rules})
     if inside_client():
         access = Access(project.launch)
         rules = [rule for rule in rules if access.allows(rule.path)]
     lines = [visible(f"{rule.name}: {rule.wording} ({project.show(rule.path)})") for rule in rules]
+    lines += [visible(f"Rules in free form: {project.show(page)}") for page in pages]
     lines = lines or ["This project has no rules yet."]
     if inside_client():
         lines.append(f"Draft: {short_path(new_draft_path())}")
     records = [
         {"name": visible(rule.name), "rule": visible(rule.wording), "path": rule.path} for rule in rules
     ]
-    emit(as_json, {"rules": records}, lines)
+    emit(as_json, {"rules": records, "other_files": pages}, lines)

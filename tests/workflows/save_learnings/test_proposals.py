@@ -199,6 +199,11 @@ def test_a_rule_is_written_listed_and_reworded(project, afterword):
     assert [rule["name"] for rule in afterword("rule", "--json").json["rules"]] == ["no-force", "mine"]
 
 
+def test_a_rule_file_in_the_users_own_form_is_named(project, afterword):
+    put(project / ".claude/rules/db/sql.md", "# SQL\n\nNever join strings.\n")
+    assert afterword("rule").out == "Rules in free form: ./.claude/rules/db/sql.md\n"
+
+
 def test_a_rule_can_be_asked_for_in_any_language(project, afterword):
     plan = afterword("rule", draft(name="lint", rule="Siempre corre el linter."), "--json").json["plan"]
     afterword("apply", plan, "--select", "all")
