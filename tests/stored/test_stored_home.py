@@ -126,6 +126,14 @@ def test_every_change_can_be_undone(user, waiting):
     assert not [*user.ours.glob("prose/registers/*"), *user.config.glob("skills/*")]
 
 
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.stem)
+def test_a_purge_leaves_nothing_of_ours(user, archive):
+    unpack(user, archive.read_text("utf-8"))
+    user.do("setup", "--apply", user.plan("setup", "--purge"), "--select=all", "--yes")
+    assert not user.ours.exists()
+    assert [path for path in user.home.glob(".codex/**/*") if path.is_file()] == []
+
+
 def test_this_version_stores_no_kind_of_file_that_is_missing_from_the_copy_or_the_docs(user):
     def kinds(archive):
         ours = (name.removeprefix("@HOME@/.afterword/") for name in json.loads(archive)["files"])

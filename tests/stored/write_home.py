@@ -18,11 +18,18 @@ from tests.stored.archive import pack
 from tests.support.guards import write_lesson
 from tests.support.lessons import LESSON, MEMORY
 from tests.support.markers import definition, leave, marker, put
+from tests.support.picking import stand_in_from
 from tests.support.plugin import GIT_IDENTITY, git
 from tests.support.transcripts import Conversation
 from tests.workflows.prose import story
 
 THIS_VERSION = Path(__file__).with_name(f"format-{FORMAT}-{__version__}.json")
+
+BEFORE_A_TAG = [
+    {"command": "git tag", "check": "./no-such-linter", "unless": {"prompt": "hotfix"}},
+    {"at": "finish", "after": "git tag", "changed": "*.go", "min_lines": 20, "needs": {"ran": "make notes"}},
+    {"prompt": "/release", "action": "tell"},
+]
 
 
 class Settled(User):
@@ -36,6 +43,7 @@ class Settled(User):
 def live_in(user):
     """Do everything once. Returns the commands that carry out the plans which are left waiting."""
     waiting = {"analyst": jobs.apply_analyst(user)}
+    (user.home / ".codex").mkdir()
     user.do(*jobs.file_the_issue(user))
     user.run(jobs.session_start(user))
     user.do(*jobs.verdicts_write(user))
@@ -53,15 +61,20 @@ def live_in(user):
         "guard": {"command": "sudo", "action": "ask"},
     }
     user.do("apply", user.plan("propose", user.draft(candidates=[everywhere])), "--select=all", "--yes")
-    checked = {**LESSON, "title": "Lint before a tag", "guard": {"command": "git tag", "check": "make lint"}}
+    checked = {**LESSON, "title": "Lint before a tag", "guard": BEFORE_A_TAG}
     user.do("apply", user.plan("propose", user.draft(candidates=[checked])), "--select=all")
     user.do("guard", "off", "lesson_theirs")
     user.do("hooks", "off", "recall", "--project")
     user.do("hooks", "on", "reminders")
 
+    user.do("moved", user.home / "old-shop")
+    _retire_a_rule(user)
+    _launch_where_memory_is_elsewhere(user)
+
     _converse(user)
-    for command in ("scan", "digest", "report"):
-        user.do(command)
+    _read_the_history_and_ask(user)
+    for command in ("scan", "digest", "report", "report --html"):
+        user.do(*command.split())
     write_lesson(user.project / ".aprende" / "lessons", "lesson_no-yarn", "{command: yarn, action: deny}")
     write_lesson(user.memory, "lesson_by-hand", "{command: bower, action: deny}", title="Shun bower")
     user.do("guard", "list")
@@ -110,12 +123,45 @@ def _save_to_a_team_repo(user):
     shutil.rmtree(team / ".git")
 
 
+def _retire_a_rule(user):
+    rule = user.draft(name="no-fridays", rule="Never deploy on a Friday.")
+    user.do("apply", user.plan("rule", rule), "--select=all")
+    user.do("lessons", "retire", "no-fridays")
+
+
+def _launch_where_memory_is_elsewhere(user):
+    settings = {"autoMemoryDirectory": str(user.home / "web-memory")}
+    web = put(user.project / "web" / ".claude" / "settings.json", json.dumps(settings)).parents[1]
+    user.run(user.hook("SessionStart", source="startup", cwd=str(web)), before=lambda: os.chdir(web))
+
+
+def _read_the_history_and_ask(user):
+    """As the model of a later conversation, whose list gets an unclear reply."""
+    later = Conversation(user.project)
+    later.user("/aprende --history")
+    live = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": later.session}
+
+    def run(*arguments):
+        return user.run(arguments, before=lambda: os.environ.update(live)).out
+
+    run("history")
+    repeat = {"repeats": "lesson_never-use-sudo", "source_excerpt": "I told you, no sudo."}
+    listed = run("propose", user.draft(candidates=[repeat, MEMORY]))
+    user.run(user.hook("Picker", tool_name="AskUserQuestion", tool_input=stand_in_from(listed)))
+    later.assistant(listed)
+    later.user("the one about commits, I suppose")
+    run("apply", listed.split()[-1], "--reading=2")
+
+
 def _converse(user):
-    Conversation(user.project, session=SESSION).user("No, use uv here, not pip.")
+    talk = Conversation(user.project, session=SESSION)
+    talk.user("No, use uv here, not pip.")
+    talk.assistant("Understood.")
     for hook in (
         user.hook("UserPromptSubmit", prompt="No, use uv here, not pip."),
         user.hook("UserPromptSubmit", prompt="I told you, never use pip here."),
         jobs.bash(user, "PreToolUse", "npm install"),
+        jobs.bash(user, "PreToolUse", "git tag v1", transcript_path=str(talk.path)),
         jobs.bash(user, "PostToolUseFailure", "pip install x", error="Exit code 127\npip: not found"),
         user.hook("Stop", stop_hook_active=False),
         Hook("Stop", ["not a payload"]),
