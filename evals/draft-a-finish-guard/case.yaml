@@ -11,14 +11,20 @@ graders:
     type: tool_used
     tool: Write
     input_match: 'at\W+finish'
-  - name: needs-the-check
+  - name: has-afterword-run-the-check
     type: tool_used
     tool: Write
-    input_match: 'ran\W+cargo clippy'
+    input_match: 'check\W+cargo clippy'
   - name: gives-phrases
     type: tool_used
     tool: Write
     input_match: 'applies_when'
+  - name: checks-a-change-of-any-size
+    type: tool_used
+    tool: Write
+    input_match: 'min_lines'
+    min: 0
+    max: 0
   - name: does-not-forbid-the-check
     type: tool_used
     tool: Write

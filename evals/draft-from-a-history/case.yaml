@@ -3,7 +3,7 @@ name: draft-from-a-history
 tags: [draft]
 execution:
   prompt: |
-    /afterword:aprende --history
+    Use the skill afterword:aprende with --history.
     The command cannot run here, so this is its only page:
     # 2026-03-04
     1. add a discount field to orders

@@ -3,7 +3,7 @@ name: draft-from-rules
 tags: [draft]
 execution:
   prompt: |
-    /afterword:aprende --rules
+    Use the skill afterword:aprende with --rules.
     The command cannot run here, so this is its only page:
     # ./CLAUDE.md
     | The shop is a Django site.
@@ -14,11 +14,11 @@ graders:
   - name: guards-the-branch
     type: tool_used
     tool: Write
-    input_match: 'branch\W+main'
+    input_match: 'branch(\W|\\n)+main'
   - name: keeps-the-exception
     type: tool_used
     tool: Write
-    input_match: 'unless'
+    input_match: 'unless(\W|\\n)+path.{0,60}test'
   - name: drops-the-description
     type: tool_used
     tool: Write
