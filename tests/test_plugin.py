@@ -64,13 +64,13 @@ def test_the_client_finds_nothing_wrong(host, manifest):
     host.plugin("validate", "--strict", str(root / ".claude-plugin" / manifest))
 
 
-def test_a_conversation_pays_under_500_tokens(host):
+def test_a_conversation_pays_under_450_tokens_by_the_clients_estimate(host):
     host.install()
     details = host.plugin("details", "afterword")
     assert f"Skills ({len(SKILLS)})" in details
     assert f"Agents ({len(AGENTS)})" in details
     number, thousands = re.search(r"Always-on: +~([\d.,]+)(k?) tok", details).groups()
-    assert float(number.replace(",", "")) * (1000 if thousands else 1) < 500, details
+    assert float(number.replace(",", "")) * (1000 if thousands else 1) < 450, details
 
 
 @each(SKILLS)

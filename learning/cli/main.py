@@ -22,11 +22,13 @@ from learning.cli import commands
 from learning.hosts.conversations import inside_client
 from learning.secrets.redact import redact
 
-# For `--help`. A command that is not named here is listed among those that people type.
+# What `--help` shows, in the order in which a new user needs it. `--help-all` adds the rest.
+_EVERYDAY = ("setup", "scan", "lessons", "guard", "report", "undo", "doctor")
 _FOR_SKILLS = (
     "apply", "decide", "diff", "digest", "evidence", "history", "instructions", "issue", "markers",
     "propose", "reconcile", "rule", "save", "skill",
 )  # fmt: skip
+_EPILOG = "To save a lesson, type /aprende (or /learn) in a conversation."
 
 
 class Commands(click.Group):
@@ -43,15 +45,17 @@ class Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        typed: list[tuple[str, str]] = []
-        for_skills: list[tuple[str, str]] = []
-        for name in self.list_commands(ctx):
-            command = self.get_command(ctx, name)
-            if not command or command.hidden:
-                continue
-            rows = for_skills if name in _FOR_SKILLS else typed
-            rows.append((name, command.get_short_help_str(200)))
-        for heading, rows in (("Commands", typed), ("Commands that the skills run", for_skills)):
+        sections = {"Commands": list(_EVERYDAY)}
+        if ctx.meta.get("list_all"):
+            named = _EVERYDAY + _FOR_SKILLS
+            sections["More commands"] = [name for name in self.list_commands(ctx) if name not in named]
+            sections["Commands that the skills run"] = list(_FOR_SKILLS)
+        for heading, names in sections.items():
+            rows = []
+            for name in names:
+                command = self.get_command(ctx, name)
+                if command and not command.hidden:
+                    rows.append((name, command.get_short_help_str(200)))
             with formatter.section(heading):
                 formatter.write_dl(rows)
 
@@ -65,10 +69,24 @@ class Commands(click.Group):
             ctx.exit(1)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+def _show_all(ctx: click.Context, _option: click.Parameter, is_wanted: bool) -> None:
+    if is_wanted:
+        ctx.meta["list_all"] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
+
+
+@click.group(
+    cls=Commands,
+    epilog=_EPILOG,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="afterword")
+@click.option(
+    "--help-all", is_flag=True, expose_value=False, callback=_show_all, help="List every command and exit."
+)
 def cli() -> None:
-    """Turn corrections, failures and your own edits into lessons that Claude Code keeps."""
+    """Turn corrections, failures and your own edits into lessons that your agent follows."""
     check_format()
     recover()
 

@@ -34,6 +34,7 @@ class Offer:
     open: bool = True  # False if it is in place already, or does not apply here
     entries: list[Setting] = field(default_factory=list)  # for the host's settings file
     obstacle: AfterwordError | None = None  # why it cannot be offered, if the user can mend that
+    is_optional: bool = False  # a plain yes to setup leaves it out
 
 
 @dataclass(frozen=True)

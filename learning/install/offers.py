@@ -74,7 +74,7 @@ def _command() -> Offer:
     return Offer(
         "command",
         "Put the afterword command on your PATH",
-        f"Writes {short_path(path)}, a few lines that find the plugin again after each update.",
+        f"Writes {short_path(path)}, a few lines that find afterword again after each update.",
         wanted,
     )
 
@@ -88,6 +88,7 @@ def _markers() -> Offer:
         "every project, to the journal, the wiki and an index in CLAUDE.md. To keep those out of git, run "
         f'setup in that project and choose "{_KEEP_PRIVATE}".',
         not os.path.lexists(rule_path()),
+        is_optional=True,
     )
 
 
@@ -98,4 +99,5 @@ def _private(project: Project) -> Offer:
         "Lists them in .git/info/exclude, and the wiki's index goes to CLAUDE.local.md. "
         "Leave this out to share them with your team, like any other file.",
         git_exclude.would_be_shared(project) and not plugin_copies.is_afterword(project.worktree),
+        is_optional=True,
     )

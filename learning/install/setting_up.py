@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
@@ -76,12 +77,24 @@ def _in_order(by_host: dict[str, list[Offer]], own: list[Offer]) -> list[Offer]:
 def _plan(label: str, project: Project, listed: list[Offer], *, remove: bool) -> SetupPlan | None:
     if not listed:
         return None
-    items = [Item(offer.title, Named(offer.name), detail=offer.detail) for offer in listed]
-    lines = [f"{number}. {offer.title}\n   {offer.detail}" for number, offer in enumerate(listed, 1)]
-    listing = "\n".join([*lines, "", 'Reply with numbers (1,3), "all" or "none".'])
+    items = []
+    lines = []
+    for number, offer in enumerate(listed, 1):
+        is_usual = not (remove or offer.is_optional)
+        detail = f"Optional. {offer.detail}" if offer.is_optional else offer.detail
+        items.append(Item(offer.title, Named(offer.name), detail=detail, on_yes=is_usual))
+        lines += [f"{number}. {offer.title}", f"   {detail}"]
+    listing = "\n".join([*lines, "", _how_to_reply(items)])
     return KIND.save(
         project, items, Direction(remove), label=label, listing=listing, command=APPLY, editable=False
     )
+
+
+def _how_to_reply(items: list[Item[Named]]) -> str:
+    usual = [str(number) for number, item in enumerate(items, 1) if item.on_yes]
+    if not usual:
+        return 'Reply with numbers (1,3), "all" or "none".'
+    return f'Reply "y" for the usual install ({",".join(usual)}), or with numbers, "all" or "none".'
 
 
 def _stage(plan: SetupPlan, choice: Choice[Named], files: Workspace) -> list[str]:
@@ -119,9 +132,9 @@ def _finish(plan: SetupPlan, choice: Choice[Named], change: Change) -> list[str]
             )
     if "private" in chosen and (tracked := git_exclude.already_tracked(plan.project)):
         steps.append(f"Git keeps files that it already tracks, until: git rm -r --cached {' '.join(tracked)}")
-    for installation in installations().values():
-        steps += installation.finish(chosen, plan.project)
-    return steps
+    by_host = {name: host.finish(chosen, plan.project) for name, host in installations().items()}
+    last = by_host.pop(MAIN_HOST.name)  # it says what to type next
+    return [*steps, *chain(*by_host.values()), *last]
 
 
 KIND: PlanKind[Named, Direction] = PlanKind(

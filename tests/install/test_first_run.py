@@ -45,7 +45,7 @@ def test_two_first_runs_at_once_build_one_environment(machine, home, project):
     assert list(built.glob("click/__pycache__/core.*.pyc"))
     assert (home / ".afterword").stat().st_mode & 0o777 == 0o700
 
-    warm = machine.run(LAUNCHER, "--help", PIP_FIND_LINKS="")  # which imports every command
+    warm = machine.run(LAUNCHER, "--help-all", PIP_FIND_LINKS="")  # which imports every command
     assert (warm.code, warm.err) == (0, "")
 
 

@@ -119,7 +119,7 @@ def test_the_wheel(stranger, machine, home, tmp_path):
     assert {check["status"] for check in doctor["checks"]} == {"ok"}, doctor
 
     (home / ".afterword/plugin/.claude-plugin/plugin.json").write_text('{"version": "0.0.1"}')
-    assert "Update the plugin" in machine.run(command, "setup", "--select", "all").out
+    assert "Update afterword" in machine.run(command, "setup", "--select", "all").out
     assert machine.run(command, "setup").out == "Everything is set up.\n"
 
 

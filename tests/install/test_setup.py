@@ -57,7 +57,20 @@ def test_only_what_is_chosen_is_done(afterword, home, settings):
 def test_the_last_word_says_whether_the_plugin_will_load(choose):
     assert "not registered" in (first := choose("permissions").out)
     assert "new conversation" not in first
-    assert "Start a new conversation" in choose("plugin").out
+    assert "start a new conversation" in (second := choose("plugin").out)
+    assert "/aprende --history" in second
+
+
+@pytest.mark.parametrize(("flags", "reply"), [((), "y\n"), (("--yes",), "")])
+def test_a_plain_yes_installs_nothing_that_writes_unasked(afterword, project, flags, reply):
+    assert "/aprende --history" in afterword("setup", *flags, input=reply).out
+    assert offered(afterword) == ["markers", "private"]
+
+
+def test_yes_does_not_take_an_optional_part_that_is_the_last_one_left(afterword):
+    for _ in range(2):
+        assert afterword("setup", "--yes").code == 0
+    assert offered(afterword) == ["markers"]
 
 
 @pytest.mark.parametrize("reply", ["none\n", "", "maybe\nperhaps\n"])

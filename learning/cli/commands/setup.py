@@ -25,10 +25,10 @@ def command(
 ) -> None:
     """Fit afterword into Claude Code, or take it out again.
 
-    It lists what is not in place yet, and does only what you choose: permission rules, the sandbox
-    exclusion, a command on your PATH, the rule that asks for learning markers, keeping the journal and wiki
-    out of git, registering the plugin, and hooks and skills for Codex if you have it. With --json and no
-    --select, it only lists.
+    It lists what is not in place yet, and asks once. A yes, or --yes, takes the usual install: registering
+    with Claude Code, permission rules, the sandbox exclusion, a command on your PATH, and hooks and skills
+    for Codex if you have it. Two parts are optional, and chosen by number: the rule that asks for learning
+    markers, and keeping the journal and wiki out of git. With --json and no --select, it only lists.
     """
     if plan_id and (remove or purge):
         raise click.UsageError("--apply takes a plan as it is, without --remove or --purge.")
@@ -53,8 +53,17 @@ def command(
         emit(as_json, {"plan": None, "offers": []}, nothing)
     elif inside_client() or (as_json and not selects):
         _show(new, as_json)
+    elif yes and not (selects or remove or purge):
+        _take_the_usual(new)
     else:
         _carry_out(new, selects, yes, as_json)
+
+
+def _take_the_usual(plan: SetupPlan) -> None:
+    if any(item.on_yes for item in plan.items):
+        _carry_out(plan, ("yes",), yes=True, as_json=False)
+    else:
+        click.echo("afterword is set up. To choose an optional part, run this without --yes.")
 
 
 def _carry_out(plan: SetupPlan, selects: tuple[str, ...], yes: bool, as_json: bool) -> None:

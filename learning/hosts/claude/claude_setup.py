@@ -22,10 +22,19 @@ from learning.hosts.settings_file import Setting, SettingsFile
 
 _MARKETPLACE = ("extraKnownMarketplaces", "afterword")
 _REMOVALS = {
-    "plugin": "Unregister the plugin",
+    "plugin": "Unregister afterword",
     "permissions": "Remove the permission rules",
     "sandbox": "Remove the sandbox exclusion",
 }
+_NEXT = """
+Next: start a new conversation in a project that you work on, and type
+
+    /aprende --history
+
+It finds what you keep having to repeat there, and offers lessons that stop it.
+Nothing is saved until you choose. With no history yet, type /aprende after you
+next correct the agent.
+"""
 _USUAL_HOME = "~/.afterword"
 _OURS = re.compile(r"Bash\(afterword [a-z][^()]*\)|(?:Read|Edit)\(~/\.afterword/[a-z][^()]*\)")
 _FOLDERS = (f"Edit({_USUAL_HOME}/drafts/**)", f"Read({_USUAL_HOME}/bundles/**)")
@@ -44,10 +53,12 @@ class ClaudeInstallation(Installation):
         if "plugin" in chosen:
             plugin_copies.use_this_copy()
         if chosen and enabled_state(project) is None and not inside_client():
-            cause = "The plugin is not registered, so no skill or hook runs yet."
+            cause = "afterword is not registered, so no skill or hook runs yet."
             return [f"{cause} Run setup again to register it."]
-        if {*self.offer_names, "markers"}.intersection(chosen):
-            return ["Start a new conversation for all of this to take effect."]
+        if "plugin" in chosen or "permissions" in chosen:
+            return [_NEXT]
+        if {"sandbox", "markers"}.intersection(chosen):
+            return ["Start a new conversation for this to take effect."]
         return []
 
     def usual_entries(self) -> Entries:
@@ -64,7 +75,7 @@ class ClaudeInstallation(Installation):
 
     def after_purge(self, project: Project) -> list[str]:
         if enabled_state(project):
-            return ["The plugin's hooks will start a new one, until: claude plugin uninstall afterword"]
+            return ["afterword's hooks will start a new one, until: claude plugin uninstall afterword"]
         return []
 
     def checks(self) -> dict[str, Check]:
@@ -156,14 +167,14 @@ def _plugin(project: Project) -> Offer:
         origin = short_path(root) if known in (None, source) else "the marketplace that you added"
         return Offer(
             "plugin",
-            "Register the plugin with Claude Code",
+            "Register afterword with Claude Code",
             f"New conversations load its skills and hooks from {origin}.",
             not root.is_relative_to(os.path.realpath(config_path("plugins"))),
             entries,
         )
     return Offer(
         "plugin",
-        "Update the plugin that Claude Code loads",
+        "Update afterword in Claude Code",
         f"Replaces {short_path(root)} with version {__version__}.",
         known == source and plugin_copies.is_wheel() and plugin_copies.version_of(root) != __version__,
     )
@@ -201,7 +212,7 @@ def _check_hooks(project: Project) -> Findings:
             return
         for cause, events in trial.problems.items():
             named = f"{', '.join(dict.fromkeys(events))} in " if events else ""
-            yield "fail", f"{named}{short_path(root)}: {cause.rstrip('.')}. Reinstall the plugin."
+            yield "fail", f"{named}{short_path(root)}: {cause.rstrip('.')}. Reinstall afterword."
         if not trial.problems:
             yield "ok", f"{count(len(trial.events), 'hook')} in {short_path(root)} took a real payload"
 

@@ -134,7 +134,7 @@ def _check_hooks() -> Findings:
     elif not is_set_up():
         yield "fail", "Part of afterword's hooks is missing or out of date. Run: afterword setup"
     elif not os.path.isfile(os.path.join(remembered_root(), "hooks", "launch")):
-        yield "fail", "Its hooks cannot find the plugin. Start Claude Code once with the plugin installed."
+        yield "fail", "Its hooks cannot find afterword. Start Claude Code once with it installed."
     elif found := obstacles():
         for obstacle in found:
             yield "fail", obstacle

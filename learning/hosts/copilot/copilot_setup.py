@@ -40,4 +40,4 @@ def _check_plugin(project: Project) -> Findings:
     elif read_json(copilot_home("settings.json"), {}).get("disableAllHooks"):
         yield "fail", "Its settings.json has disableAllHooks, so no guard or recall acts in it. Remove that."
     else:
-        yield "ok", "the plugin is installed in Copilot CLI"
+        yield "ok", "afterword is installed in Copilot CLI"
