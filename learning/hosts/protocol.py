@@ -70,7 +70,7 @@ class Host(ABC):
         """A new reader, for one transcript."""
 
     def is_aside(self, line: bytes) -> bool:
-        """Whether a line is surely its own, and holds no turn of the user's, no call and no result."""
+        """Whether a line is surely its own, and holds no turn of the user's, question, call or result."""
         return False
 
     @abstractmethod

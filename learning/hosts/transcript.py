@@ -115,7 +115,7 @@ def events_on(line: bytes) -> list[Event]:
 
 
 def skim(line: bytes) -> Any:
-    """A `loads` for a caller that needs only turns and calls. The rest is a third of the records."""
+    """A `loads` that keeps only turns, questions and calls. The rest is a third of the records."""
     for host in HOSTS:
         if host.is_aside(line):
             return {}

@@ -13,6 +13,7 @@ from learning.hosts.loose_json import Json
 from learning.hosts.protocol import Host, RecordReader
 from learning.hosts.tools import AskedQuestion
 
+_QUESTION_ENDS = (b'?"', '？"'.encode())
 _TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
 
 
@@ -50,7 +51,9 @@ class ClaudeCode(Host):
         return ClaudeReader()
 
     def is_aside(self, line: bytes) -> bool:
-        return line.startswith(b'{"parentUuid"') and line.endswith(b"}\n") and not _TURN_OR_CALL.search(line)
+        if not (line.startswith(b'{"parentUuid"') and line.endswith(b"}\n")) or _TURN_OR_CALL.search(line):
+            return False
+        return not any(end in line for end in _QUESTION_ENDS)
 
     def transcripts(self, root: str, subagents: bool) -> list[str]:
         found = []

@@ -1,6 +1,7 @@
 """Evidence grouped into the things that a user could act on, best first.
 
-What a person keeps saying is found among all their prompts, by the words that those share.
+What a person keeps saying is found among all their prompts, by the words that those share. A group
+is left out if something other than a mistake explains it. No rule here has a list of subjects.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from math import log2
 from typing import NamedTuple
 
 from learning.text.grouping import Group, alike, linked
-from learning.text.similarity import VAGUE, topic, weight
+from learning.text.similarity import VAGUE, weight
 from learning.text.words import everyday_stems, is_grammar, split_words, word_set
 from learning.workflows.history.history_sightings import Sighting, distinct_projects
 from learning.workflows.history.transcript_evidence import SPOKEN, Evidence
@@ -20,13 +21,10 @@ PLACES = 5
 _LONGEST_STATEMENT = 300  # characters; in a longer turn, the cue is often part of a request or a paste
 
 _ASKS_WHY = re.compile(r"\W*(?:why|por qu[eé])\b", re.I)
+_PICKS = re.compile(r"(?<!\S)[1-9](?![\w-]|[.:]\d)")
 _NOD = 2  # words
 _LONGEST_ROUTINE = 40  # characters
 _INTERJECTION = re.compile(r"^\w{1,4}[,.!、，。]\s*(?=\w)")
-# Asking for these moves work along, whoever does it. It is no sign that the agent did anything wrong.
-_VERSION_CONTROL = frozenset(
-    topic("commit push pull merge rebase branch conflict main master origin pr review comment rama")
-)
 
 
 class HistoryItem(NamedTuple):
@@ -65,6 +63,18 @@ class HistoryItem(NamedTuple):
     def is_minor(self) -> bool:
         """A fix that was seen once, and was of a wrong path or of something that may not last."""
         return bool(self.fix) and not self.recurs and (self.misstep or self.confidence != "high")
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether it is a statement, and not a question or a long request with a cue somewhere in it."""
+        return "?" not in self.text and len(self.text) <= _LONGEST_STATEMENT
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether one sighting is enough to show a lesson."""
+        if self.fix:
+            return not self.is_minor
+        return self.kind == "rule" or self.is_stated
 
     @property
     def scope(self) -> str:
@@ -124,9 +134,8 @@ def _standing(item: HistoryItem) -> tuple[object, ...]:
         return (5, item.strength or item.conversations * _worth_of_a_call(item), item.last_seen)
     if item.fix:
         return (1 if item.is_minor else 3, item.score, item.last_seen)
-    stated = "?" not in item.text and len(item.text) <= _LONGEST_STATEMENT
-    outright = item.kind == "rule" or (stated and item.confidence == "high")
-    return (4 if outright else 2, item.kind == "rule", stated, item.score, item.last_seen)
+    outright = item.kind == "rule" or (item.is_stated and item.confidence == "high")
+    return (4 if outright else 2, item.kind == "rule", item.is_stated, item.score, item.last_seen)
 
 
 def _worth_of_a_call(item: HistoryItem) -> float:
@@ -173,14 +182,26 @@ def _themes(prompts: Iterable[Sighting]) -> Iterator[Theme]:
     texts = [(said, said.evidence.keys, _objects(said)) for said in prompts if said.evidence.keys]
     texts.sort(key=lambda text: len(text[0].evidence.text))  # of equally typical ones, the shortest leads
     by_chance = log2(len(texts) + 1) / 10
+    least_days = min(2, _days(said for said, _, _ in texts))
     for group in alike(texts):
         if len(group.members) == 1 or _mostly(group, _only_acknowledges):
             continue
         conversations = len({said.conversation for said, _ in group.members})
         core = group.core()
         strength = round(conversations * group.cohesion(), 3)
-        if core and (_mostly(group, _is_statement) or (conversations > 1 and strength >= by_chance)):
+        # Within a day, a prompt comes back because its piece of work went on in a new conversation.
+        came_back = conversations > 1 and strength >= by_chance and _days(group.things()) >= least_days
+        if core and (_mostly(group, _is_statement) or (came_back and not _mostly(group, _answers_the_agent))):
             yield Theme(_clearest_first(group), strength, conversations > 1 and _is_habit(group, core))
+
+
+def _answers_the_agent(said: Sighting) -> bool:
+    """Whether a prompt follows a question, or picks from a list. Answers are alike because questions are."""
+    return said.evidence.answers or bool(_PICKS.search(said.evidence.text[:_LONGEST_ROUTINE]))
+
+
+def _days(sightings: Iterable[Sighting]) -> int:
+    return len({said.evidence.time[:10] for said in sightings})
 
 
 def _clearest_first(group: Group[Sighting]) -> list[Sighting]:
@@ -198,7 +219,7 @@ def is_routine(said: Sighting) -> bool:
     telling = {word for word in said.evidence.keys if weight(word) > VAGUE}
     is_plain = said.evidence.kind == "remark" and not _objects(said)
     is_short = len(said.evidence.text) <= _LONGEST_ROUTINE
-    return is_plain and is_short and bool(telling) and telling <= _VERSION_CONTROL
+    return is_plain and is_short and bool(telling) and telling.issubset(said.evidence.git_words)
 
 
 def _only_acknowledges(said: Sighting) -> bool:
@@ -210,7 +231,7 @@ def _only_acknowledges(said: Sighting) -> bool:
     if said.evidence.kind != "remark" or _takes_a_stand(said) or text.endswith(("?", "？")):
         return False
     words = [word for word in split_words(_INTERJECTION.sub("", text)) if not is_grammar(word)]
-    names_work = word_set(text) & everyday_stems() or _VERSION_CONTROL.intersection(said.evidence.keys)
+    names_work = word_set(text) & everyday_stems() or said.evidence.git_words
     return len(words) <= _NOD and not names_work
 
 
@@ -232,11 +253,12 @@ def _mostly(group: Group[Sighting], holds: Callable[[Sighting], bool]) -> bool:
 
 
 def _is_habit(group: Group[Sighting], core: list[str]) -> bool:
-    """Whether it is a routine request, or what conversations open with. "Never push to main" is neither."""
-    said = [one for one, _ in group.members]
+    """Whether it sets the agent to work, which is no sign of a mistake. "Never push to main" does not.
+
+    Either conversations open with it, or it names what the agent then did with git.
+    """
     if _mostly(group, _takes_a_stand):
         return False
-    routine = sum(group.total[word] for word in core if word in _VERSION_CONTROL)
-    return routine >= 0.75 * sum(group.total[word] for word in core) or all(
-        one.evidence.opens for one in said
-    )
+    if _mostly(group, lambda said: said.evidence.opens):
+        return True
+    return sum(not set(core).isdisjoint(said.evidence.git_words) for said, _ in group.members) > 1

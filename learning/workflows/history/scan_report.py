@@ -44,7 +44,7 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
     shown = recurring[:limit]
     singles = once
     if limit <= SHOWN:
-        singles = [item for item in once if not item.is_minor] or once
+        singles = [item for item in once if item.stands_alone]
     singles = singles[: min(limit - len(shown), max(SHOWN_ONCE, limit - SHOWN))]
 
     totals = f"Scanned {count(found.conversations, 'conversation')}: {count(found.signal_count, 'signal')}."

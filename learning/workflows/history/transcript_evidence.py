@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from learning.base.store import parse_json
 from learning.base.strings import clip, clip_middle, one_line
-from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolResult
+from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolCall, ToolResult
+from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript, skim, why_foreign
 from learning.signals.detect import Detector, is_own_skill
 from learning.signals.error_fixes import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
 from learning.text.inert import visible
-from learning.text.similarity import topic, unsigned
+from learning.text.similarity import VAGUE, topic, unsigned, weight
 from learning.workflows.history.habits import Watcher
 from learning.workflows.history.like_failures import (
     failure_keys,
@@ -31,6 +32,8 @@ _LONGEST_OUTPUT = 1_000_000
 _BEFORE = 200
 _PASTED = re.compile(r"```.*?(?:```|\Z)|\[REDACTED\]|\[….*?\]", re.S)
 _OPENING = 300  # characters; people make their point first, and paste afterwards
+# What git or gh was asked to do: the subcommand, and for gh all that comes before its first option.
+_GIT_TASK = re.compile(r"\bgit (?:-C \S+ )?([a-z-]+)|\bgh ((?:(?! -)[^|;&\n]){1,200})")
 _CHAT = frozenset(
     topic(
         """yeah yep yup hmm hm ah oh ohh alright cool great nice good fine maybe guess wonder bit go going
@@ -59,6 +62,8 @@ class Evidence(NamedTuple):
     misstep: bool = False  # a wrong path or pattern, which says something only if it comes back
     opens: bool = False  # the first turn of its conversation
     skipped: str = ""  # for a turn: the kinds of check that had not run since the last edit
+    answers: bool = False  # for a turn: the reply before it ended in a question
+    git_words: Sequence[str] = ()  # for a turn: those of its words that the agent then ran git or gh with
 
 
 class TranscriptEvidence(NamedTuple):
@@ -81,8 +86,10 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
     transcript = Transcript(path, loads=parse_json if context else skim, longest_line=LONGEST_LINE)
     detector = Detector()
     watcher = Watcher()
-    evidence = []
+    evidence: list[Evidence] = []
+    turn = None  # where the latest turn is in the evidence
     said = ""
+    has_asked = False
     begun = False
     first = last = None
     for event in _with_all_that_was_typed(transcript):
@@ -92,10 +99,18 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
             watcher.feed(event)
         if type(event) is ToolResult and len(event.text) > _LONGEST_OUTPUT:
             event.text = clip_middle(event.text, _LONGEST_OUTPUT)
+        if type(event) is ToolCall and turn is not None:
+            has_asked = False
+            evidence[turn] = _with_git_words(evidence[turn], ToolUse.of(event).script)
         if type(event) is AssistantText:
             said = event.text if context else ""
+            has_asked = has_asked or event.text.endswith(("?", "？"))
         elif type(event) is HumanTurn:
-            evidence += [_of_turn(signal, said, begun, watcher.skipped()) for signal in detector.feed(event)]
+            for signal in detector.feed(event):
+                found = _of_turn(signal, said, begun, watcher.skipped())
+                turn = len(evidence)
+                evidence.append(found._replace(answers=has_asked))
+            has_asked = False
             said = ""
             begun = True
         elif signals := detector.feed(event):
@@ -132,6 +147,15 @@ def _of_turn(signal: Signal, said: str, is_reply: bool, skipped: str = "") -> Ev
         before = said and ending(said)
     found = _evidence(signal, _plain(signal.text), prompt_topic(signal.text), before)
     return found._replace(opens=not is_reply, skipped=skipped)
+
+
+def _with_git_words(turn: Evidence, script: str) -> Evidence:
+    """Note which of a turn's words name what a later command asks of git, as "push" does `git push`."""
+    tasks = " ".join(git or gh for git, gh in _GIT_TASK.findall(script))
+    if not tasks:
+        return turn
+    named = {word for word in topic(tasks.replace("/", " ")) if word in turn.keys and weight(word) > VAGUE}
+    return turn._replace(git_words=sorted(named.union(turn.git_words)))
 
 
 def prompt_topic(text: str) -> list[str]:

@@ -11,6 +11,12 @@ def said(folder, text, **options):
     return talk
 
 
+def asked_for(folder, text, command, **options):
+    talk = said(folder, text, **options)
+    talk.bash(command)
+    return talk
+
+
 def mended(folder, failed, error, fix, **options):
     talk = Conversation(folder, **options)
     talk.ref = talk.bash(failed, error, failed=True)

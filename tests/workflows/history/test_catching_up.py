@@ -6,7 +6,7 @@ import pytest
 
 from learning.activity.backlog import open_backlog
 from tests.support.lessons import LESSON, propose
-from tests.workflows.history.talks import mended, said
+from tests.workflows.history.talks import asked_for, mended, said
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_a_new_prompt_stands_above_earlier_ones_like_it_and_both_can_be_cited(
 
 def test_routine_is_counted_and_a_rider_is_not(project, run, read_once):
     for text in ("commit and push", "Commit and push.", "ja, mach weiter", "commit, and sign it with gpg"):
-        said(project, text)
+        asked_for(project, text, "git commit -S -m x && git push")
     page = run("second")
     assert "acknowledgements: 3\ncommit and push (2); ja, mach weiter (1)\n" in page
     assert re.search(r"^\d+\. commit, and sign it with gpg", page, re.M)

@@ -16,7 +16,7 @@ from tests.support.plugin import git
 from tests.support.rollouts import CodexSession
 from tests.support.secrets import SECRETS, leaks, leaks_under
 from tests.support.transcripts import Conversation
-from tests.workflows.history.talks import mended, said
+from tests.workflows.history.talks import asked_for, mended, said
 
 
 def recurring(afterword, *args):
@@ -101,12 +101,12 @@ def test_words_with_no_cue_count_once_they_come_back(afterword, project):
     for text in (
         "hier bitte pnpm statt npm",
         "pnpm statt npm bitte",
-        "commit and push",
-        "commit and push",
         "yes",
         "yes",
     ):
         said(project, text)
+    for _ in range(2):
+        asked_for(project, "commit and push", "git commit -m x && git push")
     assert [(item["kind"], item["conversations"]) for item in recurring(afterword)] == [("remark", 2)]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.transcripts import Conversation
-from tests.workflows.history.talks import mended, said
+from tests.workflows.history.talks import asked_for, mended, said
 
 
 def recurring(afterword, *args):
@@ -81,12 +81,53 @@ def test_an_acknowledgement_in_any_language_is_no_item_and_a_terse_request_is(af
 
 
 def test_habitual_requests_are_listed_apart_and_a_rule_in_their_words_is_not(afterword, project):
-    for text in ("commit it", "ok, commit that", "never push to main", "don't push to main"):
-        said(project, text)
+    for text in ("commit it", "ok, commit that"):
+        asked_for(project, text, "git add . && git commit -m x")
+    for text in ("never push to main", "don't push to main"):
+        asked_for(project, text, "git push origin topic")
     found = afterword("scan", "--json").json
     assert ["main" in item["summary"] for item in found["recurring"]] == [True]
     assert [item["conversations"] for item in found["habitual"]] == [4, 2]  # each opens with "Add a page."
     assert "commit" in afterword("scan").out.partition("Habitual requests")[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "listed_in"),
+    [
+        ("stash the leftovers", "git -C web stash", "habitual"),
+        ("new comments came in", "gh api repos/a/b/pulls/1/comments --paginate", "habitual"),
+        ("stash the leftovers", "mv leftovers /tmp", "recurring"),
+        ("and the changelog?", "git add CHANGELOG.md && git commit -m 'Add the changelog'", "recurring"),
+    ],
+)
+def test_what_the_agent_did_next_shows_a_habit(afterword, project, text, command, listed_in):
+    for _ in range(3):
+        asked_for(project, text, command)
+    assert text in [item["summary"] for item in afterword("scan", "--json").json[listed_in]]
+
+
+@pytest.mark.parametrize(("reply", "is_listed"), [("Which do you want?", False), ("It is done.", True)])
+def test_an_answer_to_the_agent_is_not_something_said_again(afterword, project, reply, is_listed):
+    for _ in range(3):
+        talk = said(project, "ok")
+        talk.assistant(f"A queue or a thread would do.\n\n{reply}")
+        talk.user("the simpler variant")
+    assert bool(recurring(afterword)) is is_listed
+
+
+def test_a_pick_from_a_list_is_not_something_said_again(afterword, project):
+    for text in ("variant 2", "variant 3, then", "take variant 1."):
+        said(project, text)
+    assert recurring(afterword) == []
+
+
+def test_a_request_has_to_outlast_one_day_of_work(afterword, project):
+    said(project, "make the header blue", days_ago=9)
+    for _ in range(2):
+        said(project, "is there a migration?")
+    assert recurring(afterword) == []
+    said(project, "is there a migration?", days_ago=5)
+    assert [item["conversations"] for item in recurring(afterword)] == [3]
 
 
 def test_a_count_covers_only_the_fix_that_it_shows(afterword, project):
