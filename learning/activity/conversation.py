@@ -20,6 +20,7 @@ from learning.hosts.hook import HookCall
 # Parallel calls end together and queue for one lock. No verdict waits for those hooks, so they can.
 AFTER_A_CALL = 4.5
 _MAX_AGENTS = 20
+NO_DIGEST = "no-digest"  # the mark of a skill that is being loaded for something other than this conversation
 
 
 def session_name(session: str) -> str:
@@ -36,6 +37,11 @@ def mark(session: str, name: str) -> None:
     if session:
         ensure_home()
         write_private(session_file(session, name), b"")
+
+
+def unmark(session: str, name: str) -> None:
+    if is_marked(session, name):
+        os.remove(session_file(session, name))
 
 
 def is_marked(session: str, name: str) -> bool:

@@ -182,13 +182,16 @@ class Replay:
         if not self.conversations:
             return ["Replay: there is no past conversation to try it on."]
         lines = [self._summary()]
-        lines += [f"  {self._line(hit)}" for hit in self.examples()[:examples]]
+        shown = self.examples()[:examples]
+        lines += [f"  {self._line(hit)}" for hit in shown]
         if self.hits and self.guard.only_checks:
             lines.append(
                 "It speaks only when the check fails, and a transcript cannot tell how often that is."
             )
         hinted = sum(hit.is_hinted for hit in self.firings)
-        if said := self.asked_after - hinted:
+        said = self.asked_after - hinted
+        # An example says what followed it, so a count that the examples cover would only repeat them.
+        if said > sum(hit.asked_for and hit.outcome == "corrected" and self.forbids for hit in shown):
             lines.append(f"After {said:,} of those, you had to say it yourself.")
         if hinted:
             which = "more" if said else "of those"

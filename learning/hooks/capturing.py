@@ -23,7 +23,7 @@ from learning.signals.signals import Memory, Signal
 from learning.text.inert import visible
 
 REVIEW_SKILLS = ("aprende", "learn")
-_REVIEW_COMMANDS = ("afterword digest", "afterword propose")
+_REVIEW_COMMAND = "afterword digest"
 _QUOTED = 60  # characters
 _FRONTMATTER = 2000
 
@@ -52,14 +52,14 @@ def prompt(call: HookCall) -> None:
         return
     place = Place(call.prompt_id, "", call.session, call.cwd)
     command = slash_command(text)
-    if command in REVIEW_SKILLS:
+    if command in REVIEW_SKILLS and not is_about_other_things(text):
         mark(call.session, "reviewed")
     _observe(call, [Command(place, command) if command else HumanTurn(place, text)])
 
 
 def after_tool(call: HookCall) -> None:
-    # These commands record the review themselves, except when the sandbox keeps them out of our home.
-    if call.tool_use.script.startswith(_REVIEW_COMMANDS):
+    # The command records the review itself, except when the sandbox keeps it out of our home.
+    if call.tool_use.script.startswith(_REVIEW_COMMAND):
         mark(call.session, "reviewed")
     _observe(call, [call.tool_call, call.tool_result], _memory_written(call))
 
@@ -90,6 +90,11 @@ def slash_command(text: str) -> str:
     if first_word.startswith("/") and first_word.count("/") == 1:
         return first_word[1:].rpartition(":")[2]
     return ""
+
+
+def is_about_other_things(arguments: str) -> bool:
+    """Whether /aprende, given these, reads something other than this conversation."""
+    return not {"--review", "--rules", "--history"}.isdisjoint(arguments.split())
 
 
 def best_finding(session: str) -> Finding:

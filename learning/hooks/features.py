@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 
+from learning.activity.conversation import NO_DIGEST, mark, unmark
 from learning.base.home import home_path
 from learning.base.switches import is_on
 from learning.hooks import guards
@@ -22,6 +23,18 @@ def arrival(call: HookCall) -> None:
     from learning.hooks import starting
 
     starting.arrive(call)
+
+
+def skill_loading(call: HookCall) -> None:
+    """Tell the digest that /aprende inlines whether it is wanted. No skill can pass it arguments safely."""
+    from learning.hooks import capturing
+
+    if capturing.is_about_other_things(call.command_arguments):
+        mark(call.session, NO_DIGEST)
+
+
+def skill_loaded(call: HookCall) -> None:
+    unmark(call.session, NO_DIGEST)
 
 
 def capture(call: HookCall) -> None:
@@ -112,7 +125,18 @@ def listing(call: HookCall) -> None:
 
 STEPS: dict[str, tuple[Step, ...]] = {
     "SessionStart": (arrival, markers, guards.session_start, guards.prompt, launcher, inner, upkeep),
-    "UserPromptSubmit": (capture, reminders, guards.prompt, guards.new_turn, launcher, recall, voice, prose),
+    "UserPromptExpansion": (skill_loading,),
+    "UserPromptSubmit": (
+        skill_loaded,
+        capture,
+        reminders,
+        guards.prompt,
+        guards.new_turn,
+        launcher,
+        recall,
+        voice,
+        prose,
+    ),
     "PreToolUse": (guards.before_tool,),
     "PostToolUse": (capture, guards.after_tool, inner, prose, listing),
     "PostToolUseFailure": (capture, guards.after_tool, recall, listing),

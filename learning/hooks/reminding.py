@@ -12,7 +12,14 @@ from learning.activity.backlog import ENOUGH, Backlog, open_backlog
 from learning.activity.conversation import is_marked, mark
 from learning.base.home import project_state
 from learning.base.store import write_private
-from learning.hooks.capturing import REPEATED, REVIEW_SKILLS, Finding, best_finding, slash_command
+from learning.hooks.capturing import (
+    REPEATED,
+    REVIEW_SKILLS,
+    Finding,
+    best_finding,
+    is_about_other_things,
+    slash_command,
+)
 from learning.hosts.events import HumanTurn
 from learning.hosts.hook import HookCall
 
@@ -38,7 +45,7 @@ def prompt(call: HookCall) -> None:
             backlog.ignored = 0  # it answers the reminders, but nothing can be saved from what it reads
         elif command in REVIEW_SKILLS and "--history" in flags:
             backlog.read_history()
-        elif command in REVIEW_SKILLS:
+        elif command in REVIEW_SKILLS and not is_about_other_things(call.prompt):
             backlog.read_conversation(call.session)
         elif not command:
             backlog.add_prompt(call.session, time.time())

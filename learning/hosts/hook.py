@@ -57,6 +57,7 @@ class HookCall:
         self.transcript = self._text("transcript_path")
         self.agent_id = self._text("agent_id")  # of the subagent that the event is about
         self.source = self._text("source")  # of a start: startup, resume, fork, clear or compact
+        self.command_arguments = self._text("command_args")  # of a skill that is about to be loaded
         self.prompt_id = self._text("prompt_id")
         self.call_id = self._text("tool_use_id")
         self.error = self._text("error")

@@ -125,7 +125,7 @@ _PHRASES = {
 
 @dataclass(frozen=True)
 class Phrases:
-    language: str = "en"  # or es
+    language: str = "en"  # any but es gets English
 
     def __call__(self, key: str, *values: object) -> str:
         english, spanish = _PHRASES[key]

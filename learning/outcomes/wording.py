@@ -5,17 +5,26 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from learning.base.strings import count
-from learning.outcomes.assessment import Outcome, Report, Saying
+from learning.outcomes.assessment import Outcome, Period, Report, Saying
 from learning.outcomes.overrides import Override
+from learning.outcomes.tallies import GuardChange
 
 NO_LESSONS = "This project has no lessons yet. After a correction, run /aprende in Claude Code to save one."
 _DEEDS = ("blocked", "sent back", "put right", "asked", "reminded", "told", "overridden")
 DONE = "Since it was saved"
-SEARCHED = "Found by replaying transcripts"
+SEARCHED = "Mistakes that got through"
 _QUOTED = 3
 _SAVED = {"project": "Saved", "global": "Saved for all projects", "team": "Accepted from the repository"}
+
+
+class Entry(NamedTuple):
+    """One line of a lesson's story."""
+
+    time: float
+    words: str
 
 
 def report_lines(report: Report) -> Iterator[str]:
@@ -41,19 +50,13 @@ def report_lines(report: Report) -> Iterator[str]:
 def _lesson_lines(outcome: Outcome) -> Iterator[str]:
     yield f"{outcome.title}: {outcome.label}"
     yield f"  {repeats(outcome)}"
-    for saying in to_quote(outcome):
-        yield f"    {day(saying.time)}  {quoted(saying)}"
-    for override in outcome.overrides[-_QUOTED:]:
-        yield f"    {day(override.time)}  {overridden(override)}"
     yield f"  {outcome.reason} {outcome.advice}".rstrip()
+    for entry in story(outcome):
+        yield f"    {day(entry.time)}  {entry.words}"
     yield f"  {deeds_line(outcome)}"
-    before = f"{outcome.total('before'):,} before, in {count(outcome.before.conversations, 'conversation')}"
-    yield f"  {SEARCHED}: {before} · {outcome.total('after'):,} after, in {outcome.since.conversations:,}"
-    track = outcome.track
-    for name, tally in (("mistake", track.after), ("block", track.blocked)):
-        if marks := track.in_the_work(tally):
-            latest = max(marks)
-            yield f"  Latest {name}: {day(latest.time)}  {latest.example}".rstrip()
+    before = _mistakes(outcome.total("before"), outcome.before)
+    since = _mistakes(outcome.total("after"), outcome.since)
+    yield f"  {SEARCHED}: {before} before it was saved; {since} since."
     yield f"  Counts {outcome.counted_by}."
     yield f"  {origin(outcome)}"
 
@@ -90,12 +93,46 @@ def repeats(outcome: Outcome) -> str:
     return answer + "."
 
 
-def to_quote(outcome: Outcome) -> list[Saying]:
-    """The last time before the lesson, and the latest since."""
-    return [*outcome.said_before[-1:], *outcome.said_since[-_QUOTED:]]
+def story(outcome: Outcome) -> list[Entry]:
+    """What happened to a lesson, oldest first. Of each kind of thing, only the latest are told."""
+    track = outcome.track
+    entries = []
+    for saying in outcome.said_before[-1:]:
+        entries.append(Entry(saying.time, f"You said: {_quoted(saying)}"))
+    entries.append(Entry(track.saved, "The lesson was saved."))
+    for saying in outcome.said_since[-_QUOTED:]:
+        verb = "may have said" if saying.estimated else "said"
+        entries.append(Entry(saying.time, f"You {verb} it again: {_quoted(saying)}"))
+    for tally, words in (
+        (track.after, "The agent made the mistake again"),
+        (track.blocked, "The guard blocked a call"),
+        (track.sent_back, "The guard sent the agent back"),
+    ):
+        if marks := track.in_the_work(tally):
+            latest = max(marks)
+            sentence = words if len(marks) == 1 else f"{words} (the latest of {len(marks) + tally.older:,})"
+            sentence += f": `{latest.example}`" if latest.example else "."
+            entries.append(Entry(latest.time, sentence))
+    for override in outcome.overrides[-_QUOTED:]:
+        entries.append(Entry(override.time, overridden(override)))
+    for change in track.guard_changes[-_QUOTED:]:
+        entries.append(Entry(change.time, _changed(change)))
+    return sorted(entries, key=lambda entry: entry.time)
 
 
-def quoted(saying: Saying) -> str:
+def _changed(change: GuardChange) -> str:
+    if not change.guard:
+        return "Its guard was removed."
+    what = "An exception was added" if change.adds_exception else "Its guard was changed"
+    return f"{what}. The guard is now: {change.guard}."
+
+
+def _mistakes(total: int, period: Period) -> str:
+    number = f"{total:,}" if total else "none"
+    return f"{number} in {count(period.conversations, 'conversation')}"
+
+
+def _quoted(saying: Saying) -> str:
     if saying.estimated:
         return f"“{saying.words}” (estimate)"
     return f"“{saying.words}”"

@@ -117,13 +117,14 @@ def test_it_leads_with_the_users_words_and_marks_the_estimates(afterword, projec
     Conversation(project, days_ago=2).user("draft PR please")
     Conversation(project, days_ago=1).user("Draft an email to the supplier about the late invoice.")
 
-    title, summary, *quotes = afterword("report").out.split("\n")[2:7]
+    title, summary, _, *quotes = afterword("report").out.split("\n")[2:9]
     assert title == f"{DRAFTS}: still happening"
     assert summary == "  You said it again twice (1 estimated) since it was saved; you said it once before."
     assert [line.split(maxsplit=1)[1] for line in quotes] == [
-        "“not ready for review yet”",
-        "“Push, and open a draft PR.”",
-        "“draft PR please” (estimate)",
+        "You said: “not ready for review yet”",
+        "The lesson was saved.",
+        "You said it again: “Push, and open a draft PR.”",
+        "You may have said it again: “draft PR please” (estimate)",
     ]
     for path in Project.at(project).transcripts():
         path.unlink()

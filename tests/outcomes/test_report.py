@@ -38,11 +38,15 @@ def test_six_weeks_in_words(afterword, project):
     lines = afterword("report").out.split("\n")
     assert lines[0] == "4 lessons in shop: 1 still happening, 1 overridden, 1 held by its guard, 1 working."
     at = lines.index("Use pnpm in this repo: held by its guard")
-    done, searched, latest, method, origin = lines[at + 3 : at + 8]
+    saved, latest, done, searched, method, origin = lines[at + 3 : at + 9]
     assert lines[at + 1] == "  No repeat was found since it was saved."
     assert done == "  Since it was saved: blocked 4"
-    assert searched == "  Found by replaying transcripts: 11 before, in 15 conversations · 0 after, in 16"
-    assert latest.split()[:2] + latest.split()[3:] == ["Latest", "block:", "npm", "install"]
+    assert (
+        searched
+        == "  Mistakes that got through: 11 in 15 conversations before it was saved; none in 16 conversations since."
+    )
+    assert saved.endswith("  The lesson was saved.")
+    assert latest.endswith("  The guard blocked a call (the latest of 4): `npm install`")
     assert method == "  Counts calls that match its guard: the command `npm`."
     assert origin.endswith("as lesson_use-pnpm, from “no, this project uses pnpm”.")
 

@@ -1,5 +1,7 @@
 """From a saved guard to an override and an exception, as the user is told of it."""
 
+import re
+
 import pytest
 
 from learning.guards.engine import ASK_MARK
@@ -73,3 +75,19 @@ def test_saving_says_whether_the_guard_acts(afterword, project):
     other = {**LESSON, "title": "Never run yarn", "guard": {**NPM, "command": "yarn"}}
     said = save(afterword, other).out
     assert "Guards are off" in said and "now active" not in said
+
+
+def test_the_report_tells_it_in_dated_lines(afterword, project):
+    overridden(project)
+    afterword("lessons", "except", "pnpm", "--command", "npm publish")
+    text = afterword("report").out
+    assert re.findall(r"(?m)^    \d{4}-\d\d-\d\d  (.*)", text) == [
+        "The lesson was saved.",
+        "The guard blocked a call: `npm test`",
+        f"You allowed `{PUBLISH}`: “{FINE}”",
+        "An exception was added. The guard is now: "
+        "deny the command `npm`, except when the command is `npm publish`.",
+    ]
+    assert "got through: 1 in 1 conversation before it was saved; none in 1 conversation since." in text
+    afterword("lessons", "guard", "pnpm", "ask")
+    assert "Its guard was changed. The guard is now: ask" in afterword("report").out

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import click
 
+from learning.activity.conversation import NO_DIGEST, is_marked
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import new_draft_path
 from learning.evidence.numbered import saved_lines
-from learning.hosts.conversations import inside_client
+from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.project import Project
 from learning.workflows.aprende.conversation_digest import digest_of, render, render_turn
 
@@ -29,6 +30,9 @@ def command(transcript: Path | None, page: int, turn: int | None, as_json: bool)
 
     By default, the conversation that runs this; in a terminal, the project's latest.
     """
+    if is_marked(session_id(), NO_DIGEST):
+        emit(as_json, {}, "This run needs no digest of the conversation.")
+        return
     project = Project.here()
     digest = digest_of(project, transcript)
     draft = new_draft_path() if inside_client() else None

@@ -51,7 +51,8 @@ class Turn:
     text: str
     lead_in: str  # the end of what the model had said, or the question that it had asked
     time: str
-    signal: Signal | None  # None for a reply to one of afterword's own lists
+    signal: Signal | None  # None if it answers or quotes afterword, or the user typed none of it
+    is_reply: bool = False  # to an open question of afterword's
 
     @property
     def score(self) -> float:
@@ -162,6 +163,7 @@ def _follow(transcript: Transcript, digest: Digest) -> None:
     detector = Detector()
     said = ""
     for event in transcript:
+        was_asked = detector.memory.listed
         signals = detector.feed(event)
         digest.signals += [signal for signal in signals if signal.kind != "remark"]
         if isinstance(event, HumanTurn):
@@ -177,6 +179,7 @@ def _follow(transcript: Transcript, digest: Digest) -> None:
                     lead_in,
                     event.place.time,
                     signal,
+                    is_reply=was_asked and signal is None,
                 )
             )
             said = ""
@@ -243,9 +246,9 @@ def _turn_line(turn: Turn, limit: int) -> str:
     labels = []
     if turn.via != "prompt":
         labels.append(turn.via)
-    if signal is None:
+    if turn.is_reply:
         labels.append("a reply to afterword, not a lesson")
-    elif signal.score >= MEDIUM:
+    elif signal and signal.score >= MEDIUM:
         labels.append(f"{signal.kind}, {signal.confidence}")
         if signal.repeated:
             labels[-1] += ", said before"

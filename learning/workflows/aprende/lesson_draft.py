@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import fields, replace
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -98,9 +98,11 @@ def _fitting_its_category(candidate: Candidate) -> Candidate:
 
 
 def _language(value: object) -> str:
-    """The language of the list's frame: Spanish, or else English."""
+    """The code of the user's language, or "" if it is none. The list's frame is Spanish, or else English."""
     name = re.split("[-_]", fold(str(value)).strip())[0]
-    return "es" if name in ("es", "espanol", "spanish") else "en"
+    if name in ("espanol", "spanish"):
+        return "es"
+    return name if re.fullmatch("[a-z]{2}", name) else ""
 
 
 Drafted = Annotated[
@@ -115,7 +117,7 @@ class Draft(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     candidates: Annotated[list[Drafted], Field(max_length=500)]
-    language: Annotated[Literal["en", "es"], BeforeValidator(_language)] = "en"
+    language: Annotated[str, BeforeValidator(_language)] = ""
 
     @model_validator(mode="before")
     @classmethod

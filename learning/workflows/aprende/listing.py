@@ -12,6 +12,7 @@ from learning.lessons.phrases import Phrases
 from learning.text.inert import visible
 
 _COMFORTABLE = 9_000  # characters; the user has to read it, and a hook can show 10,000
+_INDENT = "\n      "
 
 
 @dataclass
@@ -58,7 +59,18 @@ def render_listing(rows: list[Row], notes: list[str], say: Phrases, source: str)
 
 def render_bare(rows: list[Row], notes: list[str], say: Phrases, source: str) -> str:
     """The list for the picker, which says itself how to answer."""
-    return "\n".join([_entries(rows, say, source), *notes])
+    entries = _alone(rows[0], say) if len(rows) == 1 else _entries(rows, say, source)
+    return "\n".join([entries, *notes])
+
+
+def _alone(row: Row, say: Phrases) -> str:
+    """The only candidate. It needs no number or column, and its confidence matters only if it is in doubt."""
+    candidate = row.candidate
+    heading = f"[{candidate.category}] {candidate.title}"
+    if candidate.confidence != "high":
+        heading += f"  ({say(candidate.confidence)})"
+    lines = [heading + _flags(row, say), candidate.rationale, *_particulars(row, say, 3)]
+    return "\n".join(filter(None, lines)).replace(_INDENT, "\n")
 
 
 def _entries(rows: list[Row], say: Phrases, source: str) -> str:
@@ -74,12 +86,21 @@ def _entries(rows: list[Row], say: Phrases, source: str) -> str:
 def _entry(number: int, row: Row, say: Phrases, examples: int) -> str:
     candidate = row.candidate
     line = f"{number:2}. {f'[{candidate.category}]':13} {candidate.summary}  ({say(candidate.confidence)})"
+    return _INDENT.join([line + _flags(row, say), *_particulars(row, say, examples)])
+
+
+def _flags(row: Row, say: Phrases) -> str:
+    flags = ""
     if row.overlaps:
-        line += f"  [{say('overlaps', row.overlaps)}]"
+        flags += f"  [{say('overlaps', row.overlaps)}]"
     if row.declined_before:
-        line += f"  [{say('declined')}]"
-    lines = [line, *_grounds(row, say), candidate.guard_sentence(say), *_replay_lines(row, examples)]
-    return "\n      ".join(filter(None, [*lines, *_details(row, say)]))
+        flags += f"  [{say('declined')}]"
+    return flags
+
+
+def _particulars(row: Row, say: Phrases, examples: int) -> list[str]:
+    lines = [*_grounds(row, say), row.candidate.guard_sentence(say), *_replay_lines(row, examples)]
+    return list(filter(None, [*lines, *_details(row, say)]))
 
 
 def _grounds(row: Row, say: Phrases) -> list[str]:

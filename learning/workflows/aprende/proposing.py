@@ -53,12 +53,13 @@ class Proposal:
     rows: list[Row] = field(default_factory=list)
     left_out: int = 0
     diff: str = ""
+    language: str = ""  # as the draft gives it
 
     def next_step(self) -> str:
         """What to do with the list, for the model or for a user at a terminal."""
         if not self.plan:
             return "Dry run: nothing will be saved." if self.rows else ""
-        return next_step(self.plan)
+        return next_step(self.plan, language=self.language)
 
     def as_json(self) -> dict[str, object]:
         candidates = [
@@ -91,13 +92,14 @@ def propose(
     `sources` are what the draft's numbers stand for, if not those that this conversation last read.
     """
     say = Phrases(draft.language)
-    mark(session_id(), "reviewed")
-    if not dry_run:
+    of_rules = bool(draft.candidates) and all(each.rule_quote and not each.cites for each in draft.candidates)
+    if not of_rules:
+        mark(session_id(), "reviewed")
+    if not (of_rules or dry_run):
         with suppress(OSError), open_backlog(project.root) as backlog:  # the sandbox may keep us out
             backlog.read_conversation(session_id())
     if not draft.candidates:
         return Proposal(None, say("found none"))
-    of_rules = all(drafted.rule_quote and not drafted.cites for drafted in draft.candidates)
     if sources is None:
         sources = _last_read(draft, project, of_rules=of_rules)
     improved = improve(grounded(draft.candidates, sources, project, say), project, say)
@@ -131,7 +133,7 @@ def propose(
     items = [_item(row.candidate, say) for row in rows]
     bare = render_bare(rows, notes, say, source)
     plan = KIND.save(project, items, run, label="/aprende", listing=listing, bare_listing=bare)
-    return Proposal(plan, listing, rows, left_out)
+    return Proposal(plan, listing, rows, left_out, language=draft.language)
 
 
 def _last_read(draft: Draft, project: Project, *, of_rules: bool) -> Sources:
