@@ -41,9 +41,9 @@ def test_six_weeks_in_words(afterword, project):
     saved, latest, done, searched, method, origin = lines[at + 3 : at + 9]
     assert lines[at + 1] == "  No repeat was found since it was saved."
     assert done == "  Since it was saved: blocked 4"
-    assert (
-        searched
-        == "  Mistakes that got through: 11 in 15 conversations before it was saved; none in 16 conversations since."
+    assert searched == (
+        "  Mistakes that got through: 11 in 15 conversations before it was saved; "
+        "none in 16 conversations since."
     )
     assert saved.endswith("  The lesson was saved.")
     assert latest.endswith("  The guard blocked a call (the latest of 4): `npm install`")
