@@ -1,7 +1,6 @@
 """Follow docs/tutorial.md in the real client: run its commands, type its prompts, and find its output."""
 
 import json
-import os
 import re
 import subprocess
 
@@ -39,16 +38,10 @@ def assert_shows(output, shown):
     assert [line for line in lines_of(shown) if line not in lines_of(output)] == [], output
 
 
-def run(host, script, folder, typed=""):
-    """Run a script at a terminal, where the user types `typed`."""
-    keyboard, terminal = os.openpty()
-    with open(keyboard, "wb", buffering=0) as keys, open(terminal, "rb") as stdin:
-        keys.write(f"{typed}\n".encode())
-        done = subprocess.run(
-            ["sh", "-ec", script], cwd=folder, env=host.env, stdin=stdin, capture_output=True, text=True
-        )
+def run(host, script, folder):
+    done = subprocess.run(["sh", "-ec", script], cwd=folder, env=host.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    return done.stdout + done.stderr
+    return done.stdout
 
 
 def turn(terminal, prompt, *script, until):
@@ -62,10 +55,9 @@ def test_the_tutorial(host):
     host.env["PATH"] += f":{host.home}/.local/bin"
     install, make_project = blocks("sh")
     request, correction, aprende, later_request = re.findall(r"^> (.*)", PAGE, re.M)
-    offers, picker, sent_back = (text for text in blocks("text") if not text.startswith(">"))
+    installed, picker, sent_back = (text for text in blocks("text") if not text.startswith(">"))
 
-    answer = re.search(r"Answer `(.+?)`", PAGE)[1]
-    assert_shows(run(host, install, publish(host.home / "clone"), typed=answer), offers)
+    assert_shows(run(host, install, publish(host.home / "clone")), installed)
     assert not (host.config / "rules").exists(), "the rule for markers leads to saves without a question"
     run(host, make_project, host.home)
     host.project = host.home / "shop"
