@@ -40,7 +40,7 @@ def test_after_setup_everything_is_in_order(afterword, project):
     afterword("setup", "--select", "all")
     done = afterword("doctor")
     assert (done.code, {line[0] for line in done.out.splitlines()}) == (0, {"✓"}), done.out
-    assert "6 hooks" in done.out
+    assert "7 hooks" in done.out
 
 
 def test_it_leaves_no_trace(doctor, home):

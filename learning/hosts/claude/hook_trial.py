@@ -26,6 +26,7 @@ _PAYLOADS: dict[str, dict[str, object]] = {
     "PreToolUse": _CALL,  # first, since a start tells the launcher that no guard here looks at it
     "SessionStart": {"source": "startup"},
     "PostToolUseFailure": {**_CALL, "error": "Exit code 1\nnpm error Missing script", "is_interrupt": False},
+    "UserPromptExpansion": {"command_name": "afterword:aprende", "command_args": "--review"},
     "UserPromptSubmit": {"prompt": "no, this project uses pnpm"},
     "PostToolUse": {
         "tool_name": "Bash",
