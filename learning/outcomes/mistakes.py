@@ -21,7 +21,7 @@ from learning.signals.command_fixes import RIVALS
 from learning.signals.cues import read
 from learning.signals.scripts import is_own, subject_of
 from learning.signals.signals import MEDIUM
-from learning.text.similarity import Rarity, Topic, cosine, length, topic
+from learning.text.similarity import VAGUE, Rarity, Topic, cosine, length, topic, weight
 from learning.text.words import split_words
 
 BY_WORDS = "your corrections in like words"
@@ -183,6 +183,8 @@ class Turns:
         shares |= dict.fromkeys(origin & lesson.stems, _IN_BOTH)
         wanted = {word: share * self._rarity.of(word) for word, share in shares.items()}
 
+        occasion = self._occasion(lesson)
+
         def likeness(words: Iterable[str]) -> float:
             return cosine(wanted, self._rarity.vector(words))
 
@@ -194,9 +196,20 @@ class Turns:
             if (likeness(best.stems) + likeness(self._words[number])) / 2 < _ALIKE or lesson.opposes(best):
                 continue
             common = best.stems.intersection(wanted)
+            if common <= occasion and not best.refused and read(self._texts[number]).score < MEDIUM:
+                continue
             if shared[number] > 1 or self._is_more_than_a_mention(number, best.stems, common):
                 found.append(number)
         return found
+
+    def _occasion(self, lesson: Topic) -> set[str]:
+        """The words of a prohibition, less its rarest.
+
+        They name work that the user goes on asking for: "commit this" is no repeat of "Do not amend commits".
+        """
+        forbidden = sorted(word for word in lesson.refused if weight(word) > VAGUE)
+        rarest = max(map(self._rarity.of, forbidden), default=0)
+        return {word for word in forbidden if self._rarity.of(word) < rarest}
 
     def _is_more_than_a_mention(self, number: int, sentence: Iterable[str], word: Iterable[str]) -> bool:
         """Whether one shared word is enough: the sentence says little else, or the turn is a correction."""

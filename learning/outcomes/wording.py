@@ -97,7 +97,8 @@ def story(outcome: Outcome) -> list[Entry]:
     """What happened to a lesson, oldest first. Of each kind of thing, only the latest are told."""
     track = outcome.track
     entries = []
-    for saying in outcome.said_before[-1:]:
+    judged = [saying for saying in outcome.said_before if not saying.estimated]
+    for saying in (judged or outcome.said_before)[-1:]:
         entries.append(Entry(saying.time, f"You said: {_quoted(saying)}"))
     entries.append(Entry(track.saved, "The lesson was saved."))
     for saying in outcome.said_since[-_QUOTED:]:

@@ -163,3 +163,23 @@ def test_a_reinforced_prose_rule_is_reported(afterword, project):
     judged(project, "utilise → use", 1, lesson="prose:Plain words")
     assert "Plain words: a writing rule that you applied by hand once\n" in afterword("report").out
     assert afterword("report", "--json").json["prose_rules"][0]["repeats"][0]["words"] == "utilise → use"
+
+
+def test_asking_for_the_work_is_no_repeat_of_a_ban_on_one_way_to_do_it(project, reported):
+    for days_ago in range(10, 16):
+        Conversation(project, days_ago=days_ago).user("commit this")
+    save_lesson(project, NAME, "Do not amend commits", source="please don't amend commits", days_ago=5)
+    Conversation(project, days_ago=3).user("commit this")
+    Conversation(project, days_ago=2).user("why the amend?")
+    (repeats,) = reported("repeats")
+    assert repeats["before"] == []
+    assert [each["words"] for each in repeats["after"]] == ["why the amend?"]
+
+
+def test_the_story_opens_with_what_was_surely_said_and_not_a_later_estimate(afterword, project):
+    judged(project, "not ready for review yet", 9)
+    Conversation(project, days_ago=7).user("draft PR please")
+    save_lesson(project, NAME, DRAFTS, source="make it a draft PR", days_ago=5)
+    shown = afterword("report").out
+    assert "twice (1 estimated) before" in shown
+    assert "You said: “not ready for review yet”" in shown
