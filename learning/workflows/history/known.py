@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from learning.base.strings import one_line
 from learning.consent.declined import read_declined
+from learning.documents.lessons import read_lessons
 from learning.documents.statements import instruction_statements, memory_statements
 from learning.hosts.access import Access
 from learning.hosts.events import Kind, kind_of
 from learning.hosts.project import Project
+from learning.outcomes.repeats import read_repeats
 from learning.signals.scripts import Script, action
 from learning.text.inert import visible
 from learning.text.similarity import RARE, VAGUE, Topic, closest, topic, weight
@@ -38,10 +40,32 @@ class Known:
 
     def covering(self, item: HistoryItem) -> str:
         """The name of what is saved about this, or ""."""
-        name = self.lesson_on(_gist(item), item.projects)
+        name = self._lesson_citing(item) or self.lesson_on(_gist(item), item.projects)
         if name and self.cause(item).startswith(f"{name}: "):
             return ""  # that file asks for what fails
         return name
+
+    def _lesson_citing(self, item: HistoryItem) -> str:
+        """The lesson that was drawn from these very turns, whatever its words.
+
+        One turn among several is too little, since a prompt can be about two things.
+        """
+        cited = Counter(name for ref in item.refs for name in self._citing.get(ref, ()))
+        for name, turns in cited.most_common(1):
+            if turns > 1 or turns == len(item.refs):
+                return one_line(visible(name))
+        return ""
+
+    @cached_property
+    def _citing(self) -> dict[str, list[str]]:
+        """The active lessons that each turn was judged to say, by its ref."""
+        repeats = read_repeats(self.project)
+        citing = defaultdict(list)
+        for lesson in read_lessons(self.project):
+            if lesson.active:
+                for repeat in repeats.get(lesson.name, ()):
+                    citing[repeat.ref].append(lesson.name)
+        return citing
 
     def cause(self, item: HistoryItem) -> str:
         """The instruction that asks for the very thing that fails, after its file's name; or ""."""

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from learning.hosts import transcript
+from learning.hosts.project import Project
+from learning.outcomes.repeats import record_repeat
 from learning.workflows.history import scanning, transcript_evidence
 from learning.workflows.history.transcript_evidence import read_transcript
 from tests.support.plugin import git
@@ -54,6 +56,21 @@ def test_an_item_has_its_count_quote_fix_place_and_lesson(afterword, project):
     assert lines[8].endswith(latest.path.name)
     assert lines[9] == "    lesson: none yet"
     assert lines[-1].startswith("Next: in Claude Code, run `/aprende --history`")
+
+
+@pytest.mark.parametrize(("cited", "lesson"), [(1, None), (2, "lesson_respect-the-lockfile")])
+def test_a_lesson_covers_the_turns_that_it_cites_whatever_its_words(
+    afterword, project, tmp_path, cited, lesson
+):
+    said(project, "no, use pnpm, not npm")
+    said(project, "stop using npm, we are on pnpm")
+    decide(afterword, tmp_path, "all", "Respect the lockfile")
+    name = "lesson_respect-the-lockfile"
+    for ref in recurring(afterword)[0]["refs"][:cited]:
+        record_repeat(Project.at(project), name, ref=ref, time=1.0, conversation=ref, words="pnpm")
+    assert recurring(afterword)[0]["covered_by"] == lesson
+    assert afterword("lessons", "retire", name).code == 0
+    assert recurring(afterword)[0]["covered_by"] is None
 
 
 def test_json_has_every_signal_and_the_refs_of_each_item(afterword, project):
