@@ -284,14 +284,15 @@ def total_rate(replays: Sequence[Replay]) -> float:
 
 def total_lines(replays: Sequence[Replay]) -> list[str]:
     """What several guards cost together. Each may be quiet enough, and all of them still nag."""
-    replays = [replay for replay in replays if not replay.guard.only_checks]
-    firings = sum(len(replay.firings) for replay in replays)
-    if len(replays) < 2 or firings < FEW or not replays[0].prompts:
+    counted = [replay for replay in replays if not replay.guard.only_checks]
+    firings = sum(len(replay.firings) for replay in counted)
+    if len(counted) < 2 or firings < FEW or not counted[0].prompts:
         return []
-    rate = total_rate(replays)
-    total = (
-        f"these {len(replays)} guards would have spoken {firings:,} times: {rate:.0f} for each 100 prompts."
-    )
+    rate = total_rate(counted)
+    guards = f"these {len(counted)} guards"
+    if len(counted) < len(replays):
+        guards = f"the {len(counted)} guards that do not wait for a check to fail"
+    total = f"{guards} would have spoken {firings:,} times: {rate:.0f} for each 100 prompts."
     if rate > NAGGING:
         return [f"Warning: together, {total} Above {NAGGING}, they nag, so narrow the noisiest."]
     return [f"Together, {total}"]

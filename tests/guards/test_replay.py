@@ -260,6 +260,9 @@ def test_guards_that_are_each_quiet_enough_may_nag_together(afterword, project):
     drafted = [{**LESSON, "guard": NPM}, {**LESSON, "title": "Lint first", "guard": LINT}]
     warning = "Warning: together, these 2 guards would have spoken 6 times: 30 for each 100 prompts."
     assert warning in propose(afterword, *drafted)["listing"]
+    check = {"at": "finish", "changed": "*.go", "check": "make test", "action": "deny"}
+    with_a_check = propose(afterword, *drafted, {**LESSON, "title": "Leave it green", "guard": check})
+    assert "the 2 guards that do not wait for a check to fail would have spoken 6" in with_a_check["listing"]
     save(afterword, *drafted)
     assert warning in afterword("guard", "test").out
     assert warning in afterword("review").out
