@@ -44,6 +44,8 @@ class Terminal:
         return self._tmux("capture-pane", "-p", "-S", f"-{history}")
 
     def keys(self, *keys: str) -> None:
+        if "to cancel" in self.screen(history=0):
+            time.sleep(1.5)  # a dialog that has just opened ignores keys, lest typing answer it
         self._tmux("send-keys", *keys)
         time.sleep(0.4)
 
