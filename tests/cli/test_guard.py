@@ -24,6 +24,10 @@ def test_list_shows_each_guard_and_each_problem_and_loads_them(afterword, memory
     assert before("npm i").decision == "deny"
 
 
+def test_by_itself_it_lists(afterword, memory):
+    assert "lesson_use-pnpm: deny the command `npm`" in afterword("guard").out
+
+
 def test_list_with_no_guards_says_how_to_get_one(afterword, project):
     assert "/aprende" in afterword("guard", "list").out
 

@@ -35,6 +35,11 @@ def index():
     return (Project.here().memory / "MEMORY.md").read_text()
 
 
+def test_by_itself_it_lists(lessons):
+    assert LESSON["title"] in lessons().out
+    assert lessons().out == lessons("list").out
+
+
 def test_list(lessons):
     _, listed = lessons("list", "--json").json["lessons"]
     assert {key: listed[key] for key in ("name", "title", "status", "scope", "guard")} == {

@@ -39,9 +39,12 @@ _TODAYS_TRANSCRIPTS = 20 * 1024 * 1024
 _project_option = click.option("--project", "only_here", is_flag=True, help="For this project alone.")
 
 
-@click.group()
-def command() -> None:
+@click.group(invoke_without_command=True)
+@click.pass_context
+def command(context: click.Context) -> None:
     """See, try out and pause the guards on your lessons."""
+    if not context.invoked_subcommand:
+        context.invoke(list_guards, as_json=False)
 
 
 @command.command("list")

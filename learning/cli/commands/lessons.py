@@ -34,13 +34,16 @@ from learning.text.inert import as_typed, visible
 _lesson_argument = click.argument("words", metavar="LESSON", nargs=-1, required=True)
 
 
-@click.group()
-def command() -> None:
+@click.group(invoke_without_command=True)
+@click.pass_context
+def command(context: click.Context) -> None:
     """See and change your lessons.
 
     LESSON is a lesson's name, or words that fit only one title. In a terminal a change is made at once, and
     `afterword undo` takes it back. Inside Claude Code it waits for your yes.
     """
+    if not context.invoked_subcommand:
+        context.invoke(list_lessons, as_json=False)
 
 
 @command.command("list")
