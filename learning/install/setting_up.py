@@ -6,6 +6,7 @@ An item holds only the name of an offer, so that a plan cannot smuggle in a rule
 from __future__ import annotations
 
 import os
+import textwrap
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -83,11 +84,17 @@ def _plan(label: str, project: Project, listed: list[Offer], *, remove: bool) ->
         is_usual = not (remove or offer.is_optional)
         detail = f"Optional. {offer.detail}" if offer.is_optional else offer.detail
         items.append(Item(offer.title, Named(offer.name), detail=detail, on_yes=is_usual))
-        lines += [f"{number}. {offer.title}", f"   {detail}"]
+        lines += [f"{number}. {offer.title}", _indented(detail)]
     listing = "\n".join([*lines, "", _how_to_reply(items)])
     return KIND.save(
         project, items, Direction(remove), label=label, listing=listing, command=APPLY, editable=False
     )
+
+
+def _indented(detail: str) -> str:
+    """Fitted to a narrow terminal, which would break it in the middle of a word. A path stays whole."""
+    lines = textwrap.wrap(detail, width=76, break_long_words=False, break_on_hyphens=False)
+    return textwrap.indent("\n".join(lines), "   ")
 
 
 def _how_to_reply(items: list[Item[Named]]) -> str:

@@ -46,6 +46,13 @@ def user_files(*folders):
     return {path: path.read_bytes() for path in files if ".afterword" not in path.parts}
 
 
+def test_the_offers_fit_a_narrow_terminal(afterword, project):
+    shown = afterword("setup", input="none\n")
+    details = [line for line in (shown.out + shown.err).splitlines() if line.startswith("   ")]
+    assert len(details) > len(EVERYTHING)
+    assert all(len(line) < 80 or len(line.split()) == 1 for line in details)
+
+
 def test_only_what_is_chosen_is_done(afterword, home, settings):
     done = afterword("setup", input="3\n")
     assert "3. Run the afterword command outside the sandbox" in done.err
