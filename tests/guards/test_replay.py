@@ -1,14 +1,18 @@
+import re
 import shutil
 import time
 
 import pytest
 
+from learning.consent.drafts import load_draft
 from learning.guards import replay as replay_module
 from learning.guards.language import parse_guard
 from learning.guards.messages import DENIAL
 from learning.guards.replay import Taught, replay, replay_lessons
 from learning.hosts.project import Project
-from tests.support.lessons import LESSON, propose, save
+from learning.workflows.aprende import proposing
+from learning.workflows.aprende.lesson_draft import Draft
+from tests.support.lessons import LESSON, draft, propose, save
 from tests.support.transcripts import Conversation
 
 NPM = {"command": "npm", "action": "deny"}
@@ -247,6 +251,17 @@ def test_no_hit_is_put_down_to_a_misfit_or_to_prevention(project):
     past.user("No, that's wrong, use pnpm.")
     assert "preventive" in in_its_lesson(project, NPM, "Use pnpm").lines()[-1]
     assert "misses the very mistake" in in_its_lesson(project, NPM, "Use pnpm", "use pnpm").lines()[-1]
+
+
+def test_the_picker_has_one_example_for_each_of_several_guards(project):
+    past = Conversation(project)
+    past.user("Go on.")
+    for command in ("npm ci", "npm test", "npm audit"):
+        past.bash(command)
+    drafted = [{**LESSON, "guard": NPM}, {**LESSON, "title": "Sign every commit"}]
+    plan = proposing.propose(load_draft(draft(*drafted), Draft), Project.at(project)).plan
+    assert len(re.findall(r"\d  npm ", plan.listing)) == 3
+    assert len(re.findall(r"\d  npm ", plan.bare_listing)) == 1
 
 
 def test_guards_that_are_each_quiet_enough_may_nag_together(afterword, project):

@@ -59,8 +59,10 @@ def render_listing(rows: list[Row], notes: list[str], say: Phrases, source: str)
 
 def render_bare(rows: list[Row], notes: list[str], say: Phrases, source: str) -> str:
     """The list for the picker, which says itself how to answer."""
-    entries = _alone(rows[0], say) if len(rows) == 1 else _entries(rows, say, source)
-    return "\n".join([entries, *notes])
+    if len(rows) == 1:
+        return "\n".join([_alone(rows[0], say), *notes])
+    # One example each, since the best candidates come first, and are the first to scroll away.
+    return "\n".join([_entries(rows, say, source, most_examples=1), *notes])
 
 
 def _alone(row: Row, say: Phrases) -> str:
@@ -73,9 +75,9 @@ def _alone(row: Row, say: Phrases) -> str:
     return "\n".join(filter(None, lines)).replace(_INDENT, "\n")
 
 
-def _entries(rows: list[Row], say: Phrases, source: str) -> str:
+def _entries(rows: list[Row], say: Phrases, source: str, most_examples: int = 3) -> str:
     """With fewer examples if they would be too long."""
-    for examples in (3, 1, 0):
+    for examples in range(most_examples, -1, -1):
         entries = [_entry(number, row, say, examples) for number, row in enumerate(rows, 1)]
         if size_of(*entries) <= _COMFORTABLE:
             break
