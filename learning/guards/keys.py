@@ -117,7 +117,7 @@ KEYS = (
     Key("path", Role.UNLESS, Form.PATH, _FIXTURES, "the file is {}", "el archivo sea {}"),
     Key("text", Role.UNLESS, Form.TEXT, _ATLAS, "it holds {}", "contenga {}"),
     Key("branch", Role.UNLESS, Form.BRANCH, _TOPIC, "the branch is {}", "la rama sea {}"),
-    Key("prompt", Role.UNLESS, Form.PHRASE, _RELEASE, "you have just said {}", "acabes de decir {}"),
+    Key("prompt", Role.UNLESS, Form.PHRASE, _RELEASE, "the last prompt says {}", "el último mensaje diga {}"),
 
     Key("ran", Role.NEEDS, Form.COMMAND, _LINT, "{} has run", "se haya ejecutado {}",
         to_do="run {} successfully"),

@@ -60,7 +60,7 @@ def test_an_override_becomes_an_exception_for_one_message_and_one_key(
         say("SECOND END"),
     )
     screen = terminal.wait_for("enter to select")
-    assert f"except when you have just said `{phrase}`" in screen
+    assert f"except when the last prompt says `{phrase}`" in screen
     assert "It would no longer stop:" in screen
     terminal.keys("Enter")
     terminal.wait_for("SECOND END")

@@ -219,4 +219,4 @@ def test_an_exception_by_prompt_goes_beside_one_of_any_other_kind(afterword, pnp
     afterword("lessons", "except", "pnpm", "--prompt", "use npm")
     afterword("lessons", "except", "pnpm", "--command", "npm audit")
     assert guard()["unless"] == {"command": ["npm view", "npm audit"], "prompt": "use npm"}
-    assert "`npm audit`, or when you have just said `use npm`" in afterword("guard", "list").out
+    assert "`npm audit`, or when the last prompt says `use npm`" in afterword("guard", "list").out
