@@ -91,13 +91,21 @@ def propose(
 
     `sources` are what the draft's numbers stand for, if not those that this conversation last read.
     """
-    say = Phrases(draft.language)
     of_rules = bool(draft.candidates) and all(each.rule_quote and not each.cites for each in draft.candidates)
     if not of_rules:
         mark(session_id(), "reviewed")
+    proposal = _proposal(draft, project, sources, of_rules=of_rules, portable=portable, dry_run=dry_run)
+    # Last, so that a run which fails leaves its prompts to be offered again.
     if not (of_rules or dry_run):
         with suppress(OSError), open_backlog(project.root) as backlog:  # the sandbox may keep us out
             backlog.read_conversation(session_id())
+    return proposal
+
+
+def _proposal(
+    draft: Draft, project: Project, sources: Sources | None, *, of_rules: bool, portable: bool, dry_run: bool
+) -> Proposal:
+    say = Phrases(draft.language)
     if not draft.candidates:
         return Proposal(None, say("found none"))
     if sources is None:
