@@ -427,14 +427,14 @@ STORIES = {
         run git commit -> blocked
         """,
     ),
-    "their words excuse only what the rest of the exception fits": (
+    "their words are an exception by themselves, and the other keys still are one": (
         "{command: git push, unless: {prompt: hotfix, command: git push origin}, action: deny}",
         """
         prompt Push the hotfix.
+        run git push upstream main
+        prompt Now the docs.
         run git push origin main
         run git push upstream main -> blocked
-        prompt Now the docs.
-        run git push origin main -> blocked
         """,
     ),
     "assignments, and runners for a need only": (
