@@ -96,7 +96,7 @@ def propose(
         mark(session_id(), "reviewed")
     proposal = _proposal(draft, project, sources, of_rules=of_rules, portable=portable, dry_run=dry_run)
     # Last, so that a run which fails leaves its prompts to be offered again.
-    if not (of_rules or dry_run):
+    if session_id() and not (of_rules or dry_run):
         with suppress(OSError), open_backlog(project.root) as backlog:  # the sandbox may keep us out
             backlog.read_conversation(session_id())
     return proposal
