@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, NamedTuple, Optional
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
@@ -41,7 +41,7 @@ def _numbers(value: object) -> object:
 Word = _tidied(lambda text: text.strip().lower().replace("_", "-"))
 Line = Annotated[str, _tidied(lambda text: one_line(visible(text)))]
 Lines = Annotated[list[Line], BeforeValidator(_list)]
-Text = Annotated[str, AfterValidator(str.strip)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Passage = Annotated[str, _tidied(lambda text: visible(text).strip())]
 Numbers = Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(_numbers)]
 Scope = Literal["project", "global"]

@@ -151,6 +151,6 @@ def files_in(references: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(match[1] for match in matches if match and ".." not in match[1].split("/")))
 
 
-def is_gone(file: str, checkout: Path | None) -> bool:
+def is_gone(file: str, checkout: Optional[Path]) -> bool:
     """Whether a file is missing. A bare name could be in any folder, so only a path can be."""
     return checkout is not None and "/" in file and not os.path.lexists(checkout / file)
