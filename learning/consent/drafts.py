@@ -96,6 +96,11 @@ def _unfenced(text: str) -> str:
     return "\n".join(["", *lines[1:-1]]) if lines[0].startswith("```") and lines[-1] == "```" else text
 
 
+def as_list(value: object) -> object:
+    """Read a lone string as a list of one."""
+    return [value] if isinstance(value, str) else value
+
+
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """An `object_pairs_hook` that refuses a repeated key, since readers disagree on which one wins."""
     mapping: dict[str, Any] = {}

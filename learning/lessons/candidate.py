@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.changes.workspace import Workspace
+from learning.consent.drafts import as_list
 from learning.documents.learned import Learned
 from learning.guards.checks import notices
 from learning.guards.keys import Guard
@@ -27,11 +28,6 @@ def _tidied(tidy: Callable[[str], str]) -> BeforeValidator:
     return BeforeValidator(lambda value: tidy(value) if isinstance(value, str) else value)
 
 
-def _list(value: object) -> object:
-    """Read a lone string as a list of one."""
-    return [value] if isinstance(value, str) else value
-
-
 def _numbers(value: object) -> object:
     """Read `12`, `12, 40` and `[#12]` as lists of numbers too."""
     text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
@@ -40,7 +36,7 @@ def _numbers(value: object) -> object:
 
 Word = _tidied(lambda text: text.strip().lower().replace("_", "-"))
 Line = Annotated[str, _tidied(lambda text: one_line(visible(text)))]
-Lines = Annotated[list[Line], BeforeValidator(_list)]
+Lines = Annotated[list[Line], BeforeValidator(as_list)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Passage = Annotated[str, _tidied(lambda text: visible(text).strip())]
 Numbers = Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(_numbers)]

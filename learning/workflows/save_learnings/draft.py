@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from learning.base.strings import one_line
+from learning.consent.drafts import as_list
 from learning.markers.comments import MAX_BODY, MAX_TOPIC, is_topic
 from learning.secrets.redact import redact
 from learning.text.inert import as_written
@@ -36,10 +37,6 @@ def _client_name(name: str) -> str:
 
 def _rule_line(text: str) -> str:
     return as_written(one_line(text))
-
-
-def _list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
 
 
 AGENT_NAME = r"\w[\w.-]{0,79}"
@@ -104,7 +101,7 @@ class GuardedRule(NewRule):
     """For `afterword rule`, which also makes a lesson that holds the guard."""
 
     guard: Union[dict[str, Any], list[dict[str, Any]], None] = None
-    applies_when: Annotated[list[Text], BeforeValidator(_list), Field(max_length=20)] = []
+    applies_when: Annotated[list[Text], BeforeValidator(as_list), Field(max_length=20)] = []
 
 
 class NewOwner(_Strict):
