@@ -14,7 +14,8 @@ from typing import NamedTuple
 from learning.base.dates import parse_time
 from learning.base.strings import clip, one_line
 from learning.guards.engine import ASK_MARK, PUT_RIGHT, SPOKEN, Engine, Verdict
-from learning.guards.firings import Hindsight, Hit, Replay, landmarks, outcome_of
+from learning.guards.firings import Hit, Replay
+from learning.guards.hindsight import Hindsight, landmarks, outcome_of
 from learning.guards.keys import Guard
 from learning.guards.triggers import Surroundings, asks_to_allow, meets, says
 from learning.hosts.conversations import conversation_id

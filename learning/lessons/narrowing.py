@@ -10,7 +10,8 @@ from pathlib import PurePosixPath
 
 from learning.base.strings import count
 from learning.documents.lessons import Lesson
-from learning.guards.firings import Hit, Replay, is_about, needs_a_check
+from learning.guards.firings import Hit, Replay
+from learning.guards.hindsight import is_about, needs_a_check
 from learning.guards.keys import Guard
 from learning.guards.replay import replay_lessons
 from learning.hosts.project import Project
