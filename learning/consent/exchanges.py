@@ -21,7 +21,8 @@ from learning.hosts.events import (
     ToolCall,
     ToolResult,
 )
-from learning.hosts.tools import AskedQuestion, ToolUse, questions_in
+from learning.hosts.questions import AskedQuestion, questions_in
+from learning.hosts.tools import ToolUse
 from learning.signals.scripts import Script, is_own, subject_of
 
 _NUMBERED_ROW = re.compile(r"^[ \t*_>|#\[(]{0,12}(\d{1,3})[ *_]{0,3}[.):|\]](.*)", re.MULTILINE)
@@ -79,7 +80,7 @@ class _PickerCall:
     after: Event | None  # the user's answer, if they gave one
 
     def exchange(self, said: str, worked: bool) -> Exchange:
-        asked = ToolUse.of(self.call).questions
+        asked = questions_in(self.call.input)
         plans = plans_named(" ".join(question.text for question in asked))
         shown = questions_in(self.result.details) or asked
         is_stand_in = bool(plans) and shown == asked

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from learning.base.home import home_path
 from learning.base.store import read_json, write_json, write_private
 from learning.consent.picker_words import wording
-from learning.hosts.tools import AskedQuestion
+from learning.hosts.questions import AskedQuestion
 
 # The most that a picker takes. Lengths are in UTF-16 units.
 MAX_FORMS = 4

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from learning.hand_edits.compare import Rewrite, key, keys_in, rewrites
 from learning.hosts import views
@@ -86,7 +86,7 @@ class Tracker:
         elif result.status == "ok" and use.edits_files and use.changes:
             original = views.before_edit(result)
             self._see(use.changes[0].path, original, result.place)
-            everywhere = any(replacement.everywhere for replacement in use.replacements)
+            everywhere = any(replacement.everywhere for replacement in views.replacements(use))
             for change in use.changes:
                 self._write(change, original, views.after_edit(result), call.place, everywhere=everywhere)
                 original = []
@@ -124,7 +124,7 @@ class Tracker:
         if change.whole:
             file.excerpts = [Excerpt.whole(change.new)]
         elif change.old and _is_found(change.old, file.excerpts, everywhere=everywhere):
-            edited = [replace(x, text=x.text.replace(change.old, change.new)) for x in file.excerpts]
+            edited = [x._replace(text=x.text.replace(change.old, change.new)) for x in file.excerpts]
             for was, now in zip(file.excerpts, edited):  # an edit may name only a part of each line
                 file.own |= keys_in(now.text) - keys_in(was.text)
                 file.replaced |= keys_in(was.text) - keys_in(now.text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from learning.consent import picker
 from learning.hosts.hook import HookCall
+from learning.hosts.questions import as_arguments, questions_in
 
 
 def show_notice(call: HookCall) -> None:
@@ -17,7 +18,7 @@ def show_notice(call: HookCall) -> None:
 
 def fill_in(call: HookCall) -> None:
     """Put the questions of the plans that a stand-in names in its place."""
-    asked = call.tool_use.questions
+    asked = questions_in(call.tool_use.arguments)
     plans = picker.plans_named(" ".join(question.text for question in asked))
     if not plans:
         return
@@ -28,6 +29,6 @@ def fill_in(call: HookCall) -> None:
     elif not questions or picker.length_of(questions[0].text) > picker.MAX_QUESTION:
         call.decide("deny", "These plans cannot share a question. Ask about each, and apply it, in turn.")
     else:
-        call.ask_instead(questions)
+        call.ask_instead(as_arguments(questions))
         for plan_id in plans:
             picker.note_opened(plan_id)

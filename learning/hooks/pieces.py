@@ -10,6 +10,7 @@ from typing import NamedTuple
 from learning.base.store import read_json, write_private
 from learning.hosts.hook import HookCall
 from learning.hosts.loose_json import objects, string
+from learning.hosts.views import replacements
 from learning.workflows.prose.locations import (
     MAX_PIECE_BYTES,
     companion,
@@ -115,8 +116,9 @@ def _text_before(call: HookCall, now: str) -> str | None:
     """What the file held just before this call, if that can be told."""
     if original := call.tool_result.original:
         return original.lstrip("\ufeff")
-    if len(call.tool_use.replacements) == 1:
-        old, new, _ = call.tool_use.replacements[0]
+    made = replacements(call.tool_use)
+    if len(made) == 1:
+        old, new, _ = made[0]
         if old is not None and new and now.count(new) == 1:
             return now.replace(new, old)
     return None

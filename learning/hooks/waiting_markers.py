@@ -8,7 +8,7 @@ from learning.base.clock import timestamp
 from learning.base.home import project_state
 from learning.base.strings import count
 from learning.base.switches import is_on
-from learning.hosts.folders import config_path
+from learning.hosts.conversations import project_folder_of
 from learning.hosts.hook import HookCall
 from learning.markers.comments import Marker, parse_markers
 from learning.markers.marker_index import MarkerIndex
@@ -23,9 +23,8 @@ def session_start(call: HookCall) -> None:
     """Say which markers wait, and which could not be read."""
     if not is_on("reminders", call.root):
         return
-    folder = os.path.dirname(call.transcript)
     index = MarkerIndex(call.root)
-    sightings = index.survey(folder if os.path.dirname(folder) == config_path("projects") else "", _SECONDS)
+    sightings = index.survey(project_folder_of(call.transcript), _SECONDS)
     if not (sightings or index.unreadable or os.path.isdir(project_state(call.root, "markers"))):
         return
     state = MarkerState(call.root)

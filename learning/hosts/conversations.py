@@ -6,8 +6,12 @@ import os
 
 from learning.base.home import home_path
 from learning.hosts.protocol import Host
-from learning.hosts.registry import HOSTS, MAIN_HOST
-from learning.hosts.tools import AskedQuestion
+from learning.hosts.questions import AskedQuestion
+from learning.hosts.registry import HOST_NAMES, load
+
+HOSTS: tuple[Host, ...] = tuple(load(name, "host").HOST for name in HOST_NAMES)
+MAIN_HOST = HOSTS[-1]
+REFUSAL_SIGNS = tuple(sign for host in HOSTS for sign in host.refusal_signs)
 
 # What other coding agents set in a model's shell.
 # Not those that an editor sets in its user's own terminal too, such as CURSOR_TRACE_ID.
@@ -27,6 +31,12 @@ AGENT_MARKS = (
     "TRAE_AI_SHELL_ID",
 )
 _AGENT_NAMES = ("amp", "goose")  # in AGENT, which build servers use for other things
+
+
+def host_titles(conjunction: str) -> str:
+    """All the hosts, for a sentence: "Claude Code, Codex or Copilot CLI"."""
+    *others, last = [host.title for host in reversed(HOSTS)]
+    return f"{', '.join(others)} {conjunction} {last}"
 
 
 def inside_client() -> bool:
@@ -82,6 +92,21 @@ def transcripts_of(root: str | os.PathLike[str], *, subagents: bool = False) -> 
 def all_transcripts() -> list[str]:
     """The transcripts of every project, with any folder that cannot be listed, for the caller to name."""
     return [path for host in HOSTS for path in host.all_transcripts()]
+
+
+def project_folders(root: str | os.PathLike[str]) -> list[str]:
+    """The folders that hold only this project's transcripts."""
+    return [folder for host in HOSTS for folder in host.project_folders(os.fspath(root))]
+
+
+def project_folder_of(transcript: str) -> str:
+    """The one of those that this transcript is in, or ""."""
+    return _host_of(transcript).project_folder_of(transcript)
+
+
+def transcripts_in(folder: str) -> list[str]:
+    """The conversations in one of those."""
+    return [path for host in HOSTS for path in host.transcripts_in(folder)]
 
 
 def subagents_of(transcript: str | os.PathLike[str]) -> list[str]:

@@ -16,15 +16,13 @@ from learning.hosts.claude.claude_paths import (
     literal_slug,
     old_slug,
     project_folder,
-    transcript_folders,
-    transcripts_in,
 )
 from learning.hosts.claude.settings import client_setting
 from learning.hosts.moves import ACCEPTED, earlier_places
 from learning.hosts.roots import composed, is_stray_worktree, main_root, worktree_root
 
 # Code outside `hosts` imports no particular host, so it reaches these folders through here.
-__all__ = ["config_path", "old_slug", "project_folder", "transcript_folders", "transcripts_in"]
+__all__ = ["config_path", "old_slug", "project_folder"]
 
 _OTHER_MEMORIES = "memory-folders.json"
 

@@ -9,7 +9,7 @@ from learning.base.store import dump_json, parse_json
 from learning.hosts.events import Place, TaskEnded, ToolCall, ToolResult
 from learning.hosts.loose_json import Json, field, objects, string
 from learning.hosts.roots import main_root
-from learning.hosts.tools import AskedQuestion, ToolUse
+from learning.hosts.tools import ToolUse
 from learning.hosts.typed import PLAN_OPENING, ended_tasks, typed_words
 
 MAX_PAYLOAD_BYTES = 64_000_000
@@ -45,6 +45,7 @@ class HookCall:
     translates the payload before this sees it, and the reply after.
     """
 
+    host_title: str  # as its users know the host
     can_ask = True  # a hook can put a call to the user
     loads_memory = True  # the host itself shows the model MEMORY.md
 
@@ -201,9 +202,9 @@ class HookCall:
         """The user has already said yes, so the call is left to the host's own permissions."""
         self._reasons.pop("ask", None)
 
-    def ask_instead(self, questions: list[AskedQuestion]) -> None:
-        """Have the picker that is about to open show these. The user is still the one who answers."""
-        self._input = {"questions": [question.as_json() for question in questions]}
+    def ask_instead(self, arguments: Json) -> None:
+        """Have the picker that is about to open ask other questions. The user still answers them."""
+        self._input = arguments
 
     def add_to_task(self, text: str) -> None:
         """Have the subagent that is about to start told this too. The host still checks its permission."""

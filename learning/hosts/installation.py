@@ -1,7 +1,7 @@
 """What afterword needs from a coding agent between conversations: setup, doctor and its instruction files.
 
-This is the half of a host that only commands load, so it may use any library. The other half is a
-`protocol.Host`. An installation says what should be written, and `install` writes it.
+Only commands load this part of a host, so it may use any library. It says what should be written, and
+`install` writes it.
 """
 
 from __future__ import annotations
@@ -9,13 +9,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import Literal
 
 from learning.base.errors import AfterwordError
 from learning.hosts.project import Project
-from learning.hosts.registry import HOSTS
+from learning.hosts.registry import HOST_NAMES, load
 from learning.hosts.settings_file import Setting, SettingsFile
 
 Status = Literal["ok", "warn", "fail"]
@@ -114,11 +113,5 @@ class Installation(ABC):
 
 
 def installations() -> dict[str, Installation]:
-    """Each host's, by its name.
-
-    They are not listed in the registry, since hooks load that and have no libraries.
-    """
-    return {
-        host.name: import_module(f"learning.hosts.{host.name}.{host.name}_setup").INSTALLATION
-        for host in HOSTS
-    }
+    """Each host's, by its name."""
+    return {name: load(name, "setup").INSTALLATION for name in HOST_NAMES}

@@ -1,7 +1,6 @@
-"""What afterword needs from a coding agent while it runs: its hooks, its transcripts, its live conversation.
+"""What afterword needs to follow a coding agent's conversations: past ones, and the one that is running.
 
-Hooks load every `Host` on each call, so one imports only the standard library, and its reader on first use.
-The other half of a host, which only commands need, is an `installation.Installation`.
+Some hooks read transcripts, so a `Host` imports only the standard library, and its reader on first use.
 """
 
 from __future__ import annotations
@@ -11,9 +10,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
 from learning.hosts.events import Event, HumanTurn
-from learning.hosts.hook import HookCall
 from learning.hosts.loose_json import Json
-from learning.hosts.tools import AskedQuestion
+from learning.hosts.questions import AskedQuestion
 
 
 class RecordReader(ABC):
@@ -45,16 +43,6 @@ class Host(ABC):
     bookkeeping: tuple[bytes, ...] = ()  # lines that start with one of these, and have no uuid, hold no event
     record_start = ""  # by which to find the next record in a damaged line
 
-    # Hooks
-
-    @abstractmethod
-    def sent(self, payload: Json) -> bool:
-        """Whether it is the one that has started this hook."""
-
-    @abstractmethod
-    def hook_call(self, event: str, payload: Json) -> HookCall:
-        """The call, which also translates its tools and writes its reply. Raises BadPayload."""
-
     # Transcripts
 
     @abstractmethod
@@ -80,6 +68,18 @@ class Host(ABC):
     @abstractmethod
     def all_transcripts(self) -> list[str]:
         """Those of every project, with any folder that cannot be listed, for the caller to name."""
+
+    def project_folders(self, root: str) -> list[str]:
+        """The folders that hold only this project's transcripts. A host that files them together has none."""
+        return []
+
+    def project_folder_of(self, transcript: str) -> str:
+        """The one of those that this transcript is in, or ""."""
+        return ""
+
+    def transcripts_in(self, folder: str) -> list[str]:
+        """The conversations in one of those."""
+        return []
 
     def subagents_of(self, transcript: str) -> list[str]:
         """The transcripts of a conversation's subagents."""

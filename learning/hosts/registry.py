@@ -1,19 +1,30 @@
-"""The hosts that afterword works in. A new one is a folder beside `claude`, and an entry in `HOSTS`."""
+"""The hosts that afterword works in. A new one is a folder beside `claude`, and its name in `HOST_NAMES`.
+
+A host has three parts. They are loaded by name, so that a tool call's hook pays only for the first, and only
+for its own host's:
+
+    NAME_call.py   `CALL`, a `hook.HookCall`: payloads and replies
+    NAME_host.py   `HOST`, a `protocol.Host`: transcripts and the live conversation
+    NAME_setup.py  `INSTALLATION`, an `installation.Installation`: setup, doctor and instruction files
+
+The folder's `__init__.py` has `sent(payload)`, which says whether that host has started this hook.
+"""
 
 from __future__ import annotations
 
 import os
+from importlib import import_module
+from types import ModuleType
 
-from learning.hosts.claude.claude_host import ClaudeCode
-from learning.hosts.codex.codex_host import Codex
-from learning.hosts.copilot.copilot_host import Copilot
 from learning.hosts.hook import HookCall, parse_payload
-from learning.hosts.protocol import Host
 
 # The others copy Claude Code's formats, so it comes last, and takes whatever none of them has claimed.
-HOSTS: tuple[Host, ...] = (Copilot(), Codex(), ClaudeCode())
-MAIN_HOST = HOSTS[-1]
-REFUSAL_SIGNS = tuple(sign for host in HOSTS for sign in host.refusal_signs)
+HOST_NAMES = ("copilot", "codex", "claude")
+
+
+def load(host: str, part: str) -> ModuleType:
+    """The module with a host's "call", "host" or "setup"."""
+    return import_module(f"learning.hosts.{host}.{host}_{part}")
 
 
 def read_call(event: str, data: bytes) -> HookCall:
@@ -23,11 +34,8 @@ def read_call(event: str, data: bytes) -> HookCall:
     """
     payload = parse_payload(data)
     named = os.environ.get("AFTERWORD_HOST")
-    host = next(host for host in HOSTS if host.name == named or host.sent(payload))
-    return host.hook_call(event, payload)
-
-
-def host_titles(conjunction: str) -> str:
-    """All the hosts, for a sentence: "Claude Code, Codex or Copilot CLI"."""
-    *others, last = [host.title for host in reversed(HOSTS)]
-    return f"{', '.join(others)} {conjunction} {last}"
+    for host in HOST_NAMES:
+        if host == named or import_module(f"learning.hosts.{host}").sent(payload):
+            break
+    call: HookCall = load(host, "call").CALL(event, payload)
+    return call

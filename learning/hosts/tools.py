@@ -9,10 +9,10 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from learning.hosts.events import TOOL_KINDS, Kind, ToolCall, ToolResult, kind_of
-from learning.hosts.loose_json import Json, field, objects, string
+from learning.hosts.loose_json import Json, objects, string
 from learning.shell.file_change import FileChange, absolute, patched
 
 if TYPE_CHECKING:
@@ -23,46 +23,6 @@ GUARD_TOOLS = tuple(name for name in TOOL_KINDS if name != PATCH)  # the names t
 _SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "pattern", "query", "path", "skill")
 _MAX_SHOWN_ARGUMENT = 200
 _MAX_OLD_FILE = 8_000_000
-
-
-class Replacement(NamedTuple):
-    """One of an edit's replacements. A text that the call does not show is None."""
-
-    old: str | None
-    new: str | None
-    everywhere: bool
-
-
-class AskedQuestion(NamedTuple):
-    """A question in the host's picker."""
-
-    text: str
-    options: dict[str, str]  # each label, and its description
-    header: str = ""
-    is_multiple: bool = False  # the user may tick several options
-
-    def as_json(self) -> Json:
-        options = [{"label": label, "description": about} for label, about in self.options.items()]
-        return {
-            "question": self.text,
-            "header": self.header,
-            "multiSelect": self.is_multiple,
-            "options": options,
-        }
-
-
-def questions_in(holder: object) -> list[AskedQuestion]:
-    """The questions in a call of the picker, or in its result."""
-    questions = []
-    for question in objects(field(holder, "questions")):
-        options = {
-            str(option.get("label", "")): str(option.get("description", ""))
-            for option in objects(question.get("options"))
-        }
-        header = str(question.get("header", ""))
-        is_multiple = bool(question.get("multiSelect"))
-        questions.append(AskedQuestion(str(question.get("question")), options, header, is_multiple))
-    return questions
 
 
 class ToolUse:
@@ -182,21 +142,11 @@ class ToolUse:
         return self._argument("plan")
 
     @property
-    def questions(self) -> list[AskedQuestion]:
-        """What it asks in the picker."""
-        return questions_in(self.arguments)
-
-    @property
-    def replacements(self) -> list[Replacement]:
-        """What an edit of one file replaces, in order."""
-        replacements = []
-        for edit in self._edits():
-            old = edit.get("old_string")
-            new = edit.get("new_string")
-            replacements.append(
-                Replacement(_text_or_none(old), _text_or_none(new), bool(edit.get("replace_all")))
-            )
-        return replacements
+    def edits(self) -> list[Json]:
+        """The arguments of each replacement in an edit. `views.replacements` decodes them."""
+        if isinstance(self.arguments.get("edits"), list):
+            return objects(self.arguments["edits"])
+        return [self.arguments]
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -223,7 +173,7 @@ class ToolUse:
             return [FileChange(self.path, "", self._argument("content"), whole=True)]
         changes = []
         if self.kind is Kind.EDIT:
-            for edit in self._edits():
+            for edit in self.edits:
                 new = string(edit.get("new_string")) or string(edit.get("new_source"))
                 changes.append(FileChange(self.path, string(edit.get("old_string")), new))
         for step in self.steps:
@@ -254,11 +204,6 @@ class ToolUse:
                 return value
         return ""
 
-    def _edits(self) -> list[Json]:
-        if isinstance(self.arguments.get("edits"), list):
-            return objects(self.arguments["edits"])
-        return [self.arguments]
-
     def _replaced(self, path: str) -> str:
         if self._original is None:
             self._original = ""
@@ -266,7 +211,3 @@ class ToolUse:
                 with open(path, encoding="utf-8", errors="replace") as file:
                     self._original = file.read(_MAX_OLD_FILE)
         return self._original
-
-
-def _text_or_none(value: object) -> str | None:
-    return value if isinstance(value, str) else None

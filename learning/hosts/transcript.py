@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, BinaryIO
 
 from learning.base.store import parse_json_at
+from learning.hosts.conversations import HOSTS
 from learning.hosts.events import Event, HumanTurn
 from learning.hosts.loose_json import Json
 from learning.hosts.protocol import Host, RecordReader
-from learning.hosts.registry import HOSTS
 
 MAX_LINE = 32 * 1024 * 1024
 _BUFFER = 128 * 1024

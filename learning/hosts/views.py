@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from learning.hosts.events import Kind, ToolResult
 from learning.hosts.loose_json import field, objects, table
-from learning.hosts.tools import Replacement, ToolUse
+from learning.hosts.tools import ToolUse
 
 _NUMBERED = re.compile(r"^ *(\d+)[\t→](.*)$", re.MULTILINE)
 _CONTEXT = 3  # lines that the client keeps on each side of an edit
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Replacement(NamedTuple):
+    """One of an edit's replacements. A text that the call does not show is None."""
+
+    old: str | None
+    new: str | None
+    everywhere: bool
+
+
+class Excerpt(NamedTuple):
     """Lines that follow one another in a file."""
 
     text: str
@@ -66,6 +73,16 @@ def after_edit(result: ToolResult) -> list[Excerpt]:
     return excerpts
 
 
+def replacements(use: ToolUse) -> list[Replacement]:
+    """What an edit of one file replaces, in order, with plain line ends."""
+    found = []
+    for edit in use.edits:
+        old = _lines(edit.get("old_string"))
+        new = _lines(edit.get("new_string"))
+        found.append(Replacement(old, new, bool(edit.get("replace_all"))))
+    return found
+
+
 def text_after(use: ToolUse, result: ToolResult, text: str | None) -> str | None:
     """The whole file after a call that read or edited it, if it held `text`. None is for not known."""
     if use.kind is Kind.WRITE:
@@ -77,14 +94,13 @@ def text_after(use: ToolUse, result: ToolResult, text: str | None) -> str | None
         return text
     # The client's copy of the file is the better start: it has what happened between two calls.
     text = _lines(result.original) or text
-    for replacement in use.replacements:
+    for replacement in replacements(use):
         text = _replaced(text, replacement, result)
     return text
 
 
 def _replaced(text: str | None, replacement: Replacement, result: ToolResult) -> str | None:
-    old = _lines(replacement.old)
-    new = _lines(replacement.new)
+    old, new, everywhere = replacement
     if old == "":
         return new
     if text is None or old is None or new is None:
@@ -93,7 +109,7 @@ def _replaced(text: str | None, replacement: Replacement, result: ToolResult) ->
         old = _lines(field(result.details, "oldString"))  # the client matches curly quotes to straight ones
     if old is None or old not in text:
         return None
-    return text.replace(old, new, -1 if replacement.everywhere else 1)
+    return text.replace(old, new, -1 if everywhere else 1)
 
 
 def _lines(value: object) -> str | None:

@@ -12,8 +12,8 @@ from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
+from learning.hosts.conversations import MAIN_HOST
 from learning.hosts.installation import installations
-from learning.hosts.registry import MAIN_HOST
 from learning.hosts.settings_file import Setting, SettingsFile
 from learning.install import git_exclude, json_splice
 

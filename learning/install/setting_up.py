@@ -20,9 +20,9 @@ from learning.changes.workspace import Workspace
 from learning.consent.kinds import PlanKind, accepted
 from learning.consent.plans import Choice, Item, Plan
 from learning.hosts import plugin_copies
+from learning.hosts.conversations import HOSTS, MAIN_HOST
 from learning.hosts.installation import Installation, Offer, installations
 from learning.hosts.project import Project
-from learning.hosts.registry import HOSTS, MAIN_HOST
 from learning.install import git_exclude, offers, purge
 from learning.install.receipt import Additions, Receipt
 

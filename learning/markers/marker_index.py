@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from learning.base.home import ensure_home, project_state
 from learning.base.store import read_json, write_json
+from learning.hosts.conversations import project_folders, subagents_of, transcripts_in
 from learning.hosts.events import AssistantText, Place
-from learning.hosts.folders import transcript_folders, transcripts_in
 from learning.hosts.transcript import events_on
 from learning.markers.comments import Malformed, Marker, digest, parse_markers
 
@@ -82,7 +82,7 @@ class MarkerIndex:
         """
         deadline = None if seconds is None else time.monotonic() + seconds
         remembered = filter(os.path.isdir, self._folders)
-        folders = sorted({*remembered, *transcript_folders(self._root), own_folder} - {""})
+        folders = sorted({*remembered, *project_folders(self._root), own_folder} - {""})
         conversations = {}
         for folder in folders:
             for path in transcripts_in(folder):
@@ -107,7 +107,7 @@ class MarkerIndex:
         if deadline is not None and own is old.get(""):
             return old
         cursors = {"": own} if own else {}
-        for agent in transcripts_in(os.path.join(path.removesuffix(".jsonl"), "subagents"), subagents=True):
+        for agent in subagents_of(path):
             if cursor := self._advance(agent, old.get(agent)):
                 cursors[agent] = cursor
         return cursors
@@ -135,8 +135,6 @@ def _cursor(size: int, modified: int, end: int, checksum: int, rows: list[list[A
 
 def markers_on(line: bytes) -> list[tuple[Marker | Malformed, Place]]:
     """The markers in the assistant's own text on one line of a transcript."""
-    if b'"assistant"' not in line:
-        return []
     markers = []
     for event in events_on(line):
         if isinstance(event, AssistantText):

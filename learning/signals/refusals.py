@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from learning.hosts.conversations import REFUSAL_SIGNS
 from learning.hosts.events import AssistantText, Event, HumanTurn, Interrupt, ToolCall, ToolResult
-from learning.hosts.registry import REFUSAL_SIGNS
 from learning.hosts.transcript import Transcript
 
 MAX_CATCH_UP = 4_000_000

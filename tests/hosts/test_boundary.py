@@ -9,8 +9,8 @@ import re
 
 import pytest
 
+from learning.hosts.conversations import HOSTS, MAIN_HOST
 from learning.hosts.events import TOOL_KINDS
-from learning.hosts.registry import HOSTS, MAIN_HOST
 from tests.support.plugin import REPO
 
 PACKAGE = REPO / "learning"

@@ -9,14 +9,8 @@ import pytest
 
 from tests.support.plugin import REPO
 
-HOST = """
-import os
-from learning.hosts.events import HumanTurn, Place
+CALL = """
 from learning.hosts.hook import HookCall
-from learning.hosts.loose_json import jsonl_files
-from learning.hosts.protocol import Host, RecordReader
-
-HOME = os.path.expanduser("~/.acme")
 
 class Call(HookCall):
     def __init__(self, event, payload):
@@ -24,6 +18,16 @@ class Call(HookCall):
 
     def reply_fields(self):
         return {"verdict": self.decision}
+
+CALL = Call
+"""
+HOST = """
+import os
+from learning.hosts.events import HumanTurn, Place
+from learning.hosts.loose_json import jsonl_files
+from learning.hosts.protocol import Host, RecordReader
+
+HOME = os.path.expanduser("~/.acme")
 
 class Reader(RecordReader):
     def read(self, record):
@@ -33,8 +37,6 @@ class Acme(Host):
     name = "acme"
     title = transcript_title = "Acme"
     record_keys = (b'"acme"',)
-    def sent(self, payload): return "run" in payload
-    def hook_call(self, event, payload): return Call(event, payload)
     def wrote(self, transcript): return transcript.startswith(HOME)
     def recorded(self, record): return "acme" in record
     def reader(self): return Reader()
@@ -44,6 +46,8 @@ class Acme(Host):
     def is_running(self): return bool(self.session_id())
     def session_id(self): return os.environ.get("ACME_SESSION", "")
     def live_transcript(self): return os.path.join(HOME, "one.jsonl")
+
+HOST = Acme()
 """
 SETUP = """
 from pathlib import Path
@@ -74,11 +78,12 @@ def python(tmp_path, home, project):
         shutil.copytree(REPO / name, root / name)
     folder = root / "learning" / "hosts" / "acme"
     folder.mkdir()
+    (folder / "__init__.py").write_text('def sent(payload): return "run" in payload')
+    (folder / "acme_call.py").write_text(CALL)
     (folder / "acme_host.py").write_text(HOST)
     (folder / "acme_setup.py").write_text(SETUP)
     registry = folder.parent / "registry.py"
-    text = registry.read_text().replace("(Copilot(), ", "(Acme(), Copilot(), ")
-    registry.write_text(text.replace("\nHOSTS", "\nfrom learning.hosts.acme.acme_host import Acme\nHOSTS"))
+    registry.write_text(registry.read_text().replace("HOST_NAMES = (", 'HOST_NAMES = ("acme", '))
     (home / ".acme").mkdir()
 
     def run(code):
@@ -100,7 +105,7 @@ call.decide("deny", "Use pnpm")
 print(call.tool_use.kind.value, call.tool_use.steps[-1].program, call.reply())
 print(conversations.inside_client(), conversations.transcripts_of(".") == [conversations.live_transcript()])
 print(*[event.text for event in transcript.Transcript(conversations.live_transcript())])
-print(registry.host_titles("or"))
+print(conversations.host_titles("or"))
 """)
     assert printed.splitlines() == [
         'shell npm {"verdict":"deny"}',

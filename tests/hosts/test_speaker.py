@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from learning.hosts.codex.codex_host import CodexCall
+from learning.hosts.codex.codex_call import CodexCall
 from learning.hosts.events import HumanTurn
 from learning.hosts.hook import HookCall
 from learning.hosts.transcript import Transcript

@@ -9,8 +9,8 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.cli.history_scope import scope_options, scope_words
 from learning.cli.output import emit, json_option, progress_bar
+from learning.hosts.conversations import host_titles
 from learning.hosts.project import Project
-from learning.hosts.registry import host_titles
 from learning.workflows.history import scan_report
 from learning.workflows.history.history_cache import open_cache
 from learning.workflows.history.known import Known

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from learning.base.store import parse_json
+from learning.hosts.claude import TITLE
 from learning.hosts.claude.claude_paths import folder_in_use
 from learning.hosts.hook import HookCall
 from learning.hosts.loose_json import Json, field, table
@@ -17,6 +18,8 @@ _INSTRUCTIONS = "sandbox_instructions"
 
 
 class ClaudeCall(HookCall):
+    host_title = TITLE
+
     @cached_property
     def launch(self) -> str:
         return folder_in_use(self.transcript, super().launch, self.cwd)
@@ -46,6 +49,9 @@ class ClaudeCall(HookCall):
                 "additionalContext": fields.pop("reason"),
             }
         return fields
+
+
+CALL = ClaudeCall
 
 
 def _told_of_a_sandbox(transcript: str, prompt_id: str) -> tuple[bool, bool]:

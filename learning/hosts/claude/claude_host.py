@@ -4,14 +4,24 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 
-from learning.base.store import dump_json
-from learning.hosts.claude import claude_paths
-from learning.hosts.claude.claude_call import ClaudeCall
-from learning.hosts.hook import HookCall
+from learning.base.store import dump_json, parse_json
+from learning.hosts.claude import TITLE
+from learning.hosts.claude.claude_paths import (
+    SLUG_LIMIT,
+    config_path,
+    folder_in_use,
+    is_filed_under,
+    old_slug,
+    project_folder,
+    slug,
+)
 from learning.hosts.loose_json import Json
+from learning.hosts.moves import former_roots
 from learning.hosts.protocol import Host, RecordReader
-from learning.hosts.tools import AskedQuestion
+from learning.hosts.questions import AskedQuestion, as_arguments
+from learning.hosts.roots import is_within, linked_worktrees, main_root
 
 _QUESTION_ENDS = (b'?"', '？"'.encode())
 _TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
@@ -19,7 +29,7 @@ _TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
 
 class ClaudeCode(Host):
     name = "claude"
-    title = "Claude Code"
+    title = TITLE
     transcript_title = "Claude Code transcript"
 
     record_keys = (b'"sessionId"', b'"leafUuid"', b'"messageId"', b'"parentUuid"')
@@ -32,12 +42,6 @@ class ClaudeCode(Host):
         b'{"type":"last-prompt"',
     )
     record_start = '{"parentUuid"'
-
-    def sent(self, payload: Json) -> bool:
-        return True
-
-    def hook_call(self, event: str, payload: Json) -> HookCall:
-        return ClaudeCall(event, payload)
 
     def wrote(self, transcript: str) -> bool:
         return True
@@ -57,25 +61,43 @@ class ClaudeCode(Host):
 
     def transcripts(self, root: str, subagents: bool) -> list[str]:
         found = []
-        for folder in claude_paths.transcript_folders(root):
-            found += claude_paths.transcripts_in(folder, subagents=subagents)
+        for folder in self.project_folders(root):
+            found += _transcripts_in(folder, subagents=subagents)
         return found
 
     def all_transcripts(self) -> list[str]:
-        projects = claude_paths.config_path("projects")
+        projects = config_path("projects")
         if not os.path.isdir(projects):
             return []
         found = []
         for name in sorted(os.listdir(projects)):
             folder = os.path.join(projects, name)
             if os.access(folder, os.R_OK):
-                found += claude_paths.transcripts_in(folder, subagents=True)
+                found += _transcripts_in(folder, subagents=True)
             else:
                 found.append(folder)
         return found
 
+    def project_folders(self, root: str) -> list[str]:
+        """Those of conversations begun in the project, its subfolders or its worktrees."""
+        checkouts = [root, *linked_worktrees(root), *former_roots(root)]
+        exact = {os.path.basename(project_folder(root)), *map(slug, checkouts), *map(old_slug, checkouts)}
+        prefixes = tuple(slug(checkout)[: SLUG_LIMIT - 1] for checkout in checkouts)
+        return [
+            entry.path
+            for entry in _entries_of(config_path("projects"))
+            if entry.name in exact or (entry.name.startswith(prefixes) and _begun_in(entry.path, checkouts))
+        ]
+
+    def project_folder_of(self, transcript: str) -> str:
+        folder = os.path.dirname(transcript)
+        return folder if os.path.dirname(folder) == config_path("projects") else ""
+
+    def transcripts_in(self, folder: str) -> list[str]:
+        return _transcripts_in(folder)
+
     def subagents_of(self, transcript: str) -> list[str]:
-        return claude_paths.subagents_in(os.path.splitext(transcript)[0])
+        return _subagents_in(os.path.splitext(transcript)[0])
 
     def conversation_id(self, transcript: str) -> str:
         return os.path.splitext(os.path.basename(transcript))[0]
@@ -90,7 +112,7 @@ class ClaudeCode(Host):
         if not self.session_id():
             return None
         name = os.path.basename(self.session_id()) + ".jsonl"
-        folders = claude_paths.entries_of(claude_paths.config_path("projects"))
+        folders = _entries_of(config_path("projects"))
         candidates = [os.path.join(folder.path, name) for folder in folders]
         return max(filter(os.path.isfile, candidates), key=os.path.getmtime, default=None)
 
@@ -99,10 +121,74 @@ class ClaudeCode(Host):
 
         if hooks_obstacle(self.live_launch_folder() or os.getcwd()):
             return ""
-        return f"Call AskUserQuestion with {dump_json({'questions': [question.as_json()]})}"
+        return f"Call AskUserQuestion with {dump_json(as_arguments([question]))}"
 
     def live_launch_folder(self) -> str:
         transcript = self.live_transcript()
         if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
-            return claude_paths.folder_in_use(transcript or "", launch, os.getcwd())
-        return claude_paths.launch_folder(transcript) if transcript else ""
+            return folder_in_use(transcript or "", launch, os.getcwd())
+        return _launch_folder(transcript) if transcript else ""
+
+
+HOST = ClaudeCode()
+
+
+def _transcripts_in(folder: str, *, subagents: bool = False) -> list[str]:
+    found = []
+    for entry in _entries_of(folder):
+        if entry.name.endswith(".jsonl"):
+            if subagents or not entry.name.startswith("agent-"):
+                found.append(entry.path)
+        elif subagents:
+            found += _subagents_in(entry.path)
+    return found
+
+
+def _subagents_in(folder: str) -> list[str]:
+    """The transcripts of one conversation's subagents. Those of a workflow lie a few folders down."""
+    walk = os.walk(os.path.join(folder, "subagents"))
+    return sorted(
+        os.path.join(at, name) for at, _, names in walk for name in names if name.endswith(".jsonl")
+    )
+
+
+def _launch_folder(transcript: str) -> str:
+    """The folder in which a conversation began, or to which `/cd` last moved it; "" if it does not say."""
+    folder = ""
+    with suppress(OSError), open(transcript, "rb") as file:
+        for _ in range(200):
+            line = file.readline(4 * 1024 * 1024)
+            if b'"cwd"' in line and (folder := _folder_in(line, "cwd")):
+                break
+        if not is_filed_under(transcript, folder):
+            for line in file:
+                if line.startswith(b'{"type":"relocated"'):
+                    folder = _folder_in(line, "relocatedCwd") or folder
+    return folder
+
+
+def _folder_in(line: bytes, key: str) -> str:
+    try:
+        record = parse_json(line)
+    except ValueError:
+        return ""
+    folder = record.get(key) if isinstance(record, dict) else None
+    return folder if isinstance(folder, str) else ""
+
+
+def _begun_in(folder: str, checkouts: list[str]) -> bool:
+    """Whether a folder of transcripts is the project's. `api/v2` and `api-v2` have one slug."""
+    cwd = next(filter(None, map(_launch_folder, _transcripts_in(folder))), "")
+    if not any(is_within(cwd, checkout) for checkout in checkouts):
+        return False
+    # A repository nested in this one is another project; a plain subfolder of a plain folder is not.
+    owner = main_root(cwd)
+    return owner == checkouts[0] or not os.path.exists(os.path.join(owner, ".git"))
+
+
+def _entries_of(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError:
+        return []

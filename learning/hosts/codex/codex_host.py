@@ -4,78 +4,31 @@ from __future__ import annotations
 
 import os
 
-from learning.hosts.codex.rollout_files import codex_home, exit_code, head_of, rollout_of, runs_a_skill
-from learning.hosts.events import Kind
-from learning.hosts.hook import UNKNOWN_OUTCOME, HookCall
-from learning.hosts.loose_json import Json, jsonl_files, string
+from learning.hosts.codex import ROLLOUT_PREFIX, TITLE
+from learning.hosts.codex.rollout_files import codex_home, head_of, rollout_of
+from learning.hosts.loose_json import Json, jsonl_files
 from learning.hosts.moves import begun_in
 from learning.hosts.protocol import Host, RecordReader
 
 
-class CodexCall(HookCall):
-    """A hook call from Codex, made to read as one from Claude Code."""
-
-    can_ask = False  # Codex takes "ask" for a broken hook, and runs the call
-    loads_memory = False
-
-    def __init__(self, event: str, payload: Json) -> None:
-        super().__init__(event, payload)
-        if event == "PostToolUse" and self.tool_use.kind is Kind.SHELL:
-            self._find_outcome()
-
-    @property
-    def launch(self) -> str:
-        began_in = head_of(self.transcript).cwd
-        return began_in if os.path.isdir(began_in) else self.cwd
-
-    @property
-    def prompt(self) -> str:
-        text = "" if self.agent_id else super().prompt
-        return f"/{text[1:]}" if runs_a_skill(text) else text
-
-    @property
-    def save_command(self) -> str:
-        if os.path.exists(codex_home("skills", "aprende")):
-            return "$aprende"
-        return "/aprende --history in Claude Code"
-
-    def _find_outcome(self) -> None:
-        """Tell a failed command from one that passed. Their payloads are alike, but the rollout knows."""
-        code = exit_code(self.transcript, self.call_id)
-        output = self._text("tool_response")
-        if code is None:
-            self.event = UNKNOWN_OUTCOME
-        elif code:
-            self.event = "PostToolUseFailure"
-            self.error = f"Exit code {code}\n{output}"
-        else:
-            self._payload["tool_response"] = {"stdout": output}
-
-
 class Codex(Host):
     name = "codex"
-    title = "Codex"
+    title = TITLE
     transcript_title = "Codex rollout"
 
     record_keys = (b'"session_meta"',)
     refusal_signs = (b'"turn_aborted"',)
 
-    def sent(self, payload: Json) -> bool:
-        return self.wrote(string(payload.get("transcript_path")))
-
-    def hook_call(self, event: str, payload: Json) -> HookCall:
-        return CodexCall(event, payload)
-
     def wrote(self, transcript: str) -> bool:
-        return os.path.basename(transcript).startswith("rollout-")
+        return os.path.basename(transcript).startswith(ROLLOUT_PREFIX)
 
     def recorded(self, record: Json) -> bool:
         return "payload" in record and "uuid" not in record
 
     def reader(self) -> RecordReader:
-        from learning.hosts.codex.rollouts import Rollout
+        from learning.hosts.codex.codex_reader import CodexReader
 
-        return Rollout()
+        return CodexReader()
 
     def transcripts(self, root: str, subagents: bool) -> list[str]:
         found = begun_in(root, self.all_transcripts(), lambda path: head_of(path).cwd)
@@ -117,3 +70,6 @@ class Codex(Host):
 
         # Outside the project, its sandbox lets the model write only there.
         return os.path.join(tempfile.gettempdir(), f"afterword-drafts-{os.path.basename(self.session_id())}")
+
+
+HOST = Codex()

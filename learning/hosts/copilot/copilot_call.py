@@ -7,6 +7,7 @@ import re
 from functools import cached_property
 
 from learning.base.store import dump_json, read_json
+from learning.hosts.copilot import TITLE
 from learning.hosts.copilot.copilot_tools import POLLS, fingerprint, mcp_name, shell_output, translated
 from learning.hosts.copilot.session_files import copilot_home, latest, transcript_of, wait_for_hook
 from learning.hosts.events import Kind, ToolCall
@@ -22,6 +23,7 @@ _WHILE_IT_RAN = 8 * 1024 * 1024  # bytes of transcript in which to look for the 
 
 
 class CopilotCall(HookCall):
+    host_title = TITLE
     loads_memory = False
 
     def __init__(self, event: str, payload: Json) -> None:
@@ -153,6 +155,9 @@ class CopilotCall(HookCall):
             f"afterword: where its skill or its output says to run `afterword`, run {command} instead. "
             f"${{CLAUDE_PLUGIN_ROOT}} is {self.plugin_root}. Ask the user in plain text, with no tool."
         )
+
+
+CALL = CopilotCall
 
 
 def _mcp_tool(name: str, cwd: str) -> str:

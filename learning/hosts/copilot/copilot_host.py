@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from learning.hosts.copilot import TITLE
 from learning.hosts.copilot.session_files import TRANSCRIPT_NAME, copilot_home, launch_folder, transcript_of
-from learning.hosts.hook import HookCall
 from learning.hosts.loose_json import Json
 from learning.hosts.moves import begun_in
 from learning.hosts.protocol import Host, RecordReader
@@ -13,7 +13,7 @@ from learning.hosts.protocol import Host, RecordReader
 
 class Copilot(Host):
     name = "copilot"
-    title = "Copilot CLI"
+    title = TITLE
     transcript_title = "Copilot CLI transcript"
 
     record_keys = (b'"session.start"',)
@@ -25,15 +25,6 @@ class Copilot(Host):
         b'{"type":"session.shutdown"',
         b'{"type":"assistant.turn_',
     )
-
-    def sent(self, payload: Json) -> bool:
-        # Another agent inherits the variable if it is started from Copilot's shell.
-        return bool(os.environ.get("COPILOT_CLI")) and "timestamp" in payload
-
-    def hook_call(self, event: str, payload: Json) -> HookCall:
-        from learning.hosts.copilot.copilot_call import CopilotCall
-
-        return CopilotCall(event, payload)
 
     def wrote(self, transcript: str) -> bool:
         return os.path.basename(transcript) == TRANSCRIPT_NAME
@@ -81,3 +72,6 @@ class Copilot(Host):
 
     def live_launch_folder(self) -> str:
         return launch_folder(transcript_of(self.session_id())) if self.session_id() else ""
+
+
+HOST = Copilot()

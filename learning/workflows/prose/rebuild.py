@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learning.base.errors import AfterwordError
+from learning.hosts.conversations import MAIN_HOST
 from learning.hosts.events import Command, HumanTurn, Kind, ToolCall, ToolResult
-from learning.hosts.registry import MAIN_HOST
 from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 from learning.hosts.views import text_after

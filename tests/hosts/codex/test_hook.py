@@ -1,7 +1,7 @@
 import pytest
 
 from learning.hooks.recalling import MAX_CHARACTERS
-from learning.hosts.codex.codex_host import CodexCall
+from learning.hosts.codex.codex_call import CodexCall
 from learning.hosts.hook import UNKNOWN_OUTCOME
 from learning.hosts.project import Project
 from tests.support.guards import before, prompt, start, write_lesson

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.hosts.codex.rollouts import Rollout
+from learning.hosts.codex.codex_reader import CodexReader
 from learning.hosts.events import Event, HumanTurn, ToolCall, ToolResult
 from learning.hosts.transcript import Transcript
 from tests.support.rollouts import CodexSession, exited
@@ -153,6 +153,6 @@ VALUES = st.recursive(
     )
 )
 def test_records_of_any_shape_give_events_or_nothing(records):
-    rollout = Rollout()
+    rollout = CodexReader()
     for kind, payload in records:
         assert all(event.place.uuid for event in rollout.events_of({"type": kind, "payload": payload}))

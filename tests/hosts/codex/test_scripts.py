@@ -2,7 +2,7 @@
 
 import pytest
 
-from learning.hosts.codex.calls import Script, requested
+from learning.hosts.codex.codex_tools import Script, requested
 from learning.hosts.events import ToolCall, ToolResult
 from learning.hosts.project import Project
 from learning.hosts.transcript import Transcript

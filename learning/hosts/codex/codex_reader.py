@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from learning.hosts.codex import calls
+from learning.hosts.codex import codex_tools
 from learning.hosts.codex.rollout_files import Head, runs_a_skill
 from learning.hosts.events import (
     AssistantText,
@@ -31,7 +31,7 @@ _STOPPED = ("Command blocked by", "apply_patch verification failed")
 _IMPORTED = "external-import-turn-"  # opens the id of a turn copied from another agent's transcript
 
 
-class Rollout(RecordReader):
+class CodexReader(RecordReader):
     """Takes the records of one file in order, since only the first says whose they are."""
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class Rollout(RecordReader):
         self._cwd = self._turn = ""
         self._messages = 0
         self._is_imported = False
-        self._code = calls.Script("")  # the latest
+        self._code = codex_tools.Script("")  # the latest
         self._open: dict[str, ToolCall] = {}  # direct calls that have no result yet
         self._running: dict[str, str] = {}  # their ids, by the number that Codex gives a slow command
 
@@ -103,23 +103,23 @@ class Rollout(RecordReader):
             result = self._result(call, time, "ok", string(item.get("agent_path")))
             result.details = {"agentId": string(item.get("agent_thread_id"))}
             return [result]
-        if not (done := calls.carried_out(item)):
+        if not (done := codex_tools.carried_out(item)):
             return []
         call = self._open.pop(call_id, None)
         if call:
-            return [self._result(call, time, *calls.ended(item))]
+            return [self._result(call, time, *codex_tools.ended(item))]
         if done[0] in ("Bash", "apply_patch"):
             self._code.finished += 1
         call = self._call(call_id, time, *done)
-        return [call, self._result(call, time, *calls.ended(item))]
+        return [call, self._result(call, time, *codex_tools.ended(item))]
 
     def _direct_events(self, payload: Json, time: str) -> list[Event]:
         kind = payload.get("type")
         call_id = string(payload.get("call_id"))
         if call_id and kind in ("function_call", "custom_tool_call", "local_shell_call"):
-            call = self._call(call_id, time, *calls.requested(payload))
+            call = self._call(call_id, time, *codex_tools.requested(payload))
             if call.tool == "exec":
-                self._code = calls.Script(string(payload.get("input")))
+                self._code = codex_tools.Script(string(payload.get("input")))
             if call.tool in _SCRIPTING:
                 return []
             self._open[call_id] = call
@@ -129,17 +129,17 @@ class Rollout(RecordReader):
         output = text_of(payload.get("output"))
         if call_id in self._open:
             return self._output_events(self._open[call_id], output, time)
-        return self._stopped_events(call_id, calls.script_error(output), time)
+        return self._stopped_events(call_id, codex_tools.script_error(output), time)
 
     def _stopped_events(self, call_id: str, error: str, time: str) -> list[Event]:
         """The call at which a script stopped. An error in its own JavaScript is no call's."""
         if not error.startswith(_STOPPED) or not (request := self._code.stopped_request()):
             return []
-        call = self._call(call_id, time, *calls.requested(request))
+        call = self._call(call_id, time, *codex_tools.requested(request))
         return [call, self._result(call, time, "failed", error)]
 
     def _output_events(self, call: ToolCall, output: str, time: str) -> list[Event]:
-        status, text, process = calls.answered(output)
+        status, text, process = codex_tools.answered(output)
         call_id = call.id
         if call.tool == "write_stdin":  # a slow command ends in a later call that polls it
             del self._open[call.id]
