@@ -5,16 +5,11 @@ from __future__ import annotations
 import re
 
 from learning.secrets.patterns import VALUE, Match, Rule, if_literal, if_random
-from learning.secrets.shapes import (
-    is_code,
-    is_literal,
-    is_path,
-    is_random,
-    is_variable_name,
-)
+from learning.secrets.shapes import is_code, is_literal, is_path, is_random, is_variable_name
 
 _NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig", "session", "contrase")
 _NAME = (
+    r"(?=[AaCcKkPpSsTt][AaEeIiOoRrUuWw])"
     r"(?P<name>(?i:pass(?:word|wd|phrase|code)?|pwd|contrase[nñ]a|secret(?:[_-]?key(?:_base)?)?|token|key"
     r"|credentials?|auth|sig(?:nature)?|session(?:_?id)?)"
     r"(?:_[A-Z0-9]{1,12}|\d|_(?:prod|dev|test|live|staging)|-data|Value|String)?)"
@@ -28,6 +23,7 @@ _CREDENTIAL = (
     r"|(?-i:[A-Z]_KEY)"
 )
 _HARMLESS_NAME = (
+    r"(?=[AaCcKkPpSsTt][AaEeIiOoRrUuWw])"
     r"_(?:FILE|PATH|DIR|URL|NAME|ID|ENV|TYPE|LENGTH|TTL|MIN|MAX|POLICY|HASHER)$"
     r"|(?:PRIMARY|FOREIGN|PARTITION|SORT|CACHE)_KEY$"
 )

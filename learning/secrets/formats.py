@@ -9,16 +9,13 @@ from __future__ import annotations
 import re
 
 from learning.secrets.patterns import Match, Rule, always, if_random, text_before
-from learning.secrets.shapes import (
-    is_elided,
-    is_path,
-    is_random,
-    noise_in,
-)
+from learning.secrets.shapes import is_elided, is_path, is_random, noise_in
 
 _SHORTEST = 16
 _ALNUM = "[A-Za-z0-9]"
 _URL_SAFE = "[A-Za-z0-9_-]"
+_IN_A_WORD = "[A-Za-z0-9_+-]"
+_BASE64 = "[A-Za-z0-9+/]"
 # A word starts after an escape such as `\n`, `%3D` or a terminal's colour, and not within it.
 _START = r"(?:(?<=\\[nrt])|(?<=%3D)|(?<![A-Za-z0-9_+\\%-])(?<!\x1b\[)|(?<=\\)(?![nrtu]))"
 _ID_PREFIX = (
@@ -125,11 +122,12 @@ RULES = (
     Rule([":aa"], r"(?<!\d)(?P<value>\d{8,10}:AA[A-Za-z0-9_-]{30,})", _is_token),  # Telegram
     Rule(
         [""],
-        rf"{_START}(?:-[A-Za-z]?)?(?P<value>[A-Za-z0-9_+-]{{{_SHORTEST},}}(?:==?(?![\w\"']))?)",
+        rf"(?={_IN_A_WORD}{{{_SHORTEST}}}){_START}(?:-[A-Za-z]?)?"
+        rf"(?P<value>{_IN_A_WORD}{{{_SHORTEST},}}(?:==?(?![\w\"']))?)",
         _is_opaque,
     ),
     Rule(  # its slashes may leave no long word
-        ["/"], rf"{_START}(?<![./])(?P<value>[A-Za-z0-9+/]{{32,}}={{0,2}})", _is_base64
+        ["/"], rf"(?={_BASE64}{{32}}){_START}(?<![./])(?P<value>{_BASE64}{{32,}}={{0,2}})", _is_base64
     ),
     Rule(  # whoever has a webhook's address can use it, so there even an id is a secret
         ["hook"],

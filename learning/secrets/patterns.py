@@ -1,7 +1,8 @@
 """What a rule is: a pattern that finds a value, and a judge that says whether the value is a secret.
 
 Each repeat that can be followed by a failure is bounded, which keeps matching linear. Patterns in this
-package stay strings until they are used, since a hook needs few of them.
+package stay strings until they are used, since a hook needs few of them. One that most texts are searched
+with opens with a simple lookahead, which changes no match and passes over most places at once.
 """
 
 from __future__ import annotations

@@ -20,7 +20,7 @@ from learning.secrets.shapes import (
 
 _HINTS = ("pass", "pw", "token", "key", "secret", "credential", "creds", "contrase", "clave", "credencial")
 _NAME = (
-    r"(?=[ACKLPSTacklpst])(?<!/)"  # the first letters, so that most places are passed over at once
+    r"(?=[ACKLPSTacklpst][ACEILORPWaceilorpw])(?<!/)"
     r"(?P<name>(?i:pass(?:word|wd|phrase|code)|\bpass|pwd|\bpw|contrase(?:[nñ]|\\u00f1)a"
     r"|\bclave(?: (?:de (?:la )?)?api)?|token"
     r"|(?:api|access|secret|private|license)[ _-]?key|\bkey|secreto?|credentials?|creds|credenciales))"
@@ -51,6 +51,13 @@ _KEY_ELSEWHERE = (
 _BORROWED = r"(?= ?[\u0370-\u1fff\u3040-\ud7ff])"
 _TYPED = "A-Za-z0-9_!@#$%^&*+~/-"  # what people put in a password
 _NO_WORD = rf"(?<![.\\{_TYPED}])(?P<value>(?=[.?{_TYPED}]{{0,60}}[\d@#$%&*])[.?{_TYPED}]{{3,200}}[{_TYPED}])"
+# The rest of a sentence, and then a line that holds nothing but the value.
+_ON_NEXT_LINE = (
+    r"[^\n:：]{0,40}[:：]?[ \r]{0,4}\n"
+    r"(?:\s{0,8}```\w{0,12})?\s{0,12}?(?P<indent>[ \t]{0,12})"
+    r"""[`"']?(?P<value>[^\s`"']{4,400})(?=[`"']?[ \r]{0,4}(?:\n|\Z))"""
+)
+_HEX_SOON_AFTER = r"[^\n.!?。]{1,20}?(?<![A-Za-z0-9/-])(?P<value>[0-9a-fA-F-]{32,200})"
 _CLAUSE_END = r"""[ \t]{0,8}(?:[.,;)`"\r\n]|\\n|\Z| (?:and|but|for|on|now|y|pero|para)\b)"""
 _FILE_OR_VERSION = r"[\w/-]+(?:\.[a-z]{1,4})+(?::\d+)*|v?\d+(?:\.\d+)+|#\d+|\d{1,5}"
 _SPEAKS_OF_A_CHANGE = r"(?i)\b(?:chang|(?:re)?set|updat|rotat|switch|cambi|actuali|restablec|pus[eo]|pon)"
@@ -63,6 +70,8 @@ def _follows_user(match: Match) -> bool:
 
 
 def _names_a_password(match: Match) -> bool:
+    if "password" in match.groupdict():  # a rule for other languages
+        return bool(match["password"])
     return bool(re.fullmatch(r"(?i)pass\w+|pw|contrase.+a", match["name"]))
 
 
@@ -121,7 +130,7 @@ def _is_on_next_line(match: Match) -> bool:
         return False
     if value.endswith((":", ",", ";")) or "=" in value.rstrip("="):
         return False
-    if match["password"] or (match["name"] and _names_a_password(match)):
+    if _names_a_password(match):
         is_announced = bool(re.search("[:：]", match[0])) and not match["indent"]
         return is_chosen(value) or (is_announced and is_bare_word(value))
     return len(value) > 10 and is_random(value) and "/" not in value
@@ -167,12 +176,10 @@ RULES = (
         rf"{_NAME}(?:{_WHOSE}(?: [a-zñáéíóú]{{1,14}}){{1,3}}:| ?[-=]>| [-–—])? {_WORD}",
         _is_mentioned_secret,
     ),
-    Rule(  # "here's the key:", and then a line that holds nothing else
-        (*_HINTS, *_PASSWORD_ELSEWHERE.split("|"), *_KEY_ELSEWHERE.split("|")),
-        rf"(?:{_NAME}s?\b|(?i:(?P<password>{_PASSWORD_ELSEWHERE})|{_KEY_ELSEWHERE}))"
-        r"[^\n:：]{0,40}[:：]?[ \r]{0,4}\n"
-        r"(?:\s{0,8}```\w{0,12})?\s{0,12}?(?P<indent>[ \t]{0,12})"
-        r"""[`"']?(?P<value>[^\s`"']{4,400})(?=[`"']?[ \r]{0,4}(?:\n|\Z))""",
+    Rule(_HINTS, rf"{_NAME}s?\b{_ON_NEXT_LINE}", _is_on_next_line),  # "here's the key:"
+    Rule(  # "hier ist der Schlüssel:"
+        (*_PASSWORD_ELSEWHERE.split("|"), *_KEY_ELSEWHERE.split("|")),
+        rf"(?i:(?P<password>{_PASSWORD_ELSEWHERE})|{_KEY_ELSEWHERE}){_ON_NEXT_LINE}",
         _is_on_next_line,
     ),
     Rule(  # "das Passwort für die Datenbank ist x1", "パスワードはx1です"
@@ -187,11 +194,9 @@ RULES = (
         _is_plain_password,
     ),
     Rule(  # "der Schlüssel ist x", where x would otherwise pass for a hash
-        (*_KEY_ELSEWHERE.split("|"), "key", "token"),
-        rf"(?i:{_KEY_ELSEWHERE}|(?:key|token){_BORROWED})[^\n.!?。]{{1,20}}?"
-        r"(?<![A-Za-z0-9/-])(?P<value>[0-9a-fA-F-]{32,200})",
-        if_random,
+        _KEY_ELSEWHERE.split("|"), rf"(?i:{_KEY_ELSEWHERE}){_HEX_SOON_AFTER}", if_random
     ),
+    Rule(["key", "token"], rf"(?i:key|token){_BORROWED}{_HEX_SOON_AFTER}", if_random),
     Rule(  # Markdown: bold labels, code spans and table cells
         [f"{name}{end}" for name in ("password", "token", "key") for end in (":**", "**:", ": `", " | ")],
         r"(?P<name>(?i:password|token|api key))(?::\*\*|\*\*:|:(?= `)| \|) (?P<quote>`?)(?P<value>[^\s`|]+)",
