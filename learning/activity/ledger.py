@@ -9,7 +9,6 @@ from typing import NamedTuple
 from learning.base.clock import timestamp
 from learning.base.home import project_state
 from learning.base.store import LockBusy, append_record, locked, read_records
-from learning.hosts.conversations import recorded_id
 
 EVENTS = ("blocked", "asked", "reminded", "recalled", "told", "sent back", "put right")
 MAX_BYTES = 2_000_000  # about 12,000 entries; one full file is kept beside the current one
@@ -23,10 +22,6 @@ class LedgerEntry(NamedTuple):
     event: str  # one of `EVENTS`
     conversation: str
     tool_use_id: str  # empty for a recall at a prompt
-
-    def as_recorded(self) -> LedgerEntry:
-        """With the id that the transcript gives the call. Where hooks get none, ours is a fingerprint."""
-        return self._replace(tool_use_id=recorded_id(self.conversation, self.tool_use_id, self.time))
 
 
 def record(

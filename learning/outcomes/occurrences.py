@@ -19,7 +19,7 @@ from learning.hosts.project import Project
 from learning.index.freshness import accepted_path
 from learning.index.roster import RosterEntry, global_roster, project_roster
 from learning.outcomes.mistakes import Search, counts_words, detectors_of, method_by, method_of, search
-from learning.outcomes.overrides import Overrides
+from learning.outcomes.overrides import Overrides, as_recorded
 from learning.outcomes.repeats import Repeat, read_repeats
 from learning.outcomes.tallies import Book, GuardChange, Mark, Track, open_book
 
@@ -73,7 +73,7 @@ def count_occurrences(
         acts_of[act.lesson].append(act)
         # A call that a guard stopped did not happen, and one that it asked about was the user's to decide.
         if act.event in ("blocked", "asked"):
-            excused.add(act.as_recorded().tool_use_id)
+            excused.add(as_recorded(act).tool_use_id)
 
     all_pauses = read_pauses(str(project.root))
     overrides = Overrides(project)
@@ -164,7 +164,7 @@ def _add_acts(track: Track, entry: RosterEntry, acts: Iterable[ledger.LedgerEntr
         # The ledger is exact to the second. What it holds from earlier belongs to an undone namesake.
         if not at or at + 1 <= track.saved:
             continue
-        example = found.examples.get(act.as_recorded().tool_use_id, "")
+        example = found.examples.get(as_recorded(act).tool_use_id, "")
         mark = Mark(max(at, track.saved), act.conversation, example)
         ref = act.tool_use_id or f"{act.conversation} {act.time}"
         if first_noted.setdefault((act.event, ref), act.time) != act.time:

@@ -17,7 +17,7 @@ from learning.base.dates import parse_time
 from learning.guards.engine import ASK_MARK, ASKED, BLOCKED, SPOKEN
 from learning.guards.firings import quoted
 from learning.guards.replay import Past
-from learning.hosts.conversations import conversation_id, subagents_of
+from learning.hosts.conversations import conversation_id, recorded_id, subagents_of
 from learning.hosts.events import Command, Event, HumanTurn, ToolCall, ToolResult
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
@@ -45,6 +45,11 @@ class _Turn(NamedTuple):
     text: str
 
 
+def as_recorded(act: LedgerEntry) -> LedgerEntry:
+    """With the id that the transcript gives its call. Where hooks get none, ours is a fingerprint."""
+    return act._replace(tool_use_id=recorded_id(act.conversation, act.tool_use_id, act.time))
+
+
 class Overrides:
     """Finds overrides. It reads only the conversations in which one may have happened."""
 
@@ -56,7 +61,7 @@ class Overrides:
         self, acts: Sequence[LedgerEntry], pauses: Sequence[Pause], known: dict[str, Override]
     ) -> Iterator[tuple[str, Override]]:
         """One lesson's overrides that are not `known`, each with an id."""
-        spoken = [act.as_recorded() for act in acts if act.event in SPOKEN]
+        spoken = [as_recorded(act) for act in acts if act.event in SPOKEN]
         for number, act in enumerate(spoken):
             if act.event == ASKED and act.tool_use_id not in known:
                 exchange = self._exchange(act.conversation)
