@@ -3,8 +3,6 @@
 hooks/entry.py loads this file on its own when the package cannot be imported, so it imports nothing of ours.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import time

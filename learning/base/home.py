@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cache
 
 from learning.base.errors import AfterwordError
-from learning.base.store import write_private
+from learning.base.store import parse_json, write_private
 
 FORMAT = 1
 
@@ -22,7 +23,11 @@ def home_path(*parts: str) -> str:
 
 def project_key(root: str | os.PathLike[str]) -> str:
     """A folder name for a project: readable, and different for two projects of one name."""
-    path = os.fspath(root)
+    return _key(os.fspath(root))
+
+
+@cache  # one hook asks dozens of times
+def _key(path: str) -> str:
     # FNV-1a. The folders in every user's home are named by it, so it cannot change.
     number = 0xCBF29CE484222325
     for byte in path.encode("utf-8", "surrogatepass"):
@@ -40,15 +45,17 @@ def check_format() -> bool:
     """Say whether the home has been set up, and refuse one that this version cannot read."""
     path = home_path("format")
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            stored = file.read(100).strip()
+        with open(path, "rb") as file:
+            stored = parse_json(file.read(100))
     except (FileNotFoundError, NotADirectoryError):
         return False
-    if not stored.isdecimal():
+    except ValueError:
+        stored = None
+    if not isinstance(stored, int):
         raise AfterwordError(f"{path} does not hold a format number", f"Write {FORMAT} in it, or delete it.")
-    if int(stored) > FORMAT:
+    if stored > FORMAT:
         raise AfterwordError(
-            f"{home_path()} is in format {int(stored)}, and this afterword reads up to {FORMAT}",
+            f"{home_path()} is in format {stored}, and this afterword reads up to {FORMAT}",
             "Update afterword; nothing was changed.",
         )
     return True

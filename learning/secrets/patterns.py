@@ -5,8 +5,6 @@ package stay strings until they are used, since a hook needs few of them. One th
 with opens with a simple lookahead, which changes no match and passes over most places at once.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
