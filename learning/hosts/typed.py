@@ -25,6 +25,13 @@ _REPORT = r"""(?x)
         | (?:teammate|agent|cross-session)-message | scheduled-task | fork-boilerplate | mcp-resource-update
         | tick | heartbeat | channel(?=\ source=) )[\s>]"""
 _CLIENT_CONTEXT = ("system-", "system_", "ide_")  # these elements may also follow the words, or share a line
+# A program names an element for where its text is from, or for the kind of report that it is.
+_PROGRAMS_WORDS = {
+    "agent", "app", "browser", "client", "developer", "editor", "environment", "hook", "session", "system",
+    "turn", "user", "workspace",
+    "active", "attached", "attachments", "context", "current", "event", "info", "metadata", "open",
+    "reminder", "state",
+}  # fmt: skip
 _HOLDS_THEIR_WORDS = ("user-memory-input", "pasted_content")
 # The Codex app and editor extensions list attachments and open files under headings, and this one is last.
 _REQUEST_HEADING = r"(?m)^## My request(?: for \w+)?:"
@@ -94,21 +101,24 @@ def _after_context(text: str) -> str:
     """The text without the elements that a program put first."""
     while (tag := re.match(_OPENING_TAG, text)) and not re.match(_REPORT, text):
         _, closed, rest = text.partition(f"</{tag[1]}>")
-        if not (closed and _is_context(tag[1], rest)):
+        if not (closed and _is_context(tag, rest)):
             break
         text = rest.lstrip()
     return text
 
 
-def _is_context(name: str, rest: str) -> bool:
-    """Whether a program wrote this element. They give theirs compound names, and set them apart.
+def _is_context(tag: re.Match[str], rest: str) -> bool:
+    """Whether a program wrote this element. It sets one apart, with attributes or a name of its own kind.
 
-    A person's own `<task>` or `<div>` has a plain name, and their `<date-picker>` is part of a sentence.
+    A person names theirs for its subject, as `<task>` or `<code_style>`, or makes it part of a sentence.
     """
-    if name in _HOLDS_THEIR_WORDS:
+    name = tag[1]
+    if name.startswith(_CLIENT_CONTEXT):
+        return True
+    words = re.split("[-_]", name.lower())
+    if name in _HOLDS_THEIR_WORDS or len(words) == 1 or rest.startswith((" ", ",", ":")):
         return False
-    is_compound = "-" in name or "_" in name
-    return name.startswith(_CLIENT_CONTEXT) or (is_compound and not rest.startswith((" ", ",", ":")))
+    return "=" in tag[0] or not _PROGRAMS_WORDS.isdisjoint(words)
 
 
 def _before_context(text: str) -> str:

@@ -67,6 +67,8 @@ def test_a_prompt_that_a_program_wrote_is_no_turn(project, prompt):
         "<task>Never use floats.</task>",
         "<date-picker>May</date-picker> is the wrong element",
         "<error-message> is never closed",
+        "<code_style>\nNever use var.\n</code_style>\n\nAdd a cart.",
+        "<output-format>A table.</output-format>\n<my_rules>No mocks.</my_rules>",
         "use this:\n<date-picker>\n</date-picker>",
         "why is there a <system-reminder>x</system-reminder>",
         "Unknown skill: tidy is what I get. Why?",
