@@ -11,6 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic_core import from_json
+
 from learning.base.dates import parse_time
 from learning.base.strings import clip, one_line
 from learning.guards.engine import ASK_MARK, PUT_RIGHT, SPOKEN, Engine, Verdict
@@ -322,7 +324,7 @@ class Past:
 
     def _read(self, path: Path, seen: set[str]) -> Iterator[Event]:
         try:
-            for event in Transcript(path, self._starts[path], seen):
+            for event in Transcript(path, self._starts[path], seen, loads=from_json):
                 event.place.session = event.place.session or conversation_id(path)
                 yield event
         except OSError:  # it expired just now, or is not ours to read

@@ -110,7 +110,7 @@ def _count_the_past(root: str, backlog: Backlog) -> None:
 def _past_events(root: str, counted: set[str]) -> Iterator[tuple[str, bool]]:
     """For each event of the conversations that are not `counted`: whose it is, and whether it is a prompt."""
     from learning.hosts.conversations import conversation_id, transcripts_of
-    from learning.hosts.transcript import Transcript, skim
+    from learning.hosts.transcript import Transcript
 
     seen: set[str] = set()
     for path in transcripts_of(root):
@@ -118,7 +118,7 @@ def _past_events(root: str, counted: set[str]) -> Iterator[tuple[str, bool]]:
         if session in counted or is_marked(session, "reviewed"):
             continue
         with suppress(OSError):
-            for event in Transcript(path, seen=seen, loads=skim):
+            for event in Transcript(path, seen=seen):
                 yield session, isinstance(event, HumanTurn)
 
 

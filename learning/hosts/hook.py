@@ -46,6 +46,13 @@ class HookCall:
     """
 
     host_title: str  # as its users know the host
+    # A line of the transcript has one of these if the user refused a call or pressed Escape.
+    refusal_signs: tuple[bytes, ...] = (
+        b"[Request interrupted",
+        b"doesn't want to",
+        b"user-rejected",
+        b"userFeedback",
+    )
     can_ask = True  # a hook can put a call to the user
     loads_memory = True  # the host itself shows the model MEMORY.md
 
@@ -73,7 +80,7 @@ class HookCall:
         self._input: Json = {}
         self._reasons: dict[str, list[str]] = {}
 
-    @property
+    @cached_property
     def launch(self) -> str:
         """The folder in which the conversation began. `cwd` follows the model's `cd`."""
         return os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
@@ -157,7 +164,7 @@ class HookCall:
         """What tells this running client from another in the same folder, or "" if the host does not say."""
         return os.environ.get("CLAUDE_PID", "")
 
-    @property
+    @cached_property
     def prompt(self) -> str:
         """What a person typed, or "" if the host wrote the prompt."""
         return typed_words(self._text("prompt"))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from learning.hosts.events import Event, HumanTurn
 from learning.hosts.loose_json import Json
@@ -18,12 +18,12 @@ class RecordReader(ABC):
     """Turns the records of one transcript into events. It is given them in order."""
 
     @abstractmethod
-    def read(self, record: Json) -> Iterable[Sequence[Event]]:
-        """The events that are now known, grouped by the record that each came from."""
+    def read(self, record: Json) -> list[Event]:
+        """The events that are known once this record has come."""
 
-    def finish(self) -> Iterable[Sequence[Event]]:
+    def finish(self) -> Sequence[Event]:
         """The events that were held back for a record that never came."""
-        return ()
+        return []
 
     def undelivered(self) -> list[HumanTurn]:
         """What the user typed in mid-turn and the agent has not been given."""
@@ -39,7 +39,6 @@ class Host(ABC):
 
     # Byte patterns that spare parsing a transcript.
     record_keys: tuple[bytes, ...]  # the start of any transcript has one of these
-    refusal_signs: tuple[bytes, ...] = ()  # a line has one if the user refused a call or pressed Escape
     bookkeeping: tuple[bytes, ...] = ()  # lines that start with one of these, and have no uuid, hold no event
     record_start = ""  # by which to find the next record in a damaged line
 

@@ -1,7 +1,5 @@
 """The questions in a host's picker."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from learning.hosts.loose_json import Json, field, objects

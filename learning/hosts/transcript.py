@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, BinaryIO
 
 from learning.base.store import parse_json_at
-from learning.hosts.conversations import HOSTS
+from learning.hosts.conversations import HOSTS, MAIN_HOST
 from learning.hosts.events import Event, HumanTurn
 from learning.hosts.loose_json import Json
 from learning.hosts.protocol import Host, RecordReader
@@ -23,8 +23,9 @@ _BOOKKEEPING = tuple(start for host in HOSTS for start in host.bookkeeping)
 class Transcript:
     """Iterate over it for the events after byte `start`; the counts are right once that has ended.
 
-    It reads the transcripts of every host. A record is given once. Share `seen` between
-    transcripts to leave out what a fork copied. `loads` may pass over lines that its caller has no use for.
+    It reads the transcripts of every host. A record is given once. Share `seen` between transcripts to leave
+    out what a fork copied. Commands that read whole histories pass pydantic's `from_json` as `loads`, which
+    takes half the time. Hooks have no libraries.
     """
 
     def __init__(
@@ -47,29 +48,31 @@ class Transcript:
         self._longest = longest_line or MAX_LINE
 
     def __iter__(self) -> Iterator[Event]:
-        seen = self._seen
-        for events in self._events():
-            if not events or (uuid := events[0].place.uuid) in seen:
-                continue
-            if self._owns_seen and len(seen) == _REMEMBERED:
-                seen.clear()
-            if uuid:
-                seen.add(uuid)
-            yield from events
+        host = MAIN_HOST
+        for record in self._records():
+            if not host.recorded(record):
+                host = _writer_of(record)
+            if host not in self._readers:
+                self._readers[host] = host.reader()
+            if events := self._readers[host].read(record):
+                yield from self._unseen(events)
+        for reader in self._readers.values():
+            yield from self._unseen(reader.finish())
 
     def undelivered(self) -> list[HumanTurn]:
         """What the user typed in mid-turn and the agent has not been given, once iterating has ended."""
         return [turn for reader in self._readers.values() for turn in reader.undelivered()]
 
-    def _events(self) -> Iterator[Sequence[Event]]:
-        """The events of each record, from the reader of the host that wrote it."""
-        for record in self._records():
-            host = _writer_of(record)
-            if host not in self._readers:
-                self._readers[host] = host.reader()
-            yield from self._readers[host].read(record)
-        for reader in self._readers.values():
-            yield from reader.finish()
+    def _unseen(self, events: Sequence[Event]) -> list[Event]:
+        """Those of the events whose record has not come before."""
+        seen = self._seen
+        unseen = [event for event in events if event.place.uuid not in seen]
+        if self._owns_seen and len(seen) >= _REMEMBERED:
+            seen.clear()
+        for event in unseen:
+            if event.place.uuid:
+                seen.add(event.place.uuid)
+        return unseen
 
     def _records(self) -> Iterator[Json]:
         with open(self.path, "rb", _BUFFER) as file:
@@ -109,8 +112,7 @@ def events_on(line: bytes) -> list[Event]:
     found: list[Event] = []
     records, _ = records_in(line)
     for record in records:
-        for events in _writer_of(record).reader().read(record):
-            found += events
+        found += _writer_of(record).reader().read(record)
     return found
 
 
@@ -139,8 +141,8 @@ def why_foreign(path: str) -> str:
 def _writer_of(record: Json) -> Host:
     for host in HOSTS:
         if host.recorded(record):
-            break
-    return host  # the last one takes any record
+            return host
+    return MAIN_HOST
 
 
 def _next_record(text: str, start: int) -> int:

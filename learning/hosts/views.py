@@ -1,9 +1,7 @@
 """What a conversation shows of a file's text. Line numbers are in the records, so a part is known for one."""
 
-from __future__ import annotations
-
 import re
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from learning.hosts.events import Kind, ToolResult
 from learning.hosts.loose_json import field, objects, table
@@ -16,8 +14,8 @@ _CONTEXT = 3  # lines that the client keeps on each side of an edit
 class Replacement(NamedTuple):
     """One of an edit's replacements. A text that the call does not show is None."""
 
-    old: str | None
-    new: str | None
+    old: Optional[str]
+    new: Optional[str]
     everywhere: bool
 
 
@@ -33,7 +31,7 @@ class Excerpt(NamedTuple):
         return self.at_start and self.at_end
 
     @classmethod
-    def whole(cls, text: str) -> Excerpt:
+    def whole(cls, text: str) -> "Excerpt":
         return cls(text.replace("\r\n", "\n"), at_start=True, at_end=True)
 
 
@@ -83,7 +81,7 @@ def replacements(use: ToolUse) -> list[Replacement]:
     return found
 
 
-def text_after(use: ToolUse, result: ToolResult, text: str | None) -> str | None:
+def text_after(use: ToolUse, result: ToolResult, text: Optional[str]) -> Optional[str]:
     """The whole file after a call that read or edited it, if it held `text`. None is for not known."""
     if use.kind is Kind.WRITE:
         return _lines(use.arguments.get("content"))
@@ -99,7 +97,7 @@ def text_after(use: ToolUse, result: ToolResult, text: str | None) -> str | None
     return text
 
 
-def _replaced(text: str | None, replacement: Replacement, result: ToolResult) -> str | None:
+def _replaced(text: Optional[str], replacement: Replacement, result: ToolResult) -> Optional[str]:
     old, new, everywhere = replacement
     if old == "":
         return new
@@ -112,6 +110,6 @@ def _replaced(text: str | None, replacement: Replacement, result: ToolResult) ->
     return text.replace(old, new, -1 if everywhere else 1)
 
 
-def _lines(value: object) -> str | None:
+def _lines(value: object) -> Optional[str]:
     """The value with plain line ends, if it is text."""
     return value.replace("\r\n", "\n") if isinstance(value, str) else None

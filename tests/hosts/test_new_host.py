@@ -31,7 +31,7 @@ HOME = os.path.expanduser("~/.acme")
 
 class Reader(RecordReader):
     def read(self, record):
-        yield [HumanTurn(Place(record["n"], session="one"), record["acme"])]
+        return [HumanTurn(Place(record["n"], session="one"), record["acme"])]
 
 class Acme(Host):
     name = "acme"

@@ -33,7 +33,6 @@ class ClaudeCode(Host):
     transcript_title = "Claude Code transcript"
 
     record_keys = (b'"sessionId"', b'"leafUuid"', b'"messageId"', b'"parentUuid"')
-    refusal_signs = (b"[Request interrupted", b"doesn't want to", b"user-rejected", b"userFeedback")
     # Most of the bytes that recent versions write are in these.
     bookkeeping = (
         b'{"type":"api-request',
@@ -47,7 +46,7 @@ class ClaudeCode(Host):
         return True
 
     def recorded(self, record: Json) -> bool:
-        return True
+        return "uuid" in record
 
     def reader(self) -> RecordReader:
         from learning.hosts.claude.claude_reader import ClaudeReader

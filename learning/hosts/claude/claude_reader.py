@@ -5,10 +5,9 @@ Many versions of the client record those only in its queue.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from learning.hosts.claude.claude_records import events_of, leave_out_picks
+from learning.hosts.claude.claude_records import assistant_events, client_events, leave_out_picks
 from learning.hosts.events import Event, HumanTurn, Notice, Place, TaskEnded, ToolResult
 from learning.hosts.loose_json import Json, field, string, text_of
 from learning.hosts.protocol import RecordReader
@@ -23,24 +22,29 @@ class ClaudeReader(RecordReader):
         self._place = Place()
         self._asked: dict[str, object] = {}
 
-    def read(self, record: Json) -> Iterator[Sequence[Event]]:
-        if ended := self._ended_tasks(record):
-            yield ended
-        if record.get("type") == "queue-operation":
+    def read(self, record: Json) -> list[Event]:
+        kind = record.get("type")
+        if kind == "assistant":
+            return self._in_order(assistant_events(record))
+        ended = self._ended_tasks(record)
+        if kind == "queue-operation":
             self._queue = self._queue or PromptQueue()
             self._queue.note(record, self._place)
-            return
-        events = events_of(record)
+        return [*ended, *self._in_order(client_events(record))]
+
+    def _in_order(self, events: list[Event]) -> list[Event]:
+        """One record's events, after the queued prompts that the agent got before them."""
         if not events:
-            return
-        self._place = events[0].place
+            return events
+        first = events[0]
+        self._place = first.place
         leave_out_picks(events, self._asked)
-        if self._queue and not isinstance(events[0], Notice):
-            for turn in self._queue.before(events):
-                yield [turn]
-            if self._queue.was_given(events[0]):
-                return
-        yield events
+        if not self._queue or isinstance(first, Notice):
+            return events
+        earlier = self._queue.before(first)
+        if self._queue.was_given(first):
+            return [*earlier]
+        return [*earlier, *events]
 
     def _ended_tasks(self, record: Json) -> list[TaskEnded]:
         """A task's notice is queued, and then given to the agent as a prompt or as an attachment."""
@@ -57,10 +61,8 @@ class ClaudeReader(RecordReader):
         place.subagent = self._place.subagent
         return ended_tasks(text, place)
 
-    def finish(self) -> Iterator[Sequence[Event]]:
-        if self._queue:
-            for turn in self._queue.delivered():
-                yield [turn]
+    def finish(self) -> list[HumanTurn]:
+        return self._queue.delivered() if self._queue else []
 
     def undelivered(self) -> list[HumanTurn]:
         return self._queue.undelivered() if self._queue else []
@@ -103,9 +105,8 @@ class PromptQueue:
         elif operation == "dequeue":
             del self._waiting[:1]
 
-    def before(self, events: list[Event]) -> list[HumanTurn]:
-        """The delivered prompts that, now that these events have come, will get no record of their own."""
-        first = events[0]
+    def before(self, first: Event) -> list[HumanTurn]:
+        """The delivered prompts that, now that this event has come, will get no record of their own."""
         if isinstance(first, HumanTurn):
             for turns in (self._delivered, self._waiting):
                 turns[:] = [turn for turn in turns if turn.text != first.text]

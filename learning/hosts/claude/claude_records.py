@@ -29,21 +29,8 @@ _ERROR_WORDS = (
 )  # fmt: skip
 
 
-def events_of(record: Json) -> list[Event]:
-    """The events in a record. It goes by the top-level `type`, since bookkeeping repeats whole messages."""
-    kind = record.get("type")
-    if kind == "assistant":
-        return _assistant_events(record)
-    if kind == "user":
-        return _user_events(record)
-    if kind == "attachment":
-        return _queued_events(record) or _file_events(record) or _send_back_events(record) or _notices(record)
-    if kind == "system" and record.get("subtype") == "compact_boundary":
-        return [Compaction(_place(record))]
-    return []
-
-
-def _assistant_events(record: Json) -> list[Event]:
+def assistant_events(record: Json) -> list[Event]:
+    """The events in a record of the type `assistant`."""
     if record.get("isApiErrorMessage"):
         return []
     events: list[Event] = []
@@ -60,6 +47,18 @@ def _assistant_events(record: Json) -> list[Event]:
 def _is_filler(record: Json) -> bool:
     """Whether the client wrote this reply itself, as it does "No response requested."."""
     return field(record.get("message"), "model") == "<synthetic>"
+
+
+def client_events(record: Json) -> list[Event]:
+    """The events in any other. It goes by the top-level `type`, since bookkeeping repeats whole messages."""
+    kind = record.get("type")
+    if kind == "user":
+        return _user_events(record)
+    if kind == "attachment":
+        return _attachment_events(table(record, "attachment"), record)
+    if kind == "system" and record.get("subtype") == "compact_boundary":
+        return [Compaction(_place(record))]
+    return []
 
 
 def _user_events(record: Json) -> list[Event]:
@@ -91,39 +90,26 @@ def _user_events(record: Json) -> list[Event]:
     return events
 
 
-def _queued_events(record: Json) -> list[Event]:
-    attachment = record.get("attachment")
-    if not isinstance(attachment, dict) or attachment.get("type") != "queued_command":
-        return []
+def _attachment_events(attachment: Json, record: Json) -> list[Event]:
+    kind = attachment.get("type")
+    hook = string(attachment.get("hookEvent"))
+    if kind == "queued_command":
+        return _queued_events(attachment, record)
+    if kind == "edited_text_file":
+        path = string(attachment.get("filename"))
+        return [FileChanged(_place(record), path, string(attachment.get("snippet")))]
+    if kind == "hook_additional_context" and hook == "Stop":  # it makes the agent go on, as a block does
+        return [SentBack(_place(record))]
+    if kind == "hook_system_message" and hook.startswith("PostToolUse"):
+        return [Notice(_place(record), string(attachment.get("content")))]
+    return []
+
+
+def _queued_events(attachment: Json, record: Json) -> list[Event]:
     if attachment.get("isMeta") or record.get("isSidechain") or not _from_a_person(attachment):
         return []
     text = typed_words(text_of(attachment.get("prompt")))
     return [HumanTurn(_place(record), text, "queued")] if text else []
-
-
-def _send_back_events(record: Json) -> list[Event]:
-    """Context from a Stop hook makes the agent go on, as a block does."""
-    attachment = table(record, "attachment")
-    if attachment.get("type") != "hook_additional_context" or attachment.get("hookEvent") != "Stop":
-        return []
-    return [SentBack(_place(record))]
-
-
-def _file_events(record: Json) -> list[Event]:
-    attachment = record.get("attachment")
-    if not isinstance(attachment, dict) or attachment.get("type") != "edited_text_file":
-        return []
-    return [
-        FileChanged(_place(record), string(attachment.get("filename")), string(attachment.get("snippet")))
-    ]
-
-
-def _notices(record: Json) -> list[Event]:
-    attachment = table(record, "attachment")
-    is_after_a_call = string(attachment.get("hookEvent")).startswith("PostToolUse")
-    if attachment.get("type") != "hook_system_message" or not is_after_a_call:
-        return []
-    return [Notice(_place(record), string(attachment.get("content")))]
 
 
 def _result_events(block: Json, record: Json, place: Place) -> list[Event]:

@@ -1,7 +1,5 @@
 """The files that the client's permission rules keep from the model."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

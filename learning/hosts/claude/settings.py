@@ -3,13 +3,10 @@
 Those that an organisation imposes, the managed ones, outrank all of the user's own.
 """
 
-from __future__ import annotations
-
 import os
 import sys
-from codecs import BOM_UTF16_LE
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional, Union
 
 from learning.base.store import MAX_JSON, parse_json
 from learning.base.strings import short_path
@@ -20,6 +17,8 @@ _FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\P
 _PROFILES = "/Library/Managed Preferences"
 _POLICY_KEY = r"SOFTWARE\Policies\ClaudeCode"
 
+Folder = Union[str, os.PathLike[str]]
+
 
 class SettingsLayer(NamedTuple):
     """The settings of one file or registry key, which `source` names."""
@@ -29,7 +28,7 @@ class SettingsLayer(NamedTuple):
     is_managed: bool = False
 
 
-def settings_layers(launch: str | os.PathLike[str]) -> list[SettingsLayer]:
+def settings_layers(launch: Folder) -> list[SettingsLayer]:
     """The settings of a conversation begun in `launch`, the strongest first.
 
     No other folder's shared settings count.
@@ -43,17 +42,17 @@ def settings_layers(launch: str | os.PathLike[str]) -> list[SettingsLayer]:
     return [*managed_layers(), *map(file_layer, dict.fromkeys(paths))]
 
 
-def deciding_layer(key: str, launch: str | os.PathLike[str]) -> SettingsLayer | None:
+def deciding_layer(key: str, launch: Folder) -> Optional[SettingsLayer]:
     return next((layer for layer in settings_layers(launch) if key in layer.values), None)
 
 
-def client_setting(key: str, launch: str | os.PathLike[str]) -> object:
+def client_setting(key: str, launch: Folder) -> object:
     """The value that wins in a conversation begun in `launch`."""
     layer = deciding_layer(key, launch)
     return layer.values[key] if layer else None
 
 
-def plugin_layer(launch: str | os.PathLike[str]) -> SettingsLayer | None:
+def plugin_layer(launch: Folder) -> Optional[SettingsLayer]:
     """The strongest settings that turn afterword on or off, from whichever marketplace."""
     return next((layer for layer in settings_layers(launch) if plugin_states(layer)), None)
 
@@ -65,7 +64,7 @@ def plugin_states(layer: SettingsLayer) -> list[object]:
     return [state for name, state in plugins.items() if name.startswith("afterword@")]
 
 
-def hooks_obstacle(launch: str | os.PathLike[str]) -> str:
+def hooks_obstacle(launch: Folder) -> str:
     """Which setting keeps the client from running our hooks, and what to do about it; "" if none does."""
     plugin = plugin_layer(launch)
     if plugin and plugin.is_managed and not any(plugin_states(plugin)):
@@ -106,10 +105,10 @@ def file_layer(path: str, *, is_managed: bool = False) -> SettingsLayer:
     try:
         with open(path, "rb") as file:
             data = file.read(min(os.path.getsize(path), MAX_JSON))
-        # Windows PowerShell saves UTF-16. In any other encoding, a stray byte must not cost the file's rules.
-        values = parse_json(
-            data.decode("utf-16" if data.startswith(BOM_UTF16_LE) else "utf-8-sig", "replace")
-        )
+        try:
+            values = parse_json(data)
+        except UnicodeDecodeError:  # the client reads on past a stray byte, so the file's rules hold
+            values = parse_json(data.decode("utf-8-sig", "replace"))
     except (OSError, ValueError):
         values = {}
     return SettingsLayer(path, values if isinstance(values, dict) else {}, is_managed)

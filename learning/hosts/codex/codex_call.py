@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from learning.hosts.codex import TITLE
 from learning.hosts.codex.rollout_files import codex_home, exit_code, head_of, runs_a_skill
@@ -13,6 +14,7 @@ from learning.hosts.loose_json import Json
 
 class CodexCall(HookCall):
     host_title = TITLE
+    refusal_signs = (b'"turn_aborted"',)
     can_ask = False  # Codex takes "ask" for a broken hook, and runs the call
     loads_memory = False
 
@@ -21,12 +23,12 @@ class CodexCall(HookCall):
         if event == "PostToolUse" and self.tool_use.kind is Kind.SHELL:
             self._find_outcome()
 
-    @property
+    @cached_property
     def launch(self) -> str:
         began_in = head_of(self.transcript).cwd
         return began_in if os.path.isdir(began_in) else self.cwd
 
-    @property
+    @cached_property
     def prompt(self) -> str:
         text = "" if self.agent_id else super().prompt
         return f"/{text[1:]}" if runs_a_skill(text) else text

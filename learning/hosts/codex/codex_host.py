@@ -17,7 +17,6 @@ class Codex(Host):
     transcript_title = "Codex rollout"
 
     record_keys = (b'"session_meta"',)
-    refusal_signs = (b'"turn_aborted"',)
 
     def wrote(self, transcript: str) -> bool:
         return os.path.basename(transcript).startswith(ROLLOUT_PREFIX)

@@ -7,7 +7,6 @@ completed item and an output, all with one id; a script's call only as the item.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
 
 from learning.hosts.codex import codex_tools
 from learning.hosts.codex.rollout_files import Head, runs_a_skill
@@ -43,10 +42,7 @@ class CodexReader(RecordReader):
         self._open: dict[str, ToolCall] = {}  # direct calls that have no result yet
         self._running: dict[str, str] = {}  # their ids, by the number that Codex gives a slow command
 
-    def read(self, record: Json) -> Iterator[Sequence[Event]]:
-        yield self.events_of(record)
-
-    def events_of(self, record: Json) -> list[Event]:
+    def read(self, record: Json) -> list[Event]:
         kind = record.get("type")
         payload = record.get("payload")
         time = string(record.get("timestamp"))

@@ -24,6 +24,7 @@ _WHILE_IT_RAN = 8 * 1024 * 1024  # bytes of transcript in which to look for the 
 
 class CopilotCall(HookCall):
     host_title = TITLE
+    refusal_signs = (b"denied-interactively-by-user", b'{"type":"abort"')
     loads_memory = False
 
     def __init__(self, event: str, payload: Json) -> None:
@@ -51,12 +52,8 @@ class CopilotCall(HookCall):
     def save_command(self) -> str:
         return "/afterword:aprende"
 
-    @property
-    def prompt(self) -> str:
-        return self._typed
-
     @cached_property
-    def _typed(self) -> str:
+    def prompt(self) -> str:
         sent = self._text("prompt")
         if invoked := _INVOKED.match(sent):  # the skill's whole page follows
             return invoked[1]
@@ -129,7 +126,7 @@ class CopilotCall(HookCall):
         reader = CopilotReader()
         kinds = ("tool.execution_start", "tool.execution_complete")
         for record in latest(self.transcript, *kinds, size=_WHILE_IT_RAN):
-            if any(isinstance(event, ToolCall) and event.edits_files for event in reader.events_of(record)):
+            if any(isinstance(event, ToolCall) and event.edits_files for event in reader.read(record)):
                 reader.running.clear()
         command = reader.running.get(shell)
         if not command:

@@ -17,7 +17,6 @@ class Copilot(Host):
     transcript_title = "Copilot CLI transcript"
 
     record_keys = (b'"session.start"',)
-    refusal_signs = (b"denied-interactively-by-user", b'{"type":"abort"')
     bookkeeping = (
         b'{"type":"hook.start"',
         b'{"type":"system.message"',

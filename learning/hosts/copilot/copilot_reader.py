@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from learning.hosts.copilot.copilot_tools import POLLS, fingerprint, mcp_name, shell_output, translated
@@ -40,10 +39,7 @@ class CopilotReader(RecordReader):
         self._open: dict[str, ToolCall] = {}
         self._refusals: dict[str, str] = {}  # what the user said, by the id of the call that they refused
 
-    def read(self, record: Json) -> Iterator[Sequence[Event]]:
-        yield self.events_of(record)
-
-    def events_of(self, record: Json) -> list[Event]:
+    def read(self, record: Json) -> list[Event]:
         kind = record.get("type")
         data = table(record, "data")
         if kind == "user.message":
@@ -146,7 +142,7 @@ def _starts(transcript: str, size: int) -> dict[str, dict[str, str]]:
     """When each call started, by its fingerprint and then its id."""
     starts: dict[str, dict[str, str]] = {}
     for record in latest(transcript, "tool.execution_start", size=size):
-        for call in CopilotReader().events_of(record):
+        for call in CopilotReader().read(record):
             if isinstance(call, ToolCall):
                 starts.setdefault(fingerprint(call.input), {})[call.id] = call.place.time
     return starts

@@ -1,10 +1,8 @@
 """Copilot's tool calls and their results, under the names and in the shapes that afterword goes by."""
 
-from __future__ import annotations
-
 import json
 import re
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 from zlib import crc32
 
 from learning.hosts.loose_json import Json, field, string
@@ -37,7 +35,7 @@ class ShellOutput(NamedTuple):
 
     text: str
     shell: str  # the id by which the model can poll it
-    code: int | None
+    code: Optional[int]
 
     @property
     def error(self) -> str:

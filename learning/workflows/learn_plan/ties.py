@@ -14,6 +14,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pydantic_core import from_json
+
 from learning.base.dates import parse_time
 from learning.base.git import GitError, git
 from learning.hosts.conversations import conversation_id, subagents_of
@@ -148,12 +150,12 @@ def own_work(transcript: Transcript) -> Iterator[tuple[int, Event]]:
 def read_conversation(path: Path, clues: Clues) -> TiedConversation:
     conversation = TiedConversation(path)
     reader = _Reader(conversation, clues)
-    for position, event in own_work(Transcript(path)):
+    for position, event in own_work(Transcript(path, loads=from_json)):
         reader.take(position, event)
     if conversation.tie:
         return conversation
     for subagent in conversation.subagents:
-        for event in Transcript(subagent):
+        for event in Transcript(subagent, loads=from_json):
             reader.take(None, event)
     return conversation
 

@@ -155,4 +155,4 @@ VALUES = st.recursive(
 def test_records_of_any_shape_give_events_or_nothing(records):
     rollout = CodexReader()
     for kind, payload in records:
-        assert all(event.place.uuid for event in rollout.events_of({"type": kind, "payload": payload}))
+        assert all(event.place.uuid for event in rollout.read({"type": kind, "payload": payload}))
