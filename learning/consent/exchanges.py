@@ -40,16 +40,17 @@ class Question:
     def shown(self) -> str:
         return "\n".join([self.text, *(f"{label} {about}" for label, about in self.options.items())])
 
-    def picked(self) -> list[str] | None:
-        """The labels in the answer, or None if the user typed words of their own."""
-        rest = f", {self.answer}, "
-        labels = []
-        for label in sorted(self.options, key=len, reverse=True):
+    def parts(self, labels: Iterable[str]) -> tuple[list[str], str]:
+        """Those of the labels that were picked, in the order of picking, and the rest of the answer."""
+        answer = f", {self.answer}, "
+        rest = answer
+        places = {}
+        for label in sorted(labels, key=len, reverse=True):
             for spelled in (label, f'"{label}"', '"{}"'.format(label.replace('"', '\\"'))):
                 if f", {spelled}, " in rest:
                     rest = rest.replace(f", {spelled}, ", ", ", 1)
-                    labels.append(label)
-        return None if rest.strip(", ") else labels
+                    places[label] = answer.index(f", {spelled}, ")
+        return sorted(places, key=places.__getitem__), rest[2:-2].strip()
 
 
 @dataclass(frozen=True)

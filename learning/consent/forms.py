@@ -21,16 +21,14 @@ from learning.consent.picker import (
 from learning.consent.picker_words import wording
 from learning.consent.plans import Item, Plan
 from learning.consent.read_back import DIGITS
+from learning.consent.ticks import LONGEST_TITLE, label_of
 from learning.hosts.conversations import inside_client, picker_call
 
 # What is left for a question's body on a screen of 80 by 24.
 _COLUMNS = 74
 _ROWS = 11
 _LONGEST_BODY = 1500
-_LONGEST_TITLE = 200
 
-# A digit picks an option at once, so whoever starts to type "1,3" picks the first. "All" is therefore last.
-_OF_A_LIST = ("some", "not now", "none", "all")
 _OF_ONE = ("yes", "no", "not now")
 _OF_EACH = ("yes", "no", "not now", "stop")
 _YES_OR_NO = ("yes", "no")
@@ -92,9 +90,50 @@ def opening(plan: Plan) -> Showing:
     if plan.mode == "each":
         return one_by_one(dict(enumerate(plan.items)))
     numbered = dict(enumerate(plan.items, 1))
-    if len(plan.items) == 1:
-        return _fitted(Form(whole_list(plan), plan.items[0].asks, _OF_ONE), numbered)
-    return _fitted(Form(whole_list(plan), "which", _OF_A_LIST), numbered)
+    body = whole_list(plan)
+    if len(numbered) == 1:
+        return _fitted(Form(body, plan.items[0].asks, _OF_ONE), numbered)
+    if len(numbered) > MAX_FORMS * MAX_OPTIONS:
+        return _fitted(Form(body, "type", ("not now", "none")), numbered)
+    return _choosing(body, numbered)
+
+
+def _choosing(body: str, numbered: Mapping[int, Item]) -> Showing:
+    """A list whose items are the options.
+
+    A digit picks an option at once, and a user will type an item's number. So "All" gets a key only in a
+    list of two, where the keys are enough for every choice and 3 is no item's.
+    """
+    is_tall = not _fits(body, _ROWS - 2)
+    usual = [str(number) for number, item in numbered.items() if item.on_yes]
+    has_extras = 0 < len(usual) < len(numbered)
+    tabs = _in_tabs(list(numbered))
+    forms = []
+    for numbers in tabs:
+        span = f"{numbers[0]}-{numbers[-1]}"
+        form = Form(span, "tick", items=_options({n: numbered[n] for n in numbers}, with_guards=is_tall))
+        forms.append(form._replace(tab=span) if len(tabs) > 1 else form)
+    first = forms[0]._replace(body="" if is_tall else body, is_abridged=is_tall, hint="or type")
+    if has_extras:
+        first = first._replace(hint="or usual", usual=",".join(usual))
+    elif len(numbered) == 2:
+        first = first._replace(asks="which", hint="", answers=("all", "none"))
+    return Showing([first, *forms[1:]], notice=body if is_tall else "")
+
+
+def _in_tabs(numbers: list[int]) -> list[list[int]]:
+    """Full tabs first, so that the first four keys are the first four items. A tab needs two options."""
+    tabs = [numbers[start : start + MAX_OPTIONS] for start in range(0, len(numbers), MAX_OPTIONS)]
+    if len(tabs[-1]) == 1:
+        tabs[-1].insert(0, tabs[-2].pop())
+    return tabs
+
+
+def _options(numbered: Mapping[int, Item], *, with_guards: bool) -> list[tuple[str, str]]:
+    guards = [item.if_shown for item in numbered.values()]
+    if not (with_guards and _fits("\n".join(guards), _ROWS - 2)):
+        guards = [""] * len(guards)
+    return [(label_of(number, item), guard) for (number, item), guard in zip(numbered.items(), guards)]
 
 
 def whole_list(plan: Plan) -> str:
@@ -120,24 +159,6 @@ def one_by_one(undecided: Mapping[int, Item]) -> Showing:
     return Showing(forms, "\n\n".join(notices))
 
 
-def ticking(items: Sequence[Item]) -> Showing | None:
-    """The titles, spread evenly over tabs. None if there are too many for one call."""
-    tabs = math.ceil(len(items) / MAX_OPTIONS)
-    if tabs > MAX_FORMS:
-        return None
-    forms = []
-    for tab in range(tabs):
-        numbers = range(len(items) * tab // tabs + 1, len(items) * (tab + 1) // tabs + 1)
-        labels = [tick_label(number, items[number - 1]) for number in numbers]
-        span = f"{numbers[0]}-{numbers[-1]}"
-        forms.append(Form(span if tabs > 1 else "", "tick", ticks=labels, tab=span))
-    return Showing(forms)
-
-
-def tick_label(number: int, item: Item) -> str:
-    return f"#{number} {clip(item.title, _LONGEST_TITLE)}"
-
-
 def yes_or_no(body: str, asks: str) -> Showing:
     return _fitted(Form(body, asks, _YES_OR_NO), {})
 
@@ -152,7 +173,7 @@ def _fitted(form: Form, numbered: Mapping[int, Item]) -> Showing:
     titles = []
     with_guards = []
     for number, item in numbered.items():
-        titles.append(f"{number:2}. {clip(item.title, _LONGEST_TITLE)}")
+        titles.append(f"{number:2}. {clip(item.title, LONGEST_TITLE)}")
         with_guards.append(f"{titles[-1]}\n      {item.if_shown}".rstrip())
     summaries = ("\n".join(with_guards), "\n".join(titles))
     body = next((summary for summary in summaries if _fits(summary, _ROWS - 1)), "")

@@ -26,7 +26,7 @@ from learning.secrets.redact import redact
 
 # The client writes the user's reply up to about 60 ms after the command starts.
 _POLLS = (0.05, 0.1, 0.25)
-# After a digit has picked an option, the rest of "2,3" or "2-4" lands in the prompt.
+# After a digit has picked an option, the rest of "1,2" lands in the prompt.
 _REST_OF_A_CHOICE = re.compile(r"[\s,\d-]+")
 
 
@@ -95,5 +95,7 @@ def _as_it_counts(exchange: Exchange, plan: Plan) -> Exchange:
         if any(used_mark(share).exists() for share in shares):
             return replace(exchange, said="", answers_it=False, questions=[])
     if exchange.was_dismissed and was_opened(plan.id):
-        return replace(exchange, said=f"{exchange.said}\n{opening(plan).forms[0].body}")
+        first = opening(plan).forms[0]
+        seen = [exchange.said, first.body, *(f"{label} {about}" for label, about in first.items)]
+        return replace(exchange, said="\n".join(seen))
     return exchange

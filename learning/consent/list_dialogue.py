@@ -11,11 +11,12 @@ from dataclasses import replace
 
 from learning.consent.choices import Consent, NoConsent, Unclear, is_amended, second_questions, without
 from learning.consent.exchanges import Exchange, misnumbers, plain, shows
-from learning.consent.forms import Asker, opening, tick_label, ticking, yes_or_no
+from learning.consent.forms import Asker, opening, yes_or_no
 from learning.consent.menu import Menu
-from learning.consent.plans import Choice, Decision, Plan
+from learning.consent.plans import Choice, Plan
 from learning.consent.read_back import agreement, may_be_a_yes, question_about, summary_of, was_put
 from learning.consent.replies import parse_confirmation, parse_verdict
+from learning.consent.ticks import read_ticks
 
 _WANTS_MORE = re.compile(r"[?？]\s*$|^diff\b", re.IGNORECASE)
 _NOT_MEANT = "the user says that this is not what they meant"
@@ -29,7 +30,6 @@ class ListDialogue:
         self.asker = Asker(plan)
         self.listing = ""  # every showing of the list so far
         self.numbered_rightly = True
-        self.wants_some = False  # the user has asked to tick items
         self.proposed: Choice | None = None  # waits for a yes
         self.choice: Choice | None = None
         self.unconfirmed: list[str] = []  # second questions
@@ -40,12 +40,9 @@ class ListDialogue:
         self.unread: tuple[Choice, Exchange] | None = None
 
     def hear(self, exchange: Exchange) -> None:
-        if self.wants_some and not (exchange.answers_it or exchange.plans):
-            return  # the rest of "1,3", whose first digit picked "Choose some"
         if self.choice and exchange.picker_failed:
             return  # the second question will be typed
         self.unread = None
-        self.wants_some = False
         if self.choice:
             if self.unconfirmed and exchange.answers_it and self._confirm(self.choice, exchange):
                 return
@@ -89,9 +86,6 @@ class ListDialogue:
         if not self.listing:
             typed = "Show them the whole list as it was printed, and wait for their reply"
             raise self.asker.ask("the user has not yet seen the list and replied", opening(self.plan), typed)
-        if self.wants_some:
-            typed = "Ask which numbers, and wait"
-            raise self.asker.ask("the user wants to choose some", ticking(self.plan.items), typed)
         if self.proposed:
             showing = yes_or_no(summary_of(dict(enumerate(self.proposed))), "meant")
             cause = "the user has to confirm what they meant"
@@ -134,15 +128,13 @@ class ListDialogue:
             return  # a yes to other words than the question's, which still stands
         was_changed = any(decision.changes or decision.text for decision in self.proposed or ())
         self.proposed = None
-        if exchange.reply == "some":
-            self.wants_some = True
-        elif exchange.reply == "not now" and len(self.plan.items) > 1:
+        if exchange.reply == "not now" and len(self.plan.items) > 1:
             self.trouble = "the user has put it off"
         elif not is_near and parse_verdict(exchange.reply):  # it may answer some other question
             self._puzzle_over(exchange.reply, "it names no item")
         else:
             try:
-                choice = self._ticked(exchange) or self.menu.read(exchange.reply)
+                choice = read_ticks(exchange.questions, self.menu) or self.menu.read(exchange.reply)
             except Unclear as why:
                 self._puzzle_over(exchange.reply, str(why))
                 return
@@ -150,23 +142,6 @@ class ListDialogue:
                 self.proposed = choice
             else:
                 self._settle(choice, exchange)
-
-    def _ticked(self, exchange: Exchange) -> Choice | None:
-        """The choice made on tabs of titles, if that is what this is. A blank tab decides nothing."""
-        labels = [tick_label(number, item) for number, item in enumerate(self.plan.items, 1)]
-        choice = [Decision(item, "skip") for item in self.plan.items]
-        for question in exchange.questions:
-            ticked = question.picked() if question.answer else []
-            if not question.options or not set(question.options).issubset(labels):
-                return None
-            if ticked is None:
-                if len(exchange.questions) == 1 and not any(label in question.answer for label in labels):
-                    return None
-                raise Unclear("it has words of their own beside the ticks")
-            for label in question.options if ticked else ():
-                index = labels.index(label)
-                choice[index] = Decision(self.plan.items[index], "accept" if label in ticked else "reject")
-        return choice if exchange.questions else None
 
     def _answer(self, asked: Choice, exchange: Exchange) -> None:
         """The reply to the question that put `asked` to the user."""

@@ -31,15 +31,21 @@ class Form(NamedTuple):
     body: str  # what it is about
     asks: str  # the key of a sentence in `picker_words`
     answers: Sequence[str] = ()  # keys of labels, of which the user picks one
-    ticks: Sequence[str] = ()  # or else labels as they are, of which they tick any
+    items: Sequence[tuple[str, str]] = ()  # labels as they are, each with a description; they come first
     tab: str = "afterword"
     is_abridged: bool = False  # the rest is in the notice
+    hint: str = ""  # the key of a sentence on what can be typed instead
+    usual: str = ""  # the numbers that a yes takes, if the hint names them
 
     def question(self, language: str) -> AskedQuestion:
-        lines = [self.body, wording("above", language) if self.is_abridged else ""]
-        text = "\n".join(filter(None, [*lines, wording(self.asks, language)]))
-        labels = self.ticks or [wording(answer, language) for answer in self.answers]
-        return AskedQuestion(text, dict.fromkeys(labels, ""), self.tab, is_multiple=bool(self.ticks))
+        """With only items to choose from, the user may tick several."""
+        above = wording("above", language) if self.is_abridged else ""
+        hint = wording(self.hint, language).format(usual=self.usual) if self.hint else ""
+        options = dict(self.items)
+        for answer in self.answers:
+            options[wording(answer, language)] = ""
+        text = "\n".join(filter(None, [self.body, above, wording(self.asks, language), hint]))
+        return AskedQuestion(text, options, self.tab, is_multiple=not self.answers)
 
 
 class Showing(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from learning.consent import in_conversation
-from learning.consent.forms import next_step
+from learning.consent.forms import next_step, opening
 from learning.consent.picker import MAX_NOTICE, length_of
 from learning.consent.picker_words import as_reply, languages
 from learning.consent.plans import Item, save_plan
@@ -48,9 +48,9 @@ def six_saved(project, afterword):
 
 
 @pytest.mark.parametrize("language", sorted(languages()))
-@pytest.mark.parametrize(("label", "written"), [("all", 3), ("none", 0)])
+@pytest.mark.parametrize(("label", "written"), [("all", 2), ("none", 0)])
 def test_one_key_in_each_language(talk, listed, language, label, written):
-    output, apply = listed(GUARDED, MEMORY, DOC)
+    output, apply = listed(GUARDED, MEMORY)
     words = languages()[language]
     (question,) = pick(talk, output, words["labels"][label], language=language)
     assert question["question"].endswith(words["sentences"]["which"])
@@ -71,23 +71,75 @@ def test_the_header_names_the_language(talk, listed, header, label):
     assert open_picker(talk, listed(MEMORY)[0], header)[1][0]["options"][0]["label"] == label
 
 
-@pytest.mark.parametrize("digit", [1, 2, 3])
-def test_the_first_digit_of_a_typed_choice_saves_nothing(talk, listed, digit):
-    output, apply = listed(*many(3))
-    options = open_picker(talk, output)[1][0]["options"]
-    pick(talk, output, options[digit - 1]["label"])
-    assert "✓" not in apply().out
+@pytest.mark.parametrize("number", [2, 3, 4, 5, 9, 15, 16])
+def test_a_key_that_is_an_items_number_chooses_only_that_item(talk, number):
+    items = [Item(f"Lesson {'x' * n}", None) for n in range(1, number + 1)]
+    plan = save_plan("lessons", Project.here(), items)
+    options = list(opening(plan).forms[0].question("en").options)
+    for key, label in enumerate(options[:number], 1):
+        assert label == f"#{key} {items[key - 1].title}"
 
 
-def test_nor_does_a_four_that_the_rest_of_a_choice_follows(talk, listed):
-    output, apply = listed(*many(6))
-    pick(talk, output, "All")
-    talk.record("queue-operation", operation="enqueue", content=",6")
+def titles_saved():
+    return sorted(int(re.search(r"\d+", lesson.title)[0]) for lesson in read_lessons(Project.here()))
+
+
+def tick(number):
+    return f"#{number} Never run tool{number}, ever"
+
+
+@pytest.mark.parametrize(
+    ("number", "answers", "written"),
+    [
+        (2, [tick(2)], [2]),
+        (4, [tick(4)], [4]),
+        (4, [f"{tick(1)}, ,3"], [1, 3]),
+        (4, [f"{tick(4)}, {tick(1)}, -2"], [1, 2, 4]),
+        (3, ["a"], [1, 2, 3]),
+        (3, ["n"], []),
+        (3, ["すべて"], [1, 2, 3]),
+        (6, ["A", ""], [1, 2, 3, 4, 5, 6]),
+        (6, ["6", ""], [6]),
+        (6, [f"{tick(1)}, ,3", tick(5)], [1, 3, 5]),
+        (6, [f"{tick(1)}, {tick(2)}", ""], [1, 2]),
+        (12, [f"{tick(1)}, {tick(2)}", tick(5)], [1, 2, 5]),
+    ],
+)
+def test_ticks_and_typed_keys_settle_it_at_once(talk, listed, number, answers, written):
+    output, apply = listed(*many(number))
+    pick(talk, output, *answers)
+    assert apply().code == 0
+    assert titles_saved() == written
+
+
+@pytest.mark.parametrize("answer", [f"{tick(1)}, {tick(2)}", ",6", f"{tick(1)}, n"])
+def test_keys_with_two_meanings_save_nothing(talk, listed, answer):
+    output, apply = listed(*many(12))
+    pick(talk, output, answer)
+    assert "--reading" in apply().err
+    assert titles_saved() == []
+
+
+def test_a_digit_that_the_rest_of_a_choice_follows_is_no_choice(talk, listed):
+    output, apply = listed(*many(2))
+    pick(talk, output, tick(1))
+    talk.record("queue-operation", operation="enqueue", content=",2")
     assert "said more" in apply().err
     talk.record("queue-operation", operation="remove")
-    talk.queued(",6")
-    pick(talk, apply("--reading", "4,6").err, "Yes")
+    talk.queued(",2")
+    pick(talk, apply("--reading", "1,2").err, "Yes")
     assert apply().out.count("✓") == 2
+
+
+def test_a_list_of_two_is_not_told_of_a_third(talk, listed):
+    (question,) = open_picker(talk, listed(GUARDED, MEMORY)[0])[1]
+    assert "1,3" not in question["question"]
+
+
+def test_a_list_too_long_for_the_tabs_has_no_key_that_saves(talk):
+    plan = save_plan("lessons", Project.here(), [Item(f"Lesson {n}", None) for n in range(17)])
+    (form,) = opening(plan).forms
+    assert list(form.question("en").options) == ["Not now", "None"]
 
 
 def test_the_next_request_may_be_typed_while_it_saves(talk, listed):
@@ -100,10 +152,8 @@ def test_the_next_request_may_be_typed_while_it_saves(talk, listed):
 @pytest.mark.parametrize("number", [2, 5, 15])
 def test_some_are_ticked_within_the_pickers_limits(talk, listed, number):
     output, apply = listed(*many(number, rationale="長い理由 😀 " * 15))
-    questions = pick(talk, output, "Choose some")
-    talk.queued(",3")
-    questions += pick(talk, apply().err, "#2 Never run tool2, ever")
-    assert len(questions) <= 5
+    questions = pick(talk, output, tick(2))
+    assert len(questions) <= 4
     assert len({question["question"] for question in questions}) == len(questions)
     for question in questions:
         assert 2 <= len(question["options"]) <= 4
@@ -121,8 +171,8 @@ def test_a_list_that_no_hook_could_show_whole_is_typed(talk):
 
 
 def test_a_guard_whose_notice_never_came_is_not_saved(talk, listed):
-    output, apply = listed(*many(9))
-    pick(talk, "", "All", asked=stand_in_from(output))
+    output, apply = listed(*many(4, guard={"command": "npm " + "x" * 180, "action": "deny"}))
+    pick(talk, "", "a", asked=stand_in_from(output))
     assert "was left out" in apply().out
     assert not any(lesson.guard for lesson in read_lessons(Project.here()))
 
@@ -258,13 +308,16 @@ def test_the_review_goes_four_tabs_at_a_time(six_saved, talk, afterword):
     assert [lesson.guard["action"] for lesson in lessons].count("ask") == 1
 
 
-def test_setup(talk, afterword):
+def test_setup_offers_the_usual_install_and_not_all(talk, afterword):
     output = afterword("setup").out
-    pick(talk, output, "Choose some")
-    command = ("setup", "--apply", re.search(r"Plan (\w+)\.", output)[1])
-    refusal = afterword(*command).err
-    pick(talk, refusal, open_picker(talk, refusal)[1][0]["options"][0]["label"])
-    assert "To take this back" in afterword(*command).out
+    usual = re.search(r"usual install \(([\d,]+)\)", output)[1]
+    first, *_ = pick(talk, output, "y")
+    assert first["question"].endswith(f"Or type y for the usual: {usual}.")
+    assert "All" not in [option["label"] for option in first["options"]]
+    done = afterword("setup", "--apply", re.search(r"Plan (\w+)\.", output)[1]).out
+    assert done.count("✓") == len(usual.split(","))
+    assert "marker" in output
+    assert "marker" not in done
 
 
 def test_trust(project, afterword, monkeypatch):

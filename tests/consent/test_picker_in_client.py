@@ -90,10 +90,12 @@ def test_one_lesson_costs_one_message_one_key_and_four_requests(host, model, com
 def test_four_lessons_with_one_change_cost_two_messages(host, model):
     script = [model.drafts(*FOUR), model.asks(), model.applies("--reading 'all; make 2 ask'")]
     with start(host, *script, model.asks(), model.applies(), model.reports()) as terminal:
-        screen = terminal.wait_for("Choose some")
+        terminal.wait_for("Tick those")
+        screen = terminal.screen(history=0)
         assert all(f"Guard: deny the command `{tool}`" in screen for tool in TOOLS)
         assert "more line" not in screen
         terminal.submit("keep them all, but the yarn one should only ask")
+        terminal.keys("Enter")
         terminal.wait_for("Is this what you mean?")
         terminal.keys("1")
         terminal.wait_for("THE END")
@@ -101,18 +103,24 @@ def test_four_lessons_with_one_change_cost_two_messages(host, model):
     assert len(host.api.turns) == 6
 
 
-def test_a_digit_that_starts_a_typed_choice_leads_to_ticks(host, model):
-    script = [model.drafts(*FOUR), model.asks(), model.applies(), model.asks(), model.applies()]
-    with start(host, *script, model.reports()) as terminal:
-        terminal.wait_for("Choose some")
-        terminal.keys("1")
-        terminal.wait_for("Tick those")
-        assert not saved()
-        for key in ("1", "3", "Right"):
+@pytest.mark.parametrize(
+    ("number", "keys", "tools"),
+    [
+        (2, ["3"], ["npm", "yarn"]),
+        (4, ["4", "Right", "Enter"], ["grunt"]),
+        (4, ["1", ",", "3", "Enter", "Enter"], ["npm", "bower"]),
+    ],
+)
+def test_a_choice_from_a_list_costs_four_requests_and_nothing_fails(host, model, number, keys, tools):
+    with start(
+        host, model.drafts(*FOUR[:number]), model.asks(), model.applies(), model.reports()
+    ) as terminal:
+        terminal.wait_for("#2 Never run yarn")
+        for key in keys:
             terminal.keys(key)
-        terminal.keys("Enter")
-        terminal.wait_for("THE END")
-    assert set(saved()) == {"Never run npm", "Never run bower"}
+        assert "failed" not in terminal.wait_for("THE END")
+    assert set(saved()) == {f"Never run {tool}" for tool in tools}
+    assert len(host.api.turns) == 4
 
 
 def test_after_escape_a_typed_reply_needs_no_second_showing(host, model):
@@ -167,12 +175,13 @@ def test_where_the_picker_is_denied_the_list_is_typed(host, model):
     assert "AskUserQuestion" not in host.api.results[-1]
 
 
-@pytest.mark.parametrize("number", [10, 15])
+@pytest.mark.parametrize("number", [5, 15])
 def test_a_long_list_stands_above_a_picker_that_hides_nothing(host, model, number):
     candidates = [{**FOUR[0], "title": f"Never run tool{n}"} for n in range(number)]
     with start(host, model.drafts(*candidates), model.asks(), model.applies(), model.reports()) as terminal:
-        assert "more line" not in terminal.wait_for("Choose some")
-        terminal.keys("4")
+        assert "more line" not in terminal.wait_for("Tick those")
+        for key in ("a", "Enter", "Enter", *["Right"] * ((number - 1) // 4), "Enter"):
+            terminal.keys(key)
         terminal.wait_for("THE END")
     assert list(saved().values()) == ["deny"] * number
 

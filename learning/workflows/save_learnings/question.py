@@ -179,8 +179,9 @@ def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Pl
 
 def questions_for(plan: Plan) -> list[dict[str, Any]]:
     """The picker's question, for --json. It holds the whole list, since no hook shows a notice above it."""
-    (form,) = opening(plan).forms
-    return [form._replace(body=whole_list(plan), is_abridged=False).question("en").as_json()]
+    first, *others = opening(plan).forms
+    forms = [first._replace(body=whole_list(plan), is_abridged=False), *others]
+    return [form.question("en").as_json() for form in forms]
 
 
 def how_to_ask(plan: Plan) -> list[str]:
