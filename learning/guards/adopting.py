@@ -7,11 +7,12 @@ earlier guard, if it only adds to that, and then learns the rest from the transc
 from __future__ import annotations
 
 import os
+import zlib
 from collections.abc import Iterator, Sequence
 
 from learning.base.dates import parse_time
 from learning.guards.engine import Engine
-from learning.guards.keys import Guard, Role
+from learning.guards.keys import NEEDS, Given, Guard, given
 from learning.guards.messages import DENIAL
 from learning.guards.state import GuardState, Record
 from learning.guards.triggers import Surroundings
@@ -38,7 +39,7 @@ def adopt(
     state.clock = max(state.clock, past.clock)
     state.commits = {**past.commits, **state.commits}
     state.earlier_commits = {**past.earlier_commits, **state.earlier_commits}
-    state.known = {guard.id: guard.checksums(Role.CONDITION, Role.NEEDS) for guard in guards}
+    state.known = {guard.id: _marks_of(guard) for guard in guards}
     if not between_turns:
         state.at_work = state.at_work or past.turn
     if not state.finish and not heirs:  # what earlier turns changed is past being sent back for
@@ -47,8 +48,8 @@ def adopt(
 
 def _inherit(guard: Guard, gone: list[str], state: GuardState) -> bool:
     """Copy the records of the earlier guard that is most like this one, and say whether there was any."""
-    own = set(guard.checksums(Role.CONDITION, Role.NEEDS))
-    conditions = set(guard.checksums(Role.CONDITION))
+    own = set(_marks_of(guard))
+    conditions = set(_checksums("condition", guard.conditions))
     earlier = [other for other in gone if other.rpartition(" ")[0] == guard.lesson]
     earlier = [other for other in earlier if not conditions or conditions.intersection(state.known[other])]
     if not earlier:
@@ -61,16 +62,26 @@ def _inherit(guard: Guard, gone: list[str], state: GuardState) -> bool:
     return True
 
 
+def _marks_of(guard: Guard) -> list[int]:
+    """A number for each value of its conditions and needs, by which it is known after it was added to."""
+    return _checksums("condition", guard.conditions) + _checksums("need", given(NEEDS, guard.needs))
+
+
+def _checksums(group: str, keys: Given) -> list[int]:
+    return [zlib.crc32(f"{group} {key.name} {value}".encode()) for key, values in keys for value in values]
+
+
 def _merged(kept: Record, found: Record) -> Record:
     for name, when in found.files.items():
         kept = kept.with_change(name, when)
+    for key, when in found.called.items():
+        kept = kept.with_call(key, when)
     lines = max(kept.lines, found.lines)
     for need, when in found.met.items():
         kept = kept.with_met(need, when)
     return kept._replace(
         lines=lines,
         counted=max(kept.counted, found.counted),
-        called=max(kept.called, found.called),
         runs=kept.runs or found.runs,
     )
 

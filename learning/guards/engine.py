@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from learning.guards import triggers
-from learning.guards.keys import Guard, Need
-from learning.guards.observing import Ending, Observer, is_commit
+from learning.guards.keys import CHECK, Guard, Need
+from learning.guards.observing import RUN, Ending, Observer, is_armed, is_commit, unmet
 from learning.guards.state import GuardState, Record, record_key
 from learning.guards.triggers import Occasion, Surroundings, asks_to_allow
 from learning.hosts.events import TaskEnded, ToolResult
@@ -53,7 +53,7 @@ class Verdict:
     @property
     def is_check_due(self) -> bool:
         """Whether the guard's check has not passed since what it covers last changed."""
-        return "check" in self.missing
+        return CHECK in self.missing
 
     @property
     def record_key(self) -> str:
@@ -79,16 +79,14 @@ class Engine:
         state.sent_back = []
         state.has_sent_back = False
         state.left_running = state.running
-        state.hushed = [
-            each.id for each in self._guards if triggers.says(text, each.unless.get("prompt", ()))
-        ]
+        state.hushed = [each.id for each in self._guards if triggers.is_rested(each, text, cwd, self._where)]
         if text.startswith("/"):
             self._observer.call(ToolUse.skill_call(text.split()[0][1:], cwd), Ending(ok=True))
         verdicts = []
         for guard in self._in_this_turn():
-            if guard.is_on_a_prompt and triggers.meets_prompt(guard, text, cwd, self._where):
+            if guard.is_on_a_prompt and triggers.meets_words(guard, text, cwd, self._where):
                 worktree = self._where.checkout_of(cwd)
-                if state.is_armed(guard, worktree):
+                if is_armed(state, guard, worktree):
                     verdicts.append(self._verdict(guard, worktree, _ON_A_CALL[guard.action]))
         return verdicts
 
@@ -142,7 +140,7 @@ class Engine:
     def checked(self, guard: Guard, checkout: str, passed: bool) -> None:
         """afterword has run the guard's check in that folder."""
         when = self._state.tick() if passed else None
-        self._observer.result(guard, self._where.checkout_of(checkout), "check", when)
+        self._observer.result(guard, self._where.checkout_of(checkout), CHECK, when)
 
     def finish(
         self,
@@ -209,17 +207,17 @@ class Engine:
                 state = self._state.copy()
                 Observer([guard], self._where, state).changes(use, use.changes, None)
             worktree = self._where.checkout_of(occasion.folder or use.cwd)
-            if not state.is_armed(guard, worktree):
+            if not is_armed(state, guard, worktree):
                 continue
             committing = occasion.step is not None and is_commit(occasion.step)
             since = state.commits.get(worktree, 0) if committing else 0
-            missing = state.missing(guard, worktree, since, committing=committing)
+            missing = unmet(state, guard, worktree, since, committing=committing)
             if guard.needs and not missing:
                 satisfied_in = worktree
                 continue
             record = state.record(guard, worktree)
-            if "ran" in missing or "check" in missing:
-                since = max(record.met.get("ran", 0), record.met.get("check", 0))
+            if any(need in RUN for need in missing):
+                since = max(record.met.get(need, 0) for need in RUN)
             verdict = self._verdict(
                 guard, worktree, _ON_A_CALL[guard.action], missing, record.files_since(since)
             )
@@ -311,14 +309,14 @@ class Engine:
         records = state.records(guard.id)
         has_reminded = guard.action != "deny" and any(record.spoke for record in records.values())
         verdicts = []
-        for worktree in records if guard.changed or guard.after else [here]:
+        for worktree in records if guard.precedents else [here]:
             is_removed = self._where.checkout_of(worktree or self._where.root) != worktree
-            if is_removed or not state.is_armed(guard, worktree, since=state.finish):
+            if is_removed or not is_armed(state, guard, worktree, since=state.finish):
                 continue
             settled = state.earlier_commits.get(worktree, 0)
-            missing = state.missing(guard, worktree, since=settled)
+            missing = unmet(state, guard, worktree, since=settled)
             folder = cwd if worktree == here else worktree or self._where.root
-            if (guard.needs and not missing) or not triggers.meets_finish(guard, reply, folder, self._where):
+            if (guard.needs and not missing) or not triggers.meets_words(guard, reply, folder, self._where):
                 continue
             record = state.record(guard, worktree)
             has_asked_in_this_commit = missing == ["changed"] and record.spoke > settled
@@ -332,7 +330,7 @@ class Engine:
         verdicts = []
         for guard, worktree, _ in self._named(state.sent_back):
             if guard.needs:
-                missing = state.missing(guard, worktree, since=state.earlier_commits.get(worktree, 0))
+                missing = unmet(state, guard, worktree, since=state.earlier_commits.get(worktree, 0))
                 verdicts.append(self._verdict(guard, worktree, QUIET if missing else PUT_RIGHT, missing))
         if state.sent_back:  # the agent has had its say on these changes, whatever it did about them
             state.finish = state.tick()

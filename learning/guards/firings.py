@@ -202,7 +202,7 @@ class Replay:
     def forbids(self) -> bool:
         """Whether the call itself is what the guard is against. Other guards expect it to go well."""
         guard = self.guard
-        is_conditional = guard.at_finish or guard.needs or guard.unless or guard.branch
+        is_conditional = guard.at_finish or guard.needs or guard.unless or guard.circumstances
         return not is_conditional and guard.action in ("deny", "ask")
 
     def _summary(self) -> str:

@@ -4,8 +4,6 @@ Paths are read as in `.gitignore`. `fnmatch` would compile a pattern for each gl
 would take the brackets in `app/[id]/page.tsx` for a set.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Sequence

@@ -7,7 +7,7 @@ import re
 
 from learning.base.strings import clip, one_line
 from learning.guards.firings import Heard, Hit, Replay, is_objection
-from learning.guards.keys import Guard
+from learning.guards.keys import CHECK, Guard
 from learning.guards.messages import DENIAL
 from learning.guards.spellings import Spelling, runs, written_words
 from learning.hosts.events import ToolResult
@@ -180,7 +180,7 @@ def _wanted(guard: Guard) -> set[str]:
     """The words in which a person would ask for what the guard needs: lint, test, draft."""
     needs = guard.needs
     texts = list(guard.unless.get("text", ()))
-    commands = (*needs.get("ran", ()), *needs.get("check", ()), *guard.unless.get("command", ()))
+    commands = (*needs.get("ran", ()), *needs.get(CHECK, ()), *guard.unless.get("command", ()))
     texts += [_last_word(command.split()) for command in commands]
     texts += [_spoken_name(glob) for glob in (*needs.get("changed", ()), *needs.get("read", ()))]
     texts += [tool.rpartition("__")[2].rpartition("(")[2] for tool in needs.get("tool", ())]

@@ -1,48 +1,33 @@
-"""A guard, and the table of its keys.
+"""A guard, and the tables of its keys.
 
-Parsing, the compiled index, the guard's sentence and the calls that hooks wake for all follow from `KEYS`.
-To add a key, give it a name in one of the types below and a row in the table, and give a trigger or a
-condition its field in `Guard`. Then say what it means: in `triggers.py` if a call or a finish shows that by
-itself, and in `observing.py` if it takes memory.
+To add a key, put its name in one of the five types below and give it a row in that type's table. Parsing,
+refusals, the index, the guard's sentence and the calls that hooks wake for follow from the row. mypy then
+names the place that has to say what it means: in `triggers.py`, or in `observing.py` if it takes memory.
 """
 
-from __future__ import annotations
-
-import shlex
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from enum import Enum, auto
-from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, NoReturn, get_args
+from typing import Any, Final, Literal, NamedTuple, NoReturn, TypeVar, get_args
 
 from learning.base.store import dump_json
-from learning.base.strings import one_line
 from learning.guards.globs import any_name_matches, tool_globs
 from learning.hosts.events import TOOL_KINDS, Kind
 
+Trigger = Literal["command", "path", "text", "read", "tool", "error", "reply", "prompt"]
+Circumstance = Literal["branch"]  # a condition on how things are now
+Precedent = Literal["changed", "min_lines", "after"]  # a condition on what came before, which arms the guard
+Exemption = Literal["command", "path", "text", "branch", "prompt"]  # under `unless`
+Need = Literal["ran", "changed", "read", "tool", "check"]  # under `needs`
+CHECK: Final = "check"  # the one need that afterword can see to itself, and that is written beside `needs`
+
 Action = Literal["deny", "ask", "remind", "tell"]  # strictest first
 ACTIONS: tuple[Action, ...] = get_args(Action)
-
-Trigger = Literal["command", "path", "text", "read", "tool", "error", "reply", "prompt"]
-Condition = Literal["branch", "changed", "min_lines", "after"]
-Exemption = Literal["command", "path", "text", "branch", "prompt"]  # under `unless`
-Need = Literal[
-    "ran", "changed", "read", "tool", "check"
-]  # under `needs`, but for `check`, which stands alone
+Moment = Literal["finish", "prompt", "failure", "call"]  # a guard's is the first that one of its triggers has
+MOMENTS: tuple[Moment, ...] = get_args(Moment)
 
 Values = tuple[str, ...]  # alternatives, of which one must match
-
-
-class Role(Enum):
-    """The part that a key plays in a guard."""
-
-    ON_A_CALL = auto()
-    ON_A_FAILURE = auto()
-    AT_FINISH = auto()
-    ON_A_PROMPT = auto()
-    CONDITION = auto()
-    UNLESS = auto()
-    NEEDS = auto()
+Name = TypeVar("Name", bound=str)
 
 
 class Form(Enum):
@@ -60,15 +45,31 @@ class Form(Enum):
 
 
 class Key(NamedTuple):
-    name: Trigger | Condition | Exemption | Need
-    role: Role
+    """All that there is to know of a key, but for how it is matched."""
+
     form: Form
+    moments: tuple[Moment, ...]  # at which a guard can have it; a trigger's own comes first
     example: str  # a right guard, which an error about the key shows
     english: str  # its part of the guard's sentence
     spanish: str
     calls: tuple[str, ...] = ()  # the kinds of call that it looks at, besides commands
+    beside: str = ""  # a key without which it means nothing
+    at_finish: str = ""  # the key to use there instead
+    is_batched: bool = False  # it would make a guard speak on call after call for one reason
+    lasts_the_turn: bool = False  # an exemption that is about the user's message, and not about a call
     to_do: str = ""  # for a need, what the agent is told
+    once_armed: str = ""  # for a need, the word that follows it if the guard has to be armed
+    name: str = ""  # its table fills this in
 
+
+def _table(rows: dict[Name, Key]) -> dict[Name, Key]:
+    return {name: key._replace(name=name) for name, key in rows.items()}
+
+
+_ON_A_CALL: tuple[Moment, ...] = ("call", "failure")
+_IN_TIME: tuple[Moment, ...] = ("call", "finish")  # while the agent can still put it right
+_BUT_FAILURE: tuple[Moment, ...] = ("call", "finish", "prompt")
+_BUT_PROMPT: tuple[Moment, ...] = ("call", "finish", "failure")
 
 _EDITS = ("edit",)
 _READS = ("read",)
@@ -97,86 +98,163 @@ _SHIP = "{prompt: [/ship, open a PR], action: tell}"
 _RELEASE = "{command: git commit, branch: main, unless: {prompt: [release, to main]}, action: deny}"
 
 # fmt: off
-KEYS = (
-    Key("command", Role.ON_A_CALL, Form.COMMAND, _NPM, "the command {}", "el comando {}"),
-    Key("path", Role.ON_A_CALL, Form.PATH, _GENERATED, "on {}", "sobre {}", _EDITS),
-    Key("text", Role.ON_A_CALL, Form.TEXT, _PRINT, "with {} in it", "que contenga {}", _EDITS),
-    Key("read", Role.ON_A_CALL, Form.PATH, _MIGRATIONS, "when it reads {}", "cuando lea {}", _READS),
-    Key("tool", Role.ON_A_CALL, Form.TOOL, _DROP, "through the tool {}", "mediante la herramienta {}", _ANY),
-    Key("error", Role.ON_A_FAILURE, Form.PHRASE, _FULL_DISK, "fails with {}", "falle con {}"),
-    Key("reply", Role.AT_FINISH, Form.PHRASE, _HOPE, "with {} in its reply", "con {} en su respuesta"),
-    Key("prompt", Role.ON_A_PROMPT, Form.PHRASE, _SHIP, "you say {}", "digas {}"),
-
-    Key("branch", Role.CONDITION, Form.BRANCH, _MAIN, "on the branch {}", "en la rama {}"),
-    Key("changed", Role.CONDITION, Form.PATH, _LINT, "after a change to {}", "tras un cambio en {}", _EDITS),
-    Key("min_lines", Role.CONDITION, Form.NUMBER, _SIZE, "of {} or more added lines",
-        "de {} o más líneas añadidas"),
-    Key("after", Role.CONDITION, Form.CALL, _OPENED, "after {}", "tras {}", _ANY),
-
-    Key("command", Role.UNLESS, Form.COMMAND, _DRAFT, "the command is {}", "el comando sea {}"),
-    Key("path", Role.UNLESS, Form.PATH, _FIXTURES, "the file is {}", "el archivo sea {}"),
-    Key("text", Role.UNLESS, Form.TEXT, _ATLAS, "it holds {}", "contenga {}"),
-    Key("branch", Role.UNLESS, Form.BRANCH, _TOPIC, "the branch is {}", "la rama sea {}"),
-    Key("prompt", Role.UNLESS, Form.PHRASE, _RELEASE, "the last prompt says {}", "el último mensaje diga {}"),
-
-    Key("ran", Role.NEEDS, Form.COMMAND, _LINT, "{} has run", "se haya ejecutado {}",
-        to_do="run {} successfully"),
-    Key("changed", Role.NEEDS, Form.PATH, _A_TEST, "{} has changed", "haya cambiado {}", _EDITS,
-        to_do="add or change a file that fits {}"),
-    Key("read", Role.NEEDS, Form.PATH, _GUIDE, "{} has been read", "se haya leído {}", _READS,
-        to_do="read {}"),
-    Key("tool", Role.NEEDS, Form.TOOL, _REVIEW, "the tool {} has been used",
-        "se haya usado la herramienta {}", _ANY, to_do="use the tool {}"),
-    Key("check", Role.NEEDS, Form.SCRIPT, _CHECK, "the check {} passes", "pase la comprobación {}", _EDITS,
-        to_do="run {} successfully"),
-)
+TRIGGERS: dict[Trigger, Key] = _table({
+    "command": Key(Form.COMMAND, _ON_A_CALL, _NPM, "the command {}", "el comando {}", at_finish="needs"),
+    "path": Key(Form.PATH, _ON_A_CALL, _GENERATED, "on {}", "sobre {}", _EDITS, at_finish="changed"),
+    "text": Key(Form.TEXT, _ON_A_CALL, _PRINT, "with {} in it", "que contenga {}", _EDITS, at_finish="reply"),
+    "read": Key(Form.PATH, _ON_A_CALL, _MIGRATIONS, "when it reads {}", "cuando lea {}", _READS),
+    "tool": Key(Form.TOOL, _ON_A_CALL, _DROP, "through the tool {}", "mediante la herramienta {}", _ANY),
+    "error": Key(Form.PHRASE, ("failure",), _FULL_DISK, "fails with {}", "falle con {}"),
+    "reply": Key(Form.PHRASE, ("finish",), _HOPE, "with {} in its reply", "con {} en su respuesta"),
+    "prompt": Key(Form.PHRASE, ("prompt",), _SHIP, "you say {}", "digas {}"),
+})
+CIRCUMSTANCES: dict[Circumstance, Key] = _table({
+    "branch": Key(Form.BRANCH, MOMENTS, _MAIN, "on the branch {}", "en la rama {}"),
+})
+PRECEDENTS: dict[Precedent, Key] = _table({
+    "changed": Key(Form.PATH, _BUT_FAILURE, _LINT, "after a change to {}", "tras un cambio en {}", _EDITS),
+    "min_lines": Key(Form.NUMBER, _BUT_FAILURE, _SIZE, "of {} or more added lines",
+                     "de {} o más líneas añadidas", beside="changed", is_batched=True),
+    "after": Key(Form.CALL, _BUT_FAILURE, _OPENED, "after {}", "tras {}", _ANY),
+})
+EXEMPTIONS: dict[Exemption, Key] = _table({
+    "command": Key(Form.COMMAND, _ON_A_CALL, _DRAFT, "the command is {}", "el comando sea {}",
+                   at_finish="needs"),
+    "path": Key(Form.PATH, _BUT_PROMPT, _FIXTURES, "the file is {}", "el archivo sea {}"),
+    "text": Key(Form.TEXT, _BUT_PROMPT, _ATLAS, "it holds {}", "contenga {}"),
+    "branch": Key(Form.BRANCH, MOMENTS, _TOPIC, "the branch is {}", "la rama sea {}"),
+    "prompt": Key(Form.PHRASE, _BUT_FAILURE, _RELEASE, "the last prompt says {}", "el último mensaje diga {}",
+                  lasts_the_turn=True),
+})
+NEEDS: dict[Need, Key] = _table({
+    "ran": Key(Form.COMMAND, _IN_TIME, _LINT, "{} has run", "se haya ejecutado {}",
+               to_do="run {} successfully", once_armed="since"),
+    "changed": Key(Form.PATH, _IN_TIME, _A_TEST, "{} has changed", "haya cambiado {}", _EDITS,
+                   to_do="add or change a file that fits {}", once_armed="too"),
+    "read": Key(Form.PATH, _IN_TIME, _GUIDE, "{} has been read", "se haya leído {}", _READS, to_do="read {}"),
+    "tool": Key(Form.TOOL, _IN_TIME, _REVIEW, "the tool {} has been used", "se haya usado la herramienta {}",
+                _ANY, to_do="use the tool {}", once_armed="since"),
+    "check": Key(Form.SCRIPT, _IN_TIME, _CHECK, "the check {} passes", "pase la comprobación {}", _EDITS,
+                 to_do="run {} successfully"),
+})
 # fmt: on
 
-PLAIN_KEYS = {key.name: key for key in KEYS if key.role not in (Role.UNLESS, Role.NEEDS)}
-UNLESS_KEYS = {key.name: key for key in KEYS if key.role is Role.UNLESS}
-NEEDS_KEYS = {key.name: key for key in KEYS if key.role is Role.NEEDS}
+Given = list[tuple[Key, Values]]  # some of a guard's keys, each with its values
 
 
 class Guard(NamedTuple):
     """A rule that a program can apply. Its values are as they were written, and all its keys must match."""
 
     action: Action
-    command: Values = ()
-    path: Values = ()
-    text: Values = ()
-    read: Values = ()
-    tool: Values = ()
-    error: Values = ()
-    reply: Values = ()
-    prompt: Values = ()
-    at_finish: bool = False
-    branch: Values = ()
-    changed: Values = ()
-    min_lines: Values = ()  # one number
-    after: Values = ()
-    unless: Mapping[Exemption, Values] = MappingProxyType({})
-    needs: Mapping[Need, Values] = MappingProxyType({})
+    moment: Moment
+    triggers: Mapping[Trigger, Values]
+    circumstances: Mapping[Circumstance, Values]
+    precedents: Mapping[Precedent, Values]
+    unless: Mapping[Exemption, Values]
+    needs: Mapping[Need, Values]
     lesson: str = ""  # the name of the lesson that it enforces
     card: str = ""  # that lesson, as the model is told it
     id: str = ""  # what its state in a conversation goes by
 
-    @property
-    def is_before_a_call(self) -> bool:
-        return not self.at_finish and not self.error and not self.is_on_a_prompt
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Guard":
+        """The reverse of `to_json`. Nothing is checked: that is `language.parse_guard`'s job."""
+        triggers = _among(TRIGGERS, stored)
+        moments = [TRIGGERS[name].moments[0] for name in triggers]
+        if "at" in stored:
+            moments.append("finish")
+        needs: dict[Need, Values] = {name: tuple(values) for name, values in stored.get("needs", {}).items()}
+        if CHECK in stored:
+            needs[CHECK] = tuple(stored[CHECK])
+        return cls(
+            action=stored.get("action", "remind"),
+            moment=min(moments, key=MOMENTS.index, default="call"),
+            triggers=triggers,
+            circumstances=_among(CIRCUMSTANCES, stored),
+            precedents=_among(PRECEDENTS, stored),
+            unless={name: tuple(values) for name, values in stored.get("unless", {}).items()},
+            needs=needs,
+            lesson=stored.get("lesson", ""),
+            card=stored.get("card", ""),
+            id=stored.get("id", ""),
+        )
+
+    def to_json(self) -> dict[str, object]:
+        """The guard in the documented language, with its lesson."""
+        about = {"action": self.action, "lesson": self.lesson, "card": self.card, "id": self.id}
+        return {**self._as_written(), **about}
+
+    def for_lesson(self, lesson: str, card: str = "") -> "Guard":
+        """The guard as this lesson's. Rewording the lesson or the action keeps its id, and so its state."""
+        checksum = zlib.crc32(dump_json(self._as_written()).encode())
+        return self._replace(lesson=lesson, card=card, id=f"{lesson} {checksum:08x}")
+
+    def without_check(self) -> "Guard":
+        return self._replace(needs={need: values for need, values in self.needs.items() if need != CHECK})
 
     @property
-    def is_on_a_prompt(self) -> bool:
-        return bool(self.prompt)
+    def command(self) -> Values:
+        return self.triggers.get("command", ())
+
+    @property
+    def path(self) -> Values:
+        return self.triggers.get("path", ())
+
+    @property
+    def text(self) -> Values:
+        return self.triggers.get("text", ())
+
+    @property
+    def read(self) -> Values:
+        return self.triggers.get("read", ())
+
+    @property
+    def tool(self) -> Values:
+        return self.triggers.get("tool", ())
+
+    @property
+    def branch(self) -> Values:
+        return self.circumstances.get("branch", ())
+
+    @property
+    def changed(self) -> Values:
+        return self.precedents.get("changed", ())
 
     @property
     def check(self) -> str:
         """The shell command that has to pass, or ""."""
-        return self.needs["check"][0] if "check" in self.needs else ""
+        return self.needs[CHECK][0] if CHECK in self.needs else ""
+
+    @property
+    def phrases(self) -> list[str]:
+        """What it listens for in the user's message or the agent's reply, or in a failure's output."""
+        triggers = given(TRIGGERS, self.triggers)
+        return [phrase for key, values in triggers if key.form is Form.PHRASE for phrase in values]
+
+    @property
+    def conditions(self) -> Given:
+        return given(CIRCUMSTANCES, self.circumstances) + given(PRECEDENTS, self.precedents)
+
+    @property
+    def is_before_a_call(self) -> bool:
+        return self.moment == "call"
+
+    @property
+    def is_on_a_failure(self) -> bool:
+        return self.moment == "failure"
+
+    @property
+    def is_on_a_prompt(self) -> bool:
+        return self.moment == "prompt"
+
+    @property
+    def at_finish(self) -> bool:
+        return self.moment == "finish"
 
     @property
     def only_checks(self) -> bool:
         """Whether it is silent whenever its check passes, which no transcript can tell."""
-        return list(self.needs) == ["check"]
+        return list(self.needs) == [CHECK]
 
     @property
     def watches_files(self) -> bool:
@@ -190,17 +268,20 @@ class Guard(NamedTuple):
     @property
     def needs_memory(self) -> bool:
         """Whether it cannot be judged without knowing what came before."""
-        return bool(self.changed or self.after or self.needs)
+        return bool(self.precedents or self.needs)
 
     @property
     def hears_prompts(self) -> bool:
         """Whether it has to learn of the user's messages."""
-        return self.needs_memory or self.is_on_a_prompt or "prompt" in self.unless
+        can_be_rested = any(EXEMPTIONS[name].lasts_the_turn for name in self.unless)
+        return self.needs_memory or self.is_on_a_prompt or can_be_rested
 
     @property
     def works_in_batches(self) -> bool:
         """Whether it would speak on call after call for one reason, so that the user's yes covers all."""
-        return bool(self.needs or self.min_lines or (self.branch and self.is_about_edits))
+        if self.needs or (self.circumstances and self.is_about_edits):
+            return True
+        return any(PRECEDENTS[name].is_batched for name in self.precedents)
 
     @property
     def remembers_calls(self) -> bool:
@@ -211,79 +292,32 @@ class Guard(NamedTuple):
         """Whether a call of this kind (shell, edit, read or other) could matter to the guard."""
         if kind == "shell":  # a command may read, edit, commit, or ask the user to allow a call
             return is_after or self.is_before_a_call
-        roles = [Role.CONDITION, Role.NEEDS] if is_after else []
+        keys = self.conditions + given(NEEDS, self.needs) if is_after else []
         # After a call, the trigger matters only if the user's yes to that call covers the next ones.
         if not self.command and _may_be(self.tool, kind) and (not is_after or self.works_in_batches):
-            roles.append(Role.ON_A_CALL)
-        for key, values in self.given(*roles):
-            if kind not in key.calls:
-                continue
-            if key.form not in (Form.TOOL, Form.CALL):
-                return True
-            tools = values if key.form is Form.TOOL else tuple(filter(names_a_tool, values))
-            if tools and _may_be(tools, kind):
-                return True
-        return False
+            keys += given(TRIGGERS, self.triggers)
+        return any(_looks_at(key, values, kind) for key, values in keys)
 
-    def given(self, *roles: Role) -> list[tuple[Key, Values]]:
-        """The keys of these roles that it has, with their values."""
-        found = [(key, getattr(self, name)) for name, key in PLAIN_KEYS.items()]
-        found += [(UNLESS_KEYS[name], values) for name, values in self.unless.items()]
-        found += [(NEEDS_KEYS[name], values) for name, values in self.needs.items()]
-        return [(key, values) for key, values in found if values and key.role in roles]
-
-    def for_lesson(self, lesson: str, card: str = "") -> Guard:
-        """The guard as this lesson's. Rewording the lesson or the action keeps its id, and so its state."""
-        checksum = zlib.crc32(dump_json(self._keys_as_written()).encode())
-        return self._replace(lesson=lesson, card=card, id=f"{lesson} {checksum:08x}")
-
-    def checksums(self, *roles: Role) -> list[int]:
-        """One for each value in these roles, by which a guard is known again after it was added to."""
-        texts = [f"{key.role} {key.name} {value}" for key, values in self.given(*roles) for value in values]
-        return [zlib.crc32(text.encode()) for text in texts]
-
-    def to_json(self) -> dict[str, object]:
-        """The guard in the documented language, with its lesson."""
-        about = {"action": self.action, "lesson": self.lesson, "card": self.card, "id": self.id}
-        return {**self._keys_as_written(), **about}
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Guard:
-        """The reverse of `to_json`. Nothing is checked: `language.parse_guard` has done that."""
-        plain: dict[str, Any] = {name: _values(stored[name]) for name in stored if name in PLAIN_KEYS}
-        needs = {name: _values(values) for name, values in stored.get("needs", {}).items()}
-        if "check" in stored:
-            needs["check"] = _values(stored["check"])
-        return cls(
-            action=stored.get("action", "remind"),
-            at_finish="at" in stored,
-            unless={name: _values(values) for name, values in stored.get("unless", {}).items()},
-            needs=needs,
-            lesson=stored.get("lesson", ""),
-            card=stored.get("card", ""),
-            id=stored.get("id") or stored.get("lesson", ""),
-            **plain,
-        )
-
-    def describe(self, language: str = "en") -> str:
-        """The guard in words, beginning with its action: "deny the command `npm`"."""
-        return _Sentence(self, language).whole()
-
-    def to_do(self, need: Need) -> str:
-        """What the agent must do to meet one of its needs."""
-        return NEEDS_KEYS[need].to_do.format(_Sentence(self, "en").either(self.needs[need]))
-
-    def _keys_as_written(self) -> dict[str, object]:
-        written: dict[str, object] = {name: getattr(self, name) for name in PLAIN_KEYS}
-        needs = dict(self.needs)
-        written.update(unless=dict(self.unless), check=needs.pop("check", ()), needs=needs)
+    def _as_written(self) -> dict[str, object]:
+        written: dict[str, object] = {}
+        for key, values in given(TRIGGERS, self.triggers) + self.conditions:
+            written[key.name] = values
+        written["unless"] = dict(self.unless)
+        written[CHECK] = self.needs.get(CHECK)
+        written["needs"] = self.without_check().needs
         if self.at_finish:
             written["at"] = "finish"
         return {name: value for name, value in written.items() if value}
 
 
-def describe_all(guards: Iterable[Guard], language: str = "en") -> str:
-    return "; ".join(guard.describe(language) for guard in guards)
+def given(table: Mapping[Name, Key], values: Mapping[Name, Values]) -> Given:
+    """The rows of one group of a guard's keys, each with its values."""
+    return [(table[name], its) for name, its in values.items()]
+
+
+def on_errors(texts: list[str]) -> list[Guard]:
+    """A reminder for a failure whose output holds one of these texts, if there are any."""
+    return [Guard.from_json({"error": texts})] if texts else []
 
 
 def names_a_tool(value: str) -> bool:
@@ -297,6 +331,19 @@ def unhandled(value: NoReturn) -> NoReturn:
     raise AssertionError(f"no case for {value!r}")
 
 
+def _among(table: Mapping[Name, Key], stored: Mapping[str, Any]) -> dict[Name, Values]:
+    return {name: tuple(stored[name]) for name in table if name in stored}
+
+
+def _looks_at(key: Key, values: Values, kind: str) -> bool:
+    if kind not in key.calls:
+        return False
+    if key.form not in (Form.TOOL, Form.CALL):
+        return True
+    tools = values if key.form is Form.TOOL else tuple(filter(names_a_tool, values))
+    return bool(tools) and _may_be(tools, kind)
+
+
 def _may_be(tools: Values, kind: str) -> bool:
     """Whether a call of this kind can be to one of these tools, if any are named."""
     if not tools or kind == "other":
@@ -304,122 +351,3 @@ def _may_be(tools: Values, kind: str) -> bool:
     kinds = (Kind.READ,) if kind == "read" else (Kind.EDIT, Kind.WRITE)
     globs = [glob for tool in tools for glob in tool_globs(tool)]
     return any(any_name_matches(globs, name) for name, its in TOOL_KINDS.items() if its in kinds)
-
-
-def _values(stored: list[str | list[str]]) -> Values:
-    """Up to 0.2.0, a command was stored as a list of its words."""
-    return tuple([value if isinstance(value, str) else shlex.join(value) for value in stored])
-
-
-# The words around the keys' own, in English and in Spanish.
-_PHRASES = {
-    "or": (" or ", " o "),
-    "and": (" and ", " y "),
-    "deny": ("deny", "bloquear"),
-    "ask": ("ask before", "preguntar ante"),
-    "remind": ("remind on", "recordar la lección ante"),
-    "tell": ("give the lesson on", "dar la lección ante"),
-    "remind on failure": ("remind when", "recordar la lección cuando"),
-    "tell on failure": ("give the lesson when", "dar la lección cuando"),
-    "deny finish": ("send the agent back when it finishes", "devolver el trabajo al agente cuando termine"),
-    "remind finish": ("remind the agent when it finishes", "recordar la lección al agente cuando termine"),
-    "tell finish": ("give the agent the lesson when it finishes", "dar la lección al agente cuando termine"),
-    "on a prompt": ("give the agent the lesson when", "dar la lección al agente cuando"),
-    "a call": ("a call", "una llamada"),
-    "a tool": ("the tool {}", "la herramienta {}"),
-    "a read": ("a read of {}", "una lectura de {}"),
-    "an addition": ("an edit that adds {}", "una edición que añada {}"),
-    "an addition to": ("an edit that adds {} to {}", "una edición que añada {} a {}"),
-    "a change": ("a change to {}", "un cambio en {}"),
-    "unless": (", except when ", ", salvo cuando "),
-    "or when": (", or when ", ", o cuando "),
-    "needs": (", unless ", ", a menos que "),
-    "since": (" since", " después"),
-    "too": (" too", " también"),
-    "each time": (" (costs a model turn each time)", " (cuesta un turno del modelo cada vez)"),
-    "once": (
-        " (costs a model turn, once a conversation)",
-        " (cuesta un turno del modelo, una vez por conversación)",
-    ),
-}
-
-
-def _as_code(text: str) -> str:
-    """A value on one line. A space at either end counts, so it is put in quotes, where it can be seen."""
-    if text == text.strip(" "):
-        return f"`{one_line(text)}`"
-    return "`" + one_line(f'"{text}"') + "`"
-
-
-class _Sentence:
-    """Puts a guard into English, or into Spanish."""
-
-    def __init__(self, guard: Guard, language: str) -> None:
-        self._guard = guard
-        self._in_spanish = language == "es"
-
-    def whole(self) -> str:
-        guard = self._guard
-        sentence = " ".join([*self._opening(), *self._clauses(Role.CONDITION)])
-        if guard.unless:
-            sentence += self._say("unless") + self._exceptions()
-        if guard.needs:
-            sentence += self._say("needs") + self._say("and").join(map(self._need, guard.needs))
-        if guard.at_finish and not guard.only_checks:
-            sentence += self._say("each time" if guard.action == "deny" else "once")
-        return sentence
-
-    def either(self, values: Values) -> str:
-        return self._say("or").join(map(_as_code, values))
-
-    def _exceptions(self) -> str:
-        """The keys about a call must all match. `prompt` is an exception by itself."""
-        given = self._guard.given(Role.UNLESS)
-        of_a_call = [self._clause(key, values) for key, values in given if key.name != "prompt"]
-        of_a_turn = [self._clause(key, values) for key, values in given if key.name == "prompt"]
-        return self._say("or when").join(filter(None, [self._say("and").join(of_a_call), *of_a_turn]))
-
-    def _opening(self) -> list[str]:
-        action = self._guard.action
-        if self._guard.at_finish:
-            return [self._say(f"{action} finish"), *self._clauses(Role.AT_FINISH)]
-        if self._guard.is_on_a_prompt:
-            return [self._say("on a prompt"), *self._clauses(Role.ON_A_PROMPT)]
-        if self._guard.error:
-            return [self._say(f"{action} on failure"), *self._call(), *self._clauses(Role.ON_A_FAILURE)]
-        return [self._say(action), *self._call()]
-
-    def _call(self) -> list[str]:
-        """The broadest trigger names the call, and the others narrow it."""
-        guard = self._guard
-        if guard.command:
-            return self._clauses(Role.ON_A_CALL)
-        if guard.tool:
-            others = [(key, values) for key, values in guard.given(Role.ON_A_CALL) if key.name != "tool"]
-            return [self._say("a tool", guard.tool), *(self._clause(*other) for other in others)]
-        if guard.text and guard.path:
-            return [self._say("an addition to", guard.text, guard.path)]
-        if guard.text:
-            return [self._say("an addition", guard.text)]
-        if guard.path:
-            return [self._say("a change", guard.path)]
-        if guard.read:
-            return [self._say("a read", guard.read)]
-        return [self._say("a call")]
-
-    def _need(self, need: Need) -> str:
-        clause = self._clause(NEEDS_KEYS[need], self._guard.needs[need])
-        if not (self._guard.changed or self._guard.after) or need in ("read", "check"):
-            return clause
-        return clause + self._say("too" if need == "changed" else "since")
-
-    def _clauses(self, role: Role) -> list[str]:
-        return [self._clause(key, values) for key, values in self._guard.given(role)]
-
-    def _clause(self, key: Key, values: Values) -> str:
-        phrase = key.spanish if self._in_spanish else key.english
-        return phrase.format(self.either(values))
-
-    def _say(self, phrase: str, *values: Values) -> str:
-        english, spanish = _PHRASES[phrase]
-        return (spanish if self._in_spanish else english).format(*map(self.either, values))

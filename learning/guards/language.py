@@ -5,22 +5,26 @@ from __future__ import annotations
 import difflib
 import re
 import shlex
-from collections.abc import Collection, Mapping
-from typing import Any, TypeVar
+from collections.abc import Collection
+from typing import TypeVar
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.guards.globs import MAX_CHOICES, choices, tool_globs
 from learning.guards.keys import (
     ACTIONS,
-    NEEDS_KEYS,
-    PLAIN_KEYS,
-    UNLESS_KEYS,
+    CHECK,
+    CIRCUMSTANCES,
+    EXEMPTIONS,
+    NEEDS,
+    PRECEDENTS,
+    TRIGGERS,
     Form,
     Guard,
     Key,
-    Role,
+    Moment,
     Values,
+    given,
     names_a_tool,
     unhandled,
 )
@@ -33,18 +37,26 @@ MAX_GUARDS = 16  # on one lesson
 MAX_ALTERNATIVES = 32
 MAX_LENGTH = 300
 
-_GROUPS: dict[str, Mapping[Any, Key]] = {
-    "unless": UNLESS_KEYS,
-    "needs": {name: key for name, key in NEEDS_KEYS.items() if name != "check"},
+_PLAIN = {key.name: key for table in (TRIGGERS, CIRCUMSTANCES, PRECEDENTS) for key in table.values()}
+_GROUPS = {
+    "unless": {key.name: key for key in EXEMPTIONS.values()},
+    "needs": {key.name: key for key in NEEDS.values() if key.name != CHECK},
 }
-_TOP_LEVEL = (*PLAIN_KEYS, "at", *_GROUPS, "check", "action")
+_TOP_LEVEL = (*_PLAIN, "at", *_GROUPS, CHECK, "action")
 # A right guard for each word that an error can be about.
 EXAMPLES: dict[str, str] = {
-    **{key.name: key.example for key in (*NEEDS_KEYS.values(), *PLAIN_KEYS.values())},
-    "action": PLAIN_KEYS["command"].example,
+    **{key.name: key.example for key in (*NEEDS.values(), *_PLAIN.values())},
+    "action": TRIGGERS["command"].example,
     "at": '{at: finish, changed: "*.go", needs: {ran: make test}, action: deny}',
-    "unless": UNLESS_KEYS["command"].example,
-    "needs": NEEDS_KEYS["ran"].example,
+    "unless": EXEMPTIONS["command"].example,
+    "needs": NEEDS["ran"].example,
+}
+# How an error names a guard of each moment, and the key whose example it shows.
+_GUARD_AT: dict[Moment, tuple[str, str]] = {
+    "call": ("A guard on a call", "command"),
+    "failure": ("A guard on an error", "error"),
+    "finish": ("A guard at finish", "at"),
+    "prompt": ("A guard on a prompt", "prompt"),
 }
 
 _PATTERN_SYNTAX = re.compile(r"^\^|\\[sbdwS]|\.[*+](?:\s|$)|\w\.\*|\(\?|(?:^|\s)\*$|:\*$")
@@ -76,46 +88,42 @@ def parse_guard(raw: object) -> Guard:
     """One guard, checked. With no `action`, it only reminds."""
     if not isinstance(raw, dict):
         raise _refusal("The guard is not a mapping", "command")
-    given = _known_keys(raw, group="")
-    plain: dict[str, Any] = {}
-    for name, key in PLAIN_KEYS.items():
-        if given.get(name) is not None:
-            plain[name] = _alternatives(key, given[name])
-    needs = _group(given, "needs")
-    if "check" in given:
-        needs["check"] = _alternatives(NEEDS_KEYS["check"], given["check"])
-    guard = Guard(
-        action=_word(given, "action", ACTIONS) or "remind",
-        at_finish=bool(_word(given, "at", ("finish",))) or "reply" in plain,
-        unless=_group(given, "unless"),
-        needs=needs,
-        **plain,
-    )
-    if guard.min_lines and not guard.changed:
-        raise _refusal("The guard's `min_lines` has no `changed` whose lines it could count", "min_lines")
-    if guard.is_on_a_prompt:
-        _check_prompt(guard)
-    elif guard.at_finish:
-        _check_finish(guard)
-    else:
-        _check_call(guard)
+    written = _known_keys(raw, group="")
+    checked: dict[str, object] = {}
+    for name, key in _PLAIN.items():
+        if written.get(name) is not None:
+            checked[name] = _alternatives(key, written[name])
+            if key.beside and written.get(key.beside) is None:
+                raise _refusal(f"The guard has no `{key.beside}`, and its `{name}` goes with that", name)
+    for group in _GROUPS:
+        checked[group] = _group(written, group)
+    if CHECK in written:
+        checked[CHECK] = _alternatives(NEEDS[CHECK], written[CHECK])
+    if _word(written, "at", ("finish",)):
+        checked["at"] = "finish"
+    checked["action"] = _word(written, "action", ACTIONS) or "remind"
+
+    guard = Guard.from_json(checked)
+    _check_action(guard)
+    _check_moment(guard)
+    _check_combination(guard)
     return guard.for_lesson("")
 
 
 def _known_keys(raw: dict[object, object], group: str) -> dict[str, object]:
     """The mapping with its keys in lower case. `group` is "" for the guard itself."""
-    given = {str(key).strip().lower(): value for key, value in raw.items()}
-    for name in given:
+    written = {str(key).strip().lower(): value for key, value in raw.items()}
+    for name in written:
         if name not in _GROUPS.get(group, _TOP_LEVEL):
             raise _unknown_key(name, group)
-    return given
+    return written
 
 
 def _unknown_key(name: str, group: str) -> AfterwordError:
     owner = f"The guard's `{group}`" if group else "The guard"
     cause = f"{owner} has the unknown key {_shown(name)}"
-    if group == "needs" and name == "check":
-        return _refusal(f"{cause}, which belongs beside `needs`", "check")
+    if group == "needs" and name == CHECK:
+        return _refusal(f"{cause}, which belongs beside `needs`", CHECK)
     for other, members in _GROUPS.items():
         if not group and name in members:
             return _refusal(f"{cause}, which belongs under `{other}`", other)
@@ -125,8 +133,8 @@ def _unknown_key(name: str, group: str) -> AfterwordError:
     return AfterwordError(cause, f"Use {_listed(known)}, as in `{EXAMPLES[group or 'command']}`.")
 
 
-def _word(given: dict[str, object], name: str, allowed: tuple[Word, ...]) -> Word | None:
-    value = given.get(name)
+def _word(written: dict[str, object], name: str, allowed: tuple[Word, ...]) -> Word | None:
+    value = written.get(name)
     if value is None:
         return None
     what = "not a word"
@@ -139,56 +147,57 @@ def _word(given: dict[str, object], name: str, allowed: tuple[Word, ...]) -> Wor
     raise AfterwordError(f"The guard's {name} is {what}", remedy)
 
 
-def _group(given: dict[str, object], group: str) -> dict[Any, Values]:
+def _group(written: dict[str, object], group: str) -> dict[str, Values]:
     """The keys under `needs` or `unless`. An empty one is refused, since the guard would be far stricter."""
-    if group not in given:
+    if group not in written:
         return {}
-    raw = given[group]
+    raw = written[group]
     keys = _GROUPS[group]
     if not isinstance(raw, dict) or not raw:
         raise _refusal(f"The guard's `{group}` must hold {_listed(keys)}", group)
     return {name: _alternatives(keys[name], value) for name, value in _known_keys(raw, group).items()}
 
 
-def _check_prompt(guard: Guard) -> None:
-    if guard.action in ("deny", "ask"):
-        raise _refusal(f"A guard on a prompt cannot {guard.action}: it only gives the lesson", "prompt")
-    if guard.at_finish or guard.given(Role.ON_A_CALL, Role.ON_A_FAILURE):
-        raise _refusal("The guard's `prompt` is a trigger of its own, and cannot go with another", "prompt")
-    if guard.needs or set(guard.unless) - {"prompt", "branch"}:
-        cause = "A guard on a prompt has no `needs` or `check`, and its `unless` takes `prompt` or `branch`"
-        raise _refusal(cause, "prompt")
-
-
-def _check_finish(guard: Guard) -> None:
-    if guard.action == "ask":
+def _check_action(guard: Guard) -> None:
+    action = guard.action
+    if guard.at_finish and action == "ask":
         raise _refusal("The guard's action cannot be `ask` at finish, where there is no call to allow", "at")
-    instead = {"command": "needs", "path": "changed", "text": "reply"}
-    for key, _ in guard.given(Role.ON_A_CALL, Role.ON_A_FAILURE):
-        cause = f"The guard's `{key.name}` is about a call, and there is none at finish"
-        if key.name in instead:
-            cause += f"; use `{instead[key.name]}`"
-        raise _refusal(cause, "reply" if key.name == "text" else "at")
-    if "command" in guard.unless:
-        raise _refusal("The guard's `unless` cannot name a command at finish; use `needs`", "at")
-    if "path" in guard.unless and not guard.changed:
-        raise _refusal("The guard's `unless` names a path, but it has no `changed` to exempt it from", "at")
+    if guard.is_on_a_prompt and action in ("deny", "ask"):
+        raise _wrong_moment(guard, f"cannot {action}: it only gives the lesson")
+    if guard.is_on_a_failure and action in ("deny", "ask"):
+        raise _wrong_moment(guard, f"cannot {action}, since the call has run by then")
 
 
-def _check_call(guard: Guard) -> None:
-    if not guard.given(Role.ON_A_CALL, Role.ON_A_FAILURE):
+def _check_moment(guard: Guard) -> None:
+    """Refuse a key that means nothing at the guard's moment."""
+    groups = {
+        "": given(TRIGGERS, guard.triggers) + guard.conditions,
+        " under `unless`": given(EXEMPTIONS, guard.unless),
+        " as a need": given(NEEDS, guard.needs),
+    }
+    for place, keys in groups.items():
+        for key, _ in keys:
+            if guard.moment in key.moments:
+                continue
+            cause = f"cannot have `{key.name}`{place}"
+            if guard.at_finish and key.at_finish:
+                raise _refusal(f"A guard at finish {cause}; use `{key.at_finish}`", key.at_finish)
+            raise _wrong_moment(guard, cause)
+
+
+def _check_combination(guard: Guard) -> None:
+    """Refuse keys that are each right, and that together could never do what was meant."""
+    if guard.at_finish:
+        if "path" in guard.unless and not guard.changed:
+            cause = "The guard's `unless` names a path, but it has no `changed` to exempt it from"
+            raise _refusal(cause, "at")
+        return
+    if not guard.triggers:
         example = EXAMPLES["at" if guard.needs_memory else "command"]
-        names = [key.name for key in PLAIN_KEYS.values() if key.role is not Role.CONDITION]
-        triggers = _listed([*names, "`at: finish`"])
+        triggers = _listed([*TRIGGERS, "`at: finish`"])
         raise AfterwordError("The guard has nothing to match", f"Give it {triggers}, as in `{example}`.")
-    if guard.error and guard.action in ("deny", "ask"):
-        raise _refusal(f"A guard on an error cannot {guard.action}, since the call has run by then", "error")
-    if guard.error and (guard.changed or guard.needs):
-        raise _refusal("A guard on an error cannot have `changed` or `needs`, or a `check`", "error")
-    if guard.error and (guard.after or "prompt" in guard.unless):
-        raise _refusal("A guard on an error cannot have `after`, or `prompt` under `unless`", "error")
     if guard.check and not (guard.command or guard.tool):
-        raise _refusal("The guard's `check` goes with `at: finish`, `command` or `tool`", "check")
+        raise _refusal("The guard's `check` goes with `at: finish`, `command` or `tool`", CHECK)
     if guard.read and (guard.path or guard.text):
         raise _refusal("The guard's `read` cannot go with `path` or `text`, which are about changes", "read")
     if guard.path and list(map(kind_of, guard.tool)) == [Kind.READ]:
@@ -324,6 +333,11 @@ def _bad_value(key: Key, cause: str, remedy: str) -> AfterwordError:
 
 def _refusal(cause: str, name: str) -> AfterwordError:
     return AfterwordError(cause, f"A right one is `{EXAMPLES[name]}`.")
+
+
+def _wrong_moment(guard: Guard, cause: str) -> AfterwordError:
+    subject, example = _GUARD_AT[guard.moment]
+    return _refusal(f"{subject} {cause}", example)
 
 
 def _shown(text: str) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from learning.base.strings import clip
 from learning.guards.engine import ASK_MARK, MAX_DENIALS, Verdict
+from learning.guards.keys import CHECK
+from learning.guards.sentence import describe, to_do
 from learning.guards.triggers import ALLOW_COMMAND
 from learning.hosts.tools import ToolUse
 
@@ -25,7 +27,7 @@ def denial(verdicts: list[Verdict], use: ToolUse) -> str:
     lines = []
     for verdict in verdicts[:_MAX_AT_ONCE]:
         lines += [
-            f"{DENIAL} says to {verdict.guard.describe()}.",
+            f"{DENIAL} says to {describe(verdict.guard)}.",
             _still_to_do(verdict),
             verdict.guard.card,
         ]
@@ -50,7 +52,7 @@ def question(verdicts: list[Verdict], use: ToolUse) -> str:
         if guard.action != "deny":
             continue
         if ASK_MARK in use.script or ALLOW_COMMAND in use.script:
-            why = f"This guard says to {guard.describe()}. The agent asks you to allow it this once."
+            why = f"This guard says to {describe(guard)}. The agent asks you to allow it this once."
         else:
             why = f"This guard has blocked {MAX_DENIALS} calls in this conversation, so now you decide."
         lines.append(f"{why} `afterword guard off {guard.lesson}` pauses it.")
@@ -91,11 +93,11 @@ def send_back(verdicts: list[Verdict]) -> str:
         card = f"- {clip(guard.card, max(_ROOM_AT_FINISH // len(lessons), 80))}"
         if card not in lines:
             lines.append(card)
-        if guard.reply:
-            phrases = " or ".join(f"`{phrase}`" for phrase in guard.reply)
+        if guard.phrases:
+            phrases = " or ".join(f"`{phrase}`" for phrase in guard.phrases)
             lines.append(f"  This applies because your message says {phrases}.")
-        if to_do := _still_to_do(verdict):
-            lines += [f"  {line}" for line in to_do.splitlines()]
+        if left := _still_to_do(verdict):
+            lines += [f"  {line}" for line in left.splitlines()]
     return _joined([clip("\n".join(lines), _ROOM_IN_ALL), _THEN])
 
 
@@ -104,9 +106,9 @@ def _still_to_do(verdict: Verdict) -> str:
     if verdict.files:
         names = ", ".join(f"`{clip(name, 120)}`" for name in verdict.files if name.isprintable())
         sentences.append(f"Changed: {names}.")
-    if missing := [need for need in verdict.missing if need != "check" or not verdict.failure]:
-        to_do = " and ".join(map(verdict.guard.to_do, missing))
-        sentences.append(f"Still to do: {to_do}.")
+    if missing := [need for need in verdict.missing if need != CHECK or not verdict.failure]:
+        tasks = " and ".join(to_do(verdict.guard, need) for need in missing)
+        sentences.append(f"Still to do: {tasks}.")
     if verdict.failure:
         # The bar is there so that no line of it reads as ours.
         output = "\n".join(f"  | {line}" for line in verdict.failure.splitlines())

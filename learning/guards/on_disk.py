@@ -4,8 +4,6 @@ Git says which files differ, and their dates say when they changed. So nothing i
 and a change still falls in its place before or after a check.
 """
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Sequence
@@ -13,8 +11,8 @@ from typing import NamedTuple
 
 from learning.base.errors import AfterwordError
 from learning.base.git import git
-from learning.guards.keys import Guard
-from learning.guards.observing import Observer
+from learning.guards.keys import CHECK, Guard
+from learning.guards.observing import Observer, least_lines
 from learning.guards.state import TICKS_A_SECOND, GuardState, ticks
 from learning.guards.triggers import Surroundings
 from learning.shell.file_change import FileChange
@@ -62,7 +60,7 @@ class DiskView:
             start = self._start(guard, state)
             files = [file for file in self._touched if start and start < file.when <= until]
             files = [file for file in files if self._is_news(file, guard, state)]
-            lines = self._added_lines(files, guard, observer, state) if guard.min_lines else {}
+            lines = self._added_lines(files, guard, observer, state) if least_lines(guard) else {}
             for file in files:
                 change = FileChange(self._path(file.name))
                 observer.change(guard, change, file.when, lines.get(file.name, 0), None)
@@ -74,7 +72,7 @@ class DiskView:
     def _start(self, guard: Guard, state: GuardState) -> int:
         """From when a change counts, or 0. Anyone's change outdates a check of the whole project."""
         if guard.check and not guard.changed:
-            return state.record(guard, self._worktree).met.get("check", 0)
+            return state.record(guard, self._worktree).met.get(CHECK, 0)
         return state.at_work
 
     def _is_news(self, file: Touched, guard: Guard, state: GuardState) -> bool:

@@ -19,7 +19,7 @@ from learning.guards.engine import ASK_MARK, PUT_RIGHT, SPOKEN, Engine, Verdict
 from learning.guards.firings import Hit, Replay
 from learning.guards.hindsight import Hindsight, landmarks, outcome_of
 from learning.guards.keys import Guard
-from learning.guards.triggers import Surroundings, asks_to_allow, meets, says
+from learning.guards.triggers import Subject, Surroundings, asks_to_allow, is_triggered, meets
 from learning.hosts.conversations import conversation_id
 from learning.hosts.events import (
     AssistantText,
@@ -192,7 +192,7 @@ class _Playback:
             self._place = place
         text = event.text if isinstance(event, HumanTurn) else f"/{event.name} {event.arguments}"
         if engine.prompt(text, place.cwd):
-            example = _around(text, trial.guard.prompt)
+            example = _around(text, trial.guard.phrases)
             trial.result.hits.append(Hit(place.time, place.session, place.uuid, example, "ok", True))
 
     def _finish(self) -> dict[_Trial, Hit]:
@@ -227,7 +227,7 @@ class _Playback:
         use = ToolUse.of(call, result)
         for trial, engine in self._engines.items():
             trial.hindsight.watch(use)
-            if trial.guard.error:
+            if trial.guard.is_on_a_failure:
                 error = result.text if result and result.status == "failed" else ""
                 if error and meets(trial.guard, use, self._where, error):
                     self._note(trial, call, use, result, speaks=True)
@@ -273,7 +273,7 @@ def _speaks(verdict: Verdict) -> bool:
 
 def _finish_example(guard: Guard, verdict: Verdict, reply: str) -> str:
     if not verdict.files:
-        return _around(reply, guard.reply)
+        return _around(reply, guard.phrases)
     return clip(one_line(visible(f"finished after changing {', '.join(verdict.files)}")), _EXAMPLE)
 
 
@@ -349,14 +349,16 @@ class Supposition:
 
     def is_trigger_of(self, guard: Guard) -> bool:
         if self.ends_at_prompt or guard.is_on_a_prompt:
-            return self.ends_at_prompt and says(self.prompt, guard.prompt)
+            subject = Subject(None, None, self.cwd, self.prompt)
+            is_its_moment = self.ends_at_prompt and guard.is_on_a_prompt
+            return is_its_moment and is_triggered(guard, subject, Surroundings(self.root))
         if not self.call or guard.at_finish:
             return guard.at_finish and not self.call
         return meets(guard, self.call, Surroundings(self.root), self.error)
 
     def wakes(self, guard: Guard) -> bool:
         """Whether the guard would speak."""
-        if guard.error:
+        if guard.is_on_a_failure:
             return self.is_trigger_of(guard)
         engine = Engine([guard], Surroundings(self.root))
         if not self.ends_at_prompt:

@@ -3,8 +3,6 @@
 `git commit -nm x` is `git commit --no-verify --message x`, so both sides are brought to one spelling first.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple

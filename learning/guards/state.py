@@ -8,19 +8,15 @@ command or a prompt.
 A checkout is named by its folder, and the project's main one by "".
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
-from learning.guards.keys import Guard, Need, unhandled
+from learning.guards.keys import Guard, Need, Precedent
 
 MAX_RECORDS = 1000
 MAX_FILES = 5  # for each guard; they serve to name what armed it
 TICKS_A_SECOND = 1_000_000
-# What the agent has read or used is true wherever it works, so the main checkout's record holds it.
-ANYWHERE: tuple[Need, ...] = ("read", "tool")
 
 
 class Run(NamedTuple):
@@ -38,9 +34,9 @@ class Record(NamedTuple):
     changed: int = 0  # a change armed it
     files: Mapping[str, int] = MappingProxyType({})  # the latest files that did, and when
     unnamed: int = 0  # the last change that has dropped out of `files`
-    lines: int = 0  # how many have been added towards `min_lines`
+    lines: int = 0  # how many have been added since it was last armed, met or spoke
     counted: int = 0  # the last change whose lines were counted
-    called: int = 0  # a call that `after` names succeeded
+    called: Mapping[Precedent, int] = MappingProxyType({})  # when a call last brought each about
     met: Mapping[Need, int] = MappingProxyType({})  # when each of its needs was last seen to
     runs: Sequence[Run] = ()
     staged: int = 0  # `git add` named the file that it needs changed
@@ -48,41 +44,45 @@ class Record(NamedTuple):
     allowed: int = 0  # the user said yes to its question
     once: int = 0  # the user let one call through, which has yet to be made
     denied: Mapping[str, int] = MappingProxyType({})  # how many calls of each agent it has denied
-    asked: str | None = None  # the call that the user is being asked about
+    asked: Optional[str] = None  # the call that the user is being asked about
 
     @property
     def armed(self) -> int:
-        return max(self.changed, self.called)
+        return max([self.changed, *self.called.values()])
 
     def files_since(self, start: int) -> list[str]:
         return [name for name, when in self.files.items() if when > start]
 
-    def with_change(self, name: str, when: int) -> Record:
+    def with_change(self, name: str, when: int) -> "Record":
         changes = {**self.files, name: max(when, self.files.get(name, 0))}
         files = sorted(changes.items(), key=lambda file: file[1])
         unnamed = max([self.unnamed, *(tick for _, tick in files[:-MAX_FILES])])
         return self._replace(changed=max(self.changed, when), files=dict(files[-MAX_FILES:]), unnamed=unnamed)
 
-    def without_file(self, name: str) -> Record:
+    def without_file(self, name: str) -> "Record":
         """The record as if that file had never changed."""
         if name not in self.files:
             return self
         files = {other: when for other, when in self.files.items() if other != name}
         return self._replace(files=files, changed=max([self.unnamed, *files.values()]))
 
-    def with_met(self, need: Need, when: int) -> Record:
+    def with_call(self, key: Precedent, when: int) -> "Record":
+        return self._replace(called={**self.called, key: max(when, self.called.get(key, 0))})
+
+    def with_met(self, need: Need, when: int) -> "Record":
         return self._replace(met={**self.met, need: max(when, self.met.get(need, 0))}, lines=0)
 
-    def without_met(self, need: Need) -> Record:
+    def without_met(self, need: Need) -> "Record":
         return self._replace(met={other: when for other, when in self.met.items() if other != need})
 
     def to_json(self) -> dict[str, object]:
         return {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Record:
+    def from_json(cls, stored: Mapping[str, Any]) -> "Record":
         known = {name: value for name, value in stored.items() if name in cls._fields}
         known["files"] = dict(known.get("files", {}))
+        known["called"] = dict(known.get("called", {}))
         known["runs"] = tuple(Run(*run) for run in known.get("runs", ()))
         return cls(**known)
 
@@ -104,11 +104,11 @@ class GuardState:
         self.made: list[str] = []  # the latest files that the agent has made, and not yet committed
         self.deleted: list[int] = []  # checksums of the files that git showed as deleted at the last finish
         self.guards: dict[str, Record] = {}  # by `record_key`, the least recently changed first
-        self.known: dict[str, list[int]] = {}  # the guards that it covers, with `Guard.checksums`
+        self.known: dict[str, list[int]] = {}  # the guards that it covers, with `adopting`'s checksums
         self.hushed: list[str] = []  # the guards whose `unless` the user's last message fits
         self.told: dict[str, list[str]] = {}  # for the main agent ("") and each subagent, its lessons
         self.denied: list[str] = []  # the records of the guards that denied the last call to be denied
-        self.allowing: str | None = None  # the call of `afterword guard allow` that awaits the user
+        self.allowing: Optional[str] = None  # the call of `afterword guard allow` that awaits the user
         self.sent_back: list[str] = []  # the records of the guards that have just sent the agent back
         self.has_sent_back = False  # in this turn
         self.running: list[str] = []  # background tasks, at the last finish
@@ -122,21 +122,21 @@ class GuardState:
         return stored
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> GuardState:
+    def from_json(cls, stored: Mapping[str, Any]) -> "GuardState":
         state = cls()
         for name in stored.keys() & vars(state).keys():
             setattr(state, name, stored[name])
         state.guards = {key: Record.from_json(record) for key, record in stored.get("guards", {}).items()}
         return state
 
-    def copy(self) -> GuardState:
+    def copy(self) -> "GuardState":
         """A copy on which to try something out."""
         other = GuardState()
         for name, value in vars(self).items():
             setattr(other, name, value.copy() if isinstance(value, (dict, list)) else value)
         return other
 
-    def for_a_new_conversation(self) -> GuardState:
+    def for_a_new_conversation(self) -> "GuardState":
         """What is still true of the work, without what the last agent was told, read or allowed."""
         state = GuardState()
         for name in ("clock", "finish", "commits", "made", "deleted", "known"):
@@ -177,34 +177,6 @@ class GuardState:
     def awaited_tasks(self) -> set[str]:
         """The background tasks whose result some guard is waiting for."""
         return {run.task for record in self.guards.values() for run in record.runs}
-
-    def is_armed(self, guard: Guard, checkout: str, since: int = 0) -> bool:
-        """Whether the guard's conditions on the past have all come about, the last since that tick."""
-        record = self.record(guard, checkout)
-        times = []
-        if guard.changed:
-            times.append(record.changed)
-        if guard.after:
-            times.append(record.called)
-        return not times or (all(times) and max(times) > since)
-
-    def missing(self, guard: Guard, checkout: str, since: int = 0, *, committing: bool = False) -> list[Need]:
-        """The needs that are not met. `needs.changed` looks back to the tick `since`."""
-        if self.damaged:
-            return []  # what was lost may have met them
-        return [need for need in guard.needs if not self._is_met(guard, checkout, need, since, committing)]
-
-    def _is_met(self, guard: Guard, checkout: str, need: Need, since: int, committing: bool) -> bool:
-        record = self.record(guard, checkout)
-        met = self.record(guard, "" if need in ANYWHERE else checkout).met.get(need, 0)
-        if need == "ran" or need == "check" or need == "tool":
-            return met > record.armed
-        if need == "read":
-            return met > 0
-        if need == "changed":
-            was_staged = committing and record.staged > since
-            return met > since or was_staged or not self.is_armed(guard, checkout, since)
-        return unhandled(need)
 
 
 def record_key(guard_id: str, checkout: str) -> str:

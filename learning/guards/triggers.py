@@ -1,14 +1,13 @@
 """Where in a call or a finish does a guard apply? This is the part of a guard that needs no memory."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, Optional
 
 from learning.guards.globs import ProjectPaths, any_name_matches, tool_globs
-from learning.guards.keys import Exemption, Guard, Values, unhandled
+from learning.guards.keys import EXEMPTIONS, Circumstance, Exemption, Guard, Trigger, Values, unhandled
 from learning.guards.spellings import runs, spells, written_words
 from learning.hosts.roots import current_branch, folded, is_within, main_root, spelled_by_git, worktree_root
 from learning.hosts.tools import ToolUse
@@ -30,7 +29,7 @@ class Surroundings:
         self._pushes: dict[Step, list[str]] = {}
         self._checkouts: dict[str, str] = {}
 
-    def branch_at(self, step: Step | None, folder: str) -> str:
+    def branch_at(self, step: Optional[Step], folder: str) -> str:
         """The branch that a step is on, or that the folder is on if no earlier step has switched it."""
         if step and step.branch is not None:
             return step.branch
@@ -72,72 +71,70 @@ class Surroundings:
 class Occasion(NamedTuple):
     """One thing that a guard can be about: a step, a file, a call as a whole, or a finish."""
 
-    step: Step | None
+    step: Optional[Step]
     folder: str
     files: list[str]  # those that it names
     text: str  # what it says or writes
 
     @classmethod
-    def of_file(cls, step: Step | None, path: str, text: str = "") -> Occasion:
+    def of_file(cls, step: Optional[Step], path: str, text: str = "") -> "Occasion":
         return cls(step, os.path.dirname(path), [path], text)
+
+
+class Subject(NamedTuple):
+    """What a trigger is tried on: one part of a call or, with no `use`, a prompt or a finish."""
+
+    use: Optional[ToolUse]
+    step: Optional[Step]
+    folder: str
+    words: str  # the failure's output, the user's message or the agent's reply
 
 
 def meets(guard: Guard, use: ToolUse, where: Surroundings, error: str = "") -> bool:
     """Whether the guard applies to a call, leaving aside what has happened before it."""
-    if guard.error and not _holds_loosely(error, guard.error):
+    return next(occasions(guard, use, where, error), None) is not None
+
+
+def meets_words(guard: Guard, words: str, cwd: str, where: Surroundings) -> bool:
+    """Whether the guard applies to a prompt, or to a finish with this reply, leaving aside the past."""
+    if not is_triggered(guard, Subject(None, None, cwd, words), where):
         return False
-    return next(occasions(guard, use, where), None) is not None
+    return _applies(guard, Occasion(None, cwd, [], words), where, steps=[])
+
+
+def occasions(guard: Guard, use: ToolUse, where: Surroundings, error: str = "") -> Iterator[Occasion]:
+    """Each place in the call where the triggers and the circumstances match, and `unless` does not."""
+    is_about_this_project = guard.circumstances or guard.needs_memory
+    for step in parts_of(use):
+        subject = Subject(use, step, step.folder if step else use.cwd, error)
+        if not is_triggered(guard, subject, where):
+            continue
+        if guard.command and is_about_this_project and step and where.is_elsewhere(step):
+            continue
+        for occasion in _picked(guard, use, step, where):
+            if _applies(guard, occasion, where, use.steps):
+                yield occasion
+
+
+def is_triggered(guard: Guard, subject: Subject, where: Surroundings) -> bool:
+    return all(_triggers(key, values, subject, where) for key, values in guard.triggers.items())
+
+
+def is_exempt(guard: Guard, occasion: Occasion, where: Surroundings, steps: Sequence[Step]) -> bool:
+    """Whether all the keys of its `unless` that are about a call match. `steps` are all those of the call."""
+    keys = [key for key in guard.unless if not EXEMPTIONS[key].lasts_the_turn]
+    return bool(keys) and all(_exempts(key, guard.unless[key], occasion, where, steps) for key in keys)
+
+
+def is_rested(guard: Guard, prompt: str, cwd: str, where: Surroundings) -> bool:
+    """Whether the user's message exempts the whole turn that it begins."""
+    occasion = Occasion(None, cwd, [], prompt)
+    keys = [key for key in guard.unless if EXEMPTIONS[key].lasts_the_turn]
+    return any(_exempts(key, guard.unless[key], occasion, where, steps=[]) for key in keys)
 
 
 def asks_to_allow(use: ToolUse) -> bool:
     return ALLOW_COMMAND in use.script and any(runs([ALLOW_COMMAND], step) for step in use.steps)
-
-
-def meets_finish(guard: Guard, reply: str, cwd: str, where: Surroundings) -> bool:
-    """Whether the guard applies to a finish with this last message, leaving aside what came before it."""
-    if guard.reply and not _holds_loosely(reply, guard.reply):
-        return False
-    return _conditions_hold(guard, Occasion(None, cwd, [], reply), where, steps=[])
-
-
-def meets_prompt(guard: Guard, prompt: str, cwd: str, where: Surroundings) -> bool:
-    """Whether the guard applies to the user's message, leaving aside what came before it."""
-    occasion = Occasion(None, cwd, [], prompt)
-    return says(prompt, guard.prompt) and _conditions_hold(guard, occasion, where, steps=[])
-
-
-def says(prompt: str, phrases: Values) -> bool:
-    """Whether a message holds one of the phrases as whole words, or starts with that slash command."""
-    text = _loose(prompt)
-    for phrase in map(_loose, phrases):
-        if phrase.startswith("/"):  # a plugin's command may be typed with its prefix
-            pattern = rf"^/(?:[\w-]+:)?{re.escape(phrase[1:])}(?!\S)"
-        else:
-            pattern = rf"(?<!{_WORD_LETTER}){re.escape(phrase)}(?!{_WORD_LETTER})"
-        if phrase.lstrip("/") in text and re.search(pattern, text):
-            return True
-    return False
-
-
-def occasions(guard: Guard, use: ToolUse, where: Surroundings) -> Iterator[Occasion]:
-    """Each place in the call where the trigger and the `branch` match, and `unless` does not."""
-    if guard.tool and not tool_matches(guard.tool, use):
-        return
-    is_about_this_project = guard.branch or guard.needs_memory
-    for step in parts_of(use):
-        if guard.command and not (step and where.runs(guard.command, step)):
-            continue
-        if guard.command and is_about_this_project and step and where.is_elsewhere(step):
-            continue
-        for occasion in _triggered(guard, use, step, where):
-            if _conditions_hold(guard, occasion, where, use.steps):
-                yield occasion
-
-
-def is_exempt(guard: Guard, occasion: Occasion, where: Surroundings, steps: Sequence[Step]) -> bool:
-    """Whether every key of the guard's `unless` but `prompt` matches. `steps` are all those of the call."""
-    keys = [key for key in guard.unless if key != "prompt"]
-    return bool(keys) and all(_exempts(key, guard.unless[key], occasion, where, steps) for key in keys)
 
 
 def tool_matches(names: Values, use: ToolUse) -> bool:
@@ -150,12 +147,12 @@ def tool_matches(names: Values, use: ToolUse) -> bool:
     return any(any_name_matches(globs, spelling) for spelling in spellings)
 
 
-def parts_of(use: ToolUse) -> Sequence[Step | None]:
+def parts_of(use: ToolUse) -> Sequence[Optional[Step]]:
     """The steps of a command. Any other call is a single part, which is None."""
     return use.steps or [None]
 
 
-def _triggered(guard: Guard, use: ToolUse, step: Step | None, where: Surroundings) -> Iterator[Occasion]:
+def _picked(guard: Guard, use: ToolUse, step: Optional[Step], where: Surroundings) -> Iterator[Occasion]:
     """What the guard's `read`, `path` and `text` pick out of one part of a call."""
     part = step or use
     if guard.read:
@@ -187,15 +184,38 @@ def _in_command(guard: Guard, step: Step, where: Surroundings) -> Iterator[Occas
     yield Occasion(step, step.folder, files, step.text)
 
 
-def _conditions_hold(guard: Guard, occasion: Occasion, where: Surroundings, steps: Sequence[Step]) -> bool:
-    if guard.branch and not _is_on(guard.branch, occasion, where):
+def _applies(guard: Guard, occasion: Occasion, where: Surroundings, steps: Sequence[Step]) -> bool:
+    if not all(_is_so(key, values, occasion, where) for key, values in guard.circumstances.items()):
         return False
     return not is_exempt(guard, occasion, where, steps)
+
+
+def _triggers(key: Trigger, values: Values, subject: Subject, where: Surroundings) -> bool:
+    """What each trigger means."""
+    if key == "command":
+        return subject.step is not None and where.runs(values, subject.step)
+    if key == "tool":
+        return subject.use is not None and tool_matches(values, subject.use)
+    if key == "path" or key == "text" or key == "read":
+        return True  # together they choose among the files of a call, in `_picked`
+    if key == "error" or key == "reply":
+        return _holds_loosely(subject.words, values)
+    if key == "prompt":
+        return _says(subject.words, values)
+    return unhandled(key)
+
+
+def _is_so(key: Circumstance, values: Values, occasion: Occasion, where: Surroundings) -> bool:
+    """What each circumstance means."""
+    if key == "branch":
+        return _is_on(values, occasion, where)
+    return unhandled(key)
 
 
 def _exempts(
     key: Exemption, values: Values, occasion: Occasion, where: Surroundings, steps: Sequence[Step]
 ) -> bool:
+    """What each key under `unless` means."""
     if key == "command":
         return any(where.runs(values, step) for step in _same_command(occasion.step, steps))
     if key == "path":  # one file that fits does not excuse the others that a step names
@@ -205,11 +225,11 @@ def _exempts(
     if key == "branch":
         return _is_on(values, occasion, where)
     if key == "prompt":
-        return False  # it is not about the call: the engine rests the whole guard for that turn
+        return _says(occasion.text, values)
     return unhandled(key)
 
 
-def _same_command(step: Step | None, steps: Sequence[Step]) -> list[Step]:
+def _same_command(step: Optional[Step], steps: Sequence[Step]) -> list[Step]:
     """The step, what runs it and what it runs. To the user, `sudo apt update` is one command."""
     if not step or not steps:
         return []
@@ -221,6 +241,19 @@ def _is_on(globs: Values, occasion: Occasion, where: Surroundings) -> bool:
     return bool(branch) and any_name_matches(globs, branch)
 
 
+def _says(prompt: str, phrases: Values) -> bool:
+    """Whether a message holds one of the phrases as whole words, or starts with that slash command."""
+    text = _loose(prompt)
+    for phrase in map(_loose, phrases):
+        if phrase.startswith("/"):  # a plugin's command may be typed with its prefix
+            pattern = rf"^/(?:[\w-]+:)?{re.escape(phrase[1:])}(?!\S)"
+        else:
+            pattern = rf"(?<!{_WORD_LETTER}){re.escape(phrase)}(?!{_WORD_LETTER})"
+        if phrase.lstrip("/") in text and re.search(pattern, text):
+            return True
+    return False
+
+
 def _holds(text: str, alternatives: Values) -> bool:
     return any(alternative in text for alternative in alternatives)
 
@@ -230,5 +263,6 @@ def _holds_loosely(text: str, phrases: Values) -> bool:
     return _holds(_loose(text), tuple(map(_loose, phrases)))
 
 
+@lru_cache(maxsize=256)  # each guard asks about the same output, for each step
 def _loose(text: str) -> str:
     return " ".join(text.lower().replace("’", "'").split())

@@ -12,7 +12,7 @@ from learning.activity.conversation import bookkeeping, is_marked, mark, saved_s
 from learning.base.notices import unheard
 from learning.guards.checks import check_id, is_accepted
 from learning.guards.engine import QUIET, SPOKEN, Engine, Verdict
-from learning.guards.keys import Guard
+from learning.guards.keys import CHECK, Guard
 from learning.guards.state import GuardState
 from learning.guards.triggers import Surroundings
 from learning.hooks.check_process import NoResult, Result, run_check
@@ -66,9 +66,7 @@ def without_old_failures(call: HookCall, guards: list[Guard], failed: list[Verdi
         if not its or not all(key in old for key in its):
             left.append(guard)
         elif len(guard.needs) > 1:
-            needs = dict(guard.needs)
-            del needs["check"]
-            left.append(guard._replace(needs=needs))
+            left.append(guard.without_check())
     return left
 
 
@@ -87,7 +85,7 @@ def _forget_old_failures(call: HookCall, state: GuardState) -> None:
     """A check that has passed since it was left to the user can send the agent back again."""
     with saved_state(call.session, "checks") as old:
         for key, record in state.guards.items():
-            if "check" in record.met:
+            if CHECK in record.met:
                 old.pop(key, None)
 
 

@@ -20,6 +20,7 @@ from learning.consent.plans import Choice, Item, Plan
 from learning.documents.naming import find_named
 from learning.guards.checks import acceptance_path, checks_of, is_accepted, notices, was_told
 from learning.guards.replay import Taught, replay_lessons
+from learning.guards.sentence import describe
 from learning.hosts.project import Project
 from learning.index.freshness import accepted_path
 from learning.index.roster import Roster, RosterEntry, digest, global_roster, project_roster
@@ -67,14 +68,14 @@ def propose_trust(project: Project, roster: Roster) -> Plan[LessonVersion, Nothi
         lesson = entry.lesson
         detail = [f"Claude will be told: {entry.card}"]
         for result in replays[number - 1]:
-            detail += [f"Guard: {result.guard.describe()}", *result.lines()]
+            detail += [f"Guard: {describe(result.guard)}", *result.lines()]
         detail += notices(entry.guards)
         if entry.problem:
             detail.append(f"Its guard will not act. {entry.problem}")
         title = clip(as_typed(inert_line(lesson.title)), 120)
         is_acting = entry not in roster.waiting
         data = LessonVersion(lesson.name, "" if is_acting else digest(lesson), checks_of(entry.guards))
-        items.append(Item(title, data, must_show=[entry.card, *(guard.describe() for guard in entry.guards)]))
+        items.append(Item(title, data, must_show=[entry.card, *map(describe, entry.guards)]))
         state = "changed since you accepted it" if lesson.name in accepted else "new"
         if is_acting:
             state = "it acts already, and only its check is waiting"

@@ -20,7 +20,7 @@ from learning.documents.learned import Learned, from_lesson, learned_in
 from learning.documents.lessons import Lesson
 from learning.documents.places import file_stamp, page_folders
 from learning.documents.reader import is_page, read_documents
-from learning.guards.keys import Guard
+from learning.guards.keys import Guard, on_errors
 from learning.hosts.project import Project
 from learning.index.authorship import Authorship
 from learning.index.compiled import VERSION, is_intact, pages_index, rewriting
@@ -191,7 +191,7 @@ def _unreadable(path: Path, problems: list[str]) -> list[IndexRow]:
 def lesson_row(entry: RosterEntry) -> IndexRow:
     learned = from_lesson(entry.lesson)
     named = [word for guard in entry.guards for word in (*guard.command, *guard.path, *guard.text)]
-    if named and any(guard.error for guard in entry.guards):
+    if named and any(guard.is_on_a_failure for guard in entry.guards):
         learned = replace(learned, signal="")  # a guard says where its error counts, and is not overruled
     return IndexRow(learned, entry.card, " ".join(named), entry.error_detectors)
 
@@ -211,7 +211,7 @@ def page_row(learned: Learned, place: str, *, is_own: bool) -> IndexRow:
     return IndexRow(
         learned,
         as_typed(inert_line(card)),
-        errors=[Guard("remind", error=tuple(quoted))] if quoted else [],
+        errors=on_errors(quoted),
         is_quoted=is_own,
     )
 

@@ -13,7 +13,7 @@ from learning.base.strings import clip, count, one_line, short_path
 from learning.documents.lessons import read_folder
 from learning.documents.places import file_stamp, global_folder
 from learning.documents.written_rules import rule_files, rule_has_changed
-from learning.guards.keys import describe_all
+from learning.guards.sentence import describe_all
 from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
@@ -153,7 +153,7 @@ def _write_guards(root: str | None, entries: list[RosterEntry]) -> None:
     guards = []
     for entry in entries:
         for guard in entry.guards:
-            if not guard.error:
+            if not guard.is_on_a_failure:
                 guards.append(guard.for_lesson(entry.lesson.name, entry.card).to_json())
     # The launcher's marks come first, so that no crash leaves a guard asleep.
     shutil.rmtree(home_path("unwatched"), ignore_errors=True)

@@ -15,7 +15,7 @@ from learning.documents.lessons import Lesson, for_others, read_folder
 from learning.documents.memory_index import index_of
 from learning.documents.places import file_stamp, global_folder, team_folder
 from learning.documents.reader import is_page
-from learning.guards.keys import ACTIONS, Guard
+from learning.guards.keys import ACTIONS, Guard, on_errors
 from learning.guards.language import parse_guards
 from learning.hosts.folders import config_path, memory_folders
 from learning.hosts.project import Project
@@ -52,10 +52,9 @@ class RosterEntry:
     @property
     def error_detectors(self) -> list[Guard]:
         """What recognises the mistake in a failure's output."""
-        if on_errors := [guard for guard in self.guards if guard.error]:
-            return on_errors
-        quoted = quoted_errors(redact(self.lesson.detect))
-        return [Guard("remind", error=tuple(quoted))] if quoted else []
+        if own := [guard for guard in self.guards if guard.is_on_a_failure]:
+            return own
+        return on_errors(quoted_errors(redact(self.lesson.detect)))
 
     @property
     def card(self) -> str:

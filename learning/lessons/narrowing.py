@@ -13,6 +13,7 @@ from learning.documents.lessons import Lesson
 from learning.guards.firings import Hit, Replay
 from learning.guards.hindsight import is_about, needs_a_check
 from learning.guards.keys import Guard
+from learning.guards.observing import least_lines
 from learning.guards.replay import replay_lessons
 from learning.hosts.project import Project
 from learning.index.roster import RosterEntry
@@ -157,7 +158,7 @@ def _forms(case: Case) -> Iterator[WrittenGuard]:
     for glob in _side_files(needless):
         yield with_exception(written, "path", [glob])
     # One line can break a check, so only other needs get a floor.
-    if not any(guard.min_lines or needs_a_check(guard) for guard in guards):
+    if not any(least_lines(guard) or needs_a_check(guard) for guard in guards):
         for floor in _FLOORS:
             yield with_key(written, "min_lines", floor)
 

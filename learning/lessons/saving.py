@@ -20,7 +20,7 @@ from learning.documents.memory_index import INDEX, fullness, index_of
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
 from learning.documents.written_rules import rule_place
 from learning.guards.checks import checks_of
-from learning.guards.keys import describe_all
+from learning.guards.sentence import describe_all
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
 from learning.hosts.folders import memory_is_loaded

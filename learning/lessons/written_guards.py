@@ -8,9 +8,10 @@ from typing import Any, Union
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip
 from learning.documents.lessons import Lesson
-from learning.guards.keys import ACTIONS, Guard
+from learning.guards.keys import ACTIONS, EXEMPTIONS, Guard
 from learning.guards.language import parse_guards
 from learning.guards.replay import Taught, replay_lessons
+from learning.guards.sentence import describe
 from learning.hosts.project import Project
 from learning.index.roster import RosterEntry
 from learning.text.inert import visible
@@ -28,7 +29,7 @@ def guard_lines(guard: object) -> list[str]:
     if not guard:
         return []
     try:
-        return [f"Guard: {each.describe()}" for each in parse_guards(guard)]
+        return [f"Guard: {describe(each)}" for each in parse_guards(guard)]
     except AfterwordError as problem:
         return [str(problem)]
 
@@ -131,9 +132,10 @@ def with_exception(guard: object, key: str, values: Sequence[str]) -> Any:
 
 def _rivals(guard: Guard, key: str) -> set[str]:
     """The keys of its `unless` that would have to match as well. Adding this one would undo them."""
-    if key == "prompt":
+    of_a_call = {row.name for row in EXEMPTIONS.values() if not row.lasts_the_turn}
+    if key not in of_a_call:
         return set()
-    return {name for name in guard.unless if name not in (key, "prompt")}
+    return of_a_call.intersection(guard.unless) - {key}
 
 
 def stricter(lesson: Lesson) -> Any:

@@ -11,6 +11,7 @@ from learning.base.dates import parse_time
 from learning.documents.lessons import Lesson
 from learning.guards.keys import Guard
 from learning.guards.replay import Past, Replayer
+from learning.guards.sentence import describe
 from learning.hosts.events import Event, HumanTurn, ToolCall
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
@@ -55,7 +56,7 @@ def detectors_of(entry: RosterEntry) -> list[Guard]:
         return entry.error_detectors
     # The action is evened out: a reminder speaks once a conversation, but the mistake can happen again.
     return [
-        guard._replace(action="remind" if guard.error else "deny")
+        guard._replace(action="remind" if guard.is_on_a_failure else "deny")
         for guard in entry.guards
         if _shows_a_mistake(guard, entry.lesson)
     ]
@@ -74,9 +75,9 @@ def method_of(entry: RosterEntry) -> str:
 
 def method_by(guard: Guard) -> str:
     """What a guard counts, in words."""
-    if guard.error:
-        return guard.describe().replace("remind when", "each time", 1)
-    described = guard._replace(action="deny").describe()
+    if guard.is_on_a_failure:
+        return describe(guard).replace("remind when", "each time", 1)
+    described = describe(guard._replace(action="deny"))
     if guard.at_finish or guard.needs or not described.startswith("deny "):
         return f"each time that this guard would apply: {described}"
     return f"calls that match its guard: {described.removeprefix('deny ')}"
@@ -121,7 +122,7 @@ def _shows_a_mistake(guard: Guard, lesson: Lesson) -> bool:
         return False  # that its check was due does not show that it would have failed
     # These exemptions name the right way to do it. The others only leave some occasions out.
     has_a_right_way = bool(guard.unless.keys() - {"path", "prompt"})
-    if guard.needs or has_a_right_way or guard.branch or guard.reply or guard.error:
+    if guard.needs or has_a_right_way or guard.circumstances or guard.phrases:
         return True
     if guard.at_finish:
         return False

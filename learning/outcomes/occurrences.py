@@ -14,7 +14,7 @@ from learning.activity.pauses import Pause, read_pauses
 from learning.base.clock import DAY
 from learning.base.dates import parse_day, parse_time
 from learning.documents.lessons import Lesson
-from learning.guards.keys import describe_all
+from learning.guards.sentence import describe_all
 from learning.hosts.project import Project
 from learning.index.freshness import accepted_path
 from learning.index.roster import RosterEntry, global_roster, project_roster
@@ -157,7 +157,7 @@ def _add_acts(track: Track, entry: RosterEntry, acts: Iterable[ledger.LedgerEntr
     """Count what the ledger says that the lesson did."""
     # These show that a call matched the guard and ran, even after its transcript has gone.
     detectors = detectors_of(entry) if entry.guards else []
-    proofs = {"recalled" if guard.error else "reminded" for guard in detectors}
+    proofs = {"recalled" if guard.is_on_a_failure else "reminded" for guard in detectors}
     first_noted: dict[tuple[str, str], str] = {}
     for act in acts:
         at = parse_time(act.time)

@@ -36,7 +36,7 @@ def test_a_supposed_turn(afterword, project, guard, arguments, action):
     ("guard", "cause"),
     [
         ("{prompt: ship, action: deny}", "cannot deny"),
-        ("{prompt: ship, command: npm}", "a trigger of its own"),
+        ("{prompt: ship, command: npm}", "on a prompt cannot have `command`"),
         ("{at: finish, min_lines: 20}", "has no `changed`"),
         ("{at: finish, changed: '*', min_lines: many}", "not a whole number"),
         ("{at: finish, check: [make lint, make test]}", "lists several commands"),

@@ -6,14 +6,14 @@ import pytest
 import yaml
 
 from learning.guards.engine import QUIET, Engine
-from learning.guards.keys import KEYS, Guard, Role
+from learning.guards.keys import Form, Guard
 from learning.guards.language import parse_guards
 from learning.guards.state import GuardState
 from learning.guards.triggers import Surroundings
 from learning.hosts.events import Kind
 from learning.hosts.tools import ToolUse
 from tests.support.plugin import git
-from tests.support.stories import FINISH_LINT, PUSH_LINT, STORIES, call_of, events_of
+from tests.support.stories import FINISH_LINT, KEYS, PUSH_LINT, STORIES, call_of, events_of
 
 
 class Player:
@@ -61,26 +61,21 @@ def test_a_guard_speaks_when_it_should(project, name):
         assert ", ".join(said) == expected, f"step {number}: {kind} {words}"
 
 
-def without_a_match(guard, key):
-    """The guard, with a value for that key that nothing fits."""
-    if key.role is Role.UNLESS:
-        return guard._replace(unless={**guard.unless, key.name: ("nothing",)})
-    if key.role is Role.NEEDS:
-        return guard._replace(needs={**guard.needs, key.name: ("nothing",)})
-    return guard._replace(**{key.name: ("9999" if key.name == "min_lines" else "nothing",)})
+def without_a_match(guard, group, key):
+    """The guard, with a value for that key that nothing fits, if it has the key."""
+    values = getattr(guard, group)
+    if key.name not in values:
+        return guard
+    return guard._replace(
+        **{group: {**values, key.name: ("9999" if key.form is Form.NUMBER else "nothing",)}}
+    )
 
 
-@pytest.mark.parametrize(
-    "key",
-    [key for key in KEYS if key.role is not Role.ON_A_FAILURE],  # recall applies those
-    ids=lambda key: f"{key.role.name}-{key.name}",
-)
-def test_each_key_in_the_table_decides_some_story(project, key):
+@pytest.mark.parametrize("name", [name for name in KEYS if name != "triggers-error"])  # recall applies that
+def test_each_key_in_the_table_decides_some_story(project, name):
     def is_decided_by_it(written, story):
         right, wrong = Player(project, written), Player(project, written)
-        wrong.guards = [
-            without_a_match(g, key) if key in dict(g.given(key.role)) else g for g in right.guards
-        ]
+        wrong.guards = [without_a_match(guard, *KEYS[name]) for guard in right.guards]
         return wrong.guards != right.guards and any(
             [verdict.event for verdict in right.play(kind, words)]
             != [verdict.event for verdict in wrong.play(kind, words)]

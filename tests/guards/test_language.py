@@ -4,8 +4,10 @@ import pytest
 import yaml
 
 from learning.base.errors import AfterwordError
-from learning.guards.keys import KEYS, PLAIN_KEYS, Guard
+from learning.guards.keys import Guard
 from learning.guards.language import EXAMPLES, parse_guard, parse_guards
+from learning.guards.sentence import describe
+from tests.support.stories import KEYS
 
 
 @pytest.mark.parametrize(
@@ -41,7 +43,7 @@ from learning.guards.language import EXAMPLES, parse_guard, parse_guards
     ],
 )
 def test_a_guard_says_what_it_does(raw, words):
-    assert parse_guard(raw).describe() == words
+    assert describe(parse_guard(raw)) == words
 
 
 @pytest.mark.parametrize(
@@ -102,21 +104,16 @@ def test_a_bad_guard_is_refused_with_its_cause(raw, cause):
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_the_examples_in_errors_are_right(key):
     guard = parse_guard(yaml.safe_load(EXAMPLES[key]))
-    assert guard.describe("es") != guard.describe()
+    assert describe(guard, "es") != describe(guard)
 
 
-@pytest.mark.parametrize("key", KEYS, ids=lambda key: f"{key.role.name}-{key.name}")
-def test_each_key_is_parsed_described_and_compiled_into_the_language_itself(key):
+@pytest.mark.parametrize(("group", "key"), KEYS.values(), ids=KEYS)
+def test_each_key_is_parsed_described_and_compiled_into_the_language_itself(group, key):
     guard = parse_guard(yaml.safe_load(key.example))
-    values = dict(guard.given(key.role))[key]
-    assert all(f"`{value}`" in guard.describe(language) for value in values for language in ("en", "es"))
+    values = getattr(guard, group)[key.name]
+    assert all(f"`{value}`" in describe(guard, language) for value in values for language in ("en", "es"))
 
     stored = json.loads(json.dumps(guard.to_json()))
     assert Guard.from_json(stored) == guard
     written = {name: value for name, value in stored.items() if name not in ("lesson", "card", "id")}
     assert parse_guard(written) == guard
-
-
-def test_the_table_and_the_record_have_the_same_keys():
-    others = {"action", "at_finish", "unless", "needs", "lesson", "card", "id"}
-    assert set(Guard._fields) - others == set(PLAIN_KEYS)

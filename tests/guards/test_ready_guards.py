@@ -65,5 +65,5 @@ def test_the_guards_that_the_skill_shows_are_sound_and_quiet():
     guards = [parse_guard(yaml.safe_load(each)) for each in re.findall(r"\| `(\{.+?\})`", page)]
     assert any(guard.check for guard in guards)
     for guard in guards:
-        assert not (guard.check and guard.min_lines)
+        assert not (guard.check and "min_lines" in guard.precedents)
         assert not (guard.at_finish and guard.action == "tell")

@@ -9,6 +9,18 @@
 import json
 import os
 
+from learning.guards import keys
+
+_TABLES = {
+    "triggers": keys.TRIGGERS,
+    "circumstances": keys.CIRCUMSTANCES,
+    "precedents": keys.PRECEDENTS,
+    "unless": keys.EXEMPTIONS,
+    "needs": keys.NEEDS,
+}
+# Every key, with the field of `Guard` that holds its values.
+KEYS = {f"{group}-{name}": (group, key) for group, table in _TABLES.items() for name, key in table.items()}
+
 PUSH_LINT = "{command: git push, changed: '*.go', needs: {ran: make lint}, action: deny}"
 FINISH_LINT = "{at: finish, changed: '*.go', needs: {ran: make lint}, action: deny}"
 FINISH_TEST = "{at: finish, changed: '*.go', needs: {changed: '*_test.go'}, action: deny}"

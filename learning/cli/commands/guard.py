@@ -18,6 +18,7 @@ from learning.guards.checks import is_accepted
 from learning.guards.firings import total_lines, total_rate
 from learning.guards.keys import names_a_tool
 from learning.guards.replay import Supposition, Taught, replay_lessons
+from learning.guards.sentence import describe
 from learning.guards.state import GuardState
 from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
@@ -210,7 +211,7 @@ def _row(listed: ListedGuard) -> dict[str, object]:
     return {
         "lesson": listed.entry.lesson.name,
         "action": listed.guard.action,
-        "description": listed.guard.describe(),
+        "description": describe(listed.guard),
         "origin": listed.entry.origin,
         "paused": listed.is_paused,
         "path": listed.entry.lesson.path,
@@ -218,7 +219,7 @@ def _row(listed: ListedGuard) -> dict[str, object]:
 
 
 def _line(listed: ListedGuard, project: Project) -> str:
-    line = f"{listed.entry.lesson.name}: {listed.guard.describe()}"
+    line = f"{listed.entry.lesson.name}: {describe(listed.guard)}"
     notes = []
     if listed.entry.origin != "project":
         notes.append(listed.entry.origin)
