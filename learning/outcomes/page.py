@@ -22,7 +22,7 @@ from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.hosts.project import Project
 from learning.outcomes import wording
-from learning.outcomes.assessment import Counted, Outcome, Report
+from learning.outcomes.outcome import Counted, Outcome, Report
 from learning.outcomes.tallies import ACTS
 
 _SIGNATURE = b'<meta name="generator" content="afterword">'

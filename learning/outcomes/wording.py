@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from learning.base.strings import count
-from learning.outcomes.assessment import Outcome, Period, Report, Saying
+from learning.outcomes.outcome import Outcome, Period, Report, Saying
 from learning.outcomes.overrides import Override
 from learning.outcomes.tallies import GuardChange
 
@@ -30,9 +30,19 @@ class Entry(NamedTuple):
 def report_lines(report: Report) -> Iterator[str]:
     if is_about_lessons(report):
         yield headline(report)
-    for outcome in report.outcomes:
+    if to_decide := [outcome for outcome in report.outcomes if outcome.advice]:
         yield ""
-        yield from _lesson_lines(outcome)
+        yield "For you to decide:"
+        for outcome in to_decide:
+            yield f"  {outcome.title} ({outcome.label}). {outcome.advice}"
+    for outcome in report.outcomes:
+        if not outcome.is_uneventful:
+            yield ""
+            yield from _lesson_lines(outcome)
+    if uneventful := [outcome for outcome in report.outcomes if outcome.is_uneventful]:
+        yield ""
+        yield "Nothing to tell yet:"
+        yield from map(_one_line, uneventful)
     for index, voice in enumerate(report.voices):
         if index or is_about_lessons(report):
             yield ""
@@ -47,10 +57,17 @@ def report_lines(report: Report) -> Iterator[str]:
         yield from report.notes
 
 
+def _one_line(outcome: Outcome) -> str:
+    line = f"  {outcome.title}. {outcome.reason}"
+    if recalled := outcome.total("recalled"):
+        line += f" Recalled {count(recalled, 'time')}."
+    return line
+
+
 def _lesson_lines(outcome: Outcome) -> Iterator[str]:
     yield f"{outcome.title}: {outcome.label}"
     yield f"  {repeats(outcome)}"
-    yield f"  {outcome.reason} {outcome.advice}".rstrip()
+    yield f"  {outcome.reason}"
     for entry in story(outcome):
         yield f"    {day(entry.time)}  {entry.words}"
     yield f"  {deeds_line(outcome)}"

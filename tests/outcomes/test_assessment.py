@@ -1,6 +1,7 @@
 import pytest
 
-from learning.outcomes.assessment import Period, chance_of_fall, judge
+from learning.outcomes.assessment import chance_of_fall, judge
+from learning.outcomes.outcome import Period
 
 
 @pytest.mark.parametrize(

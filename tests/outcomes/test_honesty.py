@@ -117,7 +117,7 @@ def test_it_leads_with_the_users_words_and_marks_the_estimates(afterword, projec
     Conversation(project, days_ago=2).user("draft PR please")
     Conversation(project, days_ago=1).user("Draft an email to the supplier about the late invoice.")
 
-    title, summary, _, *quotes = afterword("report").out.split("\n")[2:9]
+    title, summary, _, *quotes = afterword("report").out.split("\n\n")[2].split("\n")[:7]
     assert title == f"{DRAFTS}: still happening"
     assert summary == "  You said it again twice (1 estimated) since it was saved; you said it once before."
     assert [line.split(maxsplit=1)[1] for line in quotes] == [
@@ -180,6 +180,7 @@ def test_the_story_opens_with_what_was_surely_said_and_not_a_later_estimate(afte
     judged(project, "not ready for review yet", 9)
     Conversation(project, days_ago=7).user("draft PR please")
     save_lesson(project, NAME, DRAFTS, source="make it a draft PR", days_ago=5)
+    note(Conversation(project), NAME, "reminded")
     shown = afterword("report").out
     assert "twice (1 estimated) before" in shown
     assert "You said: “not ready for review yet”" in shown

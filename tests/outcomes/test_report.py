@@ -51,6 +51,23 @@ def test_six_weeks_in_words(afterword, project):
     assert origin.endswith("as lesson_use-pnpm, from “no, this project uses pnpm”.")
 
 
+def test_decisions_come_first_and_a_lesson_that_has_not_acted_takes_one_line(afterword, project):
+    six_weeks(project)
+    for tool in ("yarn", "bower"):
+        save_lesson(project, f"lesson_{tool}", f"Never run {tool}", guard={**NPM, "command": tool})
+    _, decisions, *stories, rest = afterword("report").out.strip().split("\n\n")
+    heading, repeated, overridden = decisions.split("\n")
+    assert heading == "For you to decide:"
+    assert repeated.endswith("(still happening). `/aprende --review` offers to give it a guard.")
+    assert "`afterword lessons except generated-client`" in overridden
+    assert len(stories) == 4
+    assert rest.split("\n") == [
+        "Nothing to tell yet:",
+        "  Never run bower. There has been no conversation since it was saved.",
+        "  Never run yarn. There has been no conversation since it was saved.",
+    ]
+
+
 def test_counts_outlive_the_transcripts_and_the_ledger(project, counts):
     Conversation(project, days_ago=9).bash("npm install")
     save_lesson(project, NAME, TITLE, guard=NPM, days_ago=5)

@@ -26,8 +26,9 @@ from learning.hosts.tools import ToolUse
 from learning.index.compile import guard_problems, refresh_index
 from learning.index.pausing import ListedGuard, Span, listed_guards, pause, resume, strictest_action
 from learning.index.roster import project_roster
-from learning.outcomes.assessment import Outcome, build_report
+from learning.outcomes.assessment import build_report
 from learning.outcomes.occurrences import count_occurrences
+from learning.outcomes.outcome import Outcome
 from learning.outcomes.wording import deeds, deeds_line
 
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."

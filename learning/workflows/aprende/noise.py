@@ -11,7 +11,7 @@ from learning.documents.lessons import Lesson
 from learning.guards.firings import FEW, Replay, total_rate
 from learning.hosts.project import Project
 from learning.lessons.narrowing import Case, Narrowing, best_narrowings
-from learning.outcomes.assessment import Outcome
+from learning.outcomes.outcome import Outcome
 from learning.outcomes.wording import day, deeds_line, overridden
 
 _NOTICEABLE = 5  # firings for each 100 prompts

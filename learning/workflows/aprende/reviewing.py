@@ -29,7 +29,8 @@ from learning.lessons.memory_folder import CROWDED, make_room
 from learning.lessons.narrowing import Narrowing
 from learning.lessons.saving import Run
 from learning.lessons.written_guards import guard_lines, stricter
-from learning.outcomes.assessment import Outcome, build_report
+from learning.outcomes.assessment import build_report
+from learning.outcomes.outcome import Outcome
 from learning.text.inert import visible
 from learning.text.similarity import ALIKE, similarity
 from learning.workflows.aprende.improving import is_news

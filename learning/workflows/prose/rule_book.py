@@ -15,7 +15,7 @@ from rapidfuzz import fuzz, process
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
-from learning.outcomes.assessment import Report
+from learning.outcomes.outcome import Report
 from learning.outcomes.writing import PieceEffort, RuleRecord, Voice
 from learning.text.inert import visible
 from learning.text.markdown import sections
