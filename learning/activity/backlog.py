@@ -1,11 +1,9 @@
 """How many of a project's prompts no /aprende has read, and how many reminders have gone unanswered."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import NamedTuple, Union
 
 from learning.base.clock import DAY
 from learning.base.home import ensure_home, project_state
@@ -54,7 +52,7 @@ class Backlog:
 
 
 @contextmanager
-def open_backlog(root: str | os.PathLike[str]) -> Iterator[Backlog]:
+def open_backlog(root: Union[str, os.PathLike[str]]) -> Iterator[Backlog]:
     """A project's backlog, to change under a lock. A damaged one starts afresh."""
     ensure_home()
     path = project_state(root, "backlog.json")

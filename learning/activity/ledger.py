@@ -1,10 +1,8 @@
 """What lessons did in a project: each block, question, reminder and recall. It holds no command or prompt."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, Union
 
 from learning.base.clock import timestamp
 from learning.base.home import project_state
@@ -25,7 +23,7 @@ class LedgerEntry(NamedTuple):
 
 
 def record(
-    root: str | os.PathLike[str], lesson: str, event: str, conversation: str, tool_use_id: str = ""
+    root: Union[str, os.PathLike[str]], lesson: str, event: str, conversation: str, tool_use_id: str = ""
 ) -> None:
     """Add an entry. It never waits: appending needs no lock, and the next entry can set a full file aside."""
     path = project_state(root, _CURRENT)
@@ -36,7 +34,7 @@ def record(
     append_record(path, LedgerEntry(timestamp(), lesson, event, conversation, tool_use_id)._asdict())
 
 
-def read_ledger(root: str | os.PathLike[str]) -> list[LedgerEntry]:
+def read_ledger(root: Union[str, os.PathLike[str]]) -> list[LedgerEntry]:
     """The entries of the project with this main root, oldest first."""
     entries = []
     for name in (_OLDER, _CURRENT):

@@ -3,8 +3,6 @@
 A pause that has ended is kept, since what the agent did meanwhile is no mistake.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from typing import NamedTuple

@@ -1,11 +1,9 @@
 """Keep the last snapshot of a piece current, so that what the model writes is never learned as the user's."""
 
-from __future__ import annotations
-
 import os
 import time
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from learning.base.store import read_json, write_private
 from learning.hosts.hook import HookCall
@@ -101,7 +99,7 @@ def _modified(path: str) -> float:
     return os.path.getmtime(path) if os.path.exists(path) else 0
 
 
-def _piece(path: str) -> bytes | None:
+def _piece(path: str) -> Optional[bytes]:
     if not (os.path.isfile(path) and os.access(path, os.R_OK)) or os.path.getsize(path) > MAX_PIECE_BYTES:
         return None
     with open(path, "rb") as file:
@@ -112,7 +110,7 @@ def _text(data: bytes) -> str:
     return data.decode("utf-8-sig").replace("\r\n", "\n")
 
 
-def _text_before(call: HookCall, now: str) -> str | None:
+def _text_before(call: HookCall, now: str) -> Optional[str]:
     """What the file held just before this call, if that can be told."""
     if original := call.tool_result.original:
         return original.lstrip("\ufeff")

@@ -4,13 +4,11 @@ It is SQLite, so that saving one learning rewrites only its own rows, and a prom
 words. There is a file for each lifetime: global learnings, a project's, and the pages of one checkout.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from sqlite3 import Connection, DatabaseError, OperationalError, connect
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 from learning.base.store import dump_json, parse_json, read_json
 from learning.index.compiled import FIRST_RECALL, RECALL, index_path, pages_index
@@ -137,7 +135,7 @@ def add_recallable(
         file.execute("INSERT INTO errors VALUES (?, ?)", (number, dump_json(errors)))
 
 
-def _open(path: str) -> Connection | None:
+def _open(path: str) -> Optional[Connection]:
     file = connect(path, timeout=_SECONDS_TO_WAIT)
     try:
         file.execute("SELECT 1 FROM terms LIMIT 1").fetchall()

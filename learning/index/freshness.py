@@ -3,14 +3,12 @@
 No lesson is parsed here, since that needs the command's libraries.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, Optional, Union
 
 from learning.base.clock import DAY
 from learning.base.home import home_path, project_state
@@ -61,12 +59,12 @@ class Manifest(NamedTuple):
     waiting: Sequence[str] = ()  # the digests of the repository's lessons that are not accepted
 
 
-def read_manifest(root: str | None) -> Manifest:
+def read_manifest(root: Optional[str]) -> Manifest:
     stored = read_json(index_path(root, SOURCES), {})
     return Manifest(**{name: value for name, value in stored.items() if name in Manifest._fields})
 
 
-def accepted_path(root: str | os.PathLike[str]) -> str:
+def accepted_path(root: Union[str, os.PathLike[str]]) -> str:
     """The record of which of the repository's lessons the user has accepted."""
     return project_state(root, ACCEPTED)
 
@@ -87,7 +85,7 @@ def stamps(paths: list[str]) -> dict[str, int]:
     return {path: stamp for path in paths if (stamp := _stamp(path))}
 
 
-def is_stale(root: str | None, paths: list[str]) -> bool:
+def is_stale(root: Optional[str], paths: list[str]) -> bool:
     """Whether the index was compiled from anything but what `paths`, and its other sources, now hold.
 
     The first of `paths` is the memory folder.
@@ -128,7 +126,7 @@ def has_unindexed_pages(root: str, worktree: str) -> bool:
     return not os.path.exists(index_path(root, SOURCES)) and any(map(_pages, memory_folders(root)))
 
 
-def _index_files(root: str | None) -> list[str]:
+def _index_files(root: Optional[str]) -> list[str]:
     return [index_path(root, GUARDS), index_path(root, RECALL)]
 
 

@@ -5,8 +5,6 @@ so it is done only for what is about to be recalled, and once for each commit, o
 comes or goes.
 """
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """How much a turn's own words sound like a correction, a rule or a reason. This ranks and never filters."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
