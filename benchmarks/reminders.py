@@ -16,12 +16,13 @@ from benchmarks.labels import Row, rows_of, unpacked_histories
 from benchmarks.measure import Figure
 from learning.activity.backlog import Backlog
 from learning.base.dates import parse_time
-from learning.hooks.capturing import Finding, best_of
+from learning.hooks.recording import best_of
 from learning.hooks.reminding import make_offer
 from learning.hosts.events import HumanTurn
 from learning.hosts.project import Project
 from learning.hosts.transcript import Transcript
 from learning.signals.detect import Detector
+from learning.signals.signals import Finding
 from learning.workflows.history.history_cache import open_cache
 from learning.workflows.history.known import Known
 from learning.workflows.history.prompt_pages import ONE_SITTING, Layout, lay_out

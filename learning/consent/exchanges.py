@@ -23,7 +23,8 @@ from learning.hosts.events import (
 )
 from learning.hosts.questions import AskedQuestion, questions_in
 from learning.hosts.tools import ToolUse
-from learning.signals.scripts import Script, is_own, subject_of
+from learning.signals.detect import is_own
+from learning.signals.scripts import Script
 
 _NUMBERED_ROW = re.compile(r"^[ \t*_>|#\[(]{0,12}(\d{1,3})[ *_]{0,3}[.):|\]](.*)", re.MULTILINE)
 
@@ -182,10 +183,10 @@ def items_in(text: str, items: Sequence[Item]) -> list[int]:
 
 def _is_work(call: ToolCall) -> bool:
     """Whether the call is work of the model's own. Looking, or running afterword, may serve the list."""
-    subject = subject_of(ToolUse.of(call))
-    if is_own(call.tool, subject):
+    use = ToolUse.of(call)
+    if is_own(use):
         return False
-    return call.kind.edits_files or (call.kind is Kind.SHELL and not Script(subject).only_looks())
+    return call.kind.edits_files or (call.kind is Kind.SHELL and not Script(use.script).only_looks())
 
 
 def _questions(asked: list[AskedQuestion], answers: dict[str, str]) -> list[Question]:

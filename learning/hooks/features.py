@@ -62,10 +62,17 @@ def recall(call: HookCall) -> None:
 
 def markers(call: HookCall) -> None:
     # The rule that asks for markers is loaded with the memory, or not at all.
-    if call.loads_memory and (call.source in ("startup", "clear") or "<!--" in call.last_reply):
+    if call.loads_memory and call.source in ("startup", "clear") and is_on("reminders", call.root):
+        from learning.hooks import starting
+
+        starting.look_for_markers(call)
+
+
+def new_markers(call: HookCall) -> None:
+    if call.loads_memory and "<!--" in call.last_reply:
         from learning.hooks import waiting_markers
 
-        waiting_markers.STEPS[call.event](call)
+        waiting_markers.copy_from_reply(call)
 
 
 def prose(call: HookCall) -> None:
@@ -140,7 +147,7 @@ STEPS: dict[str, tuple[Step, ...]] = {
     "PreToolUse": (guards.before_tool,),
     "PostToolUse": (capture, guards.after_tool, inner, prose, listing),
     "PostToolUseFailure": (capture, guards.after_tool, recall, listing),
-    "Stop": (guards.stop, capture, reminders, markers),
+    "Stop": (guards.stop, capture, reminders, new_markers),
 }
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import glob
 import os
+from contextlib import suppress
 
 from learning.activity.conversation import is_marked, mark
 from learning.base.home import project_key
@@ -17,8 +17,11 @@ from learning.index.compiled import has_own_guards
 
 def at_start(call: HookCall) -> None:
     """Name those directly below, the first time that a conversation begins here."""
-    clones = glob.glob(os.path.join(glob.escape(call.launch), "*", ".git"))
-    _tell(call, unheard(call.root, "inner", _guarded(call, list(map(os.path.dirname, clones)))))
+    below = []
+    with suppress(OSError):
+        below = [os.path.join(call.launch, name) for name in os.listdir(call.launch) if name[0] != "."]
+    clones = [folder for folder in below if os.path.exists(os.path.join(folder, ".git"))]
+    _tell(call, unheard(call.root, "inner", _guarded(call, clones)))
 
 
 def after_call(call: HookCall) -> None:

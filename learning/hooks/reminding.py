@@ -1,27 +1,19 @@
 """Point to /aprende when there is something to keep. Reminders are rare, and cost no model turn."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from learning.activity.backlog import ENOUGH, Backlog, open_backlog
 from learning.activity.conversation import is_marked, mark
 from learning.base.home import project_state
 from learning.base.store import write_private
-from learning.hooks.capturing import (
-    REPEATED,
-    REVIEW_SKILLS,
-    Finding,
-    best_finding,
-    is_about_other_things,
-    slash_command,
-)
+from learning.hooks.capturing import REVIEW_SKILLS, best_finding, is_about_other_things, slash_command
 from learning.hosts.events import HumanTurn
 from learning.hosts.hook import HookCall
+from learning.signals.signals import REPEATED, Finding
 
 _SECONDS_TO_COUNT = 1.0
 
@@ -78,7 +70,7 @@ def stop(call: HookCall) -> None:
 STEPS = {"UserPromptSubmit": prompt, "Stop": stop}
 
 
-def make_offer(backlog: Backlog, finding: Finding, since_the_last: float) -> Offer | None:
+def make_offer(backlog: Backlog, finding: Finding, since_the_last: float) -> Optional[Offer]:
     """The reminder that is due, if any. It counts as ignored until /aprende runs.
 
     The history comes first, since it holds this conversation too.

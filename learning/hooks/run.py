@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import sys
-import threading
 import time
 from collections.abc import Iterable
 
@@ -74,6 +73,8 @@ def run_in_time(call: HookCall, steps: Iterable[Step]) -> None:
     if call.event not in _JUDGED:
         run_steps(call, steps)
         return
+    import threading  # only a verdict has a deadline
+
     deadline = time.monotonic() + SECONDS_TO_JUDGE
     for step in steps:
         worker = threading.Thread(target=run_steps, args=(call, [step]), daemon=True)

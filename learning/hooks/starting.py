@@ -6,13 +6,14 @@ import os
 import time
 
 from learning.activity.conversation import Conversation
-from learning.base.home import ensure_home, home_path
+from learning.base.home import ensure_home, home_path, project_state
 from learning.base.libraries import remember_root
 from learning.base.notices import claim_welcome, unheard
 from learning.base.retention import sweep
 from learning.base.store import locked, read_json, write_json
 from learning.base.strings import count
 from learning.base.switches import is_on
+from learning.hosts.conversations import project_folder_of
 from learning.hosts.folders import memory_folder, note_memory_folder, place_troubles
 from learning.hosts.hook import HookCall
 from learning.hosts.moves import note_place
@@ -24,11 +25,13 @@ from learning.index.freshness import (
     take_turn_to_count,
     unloaded_memory,
 )
+from learning.markers.marker_index import MarkerIndex
 
 WELCOME = (
     "afterword is installed. Run /afterword-setup once, so that its skills work without permission prompts."
 )
 _SECONDS_TO_COUNT = 4
+_SECONDS_TO_SURVEY = 3
 
 
 def arrive(call: HookCall) -> None:
@@ -42,6 +45,16 @@ def arrive(call: HookCall) -> None:
     note_memory_folder(call.root, call.launch)
     for trouble in unheard(call.root, "place", place_troubles(call.launch)):
         call.tell_user(f"afterword: {trouble}")
+
+
+def look_for_markers(call: HookCall) -> None:
+    """Read what is new in the project's transcripts. Most projects have never had a marker."""
+    index = MarkerIndex(call.root)
+    sightings = index.survey(project_folder_of(call.transcript), _SECONDS_TO_SURVEY)
+    if sightings or index.unreadable or os.path.isdir(project_state(call.root, "markers")):
+        from learning.hooks import waiting_markers
+
+        waiting_markers.announce(call, sightings, index.unreadable)
 
 
 def keep_up(call: HookCall) -> None:

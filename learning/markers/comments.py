@@ -1,4 +1,4 @@
-"""The `<!-- learning ... -->` comments in one piece of assistant text."""
+"""The `<!-- learning ... -->` comments in the assistant's text."""
 
 from __future__ import annotations
 
@@ -7,6 +7,9 @@ import re
 import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from learning.hosts.events import AssistantText, Place
+from learning.hosts.transcript import events_on
 
 KINDS = ("bug-fix", "decision", "pattern", "anti-pattern", "discovery", "convention")
 DOC_IMPACTS = ("none", "readme", "docs", "both", "breaking")
@@ -80,6 +83,15 @@ def parse_markers(text: str) -> Iterator[Marker | Malformed]:
             if found := _read(text[position:end]):
                 yield found
             position = end
+
+
+def markers_on(line: bytes) -> list[tuple[Marker | Malformed, Place]]:
+    """The markers in the assistant's own text on one line of a transcript."""
+    markers = []
+    for event in events_on(line):
+        if isinstance(event, AssistantText):
+            markers += [(found, event.place) for found in parse_markers(event.text)]
+    return markers
 
 
 def _fence_end(text: str, start: int, fence: str) -> int:

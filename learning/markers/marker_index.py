@@ -1,20 +1,15 @@
 """Where a project's markers are, and how far each transcript was read. It holds none of their text."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from io import BufferedReader
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional, Union
 
 from learning.base.home import ensure_home, project_state
 from learning.base.store import read_json, write_json
 from learning.hosts.conversations import project_folders, subagents_of, transcripts_in
-from learning.hosts.events import AssistantText, Place
-from learning.hosts.transcript import events_on
-from learning.markers.comments import Malformed, Marker, digest, parse_markers
 
 _VERSION = 1
 _CHECKED_BYTES = 256
@@ -63,7 +58,7 @@ _Cursors = dict[str, _Cursor]
 class MarkerIndex:
     """Finds a project's markers, and reads of each transcript only what is new."""
 
-    def __init__(self, root: str | os.PathLike[str]) -> None:
+    def __init__(self, root: Union[str, os.PathLike[str]]) -> None:
         self.unreadable: list[str] = []
         self._root = root
         self._path = project_state(root, "marker-index.json")
@@ -75,7 +70,7 @@ class MarkerIndex:
             for path, cursors in stored["conversations"].items():
                 self._conversations[path] = {name: _cursor(*fields) for name, fields in cursors.items()}
 
-    def survey(self, own_folder: str = "", seconds: float | None = None) -> list[MarkerSighting]:
+    def survey(self, own_folder: str = "", seconds: Optional[float] = None) -> list[MarkerSighting]:
         """Every marker in the project. A hurried survey goes on next time from where its `seconds` ran out.
 
         Folders are remembered, with `own_folder`, because git forgets a worktree that is removed.
@@ -97,7 +92,7 @@ class MarkerIndex:
         """Every marker in these conversations, which need not be the project's."""
         return _sightings({path: self._follow(path, None) for path in paths})
 
-    def _follow(self, path: str, deadline: float | None) -> _Cursors:
+    def _follow(self, path: str, deadline: Optional[float]) -> _Cursors:
         """A conversation's cursors, brought up to date if there is time."""
         old = self._conversations.get(path, {})
         if deadline is not None and time.monotonic() > deadline:
@@ -112,7 +107,7 @@ class MarkerIndex:
                 cursors[agent] = cursor
         return cursors
 
-    def _advance(self, path: str, cursor: _Cursor | None) -> _Cursor | None:
+    def _advance(self, path: str, cursor: Optional[_Cursor]) -> Optional[_Cursor]:
         with suppress(OSError):
             status = os.stat(path)
             if cursor and cursor.size == status.st_size and cursor.modified == status.st_mtime_ns:
@@ -133,16 +128,7 @@ def _cursor(size: int, modified: int, end: int, checksum: int, rows: list[list[A
     return _Cursor(size, modified, end, checksum, [_Row(*row) for row in rows])
 
 
-def markers_on(line: bytes) -> list[tuple[Marker | Malformed, Place]]:
-    """The markers in the assistant's own text on one line of a transcript."""
-    markers = []
-    for event in events_on(line):
-        if isinstance(event, AssistantText):
-            markers += [(found, event.place) for found in parse_markers(event.text)]
-    return markers
-
-
-def _read_on(path: str, status: os.stat_result, cursor: _Cursor | None) -> _Cursor:
+def _read_on(path: str, status: os.stat_result, cursor: Optional[_Cursor]) -> _Cursor:
     """Read a transcript from its cursor if it has only grown since, or else from its start."""
     with open(path, "rb") as file:
         start = 0
@@ -152,13 +138,21 @@ def _read_on(path: str, status: os.stat_result, cursor: _Cursor | None) -> _Curs
             rows = [row for row in cursor.rows if row.offset < start]
         lines = MarkerLines(file, start)
         for offset, line in lines:
-            for number, (found, place) in enumerate(markers_on(line)):
-                if isinstance(found, Marker):
-                    rows.append(_Row(offset, found.hash, found.first_line_hash, found.kind))
-                else:
-                    identity = digest(f"{place.uuid or (path, offset)} {number}")
-                    rows.append(_Row(offset, identity, "", found.cause))
+            rows += _rows_on(line, path, offset)
         return _Cursor(status.st_size, status.st_mtime_ns, lines.end, _checksum(file, lines.end), rows)
+
+
+def _rows_on(line: bytes, path: str, offset: int) -> list[_Row]:
+    from learning.markers import comments  # most starts find no new line to parse
+
+    rows = []
+    for number, (found, place) in enumerate(comments.markers_on(line)):
+        if isinstance(found, comments.Marker):
+            rows.append(_Row(offset, found.hash, found.first_line_hash, found.kind))
+        else:
+            identity = comments.digest(f"{place.uuid or (path, offset)} {number}")
+            rows.append(_Row(offset, identity, "", found.cause))
+    return rows
 
 
 def _checksum(file: BufferedReader, end: int) -> int:

@@ -18,8 +18,8 @@ from learning.base.home import ensure_home, project_state
 from learning.base.retention import KEEP_DAYS
 from learning.base.store import locked, read_json, write_json
 from learning.base.strings import count, short_path
-from learning.markers.comments import Marker
-from learning.markers.marker_index import MAX_LINE, MarkerSighting, markers_on
+from learning.markers.comments import Marker, markers_on
+from learning.markers.marker_index import MAX_LINE, MarkerSighting
 from learning.markers.progress import MarkerState
 from learning.secrets.redact import redact
 

@@ -20,7 +20,7 @@ from learning.outcomes.repeats import quote
 from learning.outcomes.tallies import Mark
 from learning.signals.command_fixes import RIVALS
 from learning.signals.cues import read
-from learning.signals.scripts import is_own, subject_of
+from learning.signals.detect import is_own
 from learning.signals.signals import MEDIUM
 from learning.text.similarity import VAGUE, Rarity, Topic, cosine, length, topic, weight
 from learning.text.words import split_words
@@ -156,7 +156,7 @@ def turns_about_the_work(events: Iterable[Event]) -> list[HumanTurn]:
 
 
 def _is_ours(call: ToolCall) -> bool:
-    return is_own(call.tool, subject_of(ToolUse.of(call)))
+    return is_own(ToolUse.of(call))
 
 
 class Turns:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 
-from learning.signals.scripts import UNSANDBOXED, Script, action, looks, script_of
-from learning.signals.signals import Failure
+from learning.signals.scripts import Script, action, looks, script_of
+from learning.signals.signals import UNSANDBOXED, Failure
 
 TEACHES = 0.85  # a fix that says something lasting
 UNCLEAR = 0.5  # one that might

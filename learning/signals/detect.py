@@ -1,4 +1,8 @@
-"""The one signal detector. Hooks feed it an event at a time, and commands feed it whole transcripts."""
+"""The one signal detector. Hooks feed it an event at a time, and commands feed it whole transcripts.
+
+Most calls go well, and only have to be remembered. What reads a turn or a failure is slow to load, so each of
+the two is imported when its first event comes.
+"""
 
 from __future__ import annotations
 
@@ -8,17 +12,16 @@ from collections.abc import Iterable, Iterator
 
 from learning.hosts.events import Command, Event, HumanTurn, Interrupt, Kind, ToolCall, ToolResult
 from learning.hosts.tools import ToolUse
-from learning.secrets.redact import redact
-from learning.signals.error_fixes import after_failure, after_success
-from learning.signals.scripts import is_own, subject_of
-from learning.signals.signals import MEDIUM, REPEATS, Attempt, Memory, RecentEdit, Signal
-from learning.signals.turns import after_turn
+from learning.signals.signals import MEDIUM, REPEATS, Memory, RecentEdit, Signal, subject_of
 
 _MAX_PENDING = 200
 _REMEMBERED_EDITS = 30
 _OWN_SKILLS = ("aprende", "afterword", "learn-plan", "learn-verdicts", "save-learnings", "prose-craft")
 # How the output of a command of ours ends when it waits for an answer, in words and with --json.
-_ASKS = re.compile(r'Then run: |"plan": ?"\w')
+_ASKS = r'Then run: |"plan": ?"\w'
+_OWN_PATHS = (".afterword/", ".afterword\\", ".aprende-signals")
+_THROUGH_SH = r"sh .*/\w+-afterword'? "  # a launcher that setup wrote for a host
+_MAX_COMMAND = 4000
 _RESTORES = ("git restore ", "git checkout ")
 
 
@@ -30,6 +33,18 @@ def detect(events: Iterable[Event]) -> Iterator[Signal]:
 def is_own_skill(command: str) -> bool:
     name = command.rpartition(":")[2]
     return name == "learn" or name.startswith(_OWN_SKILLS)
+
+
+def is_own(use: ToolUse) -> bool:
+    """Whether the call runs afterword, or touches its files."""
+    subject = use.subject
+    if any(path in subject for path in _OWN_PATHS):
+        return True
+    if "afterword" not in subject:
+        return False
+    if use.kind is Kind.SKILL or re.match(_THROUGH_SH, use.script[:_MAX_COMMAND]):
+        return True
+    return any(step.program == "afterword" for step in use.steps)
 
 
 class Detector:
@@ -57,21 +72,25 @@ class Detector:
             if call := self._pending.pop(event.id, None):
                 return self._after_call(call, event)
         elif isinstance(event, HumanTurn):
-            signals = after_turn(self.memory, event, self._refused)
-            self._refused = None
-            return signals
+            return self._after_turn(event)
         elif isinstance(event, Interrupt):
             self.memory.stopped = True
         elif isinstance(event, Command):
             self.memory.listed = False
         return []
 
+    def _after_turn(self, turn: HumanTurn) -> list[Signal]:
+        from learning.signals import turns
+
+        signals = turns.after_turn(self.memory, turn, self._refused)
+        self._refused = None
+        return signals
+
     def _after_call(self, call: ToolCall, result: ToolResult) -> list[Signal]:
         memory = self.memory
         use = ToolUse.of(call)
-        subject = subject_of(use)
-        if is_own(call.tool, subject):
-            memory.listed = _leaves_a_question(subject, result, memory.listed)
+        if is_own(use):
+            memory.listed = _leaves_a_question(use.subject, result, memory.listed)
             return []
         if result.status == "rejected":
             memory.stopped = True
@@ -80,12 +99,13 @@ class Detector:
         memory.stopped = False
         self._refused = None
         if result.status == "failed":
-            return after_failure(memory, call, subject, result, list(self._pending))
+            return self._troubles(call, use, result)
 
-        signals = after_success(memory, call, subject, result)
-        if use.edits_files and use.changes:
-            signals += self._after_edit(call, use)
-        elif use.kind is Kind.SHELL and self._restores_an_edit(use):
+        is_taken_back = self._note_edit(use) if _is_edit(use) else self._restores_an_edit(use)
+        signals = []
+        if memory.failures or self._is_stuck(use):
+            signals += self._troubles(call, use, result)
+        if is_taken_back:
             signals += self._taken_back(call)
         # Steps that the user spelled out are a workflow once enough calls have carried them out.
         if memory.steps_due:
@@ -94,34 +114,37 @@ class Detector:
                 signals.append(memory.last_turn_as("workflow", call.place))
         return signals
 
-    def _after_edit(self, call: ToolCall, use: ToolUse) -> list[Signal]:
-        """Notice one file being changed over and over, or a change being taken back at the user's word."""
+    def _troubles(self, call: ToolCall, use: ToolUse, result: ToolResult) -> list[Signal]:
+        """The signals of a call that failed, that follows a failure, or that edits one file yet again."""
+        from learning.signals import error_fixes
+
+        subject = subject_of(use)
+        if result.status == "failed":
+            return error_fixes.after_failure(self.memory, call, subject, result, list(self._pending))
+        signals = error_fixes.after_success(self.memory, call, subject, result)
+        if self._is_stuck(use):
+            signals.append(error_fixes.repeated_edit(call, use.subject))
+        return signals
+
+    def _is_stuck(self, use: ToolUse) -> bool:
+        return _is_edit(use) and self.memory.streak == REPEATS
+
+    def _note_edit(self, use: ToolUse) -> bool:
+        """Remember an edit, and say whether it takes back one of an earlier turn."""
         memory = self.memory
         earlier = memory.edits
         made = []
         # A patch changes many files. The first is the call's subject, and goes last to be found again.
         for change in reversed(use.changes[:_REMEMBERED_EDITS]):
-            after = "" if change.whole else change.new
-            made.append(
-                RecentEdit(
-                    _fingerprint(change.path), _fingerprint(change.old), _fingerprint(after), memory.turn
-                )
-            )
+            before = _fingerprint(change.old)
+            after = _fingerprint("" if change.whole else change.new)
+            made.append(RecentEdit(_fingerprint(change.path), before, after, memory.turn))
         memory.edits = [*earlier, *made][-_REMEMBERED_EDITS:]
         if earlier and earlier[-1].path == made[-1].path:
             memory.streak += 1
         else:
             memory.streak = 1
-
-        signals = []
-        if any(_undoes(edit, earlier) for edit in made):
-            signals += self._taken_back(call)
-        if memory.streak == REPEATS:
-            path = redact(use.subject)
-            text = f"{path} edited {REPEATS} times in a row"
-            attempt = Attempt(call.id, call.tool, path)
-            signals.append(Signal("repeated-attempt", MEDIUM, call.id, text, call.place, call=attempt))
-        return signals
+        return any(_undoes(edit, earlier) for edit in made)
 
     def _restores_an_edit(self, use: ToolUse) -> bool:
         """Whether git puts back a file that the model edited before the user's last turn."""
@@ -139,11 +162,15 @@ class Detector:
         return [self.memory.last_turn_as("correction", call.place)]
 
 
+def _is_edit(use: ToolUse) -> bool:
+    return use.edits_files and bool(use.changes)
+
+
 def _leaves_a_question(subject: str, result: ToolResult, was_open: bool) -> bool:
     """Whether a question of ours is open after a call of ours. `diff` is a look at the list that waits."""
     if result.status == "rejected":
         return False
-    if _ASKS.search(result.text) or "afterword diff " in subject:
+    if re.search(_ASKS, result.text) or "afterword diff " in subject:
         return True
     return was_open and "apply " not in subject
 

@@ -1,4 +1,4 @@
-"""A failed call: what went wrong, and which later call did its job."""
+"""Calls that went badly: what went wrong, which later call did the job, and what was tried over and over."""
 
 from __future__ import annotations
 
@@ -19,8 +19,9 @@ from learning.signals.command_fixes import (
     overlap,
     parts,
 )
+from learning.signals.excerpts import KEY_BLOCK, excerpt
 from learning.signals.scripts import MAX_SCRIPT, Script, action, looks, script_of, shows_failure
-from learning.signals.signals import KEY_BLOCK, MEDIUM, REPEATS, Attempt, Failure, Memory, Signal, excerpt
+from learning.signals.signals import MEDIUM, REPEATS, Attempt, Failure, Memory, Signal
 
 MAX_SUBJECT = 400
 MAX_ERROR = 240
@@ -45,17 +46,8 @@ _CAUSES = {
     "missing": ("no such file", "does not exist", "cannot find the path"),
 }  # fmt: skip
 _TELLING = (
-    "error",
-    "fail",
-    "fatal",
-    "cannot",
-    "not found",
-    "no such",
-    "denied",
-    "unknown",
-    "invalid",
-    "missing",
-)
+    "error", "fail", "fatal", "cannot", "not found", "no such", "denied", "unknown", "invalid", "missing",
+)  # fmt: skip
 _TELLING_OR_CAUSE = (*_TELLING, *_CAUSES["environment"], *_CAUSES["folder"], *_CAUSES["missing"])
 
 _CALLS_WITHIN = 30
@@ -97,6 +89,13 @@ def after_failure(
         return [signal]
     text = f"{' '.join(attempt)} failed {REPEATS} times"
     return [signal, signal._replace(kind="repeated-attempt", score=MEDIUM, text=text)]
+
+
+def repeated_edit(call: ToolCall, path: str) -> Signal:
+    """The signal of the edit that makes a run of them to one file a repeated attempt."""
+    attempt = Attempt(call.id, call.tool, redact(path))
+    text = f"{attempt.subject} edited {REPEATS} times in a row"
+    return Signal("repeated-attempt", MEDIUM, call.id, text, call.place, call=attempt)
 
 
 def _failure_signal(failure: Failure, place: Place) -> Signal:

@@ -6,15 +6,15 @@ import os
 
 from learning.hosts.conversations import REFUSAL_SIGNS
 from learning.hosts.events import AssistantText, Event, HumanTurn, Interrupt, ToolCall, ToolResult
-from learning.hosts.transcript import Transcript
+from learning.hosts.hook import HookCall
 
 MAX_CATCH_UP = 4_000_000
 
 
-def refusals_since(transcript: str, cursor: int) -> tuple[list[Event], int]:
+def refusals_since(call: HookCall, cursor: int) -> tuple[list[Event], int]:
     """The refusals after byte `cursor`, and the new cursor. Lines are parsed only if there may be one."""
     try:
-        with open(transcript, "rb") as file:
+        with open(call.transcript, "rb") as file:
             size = os.fstat(file.fileno()).st_size
             start = max(cursor if cursor <= size else 0, size - MAX_CATCH_UP)
             file.seek(start)
@@ -24,10 +24,12 @@ def refusals_since(transcript: str, cursor: int) -> tuple[list[Event], int]:
     found = [at for sign in REFUSAL_SIGNS if (at := data.find(sign)) >= 0]
     if not found:
         return [], start + data.rfind(b"\n") + 1
-    return _read(transcript, start + data.rfind(b"\n", 0, min(found)) + 1)
+    return _read(call.transcript, start + data.rfind(b"\n", 0, min(found)) + 1)
 
 
 def _read(path: str, start: int) -> tuple[list[Event], int]:
+    from learning.hosts.transcript import Transcript  # most turns have no refusal
+
     transcript = Transcript(path, start)
     events: list[Event] = []
     stop: Interrupt | None = None  # a stop counts only while nothing has followed it

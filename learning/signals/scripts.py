@@ -1,16 +1,11 @@
-"""What a call is about, in the terms that the detector compares.
-
-A shell script is reduced to the work that it does, without the `cd`, `echo` and `| tail` around it.
-"""
+"""A shell script as the detector compares it: its work, without the `cd`, `echo` and `| tail` around that."""
 
 from __future__ import annotations
 
 import re
 from functools import lru_cache
 
-from learning.hosts.events import Kind, kind_of
-from learning.hosts.tools import ToolUse
-from learning.shell.programs import READERS, programs, wrapped
+from learning.shell.programs import READERS, wrapped
 from learning.shell.syntax import simple_commands
 
 MAX_SCRIPT = 2000
@@ -35,11 +30,6 @@ _FAILURE = r"""(?xm) FAIL | ERROR | [Ee]rror(?::|\[|\ TS\d) | fatal: | Traceback
     | (?<!\b0)\ failed(?:\ with|\ to|[.:]?\s*$|:\ [^0]) | \*\*\*.*Error\ \d
     | \b[1-9]\d*\ (?:\w+\ )?(?:failed|failing|failures?)\b | \b[1-9]\d*\ (?:errors?|issues?)\b
     | (?i:exit(?:ed\ with)?(?:\ code|\ status)?)[:=\ ]+[1-9]"""
-
-UNSANDBOXED = "  # outside the sandbox"
-_MAX_COMMAND = 4000
-_OWN_PATHS = (".afterword/", ".afterword\\", ".aprende-signals")
-_THROUGH_SH = re.compile(r"sh .*/\w+-afterword'? ")  # a launcher that setup wrote for a host
 
 
 class Script:
@@ -114,22 +104,3 @@ def _unwrapped(words: list[str]) -> list[str]:
 def _sets_variable(word: str) -> bool:
     name, equals, _ = word.partition("=")
     return bool(equals) and name.isupper() and name.isidentifier()
-
-
-def subject_of(use: ToolUse) -> str:
-    """A call's command or path, and whether it left the sandbox, which can be all that marks a fix."""
-    if use.leaves_sandbox:
-        return use.subject + UNSANDBOXED
-    return use.subject
-
-
-def is_own(tool: str, subject: str) -> bool:
-    """Whether the call runs afterword, or touches its files."""
-    if "afterword" not in subject and ".aprende" not in subject:
-        return False
-    if kind_of(tool) is Kind.SKILL or any(path in subject for path in _OWN_PATHS):
-        return True
-    if kind_of(tool) is not Kind.SHELL:
-        return False
-    script = subject[:_MAX_COMMAND]
-    return "afterword" in programs(script) or bool(_THROUGH_SH.match(script))

@@ -1,19 +1,24 @@
 """What the detector finds, and what it remembers. Every text here is redacted, and not yet made inert."""
 
-from __future__ import annotations
+from typing import Any, NamedTuple, Optional
 
-from typing import Any, NamedTuple
-
-from learning.base.strings import clip_middle
 from learning.hosts.events import Kind, Place, kind_of
-from learning.secrets.redact import redact
-from learning.text.inert import visible
+from learning.hosts.tools import ToolUse
 
 HIGH = 0.75
 MEDIUM = 0.5
 REPEATS = 3  # failures of one command, or edits to one file, that make a repeated attempt
-KEY_BLOCK = "PRIVATE KEY"  # the one secret that runs over many lines
-_MARGIN = 300
+UNSANDBOXED = "  # outside the sandbox"
+
+# The ranks of a finding.
+FIXED, CORRECTED, RULED, MEMORIZED, REPEATED = range(1, 6)
+
+
+def subject_of(use: ToolUse) -> str:
+    """A call's command or path, and whether it left the sandbox, which can be all that marks a fix."""
+    if use.leaves_sandbox:
+        return use.subject + UNSANDBOXED
+    return use.subject
 
 
 class Attempt(NamedTuple):
@@ -42,8 +47,8 @@ class Signal(NamedTuple):
     place: Place
     via: str = ""  # how a person's words arrived
     repeated: bool = False  # they had said it before in this conversation
-    call: Attempt | None = None  # the call that failed, was refused or was tried over and over
-    fix: Attempt | None = None
+    call: Optional[Attempt] = None  # the call that failed, was refused or was tried over and over
+    fix: Optional[Attempt] = None
     error: str = ""  # the lines of the output that say what went wrong
     cause: str = ""  # see `error_fixes.cause_of`
 
@@ -56,7 +61,7 @@ class Signal(NamedTuple):
         return "low"
 
     @property
-    def fixed_by(self) -> str | None:
+    def fixed_by(self) -> Optional[str]:
         return self.fix.id if self.fix else None
 
     @property
@@ -74,6 +79,13 @@ class Signal(NamedTuple):
         if self.fix:
             fields.update(fixed_by=self.fixed_by, teaches=self.teaches)
         return fields
+
+
+class Finding(NamedTuple):
+    """Something worth keeping, in the words that a reminder has for it."""
+
+    rank: int = 0
+    seen: str = ""
 
 
 class RecentTurn(NamedTuple):
@@ -125,7 +137,7 @@ class Memory:
         self.failures: list[Failure] = []
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Memory:
+    def from_json(cls, stored: dict[str, Any]) -> "Memory":
         memory = cls()
         vars(memory).update(stored)
         memory.turns = [RecentTurn(**turn) for turn in stored["turns"]]
@@ -146,17 +158,3 @@ class Memory:
         turn = self.turns[-1]
         place = Place(turn.ref, now.time, now.session, now.cwd)
         return Signal(kind, MEDIUM, turn.ref, turn.text, place, via=turn.via)
-
-
-def excerpt(text: str, limit: int) -> str:
-    """The head and tail of a text, redacted. Only the words near them are searched, which is much faster."""
-    if "\x1b" in text:  # a terminal's escape codes can split a secret, or be glued to it
-        return clip_middle(visible(text), limit)
-    keep = limit + _MARGIN
-    head_end = text.find(" ", keep)
-    tail_start = text.rfind(" ", 0, len(text) - keep)
-    if len(text) <= 3 * keep or KEY_BLOCK in text or not 0 <= head_end < tail_start:
-        return clip_middle(redact(text), limit)
-    head = redact(text[:head_end])[: limit * 2 // 3]
-    tail = redact(text[tail_start:])[-limit // 3 :]
-    return f"{head} […] {tail}"

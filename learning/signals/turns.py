@@ -6,8 +6,8 @@ from learning.base.strings import clip_middle
 from learning.hosts.events import HumanTurn, ToolCall
 from learning.hosts.tools import ToolUse
 from learning.signals import cues
-from learning.signals.scripts import subject_of
-from learning.signals.signals import HIGH, MEDIUM, Attempt, Memory, RecentTurn, Signal, excerpt
+from learning.signals.excerpts import excerpt
+from learning.signals.signals import HIGH, MEDIUM, Attempt, Memory, RecentTurn, Signal, subject_of
 
 MAX_TEXT = 600
 WORKFLOW_CALLS = 4

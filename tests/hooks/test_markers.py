@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from learning.base.switches import set_switch
-from learning.markers import marker_index
+from learning.markers import comments
 from learning.markers.marker_index import MarkerIndex
 from tests.support.markers import leave, marker
 from tests.support.plugin import git, run_hook
@@ -155,8 +155,8 @@ def test_a_subagents_marker_goes_in_its_own_journal(project, afterword):
 def test_only_what_is_new_is_read(project, monkeypatch):
     talk = leave(project, marker("a"))
     MarkerIndex(project).survey()
-    read, parse = [], marker_index.markers_on
-    monkeypatch.setattr(marker_index, "markers_on", lambda line: read.append(line) or parse(line))
+    read, parse = [], comments.markers_on
+    monkeypatch.setattr(comments, "markers_on", lambda line: read.append(line) or parse(line))
     assert len(MarkerIndex(project).survey()) == 1
     assert read == []
     talk.assistant(marker("b"))

@@ -10,9 +10,9 @@ from learning.activity.backlog import ENOUGH, Backlog, open_backlog
 from learning.base.clock import DAY
 from learning.base.faults import read_faults
 from learning.base.home import home_path, project_state
-from learning.hooks.capturing import CORRECTED, Finding
 from learning.hooks.reminding import make_offer
 from learning.hosts.project import Project
+from learning.signals.signals import CORRECTED, Finding
 from tests.hooks.test_signals import SILENT, Hooked
 
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from learning.hosts.events import HumanTurn, Interrupt, Place, ToolCall, ToolResult
 from learning.signals.detect import Detector, detect
-from learning.signals.signals import Memory, excerpt
+from learning.signals.excerpts import excerpt
+from learning.signals.signals import Memory
 from tests.support.secrets import leaks, make_secrets
 
 WORDS = (

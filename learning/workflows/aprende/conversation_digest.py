@@ -28,8 +28,9 @@ from learning.secrets.redact import redact
 from learning.signals import unreviewed
 from learning.signals.detect import Detector, detect
 from learning.signals.error_fixes import describe
+from learning.signals.excerpts import excerpt
 from learning.signals.signal_file import time_of
-from learning.signals.signals import MEDIUM, Signal, excerpt
+from learning.signals.signals import MEDIUM, Signal
 from learning.text.inert import visible
 
 MAX_TURN = 20_000

@@ -6,8 +6,8 @@ import re
 
 from learning.hosts.events import Kind, kind_of
 from learning.signals.command_fixes import is_about_usage
-from learning.signals.scripts import UNSANDBOXED, action, looks, script_of
-from learning.signals.signals import MEDIUM, Attempt, Signal
+from learning.signals.scripts import action, looks, script_of
+from learning.signals.signals import MEDIUM, UNSANDBOXED, Attempt, Signal
 
 _VARYING = re.compile(r"\b[0-9a-f]{7,}\b|\d+|/(?:tmp|var/folders)/\S+|['\"`]")
 _PATH = re.compile(r"(?<!\S)[^\s/\\]*[/\\]\S*")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.signals.scripts import UNSANDBOXED
+from learning.signals.signals import UNSANDBOXED
 from learning.workflows.history.like_failures import telling_parts
 
 REST = "echo '--- a; b ---'; git log --oneline --decorate --graph --all -n 20 2>&1 | head -5"
