@@ -11,7 +11,6 @@ from learning.hosts.registry import HOST_NAMES, load
 
 HOSTS: tuple[Host, ...] = tuple(load(name, "host").HOST for name in HOST_NAMES)
 MAIN_HOST = HOSTS[-1]
-REFUSAL_SIGNS = tuple(sign for name in HOST_NAMES for sign in load(name, "call").CALL.refusal_signs)
 
 # What other coding agents set in a model's shell.
 # Not those that an editor sets in its user's own terminal too, such as CURSOR_TRACE_ID.

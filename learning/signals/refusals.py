@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from learning.hosts.conversations import REFUSAL_SIGNS
 from learning.hosts.events import AssistantText, Event, HumanTurn, Interrupt, ToolCall, ToolResult
 from learning.hosts.hook import HookCall
 
@@ -21,7 +20,7 @@ def refusals_since(call: HookCall, cursor: int) -> tuple[list[Event], int]:
             data = file.read(size - start)
     except (FileNotFoundError, NotADirectoryError):  # it is written only after the first prompt, if at all
         return [], cursor
-    found = [at for sign in REFUSAL_SIGNS if (at := data.find(sign)) >= 0]
+    found = [at for sign in call.refusal_signs if (at := data.find(sign)) >= 0]
     if not found:
         return [], start + data.rfind(b"\n") + 1
     return _read(call.transcript, start + data.rfind(b"\n", 0, min(found)) + 1)

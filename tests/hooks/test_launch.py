@@ -1,5 +1,6 @@
 """Whatever goes wrong, a hook exits 0, prints nothing and leaves one line in the log."""
 
+import ctypes
 import json
 import os
 import shutil
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from learning.base.faults import read_faults
+from learning.base.home import ensure_home
 from learning.hooks.features import STEPS
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
@@ -100,6 +102,31 @@ def test_an_odd_root_an_ascii_locale_and_an_emoji(tmp_path, project):
     payload = json.dumps({"session_id": "a", "prompt": "no, usa pnpm 🙏"}, ensure_ascii=False).encode()
     assert run_hook("UserPromptSubmit", payload, root, LC_ALL="C") == SILENT
     assert "no, usa pnpm 🙏" in Path(signals_path(project)).read_text(encoding="utf-8")
+
+
+def obey_permissions():
+    """Root ignores a file's mode, unless the programs that it starts lack CAP_DAC_OVERRIDE."""
+    if os.geteuid() == 0:
+        drop_from_bounding_set, dac_override = 24, 1
+        assert ctypes.CDLL(None).prctl(drop_from_bounding_set, dac_override, 0, 0, 0) == 0
+
+
+@pytest.mark.skipif(os.geteuid() == 0 and sys.platform != "linux", reason="root may write anywhere")
+@pytest.mark.parametrize(("mode", "keeper"), [(0o755, "plugin"), (0o555, "home")])
+def test_byte_code_is_kept_even_if_the_plugin_cannot_be_written(ours, tmp_path, mode, keeper):
+    root = install(tmp_path / "plugin")
+    for folder, _, _ in os.walk(root):
+        os.chmod(folder, mode)
+    ensure_home()
+    subprocess.run(
+        ["/bin/sh", root / "hooks" / "launch", "Stop"],
+        input=b'{"session_id": "a"}',
+        env={**os.environ, "AFTERWORD_PYTHON": sys.executable},
+        preexec_fn=obey_permissions,
+        check=True,
+    )
+    places = {"plugin": root, "home": ours}
+    assert [name for name, place in places.items() if list(place.rglob("capturing.*.pyc"))] == [keeper]
 
 
 @pytest.mark.parametrize("working", ["python", "py"])

@@ -18,8 +18,8 @@ def starts_python(tmp_path):
     stub = tmp_path / "python"
     stub.write_text("#!/bin/sh\necho started\n")
     stub.chmod(0o755)
-    return lambda event, tool: (
-        "started" in run_hook(event, {"tool_name": tool}, AFTERWORD_PYTHON=str(stub)).out
+    return lambda event, tool, **env: (
+        "started" in run_hook(event, {"tool_name": tool}, AFTERWORD_PYTHON=str(stub), **env).out
     )
 
 
@@ -83,6 +83,17 @@ def test_a_project_with_no_guard_does_not_speak_for_another_of_its_name(
     assert not starts_python("PreToolUse", "Bash")
     monkeypatch.chdir(project)
     assert before("npm install").decision == "deny"
+
+
+def test_the_note_serves_a_hook_that_starts_in_the_plugin_but_not_one_in_another_repository(
+    project, tmp_path, monkeypatch, starts_python
+):
+    save(project)
+    start()
+    monkeypatch.chdir(REPO)
+    assert not starts_python("PreToolUse", "Read", CLAUDE_PROJECT_DIR=str(project))
+    monkeypatch.chdir(repository(tmp_path / "other"))
+    assert starts_python("PreToolUse", "Read", CLAUDE_PROJECT_DIR=str(project))
 
 
 @pytest.mark.parametrize("tool", [*TOOL_KINDS, "mcp__files__Read", "ReadMore"])
