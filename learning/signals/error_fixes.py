@@ -35,6 +35,7 @@ _CAUSES = {
         "not been read yet", "string to replace", "modified since read", "no changes to make", "eisdir",
         "exceeds maximum allowed", "inputvalidationerror", "failed to find expected lines", "invalid patch",
         "parse error near", "syntax error near unexpected", "unexpected eof while", "was deleted; shell",
+        "sibling tool call errored",
     ),
     "environment": (
         "command not found", ": not found", "is not recognized as", "no module named", "cannot find module",
