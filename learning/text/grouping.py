@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import product
 from math import fsum
 from typing import Generic, TypeVar
@@ -26,8 +27,9 @@ T = TypeVar("T")
 JOINS = 0.3  # a text's mean cosine with those of a group
 _AGREES = 0.5  # the likeness of two statements that say the same
 UNSEEN_TEXTS = 60  # see `Rarity`
-_STATEMENT = 8  # words; a longer text that turns something down is mostly about something else
+STATEMENT_WORDS = 8  # a longer text that turns something down is mostly about something else
 _WORTH = {VAGUE: 0.3, EVERYDAY: 0.8, RARE: 1.0}  # a short history cannot show which words are common
+_STRESS = 2  # rarity alone would play down the very word that a person keeps saying
 _RIVALS = 10  # how many of the first groups with a word are tried, and how many of the latest
 _STANDS = 4  # how many of a group's statements stand for it
 _TAKING_AWAY = frozenset(topic("remove drop delete rid fewer less quita borra elimina"))
@@ -55,6 +57,16 @@ def linked(named: Iterable[tuple[T, Iterable[Hashable]]]) -> list[list[T]]:
     for index, thing in enumerate(things):
         groups[root(index)].append(thing)
     return list(groups.values())
+
+
+@dataclass
+class Text(Generic[T]):
+    """Something to be grouped by what it says."""
+
+    thing: T
+    topic: Sequence[str]
+    is_statement: bool = False  # such as a correction
+    stressed: Sequence[str] = ()  # those of its words that are known to be its point
 
 
 class Group(Generic[T]):
@@ -132,27 +144,29 @@ class Group(Generic[T]):
         )
 
 
-def alike(texts: Iterable[tuple[T, Sequence[str], bool]]) -> list[Group[T]]:
-    """Group things by their `topic`, and by whether each is a statement, such as a correction.
+def alike(texts: Iterable[Text[T]]) -> list[Group[T]]:
+    """Group texts by their words.
 
     This is average linkage over words weighted by rarity, without comparing every pair: the shortest texts
     start the groups, and a group is found again through its first text's words.
     """
     texts = list(texts)
-    same: dict[tuple[str, ...], list[tuple[T, bool]]] = defaultdict(list)
-    for thing, signed, is_statement in texts:
-        same[tuple(sorted(signed))].append((thing, is_statement))
-    rarity = Rarity((map(unsigned, signed) for _, signed, _ in texts), UNSEEN_TEXTS)
+    same: dict[tuple[str, ...], list[Text[T]]] = defaultdict(list)
+    for text in texts:
+        same[tuple(sorted(text.topic))].append(text)
+    rarity = Rarity((map(unsigned, text.topic) for text in texts), UNSEEN_TEXTS)
     worth = {word: rarity.of(word) * _WORTH[weight(word)] for word in rarity.holding}
 
     def group_of(signed: tuple[str, ...]) -> Group[T]:
-        things = same.pop(signed)
+        twins = same.pop(signed)
         whole = {word: worth[word] for word in map(unsigned, signed)}
+        for word in {word for text in twins for word in text.stressed}:
+            whole[word] *= _STRESS
         scale = length(whole) or 1
         # A word that no other text has adds to no cosine, and is not worth its memory.
         vector = {word: whole[word] / scale for word in whole if rarity.holding[word] > 1}
-        stands = len(signed) <= _STATEMENT and any(is_statement for _, is_statement in things)
-        return Group([(thing, vector) for thing, _ in things], signed, stands)
+        stands = len(signed) <= STATEMENT_WORDS and any(text.is_statement for text in twins)
+        return Group([(text.thing, vector) for text in twins], signed, stands)
 
     return _merged(map(group_of, sorted(same, key=lambda signed: (len(signed), signed))))
 

@@ -11,18 +11,18 @@ from learning.base.strings import clip, one_line
 from learning.hosts.events import Command, Event, Kind, ToolCall
 from learning.hosts.tools import ToolUse
 from learning.signals.detect import is_own_skill
-from learning.signals.scripts import MAX_SCRIPT, Script, looks
+from learning.signals.scripts import MAX_SCRIPT, looks, script_of
 from learning.text.inert import visible
 
 # By a word of the program's name or of its task: `pytest`, `go test`, `mise run test:ci`, `./scripts/lint`.
-_CHECKS = {
+CHECKS = {
     "test": re.compile(r"(?:py|vi|c|unit|nex)?tests?|jest|mocha|r?spec|phpunit|tox|nox|ci|verify"),
     "lint": re.compile(r"\w*lint|ruff|flake8|mypy|pyright|tsc|typecheck|clippy|vet|rubocop|biome|check"),
 }
 _NEVER_CHECKS = ("git", "gh", "mkdir", "rm", "rmdir", "cp", "mv", "touch", "chmod", "ln")
 _TASK_RUNNERS = ("make", "just", "task", "rake", "sh", "bash")
 _PROSE = (".md", ".mdx", ".rst", ".txt")
-_TEST_FILE = re.compile(r"(?:^test_)|(?:[._](?:test|spec)(?=\.\w+$))")
+TEST_FILE = re.compile(r"(?:^test_)|(?:[._](?:test|spec)(?=\.\w+$))")
 _FOLDER_DEPTH = 3
 _TASK = re.compile(r"[A-Za-z][\w:-]{0,30}")
 _HABITS = {
@@ -49,7 +49,7 @@ class Watcher:
 
     def skipped(self) -> str:
         """The kinds of check that have not run since code was last edited."""
-        return " ".join(kind for kind in _CHECKS if kind in self._owed)
+        return " ".join(kind for kind in CHECKS if kind in self._owed)
 
     def feed(self, event: Event) -> None:
         if isinstance(event, Command) and not is_own_skill(event.name):
@@ -72,11 +72,11 @@ class Watcher:
             self._count("tool", event.tool)
 
     def _ran(self, script: str) -> None:
-        for step in Script(visible(script[: 2 * MAX_SCRIPT])).steps:
+        for step in script_of(visible(script[: 2 * MAX_SCRIPT])).steps:
             if looks(step):
                 continue
-            command = _task_of(step)
-            kinds = _checks_in(command)
+            command = task_of(step)
+            kinds = checks_in(command)
             if kinds:
                 self._owed.difference_update(kinds)
                 self._count(kinds[0], command)
@@ -86,12 +86,10 @@ class Watcher:
             self._count("run", command)
 
     def _edited(self, path: str, branch: str) -> None:
-        name = os.path.basename(path)
-        ending = os.path.splitext(name)[1]
-        if ending.lower() not in _PROSE:
-            self._owed.update(_CHECKS)
+        if not is_prose(path):
+            self._owed.update(CHECKS)
             self._count("branch", branch)
-        self._count("edit", _pattern_for(name, ending))
+        self._count("edit", _pattern_for(os.path.basename(path)))
         self._count("folder", _folder_within(self._root, path))
 
     def _count(self, kind: str, what: str) -> None:
@@ -112,17 +110,22 @@ def describe_habits(habits: Mapping[str, int]) -> Iterator[str]:
             yield f"{label}: {', '.join(by_kind[kind][:most])}"
 
 
-def _checks_in(command: str) -> list[str]:
+def checks_in(command: str) -> list[str]:
     """The kinds of check that a command runs."""
     if command.partition(" ")[0] in _NEVER_CHECKS or command == "npm ci":
         return []
     words = re.findall(r"[a-z0-9]+", command.lower())
-    return [kind for kind, names in _CHECKS.items() if any(map(names.fullmatch, words))]
+    return [kind for kind, names in CHECKS.items() if any(map(names.fullmatch, words))]
 
 
-def _pattern_for(name: str, ending: str) -> str:
+def is_prose(path: str) -> bool:
+    return path.lower().endswith(_PROSE)
+
+
+def _pattern_for(name: str) -> str:
     """A pattern for files like this one, which tells tests from other code."""
-    test = _TEST_FILE.search(name)
+    ending = os.path.splitext(name)[1]
+    test = TEST_FILE.search(name)
     if test and test.start():
         return f"*{test[0]}{ending}"
     if test:
@@ -146,7 +149,7 @@ def _may_hide_checks(step: list[str]) -> bool:
     return is_script or step[0] in _TASK_RUNNERS or step[1:2] == ["run"]
 
 
-def _task_of(words: list[str]) -> str:
+def task_of(words: list[str]) -> str:
     """The program and the plain words after it, without its files and flags: `gh pr create`."""
     task = words[:1]
     for word in words[1:3]:

@@ -18,7 +18,7 @@ from learning.base.home import ensure_home, home_path
 from learning.base.store import make_private_folder
 
 KEPT_SECONDS = 30 * DAY
-_FORMAT = f"{__version__} 4"  # raise the number when what is stored, or how it is worked out, changes
+_FORMAT = f"{__version__} 5"  # raise the number when what is stored, or how it is worked out, changes
 _TABLE = """create table if not exists entries (
     key blob primary key, stamp text not null, written real not null, value blob not null)"""
 

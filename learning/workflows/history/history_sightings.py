@@ -52,10 +52,18 @@ def sightings_of(conversations: list[Conversation]) -> Iterator[Sighting]:
         seen = set()
         for path, reading in conversation:
             for found in reading.evidence:
-                if (identity := (found.kind, found.ref or found.text)) in seen:
+                if (identity := (found.kind, found.identity)) in seen:
                     continue
                 seen.add(identity)
                 yield Sighting(found, number, path, projects[reading.cwd])
+
+
+def conversations_among(sightings: Iterable[Sighting]) -> int:
+    return len({sighting.conversation for sighting in sightings})
+
+
+def days_among(sightings: Iterable[Sighting]) -> int:
+    return len({sighting.evidence.time[:10] for sighting in sightings})
 
 
 def distinct_projects(roots: Iterable[str]) -> list[str]:

@@ -29,13 +29,9 @@ def failure_keys(signal: Signal) -> list[str]:
     if signal.score < MEDIUM:
         return [" ".join(["routine", *action(failed)])]
     keys = [f"{signal.place.session} {signal.fix.id}"]  # several tries that one call put right
-    if (
-        signal.cause in ("folder", "missing")
-        and failed
-        and (kind_of(signal.call.tool) is Kind.READ or looks(failed))
-    ):
+    if is_wrong_path(signal):
         return keys + _path_keys(failed, signal.fix, signal)
-    program = action(failed)[:1] if is_command(signal.call) else failed
+    program = action(failed)[:1] if signal.call.is_command else failed
     if signal.fix.subject == signal.call.subject:
         return [f"{program} {error} {signal.text.rpartition(' → ')[2]}"]
     change = _change(signal.call, signal.fix, signal)
@@ -51,7 +47,7 @@ def _change(call: Attempt, fix: Attempt, signal: Signal) -> list[str]:
     mended = _step(fix, signal)
     before = _manner(failed)
     after = _manner(mended)
-    if is_command(call):
+    if call.is_command:
         before.update(_settings(call))
         after.update(_settings(fix))
         if failed == mended:
@@ -75,7 +71,7 @@ def unmended_keys(signal: Signal) -> list[str]:
         return []
     step = _step(signal.call, signal)
     error = _PATH.sub("", _VARYING.sub("", signal.error.lower())).split()
-    if not is_command(signal.call):
+    if not signal.call.is_command:
         return [] if signal.cause == "missing" else [" ".join([signal.call.tool, *error[:12]])]
     if not step or (looks(step) and not is_miscall(signal)) or signal.error.startswith("Exit code"):
         return []
@@ -85,8 +81,12 @@ def unmended_keys(signal: Signal) -> list[str]:
     return [" ".join([*words, *error[:12]])]
 
 
-def is_command(call: Attempt) -> bool:
-    return kind_of(call.tool) is Kind.SHELL
+def is_wrong_path(signal: Signal) -> bool:
+    """Whether the agent only looked for something where it was not."""
+    if not signal.call or signal.cause not in ("folder", "missing"):
+        return False
+    failed = _step(signal.call, signal)
+    return bool(failed) and (kind_of(signal.call.tool) is Kind.READ or looks(failed))
 
 
 def is_miscall(signal: Signal) -> bool:
@@ -113,7 +113,7 @@ def within_project(text: str, cwd: str) -> str:
 
 def _step(call: Attempt, signal: Signal) -> list[str]:
     """The words of the command that mattered; for another tool, its name and subject."""
-    if is_command(call):
+    if call.is_command:
         return script_of(call.subject).culprit(signal.error)
     return [call.tool, within_project(call.subject, signal.place.cwd)]
 

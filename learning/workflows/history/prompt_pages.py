@@ -19,9 +19,10 @@ from learning.workflows.history.catching_up import Earlier
 from learning.workflows.history.habits import describe_habits
 from learning.workflows.history.history_sightings import Sighting, distinct_projects, project_name
 from learning.workflows.history.known import Known
-from learning.workflows.history.ranking import HistoryItem, is_routine
+from learning.workflows.history.ranking import HistoryItem
 from learning.workflows.history.scan_report import ItemFields, fields
 from learning.workflows.history.scanning import Scan
+from learning.workflows.history.themes import is_routine
 
 PAGE = 27_400  # fuller than other pages, since little is printed around it
 ONE_SITTING = 5  # pages, which is under 40,000 tokens
@@ -195,7 +196,7 @@ def _wording(turn: Sighting) -> str:
 
 def _failures(found: Scan, known: Known, read: Set[str]) -> list[HistoryItem]:
     """The failures that came back, and then those seen once whose fix looks lasting."""
-    failures = [item for item in found.items if item.failed and not (item.routine or item.is_minor)]
+    failures = [item for item in found.items if item.failed and not (item.is_slip or item.is_minor)]
     worth_showing = [item for item in failures if not known.declined(item)][:_MAX_FAILURES]
     return [item for item in worth_showing if not read >= set(item.refs)]
 

@@ -55,7 +55,8 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
         if number == len(shown) + 1:
             lines += ["", "Seen in one conversation"]
         lines += ["", *_entry(number, item, known)]
-    if habits := [item for item in found.items if item.is_habit][:SHOWN_HABITS]:
+    habits = [item for item in found.items if item.is_habit and item.conversations > 2][:SHOWN_HABITS]
+    if habits:
         lines += ["", "Habitual requests, which are not mistakes", ""]
         lines += [f'    "{clip(item.text, 70)}" ({item.conversations} conversations)' for item in habits]
     left_out = [
@@ -64,7 +65,7 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
         (len(items) - len(wanted), "that you declined"),
         (
             sum(len(item.refs) for item in found.items if item.routine),
-            "routine fixes (tool slips, checks gone green)",
+            "routine failures (tool slips, wrong paths, checks gone green)",
         ),
     ]
     if notes := [f"{number:,} {what}" for number, what in left_out if number]:

@@ -23,11 +23,11 @@ from learning.workflows.history.history_sightings import (
 )
 from learning.workflows.history.ranking import HistoryItem, rank
 from learning.workflows.history.transcript_evidence import (
-    SPOKEN,
     Evidence,
     TranscriptEvidence,
     read_transcript,
 )
+from learning.workflows.history.turn_setting import Setting
 
 MAX_WORKERS = 4
 WORTH_WORKERS = 24 * 1024 * 1024
@@ -103,8 +103,8 @@ def _prompts(sightings: list[Sighting]) -> list[Sighting]:
     """Each human turn once. One can be sighted again, when later calls show what it was."""
     turns: dict[str, Sighting] = {}
     for sighting in sightings:
-        if sighting.evidence.kind in (*SPOKEN, "remark"):
-            turns.setdefault(sighting.evidence.ref or sighting.evidence.text, sighting)
+        if sighting.evidence.is_turn:
+            turns.setdefault(sighting.evidence.identity, sighting)
     return list(turns.values())
 
 
@@ -223,7 +223,10 @@ def _read_each(files: list[File], context: bool) -> list[TranscriptEvidence]:
 
 
 def _restore(stored: list[Any]) -> TranscriptEvidence:
-    return TranscriptEvidence._make([*stored[:-1], tuple(map(Evidence._make, stored[-1]))])
+    """A reading from the cache, where JSON has made each record a list."""
+    *about, listed = stored
+    evidence = tuple(Evidence._make([*found, Setting._make(setting)]) for *found, setting in listed)
+    return TranscriptEvidence._make([*about, evidence])
 
 
 def _sharing_words(reading: TranscriptEvidence) -> TranscriptEvidence:

@@ -3,37 +3,35 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from learning.base.store import parse_json
 from learning.base.strings import clip, clip_middle, one_line
-from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolCall, ToolResult
-from learning.hosts.tools import ToolUse
+from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolResult
 from learning.hosts.transcript import Transcript, skim, why_foreign
 from learning.signals.detect import Detector, is_own_skill
 from learning.signals.error_fixes import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
 from learning.text.inert import visible
-from learning.text.similarity import VAGUE, topic, unsigned, weight
+from learning.text.similarity import topic, unsigned
 from learning.workflows.history.habits import Watcher
 from learning.workflows.history.like_failures import (
     failure_keys,
-    is_command,
     is_miscall,
+    is_wrong_path,
     telling_parts,
     unmended_keys,
     within_project,
 )
+from learning.workflows.history.turn_setting import NO_SETTING, Follower, Setting
 
-SPOKEN = ("correction", "rule", "explanation", "workflow")
+_TURNS = ("correction", "rule", "explanation", "workflow", "remark")
 LONGEST_LINE = 16 * 1024 * 1024  # parsing one can take seven times its size in memory
 _LONGEST_OUTPUT = 1_000_000
 _BEFORE = 200
 _PASTED = re.compile(r"```.*?(?:```|\Z)|\[REDACTED\]|\[….*?\]", re.S)
 _OPENING = 300  # characters; people make their point first, and paste afterwards
-# What git or gh was asked to do: the subcommand, and for gh all that comes before its first option.
-_GIT_TASK = re.compile(r"\bgit (?:-C \S+ )?([a-z-]+)|\bgh ((?:(?! -)[^|;&\n]){1,200})")
 _CHAT = frozenset(
     topic(
         """yeah yep yup hmm hm ah oh ohh alright cool great nice good fine maybe guess wonder bit go going
@@ -60,10 +58,18 @@ class Evidence(NamedTuple):
     fix: str = ""
     fixed_by: str = ""
     misstep: bool = False  # a wrong path or pattern, which says something only if it comes back
-    opens: bool = False  # the first turn of its conversation
+    is_ordinary: bool = False  # a failure that any work has: a wrong guess at a path, a merge conflict
     skipped: str = ""  # for a turn: the kinds of check that had not run since the last edit
-    answers: bool = False  # for a turn: the reply before it ended in a question
-    git_words: Sequence[str] = ()  # for a turn: those of its words that the agent then ran git or gh with
+    setting: Setting = NO_SETTING  # for a turn
+
+    @property
+    def is_turn(self) -> bool:
+        return self.kind in _TURNS
+
+    @property
+    def identity(self) -> str:
+        """Tells it from others of its kind. A turn typed while the agent works may have no ref."""
+        return self.ref or self.text
 
 
 class TranscriptEvidence(NamedTuple):
@@ -86,11 +92,9 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
     transcript = Transcript(path, loads=parse_json if context else skim, longest_line=LONGEST_LINE)
     detector = Detector()
     watcher = Watcher()
+    follower = Follower()
     evidence: list[Evidence] = []
-    turn = None  # where the latest turn is in the evidence
     said = ""
-    has_asked = False
-    begun = False
     first = last = None
     for event in _with_all_that_was_typed(transcript):
         last = event.place
@@ -99,22 +103,20 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
             watcher.feed(event)
         if type(event) is ToolResult and len(event.text) > _LONGEST_OUTPUT:
             event.text = clip_middle(event.text, _LONGEST_OUTPUT)
-        if type(event) is ToolCall and turn is not None:
-            has_asked = False
-            evidence[turn] = _with_git_words(evidence[turn], ToolUse.of(event).script)
+        follower.feed(event)
         if type(event) is AssistantText:
             said = event.text if context else ""
-            has_asked = has_asked or event.text.endswith(("?", "？"))
         elif type(event) is HumanTurn:
             for signal in detector.feed(event):
-                found = _of_turn(signal, said, begun, watcher.skipped())
-                turn = len(evidence)
-                evidence.append(found._replace(answers=has_asked))
-            has_asked = False
+                turn = _of_turn(signal, said, watcher.skipped())
+                follower.begin(turn.identity, turn.keys)
+                evidence.append(turn)
             said = ""
-            begun = True
         elif signals := detector.feed(event):
             evidence += map(_of_later_signal, signals)
+    for at, found in enumerate(evidence):
+        if found.is_turn:
+            evidence[at] = found._replace(setting=follower.setting_of(found.identity))
     if first is None or last is None:
         return TranscriptEvidence(problem=why_foreign(path))
     return TranscriptEvidence(
@@ -139,23 +141,14 @@ def _with_all_that_was_typed(transcript: Transcript) -> Iterator[Event]:
     yield from transcript.undelivered()
 
 
-def _of_turn(signal: Signal, said: str, is_reply: bool, skipped: str = "") -> Evidence:
+def _of_turn(signal: Signal, said: str, skipped: str = "") -> Evidence:
     refused = signal.call
     if refused and (refused.subject or not said):
         before = clip(f"[refused] {refused.tool} {_local(refused.subject, signal.place)}", _BEFORE)
     else:
         before = said and ending(said)
     found = _evidence(signal, _plain(signal.text), prompt_topic(signal.text), before)
-    return found._replace(opens=not is_reply, skipped=skipped)
-
-
-def _with_git_words(turn: Evidence, script: str) -> Evidence:
-    """Note which of a turn's words name what a later command asks of git, as "push" does `git push`."""
-    tasks = " ".join(git or gh for git, gh in _GIT_TASK.findall(script))
-    if not tasks:
-        return turn
-    named = {word for word in topic(tasks.replace("/", " ")) if word in turn.keys and weight(word) > VAGUE}
-    return turn._replace(git_words=sorted(named.union(turn.git_words)))
+    return found._replace(skipped=skipped)
 
 
 def prompt_topic(text: str) -> list[str]:
@@ -170,7 +163,7 @@ def prompt_topic(text: str) -> list[str]:
 def _of_later_signal(signal: Signal) -> Evidence:
     """A signal that a call or its result gave. It may be about an earlier turn."""
     if signal.via:
-        return _of_turn(signal, said="", is_reply=True)
+        return _of_turn(signal, said="")
     return _of_call(signal)
 
 
@@ -182,7 +175,7 @@ def _of_call(signal: Signal) -> Evidence:
     if not (call and fix):
         return _of_failure(signal, text)
     unchanged = fix.subject == call.subject  # then its story is in the signal's text alone
-    if signal.score >= MEDIUM and is_command(call) and is_command(fix):
+    if signal.score >= MEDIUM and call.is_command and fix.is_command:
         broken, working = telling_parts(call.subject, signal.error, fix.subject)
         call = Attempt(call.id, call.tool, broken)
         fix = Attempt(fix.id, fix.tool, working)
@@ -192,6 +185,7 @@ def _of_call(signal: Signal) -> Evidence:
         fix=text.rpartition(" → ")[2] if unchanged else _local(describe(fix), place),
         fixed_by=fix.id,
         misstep=signal.cause in ("folder", "missing") or "no matches found" in signal.error,
+        is_ordinary=is_wrong_path(signal),
     )
 
 
@@ -204,6 +198,7 @@ def _of_failure(signal: Signal, text: str) -> Evidence:
         failed=_local(describe(call), signal.place),
         error=_local(signal.error, signal.place),
         misstep=not is_miscall(signal),
+        is_ordinary=not is_miscall(signal),
     )
 
 

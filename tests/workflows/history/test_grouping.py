@@ -2,14 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.text.grouping import Group, alike, linked
+from learning.text.grouping import Group, Text, alike, linked
 from learning.text.similarity import topic
 from learning.workflows.history.transcript_evidence import read_transcript
 from tests.support.transcripts import Conversation
 
 
 def together(*texts):
-    return any(len(g.members) == len(texts) and g.core() for g in alike((t, topic(t), True) for t in texts))
+    return any(
+        len(g.members) == len(texts) and g.core() for g in alike(Text(t, topic(t), True) for t in texts)
+    )
 
 
 @pytest.mark.parametrize(
@@ -127,12 +129,12 @@ def test_linked_groups_share_no_name_and_lose_nothing(names):
 
 @given(st.lists(st.text() | st.sampled_from(["use pnpm", "not npm, pnpm", "npm over pnpm", "no"])))
 def test_any_text_lands_in_exactly_one_group(texts):
-    groups = alike((index, topic(text), True) for index, text in enumerate(texts))
+    groups = alike(Text(index, topic(text), True) for index, text in enumerate(texts))
     assert sorted(index for group in groups for index in group.things()) == list(range(len(texts)))
 
 
 def test_comparisons_grow_with_the_input_and_not_its_square(monkeypatch):
     compared, likeness = [], Group.likeness
     monkeypatch.setattr(Group, "likeness", lambda *pair: compared.append(1) or likeness(*pair))
-    alike((n, ["pnpm", f"a{n}", f"b{n}", f"c{n}"], False) for n in range(2_000))
+    alike(Text(n, ["pnpm", f"a{n}", f"b{n}", f"c{n}"], False) for n in range(2_000))
     assert len(compared) < 20 * 2_000

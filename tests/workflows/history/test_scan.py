@@ -110,7 +110,7 @@ def test_conversations_count_before_recency_and_routine_fixes_come_last(afterwor
     found = recurring(afterword)
     assert [item["summary"][:9] for item in found] == ["no, use p", "no emojis", "never use", "`pytest` "]
     assert [item["routine"] for item in found] == [False, False, False, True]
-    assert "5 routine fixes" in afterword("scan").out
+    assert "5 routine failures" in afterword("scan").out
     assert "2 more that came back" in afterword("scan", "--limit", "1").out
 
 
@@ -141,8 +141,7 @@ def test_of_what_was_seen_once_the_users_words_lead_and_a_wrong_path_is_only_cou
     shown = afterword("scan").out
     assert shown.index("floats") < shown.index("uv run pytest")
     assert "a.go" not in shown
-    assert "1 more seen in one conversation" in shown
-    assert "a.go" in afterword("scan", "--limit", "20").out
+    assert "1 routine failure" in shown
 
 
 def test_a_correction_speaks_for_the_turns_that_join_it(afterword, project):

@@ -81,13 +81,13 @@ def test_an_acknowledgement_in_any_language_is_no_item_and_a_terse_request_is(af
 
 
 def test_habitual_requests_are_listed_apart_and_a_rule_in_their_words_is_not(afterword, project):
-    for text in ("commit it", "ok, commit that"):
+    for text in ("commit it", "ok, commit that", "commit"):
         asked_for(project, text, "git add . && git commit -m x")
     for text in ("never push to main", "don't push to main"):
         asked_for(project, text, "git push origin topic")
     found = afterword("scan", "--json").json
     assert ["main" in item["summary"] for item in found["recurring"]] == [True]
-    assert [item["conversations"] for item in found["habitual"]] == [4, 2]  # each opens with "Add a page."
+    assert [item["conversations"] for item in found["habitual"]] == [5, 3]  # each opens with "Add a page."
     assert "commit" in afterword("scan").out.partition("Habitual requests")[2]
 
 
@@ -96,8 +96,12 @@ def test_habitual_requests_are_listed_apart_and_a_rule_in_their_words_is_not(aft
     [
         ("stash the leftovers", "git -C web stash", "habitual"),
         ("new comments came in", "gh api repos/a/b/pulls/1/comments --paginate", "habitual"),
-        ("stash the leftovers", "mv leftovers /tmp", "recurring"),
-        ("and the changelog?", "git add CHANGELOG.md && git commit -m 'Add the changelog'", "recurring"),
+        ("stash the leftovers", "./scripts/leftovers", "recurring"),
+        ("sube todos los cambios al servidor", "git push", "habitual"),
+        ("commit it and open a pull request", "git commit -m x && gh pr create", "habitual"),
+        ("commit in small steps", "git commit -m x", "recurring"),
+        ("push, and make the PR a draft", "git push && gh pr create --draft", "recurring"),
+        ("why did you push?", "git push", "recurring"),
     ],
 )
 def test_what_the_agent_did_next_shows_a_habit(afterword, project, text, command, listed_in):
