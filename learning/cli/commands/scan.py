@@ -1,22 +1,18 @@
 from __future__ import annotations
 
-import shlex
 from datetime import date
 
 import click
 
-from learning.base.errors import AfterwordError
-from learning.base.strings import short_path
 from learning.cli.history_scope import scope_options, scope_words
 from learning.cli.output import emit, json_option, progress_bar
-from learning.hosts.conversations import host_titles
 from learning.hosts.project import Project
 from learning.workflows.history import scan_report
 from learning.workflows.history.history_cache import open_cache
 from learning.workflows.history.known import Known
 from learning.workflows.history.model.account import DEFAULT_BUDGET
-from learning.workflows.history.scan_scope import SAMPLE, find_transcripts
-from learning.workflows.history.scanning import Scan, scan
+from learning.workflows.history.scan_scope import find_transcripts, no_history, nothing_to_scan
+from learning.workflows.history.scanning import scan, scan_sample
 
 
 @click.command()
@@ -65,17 +61,17 @@ def command(
     project = Project.here()
     transcripts = find_transcripts(project, paths, everywhere)
     known = Known(project, adopt=bool(paths))
-    scope = scope_words(paths, everywhere, since)
-    place = "on this machine" if everywhere else f"for {short_path(project.root)}"
-    no_history = f"There is no history {place}"
-    if not transcripts and not paths and not use_model:
-        _show_sample(no_history, everywhere, known, limit, as_json)
+    if not transcripts:
+        if paths or use_model:
+            raise nothing_to_scan(project, paths, everywhere)
+        _show_sample(known, everywhere, limit, as_json)
         return
     with open_cache() as cache, progress_bar("Reading") as progress:
         found = scan(
             transcripts, cache, since=since, remarks=use_model, list_signals=as_json, progress=progress
         )
-        _check_something_was_read(found, transcripts, paths, no_history)
+        for line in scan_report.warnings(found, transcripts):
+            click.echo(line, err=True)
         if use_model:
             from learning.cli.history_model import mine  # pydantic and the SDK are slow to import
 
@@ -83,45 +79,16 @@ def command(
             mine(found, known, cache, named=named, limit=budget or DEFAULT_BUDGET, yes=yes, as_json=as_json)
             return
     if as_json:
-        emit(True, {**scan_report.as_json(found, known), "sample": False}, "")
+        emit(True, scan_report.as_json(found, known), "")
     else:
-        emit(False, None, [*scan_report.as_text(found, known, limit), "", _next_step(found, scope)])
+        step = scan_report.next_step(found, scope_words(paths, everywhere, since))
+        emit(False, None, [*scan_report.as_text(found, known, limit), "", step])
 
 
-def _show_sample(no_history: str, everywhere: bool, known: Known, limit: int, as_json: bool) -> None:
-    notice = f"{no_history}, so this is a scan of a bundled sample."
-    with open_cache(on_disk=False) as cache:
-        found = scan(find_transcripts(Project.here(), [SAMPLE]), cache)
+def _show_sample(known: Known, everywhere: bool, limit: int, as_json: bool) -> None:
+    found = scan_sample()
+    notice = f"{no_history(known.project, everywhere)}, so this is a scan of a bundled sample."
     if as_json:
         click.echo(notice, err=True)
-    wider = "" if everywhere else ", or `afterword scan --all` for every project"
-    step = f"Next: run `afterword scan` in a project where you use {host_titles('or')}{wider}."
-    text = [notice, "", *scan_report.as_text(found, known, limit), "", step]
-    emit(as_json, {**scan_report.as_json(found, known), "sample": True}, text)
-
-
-def _check_something_was_read(found: Scan, transcripts: list[str], paths: list[str], no_history: str) -> None:
-    if len(found.skipped) < len(transcripts):
-        for line in scan_report.skipped_files(found):
-            click.echo(line, err=True)
-    elif found.skipped:
-        raise AfterwordError(
-            " ".join(scan_report.skipped_files(found)), "No other transcript was found; check the path."
-        )
-    elif paths:
-        raise AfterwordError(
-            f"No transcript was found in {shlex.join(paths)}", "Name a folder that holds .jsonl files."
-        )
-    else:
-        raise AfterwordError(no_history, f"Run this in a project where you use {host_titles('or')}.")
-
-
-def _next_step(found: Scan, scope: list[str]) -> str:
-    if not found.conversations:
-        return "Next: widen the scan, with an earlier --since or with --all."
-    command = shlex.join(["/aprende", "--history", *scope])
-    return (
-        "This list only matches words. A model can read every prompt, find what you repeat in other words,\n"
-        "and draft guards that stop it, each tried on this history.\n"
-        f"Next: in Claude Code, run `{command}` for that, and choose what to save."
-    )
+    text = [notice, "", *scan_report.as_text(found, known, limit), "", scan_report.after_sample(everywhere)]
+    emit(as_json, scan_report.as_json(found, known, is_sample=True), text)

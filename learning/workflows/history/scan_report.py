@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
+from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, one_line, short_path
+from learning.hosts.conversations import host_titles
 from learning.text.inert import visible
 from learning.workflows.history.history_sightings import project_name
 from learning.workflows.history.known import Known
@@ -73,7 +76,7 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
     return lines
 
 
-def as_json(found: Scan, known: Known) -> dict[str, object]:
+def as_json(found: Scan, known: Known, *, is_sample: bool = False) -> dict[str, object]:
     wanted = [item for item in found.items if not known.declined(item)]
     return {
         "conversations": found.conversations,
@@ -83,7 +86,33 @@ def as_json(found: Scan, known: Known) -> dict[str, object]:
         "declined": len(found.items) - len(wanted),
         "skipped": [{"path": path, "reason": reason} for path, reason in found.skipped],
         "skipped_lines": found.skipped_lines,
+        "sample": is_sample,
     }
+
+
+def next_step(found: Scan, scope: list[str]) -> str:
+    """What to do after a scan. `scope` holds the arguments that choose the same history again."""
+    if not found.conversations:
+        return "Next: widen the scan, with an earlier --since or with --all."
+    command = shlex.join(["/aprende", "--history", *scope])
+    return (
+        "This list only matches words. A model can read every prompt, find what you repeat in other words,\n"
+        "and draft guards that stop it, each tried on this history.\n"
+        f"Next: in Claude Code, run `{command}` for that, and choose what to save."
+    )
+
+
+def after_sample(everywhere: bool) -> str:
+    wider = "" if everywhere else ", or `afterword scan --all` for every project"
+    return f"Next: run `afterword scan` in a project where you use {host_titles('or')}{wider}."
+
+
+def warnings(found: Scan, transcripts: Sequence[str]) -> list[str]:
+    """Lines on the transcripts that could not be read. Raises AfterwordError if that is all of them."""
+    lines = skipped_files(found)
+    if len(found.skipped) == len(transcripts):
+        raise AfterwordError(" ".join(lines), "No other transcript was found; check the path.")
+    return lines
 
 
 def skipped_files(found: Scan) -> list[str]:

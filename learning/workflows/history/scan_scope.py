@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from datetime import date, timedelta
 
 from learning.base.dates import parse_day
 from learning.base.errors import AfterwordError
+from learning.base.strings import short_path
 from learning.hosts.access import Access
 from learning.hosts.conversations import (
     all_transcripts,
+    host_titles,
     inside_client,
     live_transcript,
     subagents_of,
@@ -20,7 +23,6 @@ from learning.hosts.conversations import (
 from learning.hosts.loose_json import jsonl_files
 from learning.hosts.project import Project
 
-SAMPLE = os.path.join(os.path.dirname(__file__), "sample")
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 _SPAN = re.compile(r"(\d{1,4}) ?(d|w|m|y|day|week|month|year)s?(?: ago)?")
 
@@ -50,6 +52,22 @@ def past_transcripts(project: Project, paths: list[str], everywhere: bool, since
         if not is_older and os.path.realpath(path) not in own:
             found.append(path)
     return found
+
+
+def no_history(project: Project, everywhere: bool) -> str:
+    if everywhere:
+        return "There is no history on this machine"
+    return f"There is no history for {short_path(project.root)}"
+
+
+def nothing_to_scan(project: Project, paths: Sequence[str], everywhere: bool) -> AfterwordError:
+    """The error for a scope that holds no transcript."""
+    if paths:
+        return AfterwordError(
+            f"No transcript was found in {shlex.join(paths)}", "Name a folder that holds .jsonl files."
+        )
+    remedy = f"Run this in a project where you use {host_titles('or')}."
+    return AfterwordError(no_history(project, everywhere), remedy)
 
 
 def parse_since(text: str) -> date:

@@ -14,7 +14,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from learning.base.clock import timestamp
-from learning.workflows.history.history_cache import Cache, digest
+from learning.hosts.loose_json import jsonl_files
+from learning.workflows.history.history_cache import Cache, digest, open_cache
 from learning.workflows.history.history_sightings import (
     Conversation,
     Sighting,
@@ -32,6 +33,7 @@ from learning.workflows.history.turn_setting import Setting
 MAX_WORKERS = 4
 WORTH_WORKERS = 24 * 1024 * 1024
 _TASK_BYTES = 4 * 1024 * 1024
+_SAMPLE = os.path.join(os.path.dirname(__file__), "sample")
 
 Progress = Callable[[int, int], None]
 """Is told the bytes read so far, and the bytes to read."""
@@ -77,6 +79,12 @@ def scan(
     if not remarks:
         cache.put([(key, stamp, result)])
     return result
+
+
+def scan_sample() -> Scan:
+    """Scan the bundled conversations, which show a new user what to expect."""
+    with open_cache(on_disk=False) as cache:
+        return scan(sorted(jsonl_files(_SAMPLE)), cache)
 
 
 def _gather(readings: dict[str, TranscriptEvidence], since: str, remarks: bool, list_signals: bool) -> Scan:

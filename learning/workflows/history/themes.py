@@ -122,7 +122,7 @@ class _History:
         return _mostly(said, lambda one: one.evidence.setting.opens) and core.isdisjoint(CHECKS)
 
     def _is_manner(self, word: str) -> bool:
-        """Whether a word is mostly said of handing work over. "Jetzt" and "maintenant" are said of anything."""
+        """Whether a word is mostly said of handing work over. A word such as "jetzt" is said of anything."""
         return self._uses_with_git[word] > self._uses[word] / 2
 
 
