@@ -2,12 +2,14 @@
 
 Each is a record of what is meant, so a plan can store it, and `stage` makes it on the file as it is by then.
 Their text is written as given: whoever makes an edit has made its words inert. A `path` is absolute, or
-starts at the worktree.
+starts at the worktree. `outside` is the title of a section that afterword rebuilds, which the edit neither
+looks in nor changes.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -15,25 +17,26 @@ from pathlib import Path
 from typing import Literal, Optional, Union
 
 from learning.base.errors import AfterwordError
-from learning.base.strings import one_line
+from learning.changes.passages import find_passages, replace_passage
 from learning.changes.workspace import Workspace
 from learning.documents.learned import ProjectRule, read_rules_in, with_rule_fields
 from learning.documents.links import resolve
-from learning.documents.passages import replace_passage
 from learning.documents.places import RULES_FOLDER
 from learning.documents.statements import is_generated
 from learning.hosts.access import Access
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
 from learning.text import markdown
-from learning.text.frontmatter import body_start, render_frontmatter
+from learning.text.frontmatter import body_start, render_frontmatter, set_key
+from learning.text.markdown import Section
 from learning.text.words import plain, spelled_words
+from learning.text.yaml_text import BadYaml
 
 _BULLET = re.compile(r"^[ \t]*[*+] ", re.MULTILINE)
 
 
 class Effect(Enum):
-    """What came of an edit."""
+    """What came of an edit, the least notable first."""
 
     NONE = auto()  # the files were like that already
     MADE = auto()
@@ -50,12 +53,13 @@ class AddEntry:
     level: int = 2  # of a section that has to be made; it also decides between two of one title
     unless_it_says: str = ""  # words that show the entry to be there already; by default, all of `text`
     new_file: Optional[str] = ""  # what a missing file starts with. With None, the file has to exist.
+    outside: str = ""
     edit: Literal["add an entry"] = "add an entry"
 
     def stage(self, files: Workspace) -> Effect:
         path = files.project.worktree / self.path
         old = _text_to_change(files, path, self.new_file)
-        if _says(old, self.unless_it_says or self.text):
+        if _says(_emptied(old, self.outside), self.unless_it_says or self.text):
             return Effect.NONE
         files.write(path, self._added_to(old))
         if not _is_cut_off(files, path, self.text):
@@ -64,16 +68,24 @@ class AddEntry:
         return Effect.MADE_AT_THE_TOP
 
     def _added_to(self, text: str) -> str:
-        if not self.section:
-            return markdown.add_entry(text, self.text)
-        title = self.section.casefold()
-        named = [
-            each for each in markdown.sections(text) if each.title.casefold() == title and not each.generated
-        ]
-        if named:
-            section = next((each for each in named if each.level == self.level), named[0])
-            return markdown.add_entry(text, self.text, section)
-        return markdown.add_section(text, f"{'#' * self.level} {self.section}", self.text)
+        rebuilt = _rebuilt_section(text, self.outside)
+        entry = self.text
+        if self.section:
+            if section := self._section_in(text, rebuilt):
+                return markdown.add_entry(text, entry, section)
+            entry = f"{'#' * self.level} {self.section}\n\n{entry}"
+        if not rebuilt:
+            return markdown.add_entry(text, entry)
+        above = markdown.add_entry(markdown.text_between(text, 0, rebuilt.start), entry)
+        return markdown.replace_lines(text, 0, rebuilt.start, above.rstrip("\n") + "\n\n")
+
+    def _section_in(self, text: str, rebuilt: Section | None) -> Section | None:
+        named = []
+        for section in markdown.sections(text):
+            is_rebuilt = rebuilt and rebuilt.start <= section.start < rebuilt.end
+            if section.title.casefold() == self.section.casefold() and not (section.generated or is_rebuilt):
+                named.append(section)
+        return min(named, key=lambda section: section.level != self.level, default=None)
 
 
 @dataclass(frozen=True)
@@ -107,15 +119,61 @@ class ReplacePassage:
     path: Path
     old: str
     new: str
+    outside: str = ""
     edit: Literal["replace a passage"] = "replace a passage"
 
     def stage(self, files: Workspace) -> Effect:
         path = files.project.worktree / self.path
-        require_searchable(files, path)
+        if inside_client():
+            # Even "those words are not there" would let an agent spell a file out, one guess at a time.
+            Access(files.project.launch).require(path)
         text = _text_to_change(files, path, new_file=None)
-        name = files.project.show(path)
-        changed = replace_passage(text, self.old, self.new, name=name, skill=is_skill_file(path))
-        return _write(files, path, changed)
+        return _write(files, path, self.made_in(text, files.project.show(path)))
+
+    def made_in(self, text: str, name: str) -> str:
+        """The changed text. `name` is what a refusal calls the document."""
+        rest = _emptied(text, self.outside)
+        changed = replace_passage(rest, self.old, self.new, name=name, skill=is_skill_file(self.path))
+        rebuilt = _rebuilt_section(text, self.outside)
+        if not rebuilt:
+            return changed
+        moved = _rebuilt_section(changed, self.outside)
+        if not moved:
+            raise AfterwordError(f'"{self.outside}" in {name} is rebuilt on every save', "Leave it out.")
+        body = markdown.text_between(text, rebuilt.body, rebuilt.end)
+        return markdown.replace_lines(changed, moved.body, moved.body, body)
+
+    def describe(self) -> str:
+        """The change as the user is shown it: a sentence if it fits one line, and else its `lines`."""
+        if "\n" in self.old + self.new:
+            return "\n".join(["Replace:" if self.new else "Delete:", *self.lines()])
+        if self.new:
+            return f'Replace "{self.old}" with "{self.new}"'
+        return f'Delete "{self.old}"'
+
+    def lines(self) -> list[str]:
+        """The lines that go and those that come, marked as in a diff."""
+        old = [f"  - {line}" for line in self.old.splitlines()]
+        new = [f"  + {line}" for line in self.new.splitlines()]
+        return old + new
+
+
+@dataclass(frozen=True)
+class SetField:
+    """Give a key of the frontmatter a new value."""
+
+    path: Path
+    name: str
+    value: str
+    edit: Literal["set a field"] = "set a field"
+
+    def stage(self, files: Workspace) -> Effect:
+        path = files.project.worktree / self.path
+        try:
+            text = set_key(_text_to_change(files, path, new_file=None), [self.name], self.value)
+        except BadYaml as error:
+            raise AfterwordError(f"{files.project.show(path)}: {error}", "Mend its frontmatter.") from None
+        return _write(files, path, text)
 
 
 @dataclass(frozen=True)
@@ -132,10 +190,15 @@ class WriteRule:
     edit: Literal["write a rule"] = "write a rule"
 
     def stage(self, files: Workspace) -> Effect:
-        if is_a_rule(files, self.rule):
+        if any(spelled_words(known.wording) == spelled_words(self.rule) for known in project_rules(files)):
             return Effect.NONE
         path = files.project.worktree / self.path
         text = files.read(path) or ""
+        if self.paths and text:
+            raise AfterwordError(
+                f"{files.project.show(path)} exists, and keeps its `paths`",
+                "Leave them out, or rename the rule.",
+            )
         fields = {"Rule": self.rule, "Why": self.why, "Apply when": self.apply_when}
         for known in read_rules_in(path, text):
             if self.rewords and plain(known.name) == plain(self.name):
@@ -144,7 +207,7 @@ class WriteRule:
                 body = with_rule_fields(markdown.text_between(text, start, end), fields)
                 return _write(files, path, markdown.put_block(text, start, end, body))
         section = f"### {self.name}\n\n{with_rule_fields('', fields)}"
-        if self.paths and not text:
+        if self.paths:
             return _write(files, path, f"{render_frontmatter({'paths': list(self.paths)})}\n{section}\n")
         return _write(files, path, markdown.add_entry(text, section))
 
@@ -182,7 +245,17 @@ class RemovePage:
         return Effect.MADE
 
 
-DocumentEdit = Union[AddEntry, AddNotice, ReplacePassage, WriteRule, WritePage, RemovePage]
+DocumentEdit = Union[AddEntry, AddNotice, ReplacePassage, SetField, WriteRule, WritePage, RemovePage]
+
+
+def stage_edits(files: Workspace, edits: Iterable[DocumentEdit]) -> Effect:
+    """Make the edits in order, and return the most notable thing that came of any."""
+    return max((edit.stage(files) for edit in edits), key=lambda effect: effect.value, default=Effect.NONE)
+
+
+def times_said(text: str, words: str) -> int:
+    """How often a document says these whole words, however wrapped. `ReplacePassage` needs it to be once."""
+    return len(find_passages(text, words))
 
 
 def project_rules(files: Workspace) -> list[ProjectRule]:
@@ -195,23 +268,9 @@ def project_rules(files: Workspace) -> list[ProjectRule]:
     return rules
 
 
-def is_a_rule(files: Workspace, wording: str) -> bool:
-    """Whether some rule of the project says these very words."""
-    return any(spelled_words(rule.wording) == spelled_words(wording) for rule in project_rules(files))
-
-
 def is_skill_file(path: Path) -> bool:
     """Whether the client expands the file as a skill, with its `!` commands and `$` placeholders."""
     return path.name.lower() == "skill.md" or "/.claude/commands/" in f"/{path.as_posix()}"
-
-
-def require_searchable(files: Workspace, path: Path) -> None:
-    """Refuse to look for an agent's words in a file that is kept from it.
-
-    Even a bare "those words are not there" would let it spell the file out, one guess at a time.
-    """
-    if inside_client():
-        Access(files.project.launch).require(path)
 
 
 def size_warnings(files: Workspace) -> list[str]:
@@ -258,4 +317,15 @@ def _is_cut_off(files: Workspace, path: Path, entry: str) -> bool:
 
 def _says(text: str, words: str) -> bool:
     """Whether the text has these words, with any wrapping and bullets: an entry takes its list's bullet."""
-    return one_line(_BULLET.sub("- ", words)) in one_line(_BULLET.sub("- ", text))
+    return bool(find_passages(_BULLET.sub("- ", text), _BULLET.sub("- ", words)))
+
+
+def _rebuilt_section(text: str, title: str) -> Section | None:
+    return markdown.section_named(text, title) if title else None
+
+
+def _emptied(text: str, title: str) -> str:
+    """The text with nothing under that heading."""
+    if section := _rebuilt_section(text, title):
+        return markdown.replace_lines(text, section.body, section.end, "")
+    return text

@@ -19,7 +19,10 @@ from learning.changes.edits import (
     WriteRule,
     is_skill_file,
 )
+from learning.changes.structure import core_edits, definition_edit, definition_path, rule_edit
 from learning.documents.learned import learned_page
+from learning.documents.owners import Owner, Owners
+from learning.hosts.project import Project
 from learning.text.inert import inert_block, inert_line
 
 VERSION = 2  # the first releases stored no number
@@ -74,6 +77,11 @@ def _lessons(plan: Stored) -> None:
     plan["kind"] = "lessons"
 
 
+def _candidate(old: Stored) -> Stored:
+    mends = [ReplacePassage(Path(path), old["replaces"], old["replacement"]) for path in old.get("mends", [])]
+    return {**old, "mends": mends, "change": "save"}
+
+
 def _review_item(old: Stored) -> Stored:
     if "path" not in old:
         return {"change": "make room"}
@@ -87,20 +95,58 @@ def _manage_item(old: Stored) -> Stored:
 
 
 _LESSON_ITEMS: dict[str, Callable[[Stored], Stored]] = {
-    "lessons": lambda old: {**old, "change": "save"},
+    "lessons": _candidate,
     "review": _review_item,
     "manage": _manage_item,
     "retiring": lambda old: {**old, "change": old["verb"]},
 }
 
 
-def _guarded_rule(plan: Stored) -> None:
-    """A rule with a guard had a kind of its own. Its item is as it was."""
+def _knowledge(plan: Stored) -> None:
+    """A structural change was stored as drafted, and a rule with a guard had a kind of its own.
+
+    Now each item also holds its edits.
+    """
+    project = Project(Path(plan["root"]), Path(plan["worktree"]))
+    for item in plan["items"]:
+        proposal = item["data"]
+        lesson = None
+        if plan["kind"] == "guarded rule":
+            lesson = proposal["lesson"]
+            proposal = proposal["rule"]
+        item["data"] = {"proposal": proposal, "edits": _structural_edits(project, proposal), "lesson": lesson}
     plan["kind"] = "knowledge"
+
+
+def _structural_edits(project: Project, old: Stored) -> list[DocumentEdit]:
+    name = old["name"]
+    if old["change"] == "new-rule":
+        return [
+            rule_edit(project, name, old["rule"], old.get("why"), old.get("apply_when"), old.get("paths", []))
+        ]
+    kind = "skill" if "skill" in old["change"] else "agent"
+    owner = Owners(project).find(kind, name)
+    if old["change"] == f"new-{kind}":
+        return [] if owner else [definition_edit(kind, name, old["description"], old["text"])]
+    # The plan still opens if its owner is gone, and the edit is then refused.
+    owner = owner or Owner(kind, name, definition_path(kind, name))
+    return core_edits(
+        project, owner, old["text"], old.get("replace"), old.get("section"), old.get("description")
+    )
+
+
+def _prose(plan: Stored) -> None:
+    """A change to a style rule held its old and its new words. Now it holds the edit."""
+    for item in plan["items"]:
+        old = item["data"]
+        new = old["head"] + old.pop("wording") + old["tail"]
+        old["edit"] = ReplacePassage(Path(old["sighting"]["target"]), old.pop("old"), new)
 
 
 _FROM_VERSION_1: dict[str, Callable[[Stored], None]] = {
     "analyst": _analyst,
-    "guarded rule": _guarded_rule,
+    "guarded rule": _knowledge,
+    "knowledge": _knowledge,
+    "prose": _prose,
     **dict.fromkeys(_LESSON_ITEMS, _lessons),
 }

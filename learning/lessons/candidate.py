@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
+from learning.changes.edits import ReplacePassage
 from learning.changes.workspace import Workspace
 from learning.consent.drafts import as_list
 from learning.documents.learned import Learned
@@ -95,7 +96,7 @@ class Candidate:
     mentions: list[Telling] = field(default_factory=list)
     revises: str = ""  # the page of the lesson that it repeats or improves
     displaces: Optional[ForgottenPointer] = None  # the memory whose place it takes
-    mends: list[str] = field(default_factory=list)  # the files that hold `replaces`
+    mends: list[ReplacePassage] = field(default_factory=list)  # one for each file that holds `replaces`
     rule_quote: Line = ""  # the written rule that a lesson enforces, as the draft quotes it under `rule`
     rule: Optional[dict[str, str]] = None  # that rule, as the lesson's frontmatter will point to it
     rule_place: str = ""  # its file and line

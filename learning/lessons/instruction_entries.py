@@ -11,10 +11,9 @@ from learning.base.clock import today
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line, short_path
-from learning.changes.edits import AddEntry, Effect
+from learning.changes.edits import AddEntry, Effect, ReplacePassage, WritePage, times_said
 from learning.changes.workspace import Workspace
 from learning.documents.links import resolve
-from learning.documents.passages import find_passages
 from learning.documents.statements import instruction_files, is_generated
 from learning.documents.written_rules import files_that_apply, imports_of, is_note
 from learning.hosts.agents_md import AGENTS, global_agents_files, project_agents_files
@@ -144,7 +143,7 @@ def _targets(files: Workspace, claude: Path, agents: AgentsFiles | None) -> list
         return [real, *override]
     if shared == claude.with_name(AGENTS) and files.read(claude) is None and files.read(shared) is not None:
         # Any CLAUDE.md stops the client from loading AGENTS.md, so the new one imports it.
-        files.write(claude, "@AGENTS.md\n")
+        WritePage(claude, "@AGENTS.md\n").stage(files)
     if _imports(files, claude, shared):
         return agents.paths
     if _imports(files, shared, claude):
@@ -185,13 +184,14 @@ def _fitting_headings(asked: str, title: str) -> Iterator[frozenset[str]]:
             yield from map(word_set, headings.split())
 
 
-def files_saying(words: str, project: Project) -> list[Path]:
-    """The files that hold the words: all of the project's, which are often alike, or the user's."""
+def mending(words: str, new: str, project: Project) -> list[ReplacePassage]:
+    """Replace the words in each of the project's files that holds them or, if none does, the user's."""
     notes = filter(is_note, files_that_apply(project))
-    found = [path for path in notes if find_passages(text_or_nothing(path), words)]
+    found = [path for path in notes if times_said(text_or_nothing(path), words)]
     if not found:
         raise AfterwordError(
             f'No instruction file holds "{clip(one_line(words), 80)}"',
             "Copy `replaces` letter for letter, in whole words, with its backticks and asterisks.",
         )
-    return [path for path in found if path.is_relative_to(project.worktree)] or found
+    in_project = [path for path in found if path.is_relative_to(project.worktree)]
+    return [ReplacePassage(path, words, new) for path in in_project or found]

@@ -60,7 +60,7 @@ def second_question(candidate: Candidate) -> str:
     if not candidate.is_global or candidate.category == "skill":
         return ""
     if candidate.mends:
-        names = " and ".join(map(short_path, candidate.mends))
+        names = " and ".join(short_path(edit.path) for edit in candidate.mends)
     elif candidate.category == "project-doc":
         names = global_names()
     else:

@@ -9,6 +9,7 @@ from pathlib import Path
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, slugify
+from learning.changes.edits import WritePage
 from learning.changes.workspace import Workspace
 from learning.documents.lessons import SUBHEADS, parse_lesson
 from learning.documents.owners import definition_page, skill_path
@@ -37,7 +38,7 @@ def save_page(candidate: Candidate, files: Workspace, session: str) -> tuple[Pat
         if is_new or _says_the_same(files, path, page):
             break
     if is_new:
-        files.write(path, page)
+        WritePage(path, page).stage(files)
     add_to_index(files, path, candidate.title, candidate.rationale, is_lesson=is_lesson)
     return path, is_new
 
@@ -51,7 +52,7 @@ def save_skill(candidate: Candidate, files: Workspace) -> tuple[Path, bool]:
             break
         if (files.read_bytes(path) or b"").endswith(page[body_start(page) :].encode()):
             return path, False
-    files.write(path, page)
+    WritePage(path, page).stage(files)
     return path, True
 
 

@@ -10,7 +10,7 @@ from learning.activity.pauses import paused_lessons
 from learning.base.strings import one_line, short_path
 from learning.base.switches import is_on
 from learning.changes.apply import Change
-from learning.changes.edits import ReplacePassage, size_warnings
+from learning.changes.edits import size_warnings, stage_edits
 from learning.changes.workspace import Workspace
 from learning.consent.choices import NoConsent
 from learning.consent.declined import stage_declined
@@ -247,10 +247,9 @@ def _copy_for_others(page: Path, files: Workspace, say: Phrases) -> str:
 
 
 def _save_doc(candidate: Candidate, files: Workspace) -> str:
-    if candidate.replaces:
-        for path in map(Path, candidate.mends):
-            ReplacePassage(path, candidate.replaces, candidate.replacement).stage(files)
-        names = " + ".join(files.project.show(Path(path)) for path in candidate.mends)
+    if candidate.mends:
+        stage_edits(files, candidate.mends)
+        names = " + ".join(files.project.show(edit.path) for edit in candidate.mends)
         return _tick("project", names, "reworded" if candidate.replacement else "words removed")
     paths, heading = save_instruction(candidate, files)
     if not paths:

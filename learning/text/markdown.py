@@ -14,6 +14,7 @@ from markdown_it.token import Token
 
 from learning.base.strings import split_lines
 from learning.text.frontmatter import body_start
+from learning.text.words import plain
 
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
@@ -142,6 +143,19 @@ def find_section(text: str, title: str) -> Section | None:
     """The first section with this title in which an addition would last."""
     lasting = (section for section in sections(text) if not section.generated)
     return next((section for section in lasting if section.title.casefold() == title.casefold()), None)
+
+
+def section_named(text: str, *titles: str) -> Section | None:
+    """A second-level section. Letter case, an emoji or a remark in brackets make no difference."""
+    wanted = set(map(plain, titles))
+    for section in sections(text):
+        if section.level == 2 and bare_title(section) in wanted:
+            return section
+    return None
+
+
+def bare_title(section: Section) -> str:
+    return plain(section.title.partition("(")[0])
 
 
 def add_entry(text: str, entry: str, section: Section | None = None) -> str:

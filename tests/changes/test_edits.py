@@ -10,6 +10,7 @@ from learning.changes.edits import (
     Effect,
     RemovePage,
     ReplacePassage,
+    SetField,
     WritePage,
     WriteRule,
 )
@@ -43,6 +44,9 @@ def files(project):
         (WritePage(Path("new.md"), "# New\n"), "# New\n"),
         (WritePage(NOTES, "# New\n", otherwise=AddEntry(NOTES, "More.")), TEXT + "\nMore.\n"),
         (RemovePage(NOTES), None),
+        (SetField(NOTES, "about", "Builds"), "---\nabout: Builds\n---\n" + TEXT),
+        (AddEntry(NOTES, "On Friday"), TEXT + "\nOn Friday\n"),
+        (AddEntry(NOTES, "On Fridays.", outside="Ship"), TEXT.replace("## Ship", "On Fridays.\n\n## Ship")),
     ],
 )
 def test_an_edit_is_made_once(files, project, edit, after):
@@ -79,3 +83,20 @@ def test_a_withheld_file_answers_every_guess_alike(files, project, monkeypatch):
             ReplacePassage(NOTES, guess, "<b>").stage(files)
         refusals.add(str(refusal.value))
     assert len(refusals) == 1
+
+
+def test_a_rebuilt_section_is_neither_searched_nor_changed(files, project):
+    path = put(project / "agent.md", "Use npm.\n\n## Pages\n\n### Tools\n\nAbout npm.\n\n## End\n")
+    ReplacePassage(path, "npm", "bun", outside="Pages").stage(files)
+    AddEntry(path, "Lint.", "Tools", outside="Pages").stage(files)
+    assert (
+        files.read(path) == "Use bun.\n\n## Tools\n\nLint.\n\n## Pages\n\n### Tools\n\nAbout npm.\n\n## End\n"
+    )
+    with pytest.raises(AfterwordError, match="rebuilt on every save"):
+        ReplacePassage(path, "Pages", "Notes", outside="Pages").stage(files)
+
+
+def test_a_rule_never_loses_its_paths_to_a_file_that_has_come_since(files, project):
+    path = put(project / ".claude/rules/a.md", "Mine.\n")
+    with pytest.raises(AfterwordError, match="keeps its `paths`"):
+        WriteRule(path, "a", "Lint.", paths=("src/**",)).stage(files)

@@ -16,7 +16,7 @@ from learning.evidence.numbered import Citable, Sources, conversations_in, refs_
 from learning.guards.language import parse_guards
 from learning.hosts.project import Project
 from learning.lessons.candidate import LOOKED_UP, Candidate, Scope, Telling
-from learning.lessons.instruction_entries import files_saying
+from learning.lessons.instruction_entries import mending
 from learning.lessons.phrases import Phrases
 
 _DRAFTED = {each.name for each in fields(Candidate)}.difference(LOOKED_UP)
@@ -138,9 +138,9 @@ def grounded(drafted: list[Candidate], sources: Sources, project: Project, say: 
         if candidate.rule_quote:
             candidate = _with_rule(candidate, rule_quoted(candidate.rule_quote, rules), project, say)
         if candidate.replaces:
-            paths = files_saying(candidate.replaces, project)
-            scope: Scope = "project" if paths[0].is_relative_to(project.worktree) else "global"
-            candidate = replace(candidate, mends=list(map(str, paths)), scope=scope)
+            mends = mending(candidate.replaces, candidate.replacement, project)
+            scope: Scope = "project" if mends[0].path.is_relative_to(project.worktree) else "global"
+            candidate = replace(candidate, mends=mends, scope=scope)
         candidates.append(candidate)
     return candidates
 

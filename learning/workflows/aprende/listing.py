@@ -166,10 +166,9 @@ def _details(row: Row, say: Phrases) -> list[str]:
     if candidate.category == "project-doc" and candidate.body:
         details.append(say("also says", one_line(visible(candidate.body))))
     details += _improvements(candidate, say)
-    if candidate.replaces:
+    if candidate.mends:
         details.append(say("replaces" if candidate.replacement else "removes", say("and").join(row.mends)))
-        details += [f"  - {line}" for line in candidate.replaces.splitlines()]
-        details += [f"  + {line}" for line in candidate.replacement.splitlines()]
+        details += candidate.mends[0].lines()
     if row.is_copied:
         details.append(say("copied"))
     if candidate.is_global:

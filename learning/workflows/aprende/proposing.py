@@ -66,6 +66,7 @@ class Proposal:
             {
                 "number": number,
                 **asdict(row.candidate),
+                "mends": [edit.path for edit in row.candidate.mends],
                 "overlaps": row.overlaps or None,
                 "creates": row.creates,
             }
@@ -184,7 +185,7 @@ def _annotate(rows: list[Row], project: Project, run: Run) -> None:
         # Those overlap with the very thing that they change.
         if not (candidate.revises or candidate.improves or candidate.displaces):
             row.overlaps = overlap
-        row.mends = [project.show(Path(path)) for path in candidate.mends]
+        row.mends = [project.show(edit.path) for edit in candidate.mends]
         row.supersedes = candidate.supersedes
         row.is_copied = run.portable and candidate.category in ("lesson", "memory")
         try:

@@ -21,6 +21,7 @@ from learning.changes.edits import (
     WriteRule,
     is_skill_file,
     size_warnings,
+    stage_edits,
 )
 from learning.changes.workspace import Workspace
 from learning.consent.kinds import PlanKind, accepted
@@ -96,11 +97,11 @@ class Capture:
         """Make the edits on the file as it is now, and say what was done."""
         if self.action in ("flag", "remove") and not files.exists(files.project.worktree / self.path):
             return f"{self.path} is already gone."
-        effects = {edit.stage(files) for edit in self.edits}
-        if Effect.MADE_AT_THE_TOP in effects:
+        effect = stage_edits(files, self.edits)
+        if effect is Effect.MADE_AT_THE_TOP:
             reader = project_agents_files(files.project).reader
             return f"{_DONE[self.action]} {self.path}, at the top, for {reader}"
-        if Effect.MADE in effects:
+        if effect is Effect.MADE:
             return f"{_DONE[self.action]} {self.path}"
         return f"{self.path} already says this."
 
@@ -180,8 +181,9 @@ def _update_item(path: str, title: str, doc: Doc, files: Workspace) -> Item[Capt
         raise fault(f"{path} has neither `body` nor `replace`")
     if body and not title:
         raise fault(f"the `body` for {path} needs a `title`, to name its section")
-    edits: list[DocumentEdit] = [ReplacePassage(Path(path), each.old, each.new) for each in doc.replace]
-    replacements = [_replacement(each) for each in doc.replace]
+    passages = [ReplacePassage(Path(path), each.old, each.new) for each in doc.replace]
+    replacements = [passage.describe() for passage in passages]
+    edits: list[DocumentEdit] = list(passages)
     detail = list(replacements)
     if body:
         text = files.read(files.project.worktree / path) or ""
@@ -202,14 +204,6 @@ def _update_item(path: str, title: str, doc: Doc, files: Workspace) -> Item[Capt
     return Item(
         f"Update {path}", Capture("update", path, edits), must_show=replacements, detail="\n".join(detail)
     )
-
-
-def _replacement(each: Replacement) -> str:
-    if "\n" not in each.old + each.new:
-        return f'Replace "{each.old}" with "{each.new}"' if each.new else f'Delete "{each.old}"'
-    old = [f"  - {line}" for line in each.old.splitlines()]
-    new = [f"  + {line}" for line in each.new.splitlines()]
-    return "\n".join(["Replace:" if new else "Delete:", *old, *new])
 
 
 def stale_items(manifest: Manifest, learning: MergedLearning) -> list[Item[Capture]]:

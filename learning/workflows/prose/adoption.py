@@ -14,6 +14,7 @@ from learning.base.clock import today
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
 from learning.changes.apply import Change
+from learning.changes.edits import ReplacePassage
 from learning.changes.workspace import Workspace
 from learning.consent.kinds import PlanKind
 from learning.consent.plans import Choice, Decision, Plan
@@ -25,7 +26,7 @@ from learning.workflows.prose.cases import AnalysedPiece, RuleEvent, earlier_ana
 from learning.workflows.prose.locations import accumulator_path, data_path
 from learning.workflows.prose.rule_book import progress
 from learning.workflows.prose.snapshots import clear_away, findings_text, load_manifest
-from learning.workflows.prose.style_rules import Override, change_rule, defused
+from learning.workflows.prose.style_rules import change_rule, defused
 
 _VERDICTS = {"accept": "approved", "edit": "modified", "reject": "rejected", "skip": "deferred"}
 _OUTCOMES: dict[str, Standing] = {
@@ -38,29 +39,37 @@ _BULLET = re.compile(r"\s*(?:[-*+]|\d+\.) ")
 
 
 class Recommendation(BaseModel):
-    """A plan's item: `old` becomes `head + wording + tail`. The user can replace the wording."""
+    """A plan's item: an edit to a target, whose new text is `head + wording + tail`.
+
+    The user can replace the wording.
+    """
 
     sighting: PatternSeen
-    old: str
-    head: str  # the neighbour above, if the wording is added after one
-    wording: str
-    tail: str  # or the neighbour below
+    edit: ReplacePassage
+    head: str = ""  # the neighbour above, if the wording is added after one
+    tail: str = ""  # or the neighbour below
     checks: str = ""  # if it is a check for the reviewer, the target of the rule that it checks
     permits: bool = False
 
-    def new_text(self, users_wording: str) -> str:
-        """What takes the place of `old`, with the user's wording if they gave one.
+    @property
+    def wording(self) -> str:
+        return self.edit.new.removeprefix(self.head).removesuffix(self.tail)
+
+    def reworded(self, users_wording: str) -> Recommendation:
+        """The same, with the user's wording if they gave one.
 
         People type a rule without its bullet, and without the neighbour that it was to follow.
         """
         if not users_wording:
-            return self.head + self.wording + self.tail
+            return self
         text = defused(users_wording, self.sighting.target)
         if (bullet := _BULLET.match(self.wording)) and not _BULLET.match(text):
             text = bullet[0] + text
-        if self.old.strip() in text:
-            return text + _final_newlines(self.old)
-        return self.head + text + _final_newlines(self.wording) + self.tail
+        if self.edit.old.strip() in text:
+            new = text + _final_newlines(self.edit.old)
+        else:
+            new = self.head + text + _final_newlines(self.wording) + self.tail
+        return self.model_copy(update={"edit": replace(self.edit, new=new)})
 
 
 class PieceRecord(BaseModel):
@@ -115,7 +124,7 @@ KIND = PlanKind("prose", item=Recommendation, shared=PieceRecord, stage=_stage, 
 def _rule_events(decision: Decision[Recommendation]) -> list[RuleEvent]:
     """What the rule book needs to know of a decision."""
     proposed = decision.item.data
-    wording = proposed.new_text(decision.text).removeprefix(proposed.head).removesuffix(proposed.tail)
+    wording = proposed.reworded(decision.text).wording
     event = RuleEvent(
         what="permitted" if proposed.permits else "adopted",
         name=proposed.sighting.name,
@@ -134,15 +143,11 @@ def _carry_out(decision: Decision[Recommendation], files: Workspace) -> str:
     line = f"{_VERDICTS[decision.verdict].capitalize()}: {decision.item.title}"
     if not decision.accepted:
         return line
-    proposed = decision.item.data
-    new = proposed.new_text(decision.text)
-    change = Override(
-        target=proposed.sighting.target, pattern=proposed.sighting.name, old=proposed.old, new=new
-    )
-    written = change_rule(files, change)
+    agreed = decision.item.data.reworded(decision.text)
+    written = change_rule(files, agreed.edit, agreed.sighting.name)
     line += " → " + " and ".join(files.project.show(path) for path in written)
     if decision.text:
-        line += f", which now says:\n{textwrap.indent(visible(new).strip(), '    ')}"
+        line += f", which now says:\n{textwrap.indent(visible(agreed.edit.new).strip(), '    ')}"
     return line
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Optional
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
-from learning.documents.passages import find_passages
+from learning.changes.edits import ReplacePassage, times_said
 from learning.evidence.citations import BadCitation, check_citations
 from learning.workflows.prose.accumulator import name_key
 from learning.workflows.prose.cases import Case
@@ -19,7 +20,6 @@ from learning.workflows.prose.diff.tokens import Tokens
 from learning.workflows.prose.style_rules import (
     REVIEW,
     WRITING,
-    Override,
     Text,
     defused,
     register_target,
@@ -162,7 +162,7 @@ def _checked(
     pattern.target = target
     if cited.changes_a_rule and (fault := _fault_in_change(pattern)):
         faults.append(fault)
-    if group == "Reinforce" and pattern.old_text and not find_passages(target_text(target), pattern.old_text):
+    if group == "Reinforce" and pattern.old_text and not times_said(target_text(target), pattern.old_text):
         faults.append(f"its old_text is not in {target}")
     return cited, faults
 
@@ -171,7 +171,7 @@ def _fault_in_change(pattern: Pattern) -> str | None:
     """Why the pattern's change cannot be made to its target, if it cannot."""
     if not pattern.old_text.strip() or pattern.new_text is None:
         return "it needs old_text and new_text"
-    times = len(find_passages(target_text(pattern.target), pattern.old_text))
+    times = times_said(target_text(pattern.target), pattern.old_text)
     if times != 1:
         return (
             f"its old_text is in {pattern.target} {times} times, and must be there exactly once, "
@@ -188,7 +188,8 @@ def _fault_in_change(pattern: Pattern) -> str | None:
 
 def _changed_target(pattern: Pattern) -> str:
     new = defused(pattern.new_text or "", pattern.target)
-    return Override(target=pattern.target, old=pattern.old_text, new=new).made_in(target_text(pattern.target))
+    edit = ReplacePassage(Path(pattern.target), pattern.old_text, new)
+    return edit.made_in(target_text(pattern.target), pattern.target)
 
 
 def _clashes(changes: list[Pattern]) -> Iterator[str]:
@@ -196,7 +197,7 @@ def _clashes(changes: list[Pattern]) -> Iterator[str]:
     for index, first in enumerate(changes):
         changed = _changed_target(first)
         for second in changes[index + 1 :]:
-            if second.target == first.target and len(find_passages(changed, second.old_text)) != 1:
+            if second.target == first.target and times_said(changed, second.old_text) != 1:
                 yield f'"{first.name}" and "{second.name}" change the same text'
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from learning.base.clock import timestamp, today
 from learning.base.strings import clip, clip_middle, count
 from learning.changes.apply import apply_change
+from learning.changes.edits import ReplacePassage, times_said
 from learning.consent.plans import Item
-from learning.documents.passages import find_passages
 from learning.hosts.project import Project
 from learning.outcomes.repeats import PROSE, record_repeat
 from learning.text.inert import inert_line, visible
@@ -97,7 +97,7 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
             piece.sightings.append(sighting)
         proposal.notes += ["", *_note(cited, sighting, obstacle)]
     for rule, sighting in due.values():
-        taken = [item.data.old for item in proposal.items if not item.data.checks]
+        taken = [item.data.edit.old for item in proposal.items if not item.data.checks]
         check = _check(rule, book.heading(rule), sighting, taken)
         proposal.items.append(_check_item(rule, check, case, project))
 
@@ -151,7 +151,7 @@ def _last_free_line(part: str, text: str, taken: list[str]) -> str:
     """The last line in a part of `text` that a rule can follow, whichever other changes are approved."""
     for line in reversed(part.split("\n")):
         is_taken = any(old in line or line in old for old in taken)
-        if not is_taken and len(find_passages(text, line)) == 1:
+        if not is_taken and times_said(text, line) == 1:
             return line
     return ""
 
@@ -250,12 +250,11 @@ def _check(rule: Rule, heading: str, sighting: PatternSeen, taken: list[str]) ->
         check = rule.wording  # an advisory is worded as a fault already
     elif rule.target not in SHIPPED_RULES:
         check = f"In the register {Path(rule.target).stem}, a{check[1:]}"
+    head = f"{anchor}\n"
     return Recommendation(
         sighting=replace(sighting, target=REVIEW),
-        old=anchor,
-        head=f"{anchor}\n",
-        wording=defused(f"- {check}", REVIEW),
-        tail="",
+        edit=ReplacePassage(Path(REVIEW), anchor, head + defused(f"- {check}", REVIEW)),
+        head=head,
         checks=rule.target,
     )
 
@@ -280,7 +279,7 @@ def _shown(
         *(tables.row((seen.before, seen.after, seen.session)) for seen in instances),
         "",
         _place_label(change),
-        *_quoted(change.old),
+        *_quoted(change.edit.old),
         "",
         "New text:",
         *_quoted(change.wording or "(nothing: the old text is removed)"),
@@ -302,14 +301,8 @@ def _recommendation(pattern: Pattern, sighting: PatternSeen) -> Recommendation:
     elif new.endswith(below):
         tail = below
     wording = defused(new.removeprefix(head).removesuffix(tail), pattern.target)
-    return Recommendation(
-        sighting=sighting,
-        old=pattern.old_text,
-        head=head,
-        wording=wording,
-        tail=tail,
-        permits=pattern.permits,
-    )
+    edit = ReplacePassage(Path(pattern.target), pattern.old_text, head + wording + tail)
+    return Recommendation(sighting=sighting, edit=edit, head=head, tail=tail, permits=pattern.permits)
 
 
 def _target_line(target: str, project: Project) -> str:

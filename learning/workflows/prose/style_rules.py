@@ -5,6 +5,8 @@ An update replaces the shipped rules, so the user's changes are kept apart and m
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,9 +15,9 @@ from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
+from learning.changes.edits import ReplacePassage
 from learning.changes.workspace import Workspace
 from learning.consent.drafts import describe
-from learning.documents.passages import replace_passage
 from learning.hosts.project import Project
 from learning.text.inert import as_written, visible
 from learning.text.yaml_text import BadYaml, load_yaml, scalar
@@ -32,23 +34,13 @@ _LAYER_HEADER = "# Your changes to the shipped prose rules, made in this order. 
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]  # YAML's empty value
 
 
-class Override(BaseModel):
-    """A change to a target, and the name of the pattern that led to it."""
+class _LayerEntry(BaseModel):
+    """An entry of `overrides.yaml`: a replacement in a shipped text, and the pattern that led to it."""
 
     target: str
     pattern: Text = ""
     old: Text
     new: Text
-
-    def made_in(self, text: str) -> str:
-        return replace_passage(text, self.old, self.new, name=self.target)
-
-    def tried_in(self, text: str) -> str | None:
-        """The changed text, or None if the change has no place in it."""
-        try:
-            return self.made_in(text)
-        except AfterwordError:
-            return None
 
 
 def register_target(name: str) -> str:
@@ -97,32 +89,33 @@ def defused(new: str, target: str) -> str:
     return "\n".join(lines)
 
 
-def change_rule(files: Workspace, change: Override) -> list[Path]:
-    """Replace the old text of a target with the new, and return the files that this writes."""
-    if change.target in SHIPPED_RULES:
-        return _change_shipped_rule(files, change)
-    name = Path(change.target).stem
-    path = own_path(name)
-    if not files.exists(path):
-        files.start_from(path, register_text(name))
-    files.write(path, change.made_in(files.read(path) or ""))
-    return [path]
-
-
-def _change_shipped_rule(files: Workspace, change: Override) -> list[Path]:
-    """Add the change to the user's layer, and make it in afterword's source if they are working on that."""
-    layer = files.read(_layer_path()) or _LAYER_HEADER
-    change.made_in(_layered(change.target, layer))  # refuses a change that has lost its place
-    entry = "\n  ".join(f"{key}: {scalar(value)}" for key, value in change.model_dump().items())
-    layer = f"{layer.rstrip()}\n\n- {entry}\n"
-    _overrides(layer)  # a layer rewritten by hand in another YAML style may not take an entry like this
-    files.write(_layer_path(), layer)
+def change_rule(files: Workspace, edit: ReplacePassage, pattern: str) -> list[Path]:
+    """Make an edit whose path is a target, and return the files that this writes."""
+    target = edit.path.as_posix()
+    if target not in SHIPPED_RULES:
+        path = own_path(edit.path.stem)
+        if not files.exists(path):
+            files.start_from(path, register_text(edit.path.stem))
+        replace(edit, path=path).stage(files)
+        return [path]
+    _add_to_layer(files, edit, pattern)
     written = [_layer_path()]
-    source = checkout_copy(files.project, change.target)
-    if source and (text := change.tried_in(files.read(source) or "")):
-        files.write(source, text)
-        written.append(source)
+    if source := checkout_copy(files.project, target):
+        with suppress(AfterwordError):  # the source may have moved on from what is installed
+            replace(edit, path=source).stage(files)
+            written.append(source)
     return written
+
+
+def _add_to_layer(files: Workspace, edit: ReplacePassage, pattern: str) -> None:
+    target = edit.path.as_posix()
+    layer = files.read(_layer_path()) or _LAYER_HEADER
+    edit.made_in(_layered(target, layer), target)  # refuses an edit that has lost its place
+    entry = _LayerEntry(target=target, pattern=pattern, old=edit.old, new=edit.new)
+    lines = "\n  ".join(f"{key}: {scalar(value)}" for key, value in entry.model_dump().items())
+    layer = f"{layer.rstrip()}\n\n- {lines}\n"
+    _entries_of(layer)  # a layer rewritten by hand in another YAML style may not take an entry like this
+    files.write(_layer_path(), layer)
 
 
 def checkout_copy(project: Project, target: str) -> Path | None:
@@ -140,25 +133,34 @@ def _layered(target: str, layer: str) -> str:
     """A shipped text with the user's changes made in it, in order."""
     text = read_text(SHIPPED / target)
     learned = ""  # the new lines of changes whose old text an update has reworded
-    for change in _overrides(layer):
-        if resolve_target(change.target, "") != target:
+    for entry in _entries_of(layer):
+        if resolve_target(entry.target, "") != target:
             continue
-        if (changed := change.tried_in(text)) is not None:
+        edit = ReplacePassage(Path(target), entry.old, entry.new)
+        if (changed := _tried(edit, text)) is not None:
             text = changed
-        elif (changed := change.tried_in(learned)) is not None:
+        elif (changed := _tried(edit, learned)) is not None:
             learned = changed
         else:
-            old_lines = change.old.split("\n")
-            learned += "".join(f"{line}\n" for line in change.new.split("\n") if line not in old_lines)
+            old_lines = edit.old.split("\n")
+            learned += "".join(f"{line}\n" for line in edit.new.split("\n") if line not in old_lines)
     kept = "\n".join(line for line in learned.split("\n") if line.strip() not in text)
     if not kept:
         return text
     return f"{text}\n## From this writer's edits\n\nThese win over the rest.\n\n{kept}\n"
 
 
-def _overrides(layer: str) -> list[Override]:
+def _tried(edit: ReplacePassage, text: str) -> str | None:
+    """The changed text, or None if the edit has no place in it."""
     try:
-        return TypeAdapter(list[Override]).validate_python(load_yaml(layer) or [])
+        return edit.made_in(text, edit.path.as_posix())
+    except AfterwordError:
+        return None
+
+
+def _entries_of(layer: str) -> list[_LayerEntry]:
+    try:
+        return TypeAdapter(list[_LayerEntry]).validate_python(load_yaml(layer) or [])
     except (BadYaml, ValidationError) as error:
         cause = describe(error) if isinstance(error, ValidationError) else error
         raise AfterwordError(

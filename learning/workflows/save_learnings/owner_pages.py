@@ -16,7 +16,15 @@ from learning.documents.owners import Owner
 from learning.documents.reader import Document
 from learning.text.frontmatter import body_start, set_key
 from learning.text.inert import inert_block
-from learning.text.markdown import Block, add_entry, add_section, blocks, put_block, text_between
+from learning.text.markdown import (
+    Block,
+    add_entry,
+    add_section,
+    blocks,
+    put_block,
+    section_named,
+    text_between,
+)
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.ignored import ignored_among, is_ignored
 from learning.workflows.save_learnings.page_text import (
@@ -25,7 +33,6 @@ from learning.workflows.save_learnings.page_text import (
     gist,
     link_to,
     pages_in,
-    section_named,
     title_of,
 )
 from learning.workflows.save_learnings.routing import Learning

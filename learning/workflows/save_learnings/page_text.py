@@ -8,12 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from learning.base.strings import clip, one_line, split_lines
+from learning.base.strings import clip, one_line
 from learning.changes.workspace import Workspace
 from learning.documents.reader import file_name, is_page
-from learning.text.inert import inert_block, inert_line, visible
-from learning.text.markdown import Block, Section, add_entry, add_section, blocks, sections
-from learning.text.words import plain
+from learning.text.inert import inert_line, visible
+from learning.text.markdown import (
+    Block,
+    add_entry,
+    add_section,
+    blocks,
+    section_named,
+)
 
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 
@@ -48,19 +53,6 @@ def link_to(target: Path, origin: Path) -> str:
     return quote(Path(os.path.relpath(target, origin.parent)).as_posix())
 
 
-def section_named(text: str, *titles: str) -> Section | None:
-    """A second-level section. Letter case, an emoji or a remark in brackets make no difference."""
-    wanted = set(map(plain, titles))
-    for section in sections(text):
-        if section.level == 2 and bare_title(section) in wanted:
-            return section
-    return None
-
-
-def bare_title(section: Section) -> str:
-    return plain(section.title.partition("(")[0])
-
-
 def add_under(text: str, title: str, lines: str) -> str:
     """Add lines to a second-level section, which is made if it is missing."""
     if section := section_named(text, title):
@@ -81,18 +73,3 @@ def content_lines(text: str, start: int, end: int) -> Lines:
 def _is_not_content(block: Block) -> bool:
     never_closes = block.kind == "fence" and not block.text.partition("\n")[2].rstrip().endswith(block.markup)
     return never_closes or block.kind == "hr" or block.text.lstrip().startswith("<!--")
-
-
-def inert_document(text: str, *, skill: bool) -> str:
-    """Like `inert_block`, but headings stay, below the first level. For text that the user approves."""
-    text = "\n".join(["&nbsp;", "", visible(text)])  # so that an opening divider is not read as frontmatter
-    lines = split_lines(text)
-    parts = []
-    start = 2
-    for block in blocks(text):
-        if block.kind == "heading":
-            heading = f"{'#' * max(2, int(block.markup[1]))} {inert_line(block.text, skill=skill)}"
-            parts += [inert_block("".join(lines[start : block.start]), skill=skill), heading]
-            start = block.end
-    parts.append(inert_block("".join(lines[start:]), skill=skill))
-    return "\n\n".join(filter(None, parts))

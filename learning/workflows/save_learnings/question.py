@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Union
-
-from pydantic import TypeAdapter
+from typing import Any, Optional
 
 from learning.base.errors import AfterwordError
 from learning.base.store import read_json, write_json
 from learning.base.strings import clip, count, one_line
 from learning.changes.apply import Change
+from learning.changes.edits import DocumentEdit, Effect, stage_edits
+from learning.changes.structure import rule_named
 from learning.changes.workspace import Workspace
 from learning.consent.choices import Amendment
 from learning.consent.declined import journal_line
@@ -30,8 +30,7 @@ from learning.text.inert import inert_line
 from learning.workflows.save_learnings import team
 from learning.workflows.save_learnings.draft import NewRule, Proposal
 from learning.workflows.save_learnings.journal import STRUCTURAL, Journal
-from learning.workflows.save_learnings.proposals import PROPOSALS, keys_of, substance_of, title_of
-from learning.workflows.save_learnings.structure import rule_named, stage_proposal
+from learning.workflows.save_learnings.proposals import PROPOSALS, edits_for, keys_of, substance_of, title_of
 
 AT_ONCE = MAX_FORMS * MAX_OPTIONS
 BY_REQUEST = "/rule"  # the label of a plan that the user asked for, and /save-learnings did not propose
@@ -46,29 +45,51 @@ class Asker:
 
 
 @dataclass(frozen=True)
-class EnforcedRule:
-    """A new rule and the lesson whose guard enforces it, which one yes approves together."""
+class Asked:
+    """An item of the question."""
 
-    rule: NewRule
-    lesson: Candidate
-
-
-Asked = Union[Proposal, EnforcedRule]
+    proposal: Proposal  # as it was drafted: the queue and the journal know it by that
+    edits: list[DocumentEdit]
+    lesson: Optional[Candidate] = None  # whose guard enforces a new rule; one yes approves both
 
 
 def _stage(plan: Plan[Asked, Asker], choice: Choice[Asked], files: Workspace) -> list[str]:
-    proposals: Choice[Proposal] = []
-    notes = []
-    for decision in choice:
-        asked = decision.item.data
-        if isinstance(asked, EnforcedRule):
-            asked = asked.rule
-            if decision.accepted and not decision.saw_it:
-                notes.append("Its guard was left out, because the question was shown without it.")
-        proposals.append(Decision(decision.item.holding(asked), decision.verdict))
-    lines = _stage_answers(proposals, plan, files) + notes
+    lines = _stage_answers(plan, choice, files)
+    if any(each.item.data.lesson and each.accepted and not each.saw_it for each in choice):
+        lines.append("Its guard was left out, because the question was shown without it.")
     if lessons := _lessons_in(choice):
         lines += save_chosen(lessons, files, plan.session, Run())
+    return lines
+
+
+def _stage_answers(plan: Plan[Asked, Asker], choice: Choice[Asked], files: Workspace) -> list[str]:
+    """Make the changes that were approved, and journal each answer."""
+    journal = Journal(files)
+    agent = plan.data.agent
+    was_proposed = plan.label != BY_REQUEST
+    lines = []
+    owned = []
+    for decision in choice:
+        title = decision.item.title
+        asked = decision.item.data
+        described = inert_line(f"{title} — {substance_of(asked.proposal, asked.edits)}")
+        if decision.verdict == "reject":
+            journal.add(agent, STRUCTURAL, journal_line(described, keys_of(asked.proposal)))
+            lines.append(f"{title} — declined; {_FINAL} it again" if was_proposed else f"{title} — declined")
+        elif not decision.accepted:
+            lines.append(f"{title} — left for the next save" if was_proposed else f"{title} — not saved")
+        elif stage_edits(files, asked.edits) is Effect.NONE:
+            lines.append(f"{title} — already there")
+        else:
+            path = files.project.worktree / asked.edits[0].path
+            journal.add(agent, STRUCTURAL, f"Approved: {described} ({journal.link(agent, path)})")
+            lines.append(f"{title} — written to {files.project.show(path)}")
+            if not isinstance(asked.proposal, NewRule):
+                owned.append(path)
+    journal.stage()
+    answered = [decision.item.data.proposal for decision in choice if decision.verdict != "skip"]
+    stage_unanswered(files, [proposal for proposal in unanswered(files.project) if proposal not in answered])
+    team.expect(files, owned)
     return lines
 
 
@@ -81,9 +102,9 @@ def _lessons_in(choice: Choice[Asked]) -> Choice[Candidate]:
     """The lessons of the approved rules whose guard the user saw and kept."""
     lessons = []
     for decision in choice:
-        asked = decision.item.data
-        if isinstance(asked, EnforcedRule) and decision.accepted and decision.saw_it and asked.lesson.guard:
-            lessons.append(Decision(decision.item.holding(asked.lesson), "accept", shown=decision.shown))
+        lesson = decision.item.data.lesson
+        if lesson and lesson.guard and decision.accepted and decision.saw_it:
+            lessons.append(Decision(decision.item.holding(lesson), "accept", shown=decision.shown))
     return lessons
 
 
@@ -91,49 +112,19 @@ def _on_its_lesson(amendment: Amendment[LessonItem]) -> Amendment[Asked]:
     """Let a reply amend a rule's guard as it would any lesson's."""
 
     def change(item: Item[Asked]) -> Item[Asked] | None:
-        if not isinstance(item.data, EnforcedRule):
+        if not item.data.lesson:
             return None
         changed = amendment.change(item.holding(item.data.lesson))
         if not changed or not isinstance(changed.data, Candidate):
             return None
-        return changed.holding(EnforcedRule(item.data.rule, changed.data))
+        return changed.holding(replace(item.data, lesson=changed.data))
 
     return Amendment(amendment.name, change, guard_described)
 
 
-def _stage_answers(choice: Choice[Proposal], plan: Plan[Asked, Asker], files: Workspace) -> list[str]:
-    """Make the changes that were approved, and journal each answer."""
-    journal = Journal(files)
-    agent = plan.data.agent
-    was_proposed = plan.label != BY_REQUEST
-    lines = []
-    owned = []
-    for decision in choice:
-        title = decision.item.title
-        proposal = decision.item.data
-        described = inert_line(f"{title} — {substance_of(proposal)}")
-        if decision.verdict == "reject":
-            journal.add(agent, STRUCTURAL, journal_line(described, keys_of(proposal)))
-            lines.append(f"{title} — declined; {_FINAL} it again" if was_proposed else f"{title} — declined")
-        elif not decision.accepted:
-            lines.append(f"{title} — left for the next save" if was_proposed else f"{title} — not saved")
-        elif path := stage_proposal(files, proposal):
-            journal.add(agent, STRUCTURAL, f"Approved: {described} ({journal.link(agent, path)})")
-            lines.append(f"{title} — written to {files.project.show(path)}")
-            if not isinstance(proposal, NewRule):
-                owned.append(path)
-        else:
-            lines.append(f"{title} — already there")
-    journal.stage()
-    answered = [decision.item.data for decision in choice if decision.verdict != "skip"]
-    stage_unanswered(files, [proposal for proposal in unanswered(files.project) if proposal not in answered])
-    team.expect(files, owned)
-    return lines
-
-
 KIND: PlanKind[Asked, Asker] = PlanKind(
     "knowledge",
-    item=TypeAdapter(Asked),
+    item=Asked,
     shared=Asker,
     stage=_stage,
     finish=_finish,
@@ -158,7 +149,7 @@ def stage_unanswered(files: Workspace, proposals: list[Proposal]) -> None:
 
 def make_plan(project: Project, proposals: Sequence[Proposal], agent: str) -> Plan[Asked, Asker]:
     """A plan for the first that fit in one question. Asking the same again uses the same plan."""
-    items: list[Item[Proposal]] = []
+    items: list[Item[Asked]] = []
     for proposal in proposals[:AT_ONCE]:
         item = item_for(project, proposal)
         if any(other.title == item.title for other in items):
@@ -193,12 +184,13 @@ def how_to_ask(plan: Plan) -> list[str]:
     ]
 
 
-def item_for(project: Project, proposal: Proposal) -> Item[Proposal]:
-    substance = substance_of(proposal)
+def item_for(project: Project, proposal: Proposal) -> Item[Asked]:
+    edits = edits_for(project, proposal)
+    substance = substance_of(proposal, edits)
     detail = f" Why: {clip(one_line(proposal.why), 200)}" if proposal.why else ""
-    if isinstance(proposal, NewRule) and (old := rule_named(Workspace(project), proposal.name)):
+    if isinstance(proposal, NewRule) and (old := rule_named(project, proposal.name)):
         if inside_client() and not Access(project.launch).allows(old.path):
             detail += f" It replaces the rule of that name in {project.show(old.path)}."
         else:
             detail += f" It replaces “{clip(old.wording, 200)}”"
-    return Item(title_of(proposal), proposal, must_show=[substance], detail=substance + detail)
+    return Item(title_of(proposal), Asked(proposal, edits), must_show=[substance], detail=substance + detail)

@@ -13,9 +13,11 @@ from learning.documents.reader import LAST_UPDATED, TRUTH_HEADINGS
 from learning.text.frontmatter import body_start
 from learning.text.inert import inert_block
 from learning.text.markdown import (
+    bare_title,
     blocks,
     put_block,
     replace_lines,
+    section_named,
     sections,
     text_between,
 )
@@ -23,10 +25,8 @@ from learning.workflows.save_learnings.journal import CREATED, Journal
 from learning.workflows.save_learnings.page_text import (
     Lines,
     add_under,
-    bare_title,
     content_lines,
     link_to,
-    section_named,
     title_of,
 )
 from learning.workflows.save_learnings.routing import Learning

@@ -12,10 +12,9 @@ from learning.documents.reader import Document
 from learning.hosts.project import Project
 from learning.recall.full_text import Found, search
 from learning.text.inert import visible
-from learning.text.markdown import text_between
+from learning.text.markdown import section_named, text_between
 from learning.text.words import word_set
 from learning.workflows.save_learnings.journal import LEARNINGS
-from learning.workflows.save_learnings.page_text import section_named
 
 _CANDIDATES = 200
 _RESULTS = 8

@@ -177,7 +177,7 @@ def test_an_unanswered_question_comes_back_with_the_next_save(propose):
 def test_an_edit_is_made_on_the_current_text_or_refused(project, propose, afterword):
     plan = propose(IDENTITY)["plan"]
     path = put(project / ".claude/agents/api.md", definition("api", "Rewritten.\n"))
-    assert "is not in the agent api" in afterword("apply", plan, "--select", "all").err
+    assert "is not in ./.claude/agents/api.md" in afterword("apply", plan, "--select", "all").err
     put(path, definition("api", "Mine. You run the API.\n"))
     afterword("apply", plan, "--select", "all")
     assert path.read_text() == definition("api", "Mine. You run the API and cache.\n")

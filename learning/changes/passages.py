@@ -1,8 +1,7 @@
 """Replace or remove a passage of a Markdown document: exactly as it was asked for, or not at all.
 
-Every workflow that rewords a user's file does it here. Nothing is escaped on the way, because the user has
-approved these very characters. A change that would do more than it shows is refused instead.
-A refusal tells something of the text, so ask `changes.edits.require_searchable` first.
+This is the inside of `ReplacePassage`, and only `edits.py` imports it. Nothing is escaped on the way, because
+the user has approved these very characters. A change that would do more than it shows is refused instead.
 """
 
 from __future__ import annotations
@@ -60,7 +59,7 @@ def find_passages(text: str, words: str) -> list[Passage]:
     return found
 
 
-def is_replaced(text: str, old: str, new: str) -> bool:
+def _is_replaced(text: str, old: str, new: str) -> bool:
     """Whether the text has the new words, and the old ones only as a part of those."""
     if one_line(old) == one_line(new):  # only the spacing is to change
         return bool(find_passages(text, new)) and new.strip() in text
@@ -76,7 +75,7 @@ def replace_passage(text: str, old: str, new: str, *, name: str, skill: bool = F
 
     `name` is what a refusal calls the document, and `skill` says that the client expands it as a skill.
     """
-    if is_replaced(text, old, new):
+    if _is_replaced(text, old, new):
         return text
     start, end = _only_passage(text, old, name)
     if tool_owns(text, start) or tool_owns(text, end - 1):
@@ -143,7 +142,7 @@ def _closed_up(before: str, after: str) -> str:
     return above.removesuffix("\n")
 
 
-def _check_side_effects(before: str, after: str, *, name: str, skill: bool = False) -> None:
+def _check_side_effects(before: str, after: str, *, name: str, skill: bool) -> None:
     """Refuse a change to one stretch of lines that does more than its words show.
 
     The whole document is compared before and after, so the same characters may pass in a code span and be

@@ -3,7 +3,7 @@
 import pytest
 
 from learning.base.errors import AfterwordError
-from learning.documents.passages import find_passages, replace_passage
+from learning.changes.passages import find_passages, replace_passage
 
 
 def replaced(text, old, new, **options):
