@@ -253,7 +253,7 @@ def test_nothing_is_cleaned_up_when_a_rule_cannot_be_changed(edited, data, propo
     (data / "registers").mkdir()
     (data / "registers" / "personal.md").write_text("# Rewritten meanwhile\n")
     before = files_in(data)
-    assert "is not in registers/personal.md" in decide(proposed, "approve", "approve").err
+    assert "is not in ~/.afterword/prose/registers/" in decide(proposed, "approve", "approve").err
     assert files_in(data) == before
 
 
