@@ -13,7 +13,7 @@ from learning.base.switches import is_on
 from learning.guards.keys import Guard
 from learning.hosts.hook import HookCall
 from learning.hosts.roots import worktree_root
-from learning.index.compiled import GUARDS, compiled_guards, index_path, is_damaged
+from learning.index.compiled import GUARDS, awaits_migration, compiled_guards, index_path, is_damaged
 
 
 def before_tool(call: HookCall) -> None:
@@ -72,6 +72,7 @@ def session_start(call: HookCall) -> None:
 
 
 def prompt(call: HookCall) -> None:
+    _migrate()
     if is_on("guards", call.root) or is_on("recall", call.root):
         from learning.hooks import compiling
 
@@ -80,6 +81,7 @@ def prompt(call: HookCall) -> None:
 
 def mend_index(call: HookCall, name: str, switch: str) -> None:
     """Have a damaged index compiled now, since the next prompt may be many calls away."""
+    _migrate()
     paths = [index_path(scope, name) for scope in (call.root, None)]
     if not any(map(is_damaged, paths)) or not is_on(switch, call.root):
         return
@@ -88,6 +90,13 @@ def mend_index(call: HookCall, name: str, switch: str) -> None:
     compiling.compile_lessons(call, worktree_root(call.launch))
     if damaged := next(filter(is_damaged, paths), None):
         raise OSError(errno.EIO, "This index is damaged", damaged)
+
+
+def _migrate() -> None:
+    if awaits_migration():
+        from learning.index.index_migration import migrate_indexes
+
+        migrate_indexes()
 
 
 def _guards(call: HookCall) -> list[Guard]:

@@ -18,16 +18,7 @@ from learning.hosts.folders import memory_folders, note_memory_folder
 from learning.hosts.moves import ACCEPTED, note_place
 from learning.hosts.project import Project
 from learning.index import catalog
-from learning.index.compiled import (
-    EARLIER_GUARDS,
-    FIRST_RECALL,
-    GUARDS,
-    RECALL,
-    SOURCES,
-    VERSION,
-    index_path,
-    rewriting,
-)
+from learning.index.compiled import GUARDS, RECALL, SOURCES, VERSION, index_path, rewriting
 from learning.index.freshness import (
     NOTICES,
     Manifest,
@@ -37,6 +28,7 @@ from learning.index.freshness import (
     read_manifest,
     stamps,
 )
+from learning.index.index_migration import migrate_indexes
 from learning.index.last_good import keep_last_good
 from learning.index.roster import Roster, RosterEntry, digest, global_roster, project_roster
 from learning.text.inert import visible
@@ -54,6 +46,7 @@ def refresh_index(project: Project, written: Iterable[Path] = ()) -> None:
     note_place(str(project.root))
     note_memory_folder(project.root, project.launch)
     known = {path.name for path in written}
+    migrate_indexes(LONG_WAIT)
     with index_lock(LONG_WAIT):
         _compile(str(project.root), project_roster(project), project, known)
         _compile(None, global_roster(), project, known)
@@ -89,8 +82,6 @@ def _compile(root: str | None, roster: Roster, project: Project, known: set[str]
         return
     _write_guards(root, roster.entries)
     catalog.update(index_path(root, RECALL), catalog.memory_sources(roster, project))
-    if not roster.entries:
-        _replace(index_path(root, FIRST_RECALL), "")
     own = [entry.lesson.path for entry in roster.entries if entry.origin != "team"]
     folders = sorted({*before.folders, *(str(path.parent) for path in own)})
     rule_paths = [str(path) for entry in roster.entries for path in rule_files(entry.lesson, project)]
@@ -159,18 +150,13 @@ def _write_guards(root: str | None, entries: list[RosterEntry]) -> None:
     shutil.rmtree(home_path("unwatched"), ignore_errors=True)
     if guards:
         write_private(home_path("any-guards"), b"")
-    else:
-        for name in EARLIER_GUARDS:
-            _replace(index_path(root, name), "")
     with rewriting(index_path(root, GUARDS)):
         _replace(index_path(root, GUARDS), dump_json(guards) if guards else "")
 
 
 def _has_any_guard() -> bool:
     projects = Path(home_path("projects"))
-    if any(any(projects.glob(f"*/index/{name}")) for name in (GUARDS, *EARLIER_GUARDS)):
-        return True
-    return os.path.exists(index_path(None, GUARDS))
+    return any(projects.glob(f"*/index/{GUARDS}")) or os.path.exists(index_path(None, GUARDS))
 
 
 def _guard_states(roster: Roster) -> dict[str, str]:

@@ -10,21 +10,20 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import cached_property, lru_cache
 
 from learning.base.home import home_path, project_key, project_state
-from learning.base.store import parse_json, read_json, write_private
+from learning.base.store import parse_json, write_private
 from learning.guards.keys import Guard
 
 VERSION = 6  # raise it when what is compiled changes, and the next prompt compiles it again
 GUARDS = "guards.json"
 RECALL = "recall.sqlite"
 SOURCES = "sources.json"
-# What 0.2.0 and 0.1.0 compiled. See `_left_by_an_earlier_release`.
-EARLIER_GUARDS = ("guards.2.index", "guards.index")
-FIRST_RECALL = "recall.json"
+CHECKSUM = ".crc"  # after the name of the file that it is for
+MIGRATED = "migrated"  # beside the global index, once `index_migration` has seen to all of them
 _CHUNK = 1 << 20
 
 
@@ -38,17 +37,17 @@ def pages_index(root: str, worktree: str) -> str:
     return index_path(root, f"pages-{project_key(worktree)}.sqlite")
 
 
+def awaits_migration() -> bool:
+    return not os.path.exists(index_path(None, MIGRATED)) and os.path.isdir(home_path("index"))
+
+
 def compiled_guards(root: str) -> list[Guard]:
     """The guards of the project, and then the global ones. Those on errors are in recall's index."""
-    guards = []
-    for scope in (root, None):
-        stored = read_json(index_path(scope, GUARDS), []) or _left_by_an_earlier_release(scope)
-        guards += [Guard.from_json(guard) for guard in stored]
-    return guards
+    return _read(index_path(root, GUARDS)).guards + _read(index_path(None, GUARDS)).guards
 
 
 def has_own_guards(root: str) -> bool:
-    return bool(read_json(index_path(root, GUARDS), []))
+    return bool(_read(index_path(root, GUARDS)).guards)
 
 
 def watches(root: str, is_after: bool, kind: str) -> bool:
@@ -60,13 +59,14 @@ def watches(root: str, is_after: bool, kind: str) -> bool:
 
 def is_intact(path: str) -> bool:
     """Whether its last compilation ran to the end, and nothing has happened to it since."""
-    return _noted(path) == _checksum(path)
+    file = _read(path)
+    return file.noted == file.checksum
 
 
 def is_damaged(path: str) -> bool:
     """Whether it was changed or deleted behind our back. One that is half compiled is not damaged."""
-    noted = _noted(path)
-    return noted is not None and noted != _checksum(path)
+    file = _read(path)
+    return file.noted is not None and file.noted != file.checksum
 
 
 @contextmanager
@@ -74,37 +74,71 @@ def rewriting(path: str) -> Iterator[None]:
     """Change, make or delete the file within this. If it is damaged, it is deleted first."""
     if is_damaged(path):
         _remove(path)
-    _remove(path + ".crc")
-    yield
-    write_private(path + ".crc", _checksum(path))
-
-
-def _left_by_an_earlier_release(root: str | None) -> list[Any]:
-    """The guards in an index from before `GUARDS`, where each is the JSON at the end of a line.
-
-    They are all that a hook has after an update, until the command's new libraries are installed.
-    """
-    for name in EARLIER_GUARDS:
-        with suppress(FileNotFoundError, NotADirectoryError), open(index_path(root, name), "rb") as file:
-            ends = dict.fromkeys(line.rpartition(b"\t")[2] for line in file)
-            return [parse_json(end) for end in ends if end.startswith(b"{")]
-    return []
-
-
-def _noted(path: str) -> bytes | None:
+    _remove(path + CHECKSUM)
     try:
-        with open(path + ".crc", "rb") as file:
-            return file.read()
+        yield
+    finally:
+        _read_version.cache_clear()  # a file's dates may be too coarse to show so quick a change
+    write_private(path + CHECKSUM, _checksum(_chunks(path)))
+
+
+class _IndexFile:
+    """One file of an index as it now is. Its content is read when it is first asked for, and only then."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self.noted: bytes | None = None  # the checksum beside it
+        with suppress(FileNotFoundError, NotADirectoryError), open(path + CHECKSUM, "rb") as file:
+            self.noted = file.read()
+
+    @cached_property
+    def checksum(self) -> bytes:
+        holds_guards = os.path.basename(self._path) == GUARDS  # the others can be too large to keep
+        return _checksum([self._data] if holds_guards else _chunks(self._path))
+
+    @cached_property
+    def guards(self) -> list[Guard]:
+        try:
+            stored = parse_json(self._data)
+        except ValueError:
+            return []  # it is missing or damaged, and `is_damaged` tells which
+        return [Guard.from_json(guard) for guard in stored] if isinstance(stored, list) else []
+
+    @cached_property
+    def _data(self) -> bytes:
+        return b"".join(_chunks(self._path))
+
+
+def _read(path: str) -> _IndexFile:
+    """The file. Several steps of one event ask for it, and between two of them it may be compiled anew."""
+    return _read_version(path, _version(path), _version(path + CHECKSUM))
+
+
+@lru_cache(maxsize=16)
+def _read_version(path: str, *versions: tuple[int, ...]) -> _IndexFile:
+    return _IndexFile(path)
+
+
+def _version(path: str) -> tuple[int, ...]:
+    """Numbers that any change to the file changes, or none if it is missing."""
+    try:
+        status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
-        return None
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _checksum(path: str) -> bytes:
-    """The file's checksum. A missing file counts as an empty one."""
-    number = 0
+def _chunks(path: str) -> Iterator[bytes]:
+    """The file's content. A missing file counts as an empty one."""
     with suppress(FileNotFoundError, NotADirectoryError), open(path, "rb") as file:
         while chunk := file.read(_CHUNK):
-            number = zlib.crc32(chunk, number)
+            yield chunk
+
+
+def _checksum(chunks: Iterable[bytes]) -> bytes:
+    number = 0
+    for chunk in chunks:
+        number = zlib.crc32(chunk, number)
     return b"%08x\n" % number
 
 

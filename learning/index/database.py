@@ -10,9 +10,9 @@ from itertools import chain
 from sqlite3 import Connection, DatabaseError, OperationalError, connect
 from typing import Any, NamedTuple, Optional
 
-from learning.base.store import dump_json, parse_json, read_json
-from learning.index.compiled import FIRST_RECALL, RECALL, index_path, pages_index
-from learning.index.scoring import heads_of, rarity, weigh
+from learning.base.store import dump_json, parse_json
+from learning.index.compiled import RECALL, index_path, pages_index
+from learning.index.scoring import rarity
 
 
 class Recallable(NamedTuple):
@@ -108,14 +108,8 @@ def rarities(index: RecallIndex, words: list[str]) -> dict[str, float]:
 
 def open_index(root: str, worktree: str) -> RecallIndex:
     """The project's, the global and the checkout's files, as far as they exist and can be read."""
-    files = []
-    for scope in (root, None):
-        if os.path.exists(path := index_path(scope, RECALL)):
-            files.append(_open(path))
-        elif os.path.exists(path := index_path(scope, FIRST_RECALL)):
-            files.append(_from_first_release(read_json(path, {})))
-    if os.path.exists(path := pages_index(root, worktree)):
-        files.append(_open(path))
+    paths = [index_path(root, RECALL), index_path(None, RECALL), pages_index(root, worktree)]
+    files = [_open(path) for path in paths if os.path.exists(path)]
     return RecallIndex([file for file in files if file])
 
 
@@ -144,24 +138,4 @@ def _open(path: str) -> Optional[Connection]:
         if not isinstance(error, OperationalError):  # damaged, not busy. Once it is gone, it is rebuilt.
             os.unlink(path)
         return None
-    return file
-
-
-def _from_first_release(index: dict[str, Any]) -> Connection:
-    """The first release's JSON index. It serves until the command can run, which may need new libraries."""
-    file = in_memory()
-    for number, (name, card) in enumerate(index.get("lessons", [])):
-        title, _, rest = card.partition(f" ({name}.md).")
-        about = Recallable(
-            kind="lesson",
-            name=name,
-            path="",
-            card=card,
-            heads=heads_of(title, (), rest),
-            signal={},
-            cites_code=False,
-        )
-        guards = [guard for guard in index["errors"] if guard["lesson"] == number]
-        errors = [{key: value for key, value in guard.items() if value} for guard in guards]
-        add_recallable(file, number, title, about, weigh(title, (), rest), errors)
     return file
