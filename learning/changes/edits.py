@@ -16,12 +16,13 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Literal, Optional, Union
 
+from learning.hosts.layout import COMMANDS_FOLDER
 from learning.base.errors import AfterwordError
 from learning.changes.passages import find_passages, replace_passage
 from learning.changes.workspace import Workspace
 from learning.documents.learned import ProjectRule, read_rules_in, with_rule_fields
 from learning.documents.links import resolve
-from learning.documents.places import RULES_FOLDER
+from learning.hosts.layout import RULES_FOLDER
 from learning.documents.statements import is_generated
 from learning.hosts.access import Access
 from learning.hosts.agents_md import project_agents_files
@@ -270,7 +271,7 @@ def project_rules(files: Workspace) -> list[ProjectRule]:
 
 def is_skill_file(path: Path) -> bool:
     """Whether the client expands the file as a skill, with its `!` commands and `$` placeholders."""
-    return path.name.lower() == "skill.md" or "/.claude/commands/" in f"/{path.as_posix()}"
+    return path.name.lower() == "skill.md" or f"/{COMMANDS_FOLDER}/" in f"/{path.as_posix()}"
 
 
 def size_warnings(files: Workspace) -> list[str]:

@@ -18,12 +18,14 @@ from learning.documents.lessons import read_shelf
 from learning.documents.places import LEARNED_FOLDER
 from learning.documents.reader import markdown_files, read_documents, wiki_folder
 from learning.hosts.conversations import inside_client
+from learning.hosts.layout import AGENTS, INSTRUCTION_FILES, INSTRUCTIONS, RULES_FOLDER
 from learning.hosts.project import Project
 from learning.text.inert import visible
 
-_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
+_INSTRUCTIONS = (*INSTRUCTION_FILES, AGENTS)
 _NAME_MARKDOWN = "Name a .md file, or a folder that has some."
-_FRONT_PAGE = re.compile(r"\b(?:readme|claude|agents)(?=[^/]*$)")
+_FRONT_NAMES = "|".join(PurePosixPath(name).stem for name in ("README.md", INSTRUCTIONS, AGENTS))
+_FRONT_PAGE = re.compile(rf"\b(?:{_FRONT_NAMES.lower()})(?=[^/]*$)")
 # Records of the past name files that are gone, and should. Other people's docs are not ours to mend,
 # and the links of a translation or a frozen version resolve only once the site is built, as those of
 # a pull request's template do once it is posted.
@@ -36,7 +38,6 @@ _NOT_CURRENT = re.compile(
 )
 
 _OPENING = 600  # characters in which a record gives its date or status
-_ALWAYS_CURRENT = re.compile(r"(?:^|/)(?:claude(?:\.local)?|agents)\.md$|(?:^|/)\.claude/rules/")
 _KINDS = (
     "adr|analysis|audit|blog|decision|design|investigation|migration|note|plan|post-?mortem|proposal|report|research"
     "|result|retro(?:spective)?|review|rfc"
@@ -190,7 +191,7 @@ def _is_record(name: str, text: str) -> bool:
     """Whether the doc at this path tells of one moment. Such a record rightly names what is gone."""
     name = name.lower()
     opening = text[:_OPENING].lower()
-    if _ALWAYS_CURRENT.search(name):
+    if PurePosixPath(name).name in map(str.lower, _INSTRUCTIONS) or f"/{RULES_FOLDER}/" in f"/{name}":
         return False
     if _NAMED_AS_ONE.search(name) or _DATE_OR_VERSION.search(name):
         return True

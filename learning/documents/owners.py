@@ -10,6 +10,7 @@ from pathlib import Path
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.hosts.folders import config_path
+from learning.hosts.layout import OWN_FOLDER
 from learning.hosts.project import Project
 from learning.text.frontmatter import render_frontmatter, split_frontmatter
 from learning.text.inert import inert_line
@@ -46,7 +47,7 @@ class Owners:
 
     def __init__(self, project: Project) -> None:
         self._found: dict[tuple[str, str], Owner] = {}
-        for base in (project.worktree / ".claude", Path(config_path())):
+        for base in (project.worktree / OWN_FOLDER, Path(config_path())):
             for owner in (*_agents(base / "agents"), *_skills(base / "skills")):
                 self._found.setdefault((owner.kind, owner.name.lower()), owner)
 
@@ -68,7 +69,7 @@ class Owners:
 
 
 def skill_path(project: Project, name: str, *, is_global: bool = False) -> Path:
-    base = Path(config_path()) if is_global else project.worktree / ".claude"
+    base = Path(config_path()) if is_global else project.worktree / OWN_FOLDER
     return base / "skills" / name / "SKILL.md"
 
 

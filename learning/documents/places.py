@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 
 from learning.hosts.folders import config_path
+from learning.hosts.layout import OWN_FOLDER
+from learning.hosts.layout import RULES_FOLDER as RULES_FOLDER
 
 # How much of MEMORY.md the client loads.
 LOADED_LINES = 200
 LOADED_CHARACTERS = 25_000
 LEARNED_FOLDER = "docs/learned"
-RULES_FOLDER = ".claude/rules"
 MISNAMED = (".txt", ".markdown")  # endings that an editor gives a lesson in place of .md
 
 
@@ -28,7 +29,7 @@ def page_folders(worktree: str | os.PathLike[str]) -> dict[str, str]:
     return {
         "wiki": os.path.join(home, "wiki"),
         "journal": os.path.join(home, "journal"),
-        "rule": os.path.join(worktree, ".claude", "rules"),
+        "rule": os.path.join(worktree, *RULES_FOLDER.split("/")),
         "learned doc": os.path.join(worktree, *LEARNED_FOLDER.split("/")),
     }
 
@@ -44,7 +45,7 @@ def file_stamp(path: str) -> int:
 
 def _knowledge_home(worktree: str | os.PathLike[str]) -> str:
     """`.claude`, unless the project keeps them only in `.atl`, as later releases of atl do."""
-    for home in (os.path.join(worktree, ".claude"), os.path.join(worktree, ".atl")):
+    for home in (os.path.join(worktree, OWN_FOLDER), os.path.join(worktree, ".atl")):
         if os.path.isdir(os.path.join(home, "wiki")) or os.path.isdir(os.path.join(home, "journal")):
             return home
-    return os.path.join(worktree, ".claude")
+    return os.path.join(worktree, OWN_FOLDER)

@@ -15,13 +15,15 @@ from learning.documents.links import leads_away
 from learning.documents.places import page_folders
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
+from learning.hosts.layout import AGENTS, INSTRUCTION_FILES
 from learning.hosts.project import Project
 from learning.text.frontmatter import body_start, split_frontmatter
 from learning.text.markdown import blocks, parse
 from learning.text.yaml_text import BadYaml
 
-# The client loads the first three as instructions where letter case is ignored; Windows reserves the last.
-_RESERVED = re.compile(r"claude(\.local)?|agents?|skill|index|readme|(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+# Where letter case is ignored, a host would load a page with one of these names as its instructions.
+_LOADED = {name.lower() for name in (*INSTRUCTION_FILES, AGENTS, "agent.md", "SKILL.md")}
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\..*")  # Windows reserves these
 
 MAX_PAGE_BYTES = 2 * 1024 * 1024
 _NOT_PAGES = ("index.md", "readme.md")
@@ -141,7 +143,10 @@ def _gist(text: str) -> str:
 
 def file_name(topic: str) -> str:
     """The name of a new page on a topic. It is never one that has a meaning of its own."""
-    return f"about-{topic}.md" if _RESERVED.fullmatch(topic) else f"{topic}.md"
+    name = f"{topic}.md"
+    if name in _LOADED or name in _NOT_PAGES or _DEVICE.fullmatch(name):
+        return f"about-{name}"
+    return name
 
 
 def wiki_folder(worktree: Path) -> Path:

@@ -12,6 +12,7 @@ from learning.documents.links import resolve
 from learning.documents.memory_index import INDEX, entries, index_of
 from learning.documents.places import global_folder
 from learning.hosts.folders import config_path, memory_folders
+from learning.hosts.layout import AGENTS, INSTRUCTIONS, NESTED_INSTRUCTIONS
 from learning.hosts.project import Project
 from learning.text.frontmatter import body_start
 
@@ -41,12 +42,11 @@ def is_generated(text: str) -> bool:
 
 def instruction_files(folder: Path) -> tuple[Path, Path]:
     """CLAUDE.md, wherever this project keeps it, and AGENTS.md."""
-    top = folder / "CLAUDE.md"
-    nested = folder / ".claude" / "CLAUDE.md"
-    is_users = os.path.realpath(nested) == os.path.realpath(config_path("CLAUDE.md"))
+    top = folder / INSTRUCTIONS
+    nested = folder / NESTED_INSTRUCTIONS
+    is_users = os.path.realpath(nested) == os.path.realpath(config_path(INSTRUCTIONS))
     keeps_it_nested = nested.is_file() and not is_users and not os.path.lexists(top)
-    claude = nested if keeps_it_nested else top
-    return claude, folder / "AGENTS.md"
+    return nested if keeps_it_nested else top, folder / AGENTS
 
 
 def memory_statements(project: Project) -> Statements:
@@ -76,7 +76,7 @@ def index_statements(project: Project) -> Statements:
 def instruction_statements(project: Project) -> Statements:
     """The sentences of CLAUDE.md and AGENTS.md, and of the user's own CLAUDE.md."""
     found = []
-    for path in (*instruction_files(project.worktree), Path(config_path("CLAUDE.md"))):
+    for path in (*instruction_files(project.worktree), Path(config_path(INSTRUCTIONS))):
         sentences = re.split(r"\n|(?<=\.) |<!-- /aprende [\d-]+ -->", text_or_nothing(resolve(path)))
         found += [(project.show(path), sentence) for sentence in sentences if not sentence.startswith("#")]
     return found

@@ -18,14 +18,22 @@ from learning.documents.lessons import Lesson, parse_lesson
 from learning.documents.links import resolve
 from learning.documents.places import global_folder
 from learning.hosts.access import Access
-from learning.hosts.agents_md import AGENTS, OVERRIDE, global_agents_files, project_agents_files
+from learning.hosts.agents_md import global_agents_files, project_agents_files
 from learning.hosts.folders import config_path
+from learning.hosts.layout import (
+    AGENTS,
+    INSTRUCTION_FILES,
+    INSTRUCTIONS,
+    LOCAL_INSTRUCTIONS,
+    OVERRIDE,
+    OWN_FOLDER,
+    RULES_FOLDER,
+)
 from learning.hosts.project import Project
 from learning.text.frontmatter import set_key
 from learning.text.inert import visible
 from learning.text.markdown import parse
 
-_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IMPORT = re.compile(r"(?:^|\s)[*_]*@((?:\\ |[^\s#*]){1,300})")
 _NOT_PROSE = re.compile(r"`[^`]*`|<!--.*?-->", re.DOTALL)
 _NOTES = ("", ".md", ".txt", ".rst", ".adoc", ".org")
@@ -59,7 +67,7 @@ def files_that_apply(project: Project) -> list[Path]:
     config = Path(config_path())
     shared = [*_in_folder(worktree), *project_agents_files(project).paths, *_in_subfolders(worktree)]
     own = [path for folder in project.root.parents for path in _in_folder(folder)]
-    own += [config / "CLAUDE.md", *_rules(config)]
+    own += [config / INSTRUCTIONS, *_rules(config)]
     if agents := global_agents_files():
         own += agents.paths
     # What came with a clone may not lead us to read a file outside it.
@@ -154,14 +162,13 @@ def _rules(folder: Path) -> list[Path]:
 
 
 def _in_folder(folder: Path) -> list[Path]:
-    return [*(folder / name for name in _NAMES), *_rules(folder / ".claude")]
+    return [*(folder / name for name in INSTRUCTION_FILES), *_rules(folder / OWN_FOLDER)]
 
 
 def _in_subfolders(worktree: Path) -> list[Path]:
     """The instruction files below the top, committed or not, unless their whole folder is ignored."""
-    patterns = [
-        f"*/{name}" for name in ("CLAUDE.md", "CLAUDE.local.md", AGENTS, OVERRIDE, ".claude/rules/*.md")
-    ]
+    wanted = (INSTRUCTIONS, LOCAL_INSTRUCTIONS, AGENTS, OVERRIDE, f"{RULES_FOLDER}/*.md")
+    patterns = [f"*/{name}" for name in wanted]
     names = []
     with suppress(AfterwordError):  # outside a repository there is no cheap way to find them
         for which in (["--cached"], ["--ignored", "--directory"]):

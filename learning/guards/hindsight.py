@@ -11,6 +11,7 @@ from learning.guards.keys import CHECK, Guard
 from learning.guards.messages import DENIAL
 from learning.guards.spellings import Spelling, runs, written_words
 from learning.hosts.events import ToolResult
+from learning.hosts.layout import AGENTS, INSTRUCTIONS
 from learning.hosts.tools import ToolUse
 from learning.shell.steps import Step
 from learning.signals.scripts import action, looks
@@ -192,7 +193,8 @@ def _wanted(guard: Guard) -> set[str]:
 def _spoken_name(glob: str) -> str:
     """What people call a file. They drop its ending, but "Claude" alone does not mean CLAUDE.md."""
     stem, ending = os.path.splitext(glob)
-    return ending if os.path.basename(stem).lower() in ("claude", "agents") else stem
+    is_instructions = f"{os.path.basename(stem)}.md".lower() in (INSTRUCTIONS.lower(), AGENTS.lower())
+    return ending if is_instructions else stem
 
 
 def _last_word(command: list[str]) -> str:

@@ -72,12 +72,12 @@ def keep_up(call: HookCall) -> None:
 def _mention_unloaded(call: HookCall) -> None:
     """Say once that auto memory has pushed a lesson's line past the part of MEMORY.md that is loaded."""
     lessons = read_manifest(call.root).lessons
-    if not lessons:
+    if not (lessons and call.loads_memory):
         return
     unloaded = unloaded_memory(memory_folder(call.root, call.launch))
     if cut_off := unheard(call.root, "unloaded", [name for name in lessons if name in unloaded]):
         call.tell_user(
-            f"afterword: MEMORY.md is longer than Claude Code loads, which leaves out "
+            f"afterword: MEMORY.md is longer than {call.host_title} loads, which leaves out "
             f"{count(len(cut_off), 'lesson')}. Run `afterword review` to make room."
         )
 
@@ -90,7 +90,7 @@ def _mention_waiting(call: HookCall) -> None:
         write_json(mentioned, waiting)
         call.tell_user(
             f"afterword: this repository has {count(len(waiting), 'new or changed lesson')} that you have "
-            "not accepted. Nothing takes effect until you do: run `afterword trust`, or ask Claude to."
+            "not accepted. Nothing takes effect until you do: run `afterword trust`, or ask the agent to."
         )
 
 

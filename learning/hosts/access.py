@@ -10,7 +10,8 @@ import os
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
-from learning.hosts.claude.permissions import ReadRule, added_folders, read_rules
+from learning.hosts.conversations import HOSTS
+from learning.hosts.protocol import ReadRule
 from learning.hosts.roots import main_root, worktree_root
 from learning.secrets.in_files import holds_secrets
 
@@ -44,7 +45,9 @@ class Access:
 
     def is_within_reach(self, path: str | os.PathLike[str]) -> bool:
         """Whether it is in the project, or another folder that the client reads without asking."""
-        folders = [worktree_root(self._launch), main_root(self._launch), *added_folders(self._launch)]
+        folders = [worktree_root(self._launch), main_root(self._launch)]
+        for host in HOSTS:
+            folders += host.added_folders(self._launch)
         real = os.path.realpath(path)
         return any(real.startswith(os.path.join(os.path.realpath(folder), "")) for folder in folders)
 
@@ -55,5 +58,5 @@ class Access:
 
     def _rules_in(self, folder: str) -> list[ReadRule]:
         if folder not in self._rules:
-            self._rules[folder] = read_rules(folder)
+            self._rules[folder] = [rule for host in HOSTS for rule in host.read_rules(folder)]
         return self._rules[folder]

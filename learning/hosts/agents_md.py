@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from learning.hosts.installation import AgentsFiles, installations
+from learning.hosts.layout import AGENTS, OVERRIDE
 from learning.hosts.project import Project
 
-AGENTS = "AGENTS.md"
-OVERRIDE = "AGENTS.override.md"
+__all__ = ["AGENTS", "OVERRIDE"]
 
 
 def project_agents_files(project: Project) -> AgentsFiles:

@@ -70,6 +70,25 @@ def drafts_folder() -> str:
     return _live_host().drafts_folder() or home_path("drafts")
 
 
+def memory_is_off(launch: str | os.PathLike[str]) -> bool:
+    """Whether the user has kept the host of this conversation from loading MEMORY.md."""
+    return _live_host().memory_is_off(os.fspath(launch))
+
+
+def where_to_run(skill: str, root: str | os.PathLike[str]) -> tuple[str, str]:
+    """The title of the host in which the user would run one of our skills, and what they type there.
+
+    In a terminal, that is the host in which they last worked on the project with this main root.
+    """
+    host = _live_host()
+    if not session_id():
+        transcripts = filter(os.path.exists, transcripts_of(root))
+        host = _host_of(max(transcripts, key=os.path.getmtime, default=""))
+    if not host.skill_command(skill):
+        host = MAIN_HOST
+    return host.title, host.skill_command(skill)
+
+
 def _live_host() -> Host:
     """An agent that another has started has the variables of both, and is the one that wrote last."""
     hosts = [host for host in HOSTS if host.session_id()]

@@ -59,12 +59,6 @@ def _older_names(root: str) -> list[str]:
     return [old_slug(root), literal_slug(decomposed)]
 
 
-def memory_is_loaded(launch: str | os.PathLike[str]) -> bool:
-    if os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true", "yes", "on"):
-        return False
-    return client_setting("autoMemoryEnabled", launch) is not False
-
-
 def place_troubles(launch: str | os.PathLike[str]) -> list[str]:
     """Why the project's lessons are off here, each cause with its remedy."""
     troubles = [

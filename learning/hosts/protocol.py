@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Protocol
 
 from learning.hosts.events import Event, HumanTurn
 from learning.hosts.loose_json import Json
@@ -28,6 +29,14 @@ class RecordReader(ABC):
     def undelivered(self) -> list[HumanTurn]:
         """What the user typed in mid-turn and the agent has not been given."""
         return []
+
+
+class ReadRule(Protocol):
+    """One of a host's rules that keep files from its model."""
+
+    @property
+    def text(self) -> str: ...
+    def covers(self, path: str) -> bool: ...
 
 
 class Host(ABC):
@@ -121,3 +130,21 @@ class Host(ABC):
     def live_launch_folder(self) -> str:
         """The folder in which the conversation that runs this hook or command began, or ""."""
         return ""
+
+    def skill_command(self, name: str) -> str:
+        """What its user types to run one of our skills, or "" if it lacks that skill."""
+        return ""
+
+    # Its settings, for a conversation begun in `launch`
+
+    def memory_is_off(self, launch: str) -> bool:
+        """Whether it would load MEMORY.md by itself, and the user has told it not to."""
+        return False
+
+    def read_rules(self, launch: str) -> Sequence[ReadRule]:
+        """What its model may not read, or only if the user is asked."""
+        return []
+
+    def added_folders(self, launch: str) -> list[str]:
+        """The folders outside the project in which its model reads unasked."""
+        return []

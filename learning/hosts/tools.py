@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from learning.hosts.events import TOOL_KINDS, Kind, ToolCall, ToolResult, kind_of
 from learning.hosts.loose_json import Json, objects, string
-from learning.shell.file_change import FileChange, absolute, patched
+from learning.shell.file_change import FileChange, absolute
 
 if TYPE_CHECKING:
     from learning.shell.steps import Step
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 PATCH = "apply_patch"  # a tool, and also a program that the model can run in its shell
 GUARD_TOOLS = tuple(name for name in TOOL_KINDS if name != PATCH)  # the names that no program has
 _SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "pattern", "query", "path", "skill")
+_PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _MAX_SHOWN_ARGUMENT = 200
 _MAX_OLD_FILE = 8_000_000
 
@@ -155,7 +156,11 @@ class ToolUse:
             return []
         from learning.shell.steps import steps  # most hook calls never need the parser
 
-        return steps(self.script, self.cwd, powershell=self.tool == "PowerShell")
+        found = steps(self.script, self.cwd, powershell=self.tool == "PowerShell")
+        for step in found:
+            if step.program == PATCH:
+                step.changes = _patched(step.text, step.folder)
+        return found
 
     @property
     def reads(self) -> list[str]:
@@ -168,7 +173,7 @@ class ToolUse:
     def changes(self) -> list[FileChange]:
         """What it does to files, as far as the call shows."""
         if self.tool == PATCH:
-            return patched(self._argument("command"), self.cwd)
+            return _patched(self._argument("command"), self.cwd)
         if self.kind is Kind.WRITE:
             return [FileChange(self.path, "", self._argument("content"), whole=True)]
         changes = []
@@ -211,3 +216,28 @@ class ToolUse:
                 with open(path, encoding="utf-8", errors="replace") as file:
                     self._original = file.read(_MAX_OLD_FILE)
         return self._original
+
+
+def patch_sections(patch: str, folder: str) -> Iterator[tuple[str, str, list[str]]]:
+    """For each file that a patch names: its path, what is done to it, and the lines that follow.
+
+    That is "Add", "Update" or "Delete". A file that moves comes twice, the second time as "Move".
+    """
+    sections: list[tuple[str, list[str]]] = []
+    for line in patch.split("\n"):
+        if line.startswith(_PATCHED):
+            sections.append((line, []))
+        elif sections:
+            sections[-1][1].append(line)
+    for header, lines in sections:
+        if path := absolute(header.partition(": ")[2].strip(), folder):
+            yield path, header.split()[1], lines
+
+
+def _patched(patch: str, folder: str) -> list[FileChange]:
+    changes = []
+    for path, action, lines in patch_sections(patch, folder):
+        old = "\n".join(line[1:] for line in lines if line.startswith("-"))
+        new = "\n".join(line[1:] for line in lines if line.startswith("+"))
+        changes.append(FileChange(path, old, new, whole=action == "Add"))
+    return changes

@@ -5,7 +5,7 @@ from typing import NamedTuple, Optional
 
 from learning.hosts.events import Kind, ToolResult
 from learning.hosts.loose_json import field, objects, table
-from learning.hosts.tools import ToolUse
+from learning.hosts.tools import PATCH, ToolUse, patch_sections
 
 _NUMBERED = re.compile(r"^ *(\d+)[\t→](.*)$", re.MULTILINE)
 _CONTEXT = 3  # lines that the client keeps on each side of an edit
@@ -81,8 +81,13 @@ def replacements(use: ToolUse) -> list[Replacement]:
     return found
 
 
-def text_after(use: ToolUse, result: ToolResult, text: Optional[str]) -> Optional[str]:
-    """The whole file after a call that read or edited it, if it held `text`. None is for not known."""
+def text_after(use: ToolUse, result: ToolResult, path: str, text: Optional[str]) -> Optional[str]:
+    """The whole file after a call that read or changed it, if it held `text`. None is for not known."""
+    if use.tool == PATCH:
+        return _after_patch(use, path, text)
+    if use.kind is Kind.SHELL:
+        last = [change for change in use.changes if change.path == path][-1]
+        return _lines(last.new) if last.whole else None
     if use.kind is Kind.WRITE:
         return _lines(use.arguments.get("content"))
     if use.kind is Kind.READ:
@@ -108,6 +113,36 @@ def _replaced(text: Optional[str], replacement: Replacement, result: ToolResult)
     if old is None or old not in text:
         return None
     return text.replace(old, new, -1 if everywhere else 1)
+
+
+def _after_patch(use: ToolUse, path: str, text: Optional[str]) -> Optional[str]:
+    for named, action, lines in patch_sections(_lines(use.arguments.get("command")) or "", use.cwd):
+        if named != path:
+            continue
+        if action == "Add":
+            text = "".join(f"{line[1:]}\n" for line in lines if line.startswith("+"))
+        elif action == "Update" and lines and text is not None:  # with no lines, it moves away
+            text = _with_hunks(text, lines)
+        else:
+            text = None
+    return text
+
+
+def _with_hunks(text: str, patch: list[str]) -> Optional[str]:
+    """The text with each hunk at the first place after the last one that has its old lines."""
+    done = ""
+    rest = "\n" + text.removesuffix("\n") + "\n"
+    hunks = re.split(r"(?m)^@@.*\n", "\n".join(patch).partition("\n*** End")[0])
+    for hunk in filter(str.strip, hunks):
+        lines = [line or " " for line in hunk.rstrip("\n").split("\n")]
+        old = "".join(f"\n{line[1:]}" for line in lines if line[0] in " -")
+        new = "".join(f"\n{line[1:]}" for line in lines if line[0] in " +")
+        at = rest.find(f"{old}\n") if old else len(rest) - 1
+        if at < 0:
+            return None
+        done += rest[:at] + new
+        rest = rest[at + len(old) :]
+    return (done + rest)[1:]
 
 
 def _lines(value: object) -> Optional[str]:

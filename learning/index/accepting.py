@@ -66,7 +66,7 @@ def propose_trust(project: Project, roster: Roster) -> Plan[LessonVersion, Nothi
     listing = [f"This repository has {count(len(waiting), 'lesson')} that you have not accepted:"]
     for number, entry in enumerate(waiting, 1):
         lesson = entry.lesson
-        detail = [f"Claude will be told: {entry.card}"]
+        detail = [f"The agent will be told: {entry.card}"]
         for result in replays[number - 1]:
             detail += [f"Guard: {describe(result.guard)}", *result.lines()]
         detail += notices(entry.guards)

@@ -22,7 +22,7 @@ from learning.base.preferences import load_config
 from learning.base.strings import count, short_path
 from learning.base.switches import SWITCHES, is_on
 from learning.documents import memory_index
-from learning.hosts.folders import memory_is_loaded, place_troubles, project_folder
+from learning.hosts.folders import place_troubles, project_folder
 from learning.hosts.installation import Check, Findings, Status, installations
 from learning.hosts.project import Project
 from learning.index.compile import guard_problems, refresh_index
@@ -123,14 +123,12 @@ def folders(project: Project) -> Findings:
 
 
 def memory(project: Project) -> Findings:
-    if not memory_is_loaded(project.launch):
-        yield "warn", "Auto memory is turned off in Claude Code, so it does not load MEMORY.md."
     index = project.memory / memory_index.INDEX
     if not index.exists():
         yield "ok", "this project has no MEMORY.md yet"
         return
     share = memory_index.fullness(read_text(index))
-    size = f"{short_path(index)} is at {share:.0%} of what Claude Code loads"
+    size = f"{short_path(index)} is at {share:.0%} of the part that is loaded"
     if share > 1:
         yield "fail", f"{size}, so its end is never seen. Make room with: afterword review"
     elif share >= _NEARLY_FULL:

@@ -117,7 +117,7 @@ def _outside_sandbox(command: list[str]) -> AfterwordError | None:
     if not os.environ.get("SANDBOX_RUNTIME"):
         return None
     return AfterwordError(
-        "Claude Code's sandbox keeps this first run from installing its libraries",
+        "The agent's sandbox keeps this first run from installing its libraries",
         "Run it once outside the sandbox, which asks the user first, or have them run "
         f"`{shlex.quote(command[0])} setup` in a terminal. /afterword-setup makes the exception last.",
     )

@@ -11,6 +11,7 @@ from learning.changes.workspace import Workspace
 from learning.hosts import plugin_copies
 from learning.hosts.folders import config_path
 from learning.hosts.installation import Offer
+from learning.hosts.layout import INSTRUCTIONS, LOCAL_INSTRUCTIONS
 from learning.hosts.project import Project
 from learning.install import git_exclude
 from learning.install.receipt import Receipt
@@ -85,8 +86,8 @@ def _markers() -> Offer:
         "Ask the model to mark what it learns, for /save-learnings",
         f"Writes the short rule {short_path(rule_path())}, which every conversation loads. "
         "You will see the markers at the end of some replies. The model later saves them without asking, in "
-        "every project, to the journal, the wiki and an index in CLAUDE.md. To keep those out of git, run "
-        f'setup in that project and choose "{_KEEP_PRIVATE}".',
+        f"every project, to the journal, the wiki and an index in {INSTRUCTIONS}. To keep those out of git, "
+        f'run setup in that project and choose "{_KEEP_PRIVATE}".',
         not os.path.lexists(rule_path()),
         is_optional=True,
     )
@@ -96,7 +97,7 @@ def _private(project: Project) -> Offer:
     return Offer(
         "private",
         _KEEP_PRIVATE,
-        "Lists them in .git/info/exclude, and the wiki's index goes to CLAUDE.local.md. "
+        f"Lists them in .git/info/exclude, and the wiki's index goes to {LOCAL_INSTRUCTIONS}. "
         "Leave this out to share them with your team, like any other file.",
         git_exclude.would_be_shared(project) and not plugin_copies.is_afterword(project.worktree),
         is_optional=True,

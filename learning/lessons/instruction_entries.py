@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from learning.hosts.layout import AGENTS, INSTRUCTIONS, OWN_FOLDER
 from learning.base.clock import today
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
@@ -16,7 +17,7 @@ from learning.changes.workspace import Workspace
 from learning.documents.links import resolve
 from learning.documents.statements import instruction_files, is_generated
 from learning.documents.written_rules import files_that_apply, imports_of, is_note
-from learning.hosts.agents_md import AGENTS, global_agents_files, project_agents_files
+from learning.hosts.agents_md import global_agents_files, project_agents_files
 from learning.hosts.folders import config_path
 from learning.hosts.installation import AgentsFiles
 from learning.hosts.project import Project
@@ -48,8 +49,8 @@ def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path]
     written = []
     first: AddEntry | None = None
     is_moved = False
-    claude, _ = _places(candidate, files.project)
-    claude_is_new = files.read(claude) is None
+    main, _ = _places(candidate, files.project)
+    main_is_new = files.read(main) is None
     for path in _lasting_targets(files, candidate):
         text = files.read(path) or ""
         if re.search(rf"^\s*[-*+] {re.escape(words)}\s*(<!--|$)", text, re.MULTILINE):
@@ -65,8 +66,8 @@ def save_instruction(candidate: Candidate, files: Workspace) -> tuple[list[Path]
         else:
             first = first or edit
         written.append(path)
-    if written and claude_is_new and files.exists(claude) and claude not in written:
-        written.insert(0, claude)
+    if written and main_is_new and files.exists(main) and main not in written:
+        written.insert(0, main)
     places = [f"{'#' * first.level} {first.section}"] if first else []
     if is_moved:
         places.append(f"at the top, for {project_agents_files(files.project).reader}")
@@ -93,7 +94,7 @@ def generated_files(candidate: Candidate, project: Project) -> list[Path]:
 
 def global_names() -> str:
     """The files that a global entry is for."""
-    paths = [Path(config_path("CLAUDE.md"))]
+    paths = [Path(config_path(INSTRUCTIONS))]
     if agents := global_agents_files():
         paths += agents.paths
     return " and ".join(map(short_path, paths))
@@ -102,7 +103,7 @@ def global_names() -> str:
 def _places(candidate: Candidate, project: Project) -> tuple[Path, AgentsFiles | None]:
     """Where Claude Code reads instructions, and where the other hosts do."""
     if candidate.is_global:
-        return Path(config_path("CLAUDE.md")), global_agents_files()
+        return Path(config_path(INSTRUCTIONS)), global_agents_files()
     return instruction_files(project.worktree)[0], project_agents_files(project)
 
 
@@ -111,17 +112,17 @@ def _is_generated(files: Workspace, path: Path) -> bool:
 
 
 def _lasting_targets(files: Workspace, candidate: Candidate) -> list[Path]:
-    claude, agents = _places(candidate, files.project)
+    main, agents = _places(candidate, files.project)
     if not generated_files(candidate, files.project):
-        return _targets(files, claude, agents)
+        return _targets(files, main, agents)
     # The tool may come to own a file that is not there yet, so none is created.
-    both = [claude]
+    both = [main]
     if agents:
         both += agents.paths
     kept = [path for path in both if files.exists(path) and not _is_generated(files, path)]
-    if claude in kept:
+    if main in kept:
         return kept
-    folder = Path(config_path()) if candidate.is_global else files.project.worktree / ".claude"
+    folder = Path(config_path()) if candidate.is_global else files.project.worktree / OWN_FOLDER
     return [folder / "rules" / INSTEAD, *kept]
 
 
@@ -133,22 +134,22 @@ def _wording(candidate: Candidate) -> str:
     return f"{sentence(title)} {body}".rstrip()
 
 
-def _targets(files: Workspace, claude: Path, agents: AgentsFiles | None) -> list[Path]:
+def _targets(files: Workspace, main: Path, agents: AgentsFiles | None) -> list[Path]:
     """The files of both agents, less one that only links to or imports the other."""
     if not agents:
-        return [claude]
+        return [main]
     shared, *override = agents.paths
-    if resolve(claude) == resolve(shared):
-        real = shared if resolve(claude).name == shared.name else claude
+    if resolve(main) == resolve(shared):
+        real = shared if resolve(main).name == shared.name else main
         return [real, *override]
-    if shared == claude.with_name(AGENTS) and files.read(claude) is None and files.read(shared) is not None:
+    if shared == main.with_name(AGENTS) and files.read(main) is None and files.read(shared) is not None:
         # Any CLAUDE.md stops the client from loading AGENTS.md, so the new one imports it.
-        WritePage(claude, "@AGENTS.md\n").stage(files)
-    if _imports(files, claude, shared):
+        WritePage(main, "@AGENTS.md\n").stage(files)
+    if _imports(files, main, shared):
         return agents.paths
-    if _imports(files, shared, claude):
-        return [claude, *override]
-    return [claude, *agents.paths]
+    if _imports(files, shared, main):
+        return [main, *override]
+    return [main, *agents.paths]
 
 
 def _imports(files: Workspace, source: Path, other: Path) -> bool:

@@ -57,7 +57,7 @@ _PHRASES = {
     ),
     "new advice": ("New advice: {}", "Nuevo consejo: {}"),
     "phrases": ("Comes back on: {}", "Vuelve con: {}"),
-    "told": ("Claude will be told: {}", "Claude leerá: {}"),
+    "told": ("The agent will be told: {}", "El agente leerá: {}"),
     "rule what": ("The agent did not keep to a rule in {}.", "El agente no siguió una regla de {}."),
     "rule why": ("It is a rule in {}.", "Es una regla de {}."),
     "rule detect": ("This lesson's guard speaks.", "Salta la guarda de esta lección."),
@@ -102,8 +102,8 @@ _PHRASES = {
         "La memoria está en {}, según autoMemoryDirectory.",
     ),
     "memory off": (
-        "Note: auto memory is off, so Claude Code will not load MEMORY.md. Guards and recall still work.",
-        "Nota: la memoria automática está apagada, así que Claude Code no cargará MEMORY.md. "
+        "Note: auto memory is off, so MEMORY.md will not be loaded. Guards and recall still work.",
+        "Nota: la memoria automática está apagada, así que no se cargará MEMORY.md. "
         "Las guardas y los recordatorios siguen funcionando.",
     ),
     "memory moves": (
@@ -115,10 +115,10 @@ _PHRASES = {
         "MEMORY.md pierde las líneas de páginas que faltan, retiradas o repetidas: {} en total.",
     ),
     "memory full": (
-        "Warning: MEMORY.md runs past the {} lines or {:,} characters that Claude Code loads, so its "
-        "end is not loaded. /aprende --review offers to make room.",
-        "Aviso: MEMORY.md pasa de las {} líneas o los {} caracteres que carga Claude Code, así que su "
-        "final no se carga. /aprende --review ofrece hacer sitio.",
+        "Warning: MEMORY.md runs past the {} lines or {:,} characters that are loaded, so its "
+        "end is not seen. /aprende --review offers to make room.",
+        "Aviso: MEMORY.md pasa de las {} líneas o los {} caracteres que se cargan, así que su "
+        "final no se ve. /aprende --review ofrece hacer sitio.",
     ),
 }
 

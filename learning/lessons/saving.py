@@ -23,7 +23,7 @@ from learning.guards.checks import checks_of
 from learning.guards.sentence import describe_all
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
-from learning.hosts.folders import memory_is_loaded
+from learning.hosts.conversations import memory_is_off
 from learning.hosts.project import Project
 from learning.index.accepting import accept_checks
 from learning.lessons.candidate import Candidate, Telling
@@ -138,7 +138,7 @@ def fit_memory(candidates: list[Candidate], files: Workspace, say: Phrases) -> l
     """Keep what was saved to this project's memory in the part that is loaded. Returns notes on that."""
     if not any(candidate.goes_to_project_memory for candidate in candidates):
         return []
-    if not memory_is_loaded(files.project.launch):
+    if memory_is_off(files.project.launch):
         return [say("memory off")]
     room = keep_loaded(files)
     notes = []

@@ -12,7 +12,7 @@ from learning.outcomes.outcome import Outcome, Period, Report, Saying
 from learning.outcomes.overrides import Override
 from learning.outcomes.tallies import GuardChange
 
-NO_LESSONS = "This project has no lessons yet. After a correction, run /aprende in Claude Code to save one."
+NO_LESSONS = "This project has no lessons yet. After a correction, ask your agent for /aprende to save one."
 _DEEDS = ("blocked", "sent back", "put right", "asked", "reminded", "told", "overridden")
 DONE = "Since it was saved"
 SEARCHED = "Mistakes that got through"

@@ -7,7 +7,6 @@ import re
 from typing import NamedTuple
 
 _MAX_SED_COMMANDS = 100
-_PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 class FileChange(NamedTuple):
@@ -38,23 +37,6 @@ def _with_drive(path: str) -> str:
     """On Windows, Git Bash's `/c/src` as `C:/src`."""
     drive = os.path.sep == "\\" and re.match(r"(?:/cygdrive)?/([a-zA-Z])(?:/|$)", path)
     return f"{drive[1].upper()}:/{path[drive.end() :]}" if drive else path
-
-
-def patched(patch: str, folder: str) -> list[FileChange]:
-    """A change for each file that `apply_patch` is given. A file that moves gives both of its names."""
-    sections: list[tuple[str, list[str]]] = []
-    for line in patch.split("\n"):
-        if line.startswith(_PATCHED):
-            sections.append((line, []))
-        elif sections:
-            sections[-1][1].append(line)
-    changes = []
-    for header, lines in sections:
-        old = "\n".join(line[1:] for line in lines if line.startswith("-"))
-        new = "\n".join(line[1:] for line in lines if line.startswith("+"))
-        if path := absolute(header.partition(": ")[2].strip(), folder):
-            changes.append(FileChange(path, old, new, whole=header.startswith("*** Add")))
-    return changes
 
 
 def stream_edits(script: str) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from learning.shell.effects import files_changed, files_read, is_file
-from learning.shell.file_change import FileChange, absolute, patched
+from learning.shell.file_change import FileChange, absolute
 from learning.shell.programs import commands, split_git
 from learning.shell.syntax import SimpleCommand, is_assignment
 
@@ -85,8 +85,6 @@ class Step:
 
     @cached_property
     def changes(self) -> list[FileChange]:
-        if self.program == "apply_patch":
-            return patched(self.text, self.folder)
         return self._written_to() + files_changed(self.command, self.locate_all)
 
     def follows(self, earlier: Step) -> bool:

@@ -108,7 +108,7 @@ def test_an_older_installed_copy_is_pointed_out(doctor, home, installed):
 def test_the_size_of_the_memory_index(doctor, lines, status):
     Project.here().memory.mkdir(parents=True)
     (Project.here().memory / "MEMORY.md").write_text("- [A](a.md)\n" * lines)
-    assert "of what Claude Code loads" in doctor("memory", status)
+    assert "of the part that is loaded" in doctor("memory", status)
 
 
 def test_a_malformed_guard_is_named(doctor):

@@ -10,6 +10,7 @@ from learning.cli.output import emit, json_option
 from learning.consent.drafts import new_draft_path
 from learning.documents.written_rules import files_that_apply
 from learning.hosts.conversations import inside_client
+from learning.hosts.layout import AGENTS, INSTRUCTIONS
 from learning.hosts.project import Project
 from learning.workflows.history.instruction_pages import InstructionPages
 from learning.workflows.history.scan_scope import past_transcripts
@@ -27,7 +28,8 @@ def command(paths: list[str], everywhere: bool, since: date | None, page: int, a
     project = Project.here()
     files = files_that_apply(project)
     if not files:
-        emit(as_json, {"files": [], "pages": 0}, "No CLAUDE.md, AGENTS.md or file of rules applies here.")
+        none = f"No {INSTRUCTIONS}, {AGENTS} or file of rules applies here."
+        emit(as_json, {"files": [], "pages": 0}, none)
         return
     transcripts = past_transcripts(project, paths, everywhere, since)
     reading = InstructionPages.of(project, files, read_history(transcripts, since), transcripts)

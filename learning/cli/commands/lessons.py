@@ -40,7 +40,7 @@ def command(context: click.Context) -> None:
     """See and change your lessons.
 
     LESSON is a lesson's name, or words that fit only one title. In a terminal a change is made at once, and
-    `afterword undo` takes it back. Inside Claude Code it waits for your yes.
+    `afterword undo` takes it back. In a conversation it waits for your yes.
     """
     if not context.invoked_subcommand:
         context.invoke(list_lessons, as_json=False)

@@ -100,7 +100,7 @@ def review(file: Path, register: str | None, as_json: bool) -> None:
 
 @command.group()
 def snapshot() -> None:
-    """Save a piece as Claude left it, to compare your edits with."""
+    """Save a piece as the agent left it, to compare your edits with."""
 
 
 @snapshot.command("post-review")
@@ -164,7 +164,7 @@ def _row_numbers(text: str) -> range | None:
 @click.argument("file", type=PATH, required=False)
 @json_option
 def diff(file: Path | None, as_json: bool) -> None:
-    """Show your edits to a file since Claude last wrote it. Default: the latest piece."""
+    """Show your edits to a file since the agent last wrote it. Default: the latest piece."""
     piece = load_piece(file)
     data = {
         "file": piece.file,
@@ -232,6 +232,6 @@ def propose(case_id: str, draft: Path, as_json: bool) -> None:
 
 
 def _headline(piece: Piece, edits: int) -> str:
-    baseline = "its last snapshot" if piece.entries else "Claude's last version in the transcripts"
+    baseline = "its last snapshot" if piece.entries else "the agent's last version in the transcripts"
     found = count(edits, "edit") if edits else "no edits"
     return f"{short_path(piece.file)}: {found} since {baseline}."

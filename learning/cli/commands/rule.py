@@ -11,9 +11,9 @@ from learning.changes.edits import project_rules
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
-from learning.documents.places import RULES_FOLDER
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
+from learning.hosts.layout import RULES_FOLDER
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.save_learnings.draft import GuardedRule

@@ -27,7 +27,7 @@ from learning.workflows.save_learnings.summary import briefing, docs_to_update, 
 @click.option(
     "--from-markers",
     is_flag=True,
-    help="Save this conversation's markers or, outside Claude Code, all of the project's.",
+    help="Save this conversation's markers or, in a terminal, all of the project's.",
 )
 @click.option("--transcripts", multiple=True, metavar="A,B", help="Take the markers from these transcripts.")
 @click.option("--all", "everywhere", is_flag=True, help="Take them from all of the project's transcripts.")

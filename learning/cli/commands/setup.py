@@ -9,6 +9,7 @@ from learning.cli.output import emit, json_option
 from learning.consent.forms import next_step
 from learning.consent.plans import load_plan
 from learning.hosts.conversations import inside_client
+from learning.hosts.layout import INSTRUCTIONS
 from learning.hosts.project import Project
 from learning.install.setting_up import APPLY, KIND, SetupPlan, plan_removal, plan_setup
 from learning.workflows.save_learnings.wiki_index import unlist_ignored_pages
@@ -70,7 +71,7 @@ def _carry_out(plan: SetupPlan, selects: tuple[str, ...], yes: bool, as_json: bo
     change = carry_out(plan, selects, yes, as_json)
     # A change of its own, since git has to see the exclusion first.
     if not plan.data.remove and any(path.name == "exclude" for path in change.written):
-        with after_change("Run `afterword wiki index`, to take private pages out of CLAUDE.md."):
+        with after_change(f"Run `afterword wiki index`, to take private pages out of {INSTRUCTIONS}."):
             if moved := unlist_ignored_pages(plan.project):
                 click.echo(moved, err=as_json)
 

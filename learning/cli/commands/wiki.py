@@ -11,6 +11,7 @@ from learning.changes.apply import apply_change
 from learning.cli.output import emit, json_option
 from learning.documents.reader import read_wiki
 from learning.hosts.conversations import inside_client
+from learning.hosts.layout import INSTRUCTIONS
 from learning.hosts.project import Project
 from learning.recall.full_text import summaries_for_model
 from learning.text.inert import visible
@@ -91,7 +92,7 @@ def lint_pages(days: int, as_json: bool) -> None:
     else:
         lines.append(_EMPTY)
     if any(finding.kind == "orphan" for finding in findings):
-        lines.append("`afterword wiki index` lists the orphans in CLAUDE.md.")
+        lines.append(f"`afterword wiki index` lists the orphans in {INSTRUCTIONS}.")
     emit(as_json, {"pages": pages, "findings": list(map(asdict, findings))}, lines)
 
 

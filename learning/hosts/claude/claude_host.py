@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from learning.base.store import dump_json, parse_json
-from learning.hosts.claude import TITLE
+from learning.hosts.claude import TITLE, permissions, settings
 from learning.hosts.claude.claude_paths import (
     SLUG_LIMIT,
     config_path,
@@ -19,7 +20,7 @@ from learning.hosts.claude.claude_paths import (
 )
 from learning.hosts.loose_json import Json
 from learning.hosts.moves import former_roots
-from learning.hosts.protocol import Host, RecordReader
+from learning.hosts.protocol import Host, ReadRule, RecordReader
 from learning.hosts.questions import AskedQuestion, as_arguments
 from learning.hosts.roots import is_within, linked_worktrees, main_root
 
@@ -116,9 +117,7 @@ class ClaudeCode(Host):
         return max(filter(os.path.isfile, candidates), key=os.path.getmtime, default=None)
 
     def picker_call(self, question: AskedQuestion) -> str:
-        from learning.hosts.claude.settings import hooks_obstacle
-
-        if hooks_obstacle(self.live_launch_folder() or os.getcwd()):
+        if settings.hooks_obstacle(self.live_launch_folder() or os.getcwd()):
             return ""
         return f"Call AskUserQuestion with {dump_json(as_arguments([question]))}"
 
@@ -127,6 +126,18 @@ class ClaudeCode(Host):
         if launch := os.environ.get("CLAUDE_PROJECT_DIR"):
             return folder_in_use(transcript or "", launch, os.getcwd())
         return _launch_folder(transcript) if transcript else ""
+
+    def skill_command(self, name: str) -> str:
+        return f"/{name}"
+
+    def memory_is_off(self, launch: str) -> bool:
+        return settings.memory_is_off(launch)
+
+    def read_rules(self, launch: str) -> Sequence[ReadRule]:
+        return permissions.read_rules(launch)
+
+    def added_folders(self, launch: str) -> list[str]:
+        return permissions.added_folders(launch)
 
 
 HOST = ClaudeCode()

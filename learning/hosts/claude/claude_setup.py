@@ -11,10 +11,16 @@ from learning import __version__
 from learning.base.home import home_path
 from learning.base.strings import count, short_path
 from learning.hosts import plugin_copies
-from learning.hosts.claude.claude_host import ClaudeCode
+from learning.hosts.claude import TITLE
 from learning.hosts.claude.claude_paths import config_path
 from learning.hosts.claude.hook_trial import hook_shell, try_hooks
-from learning.hosts.claude.settings import client_setting, hooks_obstacle, plugin_layer, plugin_states
+from learning.hosts.claude.settings import (
+    client_setting,
+    hooks_obstacle,
+    memory_is_off,
+    plugin_layer,
+    plugin_states,
+)
 from learning.hosts.conversations import inside_client
 from learning.hosts.installation import Check, Entries, Findings, Installation, Offer
 from learning.hosts.project import Project
@@ -84,6 +90,7 @@ class ClaudeInstallation(Installation):
             "hooks": _check_hooks,
             "settings": _check_settings,
             "folders": _check_folder,
+            "memory": _check_memory,
         }
 
 
@@ -123,7 +130,7 @@ def rule_path(folder: PurePath, user_home: PurePath) -> str:
 
 
 def _settings() -> SettingsFile:
-    return SettingsFile(Path(config_path("settings.json")), ClaudeCode.title)
+    return SettingsFile(Path(config_path("settings.json")), TITLE)
 
 
 def _missing(entries: list[Setting]) -> list[Setting]:
@@ -231,3 +238,8 @@ def _check_folder(project: Project) -> Findings:
     if not os.path.isabs(os.environ.get("CLAUDE_CONFIG_DIR") or os.getcwd()):
         cause = "CLAUDE_CONFIG_DIR is not a full path, and Claude Code expands no ~"
         yield "warn", f"{cause}, so here it means {config_path()}. Write it out, or use $HOME."
+
+
+def _check_memory(project: Project) -> Findings:
+    if memory_is_off(project.launch):
+        yield "warn", "Auto memory is turned off in Claude Code, so it does not load MEMORY.md."

@@ -52,6 +52,12 @@ def client_setting(key: str, launch: Folder) -> object:
     return layer.values[key] if layer else None
 
 
+def memory_is_off(launch: Folder) -> bool:
+    if os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true", "yes", "on"):
+        return True
+    return client_setting("autoMemoryEnabled", launch) is False
+
+
 def plugin_layer(launch: Folder) -> Optional[SettingsLayer]:
     """The strongest settings that turn afterword on or off, from whichever marketplace."""
     return next((layer for layer in settings_layers(launch) if plugin_states(layer)), None)

@@ -8,10 +8,10 @@ from pathlib import Path
 from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
-from learning.hosts.agents_md import AGENTS, OVERRIDE
-from learning.hosts.codex.codex_host import Codex
+from learning.hosts.codex import TITLE
 from learning.hosts.codex.rollout_files import codex_home
 from learning.hosts.installation import AgentsFiles
+from learning.hosts.layout import AGENTS, OVERRIDE
 from learning.hosts.loose_json import Json, table
 from learning.hosts.project import Project
 
@@ -49,7 +49,7 @@ def files_in_project(project: Project) -> AgentsFiles:
     limit = in_force.get(_LIMIT)
     if not isinstance(limit, int):
         limit = _DEFAULT_LIMIT
-    return AgentsFiles(shared, others, limit, Codex.title, f"raise {_LIMIT} in its config.toml")
+    return AgentsFiles(shared, others, limit, TITLE, f"raise {_LIMIT} in its config.toml")
 
 
 def files_in_home() -> AgentsFiles | None:

@@ -70,5 +70,8 @@ class Codex(Host):
         # Outside the project, its sandbox lets the model write only there.
         return os.path.join(tempfile.gettempdir(), f"afterword-drafts-{os.path.basename(self.session_id())}")
 
+    def skill_command(self, name: str) -> str:
+        return f"${name}" if os.path.exists(codex_home("skills", name)) else ""
+
 
 HOST = Codex()

@@ -72,5 +72,8 @@ class Copilot(Host):
     def live_launch_folder(self) -> str:
         return launch_folder(transcript_of(self.session_id())) if self.session_id() else ""
 
+    def skill_command(self, name: str) -> str:
+        return f"/afterword:{name}"
+
 
 HOST = Copilot()

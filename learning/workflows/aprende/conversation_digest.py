@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
+from learning.hosts.conversations import host_titles
 from learning.activity.conversation import mark, session_name
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, clip_middle, count, one_line, short_path
@@ -111,7 +112,7 @@ def _default_transcript(project: Project) -> Path | None:
     if latest is None:
         raise AfterwordError(
             f"No conversation has been held in {short_path(project.root)}",
-            "Run this in a project where you use Claude Code, or give the path of a transcript.",
+            f"Run this in a project where you use {host_titles('or')}, or give the path of a transcript.",
         )
     return latest
 

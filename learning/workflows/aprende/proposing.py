@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from learning.hosts.layout import AGENTS, INSTRUCTIONS, OVERRIDE
 from learning.activity.backlog import open_backlog
 from learning.activity.conversation import mark
 from learning.base.errors import AfterwordError
@@ -23,7 +24,7 @@ from learning.documents.statements import Statements, index_statements, instruct
 from learning.evidence.numbered import Sources, load_sources
 from learning.guards.firings import total_lines
 from learning.guards.replay import Taught, replay_lessons
-from learning.hosts.agents_md import AGENTS, OVERRIDE, project_agents_files
+from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import session_id
 from learning.hosts.folders import project_folder
 from learning.hosts.project import Project
@@ -236,7 +237,7 @@ def _overlaps(candidates: list[Candidate], project: Project) -> list[str]:
 def _instruction_files(files: Workspace) -> tuple[list[str], list[str]]:
     """The instruction files that would be created, and those that would be changed."""
     stand_in = project_agents_files(files.project).shared.name
-    names = ("CLAUDE.md", AGENTS, OVERRIDE, stand_in, INSTEAD, index_of(Path(global_folder())).name)
+    names = (INSTRUCTIONS, AGENTS, OVERRIDE, stand_in, INSTEAD, index_of(Path(global_folder())).name)
     edits = [edit for edit in files.edits() if edit.path.name in names]
     created = [files.project.show(edit.path) for edit in edits if edit.before is None]
     changed = [files.project.show(edit.path) for edit in edits if edit.before is not None]

@@ -37,7 +37,7 @@ from learning.workflows.aprende.improving import is_news
 from learning.workflows.aprende.noise import Noise, find_noise
 
 PER_RUN = 30
-_EXAMPLES = "a few examples of what you might ask when it matters, so that Claude is reminded of it then."
+_EXAMPLES = "a few examples of what you might ask when it matters, so that the agent is reminded then."
 
 
 @dataclass(frozen=True)
@@ -222,7 +222,7 @@ def _room_offer(project: Project, notes: list[str]) -> list[Item[LessonItem]]:
     full = fullness(files.read(project.memory / INDEX) or "")
     if full < CROWDED:
         return []
-    state = f"{INDEX} is at {full:.0%} of what Claude Code loads."
+    state = f"{INDEX} is at {full:.0%} of the part that is loaded."
     if steps := make_room(files).steps():
         return [Item(f"Make room in {INDEX}", MakeRoom(), detail=f"{state} This would {steps}.")]
     notes.append(f"{state} It has no list lines to move, so shorten it by hand.")

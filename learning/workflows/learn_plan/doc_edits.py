@@ -27,7 +27,7 @@ from learning.changes.workspace import Workspace
 from learning.consent.kinds import PlanKind, accepted
 from learning.consent.plans import Choice, Item, Plan
 from learning.documents.learned import learned_page
-from learning.documents.places import RULES_FOLDER
+from learning.hosts.layout import RULES_FOLDER
 from learning.documents.reader import file_name
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.project import Project

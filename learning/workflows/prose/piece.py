@@ -42,8 +42,8 @@ _PROSE_SUFFIXES = (
 _MAX_COMMITS = 50
 _MAX_ROUNDS = 20  # of each kind, from the transcripts
 _REQUEST_LENGTH = 300
-_PARTLY_CLAUDES = (
-    " Claude only edited this file, so some of the text that the writer changed may be their own."
+_PARTLY_THEIR_OWN = (
+    " The agent only edited this file, so some of the text that the writer changed may be their own."
 )
 
 
@@ -58,7 +58,7 @@ class Piece:
     findings: str
     since: float  # when Claude wrote its first draft
     entries: list[SnapshotSet] = field(default_factory=list)  # none if it was rebuilt from transcripts
-    earlier_rounds: list[Round] = field(default_factory=list)  # hand edits that Claude wrote over
+    earlier_rounds: list[Round] = field(default_factory=list)  # hand edits that the agent wrote over
     requested_rounds: list[Round] = field(default_factory=list)
 
     @cached_property
@@ -109,7 +109,7 @@ def path_for_review(file: Path) -> Path:
     in_project = file.is_relative_to(real_path(Project.here().worktree))
     if not (in_project and file.suffix.lower() in _PROSE_SUFFIXES) and not has_handled(file):
         raise AfterwordError(
-            f"{short_path(file)} is not a prose file in this project, and Claude has not written or read it",
+            f"{short_path(file)} is not a prose file in this project, nor one that the agent has handled",
             "Read it first, or run this in a terminal.",
         )
     Access(Project.here().launch).require(file)
@@ -146,7 +146,7 @@ def _latest_file(entries: list[SnapshotSet]) -> Path:
     if not entries:
         raise AfterwordError(
             "There is no snapshot of any piece",
-            "Write one with /prose-craft, or name a file that Claude wrote.",
+            "Write one with /prose-craft, or name a file that the agent wrote.",
         )
     latest = entries[-1]
     if not (latest.file and os.path.exists(latest.file)):
@@ -196,13 +196,13 @@ def _from_transcripts(file: Path, live: str) -> Piece:
     version = last_version(file)
     if version is None:
         raise AfterwordError(
-            f"{short_path(file)} has no snapshot, and no transcript shows Claude writing it",
-            "Name a file that Claude wrote, or write one with /prose-craft.",
+            f"{short_path(file)} has no snapshot, and no transcript shows the agent writing it",
+            "Name a file that the agent wrote, or write one with /prose-craft.",
         )
     text = redact(version.text)
-    findings = f"No review took place. Both snapshots are Claude's version of {version.time[:10]}."
+    findings = f"No review took place. Both snapshots are the agent's version of {version.time[:10]}."
     if not version.whole:
-        findings += _PARTLY_CLAUDES
+        findings += _PARTLY_THEIR_OWN
     return Piece(
         file,
         post_review=text,

@@ -263,7 +263,7 @@ def _check_item(rule: Rule, change: Recommendation, case: Case, project: Project
     others = ", ".join(Path(piece.file).name for piece in rule.also_broken_in(case.analysis))
     reason = (
         f"Why: You had to apply this rule yourself in {inert_line(others)}, and in this piece, as below. "
-        "As a check, the reviewer looks for it in each draft, and Claude fixes it before you read."
+        "As a check, the reviewer looks for it in each draft, and the agent fixes it before you read."
     )
     return _shown(f"Have the reviewer check: {rule.name}", change, reason, change.sighting.instances, project)
 

@@ -142,11 +142,11 @@ def save_post_review(file: Path, register: str, findings: ReviewerNotes) -> Snap
     data = read_bytes(file, MAX_PIECE_BYTES)
     text = decode(data, file)
     findings.renumber(text)
-    claudes = _claudes_version(file)
+    agents = _agents_version(file)
 
     def stage(files: Workspace, manifest: SnapshotManifest) -> SnapshotSet:
         if earlier := manifest.entries_for(file):
-            _keep_hand_edits(files, earlier[-1], claudes, text)
+            _keep_hand_edits(files, earlier[-1], agents, text)
         timestamp = time.strftime("%Y-%m-%d-%H%M")
         name = _free_name(file, timestamp)
         findings_name = companion(name, "review-findings.md")
@@ -173,7 +173,7 @@ def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> SnapshotSet:
     """Add the piece as it is to its latest set, with the user's decisions by advisory row."""
     data = read_bytes(file, MAX_PIECE_BYTES)
     text = decode(data, file)
-    claudes = _claudes_version(file)
+    agents = _agents_version(file)
 
     def stage(files: Workspace, manifest: SnapshotManifest) -> SnapshotSet:
         if not (entries := manifest.entries_for(file)):
@@ -183,7 +183,7 @@ def save_post_fixes(file: Path, decisions: Mapping[int, str]) -> SnapshotSet:
             )
         entry = entries[-1]
         findings = with_decisions(findings_text(entry), decisions)
-        _keep_hand_edits(files, entry, claudes, text)
+        _keep_hand_edits(files, entry, agents, text)
         entry.post_fixes = entry.last_snapshot
         entry.file = str(file)
         files.write_bytes(snapshot_file(entry.last_snapshot), data, undo="never")
@@ -217,7 +217,7 @@ def clear_away(files: Workspace, sets: Collection[str]) -> None:
         files.write(manifest_path(), manifest.text(), undo="entries")
 
 
-def _claudes_version(file: Path) -> str | None:
+def _agents_version(file: Path) -> str | None:
     """The file as Claude left it, if it is under review and the transcripts show that."""
     with suppress(AfterwordError):
         if load_manifest().entries_for(file) and (version := last_version(file)):
@@ -225,13 +225,13 @@ def _claudes_version(file: Path) -> str | None:
     return None
 
 
-def _keep_hand_edits(files: Workspace, entry: SnapshotSet, claudes: str | None, now: str) -> None:
+def _keep_hand_edits(files: Workspace, entry: SnapshotSet, agents: str | None, now: str) -> None:
     """Set aside what the user has edited since Claude's last change, which a new snapshot takes in.
 
     The hook may be off, so the last snapshot counts as Claude's latest only if the transcripts agree.
     """
     known = files.read(snapshot_file(entry.last_snapshot)) or files.read(snapshot_file(entry.post_review))
-    if known and claudes and known.split() == claudes.split():
+    if known and agents and known.split() == agents.split():
         set_aside(entry.post_review, known, now)
     files.delete(snapshot_file(entry.at_prompt), undo="never")
 

@@ -31,7 +31,7 @@ def _plain_name(name: str) -> str:
 
 def _client_name(name: str) -> str:
     if "." in name or len(name) > 64:
-        raise ValueError("has to be at most 64 letters, digits and hyphens for Claude Code to load it")
+        raise ValueError("has to be at most 64 letters, digits and hyphens, or it will not be loaded")
     return name
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from learning.hosts.layout import RULES_FOLDER
 from learning.base.strings import one_line
 from learning.changes.edits import Effect
 from learning.changes.workspace import Workspace
@@ -30,7 +31,7 @@ def plan_rule(project: Project, drafted: GuardedRule) -> Plan[Asked, Asker] | No
     is_new = edit.stage(files) is not Effect.NONE
     if not drafted.guard:
         return _plan(project, item) if is_new else None
-    lesson = enforcing(rule.rule.rstrip("."), rule.rule, ".claude/rules", drafted.guard, Phrases())
+    lesson = enforcing(rule.rule.rstrip("."), rule.rule, RULES_FOLDER, drafted.guard, Phrases())
     lesson = replace(lesson, applies_when=list(map(one_line, drafted.applies_when)))
     if rule.why:
         lesson = replace(lesson, rationale=rule.why, why=rule.why)

@@ -8,7 +8,7 @@ import pytest
 
 from learning.hosts.claude import settings as claude_settings
 from learning.hosts.claude.settings import client_setting, hooks_obstacle
-from learning.hosts.folders import memory_is_loaded
+from learning.hosts.conversations import memory_is_off
 from learning.hosts.project import Project
 
 MAIN, DROP_IN = "managed/managed-settings.json", "managed/managed-settings.d/10-hooks.json"
@@ -62,7 +62,7 @@ def test_memory_is_where_the_policy_puts_it(home, project, put):
     put(OWN, autoMemoryDirectory="~/mine", autoMemoryEnabled=True)
     put(MAIN, autoMemoryDirectory="~/first", autoMemoryEnabled=False)
     put(DROP_IN, autoMemoryDirectory="~/theirs")
-    assert (Project.at(project).memory, memory_is_loaded(project)) == (home / "theirs", False)
+    assert (Project.at(project).memory, memory_is_off(project)) == (home / "theirs", True)
 
 
 def test_only_the_first_delivery_counts_unless_it_merges(project, put):

@@ -84,7 +84,7 @@ def test_the_model_cannot_read_through_the_gate_what_it_has_not_seen(
     file.write_text("Private.")
     talk = Conversation(project).go_live(monkeypatch)
     talk.call("Read", {"file_path": str(file)}, "Denied.", failed=True)
-    assert "has not written or read it" in afterword("prose", *command, name).err
+    assert "nor one that the agent has handled" in afterword("prose", *command, name).err
     talk.call("Write", {"file_path": str(file), "content": "Private."})
     assert afterword("prose", *command, name).code == 0
 

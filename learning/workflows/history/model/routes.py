@@ -36,7 +36,7 @@ ATTEMPTS = 4
 LONGEST_WAIT = 120.0
 TIMEOUT = 600.0
 RESUME = "Run the same command later: it resumes where it stopped."
-_SET_KEY = "Set ANTHROPIC_API_KEY to a working key, or unset it to use your own `claude` command."
+_SET_KEY = f"Set ANTHROPIC_API_KEY to a working key, or unset it to use your own `{COMMAND}` command."
 _STOPS = {
     "refusal": "the model refused it",
     "schema_enforcement_failed": "the reply did not fit the schema",
@@ -68,8 +68,8 @@ class Api:
         self._host = str(self._api.base_url.host)
         if not (self._api.api_key or self._api.auth_token or getattr(self._api, "credentials", None)):
             raise AfterwordError(
-                "--model found no API key and no `claude` command.",
-                "Put `claude` on your PATH or set ANTHROPIC_API_KEY; /aprende --history needs neither.",
+                f"--model found no API key and no `{COMMAND}` command.",
+                f"Put `{COMMAND}` on your PATH or set ANTHROPIC_API_KEY; /aprende --history needs neither.",
             )
 
     @property
