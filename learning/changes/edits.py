@@ -16,17 +16,16 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Literal, Optional, Union
 
-from learning.hosts.layout import COMMANDS_FOLDER
 from learning.base.errors import AfterwordError
 from learning.changes.passages import find_passages, replace_passage
 from learning.changes.workspace import Workspace
 from learning.documents.learned import ProjectRule, read_rules_in, with_rule_fields
 from learning.documents.links import resolve
-from learning.hosts.layout import RULES_FOLDER
 from learning.documents.statements import is_generated
 from learning.hosts.access import Access
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
+from learning.hosts.layout import COMMANDS_FOLDER, RULES_FOLDER
 from learning.text import markdown
 from learning.text.frontmatter import body_start, render_frontmatter, set_key
 from learning.text.markdown import Section

@@ -21,8 +21,8 @@ from learning.changes.edits import (
 from learning.changes.workspace import Workspace
 from learning.documents.learned import ProjectRule
 from learning.documents.owners import Owner, definition_page
-from learning.documents.places import RULES_FOLDER
 from learning.documents.reader import file_name
+from learning.hosts.layout import OWN_FOLDER, RULES_FOLDER
 from learning.hosts.project import Project
 from learning.text.inert import as_written, inert_block, inert_line, visible, with_code_spans
 from learning.text.markdown import blocks, find_section
@@ -67,8 +67,8 @@ def definition_edit(kind: str, name: str, description: str, text: str) -> WriteP
 def definition_path(kind: str, name: str) -> Path:
     """Where a new skill or agent of the project goes."""
     if kind == "skill":
-        return Path(".claude", "skills", name, "SKILL.md")
-    return Path(".claude", "agents", file_name(name))
+        return Path(OWN_FOLDER, "skills", name, "SKILL.md")
+    return Path(OWN_FOLDER, "agents", file_name(name))
 
 
 def core_edits(

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from learning.hosts.folders import config_path
-from learning.hosts.layout import OWN_FOLDER
-from learning.hosts.layout import RULES_FOLDER as RULES_FOLDER
+from learning.hosts.layout import OWN_FOLDER, RULES_FOLDER
 
 # How much of MEMORY.md the client loads.
 LOADED_LINES = 200

@@ -24,7 +24,7 @@ def record(call: HookCall, signals: list[Signal], page: str, earlier: Finding) -
     best = best_of(earlier, signals)
     if best.rank <= MEMORIZED and _is_feedback_memory(call, page):
         name = _brief(os.path.basename(os.path.realpath(page)))
-        return Finding(MEMORIZED, f"Claude noted a correction in {name}, where it is only advice")
+        return Finding(MEMORIZED, f"The agent noted a correction in {name}, where it is only advice")
     return best
 
 

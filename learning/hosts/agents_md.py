@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from learning.hosts.installation import AgentsFiles, installations
-from learning.hosts.layout import AGENTS, OVERRIDE
+from learning.hosts.layout import AGENTS
 from learning.hosts.project import Project
-
-__all__ = ["AGENTS", "OVERRIDE"]
 
 
 def project_agents_files(project: Project) -> AgentsFiles:

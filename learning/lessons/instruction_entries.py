@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from learning.hosts.layout import AGENTS, INSTRUCTIONS, OWN_FOLDER
 from learning.base.clock import today
 from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
@@ -20,6 +19,7 @@ from learning.documents.written_rules import files_that_apply, imports_of, is_no
 from learning.hosts.agents_md import global_agents_files, project_agents_files
 from learning.hosts.folders import config_path
 from learning.hosts.installation import AgentsFiles
+from learning.hosts.layout import AGENTS, INSTRUCTIONS, OWN_FOLDER
 from learning.hosts.project import Project
 from learning.lessons.candidate import Candidate
 from learning.lessons.new_pages import sentence

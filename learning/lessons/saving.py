@@ -22,8 +22,7 @@ from learning.documents.written_rules import rule_place
 from learning.guards.checks import checks_of
 from learning.guards.sentence import describe_all
 from learning.hosts.agents_md import project_agents_files
-from learning.hosts.conversations import inside_client
-from learning.hosts.conversations import memory_is_off
+from learning.hosts.conversations import inside_client, memory_is_off
 from learning.hosts.project import Project
 from learning.index.accepting import accept_checks
 from learning.lessons.candidate import Candidate, Telling

@@ -6,6 +6,7 @@ import click
 
 from learning.cli.history_scope import scope_options, scope_words
 from learning.cli.output import emit, json_option, progress_bar
+from learning.hosts.one_request import COMMAND
 from learning.hosts.project import Project
 from learning.workflows.history import scan_report
 from learning.workflows.history.history_cache import open_cache
@@ -30,7 +31,7 @@ from learning.workflows.history.scanning import scan, scan_sample
     "use_model",
     is_flag=True,
     help="Send your prompts, redacted, to a model to judge, and end in a plan to confirm. "
-    "It uses ANTHROPIC_API_KEY if that is set, and else your `claude` command; "
+    f"It uses ANTHROPIC_API_KEY if that is set, and else your `{COMMAND}` command; "
     "`afterword config model NAME` chooses the model.",
 )
 @click.option(
@@ -51,7 +52,7 @@ def command(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """List what you keep having to repeat, from your Claude Code and Codex history.
+    """List what you keep having to repeat, from your past conversations.
 
     It covers this project, or each PATH: a transcript, a folder of them, or another project.
     Without --model it uses no network.
@@ -81,7 +82,7 @@ def command(
     if as_json:
         emit(True, scan_report.as_json(found, known), "")
     else:
-        step = scan_report.next_step(found, scope_words(paths, everywhere, since))
+        step = scan_report.next_step(found, known.project, scope_words(paths, everywhere, since))
         emit(False, None, [*scan_report.as_text(found, known, limit), "", step])
 
 

@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
-from learning.hosts.conversations import host_titles
 from learning.activity.conversation import mark, session_name
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, clip_middle, count, one_line, short_path
@@ -16,6 +15,7 @@ from learning.evidence.paging import PAGE, as_data, page_at, paginate, size_of
 from learning.hand_edits.find import HandEdit, find_hand_edits
 from learning.hosts.conversations import (
     conversation_id,
+    host_titles,
     inside_client,
     live_transcript,
     recorded_id,

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from learning.hosts.layout import AGENTS, INSTRUCTIONS, OVERRIDE
 from learning.activity.backlog import open_backlog
 from learning.activity.conversation import mark
 from learning.base.errors import AfterwordError
@@ -27,6 +26,7 @@ from learning.guards.replay import Taught, replay_lessons
 from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import session_id
 from learning.hosts.folders import project_folder
+from learning.hosts.layout import AGENTS, INSTRUCTIONS, OVERRIDE
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
 from learning.lessons.candidate import Candidate

@@ -8,7 +8,8 @@ from typing import TypedDict
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, one_line, short_path
-from learning.hosts.conversations import host_titles
+from learning.hosts.conversations import host_titles, where_to_run
+from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.history.history_sightings import project_name
 from learning.workflows.history.known import Known
@@ -90,15 +91,16 @@ def as_json(found: Scan, known: Known, *, is_sample: bool = False) -> dict[str, 
     }
 
 
-def next_step(found: Scan, scope: list[str]) -> str:
+def next_step(found: Scan, project: Project, scope: list[str]) -> str:
     """What to do after a scan. `scope` holds the arguments that choose the same history again."""
     if not found.conversations:
         return "Next: widen the scan, with an earlier --since or with --all."
-    command = shlex.join(["/aprende", "--history", *scope])
+    host, skill = where_to_run("aprende", project.root)
+    command = f"{skill} {shlex.join(['--history', *scope])}"
     return (
         "This list only matches words. A model can read every prompt, find what you repeat in other words,\n"
         "and draft guards that stop it, each tried on this history.\n"
-        f"Next: in Claude Code, run `{command}` for that, and choose what to save."
+        f"Next: in {host}, run `{command}` for that, and choose what to save."
     )
 
 

@@ -27,9 +27,9 @@ from learning.changes.workspace import Workspace
 from learning.consent.kinds import PlanKind, accepted
 from learning.consent.plans import Choice, Item, Plan
 from learning.documents.learned import learned_page
-from learning.hosts.layout import RULES_FOLDER
 from learning.documents.reader import file_name
 from learning.hosts.agents_md import project_agents_files
+from learning.hosts.layout import RULES_FOLDER
 from learning.hosts.project import Project
 from learning.text.inert import as_written, inert_block, inert_line, visible
 from learning.text.markdown import find_section

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from learning.hosts.layout import RULES_FOLDER
 from learning.base.strings import one_line
 from learning.changes.edits import Effect
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Item, Plan
 from learning.documents.written_rules import WrittenRule
+from learning.hosts.layout import RULES_FOLDER
 from learning.hosts.project import Project
 from learning.lessons.candidate import Candidate, enforcing
 from learning.lessons.phrases import Phrases
