@@ -23,6 +23,7 @@ from learning.text.inert import inert_line
 from learning.text.markdown import add_entry, blocks, replace_lines
 from learning.workflows.save_learnings.ignored import ignored_among, is_ignored
 from learning.workflows.save_learnings.page_text import Lines, gist, link_to, pages_in
+from learning.workflows.save_learnings.wiki_pages import current_state
 
 _EDGE = re.compile(r"\s*<!--\s*wiki:index:(start|end)\s*-->", re.IGNORECASE)
 _OPENING = """<!-- wiki:index:start -->
@@ -33,6 +34,8 @@ What is true now, by topic. Read a page before working on its topic.
 """
 _CLOSING = "<!-- wiki:index:end -->\n"
 _SUMMARY_LENGTH = 120
+_MERGED_LENGTH = 240  # shared by the facts of a page that has several
+_MOST_FACTS = 4
 _LOCAL = "CLAUDE.local.md"
 _AMONG_RULES = ".claude/rules/wiki-index.md"
 
@@ -157,6 +160,7 @@ def _index_lines(text: str, name: str) -> Lines | None:
 
 
 def _summary(files: Workspace, page: Path) -> str:
+    """What the index says of a page. It starts each fact, since the page is opened only if this line fits."""
     if leads_away(page, files.project):
         return "(a link out of the project)"
     if not Access(files.project.launch).allows(page):  # the client loads the index into every conversation
@@ -165,6 +169,9 @@ def _summary(files: Workspace, page: Path) -> str:
         parsed = Document(page, files.read(page) or "")
     except AfterwordError:
         return "(not readable as text)"
+    facts = [each for each in blocks(current_state(parsed.text)) if each.kind == "paragraph"][:_MOST_FACTS]
+    if len(facts) > 1:
+        return " · ".join(gist(fact.text, _MERGED_LENGTH // len(facts)) for fact in facts)
     return gist(parsed.summary or parsed.title, _SUMMARY_LENGTH)
 
 

@@ -70,11 +70,18 @@ def update_page(
 def facts_of(learnings: list[Learning]) -> list[str]:
     """What one topic's page is to say: the draft's merged text, or else every learning.
 
-    The newest leads, since a page's first paragraph is what the index and recall show.
+    The newest leads, since a page's first paragraph is what recall shows.
     """
     merged = [learning.page for learning in learnings if learning.page]
     bodies = [learning.body for learning in reversed(learnings)]
     return list(dict.fromkeys(merged or bodies))
+
+
+def current_state(text: str) -> str:
+    """What stands under the page's heading for what is true now, if it has one."""
+    if not section_named(text, *TRUTH_HEADINGS):
+        return ""
+    return text_between(text, *_truth_lines(text))
 
 
 def current_truth(text: str) -> str:

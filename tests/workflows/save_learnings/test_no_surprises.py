@@ -34,6 +34,7 @@ def test_two_facts_on_one_topic_both_stay(project, afterword, two):
     assert "cache gets several learnings" in afterword("save", "--from-markers", "--dry-run").out
     assert "check that they agree: cache" in afterword("save", "--from-markers").out
     assert f"{SMALL}\n\n{COLD}" in text_of(project / ".claude/wiki/cache.md")
+    assert f"cache.md) — {SMALL} · {COLD}\n" in text_of(project / "CLAUDE.md")
 
 
 @pytest.mark.parametrize(("entry", "truth"), [({"to": "journal"}, SMALL), ({"page": "Both."}, "Both.")])
