@@ -100,7 +100,7 @@ class MergedLearning(BaseModel):
 
 
 class Note(BaseModel):
-    angle: str
+    angle: str  # or several, with commas, if they said the same
     text: str
 
 
@@ -266,11 +266,24 @@ def reconcile(manifest: Manifest, answers: Iterable[RawReport]) -> Reconciled:
     for angle in ANGLES:
         if angle in reports:
             result.angles.append(angle)
-            result.fyi += [Note(angle=angle, text=_plain(text)) for text in reports[angle].fyi]
+            for text in reports[angle].fyi:
+                _add_note(result.fyi, Note(angle=angle, text=_plain(text)))
             claims += _sightings(reports[angle])
     result.learnings = _merged(claims)
     manifest.store(RECONCILED_FILE, result)
     return result
+
+
+def _add_note(notes: list[Note], new: Note) -> None:
+    """Add a note, unless one has the same words: each analyst meets the same gap in the evidence.
+
+    Likeness is not enough, since notes on two different gaps differ in one word.
+    """
+    for note in notes:
+        if note.text == new.text or similarity(note.text, new.text) == 1:
+            note.angle = ", ".join(dict.fromkeys([*note.angle.split(", "), new.angle]))
+            return
+    notes.append(new)
 
 
 def describe(result: Reconciled) -> Iterator[str]:

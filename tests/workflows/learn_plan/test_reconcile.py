@@ -132,3 +132,12 @@ def test_the_agent_is_taught_the_schema_that_code_checks(reconcile):
     )
     (example,) = (line for line in page.split("\n") if line.startswith("{"))
     assert len(reconcile({"example": example}, "--json").json["learnings"]) == 1
+
+
+def test_a_note_that_several_analysts_make_is_shown_once(reconcile):
+    notes = (["The plan is missing."] * 2, ["the plan is missing"], ["The planning-session is missing."])
+    reports = {angle: report(angle, fyi=fyi) for angle, fyi in zip(ANGLES, notes)}
+    assert reconcile(reports, "--json").json["fyi"] == [
+        {"angle": "plan-vs-implementation, session-deviations", "text": "The plan is missing."},
+        {"angle": RISK, "text": "The planning-session is missing."},
+    ]
