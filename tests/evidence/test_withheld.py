@@ -42,6 +42,52 @@ def test_a_bundle_leaves_out_a_withheld_doc_and_the_calls_that_showed_it(afterwo
     assert "is kept from the model" in text and "899.1 is not 899" in text
 
 
+@pytest.mark.parametrize(
+    ("call", "output"),
+    [
+        ({"pattern": "Buy", "output_mode": "content"}, "vault/notes.md:3:{}"),
+        ({"pattern": "Buy", "path": "vault/notes.md", "output_mode": "content"}, "3:{}"),
+        ("grep -rn -A1 Notes .", "./vault/notes.md:1:# Notes\n./vault/notes.md-2-{}"),
+        ("grep -rh Buy .", "{}"),
+        ("grep Buy vault/notes.md", "{}"),
+        ("cd vault && rg Buy", "notes.md:{}"),
+        ("rg --heading -n Buy", "vault/notes.md\n3:{}"),
+        ("git grep -h Buy", "{}"),
+        ("git ls-files | xargs cat", "{}"),
+        ("find . -name '*.md' -exec grep Buy {} +", "{}"),
+        ("head */notes.md", "{}"),
+        ("git diff", "diff --git a/vault/notes.md b/vault/notes.md\n+{}"),
+        ("git show HEAD:vault/notes.md", "{}"),
+        ("grep -r Buy .", "vault/deleted.md:{}"),
+    ],
+)
+def test_a_bundle_leaves_out_what_a_search_showed_of_a_withheld_file(afterword, project, call, output):
+    start_branch(project)
+    put(project / "vault/notes.md", "# Notes\n")
+    talk = work_on_it(project)
+    output = output.format(f"Buy {PRIVATE}.")
+    if isinstance(call, str):
+        talk.bash(call, output)
+    else:
+        talk.call("Grep", call, output)
+    assert PRIVATE in bundle_text(afterword)
+    forbid(project, "Read(./vault/**)")
+    assert PRIVATE not in bundle_text(afterword)
+
+
+def test_a_bundle_keeps_what_a_search_showed_of_other_files(afterword, project):
+    start_branch(project)
+    put(project / ".env", "A=1\n")
+    put(project / "src/jam.py", "")
+    talk = work_on_it(project)
+    talk.bash("grep -rn Buy .", f"./.env:1:Buy {PRIVATE}\n./src/jam.py:1:Buy plums")
+    talk.bash("grep -rh Buy src", "Buy pears")
+    talk.bash("pytest | grep FAILED", "FAILED test_figs")
+    text = bundle_text(afterword)
+    assert PRIVATE not in text
+    assert "Buy plums" in text and "Buy pears" in text and "FAILED test_figs" in text
+
+
 def test_a_withheld_report_is_not_merged(afterword, project):
     start_branch(project)
     bundle = afterword("evidence", "--json").json["bundle_dir"]

@@ -25,6 +25,7 @@ from learning.hosts.events import (
     Event,
     HumanTurn,
     Interrupt,
+    Kind,
     ToolCall,
     ToolResult,
 )
@@ -33,6 +34,7 @@ from learning.hosts.transcript import Transcript
 from learning.text.inert import visible
 from learning.workflows.learn_plan.manifest import FILE_NAME, RenderedSession, Role
 from learning.workflows.learn_plan.plan_choice import Stretch
+from learning.workflows.learn_plan.searches import SearchFilter
 from learning.workflows.learn_plan.ties import own_work
 
 MAX_CHUNK = 200_000  # characters, fence included
@@ -54,6 +56,8 @@ class Bundle:
         self.folder = folder
         self._access = access
         self._withheld: set[str] = set()  # the ids of calls whose results may not be shown
+        self._searches = SearchFilter(access)
+        self._running: dict[str, ToolUse] = {}  # the commands and searches that have no result yet
         self._taken_from: dict[str, Path] = {}  # by a record's uuid, since a fork repeats its parent's
         self._subagents: set[str] = set()  # those started in the stretch being rendered
 
@@ -107,8 +111,13 @@ class Bundle:
         """An event's entry, without the text of a file that is kept from the model today."""
         if isinstance(event, ToolResult) and event.id in self._withheld:
             return _element("tool_result", "[… left out …]", status=event.status)
+        if isinstance(event, ToolResult) and (use := self._running.pop(event.id, None)):
+            shown = self._searches.allowed(use, event.text)
+            return entry(ToolResult(event.place, event.id, shown, event.status))
         if isinstance(event, ToolCall):
             use = ToolUse.of(event)
+            if use.kind in (Kind.SHELL, Kind.SEARCH):
+                self._running[event.id] = use
             for path in (*use.reads, *(change.path for change in use.changes)):
                 if obstacle := self._access.obstacle(path):
                     if path in use.reads or use.edits_files:  # an edit's result repeats the lines around it
