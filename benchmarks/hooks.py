@@ -31,6 +31,7 @@ from benchmarks.measure import (
     scratch_home,
 )
 from benchmarks.recorded import PERSON, first_third_and_rest, hook_events, save_lessons
+from learning.activity.backlog import open_backlog
 from learning.base.dates import parse_time
 from learning.hosts.events import AssistantText, Kind, ToolCall, ToolResult
 from learning.hosts.folders import project_folder
@@ -90,12 +91,14 @@ def _with_13_lessons(hooks: Hooks) -> list[Case]:
     hooks.warm_up()
     hook = hooks.process
     read = {"tool_name": "Read", "tool_input": {"file_path": "cart.go"}}
+    search = {"tool_name": "Grep", "tool_input": {"pattern": "total"}}
     request = {"prompt": "Add a search box to the header"}
     correction = {"prompt": "no, this project uses pnpm"}
     recalling = {"prompt": "open a PR"}
     return [
         Case("before a read", TOOL_CALL, hook("PreToolUse", read)),
         Case("after a read", TOOL_CALL, hook("PostToolUse", read)),
+        Case("before a search", TOOL_CALL, hook("PreToolUse", search)),
         Case("before a command", TOOL_CALL, hook("PreToolUse", bash("git status"))),
         Case("after a command", TOOL_CALL, hook("PostToolUse", bash("git status"))),
         Case("before an edit", TOOL_CALL, hook("PreToolUse", edit("new.py"))),
@@ -260,6 +263,8 @@ class Hooks:
         shutil.copytree(Path.home() / moment, self.home / "sessions")
         for stamp in self.home.glob("projects/*/reminded"):
             stamp.unlink()
+        with open_backlog(self.project) as backlog:  # or the timed prompts would add up to a reminder
+            backlog.read_history()
 
 
 def bash(command: str) -> dict[str, object]:
