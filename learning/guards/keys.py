@@ -73,7 +73,7 @@ _BUT_PROMPT: tuple[Moment, ...] = ("call", "finish", "failure")
 
 _EDITS = ("edit",)
 _READS = ("read",)
-_ANY = ("edit", "read", "other")
+_ANY = ("edit", "read", "search", "other")
 
 _NPM = "{command: npm, action: deny}"
 _GENERATED = '{path: "src/gen/**", action: deny}'
@@ -289,7 +289,7 @@ class Guard(NamedTuple):
         return self.needs_memory or self.works_in_batches
 
     def looks_at(self, kind: str, *, is_after: bool) -> bool:
-        """Whether a call of this kind (shell, edit, read or other) could matter to the guard."""
+        """Whether a call of this kind (shell, edit, read, search or other) could matter to the guard."""
         if kind == "shell":  # a command may read, edit, commit, or ask the user to allow a call
             return is_after or self.is_before_a_call
         keys = self.conditions + given(NEEDS, self.needs) if is_after else []
@@ -348,6 +348,6 @@ def _may_be(tools: Values, kind: str) -> bool:
     """Whether a call of this kind can be to one of these tools, if any are named."""
     if not tools or kind == "other":
         return True
-    kinds = (Kind.READ,) if kind == "read" else (Kind.EDIT, Kind.WRITE)
+    kinds = (Kind.EDIT, Kind.WRITE) if kind == "edit" else (Kind(kind),)
     globs = [glob for tool in tools for glob in tool_globs(tool)]
     return any(any_name_matches(globs, name) for name, its in TOOL_KINDS.items() if its in kinds)

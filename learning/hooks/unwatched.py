@@ -8,16 +8,17 @@ the next. Compiling guards deletes every note, and without one the launcher skip
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from learning.base.home import home_path
 from learning.base.store import write_private
 from learning.hosts.hook import HookCall
-from learning.index.compiled import watches
+from learning.index.compiled import GUARDS, compiled_guards, index_path, is_damaged
 from learning.index.freshness import index_lock
 
-_BEFORE = ("shell", "edit", "read", "other")
-_AFTER = ("read", "other")  # capture looks at the rest
+_BEFORE = ("shell", "edit", "read", "search", "other")
+_AFTER = ("read", "search", "other")  # capture looks at the rest
 
 
 def note_unwatched(call: HookCall) -> None:
@@ -27,7 +28,18 @@ def note_unwatched(call: HookCall) -> None:
     name = re.split(r"[/\\]", call.launch)[-1]
     # Under the lock, a note cannot be written from guards that are being replaced.
     with suppress(OSError), index_lock(seconds=0):  # a missing note costs only time
-        before = [f"before-{kind}" for kind in _BEFORE if not watches(call.root, False, kind)]
-        after = [f"after-{kind}" for kind in _AFTER if not watches(call.root, True, kind)]
-        note = f"{' '.join(before + after)}\n{call.launch}\n"
+        note = f"{' '.join(_unwatched_kinds(call.root))}\n{call.launch}\n"
         write_private(home_path("unwatched", f"{name}.calls"), note.encode())
+
+
+def _unwatched_kinds(root: str) -> Iterator[str]:
+    """The kinds of call that no guard could act on or remember. A damaged index may hold any guard."""
+    if any(is_damaged(index_path(scope, GUARDS)) for scope in (root, None)):
+        return
+    guards = compiled_guards(root)
+    for kind in _BEFORE:
+        if not any(guard.looks_at(kind, is_after=False) for guard in guards):
+            yield f"before-{kind}"
+    for kind in _AFTER:
+        if not any(guard.looks_at(kind, is_after=True) for guard in guards):
+            yield f"after-{kind}"

@@ -50,13 +50,6 @@ def has_own_guards(root: str) -> bool:
     return bool(_read(index_path(root, GUARDS)).guards)
 
 
-def watches(root: str, is_after: bool, kind: str) -> bool:
-    """Whether any guard could act on or remember a call of this kind: shell, edit, read or other."""
-    if any(is_damaged(index_path(scope, GUARDS)) for scope in (root, None)):
-        return True
-    return any(guard.looks_at(kind, is_after=is_after) for guard in compiled_guards(root))
-
-
 def is_intact(path: str) -> bool:
     """Whether its last compilation ran to the end, and nothing has happened to it since."""
     file = _read(path)

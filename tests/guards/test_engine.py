@@ -29,7 +29,7 @@ class Player:
         return Engine([*map(Guard.from_json, stored)], Surroundings(self.project), self.state)
 
     def watching(self, use, is_after):
-        kind = use.kind.value if use.kind in (Kind.SHELL, Kind.READ) else "other"
+        kind = use.kind.value if use.kind in (Kind.SHELL, Kind.READ, Kind.SEARCH) else "other"
         if use.edits_files:
             kind = "edit"
         return [guard for guard in self.guards if guard.looks_at(kind, is_after=is_after)]

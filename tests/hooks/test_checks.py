@@ -329,7 +329,9 @@ def test_only_the_hooks_that_may_run_a_check_get_long_and_say_so():
     events = json.loads((REPO / "hooks" / "hooks.json").read_text())["hooks"]
     hooks = [hook for groups in events.values() for group in groups for hook in group["hooks"]]
     for hook in hooks:
-        if any(kind in hook["command"] for kind in ("-- Stop", "before-shell", "before-other")):
+        if any(
+            kind in hook["command"] for kind in ("-- Stop", "before-shell", "before-search", "before-other")
+        ):
             assert hook["timeout"] > checking.SECONDS_TO_CHECK + run.SECONDS_TO_JUDGE
             assert "check" in hook["statusMessage"]
         else:

@@ -52,6 +52,8 @@ def test_only_the_calls_that_a_guard_or_capture_looks_at(project, starts_python)
         ("{tool: Read, text: .env, action: deny}", "PreToolUse", "Read"),
         ("{tool: 'mcp__tracker__*', action: deny}", "PreToolUse", "mcp__tracker__create"),
         ("{path: '*.sql', needs: {read: docs/db.md}, action: deny}", "PostToolUse", "Read"),
+        ("{tool: grep, text: secret, action: deny}", "PreToolUse", "Grep"),
+        ("{command: git push, needs: {tool: 'G*'}, action: deny}", "PostToolUse", "Glob"),
         ("{command: git push, needs: {tool: LSP}, action: deny}", "PostToolUse", "LSP"),
     ],
 )
@@ -67,11 +69,12 @@ def test_a_guard_saved_in_mid_turn_is_served_at_once_and_afterwards(
     assert starts_python(event, tool)
 
 
-def test_a_guard_on_other_tools_costs_a_read_nothing(project, starts_python):
+def test_a_guard_on_other_tools_costs_a_read_or_a_search_nothing(project, starts_python):
     save(project, "{tool: 'mcp__db__*', text: DROP, needs: {tool: LSP}, action: deny}")
     start()
     assert starts_python("PreToolUse", "mcp__db__run") and starts_python("PostToolUse", "LSP")
-    assert not starts_python("PreToolUse", "Read") and not starts_python("PostToolUse", "Read")
+    for tool in ("Read", "Grep", "Glob"):
+        assert not starts_python("PreToolUse", tool) and not starts_python("PostToolUse", tool)
 
 
 def test_a_project_with_no_guard_does_not_speak_for_another_of_its_name(
@@ -99,6 +102,7 @@ def test_the_note_serves_a_hook_that_starts_in_the_plugin_but_not_one_in_another
 @pytest.mark.parametrize("tool", [*TOOL_KINDS, "mcp__files__Read", "ReadMore"])
 def test_each_tool_is_registered_once_and_under_its_own_kind(tool):
     names = {Kind.SHELL: "shell", Kind.EDIT: "edit", Kind.WRITE: "edit", Kind.READ: "read"}
+    names[Kind.SEARCH] = "search"
     kind = names.get(kind_of(tool), "other")
     registered = json.loads((REPO / "hooks" / "hooks.json").read_text())["hooks"]
 
