@@ -10,6 +10,7 @@ from learning.base.strings import clip, one_line
 from learning.hosts.folders import memory_folder
 from learning.hosts.hook import HookCall
 from learning.signals import signal_file
+from learning.signals.cues import from_strongest_cue
 from learning.signals.signals import CORRECTED, FIXED, MEMORIZED, REPEATED, RULED, Finding, Signal
 from learning.text.inert import visible
 
@@ -40,11 +41,11 @@ def best_of(earlier: Finding, signals: Iterable[Signal]) -> Finding:
 def _finding_in(signal: Signal) -> Finding:
     """A failure is not worth keeping, and nor is a test that went green."""
     if signal.repeated:
-        return Finding(REPEATED, f"you had to repeat a correction, “{_brief(signal.text)}”")
+        return Finding(REPEATED, f"you had to repeat a correction, “{_point_of(signal.text)}”")
     if signal.kind == "rule":
-        return Finding(RULED, f"you stated a rule, “{_brief(signal.text)}”")
+        return Finding(RULED, f"you stated a rule, “{_point_of(signal.text)}”")
     if signal.kind == "correction":
-        return Finding(CORRECTED, f"you corrected the agent, “{_brief(signal.text)}”")
+        return Finding(CORRECTED, f"you corrected the agent, “{_point_of(signal.text)}”")
     if signal.teaches and signal.call:
         return Finding(FIXED, f"`{_brief(signal.call.subject)}` failed, and another way worked")
     return Finding()
@@ -59,6 +60,11 @@ def _is_feedback_memory(call: HookCall, path: str) -> bool:
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         frontmatter = file.read(_FRONTMATTER).partition("\n---")[0]
     return bool(re.search(r"(?m)^\s*type:\W*feedback\b", frontmatter))
+
+
+def _point_of(turn: str) -> str:
+    """A turn that is too long to quote whole is quoted from the sentence that has the strongest cue."""
+    return _brief(turn if len(turn) <= _QUOTED else from_strongest_cue(turn))
 
 
 def _brief(text: str) -> str:

@@ -59,6 +59,13 @@ def read(text: str) -> CueScore:
     return CueScore(kind, score, subject_words(spelled)[:_MAX_WORDS], _has_steps(prose, line))
 
 
+def from_strongest_cue(text: str) -> str:
+    """The text from the sentence that scores highest. Of equals, that is the first."""
+    sentences = re.split(r"(?<=[.!?]\s)|(?<=[。！？\n])", _without_pastes(text))
+    scores = [read(sentence).score for sentence in sentences]
+    return "".join(sentences[scores.index(max(scores)) :])
+
+
 def either(first: float, second: float) -> float:
     """Two pieces of evidence together: more than each, and less than 1."""
     return round((1 - (1 - first) * (1 - second)) * 1000) / 1000

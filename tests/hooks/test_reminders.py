@@ -33,6 +33,12 @@ def test_one_correction_is_quoted_on_one_line(talk):
     assert "“no, that's wrong, use pnpm”. Run /aprende to" in reminder(talk)
 
 
+def test_a_long_prompt_is_quoted_from_the_sentence_that_matched(talk):
+    talk.says("add a page")
+    talk.says("The export looks good. Next add the totals to the last page. From now on, always use pnpm.")
+    assert "“From now on, always use pnpm.”" in reminder(talk)
+
+
 @pytest.mark.parametrize(
     ("kind", "in_memory", "reminded"),
     [("feedback", True, True), ("user", True, False), ("feedback", False, False)],
