@@ -53,7 +53,7 @@ _YES = ("true", "yes", "on")
 _SWITCHED_OFF = {"enabled": _NO, "active": _NO, "disabled": _YES, "retired": _YES}
 _OWN_KEYS = (
     *("name", "title", "description", "metadata", "type", "confidence", "status", "applies_when"),
-    *("createdat", "lastvalidated", "originsessionid", "rule"),
+    *("createdat", "lastvalidated", "originsessionid", "rule", "advicechanged"),
 )
 
 
@@ -67,6 +67,7 @@ class Lesson:
     created: str = ""  # dates as the file spells them; see `dates.parse_day`
     validated: str = ""
     session: str = ""
+    advice_changed: str = ""  # when it was given new advice, which its `why` was not written for
     guard: object = None  # as written; `guards.parse_guard` checks it
     rule: dict[str, Any] | None = None  # the written rule that it enforces; see `written_rules`
     stray_guard: str = ""  # why something that looks like a guard was not read as one
@@ -222,6 +223,7 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         created=value("createdat"),
         validated=value("lastvalidated"),
         session=value("originsessionid"),
+        advice_changed=value("advicechanged"),
         guard=guard,
         rule=plain_keys(top.get("rule")) or None,
         stray_guard=_stray_guard(fields, below=bool(late)) if guard is None else "",

@@ -62,7 +62,9 @@ class RosterEntry:
         lesson = self.lesson
         parts = [f"{lesson.title.rstrip('.')} ({lesson.path.name})."]
         if lesson.avoid:
-            parts += [lesson.avoid, *([f"Why: {lesson.why}"] if lesson.why else [])]
+            parts.append(lesson.avoid)
+            if lesson.why and not lesson.advice_changed:
+                parts.append(f"Why: {lesson.why}")
         else:
             parts += [lesson.description.removeprefix(lesson.title).lstrip(" —"), lesson.body]
         return clip(as_typed(inert_line(" ".join(parts))), _MAX_CARD)

@@ -132,6 +132,7 @@ def _rewrite(files: Workspace, page: Path, text: str, title: str = "") -> None:
 def _revised(text: str, lesson: Lesson, revision: Revision) -> str:
     if revision.wording:
         text = _reworded(text, revision.wording)
+        text = _noting_an_old_cause(text, lesson)
     if revision.title:
         text = _retitled(text, revision.title)
     if revision.guard or revision.drops_guard:
@@ -144,6 +145,17 @@ def _revised(text: str, lesson: Lesson, revision: Revision) -> str:
         text = set_key(text, ("metadata", "status"), revision.status)
     if is_confirmed:
         text = set_key(text, ("metadata", "lastValidated"), today())
+    return text
+
+
+def _noting_an_old_cause(text: str, before: Lesson) -> str:
+    """The cause of the old advice may argue against the new. It stays in the page, but no guard gives it."""
+    after = parse_lesson(before.path, text) or before
+    key = ("metadata", "adviceChanged")
+    if after.why != before.why:
+        return set_key(text, key, None) if before.advice_changed else text
+    if after.why and after.avoid != before.avoid:
+        return set_key(text, key, today())
     return text
 
 
