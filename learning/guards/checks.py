@@ -17,6 +17,13 @@ from learning.guards.keys import Guard
 _NOTICES = {
     "en": "afterword will run `{}` itself in this project, without asking.",
     "es": "afterword ejecutará `{}` por su cuenta en este proyecto, sin preguntar.",
+    "pt": "O afterword executará `{}` por conta própria neste projeto, sem perguntar.",
+    "fr": "afterword lancera lui-même `{}` dans ce projet, sans demander.",
+    "de": "afterword führt `{}` in diesem Projekt selbst aus, ohne zu fragen.",
+    "ru": "afterword будет сам запускать `{}` в этом проекте, не спрашивая.",
+    "ja": "afterword はこのプロジェクトで、確認なしに `{}` を自動で実行します。",
+    "zh": "afterword 会在此项目中自行运行 `{}`，不再询问。",
+    "ko": "afterword는 이 프로젝트에서 묻지 않고 `{}`을(를) 직접 실행합니다.",
 }
 
 

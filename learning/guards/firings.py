@@ -118,11 +118,23 @@ class Replay:
         return 100 * len(self.firings) / self.prompts if self.prompts else 0
 
     @property
+    def holds_up(self) -> bool:
+        """Whether a firing costs the user anything.
+
+        A check may pass, and a lesson that only goes along with a prompt or a call stops nothing.
+        """
+        guard = self.guard
+        only_tells = guard.action == "tell" and not guard.at_finish
+        return not (guard.only_checks or guard.is_on_a_prompt or only_tells)
+
+    @property
     def nags(self) -> bool:
-        """A check that passes and a lesson that goes with a prompt hold nobody up, so they never do."""
-        if self.guard.only_checks or self.guard.is_on_a_prompt:
-            return False
-        return self.rate > NAGGING and len(self.firings) >= FEW
+        return self.holds_up and self.rate > NAGGING and len(self.firings) >= FEW
+
+    @property
+    def harmless(self) -> int:
+        """How many of the calls that it forbids went well."""
+        return sum(hit.went_well for hit in self.hits) if self.forbids else 0
 
     @property
     def asked_after(self) -> int:
@@ -219,9 +231,8 @@ class Replay:
 
     def _doubt(self) -> str:
         if self.hits:
-            fine = sum(hit.went_well for hit in self.hits)
-            if self.forbids and fine:
-                return f"Warning: it hits {count(fine, 'call')} that went well. It may be too broad."
+            if self.harmless:
+                return f"Warning: it hits {count(self.harmless, 'call')} that went well. It may be too broad."
             return ""
         if self.misses_its_lesson:
             return "Warning: it misses the very mistake that you corrected. Check that it fits."
@@ -256,14 +267,14 @@ def total_rate(replays: Sequence[Replay]) -> float:
 
 def total_lines(replays: Sequence[Replay]) -> list[str]:
     """What several guards cost together. Each may be quiet enough, and all of them still nag."""
-    counted = [replay for replay in replays if not replay.guard.only_checks]
+    counted = [replay for replay in replays if replay.holds_up]
     firings = sum(len(replay.firings) for replay in counted)
     if len(counted) < 2 or firings < FEW or not counted[0].prompts:
         return []
     rate = total_rate(counted)
     guards = f"these {len(counted)} guards"
     if len(counted) < len(replays):
-        guards = f"the {len(counted)} guards that do not wait for a check to fail"
+        guards = f"the {len(counted)} guards that can hold up the work"
     total = f"{guards} would have spoken {firings:,} times: {rate:.0f} for each 100 prompts."
     if rate > NAGGING:
         return [f"Warning: together, {total} Above {NAGGING}, they nag, so narrow the noisiest."]

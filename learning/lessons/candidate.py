@@ -17,7 +17,6 @@ from learning.documents.learned import Learned
 from learning.guards.checks import notices
 from learning.guards.keys import Guard
 from learning.guards.language import parse_guards
-from learning.guards.sentence import describe
 from learning.hosts.project import Project
 from learning.lessons.forgetting import ForgottenPointer, to_forget
 from learning.lessons.phrases import Phrases
@@ -122,7 +121,7 @@ class Candidate:
 
     def guard_sentence(self, say: Phrases) -> str:
         """What the user must have seen for the guard to be saved."""
-        sentences = [say("guard", describe(guard, say.language)) for guard in self.guards]
+        sentences = [say.guard(guard) for guard in self.guards]
         return "\n      ".join([*sentences, *notices(self.guards, say.language)])
 
     @property

@@ -1,10 +1,18 @@
-"""The words of the candidate list, in English and in Spanish."""
+"""The words of the candidate list, in English and in Spanish.
+
+`phrases.json` has those that a choice turns on in the picker's other languages.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
+from learning.base.store import read_json
 from learning.documents.lessons import Lesson
+from learning.guards.keys import Guard
+from learning.guards.sentence import describe
 from learning.text.words import is_spanish
 
 _PHRASES = {
@@ -31,6 +39,23 @@ _PHRASES = {
     "overlaps": ("overlaps with: {}", "se solapa con: {}"),
     "declined": ("declined before", "ya descartado"),
     "guard": ("Guard: {}", "Guarda: {}"),
+    "replay": (
+        "Past conversations: {1:,}. Times that it would have spoken: {0:,}.",
+        "Conversaciones anteriores: {1}. Veces que habría actuado: {0}.",
+    ),
+    "replay check": (
+        "Past conversations: {1:,}. Times that its check would have run: {0:,}.",
+        "Conversaciones anteriores: {1}. Veces que se habría ejecutado su comprobación: {0}.",
+    ),
+    "nags": ("Warning: it would nag.", "Aviso: actuaría tan a menudo que molestaría."),
+    "too broad": (
+        "Warning: it hits calls that went well. It may be too broad.",
+        "Aviso: también alcanza llamadas que salieron bien. Puede ser demasiado amplia.",
+    ),
+    "misses": (
+        "Warning: it misses the very mistake that you corrected.",
+        "Aviso: no detecta justo el error que corregiste.",
+    ),
     "came up once": ("Came up in 1 conversation: “{1}”", "Salió en 1 conversación: «{1}»"),
     "came up": ("Came up in {} conversations: “{}”", "Salió en {} conversaciones: «{}»"),
     "written": ("Enforces {}, which stays as it is.", "Hace cumplir {}, que se queda como está."),
@@ -123,13 +148,34 @@ _PHRASES = {
 }
 
 
+@cache
+def _translations() -> dict[str, dict[str, str]]:
+    return dict(read_json(Path(__file__).with_suffix(".json"), {}))
+
+
 @dataclass(frozen=True)
 class Phrases:
-    language: str = "en"  # any but es gets English
+    language: str = "en"  # what it has no words for is in English
 
     def __call__(self, key: str, *values: object) -> str:
         english, spanish = _PHRASES[key]
-        return (spanish if self.language == "es" else english).format(*values)
+        phrase = spanish if self.language == "es" else self._own.get(key, english)
+        return phrase.format(*values)
+
+    @property
+    def is_english(self) -> bool:
+        return self.language != "es" and not self._own
+
+    def guard(self, guard: Guard) -> str:
+        """Where the guard's sentence stays in English, its label says what it does."""
+        effect = "remind" if guard.action == "tell" else guard.action
+        label = self._own.get("guard finish" if guard.at_finish else f"guard {effect}")
+        sentence = describe(guard, self.language)
+        return label.format(sentence) if label else self("guard", sentence)
+
+    @property
+    def _own(self) -> dict[str, str]:
+        return _translations().get(self.language, {})
 
 
 def language_of(lesson: Lesson | None) -> Phrases:

@@ -277,7 +277,9 @@ def test_guards_that_are_each_quiet_enough_may_nag_together(afterword, project):
     assert warning in propose(afterword, *drafted)["listing"]
     check = {"at": "finish", "changed": "*.go", "check": "make test", "action": "deny"}
     with_a_check = propose(afterword, *drafted, {**LESSON, "title": "Leave it green", "guard": check})
-    assert "the 2 guards that do not wait for a check to fail would have spoken 6" in with_a_check["listing"]
+    assert "the 2 guards that can hold up the work would have spoken 6" in with_a_check["listing"]
+    telling = {**LESSON, "title": "Mind the Go style", "guard": {"path": "*.go", "action": "tell"}}
+    assert "would have spoken 6" in propose(afterword, *drafted, telling)["listing"]
     save(afterword, *drafted)
     assert warning in afterword("guard", "test").out
     assert warning in afterword("review").out

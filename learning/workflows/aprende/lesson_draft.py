@@ -98,7 +98,7 @@ def _fitting_its_category(candidate: Candidate) -> Candidate:
 
 
 def _language(value: object) -> str:
-    """The code of the user's language, or "" if it is none. The list's frame is Spanish, or else English."""
+    """The code of the user's language, or "" if it is none."""
     name = re.split("[-_]", fold(str(value)).strip())[0]
     if name in ("espanol", "spanish"):
         return "es"

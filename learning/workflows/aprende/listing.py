@@ -101,8 +101,9 @@ def _flags(row: Row, say: Phrases) -> str:
 
 
 def _particulars(row: Row, say: Phrases, examples: int) -> list[str]:
-    lines = [*_grounds(row, say), row.candidate.guard_sentence(say), *_replay_lines(row, examples)]
-    return list(filter(None, [*lines, *_details(row, say)]))
+    replayed = _replay_lines(row, examples) if say.is_english else _replay_in_brief(row, say, examples)
+    lines = [*_grounds(row, say), row.candidate.guard_sentence(say), *replayed, *_details(row, say)]
+    return list(filter(None, lines))
 
 
 def _grounds(row: Row, say: Phrases) -> list[str]:
@@ -140,7 +141,7 @@ def _verdict(rows: list[Row]) -> str:
         return f"Would nag: {', '.join(nagging)}."
     return (
         f"No guard nags by itself. That takes over {NAGGING} firings for each 100 prompts, "
-        "and a check that passes or a guard on a prompt holds nobody up."
+        "and a check that passes, a guard on a prompt or a `tell` before a call holds nobody up."
     )
 
 
@@ -151,6 +152,22 @@ def _replay_lines(row: Row, examples: int, *, for_author: bool = False) -> list[
         if len(row.replays) > 1:
             summary = summary.replace("Replay:", f"Replay of guard {number}:")
         lines += [summary, *rest]
+    return lines
+
+
+def _replay_in_brief(row: Row, say: Phrases, examples: int) -> list[str]:
+    """The count, examples and warnings, without the commentary that only English has."""
+    lines = []
+    for replay in row.replays:
+        summary = "replay check" if replay.guard.only_checks else "replay"
+        lines.append(say(summary, len(replay.firings), replay.conversations))
+        lines += [f"  {hit.time[:10]}  {hit.example}" for hit in replay.examples()[:examples]]
+        if replay.nags:
+            lines.append(say("nags"))
+        if replay.harmless and not row.candidate.rule:
+            lines.append(say("too broad"))
+        if replay.misses_its_lesson and not row.candidate.rule:
+            lines.append(say("misses"))
     return lines
 
 

@@ -66,8 +66,8 @@ def find_noise(
         noise = Noise(Case(lesson, replays[lesson.path], outcome.unsettled), outcome)
         if outcome.unsettled or outcome.pause:
             overruled.append(noise)
-        elif any(result.guard.only_checks for result in noise.case.replays):
-            continue  # replay shows when a check would run, and one that passes says nothing
+        elif not all(result.holds_up for result in noise.case.replays):
+            continue
         elif noise.firings - len(noise.case.needed) >= FEW and noise.rate >= _NOTICEABLE:
             loud.append(noise)
     loud.sort(key=lambda noise: -noise.firings)
