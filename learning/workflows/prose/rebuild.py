@@ -17,7 +17,7 @@ from learning.hosts.events import Command, HumanTurn, Kind, ToolCall, ToolResult
 from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 from learning.hosts.views import text_after
-from learning.workflows.prose.diff.prose_edits import UNRELATED, likeness
+from learning.workflows.prose.diff.prose_edits import UNRELATED, share_kept
 
 _GATE_COMMAND = re.compile(r"\bafterword prose (review|snapshot)\b")
 
@@ -94,7 +94,7 @@ def last_version(file: Path) -> Version | None:
 
 def _starts_afresh(use: _Use, before: str, after: str) -> bool:
     """Whether the call put another piece in the file: `draft.md` holds one after another."""
-    return use.writes_whole and likeness(before, after) < UNRELATED
+    return use.writes_whole and share_kept(before, after) < UNRELATED
 
 
 def _advance(version: Version, use: _Use, before: str, after: str, *, is_requested: bool) -> None:

@@ -11,14 +11,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from rapidfuzz import fuzz, process
-
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
 from learning.outcomes.outcome import Report
 from learning.outcomes.writing import PieceEffort, RuleRecord, Voice
 from learning.text.inert import visible
 from learning.text.markdown import sections
+from learning.text.similarity import CLOSE, similarity
 from learning.workflows.prose.accumulator import name_key
 from learning.workflows.prose.cases import AnalysedPiece, RuleEvent, analysed_pieces, earlier_analysis
 from learning.workflows.prose.registers import registers
@@ -26,7 +25,7 @@ from learning.workflows.prose.style_rules import REVIEW, SHIPPED_RULES, target_t
 
 PIECES_FOR_A_CHECK = 2
 _PIECES_AFTER_A_RUN = 8
-_REWORDED = 75  # of 100: a rule that the writer has touched up is at least so like what it was
+_CHECK_OPENING = re.compile(r'^.*? that goes against this rule(?:, listed under ".*?")?: ')
 _BETWEEN_RULES = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+\.|#+) )")
 
 
@@ -101,8 +100,8 @@ class RuleBook:
         rules = _rules_in(self._text(target))
         if holding := [rule for rule in rules if wanted in rule]:
             return min(holding, key=len)
-        closest = process.extractOne(wanted, rules, scorer=fuzz.ratio, score_cutoff=_REWORDED)
-        return closest[0] if closest else ""
+        closest = max(rules, key=lambda rule: _likeness(wanted, rule), default="")
+        return closest if _likeness(wanted, closest) >= CLOSE else ""
 
     def heading(self, rule: Rule) -> str:
         """What the rule is listed under. It can turn the meaning round, as "Habits to leave out" does."""
@@ -212,6 +211,13 @@ def _rules_in(text: str) -> list[str]:
     """Each list item and paragraph, on one line and without its bullet."""
     blocks = [one_line(block).lstrip("-*+ ") for block in _BETWEEN_RULES.split(text)]
     return [block for block in blocks if block and not block.startswith("#")]
+
+
+def _likeness(one: str, other: str) -> float:
+    """How alike two rules are. Every check opens in the same words, so those count for nothing."""
+    if bool(_CHECK_OPENING.match(one)) != bool(_CHECK_OPENING.match(other)):
+        return 0.0
+    return similarity(_CHECK_OPENING.sub("", one), _CHECK_OPENING.sub("", other))
 
 
 def _effort(piece: AnalysedPiece) -> PieceEffort:

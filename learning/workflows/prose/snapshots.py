@@ -22,7 +22,7 @@ from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
 from learning.consent.drafts import describe
 from learning.hosts.project import Project
-from learning.workflows.prose.diff.prose_edits import UNRELATED, likeness
+from learning.workflows.prose.diff.prose_edits import UNRELATED, share_kept
 from learning.workflows.prose.findings import ReviewerNotes, with_decisions
 from learning.workflows.prose.locations import (
     MAX_PIECE_BYTES,
@@ -34,7 +34,7 @@ from learning.workflows.prose.locations import (
 from learning.workflows.prose.rebuild import last_version
 
 MAX_SETS = 200
-_LIKENESS_IF_RENAMED = 0.6  # with no name to go by, most of the text must be there
+_KEPT_IF_RENAMED = 0.6  # with no name to go by, most of the text must be there
 _NAME = r"^[^/\\\x00]*[^/\\\x00.]$"
 FileName = Annotated[str, Field(pattern=_NAME)]
 _OUR_FILES = re.compile(
@@ -111,8 +111,8 @@ def _has_moved(entry: SnapshotSet, file: Path) -> bool:
     snapshot = snapshot_file(entry.post_review)
     if Path(entry.file).exists() or not snapshot.exists():
         return False
-    shared = likeness(read_text(snapshot, MAX_PIECE_BYTES), read_text(file, MAX_PIECE_BYTES))
-    return shared >= (UNRELATED if is_namesake else _LIKENESS_IF_RENAMED)
+    shared = share_kept(read_text(snapshot, MAX_PIECE_BYTES), read_text(file, MAX_PIECE_BYTES))
+    return shared >= (UNRELATED if is_namesake else _KEPT_IF_RENAMED)
 
 
 def snapshot_file(name: str) -> Path:

@@ -4,6 +4,8 @@ import pytest
 
 from learning.workflows.prose.locations import SHIPPED
 from learning.workflows.prose.registers import template
+from learning.workflows.prose.rule_book import RuleBook
+from tests.support.markers import put
 from tests.support.plugin import REPO
 from tests.workflows.prose.story import ANCHOR, FLAT, PLAIN, SOFTENERS, VERBS, report
 
@@ -111,3 +113,12 @@ def test_a_bad_register_is_refused(afterword, project, data, name, text, message
     (project / "draft.md").write_text(text)
     assert message in afterword("prose", "register", name, "draft.md").err
     assert [path.read_text() for path in data.rglob("*.md")] == [REGISTER]
+
+
+def test_a_rule_is_found_when_touched_up_and_a_deleted_check_is_not_taken_for_another(home):
+    opening = 'Anything that goes against this rule, listed under "Voice Qualities": '
+    touched = "Never hedge a claim, unless the reader asks for it in so many words."
+    put(home / ".afterword/prose/registers/mine.md", f"- {touched}\n- {opening}No puns.\n")
+    book = RuleBook([])
+    assert book.standing("registers/mine.md", "Never hedge a claim, unless the reader asks.") == touched
+    assert book.standing("registers/mine.md", f"{opening}No lists.") == ""

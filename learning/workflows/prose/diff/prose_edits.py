@@ -13,7 +13,7 @@ from learning.workflows.prose.diff.align import MOVED_WORDS, Pair, find_moves, g
 from learning.workflows.prose.diff.hunks import shape
 from learning.workflows.prose.diff.tokens import Tokens
 
-UNRELATED = 0.3  # two texts with less `likeness` are not versions of one piece
+UNRELATED = 0.3  # two texts with a lower `share_kept` are not versions of one piece
 _WORDS_COMPARED = 5_000
 _CONTEXT = 12  # tokens on each side, at most
 
@@ -42,8 +42,12 @@ class ProseEdit:
         return not (self.is_advice or self.request)
 
 
-def likeness(before: str, after: str) -> float:
-    """The share of their first words that two texts have in common, in order."""
+def share_kept(before: str, after: str) -> float:
+    """The share of their first words that an alignment of two texts keeps, in order.
+
+    It tells whether one was made by editing the other, and not whether they say the same: two essays on one
+    subject are alike to `text.similarity`, and keep little of each other.
+    """
     return Indel.normalized_similarity(before.split()[:_WORDS_COMPARED], after.split()[:_WORDS_COMPARED])
 
 
