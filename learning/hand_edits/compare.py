@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from learning.hosts.views import Excerpt
 
@@ -28,6 +29,7 @@ class Rewrite:
     neighbours: tuple[str, str]
 
 
+@lru_cache(maxsize=4 * MAX_LINES)  # each edit of a file has all of its lines compared again
 def key(line: str) -> str:
     """A line without its layout. A line that is only layout has the empty key."""
     return "".join(_TOKEN.findall(line))

@@ -112,7 +112,7 @@ def pairs_of(words: list[str]) -> set[str]:
 def everyday_stems() -> frozenset[str]:
     """The stems that come up in any conversation about software, so that sharing one says little."""
     with open(os.path.join(os.path.dirname(__file__), "everyday_words.txt"), encoding="utf-8") as file:
-        return word_set(file.read().partition("\n")[2])
+        return frozenset(map(stem, file.read().partition("\n")[2].split()))
 
 
 def stem(word: str) -> str:

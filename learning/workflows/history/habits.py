@@ -40,12 +40,19 @@ _HABITS = {
 
 
 class Watcher:
-    """Follows one transcript. `habits` counts lines such as "test go test" and "edit *.go"."""
+    """Follows one transcript."""
 
     def __init__(self) -> None:
-        self.habits: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
         self._owed: set[str] = set()
         self._root = ""  # where the conversation began
+
+    def habits(self) -> Counter[str]:
+        """Counts of lines such as "test go test" and "edit *.go". Each is redacted here, and so only once."""
+        habits: Counter[str] = Counter()
+        for habit, times in self._counts.items():
+            habits[one_line(visible(habit))] += times
+        return habits
 
     def skipped(self) -> str:
         """The kinds of check that have not run since code was last edited."""
@@ -72,7 +79,7 @@ class Watcher:
             self._count("tool", event.tool)
 
     def _ran(self, script: str) -> None:
-        for step in script_of(visible(script[: 2 * MAX_SCRIPT])).steps:
+        for step in script_of(visible(script[: 2 * MAX_SCRIPT])[:MAX_SCRIPT]).steps:
             if looks(step):
                 continue
             command = task_of(step)
@@ -94,7 +101,7 @@ class Watcher:
 
     def _count(self, kind: str, what: str) -> None:
         if what:
-            self.habits[f"{kind} {one_line(visible(what))}"] += 1
+            self._counts[f"{kind} {what}"] += 1
 
 
 def describe_habits(habits: Mapping[str, int]) -> Iterator[str]:

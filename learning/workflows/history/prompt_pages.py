@@ -17,7 +17,12 @@ from learning.hosts.conversations import conversation_id
 from learning.text.inert import visible
 from learning.workflows.history.catching_up import Earlier
 from learning.workflows.history.habits import describe_habits
-from learning.workflows.history.history_sightings import Sighting, distinct_projects, project_name
+from learning.workflows.history.history_sightings import (
+    Sighting,
+    conversations_among,
+    distinct_projects,
+    project_name,
+)
 from learning.workflows.history.known import Known
 from learning.workflows.history.ranking import HistoryItem
 from learning.workflows.history.scan_report import ItemFields, fields
@@ -131,25 +136,28 @@ def lay_out(
         if len(pages) <= ONE_SITTING:
             break
     lines = [list(_page_lines(page, limit)) for page in pages]
+    lines[0] = opening + lines[0]
     items = [list(map(_as_json, page)) for page in pages]
-    lines[0][:0] = opening
-    items[0][:0] = [
-        {"number": number, **fields(item, known.covering(item)), "before": item.before}
-        for number, item in enumerate(failures, 1)
-    ]
-    names: dict[int, str] = {}
-    for turn in found.prompts:
-        if turn.conversation not in names:
-            names[turn.conversation] = conversation_id(turn.transcript)
-    numbered = [*map(_citable_failure, failures), *(_citable_prompt(prompt, names) for prompt in prompts)]
+    items[0] = _failures_as_json(failures, known) + items[0]
+    sittings = _sittings(pages, limit)
+    sittings[0] = failed + sittings[0]
+    numbered = [*map(_citable_failure, failures), *_citable_prompts(prompts, found), *cited_edits]
+    return Layout(
+        pages=["\n".join(as_data(page)) for page in lines],
+        sources=Sources(numbered, is_history=True),
+        items=items,
+        opening=background,
+        sittings=sittings,
+        unnumbered=[*(turn.evidence.ref for turn in routine), *refs_in(cited_edits)],
+        read_before=read_before,
+    )
+
+
+def _sittings(pages: list[list[_Prompt]], limit: int) -> list[list[NumberedLine]]:
     sittings = []
     for start in range(0, len(pages), ONE_SITTING):
         sittings.append([prompt.excerpt(limit) for prompt in chain(*pages[start : start + ONE_SITTING])])
-    sittings[0][:0] = failed
-    fenced = ["\n".join(as_data(page)) for page in lines]
-    sources = Sources(numbered + cited_edits, is_history=True)
-    unnumbered = [*(turn.evidence.ref for turn in routine), *refs_in(cited_edits)]
-    return Layout(fenced, sources, items, background, sittings, unnumbered, read_before)
+    return sittings
 
 
 def _catch_up(prompts: list[_Prompt], read: Set[str], first: int) -> tuple[list[_Prompt], list[Sighting]]:
@@ -255,7 +263,7 @@ def day_of(time: str) -> str:
 
 def _marks(prompt: _Prompt, checks: set[str]) -> Iterator[str]:
     said = prompt.shown.evidence
-    if (conversations := len({sighting.conversation for sighting in prompt.sightings})) > 1:
+    if (conversations := conversations_among(prompt.sightings)) > 1:
         yield f"×{conversations}"
     # A check that was never run in the whole history may be one that the project does not have.
     if skipped := [check for check in said.skipped.split() if check in checks]:
@@ -290,9 +298,14 @@ def _head_and_tail(text: str, limit: int) -> str:
     return f"{text[: limit * 3 // 5].rstrip()} […] {text[-limit * 2 // 5 :].lstrip()}"
 
 
-def _citable_prompt(prompt: _Prompt, names: dict[int, str]) -> Citable:
-    mentions = [Mention(s.evidence.ref, names[s.conversation], s.evidence.time) for s in prompt.sightings]
-    return Citable(clip(prompt.shown.evidence.text, 300), mentions)
+def _citable_prompts(prompts: list[_Prompt], found: Scan) -> Iterator[Citable]:
+    names: dict[int, str] = {}
+    for turn in found.prompts:
+        if turn.conversation not in names:
+            names[turn.conversation] = conversation_id(turn.transcript)
+    for prompt in prompts:
+        mentions = [Mention(s.evidence.ref, names[s.conversation], s.evidence.time) for s in prompt.sightings]
+        yield Citable(clip(prompt.shown.evidence.text, 300), mentions)
 
 
 def _citable_failure(item: HistoryItem) -> Citable:
@@ -303,6 +316,13 @@ def _citable_failure(item: HistoryItem) -> Citable:
     return Citable(clip(item.text, 300), mentions, is_spoken=False)
 
 
+def _failures_as_json(failures: list[HistoryItem], known: Known) -> list[PageItem]:
+    return [
+        {"number": number, **fields(item, known.covering(item)), "before": item.before}
+        for number, item in enumerate(failures, 1)
+    ]
+
+
 def _as_json(prompt: _Prompt) -> PageItem:
     said = prompt.shown.evidence
     sightings = prompt.sightings
@@ -311,7 +331,7 @@ def _as_json(prompt: _Prompt) -> PageItem:
         "number": prompt.number,
         "summary": said.text,
         "kind": said.kind,
-        "conversations": len({sighting.conversation for sighting in sightings}),
+        "conversations": conversations_among(sightings),
         "refs": [sighting.evidence.ref for sighting in sightings],
         "fix": None,
         "routine": False,

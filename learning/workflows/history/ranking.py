@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 from learning.text.grouping import linked
-from learning.workflows.history.history_sightings import (
-    Sighting,
-    conversations_among,
-    distinct_projects,
-)
+from learning.workflows.history.history_sightings import Sighting, conversations_among, distinct_projects
 from learning.workflows.history.themes import states_a_lesson, themes_in
 from learning.workflows.history.transcript_evidence import Evidence
 
-PLACES = 5
+_PLACES = 5
+
+
+class _Tier(IntEnum):
+    """Of what was seen once, what the user stated outright leads, and a doubtful fix trails."""
+
+    SLIP = 0
+    MINOR_FIX = 1
+    CUED = 2
+    FIX = 3
+    STATED = 4
+    RECURRING = 5
 
 
 class HistoryItem(NamedTuple):
@@ -34,7 +42,7 @@ class HistoryItem(NamedTuple):
     error: str
     fix: str
     wordings: list[str]  # a few other ways in which it was said
-    misstep: bool
+    misstep: bool  # this and the next are as in `Evidence`
     is_ordinary: bool
     recurs: bool  # in several conversations, and not by chance
     is_stated: bool  # whether its words alone make a lesson
@@ -73,8 +81,7 @@ def rank(sightings: Sequence[Sighting]) -> list[HistoryItem]:
     best_first = sorted(sightings, key=lambda s: (s.evidence.score, s.evidence.time), reverse=True)
     fixes = linked((s, s.evidence.keys) for s in best_first if s.evidence.kind == "error-fix")
     items = list(_said(best_first))
-    for group in [*fixes, *_unmended(best_first, fixes)]:
-        items.append(_item(group, recurs=conversations_among(group) > 1))
+    items += map(_item, [*fixes, *_unmended(best_first, fixes)])
     return sorted(items, key=_standing, reverse=True)
 
 
@@ -85,13 +92,12 @@ def _said(best_first: list[Sighting]) -> Iterator[HistoryItem]:
         if sighting.evidence.is_turn:
             turns.setdefault(sighting.evidence.identity, sighting)
     for theme in themes_in(turns.values()):
-        item = _item(theme.said, recurs=conversations_among(theme.said) > 1)
-        yield item._replace(strength=theme.strength, is_habit=theme.is_habit)
+        yield _item(theme.said)._replace(strength=theme.strength, is_habit=theme.is_habit)
         for sighting in theme.said:
             del turns[sighting.evidence.identity]
     cued = (s for s in turns.values() if s.evidence.kind != "remark")
     for group in linked((s, [s.evidence.text]) for s in cued):
-        yield _item(group, recurs=False)
+        yield _item(group)._replace(recurs=False)  # "no" comes back too
 
 
 def _unmended(sightings: list[Sighting], fixes: list[list[Sighting]]) -> Iterator[list[Sighting]]:
@@ -110,14 +116,14 @@ def _unmended(sightings: list[Sighting], fixes: list[list[Sighting]]) -> Iterato
 
 
 def _standing(item: HistoryItem) -> tuple[object, ...]:
-    """A key to rank by. Of what was seen once, what the user stated outright leads, and a failure trails."""
+    """A key to rank by: the item's tier, and then its place among the others there."""
     if item.is_slip:
-        return (0, item.conversations, item.last_seen)
+        return (_Tier.SLIP, item.conversations, item.last_seen)
     if item.recurs:
-        return (5, item.strength or item.conversations * _worth_of_a_call(item), item.last_seen)
+        return (_Tier.RECURRING, item.strength or item.conversations * _worth_of_a_call(item), item.last_seen)
     if item.fix:
-        return (1 if item.is_minor else 3, item.score, item.last_seen)
-    return (4 if item.is_stated else 2, item.kind == "rule", item.score, item.last_seen)
+        return (_Tier.MINOR_FIX if item.is_minor else _Tier.FIX, item.score, item.last_seen)
+    return (_Tier.STATED if item.is_stated else _Tier.CUED, item.kind == "rule", item.score, item.last_seen)
 
 
 def _worth_of_a_call(item: HistoryItem) -> float:
@@ -125,7 +131,7 @@ def _worth_of_a_call(item: HistoryItem) -> float:
     return 0.25 if item.misstep else 0.5
 
 
-def _item(group: list[Sighting], *, recurs: bool) -> HistoryItem:
+def _item(group: list[Sighting]) -> HistoryItem:
     best = group[0].evidence
     latest_first = sorted(group, key=lambda sighting: sighting.evidence.time, reverse=True)
     transcripts: dict[int, str] = {}
@@ -142,7 +148,7 @@ def _item(group: list[Sighting], *, recurs: bool) -> HistoryItem:
         refs=[sighting.evidence.ref for sighting in latest_first],
         last_seen=latest_first[0].evidence.time,
         projects=distinct_projects(sighting.project for sighting in group),
-        transcripts=list(transcripts.values())[:PLACES],
+        transcripts=list(transcripts.values())[:_PLACES],
         text=_story(best) if best.fix else best.text,
         before=best.before,
         failed=best.failed,
@@ -151,7 +157,7 @@ def _item(group: list[Sighting], *, recurs: bool) -> HistoryItem:
         wordings=wordings,
         misstep=best.misstep,
         is_ordinary=best.is_ordinary,
-        recurs=recurs,
+        recurs=len(transcripts) > 1,
         is_stated=best.is_turn and states_a_lesson(group[0]),
     )
 

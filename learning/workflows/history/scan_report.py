@@ -46,35 +46,52 @@ def as_text(found: Scan, known: Known, limit: int) -> list[str]:
     recurring = [item for item in wanted if item.recurs]
     once = [item for item in wanted if not item.recurs]
     shown = recurring[:limit]
-    singles = once
-    if limit <= SHOWN:
-        singles = [item for item in once if item.stands_alone]
-    singles = singles[: min(limit - len(shown), max(SHOWN_ONCE, limit - SHOWN))]
+    singles = _worth_showing(once, limit)[: limit - len(shown)]
 
+    lines = [_totals(found), ""]
+    lines.append("What keeps coming back" if shown else "Nothing came back that looks like a lesson.")
+    lines += _entries(shown, 1, known)
+    if singles:
+        lines += ["", "Seen in one conversation", *_entries(singles, len(shown) + 1, known)]
+    lines += _habits(found.items)
+    slips = sum(len(item.refs) for item in found.items if item.routine)
+    left_out = {
+        "more that came back (raise --limit)": len(recurring) - len(shown),
+        "more seen in one conversation": len(once) - len(singles),
+        "that you declined": len(items) - len(wanted),
+        "routine failures (tool slips, wrong paths, checks gone green)": slips,
+    }
+    if notes := [f"{number:,} {what}" for what, number in left_out.items() if number]:
+        lines += ["", f"Not shown: {'; '.join(notes)}."]
+    return lines
+
+
+def _totals(found: Scan) -> str:
     totals = f"Scanned {count(found.conversations, 'conversation')}: {count(found.signal_count, 'signal')}."
     if found.skipped_lines:
         totals += f" Skipped {count(found.skipped_lines, 'damaged or overlong line')}."
-    lines = [totals, "", "What keeps coming back" if shown else "Nothing came back in a second conversation."]
-    for number, item in enumerate([*shown, *singles], 1):
-        if number == len(shown) + 1:
-            lines += ["", "Seen in one conversation"]
-        lines += ["", *_entry(number, item, known)]
-    habits = [item for item in found.items if item.is_habit and item.conversations > 2][:SHOWN_HABITS]
+    return totals
+
+
+def _worth_showing(once: list[HistoryItem], limit: int) -> list[HistoryItem]:
+    """Of what was seen once, the few that stand alone. Whoever raises the limit gets the doubtful too."""
+    if limit > SHOWN:
+        return once[: max(SHOWN_ONCE, limit - SHOWN)]
+    return [item for item in once if item.stands_alone][:SHOWN_ONCE]
+
+
+def _entries(items: list[HistoryItem], first: int, known: Known) -> Iterator[str]:
+    for number, item in enumerate(items, first):
+        yield ""
+        yield from _entry(number, item, known)
+
+
+def _habits(items: list[HistoryItem]) -> Iterator[str]:
+    habits = [item for item in items if item.is_habit and item.conversations > 2]
     if habits:
-        lines += ["", "Habitual requests, which are not mistakes", ""]
-        lines += [f'    "{clip(item.text, 70)}" ({item.conversations} conversations)' for item in habits]
-    left_out = [
-        (len(recurring) - len(shown), "more that came back (raise --limit)"),
-        (len(once) - len(singles), "more seen in one conversation"),
-        (len(items) - len(wanted), "that you declined"),
-        (
-            sum(len(item.refs) for item in found.items if item.routine),
-            "routine failures (tool slips, wrong paths, checks gone green)",
-        ),
-    ]
-    if notes := [f"{number:,} {what}" for number, what in left_out if number]:
-        lines += ["", f"Not shown: {'; '.join(notes)}."]
-    return lines
+        yield from ("", "Habitual requests, which are not mistakes", "")
+    for item in habits[:SHOWN_HABITS]:
+        yield f'    "{clip(item.text, 70)}" ({item.conversations} conversations)'
 
 
 def as_json(found: Scan, known: Known, *, is_sample: bool = False) -> dict[str, object]:

@@ -127,7 +127,7 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
         last.time,
         transcript.skipped_lines,
         "",
-        tuple(watcher.habits.items()),
+        tuple(watcher.habits().items()),
         tuple(evidence),
     )
 

@@ -87,20 +87,21 @@ class Follower:
         self._turns: dict[str, _Turn] = {}
         self._reply = _Reply()
         self._last_with_calls = self._reply
+        self._words: set[str] = set()  # of the latest turn
         self._code: set[str] = set()
 
     def begin(self, identity: str, about: Iterable[str]) -> None:
         """Note a turn with this `topic`."""
-        words = {word for word in map(unsigned, about) if weight(word) > VAGUE}
+        self._words = {word for word in map(unsigned, about) if weight(word) > VAGUE}
         self._code |= self._reply.code
         before = Setting(
             opens=not self._turns,
             follows_edits=self._last_with_calls.has_edited,
             answers=self._reply.has_asked,
-            code=sorted(words & self._code),
+            code=sorted(self._words & self._code),
         )
         self._reply = _Reply()
-        self._turns[identity] = _Turn(words, before, self._reply)
+        self._turns[identity] = _Turn(self._words, before, self._reply)
 
     def setting_of(self, identity: str) -> Setting:
         if identity not in self._turns:
@@ -146,12 +147,25 @@ class Follower:
             handed_over = _words_in(_HANDING_OVER.get(git or gh.strip(), ""))
             reply.handed_over |= handed_over
             reply.git |= _words_in(git or gh) | handed_over
-        for step in script_of(script[:MAX_SCRIPT]).steps:
+        script = script[:MAX_SCRIPT]
+        if not self._may_tell(script):
+            return
+        for step in script_of(script).steps:
             if step[0] not in ("git", "gh") and not looks(step):
                 task = task_of(step)
                 checks = checks_in(task)  # whoever asks for "lint" gets `ruff check`
                 reply.has_checked = reply.has_checked or bool(checks)
                 reply.steps.update(_words_in(task), checks)
+
+    def _may_tell(self, script: str) -> bool:
+        """Whether a script could change the setting. To parse them all would be a quarter of a scan."""
+        reply = self._reply
+        unnamed = self._words - reply.steps - self._code
+        lowered = script.lower()
+        if any(word in lowered for word in unnamed):
+            return True
+        wants_a_check = not unnamed.isdisjoint(CHECKS) or not (reply.has_edited or reply.has_checked)
+        return wants_a_check and any(names.search(lowered) for names in CHECKS.values())
 
     def _edited(self, path: str) -> None:
         reply = self._reply
