@@ -18,7 +18,7 @@ from learning.text.similarity import VAGUE, topic, unsigned, weight
 from learning.text.words import everyday_stems, is_grammar, split_words, word_set
 from learning.workflows.history.habits import CHECKS
 from learning.workflows.history.history_sightings import Sighting, conversations_among, days_among
-from learning.workflows.history.turn_setting import GIT, TALK, WORK
+from learning.workflows.history.turn_setting import GIT, TALK, UNKNOWN, WORK
 
 _ASKS_WHY = re.compile(r"\W*(?:why|por qu[eé])\b", re.I)
 _PICKS = re.compile(r"(?<!\S)[1-9](?![\w-]|[.:]\d)")
@@ -73,20 +73,19 @@ class _History:
         if not core or _mostly(said, _only_acknowledges):
             return None
         is_habit = self._is_habit(said, core)
-        reminders = [(one, _SHOWN if is_habit else self._reminds(one, core)) for one in said]
-        reminders.sort(key=lambda pair: pair[1], reverse=True)
+        weighed = [(one, _SHOWN if is_habit else self._reminds(one, core)) for one in said]
+        weighed.sort(key=lambda pair: pair[1], reverse=True)
         by_conversation: dict[int, float] = {}
-        for one, shown in reminders:
+        for one, shown in weighed:
             by_conversation.setdefault(one.conversation, shown)
         strength = round(sum(by_conversation.values()) * group.cohesion(), 3)
-        if _mostly(said, lambda one: _corrects(one, core)):
+        if _mostly(said, lambda one: _corrects(one, core)):  # nobody corrects by chance
             said.sort(key=lambda one: (one.evidence.score, one.evidence.time), reverse=True)
             return Theme(said, strength, is_habit)
-        if strength >= self._by_chance and self._outlasts_its_work(
-            [one for one, shown in reminders if shown]
-        ):
-            return Theme([one for one, _ in reminders], strength, is_habit)
-        return None
+        reminders = [one for one, shown in weighed if shown]
+        if strength < self._by_chance or not self._outlasts_its_work(reminders):
+            return None
+        return Theme([one for one, _ in weighed], strength, is_habit)
 
     def _outlasts_its_work(self, said: list[Sighting]) -> bool:
         """Within a day, a prompt comes back because its piece of work went on in a new conversation."""
@@ -105,7 +104,7 @@ class _History:
         if setting.outcome == TALK and core.isdisjoint(self._handing_over):
             return _NOT_SHOWN
         # With no work to object to, it sets the agent going.
-        if setting.outcome and not setting.follows_edits:
+        if setting.outcome != UNKNOWN and not setting.follows_edits:
             return _NOT_SHOWN
         return _POSSIBLE
 
