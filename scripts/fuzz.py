@@ -108,7 +108,7 @@ def accumulator(text: str) -> None:
 )
 def command(text: str) -> None:
     shell.commands(text)
-    assert shell.programs(f"first\n{text}")[:1] == ["first"]
+    assert shell.commands(f"first\n{text}")[0].program == "first"
 
 
 @target(

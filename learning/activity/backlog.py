@@ -22,6 +22,8 @@ class Unread(NamedTuple):
 
 
 class Backlog:
+    """What reminders go by in one project."""
+
     def __init__(self) -> None:
         self.unread: dict[str, Unread] = {}
         self.ignored = 0  # reminders since the last /aprende
@@ -60,7 +62,8 @@ def open_backlog(root: Union[str, os.PathLike[str]]) -> Iterator[Backlog]:
         backlog = Backlog()
         with suppress(AttributeError, KeyError, TypeError, ValueError):
             stored = read_json(path, {})
-            backlog.unread = {name: Unread(int(n), float(at)) for name, (n, at) in stored["unread"].items()}
+            for session, (prompts, latest) in stored["unread"].items():
+                backlog.unread[session] = Unread(int(prompts), float(latest))
             backlog.ignored = int(stored["ignored"])
             backlog.knows_the_past = bool(stored["knows_the_past"])
         yield backlog

@@ -40,7 +40,8 @@ def read_ledger(root: Union[str, os.PathLike[str]]) -> list[LedgerEntry]:
     for name in (_OLDER, _CURRENT):
         for found in read_records(project_state(root, name)):
             if found.get("event") in EVENTS:
-                entries.append(LedgerEntry(*(str(found.get(field, "")) for field in LedgerEntry._fields)))
+                values = [str(found.get(field, "")) for field in LedgerEntry._fields]
+                entries.append(LedgerEntry(*values))
     return entries
 
 

@@ -35,7 +35,9 @@ class Pause(NamedTuple):
         """How long it holds, to follow the word "paused"."""
         if self.is_for_conversation:
             return "in this conversation"
-        return "until midnight" if self.until else "in this project"
+        if self.until:
+            return "until midnight"
+        return "in this project"
 
 
 def paused_lessons(root: str, conversation: str) -> dict[str, Pause]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
+from itertools import product
 
 from learning.hand_edits.compare import Rewrite, key, keys_in, rewrites
 from learning.hosts import views
@@ -13,8 +14,10 @@ from learning.hosts.views import Excerpt
 from learning.shell.file_change import FileChange
 from learning.shell.steps import Step
 
-_MOVES_THE_TREE = {"am", "apply", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore"}
-_MOVES_THE_TREE |= {"revert", "stash", "switch"}
+_MOVES_THE_TREE = {
+    "am", "apply", "checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "revert",
+    "stash", "switch",
+}  # fmt: skip
 _INTERPRETERS = ("python", "node", "perl", "ruby")
 
 
@@ -41,6 +44,16 @@ class Written:
     excerpts: list[Excerpt] = field(default_factory=list)
     own: set[str] = field(default_factory=set)  # the keys of the lines that it wrote
     replaced: set[str] = field(default_factory=set)  # and of those that it took out
+
+    def replace(self, old: str, new: str) -> None:
+        """Make an edit of the agent's in the excerpts. It may name only a part of each line."""
+        edited = []
+        for was in self.excerpts:
+            now = was._replace(text=was.text.replace(old, new))
+            self.own |= keys_in(now.text) - keys_in(was.text)
+            self.replaced |= keys_in(was.text) - keys_in(now.text)
+            edited.append(now)
+        self.excerpts = edited
 
 
 class Tracker:
@@ -96,7 +109,9 @@ class Tracker:
         if any(map(_may_change_any_file, use.steps)):
             self.files.clear()
         if any(step.program.startswith(_INTERPRETERS) for step in use.steps):
-            self.files = {p: file for p, file in self.files.items() if os.path.basename(p) not in use.script}
+            for path in list(self.files):
+                if os.path.basename(path) in use.script:
+                    del self.files[path]
         for change in use.changes:
             self.files.pop(change.path, None)
             self.by_agents.update((change.path, line) for line in keys_in(change.new))
@@ -124,21 +139,20 @@ class Tracker:
         if change.whole:
             file.excerpts = [Excerpt.whole(change.new)]
         elif change.old and _is_found(change.old, file.excerpts, everywhere=everywhere):
-            edited = [x._replace(text=x.text.replace(change.old, change.new)) for x in file.excerpts]
-            for was, now in zip(file.excerpts, edited):  # an edit may name only a part of each line
-                file.own |= keys_in(now.text) - keys_in(was.text)
-                file.replaced |= keys_in(was.text) - keys_in(now.text)
-            file.excerpts = edited
+            file.replace(change.old, change.new)
         else:
             # The old text may be a part of a line, which has another key than the line.
-            untouched = [x for x in file.excerpts if not any(line in key(x.text) for line in old)]
+            untouched = [each for each in file.excerpts if not any(line in key(each.text) for line in old)]
             file.excerpts = untouched + (patched or [Excerpt(change.new)])
 
     def _see(self, path: str, shown: list[Excerpt], place: Place | None) -> None:
         file = self.files.get(path)
         if file is None:
             return
-        for rewrite in [each for old in file.excerpts for new in shown for each in rewrites(old, new)]:
+        found: list[Rewrite] = []
+        for old, new in product(file.excerpts, shown):
+            found += rewrites(old, new)
+        for rewrite in found:
             # What changes within the agent's own turn is the work of its commands, or of hooks.
             if self._turn > file.turn and _is_of_own_lines(rewrite, file):
                 self.suspects.append(Suspect(path, rewrite, file.place, place))

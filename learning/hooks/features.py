@@ -57,7 +57,7 @@ def recall(call: HookCall) -> None:
     if is_on("recall", call.root):
         from learning.hooks import recalling
 
-        recalling.bring_back(call)
+        recalling.STEPS[call.event](call)
 
 
 def markers(call: HookCall) -> None:

@@ -14,7 +14,7 @@ from learning.index.compiled import RECALL
 from learning.index.database import RecallIndex, open_index
 from learning.index.freshness import has_unindexed_pages, run_command, wait_for_index
 from learning.recall import cards
-from learning.recall.relevance import about_failure, about_prompt, about_task
+from learning.recall.relevance import about_prompt, about_task
 
 MAX_CHARACTERS = 4000  # of titles
 _MAX_TITLE = 120
@@ -23,19 +23,7 @@ _REST = "And {}. Each comes to you in full when a request or a failure calls for
 _SECONDS_TO_INDEX = 4
 
 
-def bring_back(call: HookCall) -> None:
-    """Give the model what applies to this event."""
-    if call.event == "UserPromptSubmit":
-        _at_prompt(call)
-    elif call.event == "PostToolUseFailure":
-        _after_failure(call)
-    elif call.event == "PreToolUse":
-        _before_subagent(call)
-    else:
-        _at_start(call)
-
-
-def _at_prompt(call: HookCall) -> None:
+def at_prompt(call: HookCall) -> None:
     text = call.request
     if not text:
         return
@@ -46,13 +34,16 @@ def _at_prompt(call: HookCall) -> None:
         cards.tell(call, "this request", about_prompt(index, text))
 
 
-def _after_failure(call: HookCall) -> None:
-    if not call.was_interrupted:
-        with closing(_current_index(call)) as index:
-            cards.tell(call, "this failure", about_failure(index, call))
+def after_failure(call: HookCall) -> None:
+    if call.was_interrupted:
+        return
+    from learning.recall.failures import about_failure  # it matches guards, and so needs the shell parser
+
+    with closing(_current_index(call)) as index:
+        cards.tell(call, "this failure", about_failure(index, call))
 
 
-def _before_subagent(call: HookCall) -> None:
+def before_subagent(call: HookCall) -> None:
     """Add to a subagent's task. It gets none of what its parent was told, and some get no memory at all."""
     use = call.tool_use
     # The plugin's own agents judge evidence, and their tasks are the same in every project.
@@ -64,7 +55,7 @@ def _before_subagent(call: HookCall) -> None:
         call.add_to_task(listing)
 
 
-def _at_start(call: HookCall) -> None:
+def at_start(call: HookCall) -> None:
     """Name what the user has saved to an agent whose host does not load MEMORY.md."""
     if call.source in ("resume", "fork"):
         return  # it still has them
@@ -72,6 +63,15 @@ def _at_start(call: HookCall) -> None:
         saved = index.titles(["lesson"]) + index.titles(["memory"])
     if saved:
         call.tell_model(_listed([title for _, title in saved]))
+
+
+STEPS = {
+    "SessionStart": at_start,
+    "SubagentStart": at_start,
+    "UserPromptSubmit": at_prompt,
+    "PreToolUse": before_subagent,
+    "PostToolUseFailure": after_failure,
+}
 
 
 def _listed(titles: list[str]) -> str:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -133,21 +133,25 @@ def _agent_of(path: str) -> str:
 def announcement(pending: list[MarkerSighting]) -> str:
     """The counts by kind, and the command that saves these markers."""
     paths = list(dict.fromkeys(marker.conversation for marker in pending))
-    kinds = [marker.kind for marker in pending]
-    listed = ",".join(paths)
-    is_unwieldy = len(listed) > _LONGEST_LIST or not listed.isprintable() or re.search("['\"$`]", listed)
-    if is_unwieldy or not all(map(os.path.exists, paths)):
-        selection = "--all"
-    elif re.fullmatch(r"[\w/.,-]*", listed):
-        selection = f"--transcripts {listed}"
-    else:
-        selection = f"--transcripts '{listed}'"
+    kinds = Counter(marker.kind for marker in pending)
+    by_kind = ", ".join(f"{kinds[kind]} {kind}" for kind in sorted(kinds))
     return (
         f"🧠 learning-capture: {count(len(pending), 'unprocessed marker')} "
         f"across {count(len(paths), 'transcript')}\n"
-        f"  by kind: {', '.join(f'{kinds.count(kind)} {kind}' for kind in sorted(set(kinds)))}\n\n"
-        f"→ Run: /save-learnings --from-markers {selection}"
+        f"  by kind: {by_kind}\n\n"
+        f"→ Run: /save-learnings --from-markers {_selection(paths)}"
     )
+
+
+def _selection(paths: list[str]) -> str:
+    """The options that name these transcripts, or `--all` if one is gone or a command could not hold them."""
+    listed = ",".join(paths)
+    is_unwieldy = len(listed) > _LONGEST_LIST or not listed.isprintable() or re.search("['\"$`]", listed)
+    if is_unwieldy or not all(map(os.path.exists, paths)):
+        return "--all"
+    if re.fullmatch(r"[\w/.,-]*", listed):
+        return f"--transcripts {listed}"
+    return f"--transcripts '{listed}'"
 
 
 def take_problems(

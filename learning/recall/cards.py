@@ -92,8 +92,9 @@ def _with_warnings(call: HookCall, chosen: list[Recallable]) -> list[str]:
 def _fitted(cards: list[str], room: int) -> list[str]:
     """List items within `room`. A short card leaves what it does not need to the longer ones."""
     fitted = {}
-    for left, card in zip(range(len(cards), 0, -1), sorted(cards, key=len)):
-        fitted[card] = clip(f"- {card}", room // left - 1)
+    for done, card in enumerate(sorted(cards, key=len)):
+        share = room // (len(cards) - done)
+        fitted[card] = clip(f"- {card}", share - 1)
         room -= len(fitted[card]) + 1
     return [fitted[card] for card in cards]
 
@@ -106,9 +107,9 @@ class Recheck(NamedTuple):
     named: dict[str, bool]  # each path that it names, and whether that existed
 
     def still_holds(self, stamp: int, worktree: str) -> bool:
-        return stamp == self.stamp and all(
-            os.path.exists(os.path.join(worktree, name)) == existed for name, existed in self.named.items()
-        )
+        if stamp != self.stamp:
+            return False
+        return self.named == {name: os.path.exists(os.path.join(worktree, name)) for name in self.named}
 
 
 def check_stamp(worktree: str, path: str) -> int:
@@ -137,9 +138,10 @@ def _what_is_gone(call: HookCall, paths: list[str]) -> dict[str, list[str]]:
     worktree = worktree_root(call.launch)
     known = _rechecks(call.root, worktree)
     stamps = {path: stamp for path in paths if (stamp := check_stamp(worktree, path))}
-    due = [
-        path for path in stamps if path not in known or not known[path].still_holds(stamps[path], worktree)
-    ]
+    due = []
+    for path, stamp in stamps.items():
+        if path not in known or not known[path].still_holds(stamp, worktree):
+            due.append(path)
     if due:
         # Noted first, so that a check which fails or is too slow is not made again at this commit.
         store_rechecks(call.root, worktree, {path: Recheck(stamps[path], [], {}) for path in due})

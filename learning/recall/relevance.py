@@ -1,16 +1,12 @@
-"""Which learnings is a prompt, a subagent's task or a failure about? When in doubt, none."""
+"""Which learnings is a prompt or a subagent's task about? When in doubt, none."""
 
 from __future__ import annotations
 
 import re
 
-from learning.activity.pauses import paused_lessons
-from learning.guards.keys import Guard
-from learning.guards.triggers import Surroundings, meets
-from learning.hosts.hook import HookCall
 from learning.index.database import SIGNAL, Recallable, RecallIndex, rarities
 from learning.index.scoring import ENOUGH, Wording
-from learning.text.words import pairs_of, words_of
+from learning.text.words import pairs_of
 
 Match = tuple[float, Recallable]
 
@@ -20,12 +16,9 @@ _HEAD = 800  # characters; a long prompt asks at its start or its end
 _TAIL = 400
 _MOST_SENTENCES = 30
 _ENOUGH_IN_A_TASK = ENOUGH + 0.4  # each sentence is another chance of a coincidence
-_CERTAIN = 100.0
-_ENOUGH_OF_A_SIGNAL = 0.62  # the weights of a signal's words add up to about 1
-_ENOUGH_IN_A_PROMPT = 0.75  # more than any one word weighs: there, one word is a coincidence
+_ENOUGH_IN_A_PROMPT = 0.75  # of a signal: more than any one word weighs, since that is a coincidence
 _SHARED_BY = 8  # a word that more signals hold tells them apart less well
 _WINDOW = 24  # words
-_OUTPUT_EDGE = 2000  # characters
 
 
 def about_prompt(index: RecallIndex, prompt: str) -> list[Match]:
@@ -33,7 +26,7 @@ def about_prompt(index: RecallIndex, prompt: str) -> list[Match]:
     if len(prompt) > _HEAD + _TAIL:
         prompt = f"{prompt[:_HEAD]} {prompt[-_TAIL:]}"
     wording = Wording(prompt)
-    reported = _described(index, wording.words, set(), _ENOUGH_IN_A_PROMPT)
+    reported = described(index, wording.words, set(), _ENOUGH_IN_A_PROMPT)
     return fitting(index, wording) + reported
 
 
@@ -46,17 +39,6 @@ def about_task(index: RecallIndex, task: str) -> list[Match]:
     return matches
 
 
-def about_failure(index: RecallIndex, call: HookCall) -> list[Match]:
-    """Learnings whose error is in the output, then those whose detection signal describes it."""
-    output = call.error
-    if output.startswith("Exit code"):
-        output = output.partition("\n")[2]
-    if len(output) > 2 * _OUTPUT_EDGE:
-        output = f"{output[:_OUTPUT_EDGE]} {output[-_OUTPUT_EDGE:]}"
-    command = set(words_of(call.tool_use.script[:300]))
-    return _quoted(index, call) + _described(index, words_of(output), command, _ENOUGH_OF_A_SIGNAL)
-
-
 def fitting(index: RecallIndex, wording: Wording, enough: float = ENOUGH) -> list[Match]:
     shortlist = index.best(rarities(index, wording.words), _SHORTLIST)
     scores = [wording.score(bm25, about.heads) for bm25, about in shortlist]
@@ -64,18 +46,7 @@ def fitting(index: RecallIndex, wording: Wording, enough: float = ENOUGH) -> lis
     return [(score, about) for score, (_, about) in zip(scores, shortlist) if score >= least]
 
 
-def _quoted(index: RecallIndex, call: HookCall) -> list[Match]:
-    """The learnings whose own error is in the output, unless the user has paused them."""
-    where = Surroundings(call.root)
-    met = []
-    for guards, about in index.error_guards():
-        if any(meets(Guard.from_json(guard), call.tool_use, where, call.error) for guard in guards):
-            met.append(about)
-    paused = paused_lessons(call.root, call.session)
-    return [(_CERTAIN, about) for about in met if about.name not in paused]
-
-
-def _described(index: RecallIndex, words: list[str], context: set[str], enough: float) -> list[Match]:
+def described(index: RecallIndex, words: list[str], context: set[str], enough: float) -> list[Match]:
     """Learnings with enough of their signal close together in `words`. `context` counts anywhere."""
     holders = index.holders([SIGNAL + word for word in (*context, *words)])
     worth = {term: _SHARED_BY / max(count, _SHARED_BY) for term, count in holders.items()}

@@ -55,11 +55,6 @@ def commands(script: str, *, powershell: bool = False) -> list[SimpleCommand]:
     return found
 
 
-def programs(script: str) -> list[str]:
-    """The names of the programs that `script` runs, in order."""
-    return [command.program for command in commands(script) if command.words]
-
-
 def behind(words: list[str]) -> list[list[str]]:
     """The words of each command that a wrapper or a shell is told to run."""
     return [command.words for command in _inner(SimpleCommand(words)) if command.words]

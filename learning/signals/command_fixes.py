@@ -28,17 +28,8 @@ RIVALS = (
 
 # Options and variables have these words in their names when they switch a check off.
 _OFF = (
-    "skip",
-    "ignore",
-    "exclude",
-    "deselect",
-    "disable",
-    "insecure",
-    "bypass",
-    "allow-",
-    "allow_",
-    "unsafe",
-)
+    "skip", "ignore", "exclude", "deselect", "disable", "insecure", "bypass", "allow-", "allow_", "unsafe",
+)  # fmt: skip
 _OFF_EXACTLY = ("--force", "--force-with-lease", "--break-system-packages", "--admin")
 _CHECKS = ("verify", "check", "hook", "husky", "lint", "test", "sign", "audit", "strict", "ssl", "tls", "cov")
 _SHORT_OFF = {"git commit": "n", "git push": "f", "git add": "f", "git branch": "D", "curl": "k"}

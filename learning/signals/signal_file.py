@@ -83,17 +83,22 @@ def _line(signal: Signal, session: str) -> str:
 
 
 def time_of(line: str) -> str:
+    """When a line was written, or "" if it is no signal."""
     fields = line.split(None, 2)
-    is_signal = len(fields) == 3 and fields[0] == "-" and fields[1][:4].isdigit()
-    return fields[1] if is_signal else ""
+    if len(fields) == 3 and fields[0] == "-" and fields[1][:4].isdigit():
+        return fields[1]
+    return ""
 
 
 def _can_grow(text: str) -> bool:
     """False if the file has lines to expire, or its last line is unfinished."""
-    oldest = text.partition(OWNER)[0].rpartition("\n")[2] if OWNER in text else ""
+    if text and not text.endswith("\n"):
+        return False
+    if OWNER not in text:
+        return True
+    oldest = time_of(text.partition(OWNER)[0].rpartition("\n")[2])
     # A day of slack keeps the rewrites rare.
-    has_expired = "" < time_of(oldest) < timestamp(time.time() - (KEPT_DAYS + 1) * DAY)
-    return text[-1:] in ("", "\n") and not has_expired
+    return not oldest or oldest >= timestamp(time.time() - (KEPT_DAYS + 1) * DAY)
 
 
 def _pruned(lines: list[str]) -> str:

@@ -74,10 +74,13 @@ def after_turn(memory: Memory, turn: HumanTurn, refused: ToolCall | None) -> lis
 
 
 def _is_reply(turn: HumanTurn) -> bool:
+    """Whether it reads like an answer to a list of ours."""
     words = cues.words_of(turn.text[:200])
     if turn.via == "answer" or len(words) <= 2:
         return True
-    return words[0] in _REPLY_WORDS or words[0][0].isdigit() or any(w in _ABOUT_THE_LIST for w in words[:4])
+    if words[0] in _REPLY_WORDS or words[0][0].isdigit():
+        return True
+    return any(word in _ABOUT_THE_LIST for word in words[:4])
 
 
 def _said_before(turns: list[RecentTurn], words: list[str], score: float) -> RecentTurn | None:

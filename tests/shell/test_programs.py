@@ -5,7 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.shell_reference import our_programs, reference_programs
-from learning.shell.programs import commands, programs
+from learning.shell.programs import commands
+
+
+def programs(script):
+    return [command.program for command in commands(script) if command.words]
 
 
 @pytest.mark.parametrize(
