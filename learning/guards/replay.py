@@ -11,8 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic_core import from_json
-
 from learning.base.dates import parse_time
 from learning.base.strings import clip, one_line
 from learning.guards.engine import ASK_MARK, PUT_RIGHT, SPOKEN, Engine, Verdict
@@ -34,9 +32,9 @@ from learning.hosts.events import (
     ToolCall,
     ToolResult,
 )
+from learning.hosts.fast_transcript import FastTranscript
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
-from learning.hosts.transcript import Transcript
 from learning.text.inert import visible
 
 _MAX_UNANSWERED = 1000
@@ -324,7 +322,7 @@ class Past:
 
     def _read(self, path: Path, seen: set[str]) -> Iterator[Event]:
         try:
-            for event in Transcript(path, self._starts[path], seen, loads=from_json):
+            for event in FastTranscript(path, self._starts[path], seen):
                 event.place.session = event.place.session or conversation_id(path)
                 yield event
         except OSError:  # it expired just now, or is not ours to read

@@ -65,10 +65,6 @@ class Host(ABC):
     def reader(self) -> RecordReader:
         """A new reader, for one transcript."""
 
-    def is_aside(self, line: bytes) -> bool:
-        """Whether a line is surely its own, and holds no turn of the user's, question, call or result."""
-        return False
-
     @abstractmethod
     def transcripts(self, root: str, subagents: bool) -> list[str]:
         """Those of the conversations begun in the project with this main root."""

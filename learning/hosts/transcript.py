@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
 
 from learning.base.store import parse_json_at
 from learning.hosts.conversations import HOSTS, MAIN_HOST
@@ -24,8 +24,7 @@ class Transcript:
     """Iterate over it for the events after byte `start`; the counts are right once that has ended.
 
     It reads the transcripts of every host. A record is given once. Share `seen` between transcripts to leave
-    out what a fork copied. Commands that read whole histories pass pydantic's `from_json` as `loads`, which
-    takes half the time. Hooks have no libraries.
+    out what a fork copied.
     """
 
     def __init__(
@@ -34,7 +33,6 @@ class Transcript:
         start: int = 0,
         seen: set[str] | None = None,
         *,
-        loads: Callable[[bytes], Any] = json.loads,
         longest_line: int = 0,
     ) -> None:
         self.path = path
@@ -43,7 +41,6 @@ class Transcript:
         self.skipped_lines = 0
         self._seen = set() if seen is None else seen
         self._owns_seen = seen is None
-        self._loads = loads
         self._readers: dict[Host, RecordReader] = {}
         self._longest = longest_line or MAX_LINE
 
@@ -62,6 +59,10 @@ class Transcript:
     def undelivered(self) -> list[HumanTurn]:
         """What the user typed in mid-turn and the agent has not been given, once iterating has ended."""
         return [turn for reader in self._readers.values() for turn in reader.undelivered()]
+
+    def parse(self, line: bytes) -> object:
+        """The value on a line that is in good order. Raises ValueError or RecursionError for any other."""
+        return json.loads(line)
 
     def _unseen(self, events: Sequence[Event]) -> list[Event]:
         """Those of the events whose record has not come before."""
@@ -88,14 +89,13 @@ class Transcript:
                     self.offset += size
                     continue
                 try:
-                    record = self._loads(line)
+                    record = self.parse(line)
                 except (ValueError, RecursionError):  # `records_in` is more forgiving
                     record = None
                 if isinstance(record, dict):
                     self.records += 1
                     self.offset += size
-                    if record:  # `loads` may pass over a record, and give an empty one
-                        yield record
+                    yield record
                     continue
                 records, whole = records_in(line)
                 self.records += len(records)
@@ -114,14 +114,6 @@ def events_on(line: bytes) -> list[Event]:
     for record in records:
         found += _writer_of(record).reader().read(record)
     return found
-
-
-def skim(line: bytes) -> Any:
-    """A `loads` that keeps only turns, questions and calls. The rest is a third of the records."""
-    for host in HOSTS:
-        if host.is_aside(line):
-            return {}
-    return json.loads(line)
 
 
 def why_foreign(path: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -23,9 +22,6 @@ from learning.hosts.moves import former_roots
 from learning.hosts.protocol import Host, ReadRule, RecordReader
 from learning.hosts.questions import AskedQuestion, as_arguments
 from learning.hosts.roots import is_within, linked_worktrees, main_root
-
-_QUESTION_ENDS = (b'?"', '？"'.encode())
-_TURN_OR_CALL = re.compile(rb'"type":\s*"(?:user|tool_use|queued_command)"')
 
 
 class ClaudeCode(Host):
@@ -53,11 +49,6 @@ class ClaudeCode(Host):
         from learning.hosts.claude.claude_reader import ClaudeReader
 
         return ClaudeReader()
-
-    def is_aside(self, line: bytes) -> bool:
-        if not (line.startswith(b'{"parentUuid"') and line.endswith(b"}\n")) or _TURN_OR_CALL.search(line):
-            return False
-        return not any(end in line for end in _QUESTION_ENDS)
 
     def transcripts(self, root: str, subagents: bool) -> list[str]:
         found = []

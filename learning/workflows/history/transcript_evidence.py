@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from learning.base.store import parse_json
 from learning.base.strings import clip, clip_middle, one_line
 from learning.hosts.events import AssistantText, Command, Event, HumanTurn, Place, ToolResult
-from learning.hosts.transcript import Transcript, skim, why_foreign
+from learning.hosts.fast_transcript import FastTranscript
+from learning.hosts.transcript import Transcript, why_foreign
 from learning.signals.detect import Detector, is_own_skill
 from learning.signals.error_fixes import describe
 from learning.signals.signals import MEDIUM, Attempt, Signal
@@ -89,7 +89,7 @@ def read_transcript(path: str, context: bool = False) -> TranscriptEvidence:
 
     With `context`, a turn has the end of the reply before it, which only a model needs.
     """
-    transcript = Transcript(path, loads=parse_json if context else skim, longest_line=LONGEST_LINE)
+    transcript = FastTranscript(path, longest_line=LONGEST_LINE)
     detector = Detector()
     watcher = Watcher()
     follower = Follower()

@@ -14,12 +14,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic_core import from_json
-
 from learning.base.dates import parse_time
 from learning.base.git import GitError, git
 from learning.hosts.conversations import conversation_id, subagents_of
 from learning.hosts.events import CarriedPlan, Command, Event, HumanTurn, Kind, ToolCall, ToolResult
+from learning.hosts.fast_transcript import FastTranscript
 from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 from learning.shell.file_change import FileChange
@@ -150,12 +149,12 @@ def own_work(transcript: Transcript) -> Iterator[tuple[int, Event]]:
 def read_conversation(path: Path, clues: Clues) -> TiedConversation:
     conversation = TiedConversation(path)
     reader = _Reader(conversation, clues)
-    for position, event in own_work(Transcript(path, loads=from_json)):
+    for position, event in own_work(FastTranscript(path)):
         reader.take(position, event)
     if conversation.tie:
         return conversation
     for subagent in conversation.subagents:
-        for event in Transcript(subagent, loads=from_json):
+        for event in FastTranscript(subagent):
             reader.take(None, event)
     return conversation
 

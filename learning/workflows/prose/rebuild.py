@@ -14,8 +14,8 @@ from typing import NamedTuple
 from learning.base.errors import AfterwordError
 from learning.hosts.conversations import all_transcripts
 from learning.hosts.events import Command, HumanTurn, Kind, ToolCall, ToolResult
+from learning.hosts.fast_transcript import FastTranscript
 from learning.hosts.tools import ToolUse
-from learning.hosts.transcript import Transcript
 from learning.hosts.views import text_after
 from learning.workflows.prose.diff.prose_edits import UNRELATED, share_kept
 
@@ -134,7 +134,7 @@ def _uses(transcript: str, file: Path, seen: set[str]) -> list[_Use]:
     waiting: dict[str, ToolUse] = {}
     turn = None
     unreviewed = 0  # the first use since the writer spoke, or the review began
-    for event in Transcript(transcript, seen=seen):
+    for event in FastTranscript(transcript, seen=seen):
         if isinstance(event, (HumanTurn, Command)):
             words = event.text if isinstance(event, HumanTurn) else f"/{event.name} {event.arguments}"
             turn = _Turn(words)

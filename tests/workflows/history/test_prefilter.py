@@ -15,13 +15,14 @@ def test_bookkeeping_is_not_parsed_unless_a_record_is_glued_to_it(project):
     talk.user("use pnpm")
     talk.path.write_text(f"{BLOB}\n{BLOB[:40]}\n{BLOB}{talk.path.read_text()}")
     parsed = []
-    reader = Transcript(talk.path, loads=parsed.append)
+    reader = Transcript(talk.path)
+    reader.parse = parsed.append
     assert [event.text for event in reader] == ["use pnpm"]
     assert (len(parsed), reader.records, reader.skipped_lines) == (2, 3, 1)
     assert reader.offset == talk.path.stat().st_size
 
 
-def test_skimming_finds_the_evidence_that_a_full_reading_does(project):
+def test_a_turn_that_is_glued_to_a_reply_is_found_however_the_json_is_spaced(project):
     talk = mended(project, "pytest", "No module named shop", "uv run pytest")
     talk.assistant('The record has "type":"user" in it.')
     talk.assistant("Done.")
