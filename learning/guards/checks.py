@@ -14,6 +14,7 @@ from learning.base.home import project_state
 from learning.base.strings import one_line
 from learning.guards.keys import Guard
 
+ACCEPTED_CHECKS = "checks"  # a folder of the project's state
 _NOTICES = {
     "en": "afterword will run `{}` itself in this project, without asking.",
     "es": "afterword ejecutará `{}` por su cuenta en este proyecto, sin preguntar.",
@@ -51,7 +52,7 @@ def check_id(command: str) -> str:
 
 def acceptance_path(root: str | os.PathLike[str], command: str) -> str:
     """The file whose presence says that it is accepted. With one for each, any can be undone by itself."""
-    return project_state(root, "checks", check_id(command))
+    return project_state(root, ACCEPTED_CHECKS, check_id(command))
 
 
 def is_accepted(root: str | os.PathLike[str], command: str) -> bool:

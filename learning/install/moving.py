@@ -10,14 +10,16 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.home import project_state
 from learning.base.store import read_json
-from learning.base.strings import count, short_path, split_lines
+from learning.base.strings import count, one_line, short_path, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.memory_index import INDEX
+from learning.guards.checks import ACCEPTED_CHECKS, is_accepted
 from learning.hosts.folders import memory_folders, places_with_lessons
 from learning.hosts.moves import ACCEPTED, FORMER_ROOTS, former_roots, is_a_root
 from learning.hosts.project import Project
 from learning.hosts.roots import composed
 from learning.signals.signal_file import signals_lock, signals_path
+from learning.text.inert import visible
 
 # What the user chose, and what cannot be worked out again. Indexes and caches are rebuilt.
 _STATE = (
@@ -33,6 +35,7 @@ class Move:
     places: list[str]
     pages: list[Path] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)
+    checks: list[str] = field(default_factory=list)  # accepted there, and not here
 
     @classmethod
     def into(cls, project: Project, old: Path | None) -> Move:
@@ -55,15 +58,22 @@ class Move:
 
     def summary(self) -> list[str]:
         """What was brought over, once it has been staged."""
-        if not self.pages:
-            return [
+        if self.pages:
+            pages = count(len(self.pages), "page")
+            lines = [f"Brought {pages} of memory, and the project's settings, from {self.named}."]
+        else:
+            lines = [
                 f"No memory is filed under {self.named}. "
                 "Any settings and conversations from there now count here."
             ]
-        pages = count(len(self.pages), "page")
-        lines = [f"Brought {pages} of memory, and the project's settings, from {self.named}."]
         for name, new in self.renamed.items():
             lines.append(f"  {name} was taken, so the older page is now {new}.")
+        if self.checks:
+            commands = ", ".join(f"`{one_line(visible(command))}`" for command in self.checks)
+            lines.append(
+                f"afterword runs a check only where you accepted it, so here the agent will be asked to run "
+                f"{commands}. To accept again: afterword trust"
+            )
         return lines
 
     def stage(self, files: Workspace) -> None:
@@ -71,14 +81,28 @@ class Move:
         files.hold(signals_lock(root))
         for place in self.places:
             brought = [*self._bring_memory(files, place), *_bring_state(files, place)]
+            acceptances = self._note_checks(files, place)
             if not is_a_root(place):
-                for path in brought:
+                for path in brought + acceptances:  # whatever comes to that path next must not inherit them
                     files.delete(path)
         if gone := [place for place in self.places if not is_a_root(place)]:
             earlier = [former for place in (str(root), *gone) for former in former_roots(place)]
             files.write(
                 files.project.state(FORMER_ROOTS), json.dumps(sorted({*gone, *earlier} - {str(root)}))
             )
+
+    def _note_checks(self, files: Workspace, place: str) -> list[Path]:
+        """The records of the checks that were accepted there.
+
+        They do not come along. Any path can be named as the old one, and `make lint` means another program
+        in another project.
+        """
+        paths = sorted(Path(project_state(place, ACCEPTED_CHECKS)).glob("*"))
+        for path in paths:
+            command = (files.read(path) or "").removesuffix("\n")
+            if command not in self.checks and not is_accepted(files.project.root, command):
+                self.checks.append(command)
+        return paths
 
     def _bring_memory(self, files: Workspace, place: str) -> list[Path]:
         in_use = memory_folders(files.project.root)
