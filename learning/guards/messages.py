@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from learning.base.strings import clip
 from learning.guards.engine import ASK_MARK, MAX_DENIALS, Verdict
-from learning.guards.keys import CHECK
+from learning.guards.keys import CHECK, Guard
 from learning.guards.sentence import describe, to_do
+from learning.guards.state import MAX_FILES
 from learning.guards.triggers import ALLOW_COMMAND
 from learning.hosts.tools import ToolUse
 
@@ -71,6 +74,27 @@ def reminder(verdict: Verdict) -> str:
     return _joined([heading, verdict.guard.card, _still_to_do(verdict)])
 
 
+def too_late(guard: Guard, files: list[str]) -> str:
+    """What the agent reads after a command whose files could not be told from its line."""
+    lines = [
+        f"afterword: that command changed {_named(files)}, and a lesson that the user saved applies.",
+        guard.card,
+    ]
+    if guard.action in ("deny", "ask"):
+        lines.append(
+            f"Its guard says to {describe(guard)}. Take back just what this command changed there, "
+            "or ask the user whether it may stay."
+        )
+    return _joined(lines)
+
+
+def too_late_notice(guard: Guard, files: list[str]) -> str:
+    return (
+        f"afterword: a command changed {_named(files)} before {guard.lesson} could stop it. "
+        "The agent is asked to take that back."
+    )
+
+
 def rider(verdicts: list[Verdict]) -> str:
     """What the agent reads with the user's message."""
     heading = (
@@ -104,8 +128,7 @@ def send_back(verdicts: list[Verdict]) -> str:
 def _still_to_do(verdict: Verdict) -> str:
     sentences = []
     if verdict.files:
-        names = ", ".join(f"`{clip(name, 120)}`" for name in verdict.files if name.isprintable())
-        sentences.append(f"Changed: {names}.")
+        sentences.append(f"Changed: {_named(verdict.files)}.")
     if missing := [need for need in verdict.missing if need != CHECK or not verdict.failure]:
         tasks = " and ".join(to_do(verdict.guard, need) for need in missing)
         sentences.append(f"Still to do: {tasks}.")
@@ -114,6 +137,13 @@ def _still_to_do(verdict: Verdict) -> str:
         output = "\n".join(f"  | {line}" for line in verdict.failure.splitlines())
         sentences.append(f"afterword ran `{verdict.guard.check}`, which failed. Its output ends:\n{output}")
     return " ".join(sentences)
+
+
+def _named(files: Sequence[str]) -> str:
+    names = ", ".join(f"`{clip(name, 120)}`" for name in files[:MAX_FILES] if name.isprintable())
+    if len(files) > MAX_FILES:
+        return f"{names} and {len(files) - MAX_FILES:,} more"
+    return names
 
 
 def _joined(lines: list[str]) -> str:

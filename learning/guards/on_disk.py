@@ -6,8 +6,8 @@ and a change still falls in its place before or after a check.
 
 import os
 import zlib
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Optional
 
 from learning.base.errors import AfterwordError
 from learning.base.git import git
@@ -20,6 +20,8 @@ from learning.shell.file_change import FileChange
 _PATIENCE = 2  # seconds for each question to git
 _MAX_DELETED = 200
 _MAX_MEASURED = 100  # files whose added lines are counted
+_MAX_COMPARED = 2000  # files, before and after one command
+_STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
 _MAX_READ = 1_000_000
 
 
@@ -83,7 +85,7 @@ class DiskView:
         return not is_known and state.record(guard, self._worktree).changed < state.at_work
 
     def _differing(self) -> list[Touched]:
-        entries = self._ask("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+        entries = self._ask(*_STATUS)
         return [
             Touched(entry[3:], self._date(entry[3:]), entry[:2]) for entry in entries.split("\0") if entry
         ]
@@ -154,3 +156,24 @@ class DiskView:
             return git(self._folder, *arguments, seconds=_PATIENCE)
         except AfterwordError:
             return ""
+
+
+def fingerprints(checkouts: Iterable[str], is_wanted: Callable[[str], bool]) -> Optional[dict[str, int]]:
+    """A checksum of each wanted file that differs from the last commit, or None if that is slow to tell."""
+    paths = []
+    for checkout in checkouts:
+        try:
+            entries = git(checkout, *_STATUS, seconds=_PATIENCE).split("\0")
+        except AfterwordError:
+            return None
+        paths += [os.path.normpath(os.path.join(checkout, entry[3:])) for entry in entries if entry]
+    if len(paths) > _MAX_COMPARED:
+        return None
+    return {path: _fingerprint(path) for path in paths if is_wanted(path)}
+
+
+def _fingerprint(path: str) -> int:
+    if not os.path.isfile(path):
+        return -1
+    with open(path, "rb") as file:
+        return zlib.crc32(file.read(_MAX_READ)) + os.path.getsize(path)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import errno
 
-from learning.activity.conversation import is_marked
+from learning.activity.conversation import bookkeeping, is_marked, session_name
 from learning.base.switches import is_on
 from learning.guards.keys import Guard
 from learning.hosts.hook import HookCall
@@ -25,6 +25,12 @@ def before_tool(call: HookCall) -> None:
 
             enforcing.before(call, met)
         screening.mention_unread(call, guards)
+        on_edits = [guard for guard in guards if guard.is_about_edits]
+        if on_edits and call.decision != "deny" and any(step.hides_its_files for step in call.tool_use.steps):
+            from learning.hooks import unnamed_edits
+
+            with bookkeeping(call):
+                unnamed_edits.before(call, on_edits, _note_of_files(call))
 
 
 def after_tool(call: HookCall) -> None:
@@ -34,6 +40,10 @@ def after_tool(call: HookCall) -> None:
         from learning.hooks import enforcing
 
         enforcing.after(call, guards)
+    if is_marked(call.session, _note_of_files(call)):
+        from learning.hooks import unnamed_edits
+
+        unnamed_edits.after(call, guards, _note_of_files(call))
 
 
 def stop(call: HookCall) -> None:
@@ -105,6 +115,10 @@ def _guards(call: HookCall) -> list[Guard]:
     except OSError as error:  # of the two indexes, the other may still serve
         call.faults.append(("guards.index", error))
     return compiled_guards(call.root)
+
+
+def _note_of_files(call: HookCall) -> str:
+    return f"files-{session_name(call.call_id)}.json"
 
 
 def _has_state(call: HookCall) -> bool:

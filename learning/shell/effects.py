@@ -6,9 +6,11 @@ What a script or a compiler does to files is unseen.
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 from itertools import islice
 
+from learning.base.errors import AfterwordError
 from learning.shell.file_change import FileChange, absolute, stream_edits
 from learning.shell.programs import READERS, split_git
 from learning.shell.syntax import SimpleCommand, program_name
@@ -16,14 +18,18 @@ from learning.shell.syntax import SimpleCommand, program_name
 Locate = Callable[[list[str]], list[str]]  # from words to the full paths of those whose place is known
 
 _TAKE_A_SCRIPT = ("sed", "perl", "awk", "jq")
+_CHANGE_THEIR_OPERANDS = ("rm", "touch", "truncate", "unlink")
 _OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O",), "sort": ("-o",)}
 _GIT_RESTORE_OPTIONS = ("-s", "--source", "-b", "-B", "-e", "--exclude", "--orphan")  # those with a value
 _SEARCH_OPTIONS = ("-e", "-f", "-g", "-t", "--glob", "--type", "--include", "--exclude", "--exclude-dir")
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir", "-delete", "-print0")
 _FIND_ANYTHING = frozenset(("-type", "-mindepth", "-print"))  # these narrow by no name
 _FIND_BY_NAME = frozenset(("-name", "-o", "-or"))
+_PLAIN_SEARCH = r"-[rRlzZ0FEIiws]+|--null|--recursive|--files-with-matches"  # options that leave no file out
+_LITERAL = r"[\w .,:/@=<>'\"-]+"  # a pattern that matches its own text, in any dialect
 _MAX_FOLDERS = 2000  # that are searched on disk for one command
 _MAX_MATCHES = 500
+_PATIENCE = 2  # seconds for a question to git
 
 
 def files_read(command: SimpleCommand) -> list[str]:
@@ -42,8 +48,8 @@ def files_changed(command: SimpleCommand, locate: Locate) -> list[FileChange]:
     if program == "find" and "-delete" in words:
         return _found(words, locate)
     if _edits_in_place(command):
-        return _edited_in_place(command, locate)
-    if program in ("rm", "touch", "truncate", "unlink"):
+        return _with_edits(command, _files(_scripts_and_files(words)[1], command, locate))
+    if program in _CHANGE_THEIR_OPERANDS:
         tree = program == "rm" and any(map(_is_recursive, words))
         return _files(_operands(words), command, locate, tree=tree)
     if program in ("mv", "cp", "ln") or (program == "rsync" and ":" not in words[-1]):
@@ -56,6 +62,24 @@ def files_changed(command: SimpleCommand, locate: Locate) -> list[FileChange]:
         return []
     targets = _values_of(_OUTPUT_OPTIONS[program], words)
     return [FileChange(path) for path in locate(targets) if not path.startswith("/dev/")]
+
+
+def hides_its_files(command: SimpleCommand) -> bool:
+    """Whether it edits or removes files that a search, a variable or a substitution hands it."""
+    if _edits_in_place(command):
+        files = _scripts_and_files(command.words)[1]
+    elif command.program in _CHANGE_THEIR_OPERANDS:
+        files = _operands(command.words)
+    else:
+        return False
+    return _runner_of(command) is not None or any("$" in word or "`" in word for word in files)
+
+
+def unnamed_changes(command: SimpleCommand, paths: list[str]) -> list[FileChange]:
+    """What a command that hides its files has done, now that they are known to be these."""
+    if not hides_its_files(command):
+        return []
+    return _with_edits(command, [FileChange(path) for path in paths])
 
 
 def is_file(word: str, locate: Locate) -> bool:
@@ -97,9 +121,7 @@ def _wildcard_matches(path: str) -> list[str]:
 
 def _handed(command: SimpleCommand, locate: Locate) -> list[FileChange]:
     """The files that `find -exec` or `xargs` gives the command, as far as the line shows them."""
-    runner = command.outer
-    while runner and runner.program not in ("find", "xargs"):
-        runner = runner.outer
+    runner = _runner_of(command)
     source = runner.upstream if runner and runner.program == "xargs" else runner
     if not source:
         return []
@@ -108,14 +130,53 @@ def _handed(command: SimpleCommand, locate: Locate) -> list[FileChange]:
         return _found(words, locate)
     if source.program in ("ls", "echo"):
         return _files(_operands(words), None, locate)
-    places = []
-    if source.program in ("grep", "rg") or words[:2] == ["git", "grep"]:
-        places = _operands(words[1:] if source.program == "git" else words, _SEARCH_OPTIONS)
-        if "-e" not in words and "-f" not in words:
-            places = places[1:]  # the first is what it looks for
-    elif words[:2] == ["git", "ls-files"]:
-        places = _operands(words[1:])
-    return _something_in(locate(places))
+    if words[:2] == ["git", "ls-files"]:
+        return _tracked(words[1:], locate)
+    if words[:2] == ["git", "grep"]:
+        return _searched(words[1:], locate, tracked_only=True)
+    if source.program in ("grep", "rg"):
+        return _searched(words, locate, tracked_only=False)
+    return []
+
+
+def _runner_of(command: SimpleCommand) -> SimpleCommand | None:
+    """The `find` or `xargs` that runs the command, if one does."""
+    runner = command.outer
+    while runner and runner.program not in ("find", "xargs"):
+        runner = runner.outer
+    return runner
+
+
+def _tracked(words: list[str], locate: Locate) -> list[FileChange]:
+    """What `git ls-files` lists. `words` start at its subcommand."""
+    globs = _operands(words)
+    changes = _something_in(locate(globs))
+    if all(word in ("-z", "--") for word in words if word.startswith("-")):
+        for folder in locate(["."]):
+            changes += _listed_by_git(folder, "ls-files", "--", *globs)
+    return changes
+
+
+def _searched(words: list[str], locate: Locate, *, tracked_only: bool) -> list[FileChange]:
+    """What `grep -l` picks. Git finds the same files, if it is a plain search for literal text."""
+    operands = _operands(words, _SEARCH_OPTIONS)
+    if "-e" in words or "-f" in words or not operands:
+        return _something_in(locate(operands))
+    pattern, *places = operands
+    changes = _something_in(locate(places))
+    options = [word for word in words if word.startswith("-")]
+    if not re.fullmatch(_LITERAL, pattern) or not all(re.fullmatch(_PLAIN_SEARCH, each) for each in options):
+        return changes
+    search = ["grep", "-lF", "-e", pattern]
+    if not tracked_only:
+        search.append("--untracked")
+    if any("w" in option for option in options if not option.startswith("--")):
+        search.append("-w")
+    if words[0] == "rg":
+        search += ["--", ":(exclude,glob)**/.*", ":(exclude,glob)**/.*/**"]  # it skips hidden files
+    for folder in locate(places or ["."]):
+        changes += _listed_by_git(folder, *search)
+    return changes
 
 
 def _something_in(places: list[str]) -> list[FileChange]:
@@ -203,18 +264,21 @@ def _changed_by_git(words: list[str], locate: Locate) -> list[FileChange]:
     else:
         return []
     changes = _files(paths, None, locate)
-    for folder in filter(os.path.isdir, locate(paths)):
-        changes += _modified_in(folder)
+    for folder in locate(paths):  # restoring a folder leaves alone the files that do not differ
+        changes += _listed_by_git(folder, "ls-files", "--modified")
     return changes
 
 
-def _modified_in(folder: str) -> list[FileChange]:
-    """The files that restoring this folder would change. It leaves the others alone."""
-    from pathlib import Path
+def _listed_by_git(folder: str, *arguments: str) -> list[FileChange]:
+    """A change to each file that git names. In a replay, the folder may be gone."""
+    if not os.path.isdir(folder):
+        return []
+    from learning.base.git import git  # few commands need it, and a hook pays for every import
 
-    from learning.base.git import ask_git
-
-    names = ask_git(Path(folder), "ls-files", "--modified").splitlines()
+    try:
+        names = git(folder, *arguments, seconds=_PATIENCE).splitlines()
+    except AfterwordError:  # nothing matches, or git cannot tell in time
+        return []
     return [FileChange(absolute(name, folder)) for name in names[:_MAX_MATCHES]]
 
 
@@ -236,13 +300,13 @@ def _moved_or_copied(words: list[str], command: SimpleCommand | None, locate: Lo
     return changes
 
 
-def _edited_in_place(command: SimpleCommand, locate: Locate) -> list[FileChange]:
-    scripts, files = _scripts_and_files(command.words)
+def _with_edits(command: SimpleCommand, files: list[FileChange]) -> list[FileChange]:
+    """A change for each file and each thing that the command's script replaces, if it has one."""
     edits = []
-    for script in scripts:
+    for script in _scripts_and_files(command.words)[0]:
         edits += stream_edits(script)
     changes = []
-    for change in _files(files, command, locate):
+    for change in files:
         for old, new in edits or [("", "")]:
             changes.append(change._replace(old=old, new=new))
     return changes

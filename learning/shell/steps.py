@@ -1,12 +1,10 @@
 """A script as steps: each command with the folder, branch and variables that those before it leave."""
 
-from __future__ import annotations
-
 import os
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
-from learning.shell.effects import files_changed, files_read, is_file
+from learning.shell.effects import files_changed, files_read, hides_its_files, is_file
 from learning.shell.file_change import FileChange, absolute
 from learning.shell.programs import commands, split_git
 from learning.shell.syntax import SimpleCommand, is_assignment
@@ -35,7 +33,7 @@ class Step:
     `branch` is what an earlier step switched to: None if none did, and "" if it did not say to what.
     """
 
-    def __init__(self, command: SimpleCommand, shell: _Shell, outer: Step | None) -> None:
+    def __init__(self, command: SimpleCommand, shell: "_Shell", outer: Optional["Step"]) -> None:
         self.command = command
         self.words = command.words
         self.outer = outer  # what runs it, such as `sudo` or `bash -c`
@@ -52,7 +50,7 @@ class Step:
             self._move_by(("-C",), options)
         elif self.program in _FOLDER_OPTIONS:
             self._move_by(_FOLDER_OPTIONS[self.program], self.words)
-        self.branch: str | None = None
+        self.branch: Optional[str] = None
         self.worktree_of = ""  # if it runs in a worktree that an earlier step adds, where that step runs
         self._lossy_pipes = set() if shell.has_pipefail else command.pipes
 
@@ -83,11 +81,15 @@ class Step:
     def reads(self) -> list[str]:
         return self.locate_all([*self.command.reads, *files_read(self.command)])
 
+    @property
+    def hides_its_files(self) -> bool:
+        return hides_its_files(self.command)
+
     @cached_property
     def changes(self) -> list[FileChange]:
         return self._written_to() + files_changed(self.command, self.locate_all)
 
-    def follows(self, earlier: Step) -> bool:
+    def follows(self, earlier: "Step") -> bool:
         """Whether it runs only if `earlier` has succeeded: after `a &&`, and not after `a | tail &&`."""
         if not earlier._lossy_pipes <= self.command.pipes:
             return False
@@ -97,7 +99,7 @@ class Step:
                     return True
         return False
 
-    def with_wrappers(self) -> list[Step]:
+    def with_wrappers(self) -> list["Step"]:
         """The step, and then whatever runs it: `sudo`, `bash -c`."""
         chain = [self]
         while outer := chain[-1].outer:
@@ -163,7 +165,7 @@ class _Shell:
         self.exported: list[str] = []
         self.has_pipefail = False
 
-    def subshell(self) -> _Shell:
+    def subshell(self) -> "_Shell":
         copy = _Shell(self.folder)
         vars(copy).update(vars(self))
         return copy
@@ -212,9 +214,8 @@ class _Checkouts:
 
     def __init__(self) -> None:
         self._switches: list[_Switch] = []  # the latest first
-        self._made: dict[
-            str, str
-        ] = {}  # each new checkout; for a worktree, with the folder it was added from
+        # Each new checkout; for a worktree, with the folder that it was added from.
+        self._made: dict[str, str] = {}
 
     def place(self, step: Step) -> None:
         """Tell the step which branch it is on."""
@@ -266,7 +267,7 @@ class _Checkouts:
 
 def steps(script: str, cwd: str, *, powershell: bool = False) -> list[Step]:
     """The steps of a script that starts in `cwd`, in order."""
-    placed: dict[SimpleCommand | None, Step] = {}
+    placed: dict[Optional[SimpleCommand], Step] = {}
     shells: dict[tuple[int, ...], _Shell] = {(): _Shell(cwd and absolute(cwd, cwd))}
     checkouts = _Checkouts()
     for command in commands(script, powershell=powershell):
@@ -283,7 +284,7 @@ def steps(script: str, cwd: str, *, powershell: bool = False) -> list[Step]:
     return list(placed.values())
 
 
-def _switches_to(step: Step) -> str | None:
+def _switches_to(step: Step) -> Optional[str]:
     """The branch that the step switches to: "" if it does not say which, and None if it switches to none."""
     if step.words[:3] == ["gh", "pr", "checkout"]:
         return ""
