@@ -37,15 +37,12 @@ _AT_FINISH = {"deny": SENT_BACK, "remind": REMINDED, "tell": TOLD}
 class Verdict:
     """What one guard makes of an event."""
 
-    def __init__(
-        self, guard: Guard, event: str, missing: Sequence[Need] = (), files: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, guard: Guard, event: str, worktree: str, missing: Sequence[Need] = ()) -> None:
         self.guard = guard
         self.event = event
+        self.worktree = worktree  # the linked worktree that it is about, or "" for the main checkout
         self.missing = missing  # its needs that are unmet
-        self.files = files  # the changes that armed it
-        self.worktree = ""  # the linked worktree that it is about, or "" for the main checkout
-        self.checkout = ""  # the folder of that checkout
+        self.files: Sequence[str] = ()  # the changes that armed it
         self.failure = ""  # the end of its check's output, if afterword has just seen that fail
         self.again = False  # it has spoken about the same changes before
         self.known = False  # the agent has had the lesson
@@ -87,7 +84,7 @@ class Engine:
             if guard.is_on_a_prompt and triggers.meets_words(guard, text, cwd, self._where):
                 worktree = self._where.checkout_of(cwd)
                 if is_armed(state, guard, worktree):
-                    verdicts.append(self._verdict(guard, worktree, _ON_A_CALL[guard.action]))
+                    verdicts.append(Verdict(guard, _ON_A_CALL[guard.action], worktree))
         return verdicts
 
     def compacted(self, agent: str = "") -> None:
@@ -129,7 +126,7 @@ class Engine:
                 if record.asked == call_id:
                     state.keep(guard, worktree, record._replace(allowed=state.tick(), asked=None, denied={}))
         if state.allowing == call_id and asks_to_allow(use):
-            for guard, worktree, record in self._last_to_deny():
+            for guard, worktree, record in self._named(state.denied):
                 state.keep(guard, worktree, record._replace(once=state.tick()))
             state.allowing = None
             state.denied = []
@@ -137,10 +134,10 @@ class Engine:
     def task_ended(self, ended: TaskEnded) -> None:
         self._observer.task_ended(ended)
 
-    def checked(self, guard: Guard, checkout: str, passed: bool) -> None:
-        """afterword has run the guard's check in that folder."""
+    def checked(self, guard: Guard, worktree: str, passed: bool) -> None:
+        """afterword has run the guard's check in that checkout."""
         when = self._state.tick() if passed else None
-        self._observer.result(guard, self._where.checkout_of(checkout), CHECK, when)
+        self._observer.result(guard, worktree, CHECK, when)
 
     def finish(
         self,
@@ -188,14 +185,6 @@ class Engine:
             found += [(guard, *its) for its in self._state.records(guard.id).items()]
         return found
 
-    def _verdict(
-        self, guard: Guard, worktree: str, event: str, missing: Sequence[Need] = (), files: Sequence[str] = ()
-    ) -> Verdict:
-        verdict = Verdict(guard, event, missing, files)
-        verdict.worktree = worktree
-        verdict.checkout = worktree or self._where.root
-        return verdict
-
     def _judge_call(self, guard: Guard, use: ToolUse, agent: str) -> Verdict | None:
         """The guard's verdict on the first place in the call where it is armed and its needs are unmet."""
         satisfied_in = None
@@ -218,14 +207,13 @@ class Engine:
             record = state.record(guard, worktree)
             if any(need in RUN for need in missing):
                 since = max(record.met.get(need, 0) for need in RUN)
-            verdict = self._verdict(
-                guard, worktree, _ON_A_CALL[guard.action], missing, record.files_since(since)
-            )
+            verdict = Verdict(guard, _ON_A_CALL[guard.action], worktree, missing)
+            verdict.files = record.files_since(since)
             _soften(verdict, state, use, agent)
             return verdict
         if satisfied_in is not None and (record := self._state.record(guard, satisfied_in)).denied:
             self._state.keep(guard, satisfied_in, record._replace(denied={}))
-            return self._verdict(guard, satisfied_in, PUT_RIGHT)
+            return Verdict(guard, PUT_RIGHT, satisfied_in)
         return None
 
     def _state_at(self, guard: Guard, use: ToolUse, occasion: Occasion) -> GuardState:
@@ -235,9 +223,8 @@ class Engine:
         state = self._state.copy()
         observer = Observer([guard], self._where, state)
         if not occasion.step:
-            observer.changes(
-                use, [change for change in use.changes if change.path not in occasion.files], None
-            )
+            others = [change for change in use.changes if change.path not in occasion.files]
+            observer.changes(use, others, None)
             return state
         for earlier in use.steps[: use.steps.index(occasion.step)]:
             observer.part(use, earlier, Ending(ok=occasion.step.follows(earlier) or None))
@@ -286,21 +273,19 @@ class Engine:
             del state.told[next(name for name in state.told if name)]  # the oldest subagent
 
     def _ask_to_allow(self, call_id: str) -> list[Verdict]:
-        verdicts = [self._verdict(guard, worktree, ASKED) for guard, worktree, _ in self._last_to_deny()]
+        verdicts = [Verdict(guard, ASKED, worktree) for guard, worktree, _ in self._named(self._state.denied)]
         for verdict in verdicts:
             verdict.known = True
             verdict.again = True
             self._state.allowing = call_id
         return verdicts
 
-    def _last_to_deny(self) -> list[tuple[Guard, str, Record]]:
-        return self._named(self._state.denied)
-
     def _named(self, keys: list[str]) -> list[tuple[Guard, str, Record]]:
-        records = self._records(self._guards) if keys else []
-        return [
-            (guard, tree, record) for guard, tree, record in records if record_key(guard.id, tree) in keys
-        ]
+        """The records that have these keys, each with its guard and its worktree."""
+        if not keys:
+            return []
+        records = self._records(self._guards)
+        return [(guard, tree, its) for guard, tree, its in records if record_key(guard.id, tree) in keys]
 
     def _judge_finish(self, guard: Guard, reply: str, cwd: str) -> list[Verdict]:
         """The guard's verdict on each checkout in which it is armed."""
@@ -321,7 +306,9 @@ class Engine:
             record = state.record(guard, worktree)
             has_asked_in_this_commit = missing == ["changed"] and record.spoke > settled
             event = QUIET if has_reminded or has_asked_in_this_commit else _AT_FINISH[guard.action]
-            verdicts.append(self._verdict(guard, worktree, event, missing, record.files_since(state.finish)))
+            verdict = Verdict(guard, event, worktree, missing)
+            verdict.files = record.files_since(state.finish)
+            verdicts.append(verdict)
         return verdicts
 
     def _finish_again(self) -> list[Verdict]:
@@ -331,7 +318,7 @@ class Engine:
         for guard, worktree, _ in self._named(state.sent_back):
             if guard.needs:
                 missing = unmet(state, guard, worktree, since=state.earlier_commits.get(worktree, 0))
-                verdicts.append(self._verdict(guard, worktree, QUIET if missing else PUT_RIGHT, missing))
+                verdicts.append(Verdict(guard, QUIET if missing else PUT_RIGHT, worktree, missing))
         if state.sent_back:  # the agent has had its say on these changes, whatever it did about them
             state.finish = state.tick()
         state.sent_back = []

@@ -96,9 +96,8 @@ class DiskView:
         files = []
         newest = ""
         committed = 0
-        for entry in self._ask(
-            "log", *recent, "--format=/%ct %H", "--no-show-signature", "--name-only", "-z"
-        ).split("\0"):
+        log = self._ask("log", *recent, "--format=/%ct %H", "--no-show-signature", "--name-only", "-z")
+        for entry in log.split("\0"):
             name = entry.lstrip("\n")
             if name.startswith("/"):
                 second, commit = name[1:].split()
@@ -106,7 +105,9 @@ class DiskView:
                 newest = newest or commit
             elif name and os.path.lexists(self._path(name)) and (when := self._date(name)) < committed:
                 files.append(Touched(name, when, ""))
-        rewritten = self._ask("diff", "--name-only", "-z", newest, "HEAD", "--").split("\0") if files else []
+        if not files:
+            return []
+        rewritten = self._ask("diff", "--name-only", "-z", newest, "HEAD", "--").split("\0")
         return [file for file in files if file.name not in rewritten]
 
     def _ignored_among_those_that_armed(self, state: GuardState) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 
 from learning.base.git import ask_git
 from learning.shell.steps import Step
@@ -76,4 +75,4 @@ def _ask(folder: str, *arguments: str) -> list[str]:
     """Git's answer. The folder may be unknown, yet to be made or, in a replay, gone."""
     if not os.path.isdir(folder):
         return []
-    return ask_git(Path(folder), *arguments).splitlines()
+    return ask_git(folder, *arguments).splitlines()

@@ -261,7 +261,7 @@ def _suppose_checks_pass(engine: Engine, verdicts: list[Verdict]) -> None:
     """A replay runs nothing. Each check that was due counts once, and is due again only after a change."""
     for verdict in verdicts:
         if verdict.is_check_due:
-            engine.checked(verdict.guard, verdict.checkout, passed=True)
+            engine.checked(verdict.guard, verdict.worktree, passed=True)
 
 
 def _speaks(verdict: Verdict) -> bool:

@@ -58,8 +58,8 @@ def describe(guard: Guard, language: str = "en") -> str:
     return _Sentence(guard, language).whole()
 
 
-def describe_all(guards: Iterable[Guard], language: str = "en") -> str:
-    return "; ".join(describe(guard, language) for guard in guards)
+def describe_all(guards: Iterable[Guard]) -> str:
+    return "; ".join(map(describe, guards))
 
 
 def to_do(guard: Guard, need: Need) -> str:

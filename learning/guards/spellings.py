@@ -59,19 +59,8 @@ _ORDERED = {
 _TASK_RUNNERS = ("npm", "pnpm", "yarn", "bun", "mise")
 # With `run` these are the project's scripts, and without it the program's own commands.
 _BUILT_IN = (
-    "add",
-    "audit",
-    "ci",
-    "exec",
-    "init",
-    "install",
-    "link",
-    "pack",
-    "publish",
-    "remove",
-    "update",
-    "version",
-)
+    "add", "audit", "ci", "exec", "init", "install", "link", "pack", "publish", "remove", "update", "version",
+)  # fmt: skip
 _BUILT_INTO_BUN = ("test", "build")
 _LONGEST_GROUP = 4
 # With one of these, a check says what it is or what it would do, and succeeds without checking anything.

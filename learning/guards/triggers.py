@@ -42,7 +42,7 @@ class Surroundings:
         if step.git[:1] != ["push"] or not any(" push " in command for command in commands):
             return False
         if step not in self._pushes:
-            from learning.guards.pushes import spelled_out  # it may start git, which takes slow imports
+            from learning.guards.pushes import spelled_out  # it may start git, which is slow to load
 
             self._pushes[step] = spelled_out(step, self.branch_at(step, step.folder))
         return spells(commands, step, self._pushes[step])

@@ -3,10 +3,14 @@
 A check that is not run stays due, so its guard asks the agent to run it.
 """
 
-from __future__ import annotations
-
+import os
+import re
+import shutil
+import subprocess
+import threading
 import time
 from collections.abc import Callable
+from typing import IO, NamedTuple, Optional
 
 from learning.activity.conversation import bookkeeping, is_marked, mark, saved_state
 from learning.base.notices import unheard
@@ -15,13 +19,37 @@ from learning.guards.engine import QUIET, SPOKEN, Engine, Verdict
 from learning.guards.keys import CHECK, Guard
 from learning.guards.state import GuardState
 from learning.guards.triggers import Surroundings
-from learning.hooks.check_process import NoResult, Result, run_check
 from learning.hooks.remembering import guard_state
 from learning.hosts.events import Kind
 from learning.hosts.hook import HookCall
 from learning.index.compiled import compiled_guards
+from learning.text.inert import visible
 
 SECONDS_TO_CHECK = 300  # for all the checks of one hook; hooks.json gives those hooks a little more
+_KEPT_BYTES = 32_000  # more than is shown, so that a secret is redacted with the lines around it
+_SHOWN_LINES = 30
+_SHOWN_CHARACTERS = 2000
+_CANNOT_START = (126, 127)  # the shell's codes for a program that is not executable, or not there
+# `make` and the like give a code of their own for a program that they did not find.
+_NOT_FOUND = re.compile(r"(?:: command not found|: \d+: \S+: not found|\] Error 127)$", re.MULTILINE)
+
+# A watcher kills the check's process group when our end of its input closes. That happens however the hook
+# ends, even if the host kills it.
+_WATCHED = """
+exec 3<&0 </dev/null
+(trap '' TERM; read -r _ <&3; kill -s KILL 0) &
+"$0" -c "$1" 3<&-
+exit $?
+"""
+
+
+class Result(NamedTuple):
+    passed: bool
+    output: str  # the end of it, redacted
+
+
+class NoResult(Exception):
+    """The check says nothing about the code. The message finishes a sentence that starts with its name."""
 
 
 def run_due(call: HookCall, guards: list[Guard], judge: Callable[[Engine], list[Verdict]]) -> list[Verdict]:
@@ -40,7 +68,7 @@ def run_due(call: HookCall, guards: list[Guard], judge: Callable[[Engine], list[
         would_speak = verdict.event in SPOKEN or (verdict.event == QUIET and call.was_sent_back)
         if not (verdict.is_check_due and would_speak):
             continue
-        result = runner.result(guard.check, verdict.checkout)
+        result = runner.result(guard.check, verdict.worktree or call.root)
         if result is None:
             continue
         _keep(call, verdict, result.passed, earlier.clock)
@@ -78,7 +106,7 @@ def _keep(call: HookCall, verdict: Verdict, passed: bool, began: int) -> None:
         for guard in guards:
             # A subagent may have edited meanwhile, and a pass does not vouch for that.
             armed = state.record(guard, verdict.worktree).armed
-            engine.checked(guard, verdict.checkout, passed and armed <= began)
+            engine.checked(guard, verdict.worktree, passed and armed <= began)
 
 
 def _forget_old_failures(call: HookCall, state: GuardState) -> None:
@@ -95,15 +123,14 @@ class _Runner:
     def __init__(self, call: HookCall) -> None:
         self._call = call
         self._deadline = time.monotonic() + SECONDS_TO_CHECK
-        self._results: dict[tuple[str, str], Result | None] = {}
+        self._results: dict[tuple[str, str], Optional[Result]] = {}
 
-    def result(self, command: str, checkout: str) -> Result | None:
+    def result(self, command: str, checkout: str) -> Optional[Result]:
         """How the check went, or None if it was not run to its end. Guards that share one run it once."""
-        if (command, checkout) not in self._results:
-            self._results[command, checkout] = (
-                self._run(command, checkout) if self._may_run(command) else None
-            )
-        return self._results[command, checkout]
+        key = (command, checkout)
+        if key not in self._results:
+            self._results[key] = self._run(command, checkout) if self._may_run(command) else None
+        return self._results[key]
 
     def _may_run(self, command: str) -> bool:
         call = self._call
@@ -115,7 +142,7 @@ class _Runner:
             return False
         return time.monotonic() < self._deadline and not is_marked(call.session, _too_slow(command))
 
-    def _run(self, command: str, checkout: str) -> Result | None:
+    def _run(self, command: str, checkout: str) -> Optional[Result]:
         call = self._call
         began = time.monotonic()
         seconds = self._deadline - began
@@ -155,3 +182,63 @@ def _topic(command: str) -> str:
 def _too_slow(command: str) -> str:
     """The mark that spares the rest of the conversation the same wait."""
     return f"{_topic(command)}-slow"
+
+
+def run_check(command: str, folder: str, seconds: float) -> Result:
+    """Run the command in that folder, and leave none of its processes behind.
+
+    Raises NoResult if it cannot start, or does not end in time.
+    """
+    shell = shutil.which("bash") or "sh"
+    lifeline, ours = os.pipe()
+    try:
+        process = subprocess.Popen(
+            [shell, "-c", _WATCHED, shell, command],
+            cwd=folder,
+            env=_environment(),
+            stdin=lifeline,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            bufsize=0,
+            start_new_session=True,
+        )
+        kept = bytearray()
+        reader = threading.Thread(target=_keep_the_end, args=(process.stdout, kept), daemon=True)
+        reader.start()
+        code = process.wait(seconds)
+    except OSError as error:
+        raise NoResult(f"could not start ({error.strerror})") from None
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+        raise NoResult("took longer than afterword can wait") from None
+    finally:
+        os.close(lifeline)
+        os.close(ours)
+    reader.join(1)  # a daemon that has left the group may keep the pipe open
+    output = _shown(bytes(kept))
+    if code in _CANNOT_START or (code and _NOT_FOUND.search(output)):
+        raise NoResult("could not start: it needs a program that is not on the PATH of hooks")
+    return Result(code == 0, output or f"(exit code {code}, and no output)")
+
+
+def _environment() -> dict[str, str]:
+    """The host's own. Our launcher has replaced its locale, which would fail many a test."""
+    environment = dict(os.environ)
+    if "AFTERWORD_LC_ALL" in environment:
+        del environment["LC_ALL"]
+        if locale := environment.pop("AFTERWORD_LC_ALL"):
+            environment["LC_ALL"] = locale
+    return environment
+
+
+def _keep_the_end(stream: IO[bytes], kept: bytearray) -> None:
+    with stream:
+        while chunk := stream.read(_KEPT_BYTES):
+            kept += chunk
+            del kept[:-_KEPT_BYTES]
+
+
+def _shown(output: bytes) -> str:
+    lines = visible(output.decode(errors="replace")).strip().split("\n")
+    return "\n".join(lines[-_SHOWN_LINES:])[-_SHOWN_CHARACTERS:]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from learning.activity.conversation import AFTER_A_CALL, Conversation, bookkeeping
+from learning.activity.conversation import AFTER_A_CALL, Conversation, bookkeeping, is_marked, saved_state
 from learning.base.faults import describe, unchecked
 from learning.base.switches import is_on
 from learning.guards import messages
@@ -12,12 +12,12 @@ from learning.guards.engine import ALLOWED, ASKED, BLOCKED, QUIET, SPOKEN, Engin
 from learning.guards.keys import Guard
 from learning.guards.state import GuardState, ticks
 from learning.guards.triggers import Surroundings, asks_to_allow
-from learning.hooks.overriding import note_question, offer_exception
 from learning.hooks.remembering import catch_up, guard_state
 from learning.hooks.screening import in_force
 from learning.hosts.hook import UNKNOWN_OUTCOME, HookCall
 from learning.hosts.tools import ToolUse
 
+_OVERRIDES = "overriding"  # a part of the conversation's state
 _LOST = "their record of what was changed and run is damaged"
 
 
@@ -41,7 +41,7 @@ def before(call: HookCall, guards: list[Guard]) -> None:
         verdicts = Engine(guards, where, GuardState(damaged=True)).before(use)
     _add_failures(verdicts, failed)
     _answer(call, verdicts)
-    note_question(call, verdicts)
+    _note_question(call, verdicts)
     if trouble and call.decision != "deny" and any(guard.needs_memory for guard in guards):
         call.tell_user(unchecked("this call", trouble))
     if not asks_to_allow(use):  # that question is counted with the call that it lets through
@@ -50,7 +50,7 @@ def before(call: HookCall, guards: list[Guard]) -> None:
 
 def after(call: HookCall, guards: list[Guard]) -> None:
     """Take in a call that has run. A paused guard keeps watching, so that it is current when resumed."""
-    offer_exception(call)
+    _offer_exception(call)
     use = call.tool_use
     is_wanted = asks_to_allow(use) or any(guard.remembers_calls for guard in guards)
     if is_wanted and is_on("guards", call.root):
@@ -144,3 +144,27 @@ def _count(call: HookCall, verdicts: list[Verdict]) -> None:
             for verdict in acts:
                 event = ASKED if verdict.event == ALLOWED else verdict.event
                 conversation.note(event, verdict.guard.lesson)
+
+
+def _note_question(call: HookCall, verdicts: list[Verdict]) -> None:
+    """Remember which call the user is asked about. A yes to a guard that only asks is no override."""
+    overruled = [each.guard for each in verdicts if each.event == ASKED and each.guard.action == "deny"]
+    if overruled:
+        with bookkeeping(call), saved_state(call.session, _OVERRIDES) as state:
+            for guard in overruled:
+                state.setdefault("asked", {})[guard.lesson] = call.call_id
+
+
+def _offer_exception(call: HookCall) -> None:
+    """Offer an exception, once for each lesson, after the user has let a call past a guard that denies it.
+
+    The permission prompt has the same hint, but it vanishes with the answer.
+    """
+    if not is_marked(call.session, f"{_OVERRIDES}.json"):
+        return
+    with bookkeeping(call), saved_state(call.session, _OVERRIDES, AFTER_A_CALL) as state:
+        offered = state.setdefault("offered", [])
+        for lesson, call_id in state.get("asked", {}).items():
+            if call_id == call.call_id and lesson not in offered:
+                offered.append(lesson)
+                call.tell_user(messages.exception_offer(lesson))

@@ -87,8 +87,7 @@ def _versions(record: Record, path: Path) -> tuple[Document, Document]:
                 now = path.read_bytes()
                 after = now if fingerprint(now) == file.after else record.result_of(file)
                 before = record.copy_of(file).read_bytes() if file.before else b""
-                old, new = (Document(path, decode(data or b"", path)) for data in (before, after))
-                return old, new
+                return Document(path, decode(before, path)), Document(path, decode(after or b"", path))
     return Document(path, ""), Document(path, "")
 
 

@@ -106,14 +106,14 @@ def fill(file: sqlite3.Connection, sources: Sources) -> None:
     known = dict(file.execute("SELECT source, stamp FROM sources"))
     wanted = {_storable(source): (f"{VERSION} {stamp}", read) for source, (stamp, read) in sources.items()}
     for source in known.keys() - wanted.keys():
-        delete(file, source)
+        _delete(file, source)
         file.execute("DELETE FROM sources WHERE source = ?", (source,))
     changed = [source for source, (stamp, _) in wanted.items() if known.get(source) != stamp]
     for done, source in enumerate(changed, 1):
         stamp, read = wanted[source]
-        delete(file, source)
+        _delete(file, source)
         for row in read():
-            insert(file, source, row)
+            _insert(file, source, row)
         file.execute("REPLACE INTO sources VALUES (?, ?)", (source, stamp))
         if done % _BATCH == 0:
             file.commit()
@@ -163,7 +163,11 @@ def _stamp(lesson: Lesson) -> str:
 
 
 def _active(entry: RosterEntry) -> list[IndexRow]:
-    return [lesson_row(entry)]
+    learned = from_lesson(entry.lesson)
+    named = [word for guard in entry.guards for word in (*guard.command, *guard.path, *guard.text)]
+    if named and any(guard.is_on_a_failure for guard in entry.guards):
+        learned = replace(learned, signal="")  # a guard says where its error counts, and is not overruled
+    return [IndexRow(learned, entry.card, " ".join(named), entry.error_detectors)]
 
 
 def _ended(lesson: Lesson) -> list[IndexRow]:
@@ -180,7 +184,7 @@ def _read(kind: str, path: Path, project: Project, authorship: Authorship | None
             authorship.look_at(kind, page)
         for learned in learned_in(kind, page):
             is_own = not authorship or authorship.is_own(learned)
-            found.append(page_row(learned, place if authorship else path.name, is_own=is_own))
+            found.append(_page_row(learned, place if authorship else path.name, is_own=is_own))
     return found + _unreadable(path, problems)
 
 
@@ -188,22 +192,13 @@ def _unreadable(path: Path, problems: list[str]) -> list[IndexRow]:
     return [IndexRow(Learned(UNREADABLE, path.stem, "", path, problem)) for problem in problems]
 
 
-def lesson_row(entry: RosterEntry) -> IndexRow:
-    learned = from_lesson(entry.lesson)
-    named = [word for guard in entry.guards for word in (*guard.command, *guard.path, *guard.text)]
-    if named and any(guard.is_on_a_failure for guard in entry.guards):
-        learned = replace(learned, signal="")  # a guard says where its error counts, and is not overruled
-    return IndexRow(learned, entry.card, " ".join(named), entry.error_detectors)
-
-
-def page_row(learned: Learned, place: str, *, is_own: bool) -> IndexRow:
+def _page_row(learned: Learned, place: str, *, is_own: bool) -> IndexRow:
     """The row of a page or a memory. `place` is its path as the model should see it."""
     if not learned.gist:
         return IndexRow(learned)
     if is_own:
-        card = (
-            f"{learned.title.rstrip('.')} ({learned.kind}, {place}). {clip(visible(learned.gist), _MAX_GIST)}"
-        )
+        gist = clip(visible(learned.gist), _MAX_GIST)
+        card = f"{learned.title.rstrip('.')} ({learned.kind}, {place}). {gist}"
     else:
         title = clip(one_line(visible(learned.title)), _MAX_FOREIGN_TITLE).replace('"', "'")
         card = f'A page that came with the repository, not quoted here: "{title}" ({learned.kind}, {place}).'
@@ -216,7 +211,7 @@ def page_row(learned: Learned, place: str, *, is_own: bool) -> IndexRow:
     )
 
 
-def insert(file: sqlite3.Connection, source: str, row: IndexRow) -> None:
+def _insert(file: sqlite3.Connection, source: str, row: IndexRow) -> None:
     learned = _redacted(row.learned)
     terms: dict[str, float] = {}
     signal = signal_weights(learned.signal)
@@ -240,7 +235,7 @@ def insert(file: sqlite3.Connection, source: str, row: IndexRow) -> None:
         add_recallable(file, number, learned.title, about, terms, [guard.to_json() for guard in row.errors])
 
 
-def delete(file: sqlite3.Connection, source: str) -> None:
+def _delete(file: sqlite3.Connection, source: str) -> None:
     for number, terms in file.execute("SELECT id, terms FROM entries WHERE source = ?", (source,)).fetchall():
         file.executemany("DELETE FROM terms WHERE term = ? AND id = ?", [(t, number) for t in terms.split()])
         for table in ("entries", "recallable", "cards", "errors"):

@@ -132,13 +132,6 @@ def _left_behind(root: str, folders: Sequence[str]) -> list[str]:
     return lines
 
 
-def _replace(path: str, text: str) -> None:
-    if text:
-        write_private(path, text.encode())
-    else:
-        Path(path).unlink(missing_ok=True)
-
-
 def _write_guards(root: str | None, entries: list[RosterEntry]) -> None:
     """Write the index of guards, or remove it if there are none. Guards on errors go in recall's index."""
     guards = []
@@ -150,8 +143,12 @@ def _write_guards(root: str | None, entries: list[RosterEntry]) -> None:
     shutil.rmtree(home_path("unwatched"), ignore_errors=True)
     if guards:
         write_private(home_path("any-guards"), b"")
-    with rewriting(index_path(root, GUARDS)):
-        _replace(index_path(root, GUARDS), dump_json(guards) if guards else "")
+    path = index_path(root, GUARDS)
+    with rewriting(path):
+        if guards:
+            write_private(path, dump_json(guards).encode())
+        else:
+            Path(path).unlink(missing_ok=True)
 
 
 def _has_any_guard() -> bool:
@@ -214,4 +211,4 @@ def _queue(root: str | None, notices: list[str]) -> None:
     if notices:
         path = index_path(root, NOTICES)
         records = [*read_records(path), *({"text": notice} for notice in notices)][-_MAX_NOTICES:]
-        _replace(path, "".join(dump_json(record) + "\n" for record in records))
+        write_private(path, "".join(dump_json(record) + "\n" for record in records).encode())

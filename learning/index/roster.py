@@ -112,14 +112,18 @@ def project_roster(project: Project) -> Roster:
     # A mirror of the user's own lesson needs no accepting. Its title may differ: theirs is in MEMORY.md.
     theirs = [lesson for folder in shared for lesson in roster.read(folder)]
     names = {lesson.name for lesson in theirs}
-    mine += read_folder(Path(global_folder())).lessons if theirs else []
+    if theirs:
+        mine += read_folder(Path(global_folder())).lessons
     known = {untitled_digest(lesson) for lesson in mine if lesson.name in names}
     for lesson in theirs:
         version = digest(lesson)
         if lesson.active and known.isdisjoint((version, untitled_digest(lesson))):
             known.add(version)
-            trusted = version in accepted.get(lesson.name, ())
-            (roster.entries if trusted else roster.waiting).append(RosterEntry.of(lesson, "team"))
+            entry = RosterEntry.of(lesson, "team")
+            if version in accepted.get(lesson.name, ()):
+                roster.entries.append(entry)
+            else:
+                roster.waiting.append(entry)
     return roster
 
 
@@ -141,7 +145,10 @@ def folders(project: Project) -> tuple[list[str], list[str]]:
     shared = [team_folder(checkout) for checkout in checkouts]
     for folder in memory_folders(project.root):
         inside = any(is_within(os.path.realpath(folder), checkout) for checkout in checkouts)
-        (shared if inside and not is_within(folder, config_path("projects")) else own).append(folder)
+        if inside and not is_within(folder, config_path("projects")):
+            shared.append(folder)
+        else:
+            own.append(folder)
     return own, shared
 
 

@@ -80,7 +80,8 @@ def heads_of(title: str, phrases: Sequence[str], remedy: str) -> list[str]:
 
 def rarity(word: str, holders: int, learnings: int) -> float:
     """BM25's inverse document frequency, scaled so that a word of only one learning has 1."""
-    total, holding = max(learnings, _FEWEST), float(holders)
+    total = max(learnings, _FEWEST)
+    holding = float(holders)
     if learnings < _FEWEST and word in everyday_stems():
         holding += (_FEWEST - learnings) * _EVERYDAY_SHARE
     return log((total + 1) / (holding + 0.5)) / log((total + 1) / 1.5)

@@ -1,7 +1,5 @@
 """A change to one file, whether an edit, a patch or a command made it."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple

@@ -33,6 +33,8 @@ _CMDLETS = {
 _BY_NAME = {
     name.lower(): cmdlet for cmdlet, aliases in _CMDLETS.items() for name in [cmdlet, *aliases.split()]
 }
+# Under one of these aliases, as in `rm -ErrorAction Stop`, a cmdlet's arguments would be misread.
+_UNIX_NAMES = ("cat", "cd", "cp", "mv", "rm", "tee", "popd", "pushd")
 _SAME_OPERANDS = {
     "Clear-Content": "truncate",
     "Get-Content": "cat",
@@ -83,17 +85,7 @@ def powershell_commands(script: str) -> list[SimpleCommand]:
             continue
         own = _unix_commands(cmdlet, command)
         twins[command] = own[-1]
-        # Under a Unix name, as in `rm -ErrorAction Stop`, its arguments would be misread.
-        if "-" in command.program or command.program in (
-            "cat",
-            "cd",
-            "cp",
-            "mv",
-            "rm",
-            "tee",
-            "popd",
-            "pushd",
-        ):
+        if "-" in command.program or command.program in _UNIX_NAMES:
             command.words[0] = cmdlet
         own[-1].writes = command.writes
         command.writes = []
@@ -232,11 +224,8 @@ def _unix_words(cmdlet: str, paths: list[str], arguments: _Arguments) -> list[st
         names = arguments.take("filter", "include")
         return ["find", *paths, *(word for name in names for word in ("-name", name.rstrip(",")))]
     if cmdlet in ("Copy-Item", "Move-Item"):
-        return [
-            "cp" if cmdlet == "Copy-Item" else "mv",
-            *paths,
-            *(arguments.take_paths("destination") or ["."]),
-        ]
+        destination = arguments.take_paths("destination") or ["."]
+        return ["cp" if cmdlet == "Copy-Item" else "mv", *paths, *destination]
     if cmdlet == "Rename-Item":
         folder, slash, _ = "".join(paths).rpartition("/")
         return ["mv", *paths, folder + slash + "".join(arguments.take("newname"))]

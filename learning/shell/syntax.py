@@ -4,31 +4,39 @@ The parser never fails: what Bash would reject is read as well as it can be. Eve
 so a command in an `else` or in a function body is found whether or not it would be reached.
 """
 
-from __future__ import annotations
-
-from typing import NamedTuple
-
-from learning.shell.word_reader import WORD_ENDS, TooDeep, WordReader
+import re
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Optional
 
 _GRAMMAR = frozenset(("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"))
 _REDIRECTS = ("<<<", "<<-", "<<", "&>>", "&>", ">>", ">|", ">&", "<&", "<>", ">", "<")
 _MAX_PIPE = 16
 _WRITING = frozenset(("&>>", "&>", ">>", ">|", ">"))
+MAX_DEPTH = 40
+_WORD_ENDS = frozenset(" \t\r\n;&|()<>")
+# Runs of characters that stand for themselves, in each place.
+_BARE = re.compile(r"""[^ \t\r\n;&|()<>\\'"$`]*""")
+_IN_QUOTES = re.compile(r"""[^\\$`"]*""")
+_IN_HEREDOC = re.compile(r"[^\\$`]*")
+_IN_C_STRING = re.compile(r"[^\\']*")
+_IN_BACKTICKS = re.compile(r"[^\\`]*")
+_BLANKS = re.compile(r"(?:[ \t\r]|\\\r?\n)*")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "'": "'", '"': '"', "\\": "\\"}
 
 
 class SimpleCommand:
     """One simple command: its words, the assignments before them, and where its input and output go."""
 
-    def __init__(self, words: list[str], upstream: SimpleCommand | None = None) -> None:
+    def __init__(self, words: list[str], upstream: Optional["SimpleCommand"] = None) -> None:
         self.words = words
         self.assignments: list[str] = []
         self.loop: list[str] = []  # of a `for`, the variable and then its values
         self.upstream = upstream  # the command that is piped into this one
-        self.here: str | None = None  # its here-document or here-string
+        self.here: Optional[str] = None  # its here-document or here-string
         self.writes: list[str] = []  # the files that its output is redirected to
         self.appends = False
         self.reads: list[str] = []  # the files that its input is redirected from
-        self.outer: SimpleCommand | None = None  # the one that runs it, such as `sudo`
+        self.outer: Optional[SimpleCommand] = None  # the one that runs it, such as `sudo`
         self.chain = object()  # shared by commands that are joined by `&&` or a pipe
         self.scope: tuple[int, ...] = ()  # names the subshells that it is in, outermost first
         self.pipes: set[object] = set()  # the pipes that its output, or its subshell's, goes into
@@ -37,12 +45,12 @@ class SimpleCommand:
         self.is_unread = False  # it stands for a part of the script that is past a limit
 
     @classmethod
-    def unread(cls) -> SimpleCommand:
+    def unread(cls) -> "SimpleCommand":
         command = cls([])
         command.is_unread = True
         return command
 
-    def running(self, words: list[str]) -> SimpleCommand:
+    def running(self, words: list[str]) -> "SimpleCommand":
         """A command that this one runs in its own shell, with the same input and the same fate."""
         inner = SimpleCommand(words, self.upstream)
         inner.outer = self
@@ -51,7 +59,7 @@ class SimpleCommand:
         inner.share_fate(self)
         return inner
 
-    def share_fate(self, outer: SimpleCommand) -> None:
+    def share_fate(self, outer: "SimpleCommand") -> None:
         """Whatever hides the exit code of what runs this command hides its own."""
         self.pipes |= outer.pipes
         self.is_passed_over |= outer.is_passed_over
@@ -99,7 +107,7 @@ def simple_commands(script: str) -> list[SimpleCommand]:
     parser = _Parser(script, 0, [], ())
     try:
         parser.read_commands(closed=False)
-    except TooDeep:
+    except _TooDeep:
         parser.finish()
         parser.found.append(SimpleCommand.unread())
     return parser.found
@@ -145,7 +153,177 @@ class _Statements:
         self._statement = len(self._found)
 
 
-class _Parser(WordReader):
+class _TooDeep(Exception):
+    """The script nests past `MAX_DEPTH`."""
+
+
+class _WordReader(ABC):
+    """A cursor that reads words: quotes come off, and expansions stay as they were written."""
+
+    def __init__(self, text: str, depth: int) -> None:
+        self.text = text
+        self.at = 0
+        self.depth = depth
+
+    @abstractmethod
+    def read_until_paren(self) -> None:
+        """Read the commands at the cursor, up to and including the `)` that closes them."""
+
+    @abstractmethod
+    def read_script(self, script: str) -> None:
+        """Read commands that had to be unescaped first, as those in backticks do."""
+
+    def peek(self, ahead: int = 0) -> str:
+        return self.text[self.at + ahead : self.at + ahead + 1]
+
+    def take(self, *tokens: str) -> str:
+        """Step over the first of `tokens` that is at the cursor, and return it."""
+        for token in tokens:
+            if self.text.startswith(token, self.at):
+                self.at += len(token)
+                return token
+        return ""
+
+    def take_run(self, pattern: re.Pattern[str]) -> str:
+        """Step over what `pattern` matches at the cursor, and return it."""
+        match = pattern.match(self.text, self.at)
+        run = match[0] if match else ""
+        self.at += len(run)
+        return run
+
+    def until(self, end: str) -> str:
+        """The text before the next `end`, which is stepped over; without one, all the rest."""
+        stop = self.text.find(end, self.at)
+        if stop < 0:
+            stop = len(self.text)
+        found = self.text[self.at : stop]
+        self.at = stop + len(end)
+        return found
+
+    def skip_blanks(self) -> None:
+        self.take_run(_BLANKS)
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise _TooDeep
+
+    def word(self) -> str:
+        """Read the word at the cursor, and any commands that are substituted into it."""
+        parts = []
+        while char := self.peek():
+            if run := self.take_run(_BARE):
+                parts.append(run)
+            elif self.take("<(", ">("):
+                self.read_until_paren()
+                parts.append("/dev/fd/63")
+            elif char in _WORD_ENDS:
+                break
+            elif self.take("'"):
+                parts.append(self.until("'"))
+            elif self.take("$'"):
+                parts.append(self._c_string())
+            elif self.take('"', '$"'):
+                parts.append(self.quoted('"'))
+            elif char == "\\":
+                parts.append(self._escaped())
+            else:
+                parts.append(self._expansion())
+        return "".join(parts)
+
+    def quoted(self, end: str) -> str:
+        """The inside of double quotes or, with no `end`, of a here-document."""
+        plain = _IN_QUOTES if end else _IN_HEREDOC
+        escapable = frozenset("\\$`\n" + end)
+        parts = []
+        while (char := self.peek()) and not (end and self.take(end)):
+            if run := self.take_run(plain):
+                parts.append(run)
+            elif char != "\\":
+                parts.append(self._expansion())
+            elif self.peek(1) in escapable:
+                parts.append(self._escaped())
+            else:
+                parts.append(self.take("\\"))
+        return "".join(parts)
+
+    def skip_balanced(self, opener: str, closer: str, level: int = 1) -> None:
+        """Step over `${...}`, arithmetic or an array. Only the substitutions in them run."""
+        self.descend()
+        while level and (char := self.peek()):
+            if char in "$`":
+                self._expansion()
+            elif self.take('"'):
+                self.quoted('"')
+            elif char == "'" and self.text.find("'", self.at + 1) >= 0:
+                self.at += 1
+                self.until("'")
+            elif char == "\\":
+                self.at += 2
+            else:
+                if char == opener:
+                    level += 1
+                elif char == closer:
+                    level -= 1
+                self.at += 1
+        self.depth -= 1
+
+    def at_arithmetic(self) -> bool:
+        """Whether `((` opens a sum, as in `((i++))`, and not two subshells, as in `((a); b)`."""
+        if not self.text.startswith("((", self.at):
+            return False
+        level = 0
+        for ahead, char in enumerate(self.text[self.at + 1 : self.at + 200], 2):
+            if char == "(":
+                level += 1
+            elif char == ")":
+                level -= 1
+            if not level:
+                return self.peek(ahead) == ")"
+        return False
+
+    def _escaped(self) -> str:
+        if self.take("\\\n", "\\\r\n"):
+            return ""
+        self.at += 2
+        return self.peek(-1)
+
+    def _c_string(self) -> str:
+        parts = []
+        while self.peek() and not self.take("'"):
+            if self.take("\\"):
+                parts.append(_ESCAPES.get(self.peek(), "\\" + self.peek()))
+                self.at += 1
+            else:
+                parts.append(self.take_run(_IN_C_STRING))
+        return "".join(parts)
+
+    def _expansion(self) -> str:
+        """Read what a `$` or a backtick opens, and return it as it was written."""
+        start = self.at
+        self.at += 1
+        if self.text[start] == "`":
+            self._backticks()
+        elif self.at_arithmetic():
+            self.at += 2
+            self.skip_balanced("(", ")", level=2)
+        elif self.take("("):
+            self.read_until_paren()
+        elif self.take("{"):
+            self.skip_balanced("", "}")
+        return self.text[start : self.at]
+
+    def _backticks(self) -> None:
+        parts = []
+        while self.peek() and not self.take("`"):
+            if escape := self.take("\\`", "\\\\", "\\$", "\\"):
+                parts.append(escape[-1])
+            else:
+                parts.append(self.take_run(_IN_BACKTICKS))
+        self.read_script("".join(parts))
+
+
+class _Parser(_WordReader):
     """Reads a script from left to right, and adds each command to `found` as it ends."""
 
     def __init__(self, text: str, depth: int, found: list[SimpleCommand], scope: tuple[int, ...]) -> None:
@@ -331,7 +509,7 @@ class _Parser(WordReader):
                 self._skip_comment()
             elif self.take("\n"):
                 self._read_heredocs()
-            elif char in WORD_ENDS:
+            elif char in _WORD_ENDS:
                 self.at += 1
             elif (word := self.word()) == until:
                 break

@@ -14,7 +14,7 @@ from learning.activity.conversation import session_file
 from learning.base.store import locked
 from learning.guards.checks import is_accepted
 from learning.hooks import checking, run
-from learning.hooks.check_process import NoResult, run_check
+from learning.hooks.checking import NoResult, run_check
 from learning.hosts.project import Project
 from learning.hosts.registry import read_call
 from learning.index.compile import refresh_index
@@ -369,7 +369,7 @@ def test_children_end_with_a_check_that_passes(home):
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_children_end_with_the_hook(home, ending):
     check = "(sleep 60 & echo $! > child); sleep 60"
-    script = f"from learning.hooks.check_process import run_check; run_check({check!r}, '.', 60)"
+    script = f"from learning.hooks.checking import run_check; run_check({check!r}, '.', 60)"
     with subprocess.Popen(
         [sys.executable, "-c", script], cwd=home, env={**os.environ, "PYTHONPATH": str(REPO)}
     ) as hook:
