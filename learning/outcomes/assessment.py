@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 from datetime import date
 from math import comb
 
@@ -15,11 +16,11 @@ from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
 from learning.index.roster import RosterEntry
 from learning.outcomes.mistakes import BY_WORDS, detectors_of
-from learning.outcomes.occurrences import count_occurrences
+from learning.outcomes.occurrences import Counts, count_occurrences
 from learning.outcomes.outcome import LABELS, Outcome, Period, Report, Saying, Status
 from learning.outcomes.overrides import Override
 from learning.outcomes.repeats import PROSE, Repeat
-from learning.outcomes.tallies import ACTS, Book, Tally, Track
+from learning.outcomes.tallies import ACTS, Tally, Track
 from learning.text.inert import visible
 
 MIN_CONVERSATIONS = 5
@@ -28,15 +29,14 @@ _OPEN_DAYS = 30  # after which an override that led to nothing is only history
 _OVERRULED = 3  # calls that an `ask` guard put to the user, all allowed. One is what such a guard is for.
 
 
-def build_report(project: Project) -> Report:
-    """Bring the project's counts up to date, and assess each lesson."""
-    counts = count_occurrences(project)
+def build_report(project: Project, *, with_replays: bool = False) -> Report:
+    """Bring the project's counts up to date, and assess each lesson.
+
+    `with_replays` replays each lesson's guards in the same pass over the history.
+    """
+    counts = count_occurrences(project, with_replays=with_replays)
     paused = paused_lessons(str(project.root), session_id())
-    outcomes = []
-    for entry in counts.entries:
-        name = entry.lesson.name
-        pause = paused.get(name) if entry.guards else None
-        outcomes.append(_outcome(entry, counts.book, counts.repeats.get(name, []), pause))
+    outcomes = [_outcome(entry, counts, paused) for entry in counts.entries]
     outcomes.sort(key=_urgency)
     prose = {}
     for name, repeats in counts.repeats.items():
@@ -49,7 +49,7 @@ def build_report(project: Project) -> Report:
         )
     if not is_on("guards", project.root) and any(entry.guards for entry in counts.entries):
         notes.append("Guards are off in this project. `afterword guard on` turns them on.")
-    if not counts.complete:
+    if not counts.found.complete:
         notes.append("The history is large, so only its newest transcripts were read this time.")
     return Report(_plain(project.root.name), outcomes, prose, notes)
 
@@ -60,11 +60,13 @@ def _urgency(outcome: Outcome) -> tuple[float, ...]:
     return list(LABELS).index(outcome.status), -len(outcome.said_since), -track.after.total, -track.saved
 
 
-def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat], pause: Pause | None) -> Outcome:
+def _outcome(entry: RosterEntry, counts: Counts, paused: Mapping[str, Pause]) -> Outcome:
     lesson = entry.lesson
+    book = counts.book
+    pause = paused.get(lesson.name) if entry.guards else None
     track = book.lessons[lesson.name]
     searched = {name: start for name, start in book.conversations.items() if start >= track.counted_from}
-    sayings = _sayings(track, repeats)
+    sayings = _sayings(track, counts.repeats.get(lesson.name, []))
     said_since = [saying for saying in sayings if saying.time > track.saved]
     earlier = max(track.conversations_before, len(track.before.conversations()))
     before = Period(earlier, _affected(track, track.before))
@@ -101,6 +103,7 @@ def _outcome(entry: RosterEntry, book: Book, repeats: list[Repeat], pause: Pause
         reason=reason,
         pause=pause,
         unsettled=unsettled,
+        replays=counts.found.replays.get(lesson.name, []),
     )
 
 

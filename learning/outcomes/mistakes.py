@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from learning.base.dates import parse_time
 from learning.documents.lessons import Lesson
+from learning.guards.firings import Replay
 from learning.guards.keys import Guard
 from learning.guards.replay import Past, Replayer
 from learning.guards.sentence import describe
@@ -48,6 +49,7 @@ class Search:
     said: dict[str, dict[str, Mark]] = field(default_factory=dict)  # turns in words like the lesson's
     examples: dict[str, str] = field(default_factory=dict)  # for every call that matched, even if blocked
     complete: bool = True  # False if older transcripts were left out
+    replays: dict[str, list[Replay]] = field(default_factory=dict)  # of each lesson's guards, if asked for
 
 
 def detectors_of(entry: RosterEntry) -> list[Guard]:
@@ -83,11 +85,17 @@ def method_by(guard: Guard) -> str:
     return f"calls that match its guard: {described.removeprefix('deny ')}"
 
 
-def search(project: Project, entries: list[RosterEntry], max_bytes: int | None = None) -> Search:
-    """Read the transcripts once, for all of these lessons."""
+def search(
+    project: Project, entries: list[RosterEntry], max_bytes: int | None = None, *, with_replays: bool = False
+) -> Search:
+    """Read the transcripts once, for all of these lessons. `with_replays` tries their own guards too."""
     detectors = [(entry.lesson.name, guard) for entry in entries for guard in detectors_of(entry)]
+    guards = [guard for _, guard in detectors]
+    if with_replays:
+        # A guard that denies is its own detector, and is tried once.
+        guards += [guard for entry in entries for guard in entry.guards if guard not in guards]
     past = Past(project.transcripts(subagents=True), max_bytes)
-    replayer = Replayer([guard for _, guard in detectors], project, past)
+    replayer = Replayer(guards, project, past)
     turns = turns_about_the_work(replayer.events())  # the replayer judges the events as they pass
 
     found = Search(
@@ -95,20 +103,29 @@ def search(project: Project, entries: list[RosterEntry], max_bytes: int | None =
         mistakes={entry.lesson.name: {} for entry in entries},
         complete=past.complete,
     )
-    for (name, _), result in zip(detectors, replayer.replays()):
+    results = replayer.replays()
+    for (name, _), result in zip(detectors, results):
         found.examples.update((hit.ref, hit.example) for hit in result.hits)
         for hit in result.firings:
             if hit.outcome not in ("blocked", "unknown") and (at := parse_time(hit.time)):
                 found.mistakes[name][hit.ref] = Mark(at, hit.conversation, hit.example)
     by_words = Turns([turn.typed for turn in turns])
     for entry in entries:
-        said = {}
-        for number in by_words.saying(entry.lesson.title, entry.lesson.source):
-            turn = turns[number]
-            if at := parse_time(turn.place.time):
-                said[turn.place.uuid] = Mark(at, turn.place.session, quote(turn.typed))
-        found.said[entry.lesson.name] = said
+        lesson = entry.lesson
+        found.said[lesson.name] = _marks(turns[n] for n in by_words.saying(lesson.title, lesson.source))
+        if with_replays:
+            found.replays[lesson.name] = [results[guards.index(guard)] for guard in entry.guards]
+            for result in found.replays[lesson.name]:
+                result.in_light_of(lesson.advice, [lesson.source])
     return found
+
+
+def _marks(turns: Iterable[HumanTurn]) -> dict[str, Mark]:
+    marks = {}
+    for turn in turns:
+        if at := parse_time(turn.place.time):
+            marks[turn.place.uuid] = Mark(at, turn.place.session, quote(turn.typed))
+    return marks
 
 
 def _shows_a_mistake(guard: Guard, lesson: Lesson) -> bool:

@@ -6,7 +6,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from learning.activity import ledger
@@ -33,7 +33,7 @@ class Counts:
     repeats: dict[str, list[Repeat]]
     unreadable: list[str]  # why, for each lesson that cannot be read
     waiting: int  # the repository's lessons that are not accepted
-    complete: bool = True  # False if older transcripts were left out
+    found: Search = field(default_factory=Search)
 
 
 def record_baseline(project: Project, lessons: Sequence[Lesson]) -> None:
@@ -47,6 +47,7 @@ def count_occurrences(
     lessons: Sequence[Lesson] = (),
     *,
     just_saved: bool = False,
+    with_replays: bool = False,
     max_bytes: int | None = None,
 ) -> Counts:
     """Count for `lessons` and for every active one, since the transcripts may be gone by the next time.
@@ -66,7 +67,7 @@ def count_occurrences(
     if not entries:
         return Counts([], Book(), repeats, unreadable, len(local.waiting))
 
-    found = search(project, entries, max_bytes)
+    found = search(project, entries, max_bytes, with_replays=with_replays)
     acts_of = defaultdict(list)
     excused = set()
     for act in ledger.read_ledger(project.root):
@@ -100,7 +101,7 @@ def count_occurrences(
                 if ref not in excused and not is_paused:
                     track.add_mistake(ref, mark)
             _add_words(track, entry, repeats.get(name, []), found)
-    return Counts(entries, book, repeats, unreadable, len(local.waiting), found.complete)
+    return Counts(entries, book, repeats, unreadable, len(local.waiting), found)
 
 
 def _first_of_each_name(entries: list[RosterEntry]) -> list[RosterEntry]:

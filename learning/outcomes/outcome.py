@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from learning.activity.pauses import Pause
 from learning.base.clock import timestamp
+from learning.guards.firings import Replay
 from learning.outcomes.overrides import Override
 from learning.outcomes.tallies import ACTS, KINDS, Mark, Track
 from learning.outcomes.writing import Voice
@@ -90,6 +91,7 @@ class Outcome:
     reason: str
     pause: Pause | None  # one that holds now
     unsettled: list[Override]  # those that the guard has not been changed or confirmed since; oldest first
+    replays: list[Replay]  # one for each guard, if the report was built with them
 
     @property
     def label(self) -> str:

@@ -118,7 +118,7 @@ def test_a_report_adds_the_past_that_a_weekly_count_left_out(project, counts):
         chat.bash("npm ci" if days == 9 else "ls")
         os.utime(chat.path, (time.time() - days * DAY,) * 2)
     write_lesson(project, NAME, TITLE, guard=NPM)
-    assert not count_occurrences(Project.at(project), max_bytes=chat.path.stat().st_size).complete
+    assert not count_occurrences(Project.at(project), max_bytes=chat.path.stat().st_size).found.complete
     assert counts("before", "conversations") == (1, {"before": 3, "after": 0})
 
 

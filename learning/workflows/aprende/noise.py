@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from learning.base.strings import count
 from learning.documents.lessons import Lesson
-from learning.guards.firings import FEW, Replay, total_rate
+from learning.guards.firings import FEW, total_rate
 from learning.hosts.project import Project
 from learning.lessons.narrowing import Case, Narrowing, best_narrowings
 from learning.outcomes.outcome import Outcome
@@ -33,6 +33,13 @@ class Noise:
     def rate(self) -> float:
         return total_rate(self.case.replays)
 
+    @property
+    def is_loud(self) -> bool:
+        """Whether it often holds up the work with no sign that the user wanted that."""
+        needless = self.firings - len(self.case.needed)
+        holds_up = all(result.holds_up for result in self.case.replays)
+        return holds_up and needless >= FEW and self.rate >= _NOTICEABLE
+
     def lines(self) -> list[str]:
         """How often the guard spoke, really and in replay, and a few cases."""
         lines = [f"{deeds_line(self.outcome)}."]
@@ -50,25 +57,17 @@ class Noise:
         return lines
 
 
-def find_noise(
-    project: Project,
-    lessons: Sequence[Lesson],
-    replays: Mapping[Path, Sequence[Replay]],
-    outcomes: Mapping[Path, Outcome],
-) -> dict[Path, Noise]:
+def find_noise(project: Project, lessons: Sequence[tuple[Lesson, Outcome]]) -> dict[Path, Noise]:
     """The guards that the user has overridden, and the noisiest of the rest."""
     overruled = []
     loud = []
-    for lesson in lessons:
-        outcome = outcomes.get(lesson.path)
-        if not outcome or not replays[lesson.path]:
+    for lesson, outcome in lessons:
+        if not outcome.replays:
             continue
-        noise = Noise(Case(lesson, replays[lesson.path], outcome.unsettled), outcome)
+        noise = Noise(Case(lesson, outcome.replays, outcome.unsettled), outcome)
         if outcome.unsettled or outcome.pause:
             overruled.append(noise)
-        elif not all(result.holds_up for result in noise.case.replays):
-            continue
-        elif noise.firings - len(noise.case.needed) >= FEW and noise.rate >= _NOTICEABLE:
+        elif noise.is_loud:
             loud.append(noise)
     loud.sort(key=lambda noise: -noise.firings)
     found = overruled + loud[:_MOST]

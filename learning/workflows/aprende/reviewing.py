@@ -18,10 +18,8 @@ from learning.documents.written_rules import rule_has_changed
 from learning.guards.firings import total_lines
 from learning.guards.keys import ACTIONS
 from learning.guards.language import parse_guards
-from learning.guards.replay import Taught, replay_lessons
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
-from learning.index.roster import RosterEntry
 from learning.lessons.actions import MakeRoom, Recheck
 from learning.lessons.candidate import shown_title
 from learning.lessons.lesson_plans import KIND, LessonItem
@@ -107,10 +105,9 @@ def review(project: Project, *, retired_too: bool = False) -> Review:
 def _examine(lessons: list[Lesson], project: Project) -> tuple[list[LessonToReview], list[str]]:
     """What there is to say of each lesson, and of their guards together."""
     active = [lesson for lesson in lessons if lesson.active]
-    outcomes = {outcome.path: outcome for outcome in build_report(project).outcomes}
-    taught = [Taught(RosterEntry.of(each, "project").guards, each.advice, [each.source]) for each in active]
-    replays = {lesson.path: own for lesson, own in zip(active, replay_lessons(taught, project))}
-    noise = find_noise(project, active, replays, outcomes)
+    outcomes = {outcome.path: outcome for outcome in build_report(project, with_replays=True).outcomes}
+    counted = [(lesson, outcomes[lesson.path]) for lesson in active if lesson.path in outcomes]
+    noise = find_noise(project, counted)
     gone = defaultdict(list)
     for reference in stale_references(project.worktree, (lesson.path for lesson in active)):
         gone[reference.doc].append(reference.target)
@@ -128,7 +125,7 @@ def _examine(lessons: list[Lesson], project: Project) -> tuple[list[LessonToRevi
             noise=noise.get(lesson.path),
         )
         findings.append(finding)
-    return findings, total_lines([result for own in replays.values() for result in own])
+    return findings, total_lines([result for _, outcome in counted for result in outcome.replays])
 
 
 def _next_step(lesson: Lesson, outcome: Outcome, noise: Noise | None) -> str:

@@ -1,8 +1,11 @@
 """The review leads with the guards that are in the way, and offers a narrower form."""
 
+from unittest.mock import patch
+
 import pytest
 
 from learning.documents.lessons import read_lessons
+from learning.guards.replay import Past
 from learning.hosts.project import Project
 from tests.support.outcomes import NPM, allow, block, save_lesson
 from tests.support.transcripts import Conversation
@@ -66,3 +69,11 @@ def test_a_check_that_runs_often_is_no_noise(afterword, project):
     checked = {"at": "finish", "changed": "src/**", "check": "make lint", "action": "deny"}
     save_lesson(project, "lesson_lint", "Leave the linter clean", guard=checked, days_ago=5)
     assert [each["firings"] for each in afterword("review", "--json").json["lessons"]] == [None, None]
+
+
+def test_counting_and_replay_share_one_pass_over_the_history(project, afterword):
+    Conversation(project, days_ago=3).bash("npm ci")
+    save_lesson(project, "lesson_pnpm", "Use pnpm", guard={"command": "npm", "action": "ask"})
+    with patch.object(Past, "__iter__", autospec=True, side_effect=Past.__iter__) as passes:
+        assert afterword("review").code == 0
+    assert passes.call_count == 1
