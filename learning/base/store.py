@@ -16,9 +16,8 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-
-_DECODER = json.JSONDecoder(strict=False)
 MAX_JSON = 64 * 1024 * 1024
+_DECODER = json.JSONDecoder(strict=False)
 _BINARY = getattr(os, "O_BINARY", 0)
 
 # Seconds to wait for a lock. A hook may meet several, and after ten seconds the client goes on without it.
@@ -38,7 +37,10 @@ def parse_json_at(text: str, start: int) -> tuple[Any, int]:
 
 
 def parse_json(data: str | bytes) -> Any:
-    """`json.loads`, which reads bytes with or without a byte-order mark. Raises only ValueError."""
+    """`json.loads`, which reads bytes with or without a byte-order mark. Raises only ValueError.
+
+    A string may hold raw tabs and line breaks, as in a model's answer or a file that a person typed.
+    """
     try:
         return json.loads(data, strict=False)
     except RecursionError:
@@ -118,8 +120,8 @@ def read_records(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
     records = []
     for line in lines:
         try:
-            record = parse_json(line)
-        except ValueError:
+            record = json.loads(line)
+        except (RecursionError, ValueError):
             continue
         if isinstance(record, dict):
             records.append(record)
@@ -129,16 +131,23 @@ def read_records(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
 class LockBusy(TimeoutError):
     """Another process has held a lock for longer than this one can wait."""
 
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        super().__init__(errno.ETIMEDOUT, "Another process holds this lock", os.fspath(path))
+
 
 @contextmanager
 def locked(path: str | os.PathLike[str], seconds: float = BRIEF_WAIT) -> Iterator[None]:
-    """Hold a lock file, or raise LockBusy after `seconds`. The system releases it if the process dies."""
+    """Hold a lock file, or raise LockBusy after `seconds`. The system releases it if the process dies.
+
+    This is for a lock that a hook or the first install takes, which have only the standard library. Its
+    locking calls have no time limit, hence the loop. Any other lock is a `command_lock`.
+    """
     deadline = time.monotonic() + seconds
     descriptor = _open(path, os.O_RDWR)
     try:
         while not _take_lock(descriptor):
             if time.monotonic() >= deadline:
-                raise LockBusy(errno.ETIMEDOUT, "Another process holds this lock", os.fspath(path))
+                raise LockBusy(path)
             time.sleep(_RETRY)
         yield
     finally:

@@ -19,9 +19,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
-
 from learning.base.clock import timestamp
+from learning.base.command_lock import command_lock
 from learning.base.encoding import MAX_BYTES
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home, home_path
@@ -29,9 +28,6 @@ from learning.base.store import dump_json, make_private_folder, read_json, when_
 from learning.base.strings import short_path
 from learning.hosts.project import Project
 from learning.secrets.redact import redact
-
-_LOCK_WAIT = 120
-
 
 # "exact": undo restores the file, or refuses. The others are for bookkeeping, which never blocks an undo.
 # "entries" is for JSON that later changes add to: undo takes back only the entries of its own change.
@@ -137,17 +133,10 @@ def undone_ids(newest_first: list[Record]) -> set[str]:
 def exclusive() -> Iterator[None]:
     """Hold the lock under which files change. A change that died half-way is rolled back first."""
     ensure_home()
-    lock = FileLock(home_path("change.lock"), timeout=_LOCK_WAIT, mode=0o600)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise AfterwordError("Another afterword command is changing files", "Wait for it to end.") from None
-    try:
+    with command_lock(home_path("change.lock")):
         if note := _roll_back_pending():
             print(f"afterword: {note}", file=sys.stderr)
         yield
-    finally:
-        lock.release()
 
 
 def recover() -> None:

@@ -6,14 +6,12 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from learning.base.git import GitError, git
+from learning.base.git import GitError, git, ignored_among
 
 _COMMITS_REMEMBERED = 2000
-_PATHS_PER_CALL = 60  # keeps a command line within Windows' 32,767 characters
 _NOT_OURS = {".git", ".hg", ".venv", "venv", "node_modules", "__pycache__"}
 _COMMON_EXTENSIONS = """
     c cc clj cpp cs css dart erl ex exs go h hpp hs html java js json jsx kt lua md mdx mjs php pl proto py
@@ -57,14 +55,7 @@ class Tree:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of `paths` that git ignores, whether or not they exist."""
-        asked = sorted(set(paths))
-        found: set[str] = set()
-        for start in range(0, len(asked), _PATHS_PER_CALL):
-            batch = [f"./{path}" for path in asked[start : start + _PATHS_PER_CALL]]
-            with suppress(GitError):  # git also fails to say "none of them"
-                answer = git(self.root, "check-ignore", "--no-index", "--", *batch)
-                found.update(line.removeprefix("./") for line in answer.split("\n"))
-        return found
+        return set(ignored_among(self.root, paths, even_if_tracked=True) or ())
 
     @cached_property
     def _extensions(self) -> set[str]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Optional
 
 from learning.base.errors import AfterwordError
-from learning.base.git import git
+from learning.base.git import git, ignored_among
 from learning.guards.keys import CHECK, Guard
 from learning.guards.observing import Observer, least_lines
 from learning.guards.state import TICKS_A_SECOND, GuardState, ticks
@@ -114,7 +114,7 @@ class DiskView:
         names = {name for guard in self._guards for name in state.record(guard, self._worktree).files}
         names -= {file.name for file in self._touched}
         inside = sorted(name for name in names if name and not os.path.isabs(name))
-        return self._ask("check-ignore", "--", *inside).splitlines() if inside else []
+        return ignored_among(self._folder, inside, seconds=_PATIENCE) or []
 
     def _added_lines(
         self, files: list[Touched], guard: Guard, observer: Observer, state: GuardState

@@ -15,7 +15,7 @@ from textwrap import dedent
 from learning.base.dates import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
-from learning.base.git import GitError, git
+from learning.base.git import GitError, git, ignored_among
 from learning.base.strings import clip, count
 from learning.hand_edits.compare import Rewrite, key, keys_in
 from learning.hand_edits.tracker import Suspect, Tracker
@@ -74,7 +74,9 @@ def find_hand_edits(transcripts: Iterable[Path], also_wrote: Iterable[Path] = ()
         if here.allows(suspect.path) and access(suspect.written.cwd).allows(suspect.path)
     )
     for suspect in islice(shown, _MOST_SUSPECTS):
-        if len(edits) < MOST_EDITS and _is_the_users(suspect, by_agents) and not _is_ignored(suspect.path):
+        if len(edits) == MOST_EDITS:
+            break
+        if _is_the_users(suspect, by_agents) and not _may_be_ignored(suspect.path):
             edit = _as_evidence(suspect)
             if not _only_enters_a_secret(edit, suspect.rewrite):
                 edits.setdefault((edit.path, edit.before, edit.after), edit)
@@ -123,13 +125,12 @@ def _is_a_memory(suspect: Suspect) -> bool:
     )
 
 
-def _is_ignored(path: str) -> bool:
-    """Whether git ignores the file, which is then private or generated."""
+def _may_be_ignored(path: str) -> bool:
+    """Whether git ignores the file, which is then private or generated, or cannot say that it does not."""
     real = Path(path).resolve()
-    try:
-        return bool(git(real.parent, "check-ignore", "--", f"./{real.name}"))
-    except GitError:  # it is not ignored, or in no repository
-        return False
+    folder = next(parent for parent in real.parents if parent.is_dir())  # its own may be gone
+    ignored = ignored_among(folder, [real.relative_to(folder)])
+    return ignored is None or bool(ignored)
 
 
 def _only_enters_a_secret(edit: HandEdit, rewrite: Rewrite) -> bool:

@@ -113,7 +113,7 @@ def _text(data: bytes) -> str:
 def _text_before(call: HookCall, now: str) -> Optional[str]:
     """What the file held just before this call, if that can be told."""
     if original := call.tool_result.original:
-        return original.lstrip("\ufeff")
+        return original
     made = replacements(call.tool_use)
     if len(made) == 1:
         old, new, _ = made[0]

@@ -154,7 +154,8 @@ class ToolResult(Event):
     @property
     def original(self) -> str:
         """What the file held before an edit, or "" if the host kept no copy."""
-        return string(field(self.details, "originalFile") or field(self.details, "originalFileContents"))
+        copy = string(field(self.details, "originalFile") or field(self.details, "originalFileContents"))
+        return copy.removeprefix("\ufeff")  # the client has decoded it, and left the byte-order mark in
 
     @property
     def plan(self) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from learning.base.git import GitError, git
+from learning.base.git import GitError, git, ignored_among
 from learning.documents.reader import journal_folder, wiki_folder
 from learning.hosts.project import Project
 
@@ -24,11 +24,10 @@ def exclude_file(project: Project) -> Path | None:
 
 
 def would_be_shared(project: Project) -> bool:
-    try:
-        ignored = git(project.worktree, "check-ignore", "--no-index", "--", *_folders(project))
-    except GitError:  # none of them is ignored, or this is no repository
-        return exclude_file(project) is not None
-    return ignored.count("\n") < len(_folders(project))
+    folders = _folders(project)
+    if ignored_among(project.worktree, folders, even_if_tracked=True) == folders:
+        return False
+    return exclude_file(project) is not None
 
 
 def already_tracked(project: Project) -> list[str]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from learning.base.command_lock import command_lock
 from learning.base.dates import parse_time
 from learning.base.home import ensure_home
-from learning.base.store import LONG_WAIT, append_record, locked, read_records
+from learning.base.store import append_record, read_records
 from learning.base.strings import clip, one_line
 from learning.hosts.project import Project
 from learning.text.inert import visible
@@ -30,7 +31,7 @@ def record_repeat(
     if not seconds:
         return  # it could be placed neither before the lesson nor since
     ensure_home()
-    with locked(project.state("repeats.lock"), LONG_WAIT):
+    with command_lock(project.state("repeats.lock")):
         if all(known.ref != ref for known in read_repeats(project).get(lesson, ())):
             repeat = Repeat(ref, seconds, conversation, quote(words))
             append_record(project.state("repeats.jsonl"), {"lesson": lesson, **repeat._asdict()})

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field, ValidationError
 
 from learning.base.clock import DAY
+from learning.base.command_lock import command_lock
 from learning.base.home import ensure_home
-from learning.base.store import LONG_WAIT, locked, write_private
+from learning.base.store import write_private
 from learning.base.strings import short_path
 from learning.hosts.project import Project
 from learning.outcomes.overrides import Override
@@ -151,7 +152,7 @@ def open_book(project: Project) -> Iterator[Book]:
         writable = False
         with suppress(OSError):
             ensure_home()
-            stack.enter_context(locked(project.state("outcomes.lock"), LONG_WAIT))
+            stack.enter_context(command_lock(project.state("outcomes.lock")))
             writable = True
         book = _read(path)
         yield book

@@ -1,13 +1,14 @@
 """Read frontmatter, and change one key without rewriting the rest.
 
-People type it by hand into lessons, memories and skills, which must keep opening. So unlike our other YAML,
-it may be indented with tabs or no-break spaces, and a one-line value may lack the quotes that it needs.
+People type it by hand into lessons, memories and skills. The client accepts `description: Use this: that`,
+and stored lessons may be indented with tabs or no-break spaces. PyYAML has no option for either, so these two
+are mended here before it reads them, and in none of our other YAML.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import yaml
@@ -20,9 +21,9 @@ _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t\xa0]*(?:\n|\Z)", re.MULTILINE)
 _ODD_SPACES = re.compile(r"^[ \t\xa0]+|(?<=[:,-])\xa0+", re.MULTILINE)
 # A value that opens a quote or a bracket counts only if more words follow its end. Otherwise it is damaged.
 _BARE_VALUE = re.compile(
-    r"""^([ \t]*(?:- )?[\w-]+:[ \t]+)((?:[^\s|>"'\[{]|(?=\[.*\] \S|".*" \S|'.*' \S)).*?)[ \t]*$""",
-    re.MULTILINE,
+    r"""(?P<key>[ \t]*(?:- )?[\w-]+:[ \t]+)(?P<value>(?:[^\s|>"'\[{]|(?=\[.*\] \S|".*" \S|'.*' \S)).*)"""
 )
+_MOST_UNQUOTED = 100  # each costs one more reading
 
 
 class _Span(NamedTuple):
@@ -41,7 +42,11 @@ def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
             raise BadYaml("the frontmatter has no closing ---")
         return {}, text
     lines_above = "\n" * text.count("\n", 0, span.start)  # so that an error names the line of the file
-    fields = _read_typed(load_yaml, lines_above + _plainly_spaced(text[span.start : span.end]))
+    block = lines_above + _plainly_spaced(text[span.start : span.end])
+    try:
+        fields = load_yaml(block)
+    except BadYaml:
+        fields = load_yaml(_with_missing_quotes(block))
     if fields is not None and not isinstance(fields, dict):
         raise BadYaml("the frontmatter is not a list of keys")
     return fields or {}, text[span.body :]
@@ -68,7 +73,7 @@ def set_key(text: str, path: Sequence[str], value: object) -> str:
     block = _plainly_spaced(text[span.start : span.end])
     lines = split_lines(block)
     # YAML would count these as line breaks, and its line numbers must be ours.
-    mapping = _read_typed(compose, re.sub("[\r\x85\u2028\u2029]", " ", block))
+    mapping = compose(_with_missing_quotes(re.sub("[\r\x85\u2028\u2029]", " ", block)))
     _splice(lines, mapping, path, value)
     changed = text[: span.start] + "".join(lines) + text[span.end :]
     if _other_keys(split_frontmatter(changed)[0], path) != _other_keys(before, path):
@@ -76,20 +81,22 @@ def set_key(text: str, path: Sequence[str], value: object) -> str:
     return changed
 
 
-def _read_typed(read: Callable[[str], Any], block: str) -> Any:
-    try:
-        return read(block)
-    except BadYaml:
-        return read(_BARE_VALUE.sub(_quoted_if_needed, block))
-
-
-def _quoted_if_needed(line: re.Match[str]) -> str:
-    key, value = line.groups()
-    try:
-        compose(f"key: {value}")
-    except BadYaml:
-        return f"{key}{scalar(value)}"
-    return line[0]
+def _with_missing_quotes(block: str) -> str:
+    """Valid YAML: the block, with quotes around each value at which the parser stops. Raises BadYaml."""
+    lines = block.splitlines(keepends=True)  # it breaks where YAML does
+    mended = 0
+    for _ in range(_MOST_UNQUOTED):
+        try:
+            compose("".join(lines))
+            break
+        except BadYaml as error:
+            is_further_on = mended < error.line <= len(lines)
+            bare = _BARE_VALUE.match(lines[error.line - 1]) if is_further_on else None
+            if not bare:
+                raise
+            mended = error.line
+            lines[mended - 1] = f"{bare['key']}{scalar(bare['value'].rstrip())}\n"
+    return "".join(lines)
 
 
 def _plainly_spaced(block: str) -> str:

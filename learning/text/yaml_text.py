@@ -1,4 +1,4 @@
-"""Reading and writing YAML. Every scalar is read as a string, so `no` stays "no"."""
+"""Reading and writing YAML, with no repairs. Every scalar is read as a string, so `no` stays "no"."""
 
 from __future__ import annotations
 
@@ -23,7 +23,11 @@ _OTHER_TYPES = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
 
 class BadYaml(ValueError):
-    """The message names the line and the cause."""
+    """The message names the line and the cause. Lines count from 1, and 0 stands for the whole text."""
+
+    def __init__(self, cause: str, line: int = 0) -> None:
+        super().__init__(f"line {line}: {cause}" if line else cause)
+        self.line = line
 
 
 def load_yaml(text: str, *, keep_hashes: bool = False) -> Any:
@@ -44,8 +48,8 @@ def compose(text: str) -> yaml.Node | None:
         _check_depth(text)
         node: yaml.Node | None = yaml.compose(text, Loader=_LOADER)
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise BadYaml(f"{line}{error.problem} (check the quotes, and that spaces are plain ones)") from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 0
+        raise BadYaml(f"{error.problem} (check the quotes, and that spaces are plain ones)", line) from None
     except yaml.reader.ReaderError as error:
         raise BadYaml(error.reason) from None
     return node
@@ -97,9 +101,9 @@ class _Builder:
         mapping = {}
         for key, child in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                raise BadYaml(f"line {key.start_mark.line + 1}: a key is not a word")
+                raise BadYaml("a key is not a word", key.start_mark.line + 1)
             if key.value in mapping:
-                raise BadYaml(f'line {key.start_mark.line + 1}: "{key.value[:40]}" appears twice')
+                raise BadYaml(f'"{key.value[:40]}" appears twice', key.start_mark.line + 1)
             mapping[key.value] = self.build(child, depth + 1)
         return mapping
 

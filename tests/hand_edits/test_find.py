@@ -168,6 +168,12 @@ def test_no_edit_comes_from_a_private_file(project, name):
     assert typed_over(project, name, "region = north", "region = south") == []
 
 
+def test_nor_from_any_while_git_cannot_say_what_it_ignores(project, monkeypatch):
+    assert typed_over(project, "open.toml", "region = north", "region = south")
+    monkeypatch.setenv("PATH", str(project))
+    assert typed_over(project, "other.toml", "region = north", "region = south") == []
+
+
 def test_nor_from_one_that_the_agent_was_not_let_read(talk, file):
     talk.call("Read", {"file_path": str(file)}, "Permission denied", failed=True)
     file.write_text(USER)

@@ -95,6 +95,13 @@ def test_only_frontmatter_may_lack_its_quotes(value):
         load_yaml(keys)
 
 
+def test_missing_quotes_on_one_line_change_no_other():
+    text = "---\na: Fix: it\nb: |\n  Note: this: stays\nc: *.py\nd: {x: y,\n  z: w}\n---\n"
+    expected = {"a": "Fix: it", "b": "Note: this: stays\n", "c": "*.py", "d": {"x": "y", "z": "w"}}
+    assert split_frontmatter(text)[0] == expected
+    assert set_key(text, ["e"], "new") == text.replace("w}\n", "w}\ne: new\n")
+
+
 @pytest.mark.parametrize("value", ["[1, 2", '"open', "{a: b"])
 def test_damage_in_frontmatter_is_not_taken_for_text(value):
     with pytest.raises(BadYaml):

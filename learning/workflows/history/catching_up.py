@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from learning.base.store import locked, read_json, write_json
+from learning.base.command_lock import command_lock
+from learning.base.store import read_json, write_json
 from learning.hosts.project import Project
 from learning.text.grouping import JOINS, UNSEEN_TEXTS
 from learning.text.similarity import VAGUE, Rarity, cosine, unsigned, weight
@@ -26,7 +27,7 @@ def read_elsewhere(project: Project, session: str) -> set[str]:
 
 def note_read(project: Project, session: str, refs: Iterable[str]) -> None:
     path = project.state(_RECORD)
-    with suppress(OSError), locked(f"{path}.lock"):  # in the sandbox our home may be read-only
+    with suppress(OSError), command_lock(f"{path}.lock"):  # in the sandbox our home may be read-only
         readers = read_json(path, {})
         for ref in filter(None, refs):
             readers.setdefault(ref, session)

@@ -8,9 +8,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from learning.base.command_lock import command_lock
 from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home
-from learning.base.store import LONG_WAIT, locked, read_json, write_json
+from learning.base.store import read_json, write_json
 from learning.base.strings import clip
 from learning.github.gh import PUBLIC_HOST, GhError, Repository, default_repository, gh
 from learning.hosts.project import Project
@@ -66,7 +67,7 @@ def file_issue(manifest: Manifest, repository: Repository | None, label: str) ->
     issue = compose(manifest)
     project = Project.at(manifest.root)
     ensure_home()
-    with locked(project.state("issues.lock"), LONG_WAIT):
+    with command_lock(project.state("issues.lock")):
         filed = read_json(project.state("issues.json"), {})
         if url := filed.get(manifest.plan_id):
             return url, False

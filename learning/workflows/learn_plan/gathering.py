@@ -12,10 +12,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from learning.base.command_lock import command_lock
 from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git
 from learning.base.home import ensure_home, home_path, project_key
-from learning.base.store import LONG_WAIT, locked
 from learning.base.strings import clip, count, one_line, slugify
 from learning.doclint.survey import Survey, survey_docs
 from learning.documents.places import page_folders
@@ -89,7 +89,7 @@ def gather(
     bundle = Bundle(
         Path(home_path("bundles", f"{project_key(project.worktree)[-8:]}-{plan_id}")), Access(project.launch)
     )
-    with locked(home_path("locks", "bundles"), LONG_WAIT):
+    with command_lock(home_path("locks", "bundles")):
         bundle.clear()
         parts = stretches(conversations, plan, clues.branch)
         rendered = [session for stretch in parts for session in bundle.render(stretch)]

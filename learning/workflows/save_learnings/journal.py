@@ -13,7 +13,7 @@ from pathlib import Path
 
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
-from learning.base.git import ask_git
+from learning.base.git import ask_git, ignored_among
 from learning.base.strings import one_line, slugify
 from learning.changes.workspace import Workspace
 from learning.documents.reader import journal_folder
@@ -24,7 +24,6 @@ from learning.text.similarity import ALIKE, similarity
 from learning.text.words import plain
 from learning.text.yaml_text import BadYaml
 from learning.workflows.save_learnings.draft import NewOwner
-from learning.workflows.save_learnings.ignored import is_ignored
 from learning.workflows.save_learnings.page_text import add_under, link_to, pages_in
 from learning.workflows.save_learnings.routing import Learning
 
@@ -152,7 +151,7 @@ class Journal:
             self._files.write(attributes, _KEEP_BOTH)
 
     def _is_private(self) -> bool:
-        return is_ignored(self._worktree, self._folder / "day.md")
+        return bool(ignored_among(self._worktree, [self._folder / "day.md"]))
 
     def _was_written_by_another(self, learning: Learning) -> bool:
         """Whether another tool, which writes no keys, put these words in today's journal."""

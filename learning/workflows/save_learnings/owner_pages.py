@@ -9,6 +9,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from learning.base.errors import AfterwordError
+from learning.base.git import ignored_among
 from learning.base.strings import one_line
 from learning.changes.workspace import Workspace
 from learning.documents.links import leads_away
@@ -26,7 +27,6 @@ from learning.text.markdown import (
     text_between,
 )
 from learning.text.yaml_text import BadYaml
-from learning.workflows.save_learnings.ignored import ignored_among, is_ignored
 from learning.workflows.save_learnings.page_text import (
     Lines,
     content_lines,
@@ -116,9 +116,9 @@ def _hand_written(text: str, owner: Owner) -> str:
 def _private_pages(owner: Owner, pages: list[Path]) -> list[Path]:
     """Those that git ignores, if it sees the definition: a teammate would get a summary and a dead link."""
     folder = owner.definition.parent
-    if is_ignored(folder, owner.definition):
+    if ignored_among(folder, [owner.definition]):
         return []
-    return ignored_among(folder, owner.folder, pages)
+    return ignored_among(folder, pages) or []
 
 
 def _unlisted_note(owner: Owner) -> str:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from learning.base.git import ignored_among
 from learning.base.strings import clip, count, one_line
 from learning.documents.owners import Owners
 from learning.documents.reader import journal_folder, markdown_files, read_documents, wiki_folder
@@ -14,7 +15,6 @@ from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.index.authorship import Authorship
 from learning.text.inert import visible
-from learning.workflows.save_learnings.ignored import is_ignored
 from learning.workflows.save_learnings.proposals import title_of
 from learning.workflows.save_learnings.routing import Learning
 from learning.workflows.save_learnings.staging import Saved
@@ -88,7 +88,8 @@ def _first_notice(project: Project) -> str:
         "in CLAUDE.md without asking."
     )
     folders = (journal_folder(worktree), wiki_folder(worktree))
-    if (worktree / ".git").exists() and not all(is_ignored(worktree, each / "page.md") for each in folders):
+    pages = [folder / "page.md" for folder in folders]
+    if (worktree / ".git").exists() and ignored_among(worktree, pages) != pages:
         notice += (
             " Git sees these files. To keep them out of it, run /afterword-setup here and choose "
             '"Keep this project\'s journal and wiki out of git".'

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
+from learning.base.git import ignored_among
 from learning.base.strings import count, split_lines
 from learning.changes.apply import apply_change
 from learning.changes.workspace import Workspace
@@ -21,7 +22,6 @@ from learning.hosts.access import Access
 from learning.hosts.project import Project
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry, blocks, replace_lines
-from learning.workflows.save_learnings.ignored import ignored_among, is_ignored
 from learning.workflows.save_learnings.page_text import Lines, gist, link_to, pages_in
 from learning.workflows.save_learnings.wiki_pages import current_state
 
@@ -57,7 +57,7 @@ def rebuild_index(files: Workspace) -> Listing:
         _write_index(files, main, pages)
         return Listing([main])
 
-    ignored = ignored_among(worktree, wiki_folder(worktree), pages)
+    ignored = ignored_among(worktree, pages) or []
     listing = Listing()
     if public := [page for page in pages if page not in ignored]:
         listing.files.append(main)
@@ -113,7 +113,7 @@ def _usual_place(files: Workspace) -> Path:
 
 def _is_private(worktree: Path, path: Path) -> bool:
     """Whether git ignores what is written there. It may be a link to a tracked AGENTS.md."""
-    return is_ignored(worktree, path.resolve())
+    return bool(ignored_among(worktree, [path.resolve()]))
 
 
 def _write_index(files: Workspace, path: Path, pages: list[Path]) -> None:
