@@ -76,7 +76,7 @@ def find_hand_edits(transcripts: Iterable[Path], also_wrote: Iterable[Path] = ()
     for suspect in islice(shown, _MOST_SUSPECTS):
         if len(edits) == MOST_EDITS:
             break
-        if _is_the_users(suspect, by_agents) and not _may_be_ignored(suspect.path):
+        if not _may_be_ignored(suspect.path) and _is_the_users(suspect, by_agents):
             edit = _as_evidence(suspect)
             if not _only_enters_a_secret(edit, suspect.rewrite):
                 edits.setdefault((edit.path, edit.before, edit.after), edit)

@@ -49,7 +49,7 @@ def compose(text: str) -> yaml.Node | None:
         node: yaml.Node | None = yaml.compose(text, Loader=_LOADER)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 0
-        raise BadYaml(f"{error.problem} (check the quotes, and that spaces are plain ones)", line) from None
+        raise BadYaml(f"{error.problem} (check the quotes, and indent with spaces, not tabs)", line) from None
     except yaml.reader.ReaderError as error:
         raise BadYaml(error.reason) from None
     return node
