@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from learning.base.strings import clip, one_line
 from learning.evidence.paging import size_of
 from learning.guards.firings import NAGGING, Replay, total_lines
+from learning.hosts.layout import AGENTS, INSTRUCTIONS
 from learning.lessons.candidate import Candidate
 from learning.lessons.phrases import Phrases
 from learning.text.inert import visible
@@ -206,7 +207,7 @@ def _details(row: Row, say: Phrases) -> list[str]:
 
 def _goes_elsewhere(row: Row) -> bool:
     """Whether an entry goes to a file that the user would not expect."""
-    is_usual = all(name.endswith(("CLAUDE.md", "AGENTS.md")) for name in row.changes)
+    is_usual = all(name.endswith((INSTRUCTIONS, AGENTS)) for name in row.changes)
     return row.candidate.category == "project-doc" and not row.mends and not is_usual
 
 
