@@ -1,12 +1,13 @@
 """Tell the launcher which tool calls no guard looks at, so that it starts no Python for them.
 
 The launcher knows only the folder in which the conversation began, and the kind of call that hooks.json gives
-it. It cannot tell that folder's project, so a hook leaves it a note: the kinds on one line, and the folder on
-the next. Compiling guards deletes every note, and without one the launcher skips nothing.
+it. It cannot tell that folder's project, so a hook leaves it a note: the kinds, the folder and its project,
+each on a line. Compiling guards deletes every note, and without one the launcher skips nothing.
 """
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,14 +23,18 @@ _AFTER = ("read", "search", "other")  # capture looks at the rest
 
 
 def note_unwatched(call: HookCall) -> None:
-    """Write the note for this conversation's folder."""
+    """Write the note for this conversation's folder. At a prompt, one that is still there stands."""
     if not call.launch.isprintable():
         return  # a line break would make it the note of another folder
     name = re.split(r"[/\\]", call.launch)[-1]
+    path = home_path("unwatched", f"{name}.calls")
+    place = os.fsencode(f"\n{call.launch}\n{call.root}\n")
+    with suppress(OSError), open(path, "rb") as note:
+        if call.event == "UserPromptSubmit" and note.read().endswith(place):
+            return
     # Under the lock, a note cannot be written from guards that are being replaced.
     with suppress(OSError), index_lock(seconds=0):  # a missing note costs only time
-        note = f"{' '.join(_unwatched_kinds(call.root))}\n{call.launch}\n"
-        write_private(home_path("unwatched", f"{name}.calls"), note.encode())
+        write_private(path, " ".join(_unwatched_kinds(call.root)).encode() + place)
 
 
 def _unwatched_kinds(root: str) -> Iterator[str]:

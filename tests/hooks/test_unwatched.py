@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -86,6 +87,19 @@ def test_a_project_with_no_guard_does_not_speak_for_another_of_its_name(
     assert not starts_python("PreToolUse", "Bash")
     monkeypatch.chdir(project)
     assert before("npm install").decision == "deny"
+
+
+def test_a_folder_that_joins_another_project_gets_a_new_note_at_the_next_prompt(
+    project, monkeypatch, starts_python
+):
+    save(project, "{tool: Read, action: deny}")
+    inner = repository(project / "inner")
+    monkeypatch.chdir(inner)
+    prompt()
+    assert not starts_python("PreToolUse", "Read")
+    shutil.rmtree(inner / ".git")
+    prompt()
+    assert starts_python("PreToolUse", "Read")
 
 
 def test_the_note_serves_a_hook_that_starts_in_the_plugin_but_not_one_in_another_repository(
