@@ -9,17 +9,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
-from learning.activity import ledger
 from learning.base.home import ensure_home, home_path
 from learning.base.store import BRIEF_WAIT, dump_json, locked, parse_json, write_private
 from learning.hosts.hook import HookCall
 
 # Parallel calls end together and queue for one lock. No verdict waits for those hooks, so they can.
 AFTER_A_CALL = 4.5
-_MAX_AGENTS = 20
 NO_DIGEST = "no-digest"  # the mark of a skill that is being loaded for something other than this conversation
 
 
@@ -86,50 +84,3 @@ def bookkeeping(call: HookCall) -> Iterator[None]:
         yield
     except OSError as error:
         call.faults.append(("bookkeeping", error))
-
-
-def count_act(call: HookCall, lesson: str, event: str) -> None:
-    """Put what a lesson did in the project's ledger."""
-    with bookkeeping(call):
-        ledger.record(call.root, lesson, event, call.session, call.call_id)
-
-
-class Conversation:
-    """The lessons that the agent has been given, so that none repeats itself. Use it in a `with`.
-
-    If its state cannot be opened, it remembers nothing.
-    """
-
-    def __init__(self, call: HookCall) -> None:
-        self._call = call
-        self._agent = call.agent_id  # a subagent shares the conversation, but not its context
-        self._given: dict[str, dict[str, list[str]]] = {}
-        self._saved = ExitStack()
-
-    def __enter__(self) -> Conversation:
-        with bookkeeping(self._call):
-            state = self._saved.enter_context(saved_state(self._call.session, "lessons"))
-            self._given = state.setdefault("given", {})
-        return self
-
-    def __exit__(self, *error: Any) -> None:
-        with bookkeeping(self._call):
-            self._saved.__exit__(*error)
-
-    def in_context(self, *events: str) -> set[str]:
-        """The lessons that this agent was given by one of `events`, since the last compaction."""
-        given = self._given.get(self._agent, {})
-        lessons: set[str] = set()
-        for event in events:
-            lessons.update(given.get(event, []))
-        return lessons
-
-    def compacted(self) -> None:
-        self._given.pop(self._agent, None)
-
-    def note(self, event: str, lesson: str) -> None:
-        """Note that a lesson has acted, here and in the project's ledger."""
-        self._given.setdefault(self._agent, {})[event] = sorted({*self.in_context(event), lesson})
-        if len(self._given) > _MAX_AGENTS:
-            del self._given[next(agent for agent in self._given if agent)]  # the oldest subagent
-        count_act(self._call, lesson, event)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from learning.activity.conversation import AFTER_A_CALL, Conversation, bookkeeping, is_marked, saved_state
+from learning.activity.conversation import AFTER_A_CALL, bookkeeping, is_marked, saved_state
+from learning.activity.given import GivenLessons
 from learning.base.faults import describe, unchecked
 from learning.base.switches import is_on
 from learning.guards import messages
@@ -140,10 +141,10 @@ def _answer(call: HookCall, verdicts: list[Verdict]) -> None:
 
 def _count(call: HookCall, verdicts: list[Verdict]) -> None:
     if acts := [verdict for verdict in verdicts if verdict.event != QUIET]:
-        with Conversation(call) as conversation:
+        with GivenLessons(call) as given:
             for verdict in acts:
                 event = ASKED if verdict.event == ALLOWED else verdict.event
-                conversation.note(event, verdict.guard.lesson)
+                given.note(event, verdict.guard.lesson)
 
 
 def _note_question(call: HookCall, verdicts: list[Verdict]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from learning.activity.conversation import Conversation
+from learning.activity.given import GivenLessons
 from learning.base.home import ensure_home, home_path, project_state
 from learning.base.libraries import remember_root
 from learning.base.notices import claim_welcome, unheard
@@ -60,8 +60,8 @@ def look_for_markers(call: HookCall) -> None:
 def keep_up(call: HookCall) -> None:
     """Do what is due once the lessons have been compiled."""
     if call.source == "compact":
-        with Conversation(call) as conversation:
-            conversation.compacted()
+        with GivenLessons(call) as given:
+            given.compacted()
     if is_on("guards", call.root) or is_on("recall", call.root):
         _mention_waiting(call)
         _mention_unloaded(call)

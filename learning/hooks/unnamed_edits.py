@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import os
 
-from learning.activity.conversation import Conversation, session_file, unmark
+from learning.activity.conversation import session_file, unmark
+from learning.activity.given import GivenLessons
 from learning.base.home import ensure_home
 from learning.base.store import read_json, write_json
 from learning.guards import messages
@@ -58,8 +59,8 @@ def _speak(call: HookCall, guard: Guard, use: ToolUse, where: Surroundings) -> N
     call.tell_model(messages.too_late(guard, names))
     if guard.action in ("deny", "ask"):
         call.tell_user(messages.too_late_notice(guard, names))
-    with Conversation(call) as conversation:
-        conversation.note(TOLD if guard.action == "tell" else REMINDED, guard.lesson)
+    with GivenLessons(call) as given:
+        given.note(TOLD if guard.action == "tell" else REMINDED, guard.lesson)
 
 
 def _fingerprints(call: HookCall, guards: list[Guard]) -> dict[str, int] | None:

@@ -8,7 +8,7 @@ comes or goes.
 import os
 from typing import NamedTuple
 
-from learning.activity.conversation import Conversation, count_act
+from learning.activity.given import GivenLessons, count_act
 from learning.activity.ledger import EVENTS
 from learning.base.store import read_json, write_json
 from learning.base.strings import clip, count
@@ -30,10 +30,10 @@ def tell(call: HookCall, occasion: str, matches: list[Match]) -> None:
     """Give the model the best of those that it has not had in this conversation."""
     if not matches:
         return
-    with Conversation(call) as conversation:
-        chosen = _best(_readable(call, matches), conversation.in_context(*EVENTS))
+    with GivenLessons(call) as given:
+        chosen = _best(_readable(call, matches), given.in_context(*EVENTS))
         for about in chosen:
-            conversation.note("recalled", about.name)
+            given.note("recalled", about.name)
     call.tell_model(_listing(call, occasion, chosen))
 
 
