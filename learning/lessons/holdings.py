@@ -9,7 +9,8 @@ from pathlib import Path
 
 from learning.activity.pauses import paused_lessons
 from learning.base.errors import AfterwordError
-from learning.base.strings import one_line
+from learning.base.printout import Printout
+from learning.base.strings import one_line, short_path
 from learning.base.switches import is_on
 from learning.documents.learned import Learned
 from learning.documents.lessons import Lesson, read_lessons, read_shelf
@@ -24,7 +25,7 @@ from learning.index.roster import project_roster
 from learning.lessons.candidate import Scope
 from learning.lessons.forgetting import Forgotten, read_forgotten
 from learning.lessons.written_guards import guard_lines
-from learning.text.inert import visible
+from learning.text.inert import as_typed, visible
 from learning.text.words import plain
 
 
@@ -65,7 +66,16 @@ class Holding:
             guards.append(f"To resume it here: afterword guard on {self.name}")
         return [heading, *(f"    {line}" for line in guards)]
 
-    def body(self) -> str:
+    def in_full(self) -> Printout:
+        """Its summary, its file, the phrases that bring it back, and its text."""
+        phrases = self.lesson.applies_when
+        lines = [*self.summary(), f"    {short_path(self.path)}"]
+        if phrases:
+            lines.append(f"    Comes back on: {'; '.join(phrases)}")
+        data = {**self.as_json(), "applies_when": phrases, "body": self._body()}
+        return Printout(data, [*map(visible, lines), "", as_typed(self._body())])
+
+    def _body(self) -> str:
         """Its text. What a repository says reaches the model only once the user has accepted it."""
         if self.status == "not accepted" and inside_client():
             return "`afterword trust` shows it, for the user to accept."

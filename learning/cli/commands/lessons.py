@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import click
 
-from learning.base.strings import short_path
 from learning.cli.carry_out import carry_out, report_change
 from learning.cli.output import emit, json_option
 from learning.cli.terminal import agrees
@@ -15,10 +14,7 @@ from learning.consent.plans import Plan
 from learning.guards.checks import is_notice
 from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.lessons.holdings import (
-    Overview,
-    find_holding,
-)
+from learning.lessons.holdings import Overview, find_holding
 from learning.lessons.managing import (
     edit_by_hand,
     plan_exception,
@@ -29,7 +25,6 @@ from learning.lessons.managing import (
     plan_scope,
     plan_sharing,
 )
-from learning.text.inert import as_typed, visible
 
 _lesson_argument = click.argument("words", metavar="LESSON", nargs=-1, required=True)
 
@@ -59,13 +54,7 @@ def list_lessons(as_json: bool) -> None:
 @json_option
 def show(words: tuple[str, ...], as_json: bool) -> None:
     """Show one lesson in full."""
-    holding = find_holding(" ".join(words), Project.here())
-    phrases = holding.lesson.applies_when
-    lines = [*holding.summary(), f"    {short_path(holding.path)}"]
-    if phrases:
-        lines.append(f"    Comes back on: {'; '.join(phrases)}")
-    report = {**holding.as_json(), "applies_when": phrases, "body": holding.body()}
-    emit(as_json, report, [*map(visible, lines), "", as_typed(holding.body())])
+    emit(as_json, *find_holding(" ".join(words), Project.here()).in_full())
 
 
 @command.command()

@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 import re
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from learning.base.encoding import read_text
-from learning.base.strings import count, short_path
-from learning.changes.apply import Change, apply_change
+from learning.base.strings import short_path
+from learning.changes.apply import apply_change
+from learning.cli.carry_out import report_change
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path
-from learning.consent.forms import next_step
-from learning.consent.plans import load_plan
 from learning.hosts.project import Project
-from learning.text.inert import visible
 from learning.workflows.prose import proposal
-from learning.workflows.prose.bundles import describe_edits, learning_bundle, review_bundle
-from learning.workflows.prose.cases import load_case, open_case
+from learning.workflows.prose.bundles import prepare_case, review_bundle, show_edits
+from learning.workflows.prose.cases import load_case
 from learning.workflows.prose.earlier_data import Import, find_folders
 from learning.workflows.prose.findings import ReviewerNotes, undecided
 from learning.workflows.prose.locations import MAX_PIECE_BYTES
 from learning.workflows.prose.pattern_report import PatternReport
-from learning.workflows.prose.piece import Piece, load_piece, path_for_review, refuse_code
+from learning.workflows.prose.piece import load_piece, path_for_review
 from learning.workflows.prose.registers import add_register, choose_register, measure, registers, template
-from learning.workflows.prose.rule_book import progress
 from learning.workflows.prose.snapshots import findings_text, save_post_fixes, save_post_review
 from learning.workflows.prose.style_rules import rules_page
 
@@ -68,7 +64,9 @@ def register(name: str, draft: Path, as_json: bool) -> None:
     """Save a filled-in template as a new register, which describes one of your voices."""
     path, change = add_register(Project.here(), name, draft.expanduser())
     discard_draft(draft)
-    _report(change, [f"The register {name} is in {short_path(path)}; edit it whenever you like."], as_json)
+    report_change(
+        change, [f"The register {name} is in {short_path(path)}; edit it whenever you like."], as_json
+    )
 
 
 @command.command("import")
@@ -78,12 +76,7 @@ def import_earlier(folders: tuple[Path, ...], as_json: bool) -> None:
     """Copy in the data of the original prose-craft plugin."""
     job = Import(find_folders([folder.expanduser() for folder in folders]))
     change = apply_change("import prose-craft data", Project.here(), job.stage)
-    _report(change, job.summary(), as_json)
-
-
-def _report(change: Change, lines: list[str], as_json: bool) -> None:
-    undo = [f"To take this back: afterword undo {change.id}"] if change.id else []
-    emit(as_json, {"change": change.id, "written": change.written, "summary": lines}, [*lines, *undo])
+    report_change(change, job.summary(), as_json)
 
 
 @command.command()
@@ -165,15 +158,7 @@ def _row_numbers(text: str) -> range | None:
 @json_option
 def diff(file: Path | None, as_json: bool) -> None:
     """Show your edits to a file since the agent last wrote it. Default: the latest piece."""
-    piece = load_piece(file)
-    data = {
-        "file": piece.file,
-        "source": piece.source,
-        "edits": [asdict(edit) for edit in piece.edits],
-        "asked": [asdict(edit) for edit in piece.requested],
-    }
-    lines = [_headline(piece, len(piece.edits)), *describe_edits([*piece.edits, *piece.requested])]
-    emit(as_json, data, visible("\n".join(lines)))
+    emit(as_json, *show_edits(load_piece(file)))
 
 
 @command.command()
@@ -182,27 +167,7 @@ def diff(file: Path | None, as_json: bool) -> None:
 @json_option
 def prepare(file: Path | None, register: str | None, as_json: bool) -> None:
     """Write out the evidence on a piece for the learning agent. Default: the latest piece."""
-    if file:
-        refuse_code(file)
-    piece = load_piece(file)
-    case = open_case(piece, register)
-    if not case.edits:
-        proposal.count_unedited(case, Project.here())
-        lines = [f"{short_path(piece.file)} needed no edit. That counts, and leaves nothing to analyse."]
-        data: dict[str, object] = {"case": None, "register": case.voice, "bundle": [], "draft": None}
-        emit(as_json, data, [*lines, *progress(case.analysis)])
-        return
-    parts = learning_bundle(piece, case)
-    draft = new_draft_path(".json")
-    decided = sum(edit.is_advice for edit in case.edits)
-    lines = [_headline(piece, sum(edit.is_by_hand for edit in case.edits))]
-    if asked := sum(bool(edit.request) for edit in case.edits):
-        lines.append(f"And {count(asked, 'change')} that you asked for in the conversation.")
-    if decided:
-        lines.append(f"And {count(decided, 'decision')} on the reviewers' advice.")
-    lines += [f"Register: {case.voice}", f"Case: {case.id}"]
-    data = {"case": case.id, "register": case.voice, "bundle": parts, "draft": draft}
-    emit(as_json, data, [*lines, *(f"Read: {part}" for part in parts), f"Draft: {draft}"])
+    emit(as_json, *prepare_case(Project.here(), file, register))
 
 
 @command.command()
@@ -218,20 +183,4 @@ def propose(case_id: str, draft: Path, as_json: bool) -> None:
     case = load_case(case_id)
     offer = proposal.propose(load_draft(draft, PatternReport), case, Project.here())
     discard_draft(draft)
-    lines = [*offer.notes, ""]
-    for number, item in enumerate(offer.items, 1):
-        lines += [f"### {number} of {len(offer.items)}: {item.title}", "", item.detail, ""]
-    if offer.plan_id:
-        lines.append(next_step(load_plan(offer.plan_id), "Put these to the user one at a time"))
-    else:
-        lines += ["No rule changes this time.", *offer.recorded]
-        lines.append(f"To take this back: afterword undo {offer.change_id}")
-        lines += progress(case.analysis)
-    candidates = [{"title": item.title, "detail": item.detail} for item in offer.items]
-    emit(as_json, {"plan": offer.plan_id, "candidates": candidates, "change": offer.change_id}, lines)
-
-
-def _headline(piece: Piece, edits: int) -> str:
-    baseline = "its last snapshot" if piece.entries else "the agent's last version in the transcripts"
-    found = count(edits, "edit") if edits else "no edits"
-    return f"{short_path(piece.file)}: {found} since {baseline}."
+    emit(as_json, *offer.printout(case))

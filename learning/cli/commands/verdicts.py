@@ -10,8 +10,7 @@ from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
 from learning.workflows.verdicts.advisory import build_report, keep_report
 from learning.workflows.verdicts.claims import ChecksDraft
-from learning.workflows.verdicts.pull_requests import fetch_sample, repository_of, stored_sample
-from learning.workflows.verdicts.remarks import Remarks, choose_remarks
+from learning.workflows.verdicts.remarks import Remarks, read_remarks
 from learning.workflows.verdicts.review_text import remarks_page
 from learning.workflows.verdicts.verdict_json import reviews_json
 
@@ -70,11 +69,7 @@ def command(
         if write and not draft:
             raise click.UsageError("There is a report on reviews to --write only with --checks.")
         checkout = Project.at(folder).worktree if folder else project.worktree
-        repository = repository_of(checkout, remote)
-        if draft or page:
-            remarks = choose_remarks(stored_sample(repository), bots)
-        else:
-            remarks = choose_remarks(fetch_sample(checkout, repository, last or _PULLS), bots)
+        remarks = read_remarks(checkout, remote, last or _PULLS, with_bots=bots, afresh=not (draft or page))
         if not draft:
             _show_remarks(remarks, page or 1, as_json)
             return

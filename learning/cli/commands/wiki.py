@@ -9,15 +9,11 @@ import click
 from learning.base.strings import clip, count
 from learning.changes.apply import apply_change
 from learning.cli.output import emit, json_option
-from learning.documents.reader import read_wiki
-from learning.hosts.conversations import inside_client
 from learning.hosts.layout import INSTRUCTIONS
 from learning.hosts.project import Project
-from learning.recall.full_text import summaries_for_model
-from learning.text.inert import visible
 from learning.workflows.save_learnings.wiki_index import Listing, rebuild_index
 from learning.workflows.save_learnings.wiki_lint import STALE_DAYS, lint
-from learning.workflows.save_learnings.wiki_query import query
+from learning.workflows.save_learnings.wiki_query import all_pages, query
 
 _EMPTY = "The wiki has no pages yet. /save-learnings writes them."
 
@@ -32,22 +28,9 @@ def command() -> None:
 def list_pages(as_json: bool) -> None:
     """List the pages, each with its summary."""
     problems: list[str] = []
-    project = Project.here()
-    found = read_wiki(project, problems)
-    summaries = {page.path: page.summary for page in found}
-    if inside_client():
-        summaries = summaries_for_model(project, found)
-    pages = [
-        {
-            "topic": visible(p.path.stem),
-            "summary": visible(summaries[p.path]),
-            "updated": visible(p.updated),
-            "path": p.path,
-        }
-        for p in found
-    ]
-    lines = [f"{page['topic']} — {clip(str(page['summary']), 120)}" for page in pages] or [_EMPTY]
-    emit(as_json, {"pages": pages, "problems": problems}, [*lines, *problems])
+    pages = all_pages(Project.here(), problems)
+    lines = [f"{page.topic} — {clip(page.summary, 120)}" for page in pages] or [_EMPTY]
+    emit(as_json, {"pages": list(map(asdict, pages)), "problems": problems}, [*lines, *problems])
 
 
 @command.command("query")

@@ -13,16 +13,17 @@ from pydantic import BaseModel
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
-from learning.changes.apply import Change
+from learning.changes.apply import Change, apply_change
 from learning.changes.edits import ReplacePassage
 from learning.changes.workspace import Workspace
 from learning.consent.kinds import PlanKind
 from learning.consent.plans import Choice, Decision, Plan
+from learning.hosts.project import Project
 from learning.secrets.redact import redact
 from learning.text.inert import visible
 from learning.workflows.prose import findings, tables
 from learning.workflows.prose.accumulator import PatternSeen, Standing, read_accumulator, update
-from learning.workflows.prose.cases import AnalysedPiece, RuleEvent, earlier_analysis, record_analysis
+from learning.workflows.prose.cases import AnalysedPiece, Case, RuleEvent, earlier_analysis, record_analysis
 from learning.workflows.prose.locations import accumulator_path, data_path
 from learning.workflows.prose.rule_book import progress
 from learning.workflows.prose.snapshots import clear_away, findings_text, load_manifest
@@ -104,6 +105,13 @@ def learn(piece: PieceRecord, choice: Choice[Recommendation], files: Workspace) 
     if piece.sets:
         lines.append("Cleared the piece's snapshots, and kept a summary of the decisions.")
     return lines
+
+
+def count_unedited(case: Case, project: Project) -> None:
+    """Count a piece that needed no edit, once. It keeps its snapshots, since the writer may yet edit it."""
+    if not earlier_analysis(case.analysis):
+        piece = PieceRecord(analysis=case.analysis, sets=[], sightings=[])
+        apply_change(case.label, project, lambda files: learn(piece, [], files))
 
 
 def _stage(

@@ -6,23 +6,26 @@ import re
 import secrets
 import textwrap
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 from learning.base.encoding import read_text
 from learning.base.home import ensure_home
+from learning.base.printout import Printout
 from learning.base.store import write_private
-from learning.base.strings import clip_middle
+from learning.base.strings import clip_middle, count, short_path
+from learning.consent.drafts import new_draft_path
 from learning.evidence.paging import paginate
+from learning.hosts.project import Project
 from learning.secrets.redact import redact
+from learning.text.inert import visible
 from learning.workflows.prose.accumulator import accumulator_text, read_accumulator
-from learning.workflows.prose.cases import (
-    Case,
-    bundle_folder,
-)
+from learning.workflows.prose.adoption import count_unedited
+from learning.workflows.prose.cases import Case, bundle_folder, open_case
 from learning.workflows.prose.diff.prose_edits import ProseEdit
 from learning.workflows.prose.locations import MAX_PIECE_BYTES
-from learning.workflows.prose.piece import Piece
-from learning.workflows.prose.rule_book import read_rule_book
+from learning.workflows.prose.piece import Piece, load_piece, refuse_code
+from learning.workflows.prose.rule_book import progress, read_rule_book
 from learning.workflows.prose.style_rules import REVIEW, WRITING, register_target, target_text
 
 NO_OBSERVATIONS = "EMPTY -- no prior observations. Use higher evidence thresholds for apply recommendations."
@@ -44,7 +47,48 @@ def review_bundle(file: Path, register: str) -> list[Path]:
     return _write_parts(secrets.token_hex(4), "review", sections)
 
 
-def learning_bundle(piece: Piece, case: Case) -> list[Path]:
+def show_edits(piece: Piece) -> Printout:
+    """What the writer changed or asked for, numbered as the learning agent would see it."""
+    data = {
+        "file": piece.file,
+        "source": piece.source,
+        "edits": [asdict(edit) for edit in piece.edits],
+        "asked": [asdict(edit) for edit in piece.requested],
+    }
+    lines = [_headline(piece, len(piece.edits)), *_describe_edits([*piece.edits, *piece.requested])]
+    return Printout(data, [visible("\n".join(lines))])
+
+
+def prepare_case(project: Project, file: Path | None, register: str | None) -> Printout:
+    """Write out the evidence on a piece, and say where it is. One that needed no edit is only counted."""
+    if file:
+        refuse_code(file)
+    piece = load_piece(file)
+    case = open_case(piece, register)
+    if not case.edits:
+        count_unedited(case, project)
+        lines = [f"{short_path(piece.file)} needed no edit. That counts, and leaves nothing to analyse."]
+        data: dict[str, object] = {"case": None, "register": case.voice, "bundle": [], "draft": None}
+        return Printout(data, [*lines, *progress(case.analysis)])
+    parts = _learning_bundle(piece, case)
+    draft = new_draft_path(".json")
+    lines = [_headline(piece, sum(edit.is_by_hand for edit in case.edits))]
+    if asked := sum(bool(edit.request) for edit in case.edits):
+        lines.append(f"And {count(asked, 'change')} that you asked for in the conversation.")
+    if decided := sum(edit.is_advice for edit in case.edits):
+        lines.append(f"And {count(decided, 'decision')} on the reviewers' advice.")
+    lines += [f"Register: {case.voice}", f"Case: {case.id}"]
+    data = {"case": case.id, "register": case.voice, "bundle": parts, "draft": draft}
+    return Printout(data, [*lines, *(f"Read: {part}" for part in parts), f"Draft: {draft}"])
+
+
+def _headline(piece: Piece, edits: int) -> str:
+    baseline = "its last snapshot" if piece.entries else "the agent's last version in the transcripts"
+    found = count(edits, "edit") if edits else "no edits"
+    return f"{short_path(piece.file)}: {found} since {baseline}."
+
+
+def _learning_bundle(piece: Piece, case: Case) -> list[Path]:
     """Write out the evidence on a piece, and the case that the report will be checked against."""
     accumulator = accumulator_text()
     if not read_accumulator(accumulator).observations:
@@ -59,7 +103,7 @@ def learning_bundle(piece: Piece, case: Case) -> list[Path]:
         _rule_section("Current Prose Review Agent", REVIEW),
         _section("Accumulator", accumulator),
         *_named_rules(case.voice),
-        _section("Aligned Edits", "\n".join(describe_edits(case.edits))),
+        _section("Aligned Edits", "\n".join(_describe_edits(case.edits))),
     ]
     parts = _write_parts(case.id, "evidence", sections)
     case.save()
@@ -75,7 +119,7 @@ def _named_rules(voice: str) -> list[str]:
     return [_section("Named Rules", "\n".join(lines))]
 
 
-def describe_edits(edits: list[ProseEdit]) -> Iterator[str]:
+def _describe_edits(edits: list[ProseEdit]) -> Iterator[str]:
     """The lines of a numbered list of edits."""
     for number, edit in enumerate(edits, 1):
         if edit.kind == "move":

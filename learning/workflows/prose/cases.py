@@ -85,6 +85,11 @@ class Case(BaseModel):
     analysis: AnalysedPiece
     sets: list[str]  # the post-review names of the snapshot sets that this case uses up
 
+    @property
+    def label(self) -> str:
+        """What `afterword log` calls the change."""
+        return f"learn from {Path(self.analysis.file).name}"
+
     def save(self) -> None:
         write_private(bundle_folder(self.id) / "case.json", self.model_dump_json().encode())
 

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from learning.base.clock import timestamp, today
+from learning.base.printout import Printout
 from learning.base.strings import clip, clip_middle, count
 from learning.changes.apply import apply_change
 from learning.changes.edits import ReplacePassage, times_said
-from learning.consent.plans import Item
+from learning.consent.forms import next_step
+from learning.consent.plans import Item, load_plan
 from learning.hosts.project import Project
 from learning.outcomes.repeats import PROSE, record_repeat
 from learning.text.inert import inert_line, visible
@@ -25,15 +27,9 @@ from learning.workflows.prose.accumulator import (
     read_accumulator,
 )
 from learning.workflows.prose.adoption import KIND, PieceRecord, Recommendation, learn
-from learning.workflows.prose.cases import Case, RuleEvent, earlier_analysis
-from learning.workflows.prose.pattern_report import (
-    CitedPattern,
-    Group,
-    Pattern,
-    PatternReport,
-    verify,
-)
-from learning.workflows.prose.rule_book import Rule, RuleBook, hard_fails, read_rule_book
+from learning.workflows.prose.cases import Case, RuleEvent
+from learning.workflows.prose.pattern_report import CitedPattern, Group, Pattern, PatternReport, verify
+from learning.workflows.prose.rule_book import Rule, RuleBook, hard_fails, progress, read_rule_book
 from learning.workflows.prose.style_rules import (
     REVIEW,
     SHIPPED_RULES,
@@ -61,6 +57,19 @@ class RuleProposal:
     plan_id: str | None = None
     change_id: str | None = None
     recorded: list[str] = field(default_factory=list)  # what the change did
+
+    def printout(self, case: Case) -> Printout:
+        lines = [*self.notes, ""]
+        for number, item in enumerate(self.items, 1):
+            lines += [f"### {number} of {len(self.items)}: {item.title}", "", item.detail, ""]
+        if self.plan_id:
+            lines.append(next_step(load_plan(self.plan_id), "Put these to the user one at a time"))
+        else:
+            lines += ["No rule changes this time.", *self.recorded]
+            lines.append(f"To take this back: afterword undo {self.change_id}")
+            lines += progress(case.analysis)
+        candidates = [{"title": item.title, "detail": item.detail} for item in self.items]
+        return Printout({"plan": self.plan_id, "candidates": candidates, "change": self.change_id}, lines)
 
 
 def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal:
@@ -102,24 +111,13 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
         proposal.items.append(_check_item(rule, check, case, project))
 
     if proposal.items:
-        proposal.plan_id = KIND.save(project, proposal.items, piece, mode="each", label=_label(case)).id
+        proposal.plan_id = KIND.save(project, proposal.items, piece, mode="each", label=case.label).id
     else:
         change = apply_change(
-            _label(case), project, lambda files: proposal.recorded.extend(learn(piece, [], files))
+            case.label, project, lambda files: proposal.recorded.extend(learn(piece, [], files))
         )
         proposal.change_id = change.id
     return proposal
-
-
-def count_unedited(case: Case, project: Project) -> None:
-    """Count a piece that needed no edit, once. It keeps its snapshots, since the writer may yet edit it."""
-    if not earlier_analysis(case.analysis):
-        piece = PieceRecord(analysis=case.analysis, sets=[], sightings=[])
-        apply_change(_label(case), project, lambda files: learn(piece, [], files))
-
-
-def _label(case: Case) -> str:
-    return f"learn from {Path(case.analysis.file).name}"
 
 
 def _rule_of(cited: CitedPattern, held: HeldPattern | None, book: RuleBook, voice: str) -> Rule | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from learning.base.errors import AfterwordError
@@ -47,6 +47,13 @@ class Inbox:
         return skipped + take_problems(self._root, self.sightings, (), _PROBLEMS_AT_ONCE)
 
 
+def open_inbox(project: Project, listed: Sequence[str], everywhere: bool) -> Inbox:
+    """The markers in the listed transcripts, in all of the project's, or else in this conversation's."""
+    if listed:
+        return Inbox(project, named_transcripts(project, listed))
+    return Inbox(project, None if everywhere else _current_transcripts())
+
+
 def named_transcripts(project: Project, listed: Iterable[str]) -> list[str]:
     """The paths in comma-separated lists. A bare name may be that of one of the project's conversations."""
     names = [name.strip() for text in listed for name in _split(text) if name.strip()]
@@ -61,7 +68,7 @@ def named_transcripts(project: Project, listed: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
-def current_transcripts() -> list[str] | None:
+def _current_transcripts() -> list[str] | None:
     """This conversation's transcript. Outside Claude Code there is none, and all are meant."""
     if not inside_client():
         return None

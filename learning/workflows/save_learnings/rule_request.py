@@ -1,23 +1,45 @@
-"""/rule: one rule that the user asks for, perhaps with a guard that enforces it."""
+"""/rule: list the rules, or add one that the user asks for, perhaps with a guard that enforces it."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from learning.base.strings import one_line
-from learning.changes.edits import Effect
+from learning.base.printout import Printout
+from learning.base.strings import one_line, short_path
+from learning.changes.edits import Effect, project_rules
 from learning.changes.workspace import Workspace
+from learning.consent.drafts import new_draft_path
 from learning.consent.plans import Item, Plan
 from learning.documents.written_rules import WrittenRule
+from learning.hosts.access import Access
+from learning.hosts.conversations import inside_client
 from learning.hosts.layout import RULES_FOLDER
 from learning.hosts.project import Project
 from learning.lessons.candidate import Candidate, enforcing
 from learning.lessons.phrases import Phrases
 from learning.lessons.written_guards import replay_lines
-from learning.text.inert import inert_line
+from learning.text.inert import inert_line, visible
 from learning.workflows.save_learnings.draft import GuardedRule, NewRule
 from learning.workflows.save_learnings.question import BY_REQUEST, KIND, Asked, Asker, item_for
 from learning.workflows.save_learnings.routing import MAIN_AGENT
+
+
+def list_rules(project: Project) -> Printout:
+    """The project's rules, and its rule files in a form of the user's own."""
+    rules = project_rules(Workspace(project))
+    pages = sorted(set((project.worktree / RULES_FOLDER).rglob("*.md")) - {rule.path for rule in rules})
+    if inside_client():
+        access = Access(project.launch)
+        rules = [rule for rule in rules if access.allows(rule.path)]
+    lines = [visible(f"{rule.name}: {rule.wording} ({project.show(rule.path)})") for rule in rules]
+    lines += [visible(f"Rules in free form: {project.show(page)}") for page in pages]
+    lines = lines or ["This project has no rules yet."]
+    if inside_client():
+        lines.append(f"Draft: {short_path(new_draft_path())}")
+    records = [
+        {"name": visible(rule.name), "rule": visible(rule.wording), "path": rule.path} for rule in rules
+    ]
+    return Printout({"rules": records, "other_files": pages}, lines)
 
 
 def plan_rule(project: Project, drafted: GuardedRule) -> Plan[Asked, Asker] | None:

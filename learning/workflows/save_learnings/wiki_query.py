@@ -1,4 +1,4 @@
-"""What the wiki, and then the journal, say about some words."""
+"""The wiki's pages, and what they, and then the journal, say about some words."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from pathlib import Path
 
 from learning.base.encoding import read_text
 from learning.base.strings import clip, one_line
-from learning.documents.reader import Document
+from learning.documents.reader import Document, read_wiki
+from learning.hosts.conversations import inside_client
 from learning.hosts.project import Project
-from learning.recall.full_text import Found, search
+from learning.recall.full_text import Found, search, summaries_for_model
 from learning.text.inert import visible
 from learning.text.markdown import section_named, text_between
 from learning.text.words import word_set
@@ -30,6 +31,26 @@ class Result:
     path: Path
     updated: str  # a wiki page's date, as it spells it
     excerpt: str
+
+
+@dataclass(frozen=True)
+class ListedPage:
+    topic: str
+    summary: str
+    updated: str
+    path: Path
+
+
+def all_pages(project: Project, problems: list[str]) -> list[ListedPage]:
+    """Every page. For the model, a summary has only the words that recall would quote."""
+    pages = read_wiki(project, problems)
+    summaries = {page.path: page.summary for page in pages}
+    if inside_client():
+        summaries = summaries_for_model(project, pages)
+    return [
+        ListedPage(visible(page.path.stem), visible(summaries[page.path]), visible(page.updated), page.path)
+        for page in pages
+    ]
 
 
 def query(project: Project, words: str, problems: list[str]) -> list[Result]:

@@ -6,8 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from learning.workflows.verdicts.pull_requests import Connection, Pull, PullComment, PullSample, ReviewThread
+from learning.workflows.verdicts.pull_requests import (
+    Connection,
+    Pull,
+    PullComment,
+    PullSample,
+    ReviewThread,
+    fetch_sample,
+    repository_of,
+    stored_sample,
+)
 
 # Other reasons to hide a comment, such as "resolved", say that it was a real one.
 _UNWANTED = ("spam", "abuse", "off-topic")
@@ -54,7 +64,10 @@ class Remarks:
     left_out: Counter[str] = field(default_factory=Counter)  # comments, by the reason
 
 
-def choose_remarks(sample: PullSample, with_bots: bool) -> Remarks:
+def read_remarks(checkout: Path, remote: str | None, last: int, *, with_bots: bool, afresh: bool) -> Remarks:
+    """The remarks on the last pull requests. Unless `afresh`, they are those that were last shown."""
+    repository = repository_of(checkout, remote)
+    sample = fetch_sample(checkout, repository, last) if afresh else stored_sample(repository)
     remarks = Remarks(sample)
     for pull in sample.sampled:
         for remark in _all_remarks(pull, remarks.left_out):
