@@ -101,7 +101,7 @@ def _said(best_first: list[Sighting]) -> Iterator[HistoryItem]:
 
 
 def _unmended(sightings: list[Sighting], fixes: list[list[Sighting]]) -> Iterator[list[Sighting]]:
-    """The same failure in several conversations, unless one fix, or ordinary work, tells that story."""
+    """The same failure in several conversations, unless it is ordinary work or one fix mended most of it."""
     fix_of = {s.evidence.ref: group for group in fixes for s in group}
     failures = [s for s in sightings if s.evidence.kind == "failure" and s.evidence.keys]
     for group in linked((s, s.evidence.keys) for s in failures):
@@ -110,7 +110,7 @@ def _unmended(sightings: list[Sighting], fixes: list[list[Sighting]]) -> Iterato
         lasting = [fix for fix in mended if fix[0].evidence.confidence != "low"]
         conversations = conversations_among(group)
         came_back = conversations > (2 if group[0].evidence.misstep else 1)
-        is_told = any(conversations_among(fix) >= conversations for fix in lasting)
+        is_told = any(conversations_among(fix) > conversations / 2 for fix in lasting)
         if came_back and not is_told and went_green < len(group) / 3:
             yield group
 

@@ -181,7 +181,8 @@ def _entry(number: int, item: HistoryItem, known: Known) -> Iterator[str]:
     yield f"    where:  {shown_path(item.transcripts[0])}"
     if item.scope == "global":
         yield f"    scope:  global, since it came up in {project_names(item.projects)}"
-    yield f"    lesson: {known.covering(item) or 'none yet'}"
+    if lesson := known.covering(item):
+        yield f"    lesson: {lesson}"
 
 
 def _with_cause(item: HistoryItem, known: Known) -> dict[str, object]:

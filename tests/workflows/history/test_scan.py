@@ -54,8 +54,15 @@ def test_an_item_has_its_count_quote_fix_place_and_lesson(afterword, project):
         "    fix:    `pnpm test`",
     ]
     assert lines[8].endswith(latest.path.name)
-    assert lines[9] == "    lesson: none yet"
+    assert lines[9] == ""
     assert lines[-1].startswith("Next: in Claude Code, run `/aprende --history`")
+
+
+def test_a_failure_that_one_fix_mostly_mended_is_listed_once(afterword, project):
+    for _ in range(3):
+        mended(project, "npm test", "Missing script: test", "pnpm test")
+    Conversation(project).bash("npm test", "Missing script: test", failed=True)
+    assert [item["fix"] for item in recurring(afterword)] == ["`pnpm test`"]
 
 
 @pytest.mark.parametrize(("cited", "lesson"), [(1, None), (2, "lesson_respect-the-lockfile")])
