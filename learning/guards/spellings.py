@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from learning.guards.launchers import other_names, usual_name, without_workspace
@@ -83,8 +83,11 @@ def runs(commands: Sequence[str], step: Step, *, loosely: bool = False) -> bool:
     `loosely` is for a check that must have run, where `uv run pytest` is as good as `pytest`. A trigger is
     not matched so: a guard on `pytest` may exist to make the agent say `uv run pytest`.
     """
-    if not step.words:
-        return False
+    return bool(step.words) and _runs(tuple(commands), step, loosely)
+
+
+@lru_cache(maxsize=256)  # a replay tries many variants of one guard on each step
+def _runs(commands: tuple[str, ...], step: Step, loosely: bool) -> bool:
     names = other_names(step) if loosely else [step.words]
     return any(spells(commands, step, words, loosely=loosely) for words in names)
 

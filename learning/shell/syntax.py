@@ -6,6 +6,7 @@ so a command in an `else` or in a function body is found whether or not it would
 
 import re
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import NamedTuple, Optional
 
 _GRAMMAR = frozenset(("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"))
@@ -91,6 +92,7 @@ class SimpleCommand:
         return ""
 
 
+@lru_cache(maxsize=1024)  # each guard asks about each step
 def program_name(word: str) -> str:
     """The program that a word names: `/usr/bin/npm` and `C:\\node\\npm.cmd` are both `npm`."""
     name = word.replace("\\", "/").rpartition("/")[2]
