@@ -23,7 +23,8 @@ from learning.text.markdown import blocks, parse, sections, tool_owns
 # Thai, Chinese, Japanese and Korean set no space around a word, so their letters join nothing.
 _LETTER = r"(?:[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]|[\u0300-\u036f])"
 # A name is one word, whatever joins its parts: yarn.lock, test:unit, --no-verify, src/gen/, C++.
-_WORD = re.compile(rf"(?:--?|\.)?{_LETTER}+(?:[-._/:\\@'’]{{1,4}}{_LETTER}+)*[+#/]*")
+# The ranges are slow to compile, and few commands replace a passage.
+_WORD = rf"(?:--?|\.)?{_LETTER}+(?:[-._/:\\@'’]{{1,4}}{_LETTER}+)*[+#/]*"
 _REACH = 8  # more than the longest run of characters that joins two parts
 # What is left of a line whose words are gone: markers, emphasis, a stop, our own comment.
 _HUSK = re.compile(r"(?:[\s>*_.:|+#-]|\d+[.)]|\[[ xX]\]|<!-- /aprende [\d-]+ -->)*")
@@ -109,7 +110,7 @@ def _only_passage(text: str, words: str, name: str) -> Passage:
 
 def _is_inside_a_word(text: str, offset: int) -> bool:
     """Whether the offset cuts a word in two. The few characters on either side decide it."""
-    nearby = _WORD.finditer(text, max(offset - _REACH, 0), offset + _REACH)
+    nearby = re.compile(_WORD).finditer(text, max(offset - _REACH, 0), offset + _REACH)
     return any(word.start() < offset < word.end() for word in nearby)
 
 

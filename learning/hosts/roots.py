@@ -71,11 +71,9 @@ def current_branch(folder: str) -> str:
     if branch != ".invalid":
         return branch
     # A repository in the reftable format has this stub, and keeps its real HEAD in binary tables.
-    from pathlib import Path
-
     from learning.base.git import ask_git
 
-    return ask_git(Path(checkout), "branch", "--show-current")
+    return ask_git(checkout, "branch", "--show-current")
 
 
 def linked_worktrees(root: str | os.PathLike[str]) -> list[str]:

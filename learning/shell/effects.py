@@ -5,6 +5,7 @@ What a script or a compiler does to files is unseen.
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import re
 from collections.abc import Callable
@@ -225,8 +226,6 @@ def _without_exclusions(tests: list[str]) -> tuple[list[str], list[str]]:
 
 def _named_below(places: list[str], names: list[str], left_out: list[str]) -> list[str]:
     """The files on disk, at any depth, that have one of these names."""
-    import fnmatch
-
     paths = []
     for place in places:
         for folder, subfolders, files in islice(os.walk(place), _MAX_FOLDERS):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from functools import cached_property
 
 from learning.base.store import dump_json, read_json
@@ -145,8 +146,6 @@ class CopilotCall(HookCall):
 
     def _say_where_the_command_is(self) -> None:
         """Copilot neither puts a plugin's commands on PATH, nor fills in its folder in a skill."""
-        import shlex
-
         command = shlex.quote(f"{self.plugin_root}/bin/afterword")
         self.tell_model(
             f"afterword: where its skill or its output says to run `afterword`, run {command} instead. "
