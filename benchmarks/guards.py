@@ -10,8 +10,8 @@ from benchmarks.measure import Figure, new_project
 from benchmarks.shell_reference import our_programs, reference_programs
 from learning.guards.language import parse_guard
 from learning.guards.replay import replay
-from learning.hosts.claude.claude_paths import project_folder
 from learning.hosts.events import ToolCall
+from learning.hosts.layout import project_folder
 from learning.hosts.project import Project
 from learning.hosts.transcript import Transcript
 

@@ -34,7 +34,7 @@ from benchmarks.recorded import PERSON, first_third_and_rest, hook_events, save_
 from learning.activity.backlog import open_backlog
 from learning.base.dates import parse_time
 from learning.hosts.events import AssistantText, Kind, ToolCall, ToolResult
-from learning.hosts.folders import project_folder
+from learning.hosts.layout import project_folder
 from learning.hosts.project import Project
 from learning.hosts.transcript import Transcript
 from tests.support.guards import write_lesson

@@ -23,8 +23,8 @@ from learning.documents.learned import ProjectRule, read_rules_in, with_rule_fie
 from learning.documents.links import resolve
 from learning.documents.statements import is_generated
 from learning.hosts.access import Access
-from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client
+from learning.hosts.installation import project_agents_files
 from learning.hosts.layout import COMMANDS_FOLDER, RULES_FOLDER
 from learning.text import markdown
 from learning.text.frontmatter import body_start, render_frontmatter, set_key

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import click
 
-from learning.changes.apply import INDEX_LATER, Change, after_change
+from learning.changes.applying import INDEX_LATER, Change, after_change
 from learning.cli.handlers import kind_of, menu_of, open_plan
 from learning.cli.output import emit
 from learning.cli.terminal import choose, listing_of

@@ -12,7 +12,7 @@ from typing import Generic, Literal, TypeVar, cast
 from pydantic import TypeAdapter, ValidationError
 
 from learning.base.errors import AfterwordError
-from learning.changes.apply import Change, apply_change
+from learning.changes.applying import Change, apply_change
 from learning.changes.workspace import Workspace
 from learning.consent.choices import Amendment, Consent, NoConsent
 from learning.consent.plans import Choice, Item, Plan, load_plan, save_plan, used_mark

@@ -14,7 +14,7 @@ from learning.base.strings import clip, count, fold, one_line, short_path
 from learning.doclint.broken import MARKDOWN_SUFFIXES, scan_texts
 from learning.doclint.stale import stale_in_texts
 from learning.doclint.tree import Tree
-from learning.documents.lessons import read_shelf
+from learning.documents.lesson_pages import read_shelf
 from learning.documents.places import LEARNED_FOLDER
 from learning.documents.reader import markdown_files, read_documents, wiki_folder
 from learning.hosts.conversations import inside_client

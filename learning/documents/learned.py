@@ -8,16 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from learning.base.strings import one_line, split_lines
-from learning.documents.lessons import SUBHEADS, Lesson
-from learning.documents.reader import Document, texts_of
+from learning.documents.lesson_pages import SUBHEADS, Lesson, read_lessons
+from learning.documents.reader import Document, plain_keys, read_documents, texts_of
+from learning.hosts.project import Project
 from learning.text.frontmatter import render_frontmatter
 from learning.text.markdown import Section, sections, text_between
+from learning.text.words import spelled_words
 
 RULE_FIELD = r"^(?:[-*] )?\*\*{}(?::\*\*|\*\*:)(.*(?:\n(?![-*#]).+)*)"
 _SUBHEAD = re.compile(rf"\*\*(?:{'|'.join(SUBHEADS.values())}):\*\*", re.I)  # every lesson has these
 _INDEX_LINE = re.compile(r"^[-*] \[.*\]\(.*\.md\).*$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--[^>]*-->")
 _BUG_FIX = re.compile(r"^[-*+] \*\*([^*\n]+)\*\* \(bug-fix[^)\n]*\):(.*(?:\n+[ \t]+.*)*)", re.MULTILINE)
+_ADVICE = ("feedback", "project")  # the other types of memory say who the user is, and where to look
 _SENTENCE_END = re.compile(r"[.;]\s|。")
 
 
@@ -129,3 +132,19 @@ def _bug_fixes(journal: Document) -> Iterator[Learned]:
         text = one_line(_COMMENT.sub("", body))
         symptom = _SENTENCE_END.split(text, maxsplit=1)[0]
         yield Learned("bug fix", topic, topic, journal.path, text, text, signal=symptom)
+
+
+def advice_in_memory(project: Project) -> list[Learned]:
+    """What auto memory has noted of how to work, which a lesson could replace: feedback, then the newest."""
+    enforced = [spelled_words(lesson.title) for lesson in read_lessons(project) if lesson.active]
+    paths = [path for path in project.memory.glob("*.md") if path.is_file() and not path.is_symlink()]
+    paths.sort(key=lambda path: path.stat().st_mtime, reverse=True)
+    pages = [page for page in read_documents(paths, project, []) if _type_of(page) in _ADVICE]
+    pages.sort(key=lambda page: _ADVICE.index(_type_of(page)))
+    memories = [memory for page in pages for memory in learned_in("memory", page)]
+    return [memory for memory in memories if spelled_words(memory.title) not in enforced]
+
+
+def _type_of(page: Document) -> str:
+    nested = plain_keys(page.fields.get("metadata")).get("type")
+    return str(nested or page.field("type")).strip().lower()

@@ -12,7 +12,7 @@ from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.preferences import load_config
 from learning.base.strings import short_path
-from learning.hosts.folders import config_path
+from learning.hosts.layout import config_path
 from learning.hosts.project import Project
 
 _LONGEST_LINK = 260

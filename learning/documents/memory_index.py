@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from learning.base.strings import split_lines
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES, global_folder
-from learning.hosts.folders import config_path
+from learning.hosts.layout import config_path
 
 INDEX = "MEMORY.md"
 

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
-from learning.hosts.folders import config_path
-from learning.hosts.layout import OWN_FOLDER
+from learning.hosts.layout import OWN_FOLDER, config_path
 from learning.hosts.project import Project
 from learning.text.frontmatter import render_frontmatter, split_frontmatter
 from learning.text.inert import inert_line

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from learning.hosts.folders import config_path
-from learning.hosts.layout import OWN_FOLDER, RULES_FOLDER
+from learning.hosts.layout import OWN_FOLDER, RULES_FOLDER, config_path
 
 # How much of MEMORY.md the client loads.
 LOADED_LINES = 200

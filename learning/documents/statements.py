@@ -7,12 +7,12 @@ import re
 from pathlib import Path
 
 from learning.base.encoding import text_or_nothing
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.documents.links import resolve
 from learning.documents.memory_index import INDEX, entries, index_of
 from learning.documents.places import global_folder
-from learning.hosts.folders import config_path, memory_folders
-from learning.hosts.layout import AGENTS, INSTRUCTIONS, NESTED_INSTRUCTIONS
+from learning.hosts.folders import memory_folders
+from learning.hosts.layout import AGENTS, INSTRUCTIONS, NESTED_INSTRUCTIONS, config_path
 from learning.hosts.project import Project
 from learning.text.frontmatter import body_start
 

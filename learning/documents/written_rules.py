@@ -14,12 +14,11 @@ from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.git import git
 from learning.base.strings import clip, fold, one_line, short_path, split_lines
-from learning.documents.lessons import Lesson, parse_lesson
+from learning.documents.lesson_pages import Lesson, parse_lesson
 from learning.documents.links import resolve
 from learning.documents.places import global_folder
 from learning.hosts.access import Access
-from learning.hosts.agents_md import global_agents_files, project_agents_files
-from learning.hosts.folders import config_path
+from learning.hosts.installation import global_agents_files, project_agents_files
 from learning.hosts.layout import (
     AGENTS,
     INSTRUCTION_FILES,
@@ -28,6 +27,7 @@ from learning.hosts.layout import (
     OVERRIDE,
     OWN_FOLDER,
     RULES_FOLDER,
+    config_path,
 )
 from learning.hosts.project import Project
 from learning.text.frontmatter import set_key

@@ -12,8 +12,8 @@ from learning.base.home import ensure_home
 from learning.base.store import read_json, write_json
 from learning.base.strings import clip, one_line
 from learning.consent.declined import read_declined
-from learning.documents.auto_memory import advice_in_memory
-from learning.documents.lessons import read_lessons
+from learning.documents.learned import advice_in_memory
+from learning.documents.lesson_pages import read_lessons
 from learning.evidence.citations import BadCitation, check_citations
 from learning.evidence.paging import paginate, size_of
 from learning.hand_edits.find import HandEdit

@@ -11,18 +11,15 @@ import unicodedata
 from learning.base.home import project_state
 from learning.base.store import read_json, write_json
 from learning.base.strings import short_path
-from learning.hosts.claude.claude_paths import (
+from learning.hosts.claude.settings import client_setting
+from learning.hosts.layout import (
     config_path,
     literal_slug,
     old_slug,
     project_folder,
 )
-from learning.hosts.claude.settings import client_setting
 from learning.hosts.moves import ACCEPTED, earlier_places
 from learning.hosts.roots import composed, is_stray_worktree, main_root, worktree_root
-
-# Code outside `hosts` imports no particular host, so it reaches these folders through here.
-__all__ = ["config_path", "old_slug", "project_folder"]
 
 _OTHER_MEMORIES = "memory-folders.json"
 

@@ -7,12 +7,13 @@ Only commands load this part of a host, so it may use any library. It says what 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from learning.base.errors import AfterwordError
+from learning.hosts.layout import AGENTS
 from learning.hosts.project import Project
 from learning.hosts.registry import HOST_NAMES, load
 from learning.hosts.settings_file import Setting, SettingsFile
@@ -115,3 +116,23 @@ class Installation(ABC):
 def installations() -> dict[str, Installation]:
     """Each host's, by its name."""
     return {name: load(name, "setup").INSTALLATION for name in HOST_NAMES}
+
+
+def project_agents_files(project: Project) -> AgentsFiles:
+    """A project's, of all hosts together. They are kept whichever this user has: a teammate may have others."""
+    found = _together(host.agents_files(project) for host in installations().values())
+    return found or AgentsFiles(project.worktree / AGENTS)
+
+
+def global_agents_files() -> AgentsFiles | None:
+    """Those for all projects, or None if no host on this machine has any."""
+    return _together(host.global_agents_files() for host in installations().values())
+
+
+def _together(each: Iterable[AgentsFiles | None]) -> AgentsFiles | None:
+    """The files of the host that reads least, with those that only the other hosts read."""
+    found = sorted(filter(None, each), key=lambda files: files.limit or float("inf"))
+    if not found:
+        return None
+    shared, *others = dict.fromkeys(path for files in found for path in files.paths)
+    return replace(found[0], shared=shared, others=tuple(others))

@@ -12,7 +12,7 @@ import yaml
 from learning.base.home import ensure_home, home_path
 from learning.base.libraries import remember_root, remembered_root
 from learning.base.store import read_json
-from learning.hosts.claude.claude_paths import config_path
+from learning.hosts.layout import config_path
 from learning.hosts.loose_json import Json, objects, string, table
 
 PACKAGE = Path(__file__).resolve().parents[1]

@@ -13,7 +13,7 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.store import read_json
 from learning.base.strings import clip, count
-from learning.changes.apply import Change, apply_change
+from learning.changes.applying import Change, apply_change
 from learning.changes.workspace import Workspace
 from learning.consent.kinds import Nothing, PlanKind
 from learning.consent.plans import Choice, Item, Plan

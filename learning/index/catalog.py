@@ -17,7 +17,7 @@ from typing import Any
 from learning.base.store import read_json, write_json, write_private
 from learning.base.strings import clip, one_line
 from learning.documents.learned import Learned, from_lesson, learned_in
-from learning.documents.lessons import Lesson
+from learning.documents.lesson_pages import Lesson
 from learning.documents.places import file_stamp, page_folders
 from learning.documents.reader import is_page, read_documents
 from learning.guards.keys import Guard, on_errors

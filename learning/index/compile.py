@@ -10,7 +10,7 @@ from pathlib import Path
 from learning.base.home import ensure_home, home_path
 from learning.base.store import LONG_WAIT, dump_json, read_records, write_json, write_private
 from learning.base.strings import clip, count, one_line, short_path
-from learning.documents.lessons import read_folder
+from learning.documents.lesson_pages import read_folder
 from learning.documents.places import file_stamp, global_folder
 from learning.documents.written_rules import rule_files, rule_has_changed
 from learning.guards.sentence import describe_all

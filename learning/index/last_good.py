@@ -15,7 +15,7 @@ from learning.base.encoding import decode, read_bytes
 from learning.base.errors import AfterwordError
 from learning.base.home import home_path, project_state
 from learning.base.store import read_json, write_json
-from learning.documents.lessons import Lesson, parse_lesson
+from learning.documents.lesson_pages import Lesson, parse_lesson
 from learning.index.roster import Roster
 from learning.secrets.redact import redact
 

@@ -11,13 +11,14 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.store import read_json
 from learning.base.strings import clip, one_line, short_path
-from learning.documents.lessons import Lesson, for_others, read_folder
+from learning.documents.lesson_pages import Lesson, for_others, read_folder
 from learning.documents.memory_index import index_of
 from learning.documents.places import file_stamp, global_folder, team_folder
 from learning.documents.reader import is_page
 from learning.guards.keys import ACTIONS, Guard, on_errors
 from learning.guards.language import parse_guards
-from learning.hosts.folders import config_path, memory_folders
+from learning.hosts.folders import memory_folders
+from learning.hosts.layout import config_path
 from learning.hosts.project import Project
 from learning.hosts.roots import is_within, linked_worktrees
 from learning.index import freshness

@@ -22,8 +22,9 @@ from learning.base.preferences import load_config
 from learning.base.strings import count, short_path
 from learning.base.switches import SWITCHES, is_on
 from learning.documents import memory_index
-from learning.hosts.folders import place_troubles, project_folder
+from learning.hosts.folders import place_troubles
 from learning.hosts.installation import Check, Findings, Status, installations
+from learning.hosts.layout import project_folder
 from learning.hosts.project import Project
 from learning.index.compile import guard_problems, refresh_index
 from learning.index.freshness import has_damaged_index, needs_compiling

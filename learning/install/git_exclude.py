@@ -7,6 +7,7 @@ from pathlib import Path
 
 from learning.base.git import GitError, git, ignored_among
 from learning.documents.reader import journal_folder, wiki_folder
+from learning.hosts.layout import LOCAL_INSTRUCTIONS
 from learning.hosts.project import Project
 
 _BEGIN = "# afterword: begin\n"
@@ -38,7 +39,7 @@ def already_tracked(project: Project) -> list[str]:
 def with_block(text: str, project: Project) -> str:
     """The text with our patterns first, so that its last line needs no ending and its `!` patterns win."""
     # With the wiki private, its index goes to CLAUDE.local.md.
-    patterns = "".join(f"/{name}\n" for name in (*_folders(project), "CLAUDE.local.md"))
+    patterns = "".join(f"/{name}\n" for name in (*_folders(project), LOCAL_INSTRUCTIONS))
     return _BEGIN + patterns + _END + without_block(text)
 
 

@@ -9,9 +9,8 @@ from pathlib import Path
 from learning.base.strings import short_path
 from learning.changes.workspace import Workspace
 from learning.hosts import plugin_copies
-from learning.hosts.folders import config_path
 from learning.hosts.installation import Offer
-from learning.hosts.layout import INSTRUCTIONS, LOCAL_INSTRUCTIONS
+from learning.hosts.layout import INSTRUCTIONS, LOCAL_INSTRUCTIONS, config_path
 from learning.hosts.project import Project
 from learning.install import git_exclude
 from learning.install.receipt import Receipt

@@ -12,8 +12,8 @@ from learning.base.faults import log_paths
 from learning.base.home import home_path
 from learning.base.store import write_private
 from learning.base.strings import short_path
-from learning.hosts.folders import config_path
 from learning.hosts.installation import installations
+from learning.hosts.layout import config_path
 from learning.hosts.project import Project
 from learning.index import last_good
 from learning.lessons.forgetting import forgotten_in

@@ -15,7 +15,7 @@ from learning.base.errors import AfterwordError
 from learning.base.home import home_path
 from learning.base.notices import claim_welcome
 from learning.base.strings import short_path
-from learning.changes.apply import Change
+from learning.changes.applying import Change
 from learning.changes.workspace import Workspace
 from learning.consent.kinds import PlanKind, accepted
 from learning.consent.plans import Choice, Item, Plan

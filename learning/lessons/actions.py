@@ -17,10 +17,10 @@ from learning.changes.edits import size_warnings
 from learning.changes.transactions import fingerprint
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Choice
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.documents.places import global_folder
-from learning.hosts.agents_md import project_agents_files
 from learning.hosts.folders import memory_folders
+from learning.hosts.installation import project_agents_files
 from learning.hosts.project import Project
 from learning.lessons.forgetting import KINDS, ForgottenPointer, bring_back, forget, says_the_same
 from learning.lessons.holdings import other_learnings, read_restorable

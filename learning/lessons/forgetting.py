@@ -17,7 +17,7 @@ from learning.base.store import read_json
 from learning.base.strings import clip, split_lines
 from learning.changes.workspace import Workspace
 from learning.documents.learned import Learned, rule_sections
-from learning.documents.lessons import Lesson
+from learning.documents.lesson_pages import Lesson
 from learning.documents.places import global_folder
 from learning.hosts.project import Project
 from learning.lessons.memory_folder import add_to_index, index_line, remove_from_index

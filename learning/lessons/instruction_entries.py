@@ -16,10 +16,8 @@ from learning.changes.workspace import Workspace
 from learning.documents.links import resolve
 from learning.documents.statements import instruction_files, is_generated
 from learning.documents.written_rules import files_that_apply, imports_of, is_note
-from learning.hosts.agents_md import global_agents_files, project_agents_files
-from learning.hosts.folders import config_path
-from learning.hosts.installation import AgentsFiles
-from learning.hosts.layout import AGENTS, INSTRUCTIONS, OWN_FOLDER
+from learning.hosts.installation import AgentsFiles, global_agents_files, project_agents_files
+from learning.hosts.layout import AGENTS, INSTRUCTIONS, OWN_FOLDER, config_path
 from learning.hosts.project import Project
 from learning.lessons.candidate import Candidate
 from learning.lessons.new_pages import sentence

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar, Union
 from pydantic import Field, TypeAdapter
 
 from learning.base.strings import short_path
-from learning.changes.apply import Change
+from learning.changes.applying import Change
 from learning.changes.workspace import Workspace
 from learning.consent.choices import Amendment
 from learning.consent.kinds import PlanKind

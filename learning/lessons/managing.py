@@ -8,17 +8,17 @@ from learning.activity.pauses import paused_lessons
 from learning.base.encoding import read_bytes
 from learning.base.errors import AfterwordError
 from learning.base.strings import one_line
-from learning.changes.apply import INDEX_LATER, Change, after_change, apply_change
+from learning.changes.applying import INDEX_LATER, Change, after_change, apply_change
 from learning.changes.transactions import fingerprint
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Item
 from learning.documents.learned import Learned
-from learning.documents.lessons import Lesson
+from learning.documents.lesson_pages import Lesson
 from learning.documents.naming import find_named
 from learning.documents.written_rules import rule_has_changed
 from learning.guards.replay import replay_lessons
-from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client, session_id
+from learning.hosts.installation import project_agents_files
 from learning.hosts.project import Project
 from learning.index.compile import refresh_if_stale, refresh_index
 from learning.index.last_good import Kept

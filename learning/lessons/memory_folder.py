@@ -13,7 +13,7 @@ from learning.base.encoding import text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, short_path, split_lines
 from learning.changes.workspace import Workspace
-from learning.documents.lessons import Lesson, parse_lesson, read_folder
+from learning.documents.lesson_pages import Lesson, parse_lesson, read_folder
 from learning.documents.memory_index import (
     INDEX,
     IndexLine,

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from learning.base.strings import count
-from learning.documents.lessons import Lesson
+from learning.documents.lesson_pages import Lesson
 from learning.guards.firings import Hit, Replay
 from learning.guards.hindsight import is_about, needs_a_check
 from learning.guards.keys import Guard

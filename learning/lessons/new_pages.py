@@ -11,7 +11,7 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import clip, slugify
 from learning.changes.edits import WritePage
 from learning.changes.workspace import Workspace
-from learning.documents.lessons import SUBHEADS, parse_lesson
+from learning.documents.lesson_pages import SUBHEADS, parse_lesson
 from learning.documents.owners import definition_page, skill_path
 from learning.lessons.candidate import Candidate
 from learning.lessons.holdings import folder_of

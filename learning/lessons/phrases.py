@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from learning.base.store import read_json
-from learning.documents.lessons import Lesson
+from learning.documents.lesson_pages import Lesson
 from learning.guards.keys import Guard
 from learning.guards.sentence import describe
 from learning.text.words import is_spanish

@@ -12,7 +12,7 @@ from learning.base.store import write_private
 from learning.base.strings import clip, one_line, short_path
 from learning.changes.workspace import Workspace
 from learning.consent.drafts import new_draft_path
-from learning.documents.lessons import SUBHEADS, Lesson, misspelt_keys, parse_lesson, part_spans
+from learning.documents.lesson_pages import SUBHEADS, Lesson, misspelt_keys, parse_lesson, part_spans
 from learning.documents.reader import plain_keys
 from learning.documents.written_rules import with_rule_placed
 from learning.guards.checks import notices

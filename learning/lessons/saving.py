@@ -9,20 +9,20 @@ from pathlib import Path
 from learning.activity.pauses import paused_lessons
 from learning.base.strings import one_line, short_path
 from learning.base.switches import is_on
-from learning.changes.apply import Change
+from learning.changes.applying import Change
 from learning.changes.edits import size_warnings, stage_edits
 from learning.changes.workspace import Workspace
 from learning.consent.choices import NoConsent
 from learning.consent.declined import stage_declined
 from learning.consent.plans import Choice, Decision
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.documents.memory_index import INDEX, fullness, index_of
 from learning.documents.places import LOADED_CHARACTERS, LOADED_LINES
 from learning.documents.written_rules import rule_place
 from learning.guards.checks import checks_of
 from learning.guards.sentence import describe_all
-from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import inside_client, memory_is_off
+from learning.hosts.installation import project_agents_files
 from learning.hosts.project import Project
 from learning.index.accepting import accept_checks
 from learning.lessons.candidate import Candidate, Telling

@@ -15,7 +15,7 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line, short_path, split_lines
 from learning.changes.workspace import Workspace
-from learning.documents.lessons import Lesson, for_others, parse_lesson
+from learning.documents.lesson_pages import Lesson, for_others, parse_lesson
 from learning.documents.memory_index import entries, entry_line, without_entry
 from learning.documents.places import team_folder
 from learning.documents.reader import Document

@@ -7,7 +7,7 @@ from typing import Any, Union
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip
-from learning.documents.lessons import Lesson
+from learning.documents.lesson_pages import Lesson
 from learning.guards.keys import ACTIONS, EXEMPTIONS, Guard
 from learning.guards.language import parse_guards
 from learning.guards.replay import Taught, replay_lessons

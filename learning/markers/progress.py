@@ -15,7 +15,7 @@ from learning.base.errors import AfterwordError
 from learning.base.home import project_state
 from learning.base.store import MAX_JSON, parse_json, read_json
 from learning.base.strings import short_path
-from learning.hosts.folders import config_path, old_slug
+from learning.hosts.layout import config_path, old_slug
 from learning.hosts.roots import linked_worktrees
 from learning.markers.marker_index import MarkerSighting
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from learning.base.dates import parse_time
-from learning.documents.lessons import Lesson
+from learning.documents.lesson_pages import Lesson
 from learning.guards.firings import Replay
 from learning.guards.keys import Guard
 from learning.guards.replay import Past, Replayer

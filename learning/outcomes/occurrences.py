@@ -13,7 +13,7 @@ from learning.activity import ledger
 from learning.activity.pauses import Pause, read_pauses
 from learning.base.clock import DAY
 from learning.base.dates import parse_day, parse_time
-from learning.documents.lessons import Lesson
+from learning.documents.lesson_pages import Lesson
 from learning.guards.sentence import describe_all
 from learning.hosts.project import Project
 from learning.index.freshness import accepted_path

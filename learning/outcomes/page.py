@@ -18,7 +18,7 @@ from learning.base.errors import AfterwordError
 from learning.base.home import ensure_home
 from learning.base.store import write_private
 from learning.base.strings import count
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.changes.workspace import Workspace
 from learning.hosts.project import Project
 from learning.outcomes import wording

@@ -18,7 +18,7 @@ from learning.base.clock import DAY, timestamp
 from learning.base.home import project_state
 from learning.base.store import locked, write_private
 from learning.base.strings import split_lines
-from learning.hosts.folders import config_path, old_slug, project_folder
+from learning.hosts.layout import config_path, old_slug, project_folder
 from learning.signals.signals import Signal
 from learning.text.inert import inert_line
 

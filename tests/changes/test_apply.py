@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learning.base.errors import AfterwordError
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.changes.reverting import undo
 from learning.hosts.project import Project
 from tests.support.lessons import DOC, propose, save, snapshot

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.changes.reverting import LinesOverlap, revert
 from learning.changes.transactions import all_records
 from learning.hosts.project import Project

@@ -10,7 +10,7 @@ from learning.consent.forms import next_step, opening
 from learning.consent.picker import MAX_NOTICE, length_of
 from learning.consent.picker_words import as_reply, languages
 from learning.consent.plans import Item, save_plan
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.documents.places import global_folder
 from learning.hooks import picking
 from learning.hosts.project import Project

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.hosts.project import Project
 from tests.support.fake_api import Reply, bash, call, say, then, write
 from tests.support.lessons import LESSON, save

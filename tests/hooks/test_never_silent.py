@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from learning.base.home import home_path
-from learning.documents.lessons import parse_lesson
+from learning.documents.lesson_pages import parse_lesson
 from learning.hosts.project import Project
 from learning.index.compile import guard_problems
 from learning.index.compiled import GUARDS, index_path

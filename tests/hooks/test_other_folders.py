@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from learning.hosts.claude.claude_paths import config_path, slug
+from learning.hosts.layout import config_path, slug
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
 from tests.support.fake_api import bash, say, tool_results

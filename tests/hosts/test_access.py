@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from learning.changes.apply import preview
+from learning.changes.applying import preview
 from learning.hosts.access import Access
 from learning.hosts.project import Project
 from learning.secrets.in_files import holds_secrets

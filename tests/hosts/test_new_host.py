@@ -127,7 +127,7 @@ def test_it_is_set_up_checked_and_taken_out(python, home):
     afterword("setup", "--remove", "--select", "all", "--yes")
     assert settings.read_text() == '{ "theme": 1 }'
     printed = python("""
-from learning.hosts.agents_md import global_agents_files
+from learning.hosts.installation import global_agents_files
 from learning.hosts.project import Project
 from learning.install.checkup import examine
 print(global_agents_files().paths[0].name, examine(Project.here())[-1].detail)

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from learning.base import store
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.cli.main import _explain
 from learning.guards.triggers import Surroundings
 from learning.hosts import roots

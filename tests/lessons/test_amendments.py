@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from learning.consent import in_conversation as consent
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.documents.places import global_folder
 from learning.hosts.project import Project
 from tests.support.lessons import DOC, LESSON, MEMORY, propose, save

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from learning.base.clock import today
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.hosts.project import Project
 from learning.text.markdown import find_section
 from tests.support.lessons import DOC, LESSON, MEMORY, SKILL, draft, propose, save, snapshot

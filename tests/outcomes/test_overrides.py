@@ -7,7 +7,7 @@ from unittest.mock import patch
 import pytest
 
 from learning.base.clock import DAY
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.hosts.project import Project
 from tests.support.guards import before
 from tests.support.outcomes import NPM, allow, block, note, save_lesson

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from learning.base.home import home_path
-from learning.documents.lessons import read_folder
+from learning.documents.lesson_pages import read_folder
 from learning.hosts.project import Project
 from learning.index import catalog
 from learning.index.compile import refresh_index

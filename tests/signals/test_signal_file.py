@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from learning.base.clock import DAY, timestamp
-from learning.hosts.claude.claude_paths import config_path, old_slug
 from learning.hosts.events import Place
+from learning.hosts.layout import config_path, old_slug
 from learning.signals import signal_file
 from learning.signals.signal_file import append, signals_path
 from learning.signals.signals import Signal

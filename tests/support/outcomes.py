@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from learning.activity import ledger
 from learning.base.clock import DAY, timestamp
-from learning.documents.lessons import parse_lesson
+from learning.documents.lesson_pages import parse_lesson
 from learning.guards.engine import ASK_MARK
 from learning.guards.messages import DENIAL
 from learning.hosts.project import Project

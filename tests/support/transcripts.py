@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from time import sleep
 
-from learning.hosts.claude.claude_paths import config_path, slug
+from learning.hosts.layout import config_path, slug
 
 REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 

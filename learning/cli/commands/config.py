@@ -6,7 +6,7 @@ import os
 import click
 
 from learning.base.preferences import DEFAULTS, config_path, stored_settings
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.changes.workspace import Workspace
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from learning.base.errors import AfterwordError
-from learning.changes.apply import preview
+from learning.changes.applying import preview
 from learning.cli.handlers import kind_of, open_plan
 from learning.cli.output import emit, json_option
 from learning.consent.plans import Decision

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from learning.base.errors import AfterwordError
-from learning.changes.apply import after_change
+from learning.changes.applying import after_change
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
 from learning.consent.forms import next_step

@@ -5,7 +5,7 @@ import sys
 import click
 
 from learning.base.errors import AfterwordError
-from learning.changes.apply import INDEX_LATER, after_change
+from learning.changes.applying import INDEX_LATER, after_change
 from learning.cli.carry_out import carry_out, choice_options
 from learning.cli.output import emit, json_option
 from learning.consent.forms import next_step

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from learning.changes.apply import INDEX_LATER, after_change
+from learning.changes.applying import INDEX_LATER, after_change
 from learning.changes.reverting import undo
 from learning.cli.output import emit, json_option
 from learning.hosts.project import Project

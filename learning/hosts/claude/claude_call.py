@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import time
 from contextlib import suppress
 from functools import cached_property
 
 from learning.base.store import parse_json
 from learning.hosts.claude import TITLE
-from learning.hosts.claude.claude_paths import folder_in_use
 from learning.hosts.hook import HookCall
+from learning.hosts.layout import slug
 from learning.hosts.loose_json import Json, field, table
 
 # The client writes its transcript a moment late, so a turn's first hook may come before that turn is in it.
@@ -70,3 +71,22 @@ def _told_of_a_sandbox(transcript: str, prompt_id: str) -> tuple[bool, bool]:
             has_prompt = has_prompt or prompt_id in line
             is_current = is_current or (has_prompt and '"role":"assistant"' in line)
     return is_on, is_current
+
+
+def folder_in_use(transcript: str, started_in: str, cwd: str) -> str:
+    """The folder that a live conversation is about. `cwd` alone would follow the model's `cd`.
+
+    `/cd` leaves CLAUDE_PROJECT_DIR as it was, but files the transcript under the new folder.
+    """
+    if not transcript or is_filed_under(transcript, started_in):
+        return started_in
+    folder = cwd
+    while folder != os.path.dirname(folder):
+        if is_filed_under(transcript, folder):
+            return folder
+        folder = os.path.dirname(folder)
+    return started_in
+
+
+def is_filed_under(transcript: str, folder: str) -> bool:
+    return os.path.basename(os.path.dirname(transcript)) == slug(folder)

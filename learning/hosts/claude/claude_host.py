@@ -8,11 +8,10 @@ from contextlib import suppress
 
 from learning.base.store import dump_json, parse_json
 from learning.hosts.claude import TITLE, permissions, settings
-from learning.hosts.claude.claude_paths import (
+from learning.hosts.claude.claude_call import folder_in_use, is_filed_under
+from learning.hosts.layout import (
     SLUG_LIMIT,
     config_path,
-    folder_in_use,
-    is_filed_under,
     old_slug,
     project_folder,
     slug,

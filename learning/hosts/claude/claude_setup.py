@@ -12,7 +12,6 @@ from learning.base.home import home_path
 from learning.base.strings import count, short_path
 from learning.hosts import plugin_copies
 from learning.hosts.claude import TITLE
-from learning.hosts.claude.claude_paths import config_path
 from learning.hosts.claude.hook_trial import hook_shell, try_hooks
 from learning.hosts.claude.settings import (
     client_setting,
@@ -23,6 +22,7 @@ from learning.hosts.claude.settings import (
 )
 from learning.hosts.conversations import inside_client
 from learning.hosts.installation import Check, Entries, Findings, Installation, Offer
+from learning.hosts.layout import config_path
 from learning.hosts.project import Project
 from learning.hosts.settings_file import Setting, SettingsFile
 

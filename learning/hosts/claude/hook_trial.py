@@ -41,6 +41,9 @@ _IMPORT_ALL = """import ast, importlib, pathlib, sys, traceback
 sys.path.append(sys.argv[1])
 root = pathlib.Path(sys.argv[1])
 names = [f"learning.hooks.{path.stem}" for path in root.glob("learning/hooks/[!_]*.py")]
+for part in ("call", "host"):  # the registry loads these by name
+    for path in root.glob(f"learning/hosts/*/*_{part}.py"):
+        names.append(f"learning.hosts.{path.parent.name}.{path.stem}")
 for name in names:
     try:
         source = pathlib.Path(importlib.import_module(name).__file__).read_bytes()

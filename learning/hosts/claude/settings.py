@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Optional, Union
 
 from learning.base.store import MAX_JSON, parse_json
 from learning.base.strings import short_path
-from learning.hosts.claude.claude_paths import config_path
+from learning.hosts.layout import config_path
 from learning.hosts.roots import main_root
 
 _FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}

@@ -13,8 +13,8 @@ from pathlib import Path
 from learning.base.encoding import text_or_nothing
 from learning.base.home import home_path
 from learning.hosts import plugin_copies
-from learning.hosts.claude.claude_paths import config_path
 from learning.hosts.codex.rollout_files import codex_home
+from learning.hosts.layout import config_path
 
 SKILLS = ("aprende", "lessons")
 COMMAND = "codex-afterword"

@@ -15,9 +15,8 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip
 from learning.changes.workspace import Workspace
-from learning.documents.auto_memory import advice_in_memory
-from learning.documents.learned import Learned
-from learning.documents.lessons import Lesson, parse_lesson
+from learning.documents.learned import Learned, advice_in_memory
+from learning.documents.lesson_pages import Lesson, parse_lesson
 from learning.documents.places import global_folder
 from learning.hosts.conversations import session_id
 from learning.hosts.project import Project

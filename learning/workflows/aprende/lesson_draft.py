@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, fold
-from learning.documents.lessons import SUBHEADS
+from learning.documents.lesson_pages import SUBHEADS
 from learning.documents.written_rules import WrittenRule, files_that_apply, rule_quoted, rules_in, written_at
 from learning.evidence.numbered import Citable, Sources, conversations_in, refs_in
 from learning.guards.language import parse_guards

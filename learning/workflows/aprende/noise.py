@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from learning.base.strings import count
-from learning.documents.lessons import Lesson
+from learning.documents.lesson_pages import Lesson
 from learning.guards.firings import FEW, total_rate
 from learning.hosts.project import Project
 from learning.lessons.narrowing import Case, Narrowing, best_narrowings

@@ -10,7 +10,7 @@ from learning.activity.backlog import open_backlog
 from learning.activity.conversation import mark
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
-from learning.changes.apply import preview
+from learning.changes.applying import preview
 from learning.changes.workspace import Workspace
 from learning.consent.declined import read_declined
 from learning.consent.forms import next_step
@@ -23,10 +23,9 @@ from learning.documents.statements import Statements, index_statements, instruct
 from learning.evidence.numbered import Sources, load_sources
 from learning.guards.firings import total_lines
 from learning.guards.replay import Taught, replay_lessons
-from learning.hosts.agents_md import project_agents_files
 from learning.hosts.conversations import session_id
-from learning.hosts.folders import project_folder
-from learning.hosts.layout import AGENTS, INSTRUCTIONS, OVERRIDE
+from learning.hosts.installation import project_agents_files
+from learning.hosts.layout import AGENTS, INSTRUCTIONS, OVERRIDE, project_folder
 from learning.hosts.project import Project
 from learning.index.lookup import shortlists
 from learning.lessons.candidate import Candidate

@@ -12,7 +12,7 @@ from learning.base.strings import clip, count, one_line, short_path
 from learning.changes.workspace import Workspace
 from learning.consent.plans import Item, Plan
 from learning.doclint.stale import stale_references
-from learning.documents.lessons import Lesson, read_shelf
+from learning.documents.lesson_pages import Lesson, read_shelf
 from learning.documents.memory_index import INDEX, fullness
 from learning.documents.written_rules import rule_has_changed
 from learning.guards.firings import total_lines

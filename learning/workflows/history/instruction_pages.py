@@ -9,7 +9,7 @@ from pathlib import Path
 from learning.base.encoding import read_text, text_or_nothing
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, clip_middle, count, one_line
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.documents.written_rules import rules_in
 from learning.evidence.numbered import Sources, save_sources
 from learning.evidence.paging import as_data, page_at, paginate, size_of

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from learning.base.strings import one_line
 from learning.consent.declined import read_declined
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.documents.statements import instruction_statements, memory_statements
 from learning.hosts.access import Access
 from learning.hosts.events import Kind, kind_of

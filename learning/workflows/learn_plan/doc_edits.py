@@ -28,7 +28,7 @@ from learning.consent.kinds import PlanKind, accepted
 from learning.consent.plans import Choice, Item, Plan
 from learning.documents.learned import learned_page
 from learning.documents.reader import file_name
-from learning.hosts.agents_md import project_agents_files
+from learning.hosts.installation import project_agents_files
 from learning.hosts.layout import RULES_FOLDER
 from learning.hosts.project import Project
 from learning.text.inert import as_written, inert_block, inert_line, visible

@@ -13,7 +13,7 @@ from learning.base.home import home_path
 from learning.base.strings import short_path
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
-from learning.hosts.folders import config_path
+from learning.hosts.layout import config_path
 from learning.hosts.project import Project
 from learning.text.inert import visible
 from learning.workflows.learn_plan.landed_work import Diff

@@ -12,7 +12,7 @@ from learning.base.errors import AfterwordError
 from learning.base.store import read_json
 from learning.base.strings import count, short_path
 from learning.changes.workspace import Workspace
-from learning.hosts.folders import config_path
+from learning.hosts.layout import config_path
 from learning.workflows.prose.accumulator import add_observations, name_key, read_accumulator
 from learning.workflows.prose.cases import digest
 from learning.workflows.prose.locations import accumulator_path, data_path, snapshot_lock

@@ -12,7 +12,7 @@ from statistics import median, quantiles
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path, slugify
-from learning.changes.apply import Change, apply_change
+from learning.changes.applying import Change, apply_change
 from learning.changes.workspace import Workspace
 from learning.hosts.project import Project
 from learning.text.frontmatter import split_frontmatter

@@ -18,7 +18,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from learning.base.encoding import decode, read_bytes, read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.changes.workspace import Workspace
 from learning.consent.drafts import describe
 from learning.hosts.project import Project

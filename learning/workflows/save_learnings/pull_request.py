@@ -13,7 +13,7 @@ from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git
 from learning.base.preferences import load_config
 from learning.base.strings import clip, count, short_path
-from learning.changes.apply import Change
+from learning.changes.applying import Change
 from learning.consent.kinds import Nothing, PlanKind, accepted
 from learning.consent.plans import Choice, Item, Plan
 from learning.github.gh import Repository, gh, remotes

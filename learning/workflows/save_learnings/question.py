@@ -10,7 +10,7 @@ from typing import Any, Optional
 from learning.base.errors import AfterwordError
 from learning.base.store import read_json, write_json
 from learning.base.strings import clip, count, one_line
-from learning.changes.apply import Change
+from learning.changes.applying import Change
 from learning.changes.edits import DocumentEdit, Effect, stage_edits
 from learning.changes.structure import rule_named
 from learning.changes.workspace import Workspace

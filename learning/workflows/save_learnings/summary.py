@@ -12,6 +12,7 @@ from learning.documents.owners import Owners
 from learning.documents.reader import journal_folder, markdown_files, read_documents, wiki_folder
 from learning.hosts.access import Access
 from learning.hosts.conversations import inside_client
+from learning.hosts.layout import INSTRUCTIONS
 from learning.hosts.project import Project
 from learning.index.authorship import Authorship
 from learning.text.inert import visible
@@ -85,7 +86,7 @@ def _first_notice(project: Project) -> str:
     worktree = project.worktree
     notice = (
         "This is the first save of markers here. Such saves write the journal, the wiki and its index "
-        "in CLAUDE.md without asking."
+        f"in {INSTRUCTIONS} without asking."
     )
     folders = (journal_folder(worktree), wiki_folder(worktree))
     pages = [folder / "page.md" for folder in folders]

@@ -13,12 +13,13 @@ from pathlib import Path
 from learning.base.errors import AfterwordError
 from learning.base.git import ignored_among
 from learning.base.strings import count, split_lines
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.changes.workspace import Workspace
 from learning.documents.links import leads_away
 from learning.documents.reader import Document, wiki_folder
 from learning.documents.statements import instruction_files, is_generated
 from learning.hosts.access import Access
+from learning.hosts.layout import LOCAL_INSTRUCTIONS, NESTED_INSTRUCTIONS, RULES_FOLDER
 from learning.hosts.project import Project
 from learning.text.inert import inert_line
 from learning.text.markdown import add_entry, blocks, replace_lines
@@ -36,8 +37,7 @@ _CLOSING = "<!-- wiki:index:end -->\n"
 _SUMMARY_LENGTH = 120
 _MERGED_LENGTH = 240  # shared by the facts of a page that has several
 _MOST_FACTS = 4
-_LOCAL = "CLAUDE.local.md"
-_AMONG_RULES = ".claude/rules/wiki-index.md"
+_AMONG_RULES = f"{RULES_FOLDER}/wiki-index.md"
 
 
 @dataclass
@@ -62,7 +62,7 @@ def rebuild_index(files: Workspace) -> Listing:
     if public := [page for page in pages if page not in ignored]:
         listing.files.append(main)
     _write_index(files, main, public)
-    places = (*existing[1:], worktree / _LOCAL, worktree / _AMONG_RULES)
+    places = (*existing[1:], worktree / LOCAL_INSTRUCTIONS, worktree / _AMONG_RULES)
     private = next((path for path in places if _is_private(worktree, path)), None)
     if private:
         _write_index(files, private, ignored)
@@ -71,7 +71,7 @@ def rebuild_index(files: Workspace) -> Listing:
     elif ignored:
         listing.note = (
             f"No index lists the {count(len(ignored), 'wiki page')} that git ignores. "
-            f"Have git ignore {_LOCAL} too, and run `afterword wiki index`."
+            f"Have git ignore {LOCAL_INSTRUCTIONS} too, and run `afterword wiki index`."
         )
     return listing
 
@@ -92,8 +92,8 @@ def index_files(files: Workspace) -> list[Path]:
     worktree = files.project.worktree
     places = (
         _usual_place(files),
-        worktree / ".claude" / "CLAUDE.md",
-        worktree / _LOCAL,
+        worktree / NESTED_INSTRUCTIONS,
+        worktree / LOCAL_INSTRUCTIONS,
         worktree / _AMONG_RULES,
     )
     return [
@@ -131,7 +131,7 @@ def _write_index(files: Workspace, path: Path, pages: list[Path]) -> None:
         # The client reads AGENTS.md by itself only while there is no CLAUDE.md of any kind.
         worktree = files.project.worktree
         shared, agents = instruction_files(worktree)
-        is_first = not (files.exists(shared) or files.exists(worktree / _LOCAL))
+        is_first = not (files.exists(shared) or files.exists(worktree / LOCAL_INSTRUCTIONS))
         if not text and is_first and files.exists(agents) and path != worktree / _AMONG_RULES:
             text = "@AGENTS.md\n"
         files.write(path, add_entry(text, index))

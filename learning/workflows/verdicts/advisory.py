@@ -13,7 +13,7 @@ from learning.base.dates import parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.strings import count
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.changes.workspace import Workspace
 from learning.hosts.project import Project
 from learning.text.frontmatter import render_frontmatter, split_frontmatter

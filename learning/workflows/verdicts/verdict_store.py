@@ -16,7 +16,7 @@ from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git
 from learning.base.strings import fold, one_line, short_path, slugify
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.hosts.access import Access
 from learning.hosts.project import Project
 from learning.workflows.verdicts.verdict_format import (

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from learning.hosts.claude.claude_paths import slug
+from learning.hosts.layout import slug
 from learning.hosts.project import Project
 from tests.support.client import Session
 from tests.support.fake_api import say

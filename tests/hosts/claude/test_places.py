@@ -10,8 +10,8 @@ import pytest
 
 from learning.base.errors import AfterwordError
 from learning.base.git import git as our_git
-from learning.hosts.claude.claude_paths import config_path, literal_slug, slug
 from learning.hosts.folders import memory_folders, place_troubles
+from learning.hosts.layout import config_path, literal_slug, slug
 from learning.hosts.project import Project
 from learning.install import checkup
 from tests.support.client import Session

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from learning.consent import in_conversation as consent
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.hosts.project import Project
 from tests.support.lessons import DOC, LESSON, MEMORY, SKILL, propose, save, snapshot
 from tests.support.transcripts import Conversation

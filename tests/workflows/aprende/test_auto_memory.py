@@ -2,7 +2,7 @@
 
 import pytest
 
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.hosts.project import Project
 from tests.support.lessons import LESSON, propose, save, snapshot
 from tests.support.transcripts import Conversation

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from learning.hosts.claude.claude_paths import config_path
+from learning.hosts.layout import config_path
 from learning.hosts.project import Project
 from tests.support.client import Session
 from tests.support.fake_api import bash, call, say, then, write

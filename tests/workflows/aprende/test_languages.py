@@ -9,7 +9,7 @@ import pytest
 
 from learning.consent import in_conversation
 from learning.consent.picker_words import languages
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.guards.checks import acceptance_path
 from learning.hosts.project import Project
 from learning.lessons import phrases

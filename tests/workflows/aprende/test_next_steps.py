@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from learning.consent import in_conversation as conversation
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.hosts.project import Project
 from learning.outcomes.repeats import read_repeats
 from tests.support.lessons import LESSON, MEMORY, propose, save

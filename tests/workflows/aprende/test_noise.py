@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import pytest
 
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.guards.replay import Past
 from learning.hosts.project import Project
 from tests.support.outcomes import NPM, allow, block, save_lesson

@@ -1,7 +1,7 @@
 import pytest
 
 from learning.base.clock import today
-from learning.documents.lessons import read_lessons
+from learning.documents.lesson_pages import read_lessons
 from learning.documents.memory_index import fullness
 from learning.hosts.project import Project
 from tests.support.lessons import LESSON, save
