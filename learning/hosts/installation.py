@@ -119,7 +119,7 @@ def installations() -> dict[str, Installation]:
 
 
 def project_agents_files(project: Project) -> AgentsFiles:
-    """A project's, of all hosts together. They are kept whichever this user has: a teammate may have others."""
+    """A project's, of all hosts together. A teammate may have a host that this user lacks."""
     found = _together(host.agents_files(project) for host in installations().values())
     return found or AgentsFiles(project.worktree / AGENTS)
 
