@@ -71,7 +71,7 @@ def _is_replaced(text: str, old: str, new: str) -> bool:
     )
 
 
-def replace_passage(text: str, old: str, new: str, *, name: str, skill: bool = False) -> str:
+def replace_passage(text: str, old: str, new: str, *, name: str, skill: bool) -> str:
     """The text with `new` in the one place that says `old`. An empty `new` removes the passage.
 
     `name` is what a refusal calls the document, and `skill` says that the client expands it as a skill.

@@ -6,7 +6,6 @@ To add one: write its class here, name it in `Action`, and make its question in 
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Union
@@ -180,11 +179,10 @@ def stage_rechecks(choice: Choice[Recheck], files: Workspace) -> list[str]:
         elif decision.verdict != "skip":
             guard = asked.guard if decision.accepted and (decision.changes or asked.narrows) else None
             revise(files, Revision(asked.path, status="active", wording=decision.text, guard=guard))
-    total: Counter[str] = Counter(decision.verdict for decision in choice)
-    total["accept"] += total["reject"] - len(retired)
-    total["reject"] = len(retired)
-    outcomes = {"accept": "validated", "reject": "retired", "edit": "edited", "skip": "skipped"}
-    lines = [", ".join(f"{total[verdict]} {outcome}" for verdict, outcome in outcomes.items())]
+    edited = sum(decision.verdict == "edit" for decision in choice)
+    skipped = sum(decision.verdict == "skip" for decision in choice)
+    validated = len(choice) - len(retired) - edited - skipped
+    lines = [f"{validated} validated, {len(retired)} retired, {edited} edited, {skipped} skipped"]
     for decision in choice:
         lines += [f"{decision.item.title}. {change}" for change in decision.changes]
         if decision.accepted and decision.item.data.narrows:

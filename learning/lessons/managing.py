@@ -194,7 +194,7 @@ def plan_sharing(project: Project, words: str, *, over_edits: bool) -> LessonPla
     return KIND.save(project, [item], Run(), label=question, editable=False)
 
 
-def plan_retiring(project: Project, words: str, *, for_team: bool = False) -> LessonPlan:
+def plan_retiring(project: Project, words: str, *, for_team: bool) -> LessonPlan:
     """Retire a lesson, rule or memory, together with any other of them that says the same."""
     holdings = read_holdings(project)
     others = other_learnings(project)

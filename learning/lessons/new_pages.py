@@ -23,17 +23,13 @@ from learning.text.inert import inert_block, inert_line
 def save_page(candidate: Candidate, files: Workspace, session: str) -> tuple[Path, bool]:
     """Write the page and index it. Returns its path, and whether it is new."""
     is_lesson = candidate.category == "lesson"
-    if is_lesson:
-        kind = "lesson"
-        render = lesson_page
-    else:
-        kind = candidate.type
-        render = memory_page
+    kind = "lesson" if is_lesson else candidate.type
+    render = _lesson_page if is_lesson else _memory_page
     own_script = "-".join(re.findall(r"[^\W_]+", candidate.title.lower()))[:40] or "untitled"
     stem = f"{kind}_{slugify(candidate.title, fallback=own_script)}"
     for name in numbered(stem):
         path = folder_of(candidate.scope, files.project) / f"{name}.md"
-        page = render(candidate, name, today(), session)
+        page = render(candidate, name, session)
         is_new = not files.exists(path)
         if is_new or _says_the_same(files, path, page):
             break
@@ -47,7 +43,7 @@ def save_skill(candidate: Candidate, files: Workspace) -> tuple[Path, bool]:
     """Write the stub. Returns its path, and whether it is new."""
     for name in numbered(slugify(candidate.name or candidate.title)):
         path = skill_path(files.project, name, is_global=candidate.is_global)
-        page = skill_page(candidate, name, today())
+        page = _skill_page(candidate, name)
         if not files.exists(path.parent) and not files.exists(path):
             break
         if (files.read_bytes(path) or b"").endswith(page[body_start(page) :].encode()):
@@ -71,7 +67,7 @@ def _says_the_same(files: Workspace, path: Path, page: str) -> bool:
     return is_alike and old[body_start(old) :].strip() == page[body_start(page) :].strip()
 
 
-def memory_page(candidate: Candidate, name: str, day: str, session: str) -> str:
+def _memory_page(candidate: Candidate, name: str, session: str) -> str:
     paragraphs = [inert_block(candidate.body) or sentence(inert_line(candidate.title))]
     why = inert_block(candidate.why) or inert_line(candidate.rationale)
     if candidate.type in ("feedback", "project"):
@@ -81,17 +77,17 @@ def memory_page(candidate: Candidate, name: str, day: str, session: str) -> str:
         paragraphs.append(why)
         if candidate.apply != candidate.title:
             paragraphs.append(inert_block(candidate.apply))
-    metadata = {"type": candidate.type, "createdAt": day, "originSessionId": session or None}
+    metadata = {"type": candidate.type, "createdAt": today(), "originSessionId": session or None}
     return _page(candidate, {"name": name, "metadata": metadata}, paragraphs)
 
 
-def lesson_page(candidate: Candidate, name: str, day: str, session: str) -> str:
+def _lesson_page(candidate: Candidate, name: str, session: str) -> str:
     metadata = {
         "type": "lesson",
         "confidence": candidate.confidence,
         "status": "active",
-        "createdAt": day,
-        "lastValidated": day,
+        "createdAt": today(),
+        "lastValidated": today(),
         "originSessionId": session or None,
     }
     parts = [_labelled(subhead, _part(getattr(candidate, part))) for part, subhead in SUBHEADS.items()]
@@ -99,7 +95,7 @@ def lesson_page(candidate: Candidate, name: str, day: str, session: str) -> str:
     return _page(candidate, fields, [_part(candidate.body), *parts])
 
 
-def skill_page(candidate: Candidate, name: str, day: str) -> str:
+def _skill_page(candidate: Candidate, name: str) -> str:
     def filled(text: str, wanted: str) -> str:
         return inert_block(text, skill=True) or f"[STUB — fill in: {wanted}]"
 
@@ -116,7 +112,7 @@ def skill_page(candidate: Candidate, name: str, day: str) -> str:
         "## Safety",
         filled(candidate.safety, "what could go wrong, and when to ask first"),
     ]
-    description = f"[STUB drafted by /aprende on {day}] {clip(candidate.summary, 240)}"
+    description = f"[STUB drafted by /aprende on {today()}] {clip(candidate.summary, 240)}"
     return definition_page("skill", name, description, "\n\n".join(paragraphs), stub=True)
 
 

@@ -6,8 +6,8 @@ from learning.base.errors import AfterwordError
 from learning.changes.passages import find_passages, replace_passage
 
 
-def replaced(text, old, new, **options):
-    return replace_passage(text, old, new, name="doc", **options)
+def replaced(text, old, new, skill=False):
+    return replace_passage(text, old, new, name="doc", skill=skill)
 
 
 @pytest.mark.parametrize(

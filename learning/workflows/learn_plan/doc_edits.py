@@ -33,9 +33,8 @@ from learning.hosts.layout import RULES_FOLDER
 from learning.hosts.project import Project
 from learning.text.inert import as_written, inert_block, inert_line, visible
 from learning.text.markdown import find_section
-from learning.workflows.learn_plan.manifest import Manifest
+from learning.workflows.learn_plan.manifest import Manifest, doc_to_write, in_repository
 from learning.workflows.learn_plan.reports import Decision, MergedLearning
-from learning.workflows.learn_plan.targets import doc_to_write, in_repository
 
 Action = Literal["write", "rule", "follow-ups", "update", "flag", "remove"]
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from learning.base.command_lock import command_lock
 from learning.base.errors import AfterwordError
-from learning.base.git import GitError, git
+from learning.base.git import GitError, ask_git, git
 from learning.base.home import ensure_home, home_path, project_key
 from learning.base.strings import clip, count, one_line, slugify
 from learning.doclint.survey import Survey, survey_docs
@@ -65,11 +65,7 @@ _EARLIER_COMMITS = 8
 
 
 def gather(
-    project: Project,
-    name: str | None = None,
-    base: str | None = None,
-    plan_file: Path | None = None,
-    sessions: Sequence[str] = (),
+    project: Project, name: str | None, base: str | None, plan_file: Path | None, sessions: Sequence[str]
 ) -> Manifest:
     """Build the bundle, in place of an earlier one for the same plan."""
     work = find_work(project.worktree, name, base)
@@ -102,7 +98,7 @@ def gather(
         ]
         if diff and diff.files and isinstance(work, Work):
             _write_history(bundle, project.worktree, work, diff.files)
-        _write_fates(bundle, project.worktree, _gone_files(survey))
+        _write_fates(bundle, project.worktree, survey)
         is_empty = all(source.status == "missing" for source in sources[:-1])
         manifest = Manifest(
             skipped=is_empty,
@@ -229,7 +225,7 @@ def _diff_source(bundle: Bundle, work: Work | Unknown, diff: Diff | None) -> Sou
 
 def _planning_source(rendered: list[RenderedSession], plan: PlanChoice) -> Source:
     if sessions := [session for session in rendered if session.role == "planning"]:
-        detail = ", ".join(session.source[:8] for session in sessions if not _is_subagent(session))
+        detail = ", ".join(each.source[:8] for each in sessions if not each.source.startswith("agent-"))
         return _source("planning-session", "planning", "found", detail, sessions[0].chunk_paths[0])
     if plan.rivals:
         return _source("planning-session", "planning", "ambiguous", "it depends on which plan is meant")
@@ -262,14 +258,6 @@ def _docs_source(survey: Survey) -> Source:
     return _source("existing-docs", "docs", "found", detail)
 
 
-def _gone_files(survey: Survey) -> list[str]:
-    return [stale.pointer.partition(":")[0] for stale in survey.findings.stale_pointers]
-
-
-def _is_subagent(session: RenderedSession) -> bool:
-    return session.source.startswith("agent-")
-
-
 def _write_history(bundle: Bundle, root: Path, work: Work, files: Iterable[str]) -> None:
     """Write the work commit by commit, its files' earlier logs, and those files as they landed."""
     names = sorted(files)[:_MOST_FILES]
@@ -284,11 +272,12 @@ def _write_history(bundle: Bundle, root: Path, work: Work, files: Iterable[str])
             bundle.write(f"history/landed/{name}.txt", text)
 
 
-def _write_fates(bundle: Bundle, root: Path, gone: Iterable[str]) -> None:
+def _write_fates(bundle: Bundle, root: Path, survey: Survey) -> None:
     """For each file that a doc names and that is gone, the commit that deleted it or moved it."""
+    gone = {stale.pointer.partition(":")[0] for stale in survey.findings.stale_pointers}
     fates = []
-    for name in sorted(set(gone))[:_MOST_FILES]:
-        if commit := _ask(root, *_LOG, "-1", "--diff-filter=D", "--format=%h", "--", name).strip():
+    for name in sorted(gone)[:_MOST_FILES]:
+        if commit := ask_git(root, *_LOG, "-1", "--diff-filter=D", "--format=%h", "--", name):
             shown = git(
                 root, *_LOG, "-1", "--format=%h %ad %s", "--name-status", "--find-renames", commit, "--"
             )
@@ -299,27 +288,25 @@ def _write_fates(bundle: Bundle, root: Path, gone: Iterable[str]) -> None:
 
 
 def _earlier(root: Path, work: Work, name: str) -> str:
-    log = _ask(root, *_LOG, f"-{_EARLIER_COMMITS}", "--format=%h %ad %s%n%w(0,4,4)%b", work.base, "--", name)
-    return readable(f"## {name}\n\n" + (log or "New in this work.\n"))
+    log = ask_git(
+        root, *_LOG, f"-{_EARLIER_COMMITS}", "--format=%h %ad %s%n%w(0,4,4)%b", work.base, "--", name
+    )
+    return readable(f"## {name}\n\n{log or 'New in this work.'}\n")
 
 
 def _unlike_today(root: Path, work: Work, names: list[str]) -> list[str]:
     """The files that differ now from how they landed: on another branch, or changed since."""
     compare = ("--literal-pathspecs", "diff-tree", "-r", "--name-only", "-z", work.tip, "HEAD", "--")
-    return [name for name in _ask(root, *compare, *names).split("\0") if name and ".." not in name.split("/")]
+    differing = ask_git(root, *compare, *names).split("\0")
+    return [name for name in differing if name and ".." not in name.split("/")]
 
 
 def _as_landed(root: Path, work: Work, name: str) -> str:
-    size = _ask(root, "cat-file", "-s", f"{work.tip}:{name}")
-    if not size or int(size) > MAX_PER_FILE:
-        return ""
-    text = _ask(root, "cat-file", "blob", f"{work.tip}:{name}")
-    return "" if "\0" in text else readable(text)
-
-
-def _ask(root: Path, *arguments: str) -> str:
-    """Git's answer, or "": a path may be outside the repository, deleted or a submodule."""
+    """A file's text as it landed, or "" if it was deleted, is a submodule, or is large or binary."""
     try:
-        return git(root, *arguments)
+        if int(git(root, "cat-file", "-s", f"{work.tip}:{name}")) > MAX_PER_FILE:
+            return ""
+        text = git(root, "cat-file", "blob", f"{work.tip}:{name}")
     except GitError:
         return ""
+    return "" if "\0" in text else readable(text)

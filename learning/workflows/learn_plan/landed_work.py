@@ -9,7 +9,7 @@ from pathlib import Path
 
 from learning.base.clock import DAY
 from learning.base.errors import AfterwordError
-from learning.base.git import GitError, git
+from learning.base.git import ask_git, git
 from learning.base.strings import clip_middle, count
 from learning.hosts.access import Access
 from learning.hosts.project import Project
@@ -83,7 +83,7 @@ def _since(root: Path, base: str, name: str) -> Work | Unknown:
     start = _require_commit(root, base)
     tip = _require_commit(root, name)
     branch = _unless_trunk(root, _branch_name(root, name))
-    fork = _ask(root, "merge-base", start, tip)
+    fork = ask_git(root, "merge-base", start, tip)
     if not fork:
         return Unknown(f"{base} and {name} share no history; a shallow clone needs `git fetch --unshallow`")
     if fork == tip:
@@ -97,25 +97,27 @@ def _since(root: Path, base: str, name: str) -> Work | Unknown:
 def _of_branch(root: Path, branch: str, tip: str) -> Work | Unknown:
     """A branch since it left the trunk. Of the trunk's copies, the one with most of it is up to date."""
     refs = [ref for copies in _trunks(root).values() for ref in copies]
-    forks = {fork for ref in refs if (fork := _ask(root, "merge-base", ref, tip))}
+    forks = {fork for ref in refs if (fork := ask_git(root, "merge-base", ref, tip))}
     if not forks:
         return Unknown(f"no main branch to compare {branch} with; pass --base", is_ambiguous=True)
-    fork = _ask(root, "merge-base", "--independent", *sorted(forks)).split()[0]
+    fork = ask_git(root, "merge-base", "--independent", *sorted(forks)).split()[0]
     if fork != tip:
         return Work(f"branch {branch}", fork, tip, branch)
-    landed = (_landed(root, branch, tip, ref) for ref in refs)
-    return next(filter(None, landed), None) or Unknown(
+    for ref in refs:
+        if landed := _landed(root, branch, tip, ref):
+            return landed
+    return Unknown(
         f"{branch} has no commit of its own, or landed without a merge commit; pass --base", is_ambiguous=True
     )
 
 
 def _landed(root: Path, branch: str, tip: str, trunk: str) -> Work | None:
     """A branch that the trunk already holds: by its merge commit, or by where the reflog says it began."""
-    for line in _ask(root, "rev-list", "--merges", "--parents", f"{tip}..{trunk}").splitlines():
+    for line in ask_git(root, "rev-list", "--merges", "--parents", f"{tip}..{trunk}").splitlines():
         merge, _, *merged = line.split()
         if tip in merged:
             return _of_merge(root, merge, branch)
-    moves = _ask(root, "reflog", "--format=%H %gs", f"refs/heads/{branch}", "--").splitlines()
+    moves = ask_git(root, "reflog", "--format=%H %gs", f"refs/heads/{branch}", "--").splitlines()
     kinds = [move.partition(" ")[2] for move in moves]
     only_commits = len(kinds) > 1 and all(kind.startswith("commit") for kind in kinds[:-1])
     if only_commits and kinds[-1].startswith("branch: Created"):
@@ -149,7 +151,7 @@ def _of_merge(root: Path, merge: str, branch: str = "") -> Work:
 
 def _merge_naming(root: Path, branch: str) -> Work | Unknown | None:
     """The merge of a branch that is gone, and lives on only in the merge's subject."""
-    lines = _ask(root, "log", "--all", "--merges", f"-{_MERGES_SEARCHED}", "--format=%H %s").splitlines()
+    lines = ask_git(root, "log", "--all", "--merges", f"-{_MERGES_SEARCHED}", "--format=%H %s").splitlines()
     merges = [line.split()[0] for line in lines if _merged_branch(line.partition(" ")[2]) == branch]
     if len(merges) > 1:
         listed = ", ".join(merge[:10] for merge in merges[:5])
@@ -164,7 +166,7 @@ def _merged_branch(subject: str) -> str:
 
 def _trunks(root: Path) -> dict[str, list[str]]:
     """Each long-lived branch, with its local and remote refs."""
-    default = _short(_ask(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"))
+    default = _short(ask_git(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"))
     trunks: dict[str, list[str]] = {}
     for ref in git(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split():
         if _short(ref) in (default, *_USUAL_TRUNKS):
@@ -177,7 +179,7 @@ def _unless_trunk(root: Path, branch: str) -> str:
 
 
 def _branch_name(root: Path, name: str) -> str:
-    return _short(_ask(root, "rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", name))
+    return _short(ask_git(root, "rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", name))
 
 
 def _short(ref: str) -> str:
@@ -192,7 +194,7 @@ def _parents(root: Path, commit: str) -> list[str]:
 def _commit(root: Path, name: str) -> str:
     if name.startswith(("-", "^")) or not name.isprintable():
         raise AfterwordError(f"{name!r} is not the name of a commit", "Give a branch, a tag or a hash.")
-    return _ask(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+    return ask_git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
 
 def _require_commit(root: Path, name: str) -> str:
@@ -205,14 +207,6 @@ def _require_repository(root: Path) -> None:
     if not (root / ".git").exists():
         raise AfterwordError(f"{root} is not a git repository", "Run this where the work was committed.")
     git(root, "rev-parse", "--git-dir")
-
-
-def _ask(root: Path, *arguments: str) -> str:
-    """Git's answer, or "" for a question that it answers with a failure when the answer is "none"."""
-    try:
-        return git(root, *arguments).strip()
-    except GitError:
-        return ""
 
 
 @dataclass(frozen=True)

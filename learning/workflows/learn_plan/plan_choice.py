@@ -49,10 +49,11 @@ def plan_from_file(project: Project, path: Path) -> PlanChoice:
     text = read_text(path, MAX_PLAN_BYTES)
     if real.suffix.lower() not in _PLAN_SUFFIXES:
         raise AfterwordError(f"{short_path(path)} is not a text document", "Give the plan as a .md file.")
-    places = (project.worktree, project.root, Path(config_path("plans")), Path(home_path("bundles")))
+    bundles = Path(home_path("bundles"))
+    places = (project.worktree, project.root, Path(config_path("plans")), bundles)
     if inside_client() and not any(real.is_relative_to(place.resolve()) for place in places):
         raise AfterwordError(f"{short_path(real)} is outside the project", "Copy the plan into it first.")
-    if not real.is_relative_to(places[-1].resolve()):
+    if not real.is_relative_to(bundles.resolve()):
         Access(project.launch).require(path)
     if not text.strip():
         raise AfterwordError(f"{short_path(path)} is empty", "Give another plan, or leave out --plan.")
@@ -60,8 +61,12 @@ def plan_from_file(project: Project, path: Path) -> PlanChoice:
 
 
 def approved_plan(conversations: list[TiedConversation], clues: Clues) -> PlanChoice:
-    tied = [conversation for conversation in conversations if conversation.tie]
-    plans = {_tidy(proposal.text): each for each in tied for proposal in _in_force(each, clues.branch)}
+    """The one plan that was approved for the work, or else those that could be it."""
+    plans = {}
+    for conversation in conversations:
+        if conversation.tie:
+            for proposal in _in_force(conversation, clues.branch):
+                plans[_tidy(proposal.text)] = conversation
     if len(plans) == 1:
         ((text, conversation),) = plans.items()
         return PlanChoice(text, f"approved in conversation {conversation.id[:8]}")

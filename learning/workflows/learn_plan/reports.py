@@ -30,8 +30,7 @@ from learning.hosts.tools import ToolUse
 from learning.hosts.transcript import Transcript
 from learning.text.inert import visible
 from learning.text.similarity import ALIKE, similarity
-from learning.workflows.learn_plan.manifest import ANGLES, FILE_NAME, Manifest
-from learning.workflows.learn_plan.targets import existing_doc
+from learning.workflows.learn_plan.manifest import ANGLES, FILE_NAME, Manifest, existing_doc
 
 NEEDS_TARGET = ("UPDATE_EXISTING_DOC", "STALE_DOC")
 MAX_REPORT_BYTES = 1024 * 1024
@@ -77,14 +76,10 @@ class Report(BaseModel):
     fyi: list[str]
 
 
-class AnalystClaim(BaseModel):
-    """One analyst's candidate."""
+class AnalystClaim(ReportedCandidate):
+    """A candidate, and whose it is."""
 
     angle: str
-    decision: Decision
-    summary: str
-    target: Optional[str]
-    evidence: str
 
 
 class MergedLearning(BaseModel):
@@ -173,7 +168,7 @@ def _docs_cited(manifest: Manifest, numbered: tuple[int, ReportedCandidate]) -> 
     raise BadCitation(f"candidate {number} is {candidate.decision}, but its target is not a doc that exists")
 
 
-def claimed_angle(answer: RawReport) -> str:
+def _claimed_angle(answer: RawReport) -> str:
     """Whose report a bad one was meant to be, or ""."""
     stated = re.search(r"""angle['"]?\s*:\s*['"]?([\w-]+)""", answer.text)
     return answer.angle or _angle_in(stated[1] if stated else "")
@@ -251,7 +246,7 @@ def reconcile(manifest: Manifest, answers: Iterable[RawReport]) -> Reconciled:
             report = check(answer, manifest)
             reports[report.angle] = report
         except BadReportError as fault:
-            faults[claimed_angle(answer) or answer.name] = str(fault)
+            faults[_claimed_angle(answer) or answer.name] = str(fault)
     nameless = "".join(f"; {name}: {fault}" for name, fault in faults.items() if name not in ANGLES)
     skipped = [
         Note(angle=angle, text=_plain(faults.get(angle, f"no report{nameless}")))
@@ -327,7 +322,11 @@ def _merged(sightings: Iterable[AnalystClaim]) -> list[MergedLearning]:
     for index, group in enumerate(groups):
         lead = _lead(group)
         places.setdefault((lead.decision, lead.target or index), []).append(group)
-    return [_learning(number, group) for number, group in enumerate(chain(*places.values()), 1)]
+    learnings = []
+    for number, group in enumerate(chain(*places.values()), 1):
+        said = _lead(group).model_dump(include={"decision", "summary", "target"})
+        learnings.append(MergedLearning(number=number, sightings=group, **said))
+    return learnings
 
 
 def _lead(group: list[AnalystClaim]) -> AnalystClaim:
@@ -338,13 +337,6 @@ def _lead(group: list[AnalystClaim]) -> AnalystClaim:
         return rank, not sighting.target
 
     return min(group, key=vagueness)
-
-
-def _learning(number: int, group: list[AnalystClaim]) -> MergedLearning:
-    lead = _lead(group)
-    return MergedLearning(
-        number=number, decision=lead.decision, summary=lead.summary, target=lead.target, sightings=group
-    )
 
 
 def _same(one: AnalystClaim, other: AnalystClaim) -> bool:

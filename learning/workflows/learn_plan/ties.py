@@ -70,7 +70,7 @@ class Writing:
         return []
 
 
-def rare_lines(root: Path, base: str, writings: list[Writing]) -> set[str]:
+def _rare_lines(root: Path, base: str, writings: list[Writing]) -> set[str]:
     """Of the shared lines, those that few conversations wrote and no file had at `base`."""
     writers = Counter(line for each in writings for line in each.lines)
     longest = (line for each in writings for line in sorted(each.shared, key=len)[-_MOST_LOOKED_UP:])
@@ -160,7 +160,7 @@ def read_conversation(path: Path, clues: Clues) -> TiedConversation:
 
 
 def tie_by_lines(conversations: list[TiedConversation], root: Path, diff: Diff) -> None:
-    rare = rare_lines(root, diff.base, [each.writing for each in conversations])
+    rare = _rare_lines(root, diff.base, [each.writing for each in conversations])
     for conversation in conversations:
         if conversation.writing.shared & rare:
             conversation.doubt = "wrote a few of the same lines"

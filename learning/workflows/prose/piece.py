@@ -94,7 +94,7 @@ class Piece:
         return self.entries[-1].voice if self.entries else None
 
 
-def real_path(file: Path) -> Path:
+def _real_path(file: Path) -> Path:
     return Path(os.path.realpath(file.expanduser()))
 
 
@@ -103,10 +103,10 @@ def path_for_review(file: Path) -> Path:
 
     The review gate runs without a prompt, so it must not be a way to read what the client would refuse.
     """
-    file = real_path(file)
+    file = _real_path(file)
     if not inside_client() or not file.exists():
         return file
-    in_project = file.is_relative_to(real_path(Project.here().worktree))
+    in_project = file.is_relative_to(_real_path(Project.here().worktree))
     if not (in_project and file.suffix.lower() in _PROSE_SUFFIXES) and not has_handled(file):
         raise AfterwordError(
             f"{short_path(file)} is not a prose file in this project, nor one that the agent has handled",
@@ -119,7 +119,7 @@ def path_for_review(file: Path) -> Path:
 def load_piece(file: Path | None) -> Piece:
     """The piece in `file`; with None, the latest one under review."""
     manifest = load_manifest()
-    file = real_path(file) if file else _latest_file(manifest.snapshots)
+    file = _real_path(file) if file else _latest_file(manifest.snapshots)
     if inside_client():
         Access(Project.here().launch).require(file)
     live = _read(file)
@@ -131,7 +131,7 @@ def load_piece(file: Path | None) -> Piece:
 
 def refuse_code(file: Path) -> None:
     """Refuse a file that is not prose: a rule drawn from code would be applied to the next essay."""
-    file = real_path(file)
+    file = _real_path(file)
     if not file.is_file() or load_manifest().entries_for(file) or file.suffix.lower() in _PROSE_SUFFIXES:
         return
     if file.suffix or file.name.lower().endswith("file") or _read(file).startswith("#!"):

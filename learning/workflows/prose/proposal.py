@@ -73,12 +73,25 @@ class RuleProposal:
 
 
 def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal:
-    """Check a report, and sort its patterns into rules to offer and observations to keep."""
+    """Check a report, and make a plan of the rules that it comes to. With none, record the piece at once."""
+    piece = PieceRecord(analysis=case.analysis, sets=case.sets, sightings=[])
+    proposal = _sorted_out(report, case, piece, project)
+    if proposal.items:
+        proposal.plan_id = KIND.save(project, proposal.items, piece, mode="each", label=case.label).id
+    else:
+        change = apply_change(
+            case.label, project, lambda files: proposal.recorded.extend(learn(piece, [], files))
+        )
+        proposal.change_id = change.id
+    return proposal
+
+
+def _sorted_out(report: PatternReport, case: Case, piece: PieceRecord, project: Project) -> RuleProposal:
+    """Sort the patterns into rules to offer, and observations, which are added to `piece`."""
     accumulator = read_accumulator(accumulator_text())
     patterns = verify(report, case)
     _offer_exceptions(report)
     book = read_rule_book()
-    piece = PieceRecord(analysis=case.analysis, sets=case.sets, sightings=[])
     proposal = RuleProposal(notes=[inert_line(report.summary)])
     due: dict[str, tuple[Rule, PatternSeen]] = {}  # the rules to offer a check for, by name
     for cited, held in zip(patterns, _observations_of(patterns, accumulator)):
@@ -105,18 +118,10 @@ def propose(report: PatternReport, case: Case, project: Project) -> RuleProposal
         elif cited.group != "Reinforce" or held:
             piece.sightings.append(sighting)
         proposal.notes += ["", *_note(cited, sighting, obstacle)]
+    taken = [item.data.edit.old for item in proposal.items]
     for rule, sighting in due.values():
-        taken = [item.data.edit.old for item in proposal.items if not item.data.checks]
         check = _check(rule, book.heading(rule), sighting, taken)
         proposal.items.append(_check_item(rule, check, case, project))
-
-    if proposal.items:
-        proposal.plan_id = KIND.save(project, proposal.items, piece, mode="each", label=case.label).id
-    else:
-        change = apply_change(
-            case.label, project, lambda files: proposal.recorded.extend(learn(piece, [], files))
-        )
-        proposal.change_id = change.id
     return proposal
 
 

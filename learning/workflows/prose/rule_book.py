@@ -153,12 +153,15 @@ class RuleBook:
     def _record(self, rule: Rule, pieces: list[AnalysedPiece]) -> RuleRecord:
         broken = [piece in rule.broken_in for piece in pieces if rule.governs(piece)]
         checked = [piece for piece in pieces if rule.checked and piece.written >= rule.checked]
+        clean_run = 0  # the pieces since the last in which it was broken
+        for is_broken in broken:
+            clean_run = 0 if is_broken else clean_run + 1
         return RuleRecord(
             name=visible(rule.name),
             adopted=rule.adopted,
             pieces=len(broken),
             by_hand=sum(broken),
-            clean_run=[*reversed(broken), True].index(True),
+            clean_run=clean_run,
             is_checked=self.is_checked(rule),
             checked=rule.checked,
             checked_pieces=len(checked),

@@ -57,9 +57,13 @@ def open_inbox(project: Project, listed: Sequence[str], everywhere: bool) -> Inb
 def named_transcripts(project: Project, listed: Iterable[str]) -> list[str]:
     """The paths in comma-separated lists. A bare name may be that of one of the project's conversations."""
     names = [name.strip() for text in listed for name in _split(text) if name.strip()]
-    own = {} if all(map(os.path.isfile, names)) else {path.stem: path for path in project.transcripts()}
-    found = (name if os.path.isfile(name) else own.get(name.removesuffix(".jsonl"), name) for name in names)
-    paths = [os.path.abspath(os.path.expanduser(path)) for path in found]
+    own = {}
+    if not all(map(os.path.isfile, names)):
+        own = {path.stem: str(path) for path in project.transcripts()}
+    paths = []
+    for name in names:
+        path = name if os.path.isfile(name) else own.get(name.removesuffix(".jsonl"), name)
+        paths.append(os.path.abspath(os.path.expanduser(path)))
     if not any(map(os.path.isfile, paths)):
         raise AfterwordError(
             f"There is no transcript at {', '.join(names) or 'an empty path'}",

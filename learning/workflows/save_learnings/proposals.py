@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -20,7 +21,6 @@ from learning.text.inert import visible
 from learning.text.words import plain
 from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal
 from learning.workflows.save_learnings.routing import Learning
-from learning.workflows.save_learnings.thresholds import is_plainly_a_rule, split_reason, why_not_a_skill
 
 PROPOSALS: TypeAdapter[list[Proposal]] = TypeAdapter(list[Proposal])
 
@@ -31,6 +31,23 @@ _TITLES = {
     "agent-identity": "Agent identity",
     "skill-core": "Skill core",
 }
+SKILL_INSTANCES = 2
+
+_CODE = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”")
+_ABSOLUTE = re.compile(r"(?<![\w./=-])(?:always|never)(?![\w/=-])", re.IGNORECASE)
+_REASON = re.compile(r"[,;:—–-]?\s+(?:because|since|so that|as otherwise|otherwise)\b|[.!](?=\s+[A-Z])")
+# These weaken an instruction, but are ordinary in its reason: "never X, because it may fail".
+_HEDGE_IN_RULE = r"""may|might|could|usually|generally|typically|normally|mostly|often|sometimes|occasionally|
+    probably|possibly|likely|seems?|appears?\ to|tends?\ to|ideally|preferably|consider|try\ (?:not\ )?to|
+    try\ (?:always|never)|aim\ to|unless|except|rarely|in\ general|more\ or\ less|(?<!always\ )prefer"""
+_HEDGE_ANYWHERE = r"""maybe|perhaps|(?:i|we)\ (?:think|guess|believe|suspect)|not\ sure|
+    for\ (?:now|the\ moment)|in\ most\ cases|most\ of\ the\ time|rule\ of\ thumb|
+    (?:if|when|where|whenever|wherever)\ (?:at\ all\ )?(?:possible|practical|feasible|convenient|you\ can)|
+    makes\ sense|(?:with\ (?:some|a\ few)|there\ are)\ exceptions|
+    (?:almost|nearly|not|n't|practically|virtually|pretty\ much)\ (?:always|never)"""
+_IN_RULE = re.compile(rf"(?<![\w-])(?:{_HEDGE_IN_RULE})(?![\w-])", re.IGNORECASE | re.VERBOSE)
+_ANYWHERE = re.compile(rf"(?:\b|(?=n't))(?:{_HEDGE_ANYWHERE})\b", re.IGNORECASE | re.VERBOSE)
+_EXCEPTION = re.compile(r"\b(?:unless|except)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -41,9 +58,12 @@ class Screening:
 
 def shortfall(proposal: Proposal) -> str:
     """Why there is too little evidence for it, or ''. Whether a rule is firm is for the model to judge."""
-    if isinstance(proposal, NewOwner) and proposal.kind == "skill":
-        return why_not_a_skill(proposal.instances)
-    return ""
+    if not (isinstance(proposal, NewOwner) and proposal.kind == "skill"):
+        return ""
+    seen = len({plain(instance) for instance in proposal.instances} - {""})
+    if seen >= SKILL_INSTANCES:
+        return ""
+    return f"a skill needs {SKILL_INSTANCES} different instances, and it has {seen}"
 
 
 def rules_from(learnings: Sequence[Learning]) -> Iterator[NewRule]:
@@ -51,7 +71,7 @@ def rules_from(learnings: Sequence[Learning]) -> Iterator[NewRule]:
     for learning in {each.topic: each for each in learnings}.values():
         body = visible(learning.body)
         if learning.kind == "convention" and not learning.routed and is_plainly_a_rule(body):
-            rule, why = split_reason(one_line(body))
+            rule, why = _split_reason(one_line(body))
             yield NewRule(name=learning.topic, rule=rule, why=why or f"Settled on {learning.time[:10]}.")
 
 
@@ -71,7 +91,7 @@ def screen(
             screening.dropped.append(f"{title_of(proposal)}: you declined it before")
         elif reason := shortfall(proposal):
             screening.dropped.append(f"{title_of(proposal)}: {reason}")
-        elif changes_something(project, proposal):
+        elif _changes_something(project, proposal):
             screening.ask.append(proposal)
         else:
             screening.dropped.append(f"{title_of(proposal)}: it is already there")
@@ -97,7 +117,7 @@ def edits_for(project: Project, proposal: Proposal) -> list[DocumentEdit]:
     return [definition_edit(proposal.kind, proposal.name, proposal.description, proposal.text)]
 
 
-def changes_something(project: Project, proposal: Proposal) -> bool:
+def _changes_something(project: Project, proposal: Proposal) -> bool:
     """Try it on the files as they are. Raises if it cannot be made."""
     return stage_edits(Workspace(project), edits_for(project, proposal)) is not Effect.NONE
 
@@ -137,6 +157,33 @@ def substance_of(proposal: Proposal, edits: list[DocumentEdit]) -> str:
 
 def _is_still_possible(project: Project, proposal: Proposal) -> bool:
     try:
-        return changes_something(project, proposal)
+        return _changes_something(project, proposal)
     except AfterwordError:
         return False
+
+
+def _split_reason(text: str) -> tuple[str, str]:
+    """The instruction, up to the end of its always or never clause, and the reason that follows."""
+    masked = _CODE.sub(lambda code: "x" * len(code[0]), text)
+    absolute = _ABSOLUTE.search(masked)
+    reason = _REASON.search(masked, absolute.end() if absolute else 0)
+    if not reason:
+        return text, ""
+    why = re.sub(r"^[\s.!,;:—–-]*(?:(?:because|since)\s+(?!of\b))?", "", text[reason.start() :])
+    return text[: reason.start()] + ".", why
+
+
+def is_plainly_a_rule(text: str) -> bool:
+    """Whether it says always or never, in English and with no hedge.
+
+    This only finds rules to propose. It never overrules the model, which reads any language.
+    """
+    prose = " ".join(_CODE.sub("x", text).replace("’", "'").split())
+    if not _ABSOLUTE.search(prose):
+        return False
+    rule, reason = _split_reason(prose)
+    if _ANYWHERE.search(prose) or _IN_RULE.search(rule) or _EXCEPTION.search(reason):
+        return False
+    if _ABSOLUTE.search(reason):  # a further rule, which has to hold up too
+        return len(reason) >= 1000 or is_plainly_a_rule(reason)
+    return not rule.endswith("?")

@@ -127,9 +127,8 @@ def _send(offer: Contribution) -> str:
         "head": head,
         "base": offer.base,
     }
-    return (
-        f"Opened the pull request {visible(_api(folder, repository, 'POST', '/pulls', request)['html_url'])}"
-    )
+    created = _api(folder, repository, "POST", "/pulls", request)
+    return f"Opened the pull request {visible(created['html_url'])}"
 
 
 def _push(folder: Path, destination: str, refspec: str) -> None:
@@ -148,5 +147,7 @@ def _push(folder: Path, destination: str, refspec: str) -> None:
 
 def _api(folder: Path, repository: Repository, method: str, path: str, body: object = None) -> Any:
     arguments = ["api", f"repos/{repository.owner}/{repository.name}{path}", "--hostname", repository.host]
-    arguments += ["--method", method, *(["--input", "-"] if body else [])]
+    arguments += ["--method", method]
+    if body:
+        arguments += ["--input", "-"]
     return json.loads(gh(folder, *arguments, stdin=json.dumps(body) if body else ""))

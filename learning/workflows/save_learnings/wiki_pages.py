@@ -110,7 +110,8 @@ def _truth_lines(text: str) -> Lines:
     start = _next_filled(lines, start)
     if start < len(lines) and LAST_UPDATED.match(lines[start]):
         start = _next_filled(lines, start + 1)
-    end = next((s.start for s in sections(text) if s.start >= start and s.level <= 2), len(lines))
+    later = [section.start for section in sections(text) if section.start >= start and section.level <= 2]
+    end = min(later, default=len(lines))
     return Lines(start, max(start, content_lines(text, 0, end).end))
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from learning.base.strings import clip
 from learning.evidence.citations import BadCitation, check_citations, quoted_from
+from learning.text.inert import inert_line, visible
 from learning.workflows.verdicts.pull_requests import PullComment
 from learning.workflows.verdicts.recurring import Analysis, Citation
 from learning.workflows.verdicts.remarks import Remark, Remarks
@@ -54,6 +57,16 @@ def verify(draft: ChecksDraft, analysis: Analysis) -> list[Check]:
         checked = check_citations(proposal.cites, partial(_findings_named, analysis))
         checks.append(Check(proposal.check, proposal.pattern, checked.items, dict(checked.refused)))
     return checks
+
+
+def pruned_lines(claims: Sequence[Check | Ask], what: str) -> list[str]:
+    """A line for each citation that did not hold. `what` is the word for a claim."""
+    lines = []
+    for claim in claims:
+        dropped = "" if claim.citations else f"; its {what} is dropped"
+        for written, why in claim.unresolved.items():
+            lines.append(f"{inert_line(clip(visible(written), 100))}: {why}{dropped}")
+    return lines
 
 
 def _findings_named(analysis: Analysis, written: str) -> list[Citation]:
@@ -117,7 +130,9 @@ class Ask:
         """
         trusted = (each for each in self.citations if each.role in ("reviewer", "author"))
         pulls = len({each.remark.pull.number for each in trusted})
-        return ("low", "low", "medium", "high")[min(pulls, 3)]
+        if pulls >= 3:
+            return "high"
+        return "medium" if pulls == 2 else "low"
 
 
 def verify_asks(proposed: list[ProposedAsk], remarks: Remarks) -> list[Ask]:

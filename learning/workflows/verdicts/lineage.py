@@ -81,8 +81,9 @@ def _repaired_by(
     references = [reference for each in record.criteria for reference in each.evidence_refs]
     references += [reference for each in record.findings for reference in each.evidence_refs]
     text = "\n".join([*record.evidence_refs, *record.checked, *references])
-    if cited := next((failures[digest] for digest in _DIGEST.findall(text) if digest in failures), None):
-        return cited
+    for digest in _DIGEST.findall(text):
+        if digest in failures:
+            return failures[digest]
     for failure, names in recent:
         if record.at - failure.at > REPAIR_WINDOW:
             break

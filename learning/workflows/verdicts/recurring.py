@@ -43,7 +43,7 @@ class Cited(BaseModel):
 _LIST = TypeAdapter(list[Cited])
 
 
-def recall_citations(folder: Path) -> list[Cited]:
+def _recall_citations(folder: Path) -> list[Cited]:
     try:
         earlier = _LIST.validate_python(read_json(_path(folder), []))
     except (ValidationError, OSError):
@@ -51,7 +51,7 @@ def recall_citations(folder: Path) -> list[Cited]:
     return [cited for cited in earlier if time.time() - cited.seen < KEEP_DAYS * DAY]
 
 
-def remember_citations(folder: Path, citations: Iterable[Cited]) -> None:
+def _remember_citations(folder: Path, citations: Iterable[Cited]) -> None:
     """Store what was cited. Of two for one finding, the later is kept."""
     kept = {(cited.verdict, cited.finding.id): cited for cited in citations}.values()
     freshest = sorted(kept, key=lambda cited: -cited.seen)[:MAX_REMEMBERED]
@@ -133,7 +133,7 @@ class Analysis:
 def analyse(store: Store, last: int) -> Analysis:
     sample = store.records[-last:]
     lineage = Lineage(sample)
-    earlier = recall_citations(store.folder)
+    earlier = _recall_citations(store.folder)
     present = {record.artifact_digest for record in store.records}
     pruned = [cited for cited in earlier if cited.verdict not in present]
 
@@ -147,7 +147,7 @@ def analyse(store: Store, last: int) -> Analysis:
     observations.sort(key=_rank, reverse=True)
     seen_once.sort(key=lambda each: (not each.record.failed, -each.record.at))
 
-    remember_citations(store.folder, [*earlier, *islice(_cited(observations, sample), MAX_REMEMBERED)])
+    _remember_citations(store.folder, [*earlier, *islice(_cited(observations, sample), MAX_REMEMBERED)])
     return Analysis(store, sample, lineage.chains(), observations, seen_once, pruned)
 
 
@@ -169,7 +169,7 @@ def with_pattern(analysis: Analysis, citations: list[Citation], title: str) -> A
     pattern = _observe(in_order, [BY_THE_MODEL], lost, analysis.store, Lineage(analysis.sample))
     observations.append(replace(pattern, title=title))
     folder = analysis.store.folder
-    remember_citations(folder, [*recall_citations(folder), *_cited([pattern], analysis.sample)])
+    _remember_citations(folder, [*_recall_citations(folder), *_cited([pattern], analysis.sample)])
     return replace(
         analysis,
         observations=sorted(observations, key=_rank, reverse=True),
@@ -195,6 +195,8 @@ def _observe(
     files = files_in(reference for each in citations for reference in each.finding.evidence_refs)
     gone = {file for file in files if is_gone(file, store.checkout)}
     latest = citations[-1]
+    has_not_recurred = any(latest.record.at <= cited.newest for cited in lost)
+    points_at_nothing = not gone.isdisjoint(files_in(latest.finding.evidence_refs))
     digests = dict.fromkeys(each.record.artifact_digest for each in citations)
     return Observation(
         citations=citations,
@@ -204,8 +206,7 @@ def _observe(
         files=[file for file in files if file not in gone],
         gone_files=sorted(gone),
         pruned=lost,
-        decayed=any(latest.record.at <= cited.newest for cited in lost)
-        or not gone.isdisjoint(files_in(latest.finding.evidence_refs)),
+        decayed=has_not_recurred or points_at_nothing,
     )
 
 

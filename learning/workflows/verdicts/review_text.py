@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from learning.base.strings import clip, count, one_line
 from learning.evidence.paging import page_at, paginate, size_of
 from learning.text.inert import inert_block, inert_line
-from learning.workflows.verdicts.claims import Ask, CitedRemark
+from learning.workflows.verdicts.claims import Ask, CitedRemark, pruned_lines
 from learning.workflows.verdicts.pull_requests import PullComment
 from learning.workflows.verdicts.remarks import Remark, Remarks
 
@@ -105,9 +105,9 @@ def asks_markdown(remarks: Remarks, asks: list[Ask]) -> Iterator[str]:
     if once := [ask for ask in asks if ask.pulls == 1]:
         yield "## Asked in one pull request only"
         yield "\n".join(f"- {inert_line(ask.text)} {_citation(ask.citations[0])}" for ask in once)
-    if pruned := list(_pruned(asks)):
+    if pruned := pruned_lines(asks, "ask"):
         yield "## Pruned from the proposal"
-        yield "\n".join(pruned)
+        yield "\n".join(f"- {line}" for line in pruned)
     if recurring:
         yield "To make one a lesson with a guard, type `/aprende` and its number, as in `/aprende R1`."
 
@@ -142,10 +142,3 @@ def _citation(cited: CitedRemark) -> str:
     comment = cited.comment
     quote = inert_line(clip(cited.quote, 200))
     return f'`{remark.handle}` ({_about(remark)}): "{quote}" {inert_line(comment.url)}'
-
-
-def _pruned(asks: list[Ask]) -> Iterator[str]:
-    for ask in asks:
-        dropped = "" if ask.citations else "; its ask is dropped"
-        for written, why in ask.unresolved.items():
-            yield f"- {inert_line(clip(written, 100))}: {why}{dropped}"

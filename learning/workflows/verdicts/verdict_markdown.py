@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from learning.base.strings import clip, count, short_path
 from learning.text.inert import inert_block, inert_line, visible
-from learning.workflows.verdicts.claims import SHORT, Check
+from learning.workflows.verdicts.claims import SHORT, Check, pruned_lines
 from learning.workflows.verdicts.recurring import CONFIDENCE, Analysis, Citation, Observation
 from learning.workflows.verdicts.verdict_format import VerdictRecord
 
@@ -131,11 +131,7 @@ def _checks(checks: list[Check], analysis: Analysis) -> Iterator[str]:
     shown = range(1, min(len(analysis.observations), _MAX_OBSERVATIONS) + 1)
     if bare := [str(number) for number in shown if number not in covered]:
         yield f"No check is proposed for observation {', '.join(bare)}."
-    pruned = []
-    for check in checks:
-        dropped = "" if check.citations else "; its check is dropped"
-        pruned += [f"{_line(written, 100)}: {why}{dropped}" for written, why in check.unresolved.items()]
-    yield from _section("Pruned from the proposal", pruned)
+    yield from _section("Pruned from the proposal", pruned_lines(checks, "check"))
 
 
 def _spread(objectives: int, repeats: int) -> str:

@@ -175,11 +175,16 @@ def _commit(project: Project, ref: str) -> tuple[str, str]:
 
 def _record(review: UnsealedReview, commit: str, author: str) -> dict[str, Any]:
     evidence = [f"git:{commit}"]
-    findings = [
-        {"id": f"f{number}", "summary": finding.summary, "evidence_refs": finding.evidence or evidence}
-        | ({"class": finding.kind} if finding.kind else {})
-        for number, finding in enumerate(review.findings, 1)
-    ]
+    findings = []
+    for number, finding in enumerate(review.findings, 1):
+        fields = {
+            "id": f"f{number}",
+            "summary": finding.summary,
+            "evidence_refs": finding.evidence or evidence,
+        }
+        if finding.kind:
+            fields["class"] = finding.kind
+        findings.append(fields)
     return {
         "schema_version": VERSION,
         "acceptance_digest": digest_of({"objective": fold(one_line(review.objective))}),

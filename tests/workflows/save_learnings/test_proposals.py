@@ -2,7 +2,7 @@ import pytest
 
 from learning.consent.plans import load_plan
 from learning.text.frontmatter import split_frontmatter
-from learning.workflows.save_learnings.thresholds import is_plainly_a_rule
+from learning.workflows.save_learnings.proposals import is_plainly_a_rule
 from tests.support.markers import definition, draft, journal, leave, marker, put, snapshot
 from tests.support.picking import pick
 from tests.support.transcripts import Conversation
