@@ -269,6 +269,11 @@ def _wanted(command: str, loosely: bool) -> Spelling:
     return Spelling(written_words(command).words, loosely=loosely)
 
 
+@lru_cache(maxsize=16)  # every guard on that program asks
+def _given(words: tuple[str, ...], loosely: bool) -> Spelling:
+    return Spelling(list(words), loosely=loosely, as_run=True)
+
+
 def _fits(command: str, step: Step, words: list[str], loosely: bool) -> bool:
     assignments, pattern = written_words(command)
     if not pattern or any(assignment not in step.assignments for assignment in assignments):
@@ -286,7 +291,7 @@ def _fits(command: str, step: Step, words: list[str], loosely: bool) -> bool:
     if program_name(words[0]) == "yarn" and not {"workspace", "workspaces"} & set(pattern):
         words = without_workspace(words)
     wanted = _wanted(command, loosely)
-    given = Spelling(words, loosely=loosely, as_run=True)
+    given = _given(tuple(words), loosely)
     if pattern[-1] == "--" and not given.has_dashes:
         return False
     if wanted.runs_a_task and not wanted.words and not given.runs_a_task:

@@ -1,12 +1,10 @@
 """The `<!-- learning ... -->` comments in the assistant's text."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 import textwrap
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Optional, Union
 
 from learning.hosts.events import AssistantText, Place
 from learning.hosts.transcript import events_on
@@ -67,7 +65,7 @@ def is_topic(name: str) -> bool:
     return len(name) <= MAX_TOPIC and _TOPIC.fullmatch(name) is not None
 
 
-def parse_markers(text: str) -> Iterator[Marker | Malformed]:
+def parse_markers(text: str) -> Iterator[Union[Marker, Malformed]]:
     """Each marker in order. One that is shown as code or quoted is an example, and is passed over."""
     text = "\n" + text.replace("\r\n", "\n")
     position = 0
@@ -85,7 +83,7 @@ def parse_markers(text: str) -> Iterator[Marker | Malformed]:
             position = end
 
 
-def markers_on(line: bytes) -> list[tuple[Marker | Malformed, Place]]:
+def markers_on(line: bytes) -> list[tuple[Union[Marker, Malformed], Place]]:
     """The markers in the assistant's own text on one line of a transcript."""
     markers = []
     for event in events_on(line):
@@ -99,7 +97,7 @@ def _fence_end(text: str, start: int, fence: str) -> int:
     return closing.end() if closing else len(text)
 
 
-def _closing(text: str, start: int) -> int | None:
+def _closing(text: str, start: int) -> Optional[int]:
     """Where the comment ends, or None if another one opens first."""
     for token in _EDGE.finditer(text, start):
         if token[0] == "<!--":
@@ -114,7 +112,7 @@ def _closing(text: str, start: int) -> int | None:
     return None
 
 
-def _read(inside: str) -> Marker | Malformed | None:
+def _read(inside: str) -> Union[Marker, Malformed, None]:
     """The marker that a comment's text makes, or None if it is not meant as one."""
     content = inside.strip().removeprefix(":").strip()
     if inside.lstrip().startswith(":") and not _FIELD.match(content):
@@ -164,7 +162,7 @@ def _body(value: str) -> str:
     return f"{first.strip()}\n{textwrap.dedent(rest)}".strip()
 
 
-def _checked(marker: Marker) -> Marker | Malformed:
+def _checked(marker: Marker) -> Union[Marker, Malformed]:
     if not marker.body:
         return Malformed("it has no body")
     if len(marker.body) > MAX_BODY:

@@ -3,15 +3,13 @@
 The client deletes a transcript after a month, so a redacted copy of each is kept until it is done with.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, Optional, Union
 
 from learning.base.clock import DAY
 from learning.base.home import ensure_home, project_state
@@ -39,7 +37,7 @@ class Waiting(NamedTuple):
 class MarkerCopies:
     """A project's copies, each in a file that is named by its marker's hash."""
 
-    def __init__(self, root: str | os.PathLike[str]) -> None:
+    def __init__(self, root: Union[str, os.PathLike[str]]) -> None:
         self._folder = project_state(root, "markers")
 
     def keep(self, waiting: Waiting) -> None:
@@ -101,7 +99,7 @@ class MarkerCopies:
         return os.path.join(self._folder, f"{marker_hash}.json")
 
 
-def _load(path: str) -> tuple[Waiting, str] | None:
+def _load(path: str) -> Optional[tuple[Waiting, str]]:
     """A copy and its marker's first-line hash, or None if the file is damaged."""
     copy = read_json(path, {})
     try:
@@ -155,7 +153,10 @@ def _selection(paths: list[str]) -> str:
 
 
 def take_problems(
-    root: str | os.PathLike[str], sightings: Iterable[MarkerSighting], unreadable: Iterable[str], limit: int
+    root: Union[str, os.PathLike[str]],
+    sightings: Iterable[MarkerSighting],
+    unreadable: Iterable[str],
+    limit: int,
 ) -> list[str]:
     """A line for each malformed marker or unreadable transcript that has not been reported yet."""
     malformed = {sighting.hash: sighting for sighting in sightings if sighting.cause}

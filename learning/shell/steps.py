@@ -33,7 +33,7 @@ class Step:
     `branch` is what an earlier step switched to: None if none did, and "" if it did not say to what.
     """
 
-    def __init__(self, command: SimpleCommand, shell: "_Shell", outer: Optional["Step"]) -> None:
+    def __init__(self, command: SimpleCommand, shell: "_Shell", outer: "Step | None") -> None:
         self.command = command
         self.words = command.words
         self.outer = outer  # what runs it, such as `sudo` or `bash -c`

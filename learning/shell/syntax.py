@@ -28,7 +28,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "'": "'", '"': '"', "\\": "\\"}
 class SimpleCommand:
     """One simple command: its words, the assignments before them, and where its input and output go."""
 
-    def __init__(self, words: list[str], upstream: Optional["SimpleCommand"] = None) -> None:
+    def __init__(self, words: list[str], upstream: "SimpleCommand | None" = None) -> None:
         self.words = words
         self.assignments: list[str] = []
         self.loop: list[str] = []  # of a `for`, the variable and then its values
