@@ -28,7 +28,7 @@ from learning.lessons.lesson_plans import GUARD_AMENDMENTS, LessonItem, guard_de
 from learning.lessons.saving import Run, save_chosen, start_counting
 from learning.text.inert import inert_line
 from learning.workflows.save_learnings import team
-from learning.workflows.save_learnings.draft import NewRule, Proposal
+from learning.workflows.save_learnings.draft import CoreEdit, NewRule, Proposal
 from learning.workflows.save_learnings.journal import STRUCTURAL, Journal
 from learning.workflows.save_learnings.proposals import PROPOSALS, edits_for, keys_of, substance_of, title_of
 
@@ -187,7 +187,10 @@ def how_to_ask(plan: Plan) -> list[str]:
 def item_for(project: Project, proposal: Proposal) -> Item[Asked]:
     edits = edits_for(project, proposal)
     substance = substance_of(proposal, edits)
-    detail = f" Why: {clip(one_line(proposal.why), 200)}" if proposal.why else ""
+    detail = ""
+    if proposal.why:
+        gap = "\n" if isinstance(proposal, CoreEdit) else " "  # each of its edits ends a line
+        detail = f"{gap}Why: {clip(one_line(proposal.why), 200)}"
     if isinstance(proposal, NewRule) and (old := rule_named(project, proposal.name)):
         if inside_client() and not Access(project.launch).allows(old.path):
             detail += f" It replaces the rule of that name in {project.show(old.path)}."
