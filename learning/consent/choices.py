@@ -44,9 +44,14 @@ def is_amended(choice: Choice) -> bool:
 
 
 def second_questions(choice: Choice) -> list[str]:
-    return list(dict.fromkeys(d.item.second_yes for d in choice if d.accepted and d.item.second_yes))
+    questions = [decision.item.second_yes for decision in choice if decision.accepted]
+    return list(dict.fromkeys(filter(None, questions)))
 
 
 def without(choice: Choice, question: str) -> Choice:
     """The choice after a no to a second question."""
-    return [replace(d, verdict="skip") if d.accepted and d.item.second_yes == question else d for d in choice]
+    rest = []
+    for decision in choice:
+        is_refused = decision.accepted and decision.item.second_yes == question
+        rest.append(replace(decision, verdict="skip") if is_refused else decision)
+    return rest

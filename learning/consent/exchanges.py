@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from learning.base.strings import fold
-from learning.consent.picker import plans_named
-from learning.consent.picker_words import as_reply
+from learning.consent.picker import as_reply, plans_named
 from learning.consent.plans import Item
 from learning.hosts.events import (
     AssistantText,
@@ -42,16 +43,23 @@ class Question:
         return "\n".join([self.text, *(f"{label} {about}" for label, about in self.options.items())])
 
     def parts(self, labels: Iterable[str]) -> tuple[list[str], str]:
-        """Those of the labels that were picked, in the order of picking, and the rest of the answer."""
+        """Those of the labels that were picked, in the order of picking, and the rest of the answer.
+
+        The parts come joined by commas, and one that holds a comma or a quote is a JSON string.
+        """
         answer = f", {self.answer}, "
         rest = answer
         places = {}
         for label in sorted(labels, key=len, reverse=True):
-            for spelled in (label, f'"{label}"', '"{}"'.format(label.replace('"', '\\"'))):
+            for spelled in (label, json.dumps(label, ensure_ascii=False)):
                 if f", {spelled}, " in rest:
                     rest = rest.replace(f", {spelled}, ", ", ", 1)
                     places[label] = answer.index(f", {spelled}, ")
-        return sorted(places, key=places.__getitem__), rest[2:-2].strip()
+        words = rest[2:-2]
+        if words.startswith('"'):
+            with suppress(ValueError):
+                words = json.loads(words)
+        return sorted(places, key=places.__getitem__), words.strip()
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from learning.consent.picker import (
     leave,
     length_of,
     stand_in,
+    wording,
 )
-from learning.consent.picker_words import wording
 from learning.consent.plans import Item, Plan
 from learning.consent.read_back import DIGITS
 from learning.consent.ticks import LONGEST_TITLE, label_of

@@ -8,7 +8,7 @@ from learning.consent.choices import Consent, NoConsent, Unclear
 from learning.consent.exchanges import Exchange, items_in, plain, shows
 from learning.consent.forms import Asker, one_by_one, yes_or_no
 from learning.consent.menu import Menu
-from learning.consent.picker_words import as_reply
+from learning.consent.picker import as_reply
 from learning.consent.plans import Decision, Plan
 from learning.consent.read_back import agreement, may_be_a_yes, question_about_each, summary_of
 from learning.consent.replies import parse_confirmation, parse_verdict, wants_to_stop

@@ -59,12 +59,13 @@ class Menu:
 
     def _read_of_one(self, reply: str) -> Choice:
         (item,) = self.items
-        answer = parse_verdict(_without_echo(reply, item))
+        words = _without_echo(reply, item)
+        answer = parse_verdict(words)
         if not answer:
             return self._read_list(re.sub(r"(?i)^\s*make it ", "make 1 ", reply))
         if answer[0] == "edit":
             return self._read_list(f"edit 1: {answer[1]}")
-        verb = _TWO_WAY_VERB.search(fold(_without_echo(reply, item)))
+        verb = _TWO_WAY_VERB.search(fold(words))
         if verb and _TAKES_AWAY.match(item.title):
             raise Unclear(f'"{verb[0]}" can be read both ways for an item that takes something away')
         return [Decision(item, answer[0])]
@@ -82,9 +83,9 @@ class Menu:
             raise Unclear(f"it both changes and leaves out number {min(both)}")
         takes_rest = _takes_rest(selection, has_edits=bool(edits.wordings))
         chosen = (numbers if takes_rest else selection.taken | named) - selection.left_out
-        choice = [
-            Decision(item, "accept" if n in chosen else "reject") for n, item in enumerate(self.items, 1)
-        ]
+        choice = []
+        for number, item in enumerate(self.items, 1):
+            choice.append(Decision(item, "accept" if number in chosen else "reject"))
         for number, wording in edits.wordings.items():
             choice[number - 1] = _edited(self.items[number - 1], wording)
         for number, amendment in selection.amended:

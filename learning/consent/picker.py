@@ -9,11 +9,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from learning.base.home import home_path
 from learning.base.store import read_json, write_json, write_private
-from learning.consent.picker_words import wording
+from learning.base.strings import fold
 from learning.hosts.questions import AskedQuestion
 
 # The most that a picker takes. Lengths are in UTF-16 units.
@@ -29,7 +30,7 @@ class Form(NamedTuple):
     """One question of the picker, before it is put into the user's language."""
 
     body: str  # what it is about
-    asks: str  # the key of a sentence in `picker_words`
+    asks: str  # the key of a sentence in `languages.json`
     answers: Sequence[str] = ()  # keys of labels, of which the user picks one
     items: Sequence[tuple[str, str]] = ()  # labels as they are, each with a description; they come first
     tab: str = "afterword"
@@ -53,6 +54,29 @@ class Showing(NamedTuple):
 
     forms: Sequence[Form]
     notice: str = ""
+
+
+@cache
+def languages() -> dict[str, dict[str, dict[str, str]]]:
+    """The picker's own words, by language. A label's key is the typed reply that it stands for."""
+    return dict(read_json(os.path.join(os.path.dirname(__file__), "languages.json"), {}))
+
+
+def wording(key: str, language: str) -> str:
+    """A label or a sentence. `language` is a code, such as "ja" or "pt-BR"; an unknown one gets English."""
+    code = language.strip().lower().replace("_", "-").partition("-")[0]
+    words = languages().get(code) or languages()["en"]
+    return words["labels"].get(key) or words["sentences"][key]
+
+
+def as_reply(answer: str) -> str:
+    """The typed reply that a label stands for, in whichever language. Other words stay as they are."""
+    typed = fold(answer.strip().rstrip(".。!！"))
+    for words in languages().values():
+        for reply, label in words["labels"].items():
+            if typed == fold(label):
+                return reply
+    return answer
 
 
 def length_of(text: str) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from learning.base.strings import fold, one_line
 from learning.consent.choices import second_questions
 from learning.consent.exchanges import Exchange, items_in, plain
-from learning.consent.picker_words import as_reply
+from learning.consent.picker import as_reply
 from learning.consent.plans import Choice, Decision
 from learning.consent.replies import parse_confirmation
 

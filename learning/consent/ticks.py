@@ -13,7 +13,7 @@ from learning.base.strings import clip
 from learning.consent.choices import Unclear
 from learning.consent.exchanges import Question
 from learning.consent.menu import Menu
-from learning.consent.picker_words import as_reply
+from learning.consent.picker import as_reply
 from learning.consent.plans import Choice, Decision, Item
 
 LONGEST_TITLE = 200

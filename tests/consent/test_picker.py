@@ -1,5 +1,6 @@
 """Every question in the picker, with the hooks and the transcript as the client would have them."""
 
+import json
 import re
 from pathlib import Path
 
@@ -7,8 +8,7 @@ import pytest
 
 from learning.consent import in_conversation
 from learning.consent.forms import next_step, opening
-from learning.consent.picker import MAX_NOTICE, length_of
-from learning.consent.picker_words import as_reply, languages
+from learning.consent.picker import MAX_NOTICE, as_reply, languages, length_of
 from learning.consent.plans import Item, save_plan
 from learning.documents.lesson_pages import read_lessons
 from learning.documents.places import global_folder
@@ -95,6 +95,7 @@ def tick(number):
         (4, [tick(4)], [4]),
         (4, [f"{tick(1)}, ,3"], [1, 3]),
         (4, [f"{tick(4)}, {tick(1)}, -2"], [1, 2, 4]),
+        (4, [f'"{tick(1)}", ", 3"'], [1, 3]),
         (3, ["a"], [1, 2, 3]),
         (3, ["n"], []),
         (3, ["すべて"], [1, 2, 3]),
@@ -110,6 +111,13 @@ def test_ticks_and_typed_keys_settle_it_at_once(talk, listed, number, answers, w
     pick(talk, output, *answers)
     assert apply().code == 0
     assert titles_saved() == written
+
+
+def test_typed_words_are_saved_without_the_quotes_that_the_client_adds(talk, listed):
+    output, apply = listed(GUARDED, MEMORY, DOC)
+    pick(talk, output, json.dumps('edit 2: Be "brief", always'))
+    assert apply().code == 0
+    assert '[Be "brief", always]' in (Project.here().memory / "MEMORY.md").read_text()
 
 
 @pytest.mark.parametrize("answer", [f"{tick(1)}, {tick(2)}", ",6", f"{tick(1)}, n"])

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from learning.consent import in_conversation
-from learning.consent.picker_words import languages
+from learning.consent.picker import languages
 from learning.documents.lesson_pages import read_lessons
 from learning.guards.checks import acceptance_path
 from learning.hosts.project import Project
