@@ -99,10 +99,11 @@ class Overrides:
         if conversation not in self._read:
             own = [path for path in self._project.transcripts() if conversation_id(path) == conversation]
             helpers = [Path(name) for path in own for name in subagents_of(path)]
-            self._read[conversation] = exchange = _Exchange()
+            exchange = _Exchange()
             for events in Past(own + helpers):
                 for event, agent in events:
                     exchange.take_in(event, is_subagent=bool(agent))
+            self._read[conversation] = exchange
         return self._read[conversation]
 
 

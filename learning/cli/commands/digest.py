@@ -11,7 +11,8 @@ from learning.consent.drafts import new_draft_path
 from learning.evidence.numbered import saved_lines
 from learning.hosts.conversations import inside_client, session_id
 from learning.hosts.project import Project
-from learning.workflows.aprende.conversation_digest import digest_of, render, render_turn
+from learning.workflows.aprende.conversation_digest import digest_of
+from learning.workflows.aprende.digest_pages import render, render_turn
 
 # The skill inlines this command with `|| true`, and the sandbox lets only a command of ours alone write.
 _READ_AGAIN = (
