@@ -43,9 +43,7 @@ class Item(Generic[Data]):
     second_yes: str = ""  # a further question, asked only if the item is chosen; name the files in it
     detail: str = ""  # printed under the title when a terminal asks
     if_edited: str = ""  # what new wording would leave as it is; the user is shown both, and asked
-    asks: str = (
-        "go"  # the picker's question when it is shown alone: a key in `languages.json`
-    )
+    asks: str = "go"  # the picker's question when it is shown alone: a key in `languages.json`
 
     def holding(self, data: Other) -> Item[Other]:
         """The same item, with other data."""

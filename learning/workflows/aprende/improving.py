@@ -140,9 +140,8 @@ def _strengthen(
     if guard in (None, lesson.guard):
         guard = stricter(lesson) if repeated else None
     if repeated and not (guard or phrases):
-        phrases = [each.words for each in repeated if each.words and each.words not in lesson.applies_when][
-            :3
-        ]
+        said = [each.words for each in repeated if each.words]
+        phrases = [words for words in said if words not in lesson.applies_when][:3]
     advice = candidate.avoid if candidate.saved_as else ""
     if not (guard or phrases or advice):
         result.notes.append(say("no step", lesson.title))

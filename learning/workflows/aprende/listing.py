@@ -40,9 +40,8 @@ class Row:
     @property
     def breaches(self) -> set[tuple[str, str]]:
         """The firings since its rule was written."""
-        return {
-            (conversation, time) for conversation, time in self.firings if time >= self.candidate.rule_written
-        }
+        written = self.candidate.rule_written
+        return {(conversation, time) for conversation, time in self.firings if time >= written}
 
 
 def render_listing(rows: list[Row], notes: list[str], say: Phrases, source: str) -> str:
@@ -129,7 +128,7 @@ def render_check(rows: list[Row], say: Phrases) -> str:
     for number, row in enumerate(rows, 1):
         if row.replays:
             lines = [f"{number:2}. {row.candidate.title}", row.candidate.guard_sentence(say)]
-            entries.append("\n      ".join([*lines, *_replay_lines(row, 3, for_author=True)]))
+            entries.append(_INDENT.join([*lines, *_replay_lines(row, 3, for_author=True)]))
         else:
             entries.append(f"{number:2}. {row.candidate.title}  (no guard to try)")
     replays = [replay for row in rows for replay in row.replays]

@@ -193,10 +193,9 @@ def _annotate(rows: list[Row], project: Project, run: Run) -> None:
                 row.generated = [project.show(path) for path in generated_files(candidate, project)]
             files = _staged([candidate], project, run)
             row.creates, row.changes = _instruction_files(files)
-            if candidate.supersedes and (
-                copy := copy_in_force(files, lesson_named(candidate.supersedes, project).path)
-            ):
-                row.copy_stays = project.show(copy)
+            if candidate.supersedes:
+                copy = copy_in_force(files, lesson_named(candidate.supersedes, project).path)
+                row.copy_stays = project.show(copy) if copy else ""
         except AfterwordError as error:
             row.obstacle = str(error)
 
@@ -217,20 +216,25 @@ def _overlaps(candidates: list[Candidate], project: Project) -> list[str]:
             if not (candidate.rule and learned.kind == "rule"):
                 memories += _said(learned, project)
         memories += listed
-        # Look first where it would be saved. Likeness to a rule that it enforces or replaces is the point.
-        if candidate.category == "skill":
-            places = [_skills(project)]
-        elif candidate.rule:
-            places = [memories]
-        elif candidate.replaces:
-            places = []
-        elif candidate.category == "project-doc":
-            places = [instructions, memories]
-        else:
-            places = [memories, instructions]
+        places = _places_to_look(candidate, memories, instructions, project)
         texts = [candidate.name, candidate.title, candidate.summary]
         found.append(next(filter(None, (closest(texts, known) for known in places)), ""))
     return found
+
+
+def _places_to_look(
+    candidate: Candidate, memories: Statements, instructions: Statements, project: Project
+) -> list[Statements]:
+    """First where it would be saved. Likeness to a rule that it enforces or replaces is the point."""
+    if candidate.category == "skill":
+        return [_skills(project)]
+    if candidate.rule:
+        return [memories]
+    if candidate.replaces:
+        return []
+    if candidate.category == "project-doc":
+        return [instructions, memories]
+    return [memories, instructions]
 
 
 def _instruction_files(files: Workspace) -> tuple[list[str], list[str]]:
@@ -271,5 +275,9 @@ def _said(learned: Learned, project: Project) -> Statements:
 
 
 def _skills(project: Project) -> Statements:
-    skills = (owner for owner in Owners(project) if owner.kind == "skill")
-    return [(project.show(x.path.parent), text) for x in skills for text in (x.name, x.description)]
+    said = []
+    for owner in Owners(project):
+        if owner.kind == "skill":
+            folder = project.show(owner.path.parent)
+            said += [(folder, owner.name), (folder, owner.description)]
+    return said
