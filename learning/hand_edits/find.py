@@ -20,10 +20,10 @@ from learning.base.strings import clip, count
 from learning.hand_edits.compare import Rewrite, key, keys_in
 from learning.hand_edits.tracker import Suspect, Tracker
 from learning.hosts.access import Access
+from learning.hosts.fast_transcript import FastTranscript
 from learning.hosts.folders import memory_folder
 from learning.hosts.project import Project
 from learning.hosts.roots import main_root
-from learning.hosts.transcript import Transcript
 from learning.secrets.in_files import redact_typed, without_values
 from learning.secrets.redact import MARK, redact
 from learning.text.inert import visible
@@ -100,7 +100,7 @@ def _follow(transcripts: Sequence[Path]) -> Tracker:
     seen: set[str] = set()
     for path in transcripts:
         with suppress(OSError):  # the client deletes old ones
-            for event in Transcript(path, seen=seen):
+            for event in FastTranscript(path, seen=seen):
                 tracker.feed(event)
     return tracker
 

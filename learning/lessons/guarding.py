@@ -12,7 +12,7 @@ from learning.base.printout import Printout
 from learning.base.store import read_json
 from learning.base.strings import count
 from learning.base.switches import is_on, set_switch
-from learning.changes.apply import after_change
+from learning.changes.applying import after_change
 from learning.guards.checks import is_accepted
 from learning.guards.firings import total_lines, total_rate
 from learning.guards.replay import Supposition, Taught, replay_lessons

@@ -13,7 +13,7 @@ from learning.base.printout import Printout
 from learning.base.strings import one_line, short_path
 from learning.base.switches import is_on
 from learning.documents.learned import Learned
-from learning.documents.lessons import Lesson, read_lessons, read_shelf
+from learning.documents.lesson_pages import Lesson, read_lessons, read_shelf
 from learning.documents.naming import Named, NoneFits, find_named
 from learning.documents.places import global_folder, team_folder
 from learning.hosts.conversations import inside_client, session_id

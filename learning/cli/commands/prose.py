@@ -9,7 +9,7 @@ import click
 
 from learning.base.encoding import read_text
 from learning.base.strings import short_path
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.cli.carry_out import report_change
 from learning.cli.output import emit, json_option
 from learning.consent.drafts import discard_draft, load_draft, new_draft_path

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import click
 
 from learning.base.strings import clip, count
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.cli.output import emit, json_option
 from learning.hosts.layout import INSTRUCTIONS
 from learning.hosts.project import Project

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from learning.base.clock import today
 from learning.base.errors import AfterwordError
 from learning.base.strings import short_path
-from learning.changes.apply import Change, apply_change
+from learning.changes.applying import Change, apply_change
 from learning.changes.edits import ReplacePassage
 from learning.changes.workspace import Workspace
 from learning.consent.kinds import PlanKind

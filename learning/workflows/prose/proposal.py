@@ -10,7 +10,7 @@ from pathlib import Path
 from learning.base.clock import timestamp, today
 from learning.base.printout import Printout
 from learning.base.strings import clip, clip_middle, count
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.changes.edits import ReplacePassage, times_said
 from learning.consent.forms import next_step
 from learning.consent.plans import Item, load_plan

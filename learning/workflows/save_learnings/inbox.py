@@ -10,7 +10,7 @@ from pathlib import Path
 
 from learning.base.errors import AfterwordError
 from learning.base.store import dump_json
-from learning.changes.apply import apply_change
+from learning.changes.applying import apply_change
 from learning.changes.transactions import Undo
 from learning.changes.workspace import Workspace
 from learning.hosts.conversations import inside_client, live_transcript

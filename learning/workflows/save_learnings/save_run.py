@@ -6,7 +6,7 @@ from pathlib import Path
 
 from learning.base.printout import Printout
 from learning.base.strings import short_path
-from learning.changes.apply import INDEX_LATER, after_change, apply_change, preview
+from learning.changes.applying import INDEX_LATER, after_change, apply_change, preview
 from learning.consent.drafts import discard_draft, new_draft_path
 from learning.hosts.project import Project
 from learning.index.compile import refresh_index
