@@ -246,7 +246,10 @@ def _guard(top: dict[str, Any], fields: dict[str, Any]) -> object:
     key = next((key for key in ("guard", "guards") if key in fields), None)
     if key is None:
         return None
-    if (written := top.get(key, fields[key])) is not None:
+    written = top.get(key, fields[key])
+    if isinstance(written, dict) and "action" in top and "action" not in plain_keys(written):
+        return {**written, "action": top["action"]}  # only that line lacks its indentation
+    if written is not None:
         return written
     # Typed without indentation, its keys stand beside it.
     keys = list(fields)

@@ -59,7 +59,14 @@ _GUARD_AT: dict[Moment, tuple[str, str]] = {
     "prompt": ("A guard on a prompt", "prompt"),
 }
 
-_PATTERN_SYNTAX = re.compile(r"^\^|\\[sbdwS]|\.[*+](?:\s|$)|\w\.\*|\(\?|(?:^|\s)\*$|:\*$")
+_PATTERN_SYNTAX = re.compile(r"^\^|\\[sbdwS]|\.[*+](?:\s|$)|\w\.\*|\(\?|(?:^|\s)\*$|[:\w]\*$|^\{")
+_REGULAR_EXPRESSION = re.compile(r"^\^|\$$|\|")
+# Several values typed as one. A comma in quotes, in braces or in a name such as `Smith, J` is none of that.
+_SEVERAL = {
+    Form.COMMAND: re.compile(r"""^[^'"{]*, """),
+    Form.PATH: re.compile(r"^[^{]*(?:[*/]|\.\w+), "),
+    Form.BRANCH: re.compile(r"^[^{]*[, ]"),
+}
 _CURLY_QUOTED = re.compile(r"[“‘](.*)[”’]")
 _TOOL_NAME = re.compile(r"(?P<tool>[\w*?.-]+)(?P<which>\([\w*?:.-]+\))?")
 _PROGRAM_NAME = re.compile(r"[a-z][a-z\d-]*")  # a tool has a capital or an underscore
@@ -239,6 +246,13 @@ def _checked(key: Key, text: object) -> str:
         return text
 
     text = _unquoted(text.strip())
+    if key.form in _SEVERAL and _SEVERAL[key.form].match(text):
+        raise _bad_value(key, f"{_shown(text)} is several values in one", "Write `[one, other]`, or just one")
+    _check_form(key, text)
+    return text
+
+
+def _check_form(key: Key, text: str) -> None:
     if key.form is Form.COMMAND:
         _check_command(key, text)
     elif key.form is Form.PATH:
@@ -251,9 +265,8 @@ def _checked(key: Key, text: object) -> str:
         _check_tool(key, text)
     elif key.form is Form.CALL:
         _check_command(key, text)
-    elif key.form is not Form.PHRASE and key.form is not Form.SCRIPT and key.form is not Form.NUMBER:
+    elif key.form not in (Form.TEXT, Form.PHRASE, Form.SCRIPT, Form.NUMBER):
         unhandled(key.form)
-    return text
 
 
 def _unquoted(text: str) -> str:
@@ -323,6 +336,8 @@ def _check_path(key: Key, path: str) -> None:
 
 
 def _check_choices(key: Key, glob: str) -> None:
+    if _REGULAR_EXPRESSION.search(glob):
+        raise _bad_value(key, f"{_shown(glob)} looks like a regular expression", "Give a glob, or a list")
     if len(choices(glob)) > MAX_CHOICES:
         raise _bad_value(key, f"{_shown(glob)} has too many choices", "Use `*` for some")
 

@@ -115,9 +115,7 @@ def _plain(words: list[str]) -> list[str]:
     """The command without what only picks a copy of the program, or a part of the project."""
     program = usual_name(words[0])
     arguments = words[1:]
-    if program in ("cargo", "rustup"):
-        arguments = [word for word in arguments if not word.startswith("+")]
-    elif program == "gradle":
+    if program == "gradle":
         arguments = [word.rpartition(":")[2] for word in arguments]
     elif program == "mvn" and _MAVEN_AFTER_TEST.intersection(arguments) and "test" not in arguments:
         arguments.append("test")

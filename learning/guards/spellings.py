@@ -94,10 +94,10 @@ def _runs(commands: tuple[str, ...], step: Step, loosely: bool) -> bool:
 
 def spells(commands: Sequence[str], step: Step, words: list[str], *, loosely: bool = False) -> bool:
     """Whether `words`, which are the step's or amount to the same, are one of a guard's commands."""
-    program = program_name(words[0])
+    program = program_name(words[0]).lower()
     for command in commands:
         # Parsing each of hundreds of commands would cost a hook more than all else that it does.
-        is_named = program in command or "pip" in command
+        is_named = program in command.lower() or "pip" in command.lower()
         if is_named and _fits(command, step, words, loosely):
             return True
     return False
@@ -243,6 +243,11 @@ def _as_pip(words: list[str]) -> list[str]:
     return ["pip", *words[1:]] if family == "pip" else words
 
 
+def _in_lower_case(words: list[str]) -> list[str]:
+    """With the program so. People type `Git push`, and macOS and Windows run it."""
+    return [words[0].lower(), *words[1:]]
+
+
 def _is_flag(word: str) -> bool:
     name = word.partition("=")[0]
     return len(name) > 1 and name[0] == "-" and " " not in name[:3] and not (name[1] == "-" and " " in name)
@@ -266,7 +271,7 @@ def _skipped_goals(words: Sequence[str]) -> set[str]:
 
 @cache
 def _wanted(command: str, loosely: bool) -> Spelling:
-    return Spelling(written_words(command).words, loosely=loosely)
+    return Spelling(_in_lower_case(written_words(command).words), loosely=loosely)
 
 
 @lru_cache(maxsize=16)  # every guard on that program asks
@@ -278,6 +283,8 @@ def _fits(command: str, step: Step, words: list[str], loosely: bool) -> bool:
     assignments, pattern = written_words(command)
     if not pattern or any(assignment not in step.assignments for assignment in assignments):
         return False
+    pattern = _in_lower_case(pattern)
+    words = _in_lower_case(words)
     if loosely and _idle_flags(step.words) - _idle_flags(pattern):
         return False
     if (_skipped_goals(words) - _skipped_goals(pattern)).intersection(pattern):
@@ -290,6 +297,8 @@ def _fits(command: str, step: Step, words: list[str], loosely: bool) -> bool:
         return False
     if program_name(words[0]) == "yarn" and not {"workspace", "workspaces"} & set(pattern):
         words = without_workspace(words)
+    if program_name(words[0]) == "cargo":  # `+nightly` only picks a toolchain
+        words = [word for word in words if not word.startswith("+") or word in pattern]
     wanted = _wanted(command, loosely)
     given = _given(tuple(words), loosely)
     if pattern[-1] == "--" and not given.has_dashes:

@@ -45,7 +45,7 @@ def load_yaml(text: str, *, keep_hashes: bool = False) -> Any:
 def compose(text: str) -> yaml.Node | None:
     """The node tree, which knows where each value stands. Raises BadYaml."""
     try:
-        _check_depth(text)
+        _check_events(text)
         node: yaml.Node | None = yaml.compose(text, Loader=_LOADER)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 0
@@ -67,14 +67,20 @@ def scalar(value: str | bool) -> str:
     )
 
 
-def _check_depth(text: str) -> None:
-    """Refuse deep nesting. Composing recurses in C, where too much of it is a crash and not an exception."""
+def _check_events(text: str) -> None:
+    """Refuse deep nesting, and a leading `!`.
+
+    Composing recurses in C, where too much of it is a crash and not an exception. And YAML drops a `!` as a
+    tag, which turns `! grep x` into its opposite.
+    """
     depth = 0
     for event in yaml.parse(text, Loader=_LOADER):
         if isinstance(event, yaml.CollectionStartEvent):
             depth += 1
         elif isinstance(event, yaml.CollectionEndEvent):
             depth -= 1
+        elif isinstance(event, yaml.ScalarEvent) and (event.tag or "").startswith("!") and event.start_mark:
+            raise BadYaml("a value that starts with `!` needs quotes", event.start_mark.line + 1)
         if depth > MAX_DEPTH:
             raise BadYaml(f"it is nested more than {MAX_DEPTH} deep")
 

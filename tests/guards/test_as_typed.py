@@ -1,0 +1,39 @@
+"""A guard means what its author typed, or says why it cannot."""
+
+import pytest
+
+from learning.hosts.project import Project
+from tests.support.guards import write_lesson
+
+
+@pytest.fixture
+def tried(project, afterword):
+    def tried(guard, *arguments):
+        write_lesson(Project.at(project).memory, guard=guard)
+        return afterword("guard", *arguments).out
+
+    return tried
+
+
+def test_a_check_keeps_its_negation(tried):
+    assert "`! git grep -n it.skip`" in tried("\n  at: finish\n  check: ! git grep -n it.skip", "list")
+    assert "starts with `!` needs quotes" in tried("{at: finish, check: ! git grep -n it.skip}", "list")
+
+
+def test_an_action_that_lacks_its_indentation_still_counts(tried):
+    assert "deny the command `npm`" in tried("\n  command: npm\naction: deny", "list")
+
+
+@pytest.mark.parametrize(
+    ("written", "command", "is_denied"),
+    [
+        ("Git push --force", "git push -f", True),
+        ("Rscript", "Rscript a.R", True),
+        ("Pip install", "python -m pip install x", True),
+        ("cargo publish", "cargo +nightly publish", True),
+        ("cargo +nightly", "cargo +nightly build", True),
+        ("cargo +nightly", "cargo +stable build", False),
+    ],
+)
+def test_the_program_is_known_in_any_letter_case_and_toolchain(tried, written, command, is_denied):
+    assert (": deny" in tried(f"{{command: {written}, action: deny}}", "test", command)) == is_denied
