@@ -112,8 +112,13 @@ def _migrate() -> None:
 def _guards(call: HookCall) -> list[Guard]:
     try:
         mend_index(call, GUARDS, "guards")
-    except OSError as error:  # of the two indexes, the other may still serve
-        call.faults.append(("guards.index", error))
+    except OSError as error:
+        if awaits_migration():
+            from learning.index.index_migration import unconverted_guards
+
+            call.faults.append(("bookkeeping", error))
+            return compiled_guards(call.root) + unconverted_guards(call.root)
+        call.faults.append(("guards.index", error))  # of the two indexes, the other may still serve
     return compiled_guards(call.root)
 
 

@@ -15,7 +15,7 @@ from contextlib import suppress
 from learning.base.home import home_path
 from learning.base.store import write_private
 from learning.hosts.hook import HookCall
-from learning.index.compiled import GUARDS, compiled_guards, index_path, is_damaged
+from learning.index.compiled import GUARDS, awaits_migration, compiled_guards, index_path, is_damaged
 from learning.index.freshness import index_lock
 
 _BEFORE = ("shell", "edit", "read", "search", "other")
@@ -38,8 +38,8 @@ def note_unwatched(call: HookCall) -> None:
 
 
 def _unwatched_kinds(root: str) -> Iterator[str]:
-    """The kinds of call that no guard could act on or remember. A damaged index may hold any guard."""
-    if any(is_damaged(index_path(scope, GUARDS)) for scope in (root, None)):
+    """The kinds of call that no guard could act on or remember. A damaged or old index may hold any guard."""
+    if awaits_migration() or any(is_damaged(index_path(scope, GUARDS)) for scope in (root, None)):
         return
     guards = compiled_guards(root)
     for kind in _BEFORE:

@@ -40,21 +40,33 @@ def migrate_indexes(seconds: float = BRIEF_WAIT) -> None:
         write_private(done, b"")
 
 
+def unconverted_guards(root: str) -> list[Guard]:
+    """The project's and the global guards that are only in old indexes, for when nothing can be written."""
+    stored = _old_guards(index_path(root, GUARDS)) + _old_guards(index_path(None, GUARDS))
+    return [Guard.from_json(guard) for guard in stored]
+
+
 def _convert_guards(folder: str) -> None:
-    """Each guard was the JSON at the end of a line, after the words that it was looked up by."""
     path = os.path.join(folder, GUARDS)
-    old = next(filter(os.path.exists, [os.path.join(folder, name) for name in _OLD_GUARDS]), None)
-    if not old or os.path.exists(path + CHECKSUM):
-        return
-    with open(old, "rb") as file:
-        ends = dict.fromkeys(line.rpartition(b"\t")[2] for line in file)
     try:
-        guards = [_converted(parse_json(end)) for end in ends if end.startswith(b"{")]
+        guards = _old_guards(path)
     except _DAMAGE:
         write_private(path + CHECKSUM, b"")  # it fits no file, so a hook compiles, or says that it cannot
         return
-    with rewriting(path):
-        write_private(path, dump_json(guards).encode())
+    if guards:
+        with rewriting(path):
+            write_private(path, dump_json(guards).encode())
+
+
+def _old_guards(path: str) -> list[dict[str, object]]:
+    """What belongs in that index, unless it is there. Each guard was the JSON at the end of a line."""
+    earlier = [os.path.join(os.path.dirname(path), name) for name in _OLD_GUARDS]
+    old = next(filter(os.path.exists, earlier), None)
+    if not old or os.path.exists(path + CHECKSUM):
+        return []
+    with open(old, "rb") as file:
+        ends = dict.fromkeys(line.rpartition(b"\t")[2] for line in file)
+    return [_converted(parse_json(end)) for end in ends if end.startswith(b"{")]
 
 
 def _convert_recall(folder: str) -> None:

@@ -1,10 +1,15 @@
 """The first hook calls after an update, on the home that the first release wrote, before any command."""
 
+import errno
 import json
 from pathlib import Path
 
 import pytest
 
+from learning.hooks.features import STEPS, launcher
+from learning.hooks.run import run_steps
+from learning.hosts.hook import HookCall
+from learning.index import index_migration
 from learning.index.compiled import SOURCES, VERSION, index_path
 from tests.stored.archive import unpack
 from tests.support.guards import before, failure, prompt
@@ -44,3 +49,17 @@ def test_all_holds_while_the_new_libraries_are_not_installed(updated, failing_co
     assert PNPM in prompt("is it npm or pnpm in this repo?").context
     assert decisions() == ["deny", "ask", "deny", None, None]
     assert (updated.ours / "faults.log").read_text() == faults
+
+
+@pytest.mark.parametrize("step", ["index_lock", "write_private"])
+def test_guards_hold_from_memory_while_nothing_can_be_converted(updated, monkeypatch, step):
+    def refuse(*arguments):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(index_migration, step, refuse)
+    for program, decision in {"npm": "deny", "sudo": "ask", "pnpm": None}.items():
+        payload = {"tool_name": "Bash", "tool_input": {"command": program}, "cwd": str(updated.project)}
+        call = HookCall("PreToolUse", {"session_id": "first", **payload})
+        run_steps(call, [*STEPS["PreToolUse"], launcher])
+        assert (call.decision or None) == decision
+    assert not any("before-shell" in note.read_text() for note in updated.ours.glob("unwatched/*"))
