@@ -136,7 +136,9 @@ class Engine:
 
     def checked(self, guard: Guard, worktree: str, passed: bool) -> None:
         """afterword has run the guard's check in that checkout."""
-        when = self._state.tick() if passed else None
+        state = self._state
+        state.keep(guard, worktree, state.record(guard, worktree)._replace(is_guessed=False))
+        when = state.tick() if passed else None
         self._observer.result(guard, worktree, CHECK, when)
 
     def finish(

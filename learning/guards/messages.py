@@ -83,7 +83,7 @@ def too_late(guard: Guard, files: list[str]) -> str:
     if guard.action in ("deny", "ask"):
         lines.append(
             f"Its guard says to {describe(guard)}. Take back just what this command changed there, "
-            "or ask the user whether it may stay."
+            "or ask the user whether it may stay. What a generator on the same line wrote can stay."
         )
     return _joined(lines)
 

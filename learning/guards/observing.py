@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple, Optional
 
+from learning.guards.globs import name_matches
 from learning.guards.keys import CHECK, Guard, Need, Precedent, Values, names_a_tool, unhandled
-from learning.guards.spellings import runs
+from learning.guards.spellings import runs, written_words
 from learning.guards.state import GuardState, Record, Run
 from learning.guards.triggers import Occasion, Surroundings, is_exempt, parts_of, tool_matches
 from learning.hosts.events import Kind, TaskEnded, ToolResult
@@ -18,6 +19,7 @@ RUN: tuple[Need, ...] = ("ran", CHECK)  # the needs that a command meets, by pas
 # What the agent has read or used is true wherever it works, so the main checkout's record holds it.
 _ANYWHERE: tuple[Need, ...] = ("read", "tool")
 _BY_A_CHANGE: tuple[Precedent, ...] = ("changed", "min_lines")
+_VERBOSITY = ("-q", "--quiet", "-v", "--verbose")
 _SHELL_SYNTAX = frozenset("!|&;<>()`\n")
 
 
@@ -72,7 +74,7 @@ class Observer:
             for path in scratch:
                 state.made.remove(path)
                 self.forget(path)
-            if change.path in scratch:
+            if change.path in scratch or (scratch and not change.tree):
                 continue
             if _makes(use, step, change) and not self._has_changed(change.path):
                 state.made = [*state.made, change.path][-_MAX_MADE:]
@@ -159,6 +161,9 @@ class Observer:
                 continue
             is_overtaken = 0 < ending.began < state.record(guard, checkout).armed <= self._start
             began = ending.began if is_overtaken else state.tick()
+            if need == CHECK:
+                is_guessed = not _proves(guard.check, use, step, checkout or self._where.root)
+                state.keep(guard, checkout, state.record(guard, checkout)._replace(is_guessed=is_guessed))
             if task:
                 record = self._without_run(guard, checkout, need)
                 run = Run(need, task, began, step.hides_exit_code)
@@ -258,6 +263,15 @@ def _is_run_of(guard: Guard, need: Need, use: ToolUse, step: Step) -> bool:
     return step is use.steps[-1] and " ".join(use.script.split()).endswith(" ".join(guard.check.split()))
 
 
+def _proves(check: str, use: ToolUse, step: Step, top: str) -> bool:
+    """Whether a run is as good as afterword's own: all of the check, at the top, with its exit code shown."""
+    if use.script.split() == check.split():
+        return use.cwd == top
+    wanted = [word for word in written_words(check).words if word not in _VERBOSITY]
+    words = [word for word in step.words if word not in _VERBOSITY]
+    return words[-len(wanted) :] == wanted and step.folder == top and not step.hides_exit_code
+
+
 def _is_one_command(script: str) -> bool:
     return _SHELL_SYNTAX.isdisjoint(script)
 
@@ -287,4 +301,7 @@ def _makes(use: ToolUse, step: Optional[Step], change: FileChange) -> bool:
 def _removes(step: Step, change: FileChange, path: str) -> bool:
     if step.program not in ("rm", "unlink"):
         return False
-    return path == change.path or (change.tree and path.startswith(change.path + os.sep))
+    if change.tree and path.startswith(change.path + os.sep):
+        return True
+    folder, name = os.path.split(change.path)
+    return os.path.dirname(path) == folder and name_matches(name, os.path.basename(path))

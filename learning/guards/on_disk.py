@@ -18,6 +18,7 @@ from learning.guards.triggers import Surroundings
 from learning.shell.file_change import FileChange
 
 _PATIENCE = 2  # seconds for each question to git
+_UNTIL_NOTED = 5 * TICKS_A_SECOND  # from an edit to the hook that follows it, at most
 _MAX_DELETED = 200
 _MAX_MEASURED = 100  # files whose added lines are counted
 _MAX_COMPARED = 2000  # files, before and after one command
@@ -50,17 +51,23 @@ class DiskView:
         starts = [start for guard in guards if (start := self._start(guard, state))]
         self._touched = self._differing() + self._committed(min(starts)) if starts else []
         self._touched.sort(key=lambda file: file.when)
+        passes = [start for guard in guards if _covers_all(guard) and (start := self._start(guard, state))]
+        self._arrived = self._brought_by_git(min(passes)) if passes else []
         self._ignored = self._ignored_among_those_that_armed(state)
 
-    def apply(self, state: GuardState, until: int) -> None:
-        """Take in what changed up to that tick."""
+    def apply(self, state: GuardState, until: int, others: Sequence[GuardState]) -> None:
+        """Take in what changed up to that tick. `others` are the conversations that ran meanwhile."""
         for guard in self._guards:
             observer = Observer([guard], self._where, state)
             for name in self._ignored:
                 if name not in guard.changed:  # a guard that spells out an ignored file means it
                     observer.forget(self._path(name))
             start = self._start(guard, state)
-            files = [file for file in self._touched if start and start < file.when <= until]
+            if _covers_all(guard):
+                files = self._touched + self._arrived
+            else:
+                files = [file for file in self._touched if not self._is_anothers(file, guard, others)]
+            files = [file for file in files if start and start < file.when <= until]
             files = [file for file in files if self._is_news(file, guard, state)]
             lines = self._added_lines(files, guard, observer, state) if least_lines(guard) else {}
             for file in files:
@@ -73,7 +80,7 @@ class DiskView:
 
     def _start(self, guard: Guard, state: GuardState) -> int:
         """From when a change counts, or 0. Anyone's change outdates a check of the whole project."""
-        if guard.check and not guard.changed:
+        if _covers_all(guard):
             return state.record(guard, self._worktree).met.get(CHECK, 0)
         return state.at_work
 
@@ -83,6 +90,11 @@ class DiskView:
             return True
         is_known = self._checksum(file) in state.deleted or len(state.deleted) >= _MAX_DELETED
         return not is_known and state.record(guard, self._worktree).changed < state.at_work
+
+    def _is_anothers(self, file: Touched, guard: Guard, others: Sequence[GuardState]) -> bool:
+        """Whether another conversation's call named the file. Its hook then noted it, just afterwards."""
+        noted = [other.record(guard, self._worktree).files.get(file.name, 0) for other in others]
+        return any(0 < when - file.when < _UNTIL_NOTED for when in noted)
 
     def _differing(self) -> list[Touched]:
         entries = self._ask(*_STATUS)
@@ -109,6 +121,12 @@ class DiskView:
             return []
         rewritten = self._ask("diff", "--name-only", "-z", newest, "HEAD", "--").split("\0")
         return [file for file in files if file.name not in rewritten]
+
+    def _brought_by_git(self, since: int) -> list[Touched]:
+        """The files that a pull, a merge or a switch may have changed since then."""
+        earlier = f"HEAD@{{{since // TICKS_A_SECOND - 1}}}"
+        names = self._ask("diff", "--name-only", "-z", "--no-renames", earlier, "HEAD", "--").split("\0")
+        return [Touched(name, self._date(name), "") for name in names if name]
 
     def _ignored_among_those_that_armed(self, state: GuardState) -> list[str]:
         names = {name for guard in self._guards for name in state.record(guard, self._worktree).files}
@@ -159,6 +177,10 @@ class DiskView:
             return ""
 
 
+def _covers_all(guard: Guard) -> bool:
+    return bool(guard.check) and not guard.changed
+
+
 def fingerprints(checkouts: Iterable[str], is_wanted: Callable[[str], bool]) -> Optional[dict[str, int]]:
     """A checksum of each wanted file that differs from the last commit, or None if that is slow to tell."""
     paths = []
@@ -170,10 +192,10 @@ def fingerprints(checkouts: Iterable[str], is_wanted: Callable[[str], bool]) -> 
         paths += [os.path.normpath(os.path.join(checkout, entry[3:])) for entry in entries if entry]
     if len(paths) > _MAX_COMPARED:
         return None
-    return {path: _fingerprint(path) for path in paths if is_wanted(path)}
+    return {path: fingerprint(path) for path in paths if is_wanted(path)}
 
 
-def _fingerprint(path: str) -> int:
+def fingerprint(path: str) -> int:
     if not os.path.isfile(path):
         return -1
     with open(path, "rb") as file:

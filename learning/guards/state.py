@@ -38,6 +38,7 @@ class Record(NamedTuple):
     counted: int = 0  # the last change whose lines were counted
     called: Mapping[Precedent, int] = MappingProxyType({})  # when a call last brought each about
     met: Mapping[Need, int] = MappingProxyType({})  # when each of its needs was last seen to
+    is_guessed: bool = False  # its check counts as passed only by a run of the agent's that was not quite it
     runs: Sequence[Run] = ()
     staged: int = 0  # `git add` named the file that it needs changed
     spoke: int = 0

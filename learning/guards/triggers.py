@@ -11,6 +11,7 @@ from learning.guards.keys import EXEMPTIONS, Circumstance, Exemption, Guard, Tri
 from learning.guards.spellings import runs, spells, written_words
 from learning.hosts.roots import current_branch, folded, is_within, main_root, spelled_by_git, worktree_root
 from learning.hosts.tools import ToolUse
+from learning.shell.effects import with_matches
 from learning.shell.steps import Step
 
 ALLOW_COMMAND = "afterword guard allow"  # turns the denial of a call into a question to the user
@@ -156,7 +157,7 @@ def _picked(guard: Guard, use: ToolUse, step: Optional[Step], where: Surrounding
     """What the guard's `read`, `path` and `text` pick out of one part of a call."""
     part = step or use
     if guard.read:
-        for path in part.reads:
+        for path in with_matches(part.reads) if step else part.reads:
             if where.paths.covers(guard.read, path):
                 yield Occasion.of_file(step, path)
     elif step and guard.command:
@@ -175,7 +176,7 @@ def _in_command(guard: Guard, step: Step, where: Surroundings) -> Iterator[Occas
     if guard.text and not _holds(step.text, guard.text):
         return
     if guard.path:
-        for path in step.named:
+        for path in dict.fromkeys(with_matches(step.named) + step.stages):
             if where.paths.covers(guard.path, path):
                 yield Occasion(step, step.folder, [path], step.text)
         return

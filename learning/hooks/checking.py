@@ -60,6 +60,9 @@ def run_due(call: HookCall, guards: list[Guard], judge: Callable[[Engine], list[
     where = Surroundings(call.root)
     with guard_state(call, guards) as state:
         earlier = state.copy()
+    for key, record in earlier.guards.items():
+        if record.is_guessed:  # the agent's `pytest one.py | tail` stands only if the check cannot be run
+            earlier.guards[key] = record.without_met(CHECK)
     _forget_old_failures(call, earlier)
     runner = _Runner(call)
     failed = []

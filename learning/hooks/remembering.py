@@ -10,15 +10,15 @@ import os
 import time
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from learning.activity.conversation import bookkeeping, saved_state, session_file
+from learning.activity.conversation import bookkeeping, saved_state, session_file, session_name
 from learning.base.home import home_path
 from learning.base.store import BRIEF_WAIT, dump_json, read_json, write_private
 from learning.base.switches import is_on
 from learning.guards.engine import Engine
 from learning.guards.keys import Guard
-from learning.guards.state import GuardState
+from learning.guards.state import GuardState, ticks
 from learning.guards.triggers import Surroundings
 from learning.hosts.events import TaskEnded
 from learning.hosts.hook import HookCall
@@ -106,12 +106,25 @@ def _look_at_the_disk(
     from learning.guards.on_disk import DiskView
 
     views = [DiskView(guards, where, known, worktree) for worktree in in_git]
+    others = _others_at_work(call, known.at_work) if known.at_work else []
     with guard_state(call) as state:
         for view in views:
-            view.apply(state, until or state.clock)
+            view.apply(state, until or state.clock, others)
         if call.event == "Stop" and state.at_work:
             state.deleted = [checksum for view in views for checksum in view.deletions()]
             state.at_work = 0
+
+
+def _others_at_work(call: HookCall, since: int) -> list[GuardState]:
+    """The states of the other conversations that have done something since that tick."""
+    others = []
+    for name in os.listdir(home_path("sessions")):
+        session, _, part = name.partition(".")
+        if part == "guards.json" and session != session_name(call.session):
+            with suppress(FileNotFoundError):  # old ones are cleared away at any time
+                if ticks(os.path.getmtime(session_file(session, part))) >= since:
+                    others.append(_stored(session))
+    return others
 
 
 def _adopt(call: HookCall, state: GuardState) -> None:

@@ -15,7 +15,7 @@ from learning.base.store import read_json, write_json
 from learning.guards import messages
 from learning.guards.engine import REMINDED, SPOKEN, TOLD, Engine
 from learning.guards.keys import Guard
-from learning.guards.on_disk import fingerprints
+from learning.guards.on_disk import fingerprint, fingerprints
 from learning.guards.triggers import Surroundings, meets, occasions
 from learning.hooks.remembering import guard_state
 from learning.hooks.screening import in_force
@@ -39,8 +39,10 @@ def after(call: HookCall, guards: list[Guard], note: str) -> None:
     noted = read_json(session_file(call.session, note), {})
     unmark(call.session, note)
     guards = [guard for guard in guards if guard.id in noted.get("guards", ())]
-    now = _fingerprints(call, guards) or {}
-    changed = [path for path, fingerprint in now.items() if fingerprint != noted["files"].get(path)]
+    earlier = noted.get("files", {})
+    # Git no longer lists an untracked file that is gone, or one that is as it was committed.
+    now = {path: fingerprint(path) for path in earlier} | (_fingerprints(call, guards) or {})
+    changed = [path for path in now if now[path] != earlier.get(path)]
     if not changed:
         return
     use = ToolUse.of(call.tool_call)

@@ -66,14 +66,35 @@ def files_changed(command: SimpleCommand, locate: Locate) -> list[FileChange]:
 
 
 def hides_its_files(command: SimpleCommand) -> bool:
-    """Whether it edits or removes files that a search, a variable or a substitution hands it."""
+    """Whether it changes files that a search, a variable, braces or a substitution hands it."""
+    words = command.words
     if _edits_in_place(command):
-        files = _scripts_and_files(command.words)[1]
-    elif command.program in _CHANGE_THEIR_OPERANDS:
-        files = _operands(command.words)
-    else:
-        return False
-    return _runner_of(command) is not None or any("$" in word or "`" in word for word in files)
+        files = _scripts_and_files(words)[1]
+    elif command.program in (*_CHANGE_THEIR_OPERANDS, "mv", "tee") or words[:2] == ["git", "rm"]:
+        files = _operands(words)
+    elif command.program == "cp":
+        files = words[-1:]
+    else:  # a generator may send its log to a variable, and what it generates is not held against it
+        return command.program in (*READERS, "echo", "printf") and any(map(_is_unclear, command.writes))
+    return _runner_of(command) is not None or any(map(_is_unclear, files))
+
+
+def files_staged(git: list[str], locate: Locate) -> list[str]:
+    """The files that `git add` takes in, which `.` or `-A` does not name. `git` starts at the subcommand."""
+    if git[:1] != ["add"]:
+        return []
+    kinds = ["--modified"]
+    if not {"-u", "--update"} & set(git):
+        kinds += ["--others", "--exclude-standard"]
+    changes = []
+    for folder in locate(["."]):
+        changes += _listed_by_git(folder, "ls-files", *kinds, "--", *(_operands(git) or [":/"]))
+    return [change.path for change in changes]
+
+
+def with_matches(paths: list[str]) -> list[str]:
+    """The paths, each followed by the files on disk that its wildcards stand for."""
+    return [match for path in paths for match in (path, *_wildcard_matches(path))]
 
 
 def unnamed_changes(command: SimpleCommand, paths: list[str]) -> list[FileChange]:
@@ -86,6 +107,10 @@ def unnamed_changes(command: SimpleCommand, paths: list[str]) -> list[FileChange
 def is_file(word: str, locate: Locate) -> bool:
     """Whether `git checkout` was given a file. In a replay the file may be gone, so its name counts."""
     return word == "." or os.path.splitext(word)[1][1:].isalpha() or any(map(os.path.isfile, locate([word])))
+
+
+def _is_unclear(word: str) -> bool:
+    return any(sign in word for sign in ("$", "`", "{", "**"))
 
 
 def _operands(words: list[str], with_value: tuple[str, ...] = ()) -> list[str]:
@@ -104,9 +129,8 @@ def _files(
     words: list[str], command: SimpleCommand | None, locate: Locate, *, tree: bool = False
 ) -> list[FileChange]:
     """A change to each file that the words name, and to each that `find` or `xargs` hands the command."""
-    changes = []
-    for path in locate([word for word in words if "{}" not in word]):
-        changes += [FileChange(match, tree=tree) for match in [path, *_wildcard_matches(path)]]
+    paths = with_matches(locate([word for word in words if "{}" not in word]))
+    changes = [FileChange(path, tree=tree) for path in paths]
     if command:
         changes += _handed(command, locate)
     return changes

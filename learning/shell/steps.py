@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 from typing import NamedTuple, Optional
 
-from learning.shell.effects import files_changed, files_read, hides_its_files, is_file
+from learning.shell.effects import files_changed, files_read, files_staged, hides_its_files, is_file
 from learning.shell.file_change import FileChange, absolute
 from learning.shell.programs import commands, split_git
 from learning.shell.syntax import SimpleCommand, is_assignment
@@ -80,6 +80,10 @@ class Step:
     @property
     def reads(self) -> list[str]:
         return self.locate_all([*self.command.reads, *files_read(self.command)])
+
+    @cached_property
+    def stages(self) -> list[str]:
+        return files_staged(self.git, self.locate_all)
 
     @property
     def hides_its_files(self) -> bool:

@@ -302,6 +302,49 @@ def test_it_does_not_run_again_until_something_that_it_covers_changes(work, acce
     assert (work.stop().context, work.push().decision, len(work.runs)) == ("", None, 1)
 
 
+@pytest.mark.parametrize(
+    ("command", "runs"),
+    [
+        ("timeout 60 ./lint -q", 0),
+        ("./lint b.go", 1),
+        ("./lint >/dev/null; echo $?", 1),
+        ("cd web && ../lint", 1),
+        ("cd web && ./lint", 1),
+    ],
+)
+def test_the_agents_run_spares_ours_only_if_it_proves_as_much(work, accept, command, runs):
+    accept([AT_FINISH, BEFORE_A_PUSH])
+    prompt()
+    work.edit()
+    work.did("run", command)
+    assert (work.stop().context, work.push().decision, len(work.runs)) == ("", None, runs)
+
+
+def test_a_partial_run_hides_no_failure_and_stands_where_we_cannot_check(work, accept):
+    accept(BEFORE_A_PUSH)
+    prompt()
+    work.edit("BAD")
+    work.did("run", "./lint b.go")
+    work.record(sandbox_record("Commands run in a sandbox."), ANSWERED)
+    assert work.push().decision is None
+    work.record(ANSWERED)
+    assert "a.go:1:BAD" in work.push().reason
+
+
+def test_a_merge_makes_a_check_of_the_whole_project_due(work, accept, project):
+    git(project, "add", ".")
+    git(project, "commit", "-qm", "Start")
+    git(project, "switch", "-qc", "theirs")
+    (project / "a.go").write_text("BAD")
+    git(project, "add", ".")
+    git(project, "commit", "-qm", "Break it")
+    git(project, "switch", "-q", "-")
+    accept({"command": "git push", "check": CHECK, "action": "deny"})
+    assert (work.push().decision, work.push().decision, len(work.runs)) == (None, None, 1)
+    git(project, "merge", "-q", "theirs")
+    assert "a.go:1:BAD" in work.push().reason
+
+
 def test_it_runs_at_the_root_of_the_checkout_that_changed(work, accept, project):
     accept(AT_FINISH)
     git(project, "add", "lint")

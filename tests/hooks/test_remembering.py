@@ -331,3 +331,30 @@ def test_a_rider_reaches_the_model_and_is_named_to_the_user(save, agent):
     assert reply["hookSpecificOutput"]["additionalContext"].count("Use pnpm for every package command") == 1
     assert "lesson_use-pnpm" in reply["systemMessage"]
     assert agent.hears(notice("open a PR")) == {}
+
+
+def test_another_conversations_edit_is_its_own_to_answer_for(save, agent, project):
+    save(FINISH)
+    other = Agent(str(project), session="another")
+    agent.hears("What does this do?")
+    other.hears()
+    other.edits("a.py")
+    assert (agent.is_sent_back(), other.is_sent_back()) == (False, True)
+
+
+def test_a_change_that_another_conversation_only_found_is_still_ours(save, agent, project):
+    save(FINISH)
+    other = Agent(str(project), session="another")
+    agent.hears()
+    other.hears()
+    agent.ran("echo new | sh -c 'cat >> $0' a.py", really=True)
+    other.is_sent_back()
+    assert agent.is_sent_back()
+
+
+def test_a_scratch_file_may_go_by_a_wildcard(save, agent):
+    save(FINISH)
+    agent.hears()
+    agent.ran("echo x > try_1.py", really=True)
+    agent.ran("rm try_*.py", really=True)
+    assert not agent.is_sent_back()

@@ -99,3 +99,50 @@ def test_the_rest_of_the_guard_still_counts(guarded, guard, speaks):
 def test_a_reminder_gives_the_lesson_and_asks_nothing(guarded):
     to_agent, to_user = said_after(guarded("{path: 'src/gen/**'}"), EDIT_ALL + "s/old/new/")
     assert ("Use pnpm" in to_agent, "Take back" in to_agent, to_user) == (True, False, "")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'git ls-files | while read f; do echo x >> "$f"; done',
+        'f=$(ls src/gen/a*); cp src/b.py "$f"',
+        'f=$(ls src/gen/a*); sed s/old/new/ "$f" > new && mv new "$f"',
+        "git ls-files | sort | xargs git rm -q",
+        "bash -c 'sed -i.bak s/old/new/ src/{gen,gen}/a.py'",
+    ],
+)
+def test_so_is_any_other_way_to_write_a_file_that_the_line_does_not_name(guarded, command):
+    assert "`src/gen/a.py`" in said_after(guarded(), command)[0]
+
+
+def test_a_file_that_git_no_longer_lists_is_missed_no_more(guarded, project):
+    (project / "src/gen/new.py").write_text("x")
+    assert "`src/gen/new.py`" in said_after(guarded(), "git ls-files -o | sort | xargs rm")[0]
+
+
+def test_a_generator_may_send_its_log_to_a_variable(guarded, project):
+    (project / "generate").write_text("echo new > src/gen/a.py")
+    assert said_after(guarded(), 'log=$(mktemp); sh generate > "$log"') == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("git add .", "deny"),
+        ("cd src && git add -A", "deny"),
+        ("git add -f .e*", "deny"),
+        ("cat .e*", "deny"),
+        ("git add -u", None),
+        ("git add src", None),
+    ],
+)
+def test_a_file_that_is_added_or_read_need_not_be_named(guarded, project, command, decision):
+    (project / ".env").write_text("A=1")
+    agent = guarded("[{command: git add, path: .env, action: deny}, {read: .env, action: deny}]")
+    assert agent.decision(command) == decision
+
+
+def test_git_add_leaves_out_what_is_ignored(guarded, project):
+    (project / ".env").write_text("A=1")
+    (project / ".gitignore").write_text(".env")
+    assert guarded("{command: git add, path: .env, action: deny}").decision("git add .") is None
