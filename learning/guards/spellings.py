@@ -44,6 +44,7 @@ _WITH_VALUE = {"git commit": "mFCct", "git push": "o", "git clean": "e", "gh pr"
 _REMOVE = dict.fromkeys(("rm", "un", "uninstall"), "remove")
 _SUBCOMMANDS = {
     "bun": {"i": "install", "a": "add", **_REMOVE},
+    "cargo": {"b": "build", "c": "check", "r": "run", "t": "test"},
     "git": {"stage": "add"},
     "mise": {"r": "run", "x": "exec"},
     "npm": {"i": "install", "add": "install", "t": "test", "up": "update", "run-script": "run", **_REMOVE},
@@ -65,7 +66,7 @@ _BUILT_INTO_BUN = ("test", "build")
 _LONGEST_GROUP = 4
 # With one of these, a check says what it is or what it would do, and succeeds without checking anything.
 _IDLE_FLAGS = frozenset(
-    ("--help", "--version", "--dry-run", "--collect-only", "--co", "--list", "--listTests")
+    ("--help", "--version", "--dry-run", "--collect-only", "--co", "--list", "--listTests", "--no-run")
 )
 _SKIP_TESTS = frozenset(("-DskipTests", "-DskipTests=true", "-Dmaven.test.skip", "-Dmaven.test.skip=true"))
 
@@ -285,6 +286,8 @@ def _fits(command: str, step: Step, words: list[str], loosely: bool) -> bool:
         return False
     pattern = _in_lower_case(pattern)
     words = _in_lower_case(words)
+    if words == [*pattern, "--help"]:
+        return False
     if loosely and _idle_flags(step.words) - _idle_flags(pattern):
         return False
     if (_skipped_goals(words) - _skipped_goals(pattern)).intersection(pattern):

@@ -33,7 +33,17 @@ def test_an_action_that_lacks_its_indentation_still_counts(tried):
         ("cargo publish", "cargo +nightly publish", True),
         ("cargo +nightly", "cargo +nightly build", True),
         ("cargo +nightly", "cargo +stable build", False),
+        ("cargo test", "cargo t", True),
+        ("gh pr create", "gh pr create --help", False),
+        ("rm -rf", "rm -rf build --help", True),
     ],
 )
-def test_the_program_is_known_in_any_letter_case_and_toolchain(tried, written, command, is_denied):
+def test_a_command_is_known_however_either_side_spells_it(tried, written, command, is_denied):
     assert (": deny" in tried(f"{{command: {written}, action: deny}}", "test", command)) == is_denied
+
+
+def test_building_the_tests_is_no_run_of_them(tried):
+    guard = "{at: finish, changed: '*.rs', needs: {ran: cargo test}, action: deny}"
+    supposing = ("test", "--finish", "--changed", "a.rs", "--ran")
+    assert "It is silent" in tried(guard, *supposing, "cargo test")
+    assert "It is silent" not in tried(guard, *supposing, "cargo test --no-run")
