@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, count, fold, one_line, short_path
-from learning.doclint.broken import MARKDOWN_SUFFIXES, scan_texts
+from learning.doclint.broken import MARKDOWN_SUFFIXES, Broken, scan_texts
 from learning.doclint.stale import stale_in_texts
 from learning.doclint.tree import Tree
 from learning.documents.lesson_pages import read_shelf
@@ -60,6 +60,9 @@ class ExistingDoc:
     path: str  # from the repository's root; absolute for a lesson
     title: str
     snippet: str
+
+
+_Groups = dict[tuple[str, str], list[ExistingDoc]]  # by what they share: "title" or "read_when", and its text
 
 
 @dataclass(frozen=True)
@@ -122,17 +125,18 @@ def survey_docs(project: Project, only: Sequence[Path] = (), *, for_model: bool 
     else:
         paths = [*_in_repository(tree, wiki), *lessons]
         survey.problems += map(str, shelf.problems.values())
-    groups: dict[tuple[str, str], list[ExistingDoc]] = defaultdict(list)
+    groups: _Groups = defaultdict(list)
     learnings: list[tuple[Path, str]] = []  # checked as a review and recall check them
 
-    def texts() -> Iterator[tuple[Path, str]]:
+    def other_texts() -> Iterator[tuple[Path, str]]:
+        """Take stock of each doc, and give those to check one at a time: together they may be huge."""
         for page in read_documents(sorted(set(paths)), project, survey.problems, for_model=for_model):
             path = page.path
-            name = _name(tree, page.path)
             if page.problem:
                 survey.problems.append(
                     f"{short_path(path)} has invalid frontmatter, which was left out: {page.problem}."
                 )
+            name = _name(tree, path)
             title = lessons.get(path, page.stated_title)
             kind = "learned" if path in lessons or path.parent == wiki else _kind(name)
             doc = ExistingDoc(kind, name, _short(title or path.stem), _short(page.purpose))
@@ -146,21 +150,25 @@ def survey_docs(project: Project, only: Sequence[Path] = (), *, for_model: bool 
             else:
                 yield path, page.text
 
-    found = scan_texts(tree, texts())
+    found = scan_texts(tree, other_texts())
     found += stale_in_texts(tree, learnings)
+    survey.findings = _findings(tree, found, groups)
+    return survey
+
+
+def _findings(tree: Tree, found: list[Broken], groups: _Groups) -> DocsFindings:
+    findings = DocsFindings()
     for broken in sorted(found, key=lambda each: each.doc):
         name = _name(tree, broken.doc)
         target = visible(broken.target)
         if broken.reason == "broken-link":
-            survey.findings.broken_doc_paths.append(BrokenDocPath(name, target, broken.line))
+            findings.broken_doc_paths.append(BrokenDocPath(name, target, broken.line))
         else:
-            survey.findings.stale_pointers.append(StalePointer(name, target, broken.reason, broken.line))
-    survey.findings.duplicate_groups.extend(
-        DuplicateGroup(basis, key, [doc.path for doc in docs])
-        for (basis, key), docs in sorted(groups.items())
-        if key and _collide(key, docs)
-    )
-    return survey
+            findings.stale_pointers.append(StalePointer(name, target, broken.reason, broken.line))
+    for (basis, key), docs in sorted(groups.items()):
+        if key and _collide(key, docs):
+            findings.duplicate_groups.append(DuplicateGroup(basis, key, [doc.path for doc in docs]))
+    return findings
 
 
 def _in_repository(tree: Tree, wiki: Path) -> Iterator[Path]:

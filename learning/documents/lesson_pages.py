@@ -48,6 +48,7 @@ _SOURCE = re.compile(
     r"(?P<code>\n```(?s:.*?)\n```)|\n+(?:\*\*)?(?:Source|Fuente):.*(?:\n(?!Related:|\*\*|```).+|\n\n>.*)*"
 )
 _QUOTED_SOURCE = re.compile(r"^Source: *[“\"]?(.*?)[”\"]? *$", re.MULTILINE)
+_NOT_A_GUARD = "Its frontmatter has the key `{}`, which does nothing. Rename it to `guard`."
 _NO = ("false", "no", "off")
 _YES = ("true", "yes", "on")
 _SWITCHED_OFF = {"enabled": _NO, "active": _NO, "disabled": _YES, "retired": _YES}
@@ -118,9 +119,9 @@ def read_lessons(project: Project) -> list[Lesson]:
 
 
 def read_shelf(project: Project) -> Shelf:
-    shelves = [read_folder(Path(folder)) for folder in (*memory_folders(project.root), global_folder())]
     whole = Shelf()
-    for shelf in shelves:
+    for folder in (*memory_folders(project.root), global_folder()):
+        shelf = read_folder(Path(folder))
         whole.lessons += shelf.lessons
         whole.problems.update(shelf.problems)
     return whole
@@ -169,7 +170,8 @@ def _lesson_in(path: Path, title: str, parsed: ParsedFiles) -> Lesson | None:
     if _LESSON_NAME.match(path.name) or "lesson" in text.lower() or _SAYS_LESSON.search(text):
         lesson = parse_lesson(path, text, title)
     # A secret that the user has typed into a lesson is copied nowhere.
-    if parsed.is_kept and redact(said := f"{title}\n{text if lesson else ''}") == said:
+    said = f"{title}\n{text}" if lesson else title
+    if parsed.is_kept and redact(said) == said:
         fields = lesson and {key: value for key, value in vars(lesson).items() if key != "path"}
         parsed.put(path.name, {"listed as": title, "lesson": fields})
     return lesson
@@ -213,6 +215,7 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         if kind or (guard is None and not _LESSON_NAME.match(path.name)):
             return None
     title = title or value("title") or value("description").partition(" — ")[0] or path.stem
+    parts = {part: as_typed(body[start:end].strip()) for part, (start, end) in part_spans(body).items()}
     return Lesson(
         path=path,
         title=as_typed(title),
@@ -229,7 +232,10 @@ def parse_lesson(path: Path, text: str, title: str = "") -> Lesson | None:
         stray_guard=_stray_guard(fields, below=bool(late)) if guard is None else "",
         applies_when=tuple(map(as_typed, texts_of(fields.get("applies_when")))),
         body=body.strip(),
-        **{part: as_typed(body[start:end].strip()) for part, (start, end) in part_spans(body).items()},
+        what=parts.get("what", ""),
+        why=parts.get("why", ""),
+        avoid=parts.get("avoid", ""),
+        detect=parts.get("detect", ""),
     )
 
 
@@ -253,19 +259,20 @@ def _guard(top: dict[str, Any], fields: dict[str, Any]) -> object:
         return written
     # Typed without indentation, its keys stand beside it.
     keys = list(fields)
-    return {name: fields[name] for name in keys[keys.index(key) + 1 :] if name not in _OWN_KEYS} or None
+    following = keys[keys.index(key) + 1 :]
+    return {name: fields[name] for name in following if name not in _OWN_KEYS} or None
 
 
 def _stray_guard(fields: dict[str, Any], *, below: bool) -> str:
     if below:
         return "Its `guard:` stands below the frontmatter. Move it above the closing `---`."
-    for key in difflib.get_close_matches("guard", [key for key in fields if fields[key]], 1, 0.7):
-        return f"Its frontmatter has the key `{key}`, which does nothing. Rename it to `guard`."
+    if misspelt := difflib.get_close_matches("guard", [key for key in fields if fields[key]], 1, 0.7):
+        return _NOT_A_GUARD.format(misspelt[0])
     if "action" in fields:
         return "Its frontmatter has an `action` outside any guard. Put the guard's keys under `guard:`."
     for key, value in fields.items():
         if key not in _OWN_KEYS and isinstance(value, dict) and "action" in plain_keys(value):
-            return f"Its frontmatter has the key `{key}`, which does nothing. Rename it to `guard`."
+            return _NOT_A_GUARD.format(key)
     return ""
 
 
@@ -279,13 +286,19 @@ def misspelt_keys(text: str) -> dict[str, str]:
     """Each key of the frontmatter that does nothing and is nearly one that does, with that one."""
     top = Document(Path(), text).fields
     known = (*_OWN_KEYS, "guard", "guards")
-    unknown = (key for key in (*top, *plain_keys(top.get("metadata"))) if key not in known)
-    return {key: meant for key in unknown for meant in difflib.get_close_matches(key, known, 1, 0.75)}
+    misspelt = {}
+    for key in (*top, *plain_keys(top.get("metadata"))):
+        if key not in known and (close := difflib.get_close_matches(key, known, 1, 0.75)):
+            misspelt[key] = close[0]
+    return misspelt
 
 
 def part_spans(text: str) -> dict[str, tuple[int, int]]:
     """Where the text under each of the four subheads is."""
     marks = list(_SUBHEAD.finditer(text.replace("\xa0", " ")))
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
-    spans = {mark.lastgroup or "": (mark.end(), end) for mark, end in reversed(list(zip(marks, ends)))}
-    return {part: span for part, span in spans.items() if part in SUBHEADS}
+    spans: dict[str, tuple[int, int]] = {}
+    for mark, end in zip(marks, ends):
+        if mark.lastgroup and mark.lastgroup in SUBHEADS:
+            spans.setdefault(mark.lastgroup, (mark.end(), end))
+    return spans

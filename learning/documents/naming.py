@@ -31,10 +31,10 @@ class Named(Protocol):
     def path(self) -> Path: ...
 
 
-Learned = TypeVar("Learned", bound=Named)
+T = TypeVar("T", bound=Named)
 
 
-def find_named(words: str, *groups: Sequence[Learned], what: str = "lesson") -> Learned:
+def find_named(words: str, *groups: Sequence[T], what: str = "lesson") -> T:
     """Find one by its path, its name, its title, or words of its title. An earlier group is preferred."""
     exactly = (_is_its_path, _is_its_name, _is_its_very_title)
     for fits in (*exactly, _is_its_title, _has_the_words, _has_the_telling_words):

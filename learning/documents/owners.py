@@ -15,6 +15,8 @@ from learning.text.frontmatter import render_frontmatter, split_frontmatter
 from learning.text.inert import inert_line
 from learning.text.yaml_text import BadYaml
 
+_AGENT_DEPTH = 3  # folders below `agents` in which a definition is looked for
+
 
 @dataclass(frozen=True)
 class Owner:
@@ -33,8 +35,9 @@ class Owner:
         definition = self.definition
         if self.kind == "skill":
             return definition.parent / "learnings"
-        has_own_folder = definition.name.lower() == "agent.md" or definition.parent.name == definition.stem
-        return (definition.parent if has_own_folder else definition.with_suffix("")) / "children"
+        if definition.name.lower() == "agent.md" or definition.parent.name == definition.stem:
+            return definition.parent / "children"
+        return definition.with_suffix("") / "children"
 
     @property
     def definition(self) -> Path:
@@ -54,8 +57,13 @@ class Owners:
         return iter(self._found.values())
 
     def find(self, kind: str, name: str) -> Owner | None:
-        named = self._found.get((kind, name.lower()))
-        return named or next((o for o in self if o.kind == kind and _file_name(o.path) == name), None)
+        """By the name that it states, or else by its file's."""
+        if named := self._found.get((kind, name.lower())):
+            return named
+        for owner in self:
+            if owner.kind == kind and _file_name(owner.path) == name:
+                return owner
+        return None
 
     def get(self, kind: str, name: str) -> Owner:
         if owner := self.find(kind, name):
@@ -67,7 +75,7 @@ class Owners:
         )
 
 
-def skill_path(project: Project, name: str, *, is_global: bool = False) -> Path:
+def skill_path(project: Project, name: str, *, is_global: bool) -> Path:
     base = Path(config_path()) if is_global else project.worktree / OWN_FOLDER
     return base / "skills" / name / "SKILL.md"
 
@@ -80,13 +88,14 @@ def definition_page(kind: str, name: str, description: str, body: str, *, stub: 
     return f"{render_frontmatter(fields)}\n{body}\n"
 
 
-def _agents(folder: Path, depth: int = 3) -> Iterator[Owner]:
+def _agents(folder: Path, depth: int = _AGENT_DEPTH) -> Iterator[Owner]:
     for path in _entries(folder):
         if path.is_dir() and depth and path.name != "children":
             yield from _agents(path, depth - 1)
         elif path.suffix.lower() == ".md" and path.is_file():
             fields = _fields(path)
-            if "name" in fields or path.name.lower() == "agent.md" or (depth == 3 and path.stem.islower()):
+            is_plainly_named = depth == _AGENT_DEPTH and path.stem.islower()  # unlike a README
+            if "name" in fields or path.name.lower() == "agent.md" or is_plainly_named:
                 yield Owner("agent", str(fields.get("name") or _file_name(path)), path, _description(fields))
 
 

@@ -137,8 +137,10 @@ def _gist(text: str) -> str:
             heading = token.content.lower().rstrip(":")
         elif before.type == "paragraph_open" and (words := one_line(LAST_UPDATED.sub("", token.content))):
             opening.setdefault(heading, words)
-    preferred = [opening[name] for name in (*TRUTH_HEADINGS, "summary") if name in opening]
-    return next(iter([*preferred, *opening.values()]), "")
+    for name in (*TRUTH_HEADINGS, "summary", *opening):
+        if name in opening:
+            return opening[name]
+    return ""
 
 
 def file_name(topic: str) -> str:

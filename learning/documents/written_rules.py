@@ -84,10 +84,14 @@ def imports_of(path: Path, text: str) -> list[Path]:
     """The text files that `text` names with `@`, outside code and comments."""
     if "@" not in text:
         return []
-    prose = (_NOT_PROSE.sub("", token.content) for token in parse(text) if token.type == "inline")
-    names = (name.replace("\\ ", " ").rstrip(".,;:!?)_") for name in _IMPORT.findall("\n".join(prose)))
-    paths = (path.parent / os.path.expanduser(name) for name in names)
-    return [resolve(each) for each in paths if each.suffix.lower() in _IMPORTED]
+    prose = [_NOT_PROSE.sub("", token.content) for token in parse(text) if token.type == "inline"]
+    imports = []
+    for written in _IMPORT.findall("\n".join(prose)):
+        name = written.replace("\\ ", " ").rstrip(".,;:!?)_")
+        imported = path.parent / os.path.expanduser(name)
+        if imported.suffix.lower() in _IMPORTED:
+            imports.append(resolve(imported))
+    return imports
 
 
 def rules_in(path: Path) -> list[WrittenRule]:
@@ -95,10 +99,11 @@ def rules_in(path: Path) -> list[WrittenRule]:
     lines = split_lines(text)
     blocks = (token.map for token in parse(text) if token.type in ("inline", "fence", "code_block"))
     spans = dict.fromkeys((span[0], span[1]) for span in blocks if span)
-    return [
-        WrittenRule(path, start + 1, one_line(visible(_MARKER.sub("", "".join(lines[start:end])))))
-        for start, end in spans
-    ]
+    rules = []
+    for start, end in spans:
+        words = _MARKER.sub("", "".join(lines[start:end]))
+        rules.append(WrittenRule(path, start + 1, one_line(visible(words))))
+    return rules
 
 
 def rule_quoted(quote: str, rules: list[WrittenRule]) -> WrittenRule:
@@ -127,8 +132,10 @@ def rule_place(name: str, project: Project, *, is_global: bool) -> str:
     """How a lesson names its rule's file. A global one names the project too, since each has a CLAUDE.md."""
     path = Path(os.path.expanduser(name))
     if not is_global:
-        holder = next((x for x in (project.worktree, project.root) if path.is_relative_to(x)), None)
-        return path.relative_to(holder).as_posix() if holder and holder != Path.home() else name
+        for checkout in (project.worktree, project.root):
+            if path.is_relative_to(checkout):
+                return name if checkout == Path.home() else path.relative_to(checkout).as_posix()
+        return name
     # The main checkout outlasts a worktree.
     return short_path(project.root / path if (project.root / path).exists() else project.worktree / path)
 
@@ -147,7 +154,8 @@ def rule_has_changed(lesson: Lesson, project: Project) -> str:
     paths = rule_files(lesson, project)
     if not (paths and lesson.rule):
         return ""
-    name, says = (one_line(visible(str(lesson.rule.get(key, "")))) for key in ("file", "says"))
+    name = one_line(visible(str(lesson.rule["file"])))
+    says = one_line(visible(str(lesson.rule.get("says", ""))))
     if any(_words(rule.text) == _words(says) for path in paths for rule in rules_in(path)):
         return ""
     return f'{name} no longer says "{clip(says, 120)}"'

@@ -1,4 +1,4 @@
-"""The project that a command works on. Hooks use `roots` and `folders` directly, which import faster."""
+"""The project that a command works on. Hooks use `roots`, `layout` and `folders`, which load faster."""
 
 from __future__ import annotations
 

@@ -218,6 +218,10 @@ class ToolUse:
         return self._original
 
 
+def mcp_name(server: str, tool: str) -> str:
+    return f"mcp__{server}__{tool}"
+
+
 def patch_sections(patch: str, folder: str) -> Iterator[tuple[str, str, list[str]]]:
     """For each file that a patch names: its path, what is done to it, and the lines that follow.
 

@@ -80,9 +80,8 @@ def ended_tasks(text: str, place: Place) -> list[TaskEnded]:
     for notice in text.split(_TASK_NOTICE)[1:]:
         parts = dict(re.findall(r"<(task-id|status|summary|output-file)>([^<]*)<", notice))
         if "task-id" in parts and "status" in parts:
-            ok = parts["status"] == "completed" and not re.search(
-                r"exit code [1-9]", parts.get("summary", "")
-            )
+            has_failed = re.search(r"exit code [1-9]", parts.get("summary", ""))
+            ok = parts["status"] == "completed" and not has_failed
             ended.append(TaskEnded(place, parts["task-id"], ok, parts.get("output-file", "")))
     return ended
 

@@ -42,7 +42,11 @@ def numbered(text: str) -> list[Excerpt]:
         if not runs or runs[-1][-1][0] + 1 != int(number):
             runs.append([])
         runs[-1].append((int(number), line))
-    return [Excerpt("\n".join(line for _, line in run[:-1]), at_start=run[0][0] == 1) for run in runs]
+    excerpts = []
+    for run in runs:
+        first_number, _ = run[0]
+        excerpts.append(Excerpt("\n".join(line for _, line in run[:-1]), at_start=first_number == 1))
+    return excerpts
 
 
 def read_in(result: ToolResult) -> list[Excerpt]:

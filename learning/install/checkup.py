@@ -151,15 +151,9 @@ def guards(project: Project) -> Findings:
         yield "fail", problem
     root = str(project.root)
     for name, pause in paused_lessons(root, "").items():
-        yield (
-            "warn",
-            f"The guard of {name} is paused {pause.span}. To resume: afterword guard on {name}",
-        )
+        yield "warn", f"The guard of {name} is paused {pause.span}. To resume: afterword guard on {name}"
     if waiting := project_roster(project).waiting:
-        yield (
-            "warn",
-            f"{count(len(waiting), 'shared lesson')} not accepted. Run: afterword trust",
-        )
+        yield "warn", f"{count(len(waiting), 'shared lesson')} not accepted. Run: afterword trust"
     if needs_compiling(root, str(project.worktree)):
         yield "warn", "Edits to lessons are not in effect yet. To load them, run: afterword guard list"
     if not problems:

@@ -121,8 +121,9 @@ def _only_copies() -> list[tuple[Path, str]]:
     for state in (home, *sorted(home.glob("projects/*"))):
         folder = Path("global" if state == home else state.name)
         copies += [(folder / gone.path.name, gone.was) for gone in forgotten_in(state)]
-        kept = last_good.read_kept(state / last_good.FILE)
-        copies += [(folder / x.path.name, x.was) for x in kept if x.lost_at or not x.path.exists()]
+        for kept in last_good.read_kept(state / last_good.FILE):
+            if kept.lost_at or not kept.path.exists():
+                copies.append((folder / kept.path.name, kept.was))
     return copies
 
 

@@ -30,8 +30,9 @@ class ClaudeCall(HookCall):
         """No payload says. The settings miss a flag on the command line, so the transcript must agree."""
         from learning.hosts.claude.settings import settings_layers
 
-        sandboxes = (table(layer.values, "sandbox") for layer in settings_layers(self.launch))
-        if next((sandbox["enabled"] for sandbox in sandboxes if "enabled" in sandbox), False):
+        sandboxes = [table(layer.values, "sandbox") for layer in settings_layers(self.launch)]
+        stated = [sandbox["enabled"] for sandbox in sandboxes if "enabled" in sandbox]
+        if stated and stated[0]:
             return True
         for pause in _POLLS:
             with suppress(OSError, ValueError):

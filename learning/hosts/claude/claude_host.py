@@ -16,7 +16,7 @@ from learning.hosts.layout import (
     project_folder,
     slug,
 )
-from learning.hosts.loose_json import Json
+from learning.hosts.loose_json import Json, field, string
 from learning.hosts.moves import former_roots
 from learning.hosts.protocol import Host, ReadRule, RecordReader
 from learning.hosts.questions import AskedQuestion, as_arguments
@@ -73,11 +73,11 @@ class ClaudeCode(Host):
         checkouts = [root, *linked_worktrees(root), *former_roots(root)]
         exact = {os.path.basename(project_folder(root)), *map(slug, checkouts), *map(old_slug, checkouts)}
         prefixes = tuple(slug(checkout)[: SLUG_LIMIT - 1] for checkout in checkouts)
-        return [
-            entry.path
-            for entry in _entries_of(config_path("projects"))
-            if entry.name in exact or (entry.name.startswith(prefixes) and _begun_in(entry.path, checkouts))
-        ]
+        found = []
+        for entry in _entries_of(config_path("projects")):
+            if entry.name in exact or (entry.name.startswith(prefixes) and _begun_in(entry.path, checkouts)):
+                found.append(entry.path)
+        return found
 
     def project_folder_of(self, transcript: str) -> str:
         folder = os.path.dirname(transcript)
@@ -146,10 +146,10 @@ def _transcripts_in(folder: str, *, subagents: bool = False) -> list[str]:
 
 def _subagents_in(folder: str) -> list[str]:
     """The transcripts of one conversation's subagents. Those of a workflow lie a few folders down."""
-    walk = os.walk(os.path.join(folder, "subagents"))
-    return sorted(
-        os.path.join(at, name) for at, _, names in walk for name in names if name.endswith(".jsonl")
-    )
+    found = []
+    for parent, _, names in os.walk(os.path.join(folder, "subagents")):
+        found += [os.path.join(parent, name) for name in names if name.endswith(".jsonl")]
+    return sorted(found)
 
 
 def _launch_folder(transcript: str) -> str:
@@ -169,11 +169,9 @@ def _launch_folder(transcript: str) -> str:
 
 def _folder_in(line: bytes, key: str) -> str:
     try:
-        record = parse_json(line)
+        return string(field(parse_json(line), key))
     except ValueError:
         return ""
-    folder = record.get(key) if isinstance(record, dict) else None
-    return folder if isinstance(folder, str) else ""
 
 
 def _begun_in(folder: str, checkouts: list[str]) -> bool:

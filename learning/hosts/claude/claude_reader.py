@@ -5,8 +5,6 @@ Many versions of the client record those only in its queue.
 
 from __future__ import annotations
 
-from itertools import chain
-
 from learning.hosts.claude.claude_records import assistant_events, client_events, leave_out_picks
 from learning.hosts.events import Event, HumanTurn, Notice, Place, TaskEnded, ToolResult
 from learning.hosts.loose_json import Json, field, string, text_of
@@ -97,10 +95,11 @@ class PromptQueue:
         elif operation == "popAll":
             self._waiting.clear()
         elif operation == "remove" and self._waiting:
-            named = (turn for turn in self._waiting if "content" in record and turn.text == text)
+            named = [turn for turn in self._waiting if "content" in record and turn.text == text]
             # Slash commands and notices may wait for the end of the turn, so a prompt goes first.
-            self._delivered.append(next(chain(named, _prompts(self._waiting), self._waiting)))
-            self._waiting.remove(self._delivered[-1])
+            removed = (named or _prompts(self._waiting) or self._waiting)[0]
+            self._waiting.remove(removed)
+            self._delivered.append(removed)
             self._is_due = False
         elif operation == "dequeue":
             del self._waiting[:1]

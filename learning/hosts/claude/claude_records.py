@@ -81,7 +81,8 @@ def _user_events(record: Json) -> list[Event]:
         elif record.get("planContent") or text.lstrip().startswith(PLAN_OPENING):
             plan, _, feedback = text.strip().removeprefix(PLAN_OPENING).partition(ABOUT_THE_PLAN)
             events.append(CarriedPlan(place, plan.partition(_AFTER_THE_PLAN)[0].strip()))
-            words += filter(None, [feedback.strip()])
+            if feedback.strip():
+                words.append(feedback.strip())
         elif typed := typed_words(text):
             words.append(typed)
     # A subagent's prompt is written by the model that started it.
@@ -165,7 +166,7 @@ def _not_picked(answers: str, questions: object) -> str:
 def _answer(details: object, question: str, answer: object) -> str:
     """What was picked, and any note that the user typed beside it."""
     picked = ", ".join(map(str, answer)) if isinstance(answer, list) else str(answer)
-    note = string(field(field(field(details, "annotations"), question), "notes")).strip()
+    note = string(field(table(details, "annotations").get(question), "notes")).strip()
     return f"{picked}\n{note}" if note and note != picked else picked
 
 
@@ -174,8 +175,11 @@ def _feedback(text: str, record: Json) -> str | None:
     if said := string(record.get("userFeedback")).strip():
         return said
     if text.startswith(_REJECTIONS):
-        lead = min((lead for lead in _FEEDBACK_LEADS if lead in text), key=text.find, default="")
-        return text.partition(lead)[2].partition("\n\nNote: The user's next")[0].strip() if lead else ""
+        leads = [lead for lead in _FEEDBACK_LEADS if lead in text]
+        if not leads:
+            return ""
+        said = text.partition(min(leads, key=text.find))[2]
+        return said.partition("\n\nNote: The user's next")[0].strip()
     if record.get("toolDenialKind") == "user-rejected":
         return ""
     return text.strip() if _is_bare_feedback(text, string(record.get("version"))) else None

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from learning.hosts.claude.settings import SettingsLayer, settings_layers
+from learning.hosts.loose_json import table
 
 _READ = re.compile(r"Read(?:\((.*)\))?", re.DOTALL)
 
@@ -49,9 +50,10 @@ def added_folders(launch: str) -> list[str]:
 
 
 def _listed(layer: SettingsLayer, key: str) -> list[str]:
-    permissions = layer.values.get("permissions")
-    listed = permissions.get(key) if isinstance(permissions, dict) else None
-    return [item for item in listed if isinstance(item, str)] if isinstance(listed, list) else []
+    listed = table(layer.values, "permissions").get(key)
+    if not isinstance(listed, list):
+        return []
+    return [item for item in listed if isinstance(item, str)]
 
 
 def _parse(text: str, layer: SettingsLayer, launch: str) -> Iterator[ReadRule]:

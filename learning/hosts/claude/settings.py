@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Optional, Union
 from learning.base.store import MAX_JSON, parse_json
 from learning.base.strings import short_path
 from learning.hosts.layout import config_path
+from learning.hosts.loose_json import table
 from learning.hosts.roots import main_root
 
 _FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
@@ -64,9 +65,7 @@ def plugin_layer(launch: Folder) -> Optional[SettingsLayer]:
 
 
 def plugin_states(layer: SettingsLayer) -> list[object]:
-    plugins = layer.values.get("enabledPlugins")
-    if not isinstance(plugins, dict):
-        return []
+    plugins = table(layer.values, "enabledPlugins")
     return [state for name, state in plugins.items() if name.startswith("afterword@")]
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 
 from learning.hosts.codex import codex_tools
+from learning.hosts.codex.codex_tools import Outcome, Request
 from learning.hosts.codex.rollout_files import Head, runs_a_skill
 from learning.hosts.events import (
     AssistantText,
@@ -23,6 +24,7 @@ from learning.hosts.events import (
 )
 from learning.hosts.loose_json import Json, field, string, text_of
 from learning.hosts.protocol import RecordReader
+from learning.hosts.tools import PATCH
 from learning.hosts.typed import typed_words
 
 _SCRIPTING = ("exec", "wait")  # running a script, and waiting for one: only the calls that it makes count
@@ -35,7 +37,8 @@ class CodexReader(RecordReader):
 
     def __init__(self) -> None:
         self._head = Head(None)
-        self._cwd = self._turn = ""
+        self._cwd = ""
+        self._turn = ""
         self._messages = 0
         self._is_imported = False
         self._code = codex_tools.Script("")  # the latest
@@ -96,24 +99,24 @@ class CodexReader(RecordReader):
         if not isinstance(item, dict) or not (call_id := string(item.get("id"))):
             return []
         if item.get("type") == "SubAgentActivity" and (call := self._open.pop(call_id, None)):
-            result = self._result(call, time, "ok", string(item.get("agent_path")))
+            result = self._result(call, time, Outcome("ok", string(item.get("agent_path"))))
             result.details = {"agentId": string(item.get("agent_thread_id"))}
             return [result]
         if not (done := codex_tools.carried_out(item)):
             return []
         call = self._open.pop(call_id, None)
         if call:
-            return [self._result(call, time, *codex_tools.ended(item))]
-        if done[0] in ("Bash", "apply_patch"):
+            return [self._result(call, time, codex_tools.ended(item))]
+        if done.tool in ("Bash", PATCH):
             self._code.finished += 1
-        call = self._call(call_id, time, *done)
-        return [call, self._result(call, time, *codex_tools.ended(item))]
+        call = self._call(call_id, time, done)
+        return [call, self._result(call, time, codex_tools.ended(item))]
 
     def _direct_events(self, payload: Json, time: str) -> list[Event]:
         kind = payload.get("type")
         call_id = string(payload.get("call_id"))
         if call_id and kind in ("function_call", "custom_tool_call", "local_shell_call"):
-            call = self._call(call_id, time, *codex_tools.requested(payload))
+            call = self._call(call_id, time, codex_tools.requested(payload))
             if call.tool == "exec":
                 self._code = codex_tools.Script(string(payload.get("input")))
             if call.tool in _SCRIPTING:
@@ -131,31 +134,31 @@ class CodexReader(RecordReader):
         """The call at which a script stopped. An error in its own JavaScript is no call's."""
         if not error.startswith(_STOPPED) or not (request := self._code.stopped_request()):
             return []
-        call = self._call(call_id, time, *codex_tools.requested(request))
-        return [call, self._result(call, time, "failed", error)]
+        call = self._call(call_id, time, codex_tools.requested(request))
+        return [call, self._result(call, time, Outcome("failed", error))]
 
     def _output_events(self, call: ToolCall, output: str, time: str) -> list[Event]:
-        status, text, process = codex_tools.answered(output)
+        outcome = codex_tools.answered(output)
         call_id = call.id
         if call.tool == "write_stdin":  # a slow command ends in a later call that polls it
             del self._open[call.id]
             call_id = self._running.get(str(call.input.get("session_id")), "")
-        if process:
-            self._running[process] = call_id
+        if outcome.process:
+            self._running[outcome.process] = call_id
         elif started := self._open.pop(call_id, None):
-            result = self._result(started, time, status, text)
+            result = self._result(started, time, outcome)
             result.ref = call.id
             return [result]
         return []
 
-    def _call(self, call_id: str, time: str, tool: str, arguments: Json, folder: str) -> ToolCall:
+    def _call(self, call_id: str, time: str, request: Request) -> ToolCall:
         place = self._place(time, call_id)
-        if folder:
-            place.cwd = os.path.normpath(os.path.join(self._cwd, folder))
-        return ToolCall(place, call_id, tool, arguments)
+        if request.folder:
+            place.cwd = os.path.normpath(os.path.join(self._cwd, request.folder))
+        return ToolCall(place, call_id, request.tool, request.arguments)
 
-    def _result(self, call: ToolCall, time: str, status: str, text: str) -> ToolResult:
-        return ToolResult(self._place(time, f"{call.id}:result"), call.id, text, status)
+    def _result(self, call: ToolCall, time: str, outcome: Outcome) -> ToolResult:
+        return ToolResult(self._place(time, f"{call.id}:result"), call.id, outcome.text, outcome.status)
 
     def _place(self, time: str, uuid: str = "") -> Place:
         """The place of the current record. Records have no ids, so one is made from what a fork copies."""

@@ -17,8 +17,8 @@ from learning.base.home import home_path
 from learning.base.libraries import remembered_root
 from learning.base.strings import count, short_path
 from learning.hosts import plugin_copies
+from learning.hosts.codex import TITLE
 from learning.hosts.codex.codex_config import files_in_home, files_in_project, read_config, user_config_path
-from learning.hosts.codex.codex_host import Codex
 from learning.hosts.codex.codex_skills import COMMAND, is_ours, rules_path, script_from, skill_files
 from learning.hosts.codex.rollout_files import codex_home
 from learning.hosts.installation import AgentsFiles, Check, Entries, Findings, Installation, Offer
@@ -39,31 +39,31 @@ class CodexInstallation(Installation):
     home_files = (_SCRIPT, COMMAND)
 
     def settings_file(self) -> SettingsFile:
-        return SettingsFile(hooks_path(), Codex.title)
+        return SettingsFile(_hooks_path(), TITLE)
 
     def offers(self, project: Project) -> list[Offer]:
         wanted = False
         obstacle = None
         try:
-            wanted = is_installed() and not is_set_up()
+            wanted = _is_installed() and not _is_set_up()
         except AfterwordError as error:  # a broken file must not hold up the rest of setup
             obstacle = error
         detail = (
-            f"Adds {count(len(EVENTS), 'hook')} to {short_path(hooks_path())}, after your own. "
+            f"Adds {count(len(EVENTS), 'hook')} to {short_path(_hooks_path())}, after your own. "
             "Codex runs them once you have trusted them in its /hooks."
         )
         title = "Make your lessons and guards act in Codex too"
-        return [Offer(_OFFER, title, detail, wanted, entries(), obstacle), _skills_offer()]
+        return [Offer(_OFFER, title, detail, wanted, _entries(), obstacle), _skills_offer()]
 
     def files(self, offer: str) -> dict[Path, str]:
         if offer == _OFFER:
-            return {script_path(): script_text()}
+            return {_script_path(): _script_text()}
         return {path: text for path, text in skill_files().items() if is_ours(path) or not path.exists()}
 
     def finish(self, chosen: list[str], project: Project) -> list[str]:
         if set(chosen) & set(self.offer_names):
             plugin_copies.use_the_clients_copy()
-        return obstacles() if _OFFER in chosen else []
+        return _obstacles() if _OFFER in chosen else []
 
     def tidy(self, removed: list[str]) -> None:
         if _SKILLS_OFFER not in removed:
@@ -75,13 +75,13 @@ class CodexInstallation(Installation):
                         folder.rmdir()
 
     def usual_entries(self) -> Entries:
-        return {_OFFER: entries()}
+        return {_OFFER: _entries()}
 
     def removals(self, added: Entries) -> list[Offer]:
         removals = []
-        if is_mentioned() and places():
-            detail = f"Takes {count(len(places()), 'hook')} out of {short_path(hooks_path())}."
-            if precedes_others():
+        if _is_mentioned() and _places():
+            detail = f"Takes {count(len(_places()), 'hook')} out of {short_path(_hooks_path())}."
+            if _precedes_others():
                 detail += " Your hooks after them move up, so you will have to trust them again in /hooks."
             removals.append(Offer(_OFFER, "Take afterword's hooks out of Codex", detail))
         if written := [short_path(path) for path in skill_files() if is_ours(path)]:
@@ -103,7 +103,7 @@ INSTALLATION = CodexInstallation()
 
 
 def _skills_offer() -> Offer:
-    files = skill_files() if is_installed() else {}
+    files = skill_files() if _is_installed() else {}
     obstacle = None
     for path in files:
         if path.exists() and not is_ours(path):
@@ -120,7 +120,7 @@ def _skills_offer() -> Offer:
 
 
 def check(project: Project) -> Findings:
-    if not is_installed():
+    if not _is_installed():
         return
     yield from _check_hooks()
     if any(map(is_ours, skill_files())) and _skills_offer().open:
@@ -129,20 +129,20 @@ def check(project: Project) -> Findings:
 
 def _check_hooks() -> Findings:
     """Whether Codex has our hooks, and will run them."""
-    if not places():
+    if not _places():
         yield "ok", "Its history is read, but no lesson acts in it. To change that, run: afterword setup"
-    elif not is_set_up():
+    elif not _is_set_up():
         yield "fail", "Part of afterword's hooks is missing or out of date. Run: afterword setup"
     elif not os.path.isfile(os.path.join(remembered_root(), "hooks", "launch")):
         yield "fail", "Its hooks cannot find afterword. Start Claude Code once with it installed."
-    elif found := obstacles():
+    elif found := _obstacles():
         for obstacle in found:
             yield "fail", obstacle
     else:
-        yield "ok", f"afterword's hooks in {short_path(hooks_path())} are trusted"
+        yield "ok", f"afterword's hooks in {short_path(_hooks_path())} are trusted"
 
 
-def is_installed() -> bool:
+def _is_installed() -> bool:
     """Whether there is a Codex that can run our hooks.
 
     The editor extension and the app put no command on PATH. On Windows, hooks have no `sh` to run in.
@@ -150,23 +150,23 @@ def is_installed() -> bool:
     return os.name == "posix" and bool(shutil.which("codex") or os.path.isdir(codex_home()))
 
 
-def hooks_path() -> Path:
+def _hooks_path() -> Path:
     return Path(codex_home("hooks.json"))
 
 
-def script_path() -> Path:
+def _script_path() -> Path:
     return Path(home_path(_SCRIPT))
 
 
-def script_text() -> str:
+def _script_text() -> str:
     return script_from("codex-hook.sh")
 
 
-def entries() -> list[Setting]:
+def _entries() -> list[Setting]:
     return [Setting(keys=("hooks", event), value={"hooks": [_hook(event)]}, listed=True) for event in EVENTS]
 
 
-def places() -> dict[str, tuple[int, int]]:
+def _places() -> dict[str, tuple[int, int]]:
     """For each event that has our hook: the number of its group, and its number in the group."""
     found = {}
     for event, groups in _read_hooks().items():
@@ -177,23 +177,23 @@ def places() -> dict[str, tuple[int, int]]:
     return found
 
 
-def is_mentioned() -> bool:
+def _is_mentioned() -> bool:
     """Whether the file names our script, which can be told even if it is broken."""
-    return hooks_path().is_file() and script_path().name in read_text(hooks_path())
+    return _hooks_path().is_file() and _script_path().name in read_text(_hooks_path())
 
 
-def is_set_up() -> bool:
-    has_script = script_path().is_file() and read_text(script_path()) == script_text()
-    return set(places()) >= set(EVENTS) and has_script
+def _is_set_up() -> bool:
+    has_script = _script_path().is_file() and read_text(_script_path()) == _script_text()
+    return set(_places()) >= set(EVENTS) and has_script
 
 
-def precedes_others() -> bool:
+def _precedes_others() -> bool:
     """Whether a hook follows ours. Codex files trust by position, so it loses that when ours goes."""
     groups = _read_hooks()
-    return any(group < len(groups[event]) - 1 for event, (group, _) in places().items())
+    return any(group < len(groups[event]) - 1 for event, (group, _) in _places().items())
 
 
-def obstacles() -> list[str]:
+def _obstacles() -> list[str]:
     """Why Codex does not run the hooks that it has, each with the remedy. It says nothing of this itself."""
     path = user_config_path()
     config = read_config(path)
@@ -201,12 +201,13 @@ def obstacles() -> list[str]:
     states = table(table(config, "hooks"), "state")
     if features.get("hooks", features.get("codex_hooks")) is False:
         return [f"Hooks are turned off under [features] in {short_path(path)}. Remove that line."]
+    real_path = _hooks_path().parent.resolve() / _hooks_path().name
     untrusted = []
     disabled = []
-    for event, (group, number) in places().items():
+    for event, (group, number) in _places().items():
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
-        files = (hooks_path(), hooks_path().parent.resolve() / hooks_path().name)
-        state = next(filter(None, (table(states, f"{file}:{name}:{group}:{number}") for file in files)), {})
+        place = f"{name}:{group}:{number}"
+        state = table(states, f"{_hooks_path()}:{place}") or table(states, f"{real_path}:{place}")
         if state.get("trusted_hash") != _fingerprint(name, _hook(event)):
             untrusted.append(event)
         elif state.get("enabled") is False:
@@ -226,7 +227,7 @@ def _hook(event: str) -> Json:
 
     Codex hands it to the user's shell, which may be fish. Status 2, as for a missing file, would block.
     """
-    command = f"""sh -c 'command . "$0"; exit 0' {shlex.quote(str(script_path()))} {event}"""
+    command = f"""sh -c 'command . "$0"; exit 0' {shlex.quote(str(_script_path()))} {event}"""
     return {"type": "command", "command": command, "timeout": _SECONDS}
 
 
@@ -238,7 +239,7 @@ def _fingerprint(event: str, hook: Json) -> str:
 
 
 def _read_hooks() -> dict[str, list[Json]]:
-    text = read_text(hooks_path()) if hooks_path().exists() else ""
+    text = read_text(_hooks_path()) if _hooks_path().exists() else ""
     try:
         stored = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
@@ -256,4 +257,4 @@ def _is_list_of_groups(groups: object) -> bool:
 
 
 def _unusable(what: str) -> AfterwordError:
-    return AfterwordError(f"{short_path(hooks_path())} {what}", "Correct it and run this again.")
+    return AfterwordError(f"{short_path(_hooks_path())} {what}", "Correct it and run this again.")

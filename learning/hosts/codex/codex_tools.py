@@ -1,12 +1,12 @@
 """Codex's tool calls and their results, under the names and in the shapes that its hooks give them."""
 
-from __future__ import annotations
-
 import re
+from typing import NamedTuple, Optional
 from urllib.parse import unquote
 
 from learning.base.store import parse_json
 from learning.hosts.loose_json import Json, field, string, text_of
+from learning.hosts.tools import PATCH, mcp_name
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _EXITED = ("Process exited with code ", "Exit code: ")
@@ -21,63 +21,75 @@ _STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`)"""
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
-def requested(payload: Json) -> tuple[str, Json, str]:
-    """The tool, its input and its folder, for a call that the model made directly."""
+class Request(NamedTuple):
+    tool: str
+    arguments: Json
+    folder: str = ""  # where it runs, if the call says
+
+
+class Outcome(NamedTuple):
+    status: str  # as of a `ToolResult`
+    text: str
+    process: str = ""  # the number that Codex gives a command which has not ended
+
+
+def requested(payload: Json) -> Request:
+    """A call that the model made directly."""
     name = string(payload.get("name")) or "shell"
     arguments = _object(payload.get("arguments") or payload.get("action"))
     if (namespace := string(payload.get("namespace"))).startswith("mcp__"):
-        return f"{namespace.removesuffix('__')}__{name}", arguments, ""
-    if name == "apply_patch":
-        return name, {"command": string(payload.get("input") or arguments.get("input"))}, ""
+        return Request(f"{namespace.removesuffix('__')}__{name}", arguments)
+    if name == PATCH:
+        return Request(PATCH, {"command": string(payload.get("input") or arguments.get("input"))})
     if name not in _SHELLS:
-        return name, arguments, ""
+        return Request(name, arguments)
     script = _script(arguments.get("cmd") or arguments.get("command"))
     folder = string(arguments.get("workdir"))
-    if script.startswith("apply_patch") and (start := script.find("*** Begin Patch")) >= 0:
-        return "apply_patch", {"command": script[start:]}, folder
+    if script.startswith(PATCH) and (start := script.find("*** Begin Patch")) >= 0:
+        return Request(PATCH, {"command": script[start:]}, folder)
     call: Json = {"command": script}
     if "require_escalated" in arguments.values() or arguments.get("with_escalated_permissions"):
         call["dangerouslyDisableSandbox"] = True
-    return "Bash", call, folder
+    return Request("Bash", call, folder)
 
 
-def answered(output: str) -> tuple[str, str, str]:
-    """The status and text of a direct call, and the number of its process if that has not ended."""
-    wrapped = _object(output) if output.startswith('{"output"') else {}
-    if wrapped:
-        return *_exited(field(wrapped.get("metadata"), "exit_code") or 0, string(wrapped.get("output"))), ""
+def answered(output: str) -> Outcome:
+    """How a direct call went."""
+    if output.startswith('{"output"') and (wrapped := _object(output)):
+        return _exited(field(wrapped.get("metadata"), "exit_code") or 0, string(wrapped.get("output")))
     header, found, text = output.partition("\nOutput:\n")
     if found:
         for line in header.split("\n", 5)[:5]:
             if line.startswith(_RUNNING):
-                return "ok", text, line.removeprefix(_RUNNING)
+                return Outcome("ok", text, line.removeprefix(_RUNNING))
             if line.startswith(_EXITED):
-                return *_exited(line.rpartition(" ")[2], text), ""
+                return _exited(line.rpartition(" ")[2], text)
     if output.startswith(_REFUSED):
-        return "rejected", output, ""
+        return Outcome("rejected", output)
     if output.startswith(_FAILED):
-        return "failed", output, ""
-    return "ok", output, ""
+        return Outcome("failed", output)
+    return Outcome("ok", output)
 
 
-def carried_out(item: Json) -> tuple[str, Json, str] | None:
-    """As `requested`, for a completed item. In code mode that is the only record of a call."""
+def carried_out(item: Json) -> Optional[Request]:
+    """The call of a completed item. In code mode that is the only record of one."""
     kind = item.get("type")
     if kind == "FileChange":
-        return "apply_patch", {"command": _patch(_object(item.get("changes")))}, ""
+        return Request(PATCH, {"command": _patch(_object(item.get("changes")))})
     if kind == "McpToolCall":
-        return f"mcp__{item.get('server')}__{item.get('tool')}", _object(item.get("arguments")), ""
+        tool = mcp_name(string(item.get("server")), string(item.get("tool")))
+        return Request(tool, _object(item.get("arguments")))
     # The other sources are the user's own `!` command, and a poll of a command that is still running.
     if kind == "CommandExecution" and item.get("source") not in ("user_shell", "unified_exec_interaction"):
-        return "Bash", {"command": _script(item.get("command"))}, _folder(string(item.get("cwd")))
+        return Request("Bash", {"command": _script(item.get("command"))}, _folder(string(item.get("cwd"))))
     return None
 
 
-def ended(item: Json) -> tuple[str, str]:
-    """The status and text of a completed item."""
+def ended(item: Json) -> Outcome:
+    """How a completed item went."""
     status = item.get("status")
     if status == "declined":
-        return "rejected", ""
+        return Outcome("rejected", "")
     if isinstance(code := item.get("exit_code"), int):
         return _exited(code, string(item.get("aggregated_output")))
     texts = (
@@ -85,20 +97,21 @@ def ended(item: Json) -> tuple[str, str]:
         string(item.get("stderr") or field(item.get("error"), "message")),
         text_of(field(item.get("result"), "content")),
     )
-    return "ok" if status == "completed" else "failed", "\n".join(filter(None, texts))
+    return Outcome("ok" if status == "completed" else "failed", "\n".join(filter(None, texts)))
 
 
-def _exited(code: object, output: str) -> tuple[str, str]:
+def _exited(code: object, output: str) -> Outcome:
     if str(code) == "0":
-        return "ok", output
-    return "failed", f"Exit code {code}\n{output}"
+        return Outcome("ok", output)
+    return Outcome("failed", f"Exit code {code}\n{output}")
 
 
 def _script(command: object) -> str:
     if not isinstance(command, list):
         return string(command)
     words = [string(word) for word in command]
-    if len(words) >= 3 and words[-2] in ("-lc", "-c", "-Command") and all(w[:1] == "-" for w in words[1:-1]):
+    options = words[1:-1]
+    if options and options[-1] in ("-lc", "-c", "-Command") and all(word[:1] == "-" for word in options):
         return words[-1]
     return " ".join(words)
 
@@ -146,16 +159,16 @@ class Script:
         self.source = source
         self.finished = 0  # its commands and patches that do have a record
 
-    def stopped_request(self) -> Json | None:
+    def stopped_request(self) -> Optional[Json]:
         """Its next command or patch, as a direct call would be recorded."""
         found = re.finditer(rf"{_STRING}|\btools\.(exec_command|apply_patch)\(\s*", self.source, re.DOTALL)
         calls = [call for call in found if call[1]]
         if self.finished >= len(calls):
             return None
         call = calls[self.finished]
-        following = calls[self.finished + 1 : self.finished + 2]
-        arguments = self.source[call.end() : following[0].start() if following else None]
-        if call[1] == "apply_patch":
+        starts = [each.start() for each in calls] + [len(self.source)]
+        arguments = self.source[call.end() : starts[self.finished + 1]]
+        if call[1] == PATCH:
             patch = _text_after("^", arguments) or self._constant(arguments)
             return {"name": call[1], "input": patch} if patch else None
         values = {key: _text_after(rf"""\b{key}["']?\s*:\s*""", arguments) for key in ("cmd", "workdir")}

@@ -28,8 +28,10 @@ class Head:
         self.is_subagent = "subagent" in table(meta, "source")
         self.conversation = self.id
         if self.is_subagent:
-            elders = (field(meta, "session_id"), field(meta, "parent_thread_id"))
-            self.conversation = next((str(elder) for elder in elders if elder and elder != self.id), self.id)
+            for elder in (field(meta, "session_id"), field(meta, "parent_thread_id")):
+                if elder and elder != self.id:
+                    self.conversation = str(elder)
+                    break
 
 
 _heads: dict[str, Head] = {}  # a first line never changes

@@ -9,11 +9,12 @@ from functools import cached_property
 
 from learning.base.store import dump_json, read_json
 from learning.hosts.copilot import TITLE
-from learning.hosts.copilot.copilot_tools import POLLS, fingerprint, mcp_name, shell_output, translated
+from learning.hosts.copilot.copilot_tools import POLLS, fingerprint, shell_output, translated
 from learning.hosts.copilot.session_files import copilot_home, latest, transcript_of, wait_for_hook
 from learning.hosts.events import Kind, ToolCall
 from learning.hosts.hook import UNKNOWN_OUTCOME, HookCall
 from learning.hosts.loose_json import Json, field, string, table
+from learning.hosts.tools import mcp_name
 from learning.hosts.typed import SENT_BACK
 
 # A subagent's task and its end come as a prompt and a stop of a conversation of its own.

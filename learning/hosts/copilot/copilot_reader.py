@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import lru_cache
 
-from learning.hosts.copilot.copilot_tools import POLLS, fingerprint, mcp_name, shell_output, translated
+from learning.hosts.copilot.copilot_tools import POLLS, fingerprint, shell_output, translated
 from learning.hosts.copilot.session_files import latest
 from learning.hosts.events import (
     AssistantText,
@@ -22,9 +22,10 @@ from learning.hosts.events import (
 )
 from learning.hosts.loose_json import Json, field, string, table
 from learning.hosts.protocol import RecordReader
+from learning.hosts.tools import mcp_name
 from learning.hosts.typed import SENT_BACK, typed_words
 
-REFUSED = "denied-interactively-by-user"
+_REFUSED = "denied-interactively-by-user"
 _CONTEXTS = ("session.start", "session.resume", "session.context_changed")
 
 
@@ -59,7 +60,7 @@ class CopilotReader(RecordReader):
             self._context = table(data, "context") or data
         elif kind == "hook.end" and data.get("hookType") == "agentStop":
             self._stop_reason = string(field(data.get("output"), "reason")).strip()
-        elif kind == "permission.completed" and field(data.get("result"), "kind") == REFUSED:
+        elif kind == "permission.completed" and field(data.get("result"), "kind") == _REFUSED:
             self._refusals[string(data.get("toolCallId"))] = string(data["result"].get("feedback")).strip()
         return []
 
@@ -134,7 +135,10 @@ class CopilotReader(RecordReader):
 def call_with(transcript: str, wanted: str, time: str) -> str:
     """The id of the last call with this fingerprint to start by a time that is exact to the second, or ""."""
     starts = _starts(transcript, os.path.getsize(transcript)).get(wanted, {})
-    return next((call_id for call_id in reversed(starts) if starts[call_id][:19] <= time[:19]), "")
+    for call_id, started in reversed(starts.items()):
+        if started[:19] <= time[:19]:
+            return call_id
+    return ""
 
 
 @lru_cache(maxsize=64)

@@ -58,10 +58,6 @@ def translated(name: str, arguments: object) -> tuple[str, Json]:
     return tool, arguments
 
 
-def mcp_name(server: str, tool: str) -> str:
-    return f"mcp__{server}__{tool}"
-
-
 def fingerprint(arguments: Json) -> str:
     """What stands for a call's id, which hooks are not given. The same call made again has the same one."""
     text = json.dumps(arguments, sort_keys=True)

@@ -7,6 +7,11 @@ import pytest
 from learning.hosts.project import Project
 from tests.support.codex import choose_in_setup, say, shell
 from tests.support.lessons import LESSON
+from tests.support.needs import need_programs
+
+_PROFILE = """default_permissions = "mine"
+permissions.mine = { extends = ":workspace", filesystem = { ":workspace_roots" = { "closed.md" = "deny" } } }
+"""
 
 
 def tree(folder):
@@ -65,3 +70,16 @@ def test_a_skill_of_the_users_own_is_never_replaced(afterword, project, home):
     listed = afterword("setup", "--json")
     assert "skills/aprende/SKILL.md, which is taken" in listed.err
     assert "codex-skills" not in listed.out + afterword("setup", "--remove", "--json").out
+
+
+def test_a_file_that_its_profile_denies_is_not_quoted(codex, afterword, project):
+    need_programs("bwrap")
+    choose_in_setup(afterword, offer="codex-skills")
+    (project / "CLAUDE.md").write_text("@open.md @closed.md\n")
+    (project / "open.md").write_text("- Feed the otter.\n")
+    (project / "closed.md").write_text("- Feed the walrus.\n")
+    config = codex.config / "config.toml"
+    config.write_text(config.read_text().replace('sandbox_mode = "danger-full-access"', _PROFILE))
+    codex.ask("go", shell(f"{codex.afterword} instructions"), say("Read."))
+    assert codex.heard("otter")
+    assert not codex.heard("walrus")
