@@ -140,10 +140,10 @@ _PHRASES = {
         "MEMORY.md pierde las líneas de páginas que faltan, retiradas o repetidas: {} en total.",
     ),
     "memory full": (
-        "Warning: MEMORY.md runs past the {} lines or {:,} characters that are loaded, so its "
-        "end is not seen. /aprende --review offers to make room.",
-        "Aviso: MEMORY.md pasa de las {} líneas o los {} caracteres que se cargan, así que su "
-        "final no se ve. /aprende --review ofrece hacer sitio.",
+        "Warning: MEMORY.md runs past the {} lines or {:,} characters that the agent is given, so its "
+        "end is not loaded. /aprende --review offers to make room.",
+        "Aviso: MEMORY.md pasa de las {} líneas o los {} caracteres que recibe el agente, así que su "
+        "final no se carga. /aprende --review ofrece hacer sitio.",
     ),
 }
 
