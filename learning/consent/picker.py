@@ -4,8 +4,6 @@ The command stores the forms, and has the model call the host's picker with a st
 plan. A hook puts the forms in its place. Hooks import this, so it needs only the standard library.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence
