@@ -90,11 +90,17 @@ def test_compiling_one_project_leaves_the_guards_of_another_on(project, tmp_path
 
 def test_an_old_index_never_replaces_what_was_compiled_since(project):
     left_by_0_2_0(str(project), old_guard(command=[["yarn"]]))
-    write_lesson(Project.at(project).memory, guard=None)
+    write_lesson(Project.at(project).memory)
     prompt()
     os.unlink(index_path(None, MIGRATED))
-    assert before("yarn add x").decision is None
+    assert (before("yarn add x").decision, before("npm i").decision) == (None, "deny")
     assert os.path.exists(index_path(str(project), GUARDS) + CHECKSUM)
+
+
+def test_the_later_of_two_old_indexes_counts(project):
+    left_by_0_2_0(str(project), old_guard(command=[["npm"]]))
+    Path(index_path(str(project), "guards.index")).write_text(old_guard(command=[["yarn"]]))
+    assert (before("yarn add x").decision, before("npm i").decision) == (None, "deny")
 
 
 def test_a_damaged_old_index_is_compiled_anew(project):

@@ -146,3 +146,24 @@ def test_git_add_leaves_out_what_is_ignored(guarded, project):
     (project / ".env").write_text("A=1")
     (project / ".gitignore").write_text(".env")
     assert guarded("{command: git add, path: .env, action: deny}").decision("git add .") is None
+
+
+def test_a_paused_guard_says_nothing_afterwards(guarded, afterword):
+    agent = guarded()
+    afterword("guard", "off", "lesson_use-pnpm")
+    assert said_after(agent, EDIT_ALL + "s/old/new/") == ("", "")
+
+
+def test_what_the_user_has_allowed_is_not_to_be_taken_back(guarded):
+    agent = guarded("{path: 'src/gen/**', action: ask}")
+    command = "git ls-files | xargs perl -pi -e s/old/new/"
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "t1"}
+    assert agent.hook("PreToolUse", **call)["hookSpecificOutput"]["permissionDecision"] == "ask"
+    subprocess.run(["sh", "-c", command], cwd=agent.cwd, check=True)
+    assert agent.hook("PostToolUse", **call) == {}
+
+
+@pytest.mark.parametrize(("search", "decision"), [("grep -rl", "deny"), ("git grep -l", None)])
+def test_only_git_grep_passes_over_an_untracked_file(guarded, project, search, decision):
+    (project / "src/gen/new.py").write_text("fresh")
+    assert guarded().decision(f"{search} fresh . | xargs sed -i s/fresh/new/") == decision

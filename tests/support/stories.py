@@ -401,6 +401,16 @@ STORIES = {
         run git push -> put right
         """,
     ),
+    "a yes to a large change holds until it has grown again": (
+        "{command: git push, changed: '*.go', min_lines: 20, action: ask}",
+        """
+        write 30 a.go
+        run git push -> asked
+        run git push
+        write 30 a.go
+        run git push -> asked
+        """,
+    ),
     "after a command or a tool": (
         "{at: finish, after: [gh pr create, 'mcp__hub__open*'], needs: {tool: Skill(review)}, action: deny}",
         """
