@@ -202,8 +202,8 @@ def test_among_many_only_what_changed_is_read_again_and_no_secret_is_kept(many, 
     fresh = read_folder(many).lessons
     refresh_index(Project.here())
     assert read_folder(many).lessons == fresh
-    inserted, insert = [], catalog.insert
-    monkeypatch.setattr(catalog, "insert", lambda *given: (inserted.append(given[1]), insert(*given)))
+    inserted, insert = [], catalog._insert
+    monkeypatch.setattr(catalog, "_insert", lambda *given: (inserted.append(given[1]), insert(*given)))
     edited = write_lesson(many, "lesson_7", None, title="Signing key rotation", avoid=SAID)
     (many / "lesson_8.md").unlink()
     refresh_index(Project.here())
