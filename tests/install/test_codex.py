@@ -108,6 +108,15 @@ def test_the_same_hooks_follow_the_plugin_to_where_an_update_puts_it(hooks, home
     assert run_hook(hooks, "Stop").stdout == "new Stop\n"
 
 
+def test_setup_mends_hooks_that_have_lost_the_plugin(hooks, home, afterword):
+    choose_in_setup(afterword)
+    note = home / ".afterword" / "plugin-root"
+    note.write_text(f"{home}/moved away\n")
+    assert findings()[0][1].endswith("Run: afterword setup")
+    choose_in_setup(afterword)
+    assert note.read_text() == f"{REPO}\n"
+
+
 def test_doctor_knows_what_the_real_codex_trusts(codex, hooks, afterword):
     hooks.write_text(json.dumps(THEIRS))
     choose_in_setup(afterword)

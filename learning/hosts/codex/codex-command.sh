@@ -4,5 +4,5 @@ export {settings}
 root=
 [ -r "$AFTERWORD_HOME/plugin-root" ] && IFS= read -r root <"$AFTERWORD_HOME/plugin-root"
 [ -r "$root/bin/afterword" ] && exec sh "$root/bin/afterword" "$@"
-echo "afterword: cannot find its plugin. Start Claude Code once with it installed." >&2
+echo "afterword: cannot find its plugin. Run bin/afterword setup where it is now, or start Claude Code if that installed it." >&2
 exit 1

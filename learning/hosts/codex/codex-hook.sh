@@ -9,5 +9,5 @@ if [ -r "$root/hooks/launch" ]; then
     set -- "$1" "$root/hooks"
     . "$2/launch"
 elif [ "$1" = SessionStart ]; then
-    echo '{"systemMessage": "afterword is idle: it cannot find its plugin. Start Claude Code once with it installed."}'
+    echo '{"systemMessage": "afterword is idle: it cannot find its plugin. Run bin/afterword setup where it is now, or start Claude Code if that installed it."}'
 fi

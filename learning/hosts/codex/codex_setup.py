@@ -133,8 +133,6 @@ def _check_hooks() -> Findings:
         yield "ok", "Its history is read, but no lesson acts in it. To change that, run: afterword setup"
     elif not _is_set_up():
         yield "fail", "Part of afterword's hooks is missing or out of date. Run: afterword setup"
-    elif not os.path.isfile(os.path.join(remembered_root(), "hooks", "launch")):
-        yield "fail", "Its hooks cannot find afterword. Start Claude Code once with it installed."
     elif found := _obstacles():
         for obstacle in found:
             yield "fail", obstacle
@@ -184,7 +182,8 @@ def _is_mentioned() -> bool:
 
 def _is_set_up() -> bool:
     has_script = _script_path().is_file() and read_text(_script_path()) == _script_text()
-    return set(_places()) >= set(EVENTS) and has_script
+    finds_the_plugin = Path(remembered_root(), "hooks", "launch").is_file()
+    return set(_places()) >= set(EVENTS) and has_script and finds_the_plugin
 
 
 def _precedes_others() -> bool:
