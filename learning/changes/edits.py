@@ -8,17 +8,19 @@ looks in nor changes.
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import islice
 from pathlib import Path
 from typing import Literal, Optional, Union
 
 from learning.base.errors import AfterwordError
 from learning.changes.passages import find_passages, replace_passage
-from learning.changes.workspace import Workspace
+from learning.changes.workspace import Outdated, Workspace
 from learning.documents.learned import ProjectRule, read_rules_in, with_rule_fields
 from learning.documents.links import resolve
 from learning.documents.statements import is_generated
@@ -152,10 +154,10 @@ class ReplacePassage:
         return f'Delete "{self.old}"'
 
     def lines(self) -> list[str]:
-        """The lines that go and those that come, marked as in a diff."""
-        old = [f"  - {line}" for line in self.old.splitlines()]
-        new = [f"  + {line}" for line in self.new.splitlines()]
-        return old + new
+        """The lines that go, stay and come, marked as in a diff."""
+        old = self.old.splitlines()
+        marked = difflib.unified_diff(old, self.new.splitlines(), n=len(old))
+        return [f"  {line[0]} {line[1:]}" for line in islice(marked, 3, None)]  # less the diff's header
 
 
 @dataclass(frozen=True)
@@ -290,7 +292,7 @@ def _text_to_change(files: Workspace, path: Path, new_file: str | None) -> str:
     name = files.project.show(path)
     if text is None:
         if new_file is None:
-            raise AfterwordError(f"{name} no longer exists", "Draft the change again.")
+            raise Outdated(f"{name} no longer exists", "Draft the change again.")
         return new_file
     if is_generated(text):
         raise AfterwordError(f"{name} is generated, so the change would be lost", "Change its source.")

@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line, split_lines
+from learning.changes.workspace import Outdated
 from learning.text.frontmatter import body_start
 from learning.text.inert import PLACEHOLDER, RAW_SYNTAX
 from learning.text.markdown import blocks, parse, sections, tool_owns
@@ -96,16 +97,16 @@ def _only_passage(text: str, words: str, name: str) -> Passage:
     found = find_passages(text, words)
     quoted = clip(one_line(words), 80)
     if len(found) > 1:
-        raise AfterwordError(
+        raise Outdated(
             f'"{quoted}" is {len(found)} times in {name}', "Draft it again, with words that stand there once."
         )
     if found:
         return found[0]
     if one_line(words) in one_line(text[body_start(text) :]):
-        raise AfterwordError(
+        raise Outdated(
             f'"{quoted}" is in {name} only as part of a longer word', "Draft it again, with whole words."
         )
-    raise AfterwordError(f'"{quoted}" is not in {name}', "Draft it again, from its body as it is now.")
+    raise Outdated(f'"{quoted}" is not in {name}', "Draft it again, from its body as it is now.")
 
 
 def _is_inside_a_word(text: str, offset: int) -> bool:

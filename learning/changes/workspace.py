@@ -5,7 +5,9 @@ from __future__ import annotations
 import difflib
 import os
 import stat
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from learning.base.encoding import decode, encode_like, read_bytes
@@ -21,12 +23,17 @@ from learning.secrets.redact import redact
 from learning.text.markdown import has_conflict
 
 
+class Outdated(AfterwordError):
+    """The file, or the passage, that an edit was drafted for is not there."""
+
+
 class Workspace:
     """Reads see earlier writes. Text is plain, with `\\n`; each file keeps its encoding and line ends."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self.locks = ExitStack()
+        self.left_out: list[Outdated] = []
         self._files: dict[Path, FileEdit] = {}
 
     def exists(self, path: Path) -> bool:
@@ -81,6 +88,16 @@ class Workspace:
         """Keep a lock until the change is made, for a file that hooks write too."""
         self.locks.enter_context(lock)
 
+    @contextmanager
+    def unless_outdated(self, title: str) -> Iterator[None]:
+        """For one item of several. If it has lost its place, none of it is made, and the others still are."""
+        earlier = {path: replace(edit) for path, edit in self._files.items()}
+        try:
+            yield
+        except Outdated as error:
+            self._files = earlier
+            self.left_out.append(Outdated(f"{title} — not written: {error.cause}", error.next_step))
+
     def edits(self) -> list[FileEdit]:
         """What would really change, in the order in which the files were last written."""
         return [edit for edit in self._files.values() if edit.before != edit.after]
@@ -90,12 +107,13 @@ class Workspace:
 
     def _diff(self, edit: FileEdit) -> str:
         name = self.project.show(edit.path)
-        old = split_lines(decode(edit.before or b"", edit.path))
+        before = edit.template if edit.before is None else edit.before
+        old = split_lines(decode(before or b"", edit.path))
         new = split_lines(decode(edit.after or b"", edit.path))
-        old_name = "/dev/null" if edit.before is None else name
+        old_name = "/dev/null" if before is None else name
         new_name = "/dev/null" if edit.after is None else name
         lines = list(difflib.unified_diff(old, new, old_name, new_name, n=2))
-        if old and inside_client() and (obstacle := Access(self.project.launch).obstacle(edit.path)):
+        if edit.before and inside_client() and (obstacle := Access(self.project.launch).obstacle(edit.path)):
             added = [line for line in lines[2:] if line.startswith("+")]
             lines[2:] = [f"@@ Its present text is left out: it {obstacle} @@", *added]
         return "".join(line.rstrip("\n") + "\n" for line in lines)

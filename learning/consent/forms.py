@@ -149,8 +149,9 @@ def one_by_one(undecided: Mapping[int, Item]) -> Showing:
     """A tab for each of the first few items, which are given by their index."""
     forms: list[Form] = []
     notices: list[str] = []
+    answers = _OF_EACH if len(undecided) > 1 else _OF_ONE
     for index, item in list(undecided.items())[:MAX_FORMS]:
-        form = Form(item.describe(index + 1), item.asks, _OF_EACH, tab=str(index + 1))
+        form = Form(item.describe(index + 1), item.asks, answers, tab=str(index + 1))
         fitted = _fitted(form, {index + 1: item})
         if forms and length_of("\n\n".join([*notices, fitted.notice])) > MAX_NOTICE:
             break

@@ -53,7 +53,10 @@ class PlanKind(Generic[Data, Shared]):
         self._finish = finish
 
     def stage(self, plan: Plan[Data, Shared], choice: Choice[Data], files: Workspace) -> list[str]:
-        return self._stage(plan, choice, files) if self._stage else []
+        lines = self._stage(plan, choice, files) if self._stage else []
+        if files.left_out and len(files.left_out) == len(accepted(choice)):
+            raise files.left_out[0]  # the plan stays open, since there is nothing to write
+        return [*lines, *map(str, files.left_out)]
 
     def apply(self, plan: Plan[Data, Shared], consent: Consent) -> tuple[Change, list[str]]:
         """Write what was chosen. The same change marks the plan and the reply as spent."""

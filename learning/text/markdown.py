@@ -161,7 +161,7 @@ def bare_title(section: Section) -> str:
 def add_entry(text: str, entry: str, section: Section | None = None) -> str:
     """Add lines after a section's own content, before its subsections; or, with None, at the end of the text.
 
-    A `- ` entry joins a list that ends there, and takes that list's bullet. It stays out of any region.
+    An item joins a list of its kind that ends there; a `- ` takes its bullet. It stays out of any region.
     """
     lines = split_lines(text)
     start = section.start if section else 0
@@ -175,11 +175,14 @@ def add_entry(text: str, entry: str, section: Section | None = None) -> str:
         return _insert(lines, end, entry, gap=True)
     last = content[-1]
     at = min(last.end, end)  # a marker right under a list is parsed as part of it
-    joins = last.kind == "bullet_list" and entry.startswith("- ") and not any(r.holds(at - 1) for r in owned)
-    if joins:
-        indent = last.text[: len(last.text) - len(last.text.lstrip(" "))]
-        entry = "".join(indent + line for line in split_lines(last.markup + entry[1:]))
-    return _insert(lines, at, entry, gap=not joins)
+    if any(region.holds(at - 1) for region in owned):
+        return _insert(lines, at, entry, gap=True)
+    if last.kind == "bullet_list" and entry.startswith("- "):
+        entry = last.markup + entry[1:]
+    elif not (last.kind == "ordered_list" and re.match(rf"\d+[{last.markup}] ", entry)):
+        return _insert(lines, at, entry, gap=True)
+    indent = last.text[: len(last.text) - len(last.text.lstrip(" "))]
+    return _insert(lines, at, "".join(indent + line for line in split_lines(entry)), gap=False)
 
 
 def add_at_top(text: str, entry: str) -> str:

@@ -36,6 +36,11 @@ def test_where_an_entry_goes(before, after):
     assert add_entry(before, "- new", find_section(before, "b")) == after
 
 
+def test_a_numbered_step_joins_a_numbered_list_only():
+    assert add_entry("1. Build.\n", "2. Ship.") == "1. Build.\n2. Ship.\n"
+    assert add_entry("- Build.\n", "2. Ship.") == "- Build.\n\n2. Ship.\n"
+
+
 def test_frontmatter_and_generated_blocks_are_not_places_for_an_entry():
     text = "---\nname: x\n---\n# A\n\n<!-- BEGIN index -->\n## B\n<!-- END index -->\n"
     assert [(section.title, section.generated) for section in sections(text)] == [("A", False), ("B", True)]

@@ -210,7 +210,7 @@ def clear_away(files: Workspace, sets: Collection[str]) -> None:
     needed = {name for entry in manifest.snapshots for name in entry.names()}
     for path in files.glob(manifest_path().parent, "*"):
         if _OUR_FILES.fullmatch(path.name) and path.name not in needed and not path.is_symlink():
-            files.delete(path)
+            files.delete(path, undo="if-untouched")
     if not (manifest.snapshots or manifest.model_extra):
         files.delete(manifest_path(), undo="entries")
     elif sets:

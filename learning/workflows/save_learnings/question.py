@@ -26,9 +26,9 @@ from learning.hosts.project import Project
 from learning.lessons.candidate import Candidate
 from learning.lessons.lesson_plans import GUARD_AMENDMENTS, LessonItem, guard_described
 from learning.lessons.saving import Run, save_chosen, start_counting
-from learning.text.inert import inert_line
+from learning.text.inert import inert_line, visible
 from learning.workflows.save_learnings import team
-from learning.workflows.save_learnings.draft import CoreEdit, NewRule, Proposal
+from learning.workflows.save_learnings.draft import CoreEdit, NewOwner, NewRule, Proposal
 from learning.workflows.save_learnings.journal import STRUCTURAL, Journal
 from learning.workflows.save_learnings.proposals import PROPOSALS, edits_for, keys_of, substance_of, title_of
 
@@ -78,14 +78,16 @@ def _stage_answers(plan: Plan[Asked, Asker], choice: Choice[Asked], files: Works
             lines.append(f"{title} — declined; {_FINAL} it again" if was_proposed else f"{title} — declined")
         elif not decision.accepted:
             lines.append(f"{title} — left for the next save" if was_proposed else f"{title} — not saved")
-        elif stage_edits(files, asked.edits) is Effect.NONE:
-            lines.append(f"{title} — already there")
         else:
-            path = files.project.worktree / asked.edits[0].path
-            journal.add(agent, STRUCTURAL, f"Approved: {described} ({journal.link(agent, path)})")
-            lines.append(f"{title} — written to {files.project.show(path)}")
-            if not isinstance(asked.proposal, NewRule):
-                owned.append(path)
+            with files.unless_outdated(title):
+                if stage_edits(files, asked.edits) is Effect.NONE:
+                    lines.append(f"{title} — already there")
+                    continue
+                path = files.project.worktree / asked.edits[0].path
+                journal.add(agent, STRUCTURAL, f"Approved: {described} ({journal.link(agent, path)})")
+                lines.append(f"{title} — written to {files.project.show(path)}")
+                if not isinstance(asked.proposal, NewRule):
+                    owned.append(path)
     journal.stage()
     answered = [decision.item.data.proposal for decision in choice if decision.verdict != "skip"]
     stage_unanswered(files, [proposal for proposal in unanswered(files.project) if proposal not in answered])
@@ -191,6 +193,8 @@ def item_for(project: Project, proposal: Proposal) -> Item[Asked]:
     if proposal.why:
         gap = "\n" if isinstance(proposal, CoreEdit) else " "  # each of its edits ends a line
         detail = f"{gap}Why: {clip(one_line(proposal.why), 200)}"
+    if isinstance(proposal, NewOwner):
+        detail += f"\nIt says: {clip(one_line(visible(proposal.text)), 300)}"
     if isinstance(proposal, NewRule) and (old := rule_named(project, proposal.name)):
         if inside_client() and not Access(project.launch).allows(old.path):
             detail += f" It replaces the rule of that name in {project.show(old.path)}."

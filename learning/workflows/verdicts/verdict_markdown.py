@@ -130,7 +130,7 @@ def _checks(checks: list[Check], analysis: Analysis) -> Iterator[str]:
     covered = {number for citation in cited for number in analysis.numbers_of([citation])}
     shown = range(1, min(len(analysis.observations), _MAX_OBSERVATIONS) + 1)
     if bare := [str(number) for number in shown if number not in covered]:
-        yield f"No check is proposed for observation {', '.join(bare)}."
+        yield f"Observations with no check: {', '.join(bare)}."
     yield from _section("Pruned from the proposal", pruned_lines(checks, "check"))
 
 

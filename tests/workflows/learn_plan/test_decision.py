@@ -121,6 +121,17 @@ def test_an_update_is_made_on_the_text_as_it_is_by_then(decide, afterword, merge
     assert (merged / "docs/payments.md").read_text() == f"# Edited\n\n## Refunds\n\n{UPDATE['body']}\n"
 
 
+def test_an_update_that_has_lost_a_passage_is_left_out_whole(decide, afterword, merged):
+    path = merged / "docs/payments.md"
+    path.write_text("One. Two.\n")
+    replace = [{"old": "One", "new": "1"}, {"old": "Two", "new": "2"}]
+    plan = decide("--json", docs=[{**UPDATE, "replace": replace}, DOC]).json["plan"]
+    path.write_text("One.\n")
+    assert 'docs/payments.md — not written: "Two"' in afterword("apply", plan, "--select", "1,2").out
+    assert path.read_text() == "One.\n"
+    assert (merged / "docs/learned/prices-are-cents.md").exists()
+
+
 def test_a_stale_doc_is_flagged_and_removed_only_on_its_own_yes(capture, merged):
     ghost = merged / "docs/learned/coupons.md"
     for _ in range(2):

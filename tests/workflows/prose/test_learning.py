@@ -248,6 +248,13 @@ def test_cleanup_spares_what_is_not_its_own_and_can_be_undone(
     assert propose().json["plan"]
 
 
+def test_the_diff_shows_the_new_rule_and_no_copied_or_cleared_file(afterword, edited, propose):
+    diff = afterword("diff", propose(report(apply=[SOFTENERS])).json["plan"]).out
+    assert SOFTENERS["new_text"].splitlines()[-1] in diff
+    assert "Vocabulary" not in diff
+    assert "snapshots" not in diff
+
+
 def test_nothing_is_cleaned_up_when_a_rule_cannot_be_changed(edited, data, propose, decide):
     proposed = propose(report(apply=[VERBS, SOFTENERS]))
     (data / "registers").mkdir()

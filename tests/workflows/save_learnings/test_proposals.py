@@ -183,6 +183,25 @@ def test_an_edit_is_made_on_the_current_text_or_refused(project, propose, afterw
     assert path.read_text() == definition("api", "Mine. You run the API and cache.\n")
 
 
+def test_a_change_that_has_lost_its_place_holds_up_no_other(project, propose, afterword):
+    plan = propose(IDENTITY, RULE, AGENT)["plan"]
+    path = put(project / ".claude/agents/api.md", definition("api", "Rewritten.\n"))
+    lost = 'Agent identity: api — not written: "the API" is not in ./.claude/agents/api.md'
+    diff = afterword("diff", plan).out
+    assert lost in diff
+    assert "+**Rule:** Never force-push main." in diff
+    out = afterword("apply", plan, "--select", "1,2").out
+    assert lost in out
+    assert "New agent: db — declined" in out
+    assert (project / ".claude/rules/no-force.md").exists()
+    assert path.read_text() == definition("api", "Rewritten.\n")
+    assert "already answered" in afterword("diff", plan).err
+
+
+def test_the_question_shows_what_a_new_skill_says(propose):
+    assert "It says: # Steps 1. Tag." in load_plan(propose(SKILL)["plan"]).items[0].detail
+
+
 def test_a_rule_is_written_listed_and_reworded(project, afterword):
     def state(**fields):
         plan = afterword("rule", draft(**{**RULE, **fields}), "--json").json["plan"]

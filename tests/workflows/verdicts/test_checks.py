@@ -53,7 +53,7 @@ def test_a_check_with_no_citation_left_is_dropped(afterword, digests, draft):
     report = afterword("verdicts", "--checks", draft("0123456789ab/made-up")).out
     assert "untested route" not in report
     assert "its check is dropped" in report
-    assert "No check is proposed for observation 1." in report
+    assert "Observations with no check: 1." in report
 
 
 def test_a_check_must_cite_something(afterword, digests, draft):
