@@ -11,6 +11,7 @@ from typing import NamedTuple, Optional
 
 _GRAMMAR = frozenset(("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"))
 _REDIRECTS = ("<<<", "<<-", "<<", "&>>", "&>", ">>", ">|", ">&", "<&", "<>", ">", "<")
+_SEPARATORS = ("\n", ";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|")
 _MAX_PIPE = 16
 _WRITING = frozenset(("&>>", "&>", ">>", ">|", ">"))
 MAX_DEPTH = 40
@@ -212,11 +213,9 @@ class _WordReader(ABC):
 
     def word(self) -> str:
         """Read the word at the cursor, and any commands that are substituted into it."""
-        parts = []
+        parts = [self.take_run(_BARE)]
         while char := self.peek():
-            if run := self.take_run(_BARE):
-                parts.append(run)
-            elif self.take("<(", ">("):
+            if char in "<>" and self.take("<(", ">("):
                 self.read_until_paren()
                 parts.append("/dev/fd/63")
             elif char in _WORD_ENDS:
@@ -231,6 +230,7 @@ class _WordReader(ABC):
                 parts.append(self._escaped())
             else:
                 parts.append(self._expansion())
+            parts.append(self.take_run(_BARE))
         return "".join(parts)
 
     def quoted(self, end: str) -> str:
@@ -356,7 +356,8 @@ class _Parser(_WordReader):
         statements = _Statements(self.found)
         self.skip_blanks()
         while char := self.peek():
-            if self.take(")"):
+            if char == ")":
+                self.at += 1
                 if closed:
                     break
                 self.finish()
@@ -364,7 +365,11 @@ class _Parser(_WordReader):
                 self._skip_comment()
             elif char == "(":
                 self._parenthesis()
-            elif not (self._redirect() or self._separator(statements)):
+            elif operator := self._redirection(char):
+                self._redirect(operator)
+            elif char in _SEPARATORS:
+                self._separator(statements)
+            else:
                 self._word()
             self.skip_blanks()
         self.finish()
@@ -385,23 +390,21 @@ class _Parser(_WordReader):
         if self.peek(-1) == "\n":
             self.at -= 1  # the line's end still ends the command
 
-    def _separator(self, statements: _Statements) -> bool:
-        """Read what parts two commands, and say whether the cursor was at such a thing."""
-        token = self.take("\n", ";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|")
-        if token:
-            self.finish(piped=token in ("|", "|&"))
-            # A line that ends in `&&` or a pipe goes on.
-            continued = token == "\n" and self.joined
-            self.joined = continued or token in ("&&", "|", "|&")
-            if not self.joined:
-                self.chain = object()
-            if not continued:
-                statements.separate(token)
+    def _separator(self, statements: _Statements) -> None:
+        """Read what parts two commands."""
+        token = self.take(*_SEPARATORS)
+        self.finish(piped=token in ("|", "|&"))
+        # A line that ends in `&&` or a pipe goes on.
+        continued = token == "\n" and self.joined
+        self.joined = continued or token in ("&&", "|", "|&")
+        if not self.joined:
+            self.chain = object()
+        if not continued:
+            statements.separate(token)
         if token == "\n":
             self._read_heredocs()
         elif token in (";;&", ";;", ";&"):
             self._skip_case_pattern()
-        return bool(token)
 
     def _parenthesis(self) -> None:
         if self.at_arithmetic():
@@ -415,8 +418,10 @@ class _Parser(_WordReader):
         else:
             self.read_until_paren()
 
-    def _redirect(self) -> bool:
-        """Read a redirection with its target, and say whether the cursor was at one."""
+    def _redirection(self, char: str) -> str:
+        """Step over the operator of a redirection, if `char` starts one, and return it without its number."""
+        if char not in "<>&0123456789":
+            return ""
         start = self.at
         while self.peek().isdigit():
             self.at += 1
@@ -424,7 +429,11 @@ class _Parser(_WordReader):
         operator = self.take(*_REDIRECTS)
         if is_a_process or not operator:
             self.at = start
-            return False
+            return ""
+        return operator
+
+    def _redirect(self, operator: str) -> None:
+        """Read the target of a redirection."""
         self.skip_blanks()
         start = self.at
         target = self.word()
@@ -438,7 +447,6 @@ class _Parser(_WordReader):
             self.command.appends |= operator.endswith(">>")
         elif operator == "<":
             self.command.reads.append(target)
-        return True
 
     def _read_heredocs(self) -> None:
         waiting = self.heredocs
@@ -468,7 +476,7 @@ class _Parser(_WordReader):
         known = len(self.found)
         word = self.word()
         written = self.text[start : self.at]
-        if is_assignment(written) and written.endswith("=") and self.take("("):
+        if written.endswith("=") and is_assignment(written) and self.take("("):
             self.skip_balanced("(", ")")
         self.joined = False
         if not self.command.words and is_assignment(written):
