@@ -32,6 +32,33 @@ class Rule(NamedTuple):
     within: str = ""  # if given, `pattern` is looked for only inside the matches of this one
 
 
+class RuleIndex:
+    """Rules by their hints, and hints by their first three characters.
+
+    To search each text for each of some 300 hints would cost more than the rules do.
+    """
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = rules
+        self._numbers: dict[str, list[int]] = {}
+        for number, rule in enumerate(rules):
+            for hint in rule.hints:
+                self._numbers.setdefault(hint, []).append(number)
+        self._short = [hint for hint in self._numbers if len(hint) < 3]
+        self._by_opening: dict[tuple[str, ...], list[str]] = {}
+        for hint in self._numbers:
+            self._by_opening.setdefault(tuple(hint[:3]), []).append(hint)
+
+    def hinted_at(self, text: str) -> list[Rule]:
+        """The rules with a hint that the text holds."""
+        lowered = text.lower()
+        possible = list(self._short)
+        for opening in self._by_opening.keys() & zip(lowered, lowered[1:], lowered[2:]):
+            possible += self._by_opening[opening]
+        numbers = {number for hint in possible if hint in lowered for number in self._numbers[hint]}
+        return [self._rules[number] for number in numbers]
+
+
 def always(match: Match) -> bool:
     return True
 

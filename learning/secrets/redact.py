@@ -10,11 +10,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from learning.secrets import assignments, command_lines, formats, told
-from learning.secrets.patterns import Rule
+from learning.secrets.patterns import Rule, RuleIndex
 
 MARK = "[REDACTED]"
-_RULES = (*formats.RULES, *assignments.RULES, *command_lines.RULES, *told.RULES)
-_HINTS = frozenset(hint for rule in _RULES for hint in rule.hints)
+_RULES = RuleIndex([*formats.RULES, *assignments.RULES, *command_lines.RULES, *told.RULES])
 _MAX_PASSES = 4
 
 
@@ -54,11 +53,8 @@ def _redact_member(key: object, value: object) -> Any:
 
 
 def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
-    lowered = text.lower()
-    present = {hint for hint in _HINTS if hint in lowered}
-    for rule in _RULES:
-        if not present.isdisjoint(rule.hints):
-            yield from _spans_by(rule, text)
+    for rule in _RULES.hinted_at(text):
+        yield from _spans_by(rule, text)
 
 
 def _spans_by(rule: Rule, text: str) -> Iterator[tuple[int, int]]:
