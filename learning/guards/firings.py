@@ -71,6 +71,7 @@ class Replay:
     guard: Guard
     hits: list[Hit] = field(default_factory=list)  # oldest first
     near_misses: Counter[str] = field(default_factory=Counter)  # commands like its own that it does not cover
+    met_in: set[str] = field(default_factory=set)  # the conversations with a hit, as `Past` names them
     conversations: int = 0  # how many were read
     prompts: int = 0
     complete: bool = True  # False if older conversations were left out

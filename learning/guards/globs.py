@@ -7,7 +7,7 @@ would take the brackets in `app/[id]/page.tsx` for a set.
 import os
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from learning.base.home import home_path
@@ -130,6 +130,7 @@ def any_name_matches(globs: Iterable[str], name: str) -> bool:
     return any(name_matches(choice, name) for glob in globs for choice in choices(glob))
 
 
+@lru_cache(maxsize=4096)  # the agent comes back to the same files, and many guards share a glob
 def glob_matches(pattern: str, path: str) -> bool:
     """Whether `path`, or a folder above it, matches. A pattern with no inner slash matches at any depth."""
     wanted = _parts(pattern)

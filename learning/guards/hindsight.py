@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 
 from learning.base.strings import clip, one_line
 from learning.guards.firings import Heard, Hit, Replay, is_objection
@@ -67,34 +68,36 @@ class Hindsight:
         self._twins = [twin for twins in _TWINS if set(twins) & set(guard.command) for twin in twins]
         self._wanted = _wanted(guard)
         self._since_turn: list[tuple[Hit, int]] = []  # each with the number of its call
+        self._awaiting_sequel: Hit | None = None
         self._calls = 0
         self._prompt = ""
-        self._command = ""  # of the call that was last watched
 
     def watch(self, use: ToolUse) -> None:
         """Count the commands in a call that are like the guard's, and that it does not cover."""
         self._calls += 1
-        self.see(use.script or f"{use.tool} {use.subject}")
-        matching = next((step for step in use.steps if step.words and runs(self._triggers, step)), None)
-        self._command = " ".join(action(matching.words)) if matching else ""
-        if self._check_words or (self._triggers and not self._checks):
+        if self._awaiting_sequel:
+            self.see(use.script or f"{use.tool} {use.subject}")
+        if use.script and (self._check_words or (self._triggers and not self._checks)):
             found = {self._near_miss(step) for step in use.steps if step.words and not step.outer}
             self._result.near_misses.update(clip(one_line(visible(name)), 60) for name in found if name)
 
     def see(self, deed: str) -> None:
         """Take in a call or words of the agent's, as the sequel to the last hit."""
-        if self._since_turn:
-            hit, _ = self._since_turn[-1]
-            hit.sequel = hit.sequel or deed[:_HELD]
+        if self._awaiting_sequel:
+            self._awaiting_sequel.sequel = deed[:_HELD]
+            self._awaiting_sequel = None
 
     def interrupted(self) -> None:
         for hit in self._recent():
             if hit.outcome == "ok":
                 hit.outcome = "interrupted"
 
-    def note(self, hit: Hit) -> None:
+    def note(self, hit: Hit, steps: Sequence[Step] = ()) -> None:
+        """Take in a hit, with the steps of its call."""
         hit.prompt = self._prompt
-        hit.command = self._command
+        if matching := next((step for step in steps if runs(self._triggers, step)), None):
+            hit.command = " ".join(action(matching.words))
+        self._awaiting_sequel = hit
         self._result.hits.append(hit)
         self._since_turn.append((hit, self._calls))
 
@@ -103,6 +106,7 @@ class Hindsight:
         hits = [hit for hit, _ in self._since_turn]
         recent = self._recent()
         self._since_turn = []
+        self._awaiting_sequel = None
         self._prompt = text[:_HELD]
         if not text:
             return

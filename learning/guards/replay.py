@@ -5,8 +5,9 @@ from __future__ import annotations
 import heapq
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,7 @@ from learning.hosts.events import (
     Event,
     HumanTurn,
     Interrupt,
+    Kind,
     Place,
     SentBack,
     TaskEnded,
@@ -52,22 +54,34 @@ class Taught(NamedTuple):
     tellings: Sequence[str] = ()  # the user's own words
 
 
-def replay(guards: list[Guard], project: Project, transcripts: Sequence[Path] | None = None) -> list[Replay]:
-    """One `Replay` for each guard, from one pass over the project's transcripts or over those given."""
+def replay(
+    guards: list[Guard],
+    project: Project,
+    transcripts: Sequence[Path] | None = None,
+    only_in: Container[str] | None = None,
+) -> list[Replay]:
+    """One `Replay` for each guard, from one pass over the project's transcripts or over those given.
+
+    With `only_in`, other conversations are counted and not judged.
+    """
     if not guards:
         return []
     past = Past(project.transcripts(subagents=True) if transcripts is None else transcripts)
     replayer = Replayer(guards, project, past)
-    for _ in replayer.events():
+    for _ in replayer.events(only_in):
         pass
     return replayer.replays()
 
 
 def replay_lessons(
-    lessons: Sequence[Taught], project: Project, transcripts: Sequence[Path] | None = None
+    lessons: Sequence[Taught],
+    project: Project,
+    transcripts: Sequence[Path] | None = None,
+    only_in: Container[str] | None = None,
 ) -> list[list[Replay]]:
     """The replays of each lesson's guards, read in the light of that lesson. The history is read once."""
-    results = iter(replay([guard for lesson in lessons for guard in lesson.guards], project, transcripts))
+    guards = [guard for lesson in lessons for guard in lesson.guards]
+    results = iter(replay(guards, project, transcripts, only_in))
     replays = []
     for lesson in lessons:
         replays.append(list(islice(results, len(lesson.guards))))
@@ -85,13 +99,19 @@ class Replayer:
         self._past = past
         self._prompts = 0
 
-    def events(self) -> Iterator[Event]:
+    def events(self, only_in: Container[str] | None = None) -> Iterator[Event]:
         """The main agent's events, one conversation after another."""
-        for events in self._past:
-            for event in _Playback(self._trials, self._project).play(events):
+        surroundings_at = cache(Surroundings)
+        for name, events in self._past:
+            trials = self._trials if only_in is None or name in only_in else []
+            earlier_hits = {trial: len(trial.result.hits) for trial in trials}
+            for event in _Playback(trials, str(self._project.root), surroundings_at).play(events):
                 if isinstance(event, HumanTurn):
                     self._prompts += 1
                 yield event
+            for trial in trials:
+                if len(trial.result.hits) > earlier_hits[trial]:
+                    trial.result.met_in.add(name)
 
     def replays(self) -> list[Replay]:
         results = [trial.result for trial in self._trials]
@@ -110,14 +130,19 @@ class _Trial:
         self.guard = guard
         self.result = Replay(guard)
         self.hindsight = Hindsight(self.result)
+        # As with hooks, it is woken only for the kinds of call that could matter to it.
+        self.judges = {kind for kind in Kind if guard.looks_at(_sort_of(kind), is_after=False)}
+        self.observes = {kind for kind in Kind if guard.looks_at(_sort_of(kind), is_after=True)}
 
 
 class _Playback:
     """One conversation. Each guard has an engine of its own, so that a strict one hides no other."""
 
-    def __init__(self, trials: list[_Trial], project: Project) -> None:
-        self._project = project
-        self._where = Surroundings(str(project.root), self._branch_of)
+    def __init__(
+        self, trials: list[_Trial], root: str, surroundings_at: Callable[[str], Surroundings]
+    ) -> None:
+        self._surroundings_at = surroundings_at
+        self._where = surroundings_at(root).on_branches(self._branch_of)
         self._engines = {trial: Engine([trial.guard], self._where) for trial in trials}
         self._unanswered: dict[str, tuple[ToolCall, str]] = {}
         self._last_words: AssistantText | None = None
@@ -152,7 +177,7 @@ class _Playback:
         """Take `cwd` as the root if it is outside the project: on another machine, or in a lost worktree."""
         self._is_placed = True
         if not self._where.paths.names(cwd):
-            self._where = Surroundings(cwd, self._branch_of)
+            self._where = self._surroundings_at(cwd).on_branches(self._branch_of)
             self._engines = {trial: Engine([trial.guard], self._where) for trial in self._engines}
 
     def _branch_of(self, folder: str) -> str:
@@ -223,22 +248,24 @@ class _Playback:
         place = self._place = call.place
         place.cwd = place.cwd or self._where.root
         use = ToolUse.of(call, result)
+        is_asking = asks_to_allow(use)
+        outcome = outcome_of(None, result)
         for trial, engine in self._engines.items():
             trial.hindsight.watch(use)
             if trial.guard.is_on_a_failure:
                 error = result.text if result and result.status == "failed" else ""
                 if error and meets(trial.guard, use, self._where, error):
                     self._note(trial, call, use, result, speaks=True)
-            elif asks_to_allow(use):
+            elif is_asking:
                 engine.before(use, call.id, agent)
                 if result and result.status == "ok":
                     engine.after(use, True, call.id)
             else:
-                verdicts = [each for each in engine.before(use, call.id, agent) if each.event != PUT_RIGHT]
-                _suppose_checks_pass(engine, verdicts)
-                if verdicts:
+                judged = engine.before(use, call.id, agent) if use.kind in trial.judges else []
+                if verdicts := [each for each in judged if each.event != PUT_RIGHT]:
+                    _suppose_checks_pass(engine, verdicts)
                     self._note(trial, call, use, result, speaks=any(map(_speaks, verdicts)))
-                if result and (outcome := outcome_of(None, result)) in ("ok", "failed"):
+                if outcome in ("ok", "failed") and use.kind in trial.observes:
                     # Not under its own id, or the engine would take it that the user was asked and said yes.
                     engine.after(use, outcome == "ok", "replayed", result)
 
@@ -254,7 +281,14 @@ class _Playback:
         place = call.place
         hit = Hit(place.time, place.session, call.id, example, outcome_of(use, result), speaks)
         hit.files = [name for change in use.changes for name in self._where.paths.names(change.path)[:1]]
-        trial.hindsight.note(hit)
+        trial.hindsight.note(hit, use.steps)
+
+
+def _sort_of(kind: Kind) -> str:
+    """The kind as `Guard.looks_at` names it."""
+    if kind.edits_files:
+        return "edit"
+    return kind.value if kind in (Kind.SHELL, Kind.READ, Kind.SEARCH) else "other"
 
 
 def _suppose_checks_pass(engine: Engine, verdicts: list[Verdict]) -> None:
@@ -277,11 +311,16 @@ def _finish_example(guard: Guard, verdict: Verdict, reply: str) -> str:
 
 def _around(text: str, words: Sequence[str]) -> str:
     """The text, redacted, from a little before the first of these words."""
-    text = one_line(visible(text))
+    text = _shown(text)
     at = min((text.find(word) for word in words if word in text), default=0)
     if at >= 60:
         text = "…" + text[at - 20 :]
     return clip(text, _EXAMPLE)
+
+
+@lru_cache(maxsize=1)  # the forms of one guard hit the same call
+def _shown(text: str) -> str:
+    return one_line(visible(text))
 
 
 class Past:
@@ -299,14 +338,15 @@ class Past:
             room -= files[path].st_size
         self.complete = room >= 0  # False if some transcripts were left out
 
-    def __iter__(self) -> Iterator[Events]:
+    def __iter__(self) -> Iterator[tuple[str, Events]]:
+        """Each conversation, named by the session that its transcripts begin with."""
         conversations = defaultdict(list)
         for path in reversed(self._starts):
             if first := next(self._read(path, set()), None):
                 conversations[first.place.session].append(self._timed(path, first.place.time))
-        for streams in conversations.values():
+        for name, streams in conversations.items():
             merged = heapq.merge(*streams, key=lambda item: item[0])
-            yield ((event, agent) for _, event, agent in merged if event)
+            yield name, ((event, agent) for _, event, agent in merged if event)
 
     def _timed(self, path: Path, start: str) -> Iterator[tuple[str, Event | None, str]]:
         yield start, None, ""  # so that of hundreds of subagents, only those at work have a file open

@@ -21,7 +21,10 @@ _WORD_LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
 
 
 class Surroundings:
-    """The project as guards see it. A replay passes `branch_of`, since the branches have moved on since."""
+    """The project as guards see it. It asks the disk about each path once.
+
+    A replay passes `branch_of`, since the branches have moved on since.
+    """
 
     def __init__(self, root: str, branch_of: Callable[[str], str] = current_branch) -> None:
         self.root = root
@@ -29,6 +32,13 @@ class Surroundings:
         self.branch_of = branch_of
         self._pushes: dict[Step, list[str]] = {}
         self._checkouts: dict[str, str] = {}
+
+    def on_branches(self, branch_of: Callable[[str], str]) -> "Surroundings":
+        """The same project in another conversation. The two share what they learn from the disk."""
+        other = Surroundings(self.root, branch_of)
+        other.paths = self.paths
+        other._checkouts = self._checkouts
+        return other
 
     def branch_at(self, step: Optional[Step], folder: str) -> str:
         """The branch that a step is on, or that the folder is on if no earlier step has switched it."""

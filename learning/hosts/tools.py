@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from learning.hosts.events import TOOL_KINDS, Kind, ToolCall, ToolResult, kind_of
@@ -195,8 +195,7 @@ class ToolUse:
 
     def added_lines(self, change: FileChange) -> int:
         """How many lines the change adds, leaving out those that are blank or were there already."""
-        added = Counter(change.new.splitlines()) - Counter(self.replaced(change).splitlines())
-        return sum(times for line, times in added.items() if line.strip())
+        return _lines_added(self.replaced(change), change.new)
 
     def replaced(self, change: FileChange) -> str:
         """The text that gave way to one of its changes."""
@@ -236,6 +235,12 @@ def patch_sections(patch: str, folder: str) -> Iterator[tuple[str, str, list[str
     for header, lines in sections:
         if path := absolute(header.partition(": ")[2].strip(), folder):
             yield path, header.split()[1], lines
+
+
+@lru_cache(maxsize=8)  # each guard with `min_lines` asks
+def _lines_added(old: str, new: str) -> int:
+    added = Counter(new.splitlines()) - Counter(old.splitlines())
+    return sum(times for line, times in added.items() if line.strip())
 
 
 def _patched(patch: str, folder: str) -> list[FileChange]:

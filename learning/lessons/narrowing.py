@@ -132,7 +132,9 @@ def compare(
 def best_narrowings(cases: Sequence[Case], project: Project) -> dict[str, Narrowing]:
     """For each lesson's name, the first simple form that is worth offering, if there is one."""
     tries = [(case, guard) for case in cases for guard in _forms(case) if guard]
-    replays = replay_lessons([taught(case.lesson, guard) for case, guard in tries], project)
+    # A narrower form can speak only where the guard itself was met.
+    met_in = {name for case, _ in tries for result in case.replays for name in result.met_in}
+    replays = replay_lessons([taught(case.lesson, guard) for case, guard in tries], project, only_in=met_in)
     best: dict[str, Narrowing] = {}
     for (case, guard), results in zip(tries, replays):
         narrowing = Narrowing(case, guard, results)

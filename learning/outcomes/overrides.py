@@ -100,7 +100,7 @@ class Overrides:
             own = [path for path in self._project.transcripts() if conversation_id(path) == conversation]
             helpers = [Path(name) for path in own for name in subagents_of(path)]
             exchange = _Exchange()
-            for events in Past(own + helpers):
+            for _, events in Past(own + helpers):
                 for event, agent in events:
                     exchange.take_in(event, is_subagent=bool(agent))
             self._read[conversation] = exchange
