@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
@@ -99,6 +99,13 @@ def _unfenced(text: str) -> str:
 def as_list(value: object) -> object:
     """Read a lone string as a list of one."""
     return [value] if isinstance(value, str) else value
+
+
+def _as_word(value: object) -> object:
+    return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
+
+
+Word = BeforeValidator(_as_word)  # for one of a fixed set of words: `Bug_Fix` is `bug-fix`
 
 
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.changes.edits import ReplacePassage
 from learning.changes.workspace import Workspace
-from learning.consent.drafts import as_list
+from learning.consent.drafts import Word, as_list
 from learning.documents.learned import Learned
 from learning.guards.checks import notices
 from learning.guards.keys import Guard
@@ -35,7 +35,6 @@ def _numbers(value: object) -> object:
     return text.replace(",", " ").replace("#", " ").split()
 
 
-Word = _tidied(lambda text: text.strip().lower().replace("_", "-"))
 Line = Annotated[str, _tidied(lambda text: one_line(visible(text)))]
 Lines = Annotated[list[Line], BeforeValidator(as_list)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Optional
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from learning.base.errors import AfterwordError
 from learning.base.strings import clip, one_line
 from learning.changes.edits import ReplacePassage, times_said
+from learning.consent.drafts import Word
 from learning.evidence.citations import BadCitation, check_citations
 from learning.workflows.prose.accumulator import name_key
 from learning.workflows.prose.cases import Case
@@ -54,7 +55,7 @@ class Pattern(BaseModel):
 
     name: Annotated[str, Field(alias="pattern", pattern=r"\w", max_length=120), AfterValidator(one_line)]
     target: str
-    category: Annotated[Category, BeforeValidator(lambda value: str(value).strip().lower())]
+    category: Annotated[Category, Word]
     reason: Text = ""
     instances: list[Quote] = Field(min_length=1)
     dramatic: bool = False

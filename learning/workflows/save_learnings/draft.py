@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from learning.base.strings import one_line
-from learning.consent.drafts import as_list
+from learning.consent.drafts import Word, as_list
 from learning.markers.comments import MAX_BODY, MAX_TOPIC, is_topic
 from learning.secrets.redact import redact
 from learning.text.inert import as_written
@@ -63,10 +63,10 @@ class DraftedLearning(_Strict):
 
     marker: Optional[str] = None
     topic: Optional[Name] = None
-    kind: Optional[Kind] = None
+    kind: Annotated[Optional[Kind], Word] = None
     body: Optional[Text] = None
-    doc_impact: Optional[DocImpact] = None
-    to: Optional[Literal["journal", "wiki", "agent", "skill"]] = None
+    doc_impact: Annotated[Optional[DocImpact], Word] = None
+    to: Annotated[Optional[Literal["journal", "wiki", "agent", "skill"]], Word] = None
     agent: Optional[Owner] = None
     skill: Optional[Owner] = None
     page: Optional[Text] = None

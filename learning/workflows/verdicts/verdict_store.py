@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from learning.base.clock import timestamp
-from learning.base.dates import parse_time
+from learning.base.dates import parse_day, parse_time
 from learning.base.encoding import read_text
 from learning.base.errors import AfterwordError
 from learning.base.git import GitError, git
@@ -130,9 +130,11 @@ class UnsealedReview(_WrittenByHand):
     @field_validator("time")
     @classmethod
     def _in_utc(cls, value: str) -> str:
-        if (seconds := parse_time(value)) is None:
-            raise ValueError("should look like 2026-05-11T09:41:00Z")
-        return timestamp(seconds)
+        if (seconds := parse_time(value)) is not None:
+            return timestamp(seconds)
+        if ":" not in value and (day := parse_day(value)):
+            return f"{day}T00:00:00Z"
+        raise ValueError("should look like 2026-05-11 or 2026-05-11T09:41:00Z")
 
 
 def seal(project: Project, review: UnsealedReview) -> Path:

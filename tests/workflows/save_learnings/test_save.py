@@ -34,6 +34,12 @@ def pages(project):
     return sorted(path.stem for path in project.glob(".claude/wiki/*.md"))
 
 
+def test_a_drafted_choice_is_read_in_any_letter_case(project, afterword):
+    learning = {**FACT, "kind": "Bug_Fix", "to": "Wiki", "doc-impact": "README"}
+    assert afterword("save", "--draft", draft(learnings=[learning])).code == 0
+    assert pages(project) == ["cache"]
+
+
 def test_markers_are_routed_by_kind_and_a_second_save_changes_no_byte(project, home, afterword):
     kinds = ["anti-pattern", "bug-fix", "convention", "decision", "discovery", "pattern"]
     leave(

@@ -16,6 +16,12 @@ def seal(afterword, project, tmp_path):
     return run
 
 
+@pytest.mark.parametrize("day", ["2026/01/05", "5 January 2026"])
+def test_a_day_in_any_plain_spelling_seals_the_same_record(seal, day):
+    record = seal(f"objective: x\ntime: 2026-01-05\n{FAILED}").json["verdict"]
+    assert seal(f"objective: x\ntime: {day}\n{FAILED}").json["verdict"] == record
+
+
 def test_an_ordinary_repository_can_learn_from_its_reviews(afterword, project, seal):
     first = seal(f"objective: Add export\n{FAILED}").json["verdict"]
     git(project, "commit", "--allow-empty", "-qm", "Test the export")
