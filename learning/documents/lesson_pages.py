@@ -255,7 +255,7 @@ def _guard(top: dict[str, Any], fields: dict[str, Any]) -> object:
     written = top.get(key, fields[key])
     if isinstance(written, dict) and "action" in top and "action" not in plain_keys(written):
         return {**written, "action": top["action"]}  # only that line lacks its indentation
-    if written is not None:
+    if written not in (None, ""):
         return written
     # Typed without indentation, its keys stand beside it.
     keys = list(fields)

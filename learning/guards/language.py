@@ -237,9 +237,10 @@ def _checked(key: Key, text: object) -> str:
     """One value, without what an editor has put around it."""
     if not isinstance(text, str):
         raise _bad_value(key, "is not text", "Give text, in quotes, or a list of texts")
-    if not text.strip() or len(text) > MAX_LENGTH:
-        cause = "is too long" if text.strip() else "is empty"
-        raise _bad_value(key, cause, f"Give it 1 to {MAX_LENGTH} characters")
+    if not text.strip():
+        raise _bad_value(key, "is empty", "Give it a value, in quotes if that starts with `#`")
+    if len(text) > MAX_LENGTH:
+        raise _bad_value(key, "is too long", f"Give it 1 to {MAX_LENGTH} characters")
     if visible(text) != text:
         raise _bad_value(key, "holds a secret or a character that cannot be shown", "Match a harmless part")
     if key.form is Form.TEXT:

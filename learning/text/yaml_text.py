@@ -38,8 +38,7 @@ def load_yaml(text: str, *, keep_hashes: bool = False) -> Any:
     node = compose(text)
     if node is None:
         return None
-    lines = _LINE_BREAK.split(text) if keep_hashes else []
-    return _Builder(lines).build(node)
+    return _Builder(_LINE_BREAK.split(text), keep_hashes).build(node)
 
 
 def compose(text: str) -> yaml.Node | None:
@@ -88,8 +87,9 @@ def _check_events(text: str) -> None:
 class _Builder:
     """Turns nodes into data. It refuses what PyYAML lets through: a repeated key, and aliases without end."""
 
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = lines  # the source, if the words after a `#` are to be kept
+    def __init__(self, lines: list[str], keep_hashes: bool) -> None:
+        self._lines = lines
+        self._keep_hashes = keep_hashes
         self._budget = MAX_NODES
 
     def build(self, node: yaml.Node, depth: int = 0) -> Any:
@@ -117,9 +117,12 @@ class _Builder:
         value: str = node.value
         if node.style:
             return value
+        end = node.end_mark
+        rest = self._lines[end.line][end.column :] if end.line < len(self._lines) else ""
+        if not value and rest.lstrip().startswith("#"):
+            return ""  # and not None, which passes for a key left out: `text: # noqa` may lack its quotes
         if value in _NULLS:
             return None
-        end = node.end_mark
-        if end.line < len(self._lines) and (tail := _HASH_TAIL.match(self._lines[end.line], end.column)):
+        if self._keep_hashes and (tail := _HASH_TAIL.match(rest)):
             return value + tail[0].rstrip()
         return value

@@ -20,6 +20,15 @@ def test_a_check_keeps_its_negation(tried):
     assert "starts with `!` needs quotes" in tried("{at: finish, check: ! git grep -n it.skip}", "list")
 
 
+@pytest.mark.parametrize("value", ["# noqa", "#region"])
+def test_a_value_that_yaml_takes_for_a_comment_does_not_widen_the_guard(tried, value):
+    assert "in quotes if that starts with `#`" in tried(f"\n  path: '*.py'\n  text: {value}", "list")
+
+
+def test_a_comment_in_place_of_a_guard_is_no_guard(tried):
+    assert tried("# none yet", "list") == tried(None, "list")
+
+
 def test_an_action_that_lacks_its_indentation_still_counts(tried):
     assert "deny the command `npm`" in tried("\n  command: npm\naction: deny", "list")
 
