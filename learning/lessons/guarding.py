@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from learning.activity.conversation import session_file
-from learning.activity.ledger import read_ledger
-from learning.activity.pauses import read_pauses
 from learning.base.errors import AfterwordError
 from learning.base.printout import Printout
 from learning.base.store import read_json
@@ -15,7 +11,7 @@ from learning.base.switches import is_on, set_switch
 from learning.changes.applying import after_change
 from learning.guards.checks import is_accepted
 from learning.guards.firings import total_lines, total_rate
-from learning.guards.replay import Supposition, Taught, replay_lessons
+from learning.guards.replay import Supposition, replay
 from learning.guards.sentence import describe
 from learning.guards.state import GuardState
 from learning.hosts.conversations import session_id
@@ -25,7 +21,6 @@ from learning.index.pausing import ListedGuard, Span, listed_guards, pause, resu
 from learning.index.roster import project_roster
 from learning.outcomes.assessment import build_report
 from learning.outcomes.occurrences import count_occurrences
-from learning.outcomes.outcome import Outcome
 from learning.outcomes.wording import deeds, deeds_line
 
 _NONE = "No lesson here has a guard. /aprende drafts one when a lesson can be checked mechanically."
@@ -70,18 +65,22 @@ def tried(project: Project, supposed: Supposition) -> Printout:
 
 def replayed(project: Project) -> Printout:
     """What each guard would have done in past conversations, beside what it has really done."""
-    guards = listed_guards(project)
-    lessons = [Taught([each.guard], each.entry.lesson.advice, [each.entry.lesson.source]) for each in guards]
-    replays = [result for (result,) in replay_lessons(lessons, project)]
-    outcomes = _outcomes(project)
+    outcomes = {outcome.path: outcome for outcome in build_report(project, with_replays=True).outcomes}
+    replays = []
     rows = []
     lines = []
-    for listed, result in zip(guards, replays):
+    for listed in listed_guards(project):
         outcome = outcomes.get(listed.entry.lesson.path)
-        done = {kind.replace(" ", "_"): total for kind, total in deeds(outcome).items()} if outcome else {}
+        if outcome:
+            result = outcome.replays[listed.entry.guards.index(listed.guard)]
+            done = {kind.replace(" ", "_"): total for kind, total in deeds(outcome).items()}
+        else:  # the report counts only the first lesson of each name
+            (result,) = replay([listed.guard], project)
+            done = {}
+        replays.append(result)
         rows.append({**_row(listed), **result.as_json(), "since_saved": done})
         lines.append(_line(listed, project))
-        if outcome:
+        if outcome and done:
             lines.append(f"  {deeds_line(outcome)}.")
         lines += [f"  {line}" for line in result.lines()]
     prompts = replays[0].prompts if replays else 0
@@ -150,10 +149,3 @@ def _line(listed: ListedGuard, project: Project) -> str:
 def _with_switch(project: Project, lines: list[str]) -> list[str]:
     """The lines, and then a warning if guards are off."""
     return lines if is_on("guards", project.root) else [*lines, _OFF]
-
-
-def _outcomes(project: Project) -> dict[Path, Outcome]:
-    """What each lesson has really done. Until one has acted, the history need not be read a second time."""
-    if not read_ledger(project.root) and not read_pauses(str(project.root)):
-        return {}
-    return {outcome.path: outcome for outcome in build_report(project).outcomes}
