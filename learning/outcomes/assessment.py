@@ -158,7 +158,7 @@ def _affected(track: Track, mistakes: Tally) -> int:
 
 def _held(entry: RosterEntry, track: Track) -> int:
     """How often the guard stopped the mistake. A finish sent back for something counts once that is done."""
-    overruled = {override.calls[0] for override in track.overrides.values() if override.answers_a_denial}
+    overruled = {denial for override in track.overrides.values() for denial in override.denials}
     blocked = track.blocked.total - len(overruled)
     if any(guard.at_finish and guard.needs for guard in entry.guards):
         return blocked + min(track.sent_back.total, track.put_right.total)

@@ -34,9 +34,15 @@ class Override(NamedTuple):
     how: Literal["allowed", "paused"]
     words: str = ""  # of the user's that led to it, redacted
     call: str = ""  # the one that was allowed, or that the guard had last spoken on; redacted
-    calls: tuple[str, ...] = ()  # the ids of that call, and of the denial that it answers
+    calls: tuple[str, ...] = ()  # the ids of the denials that it answers, and then of that call
     turns: tuple[str, ...] = ()  # the ids of the turns that `words` quotes. They are no repeats.
     answers_a_denial: bool = False  # which therefore stopped no mistake
+
+    @property
+    def denials(self) -> tuple[str, ...]:
+        if not self.answers_a_denial:
+            return ()
+        return self.calls if self.how == "paused" else self.calls[:-1]
 
 
 class _Turn(NamedTuple):
@@ -167,12 +173,14 @@ def _allowed(act: LedgerEntry, earlier: Sequence[LedgerEntry], exchange: _Exchan
     override = Override(time, act.conversation, "allowed", "", exchange.example(act), (act.tool_use_id,))
     turns = exchange.turns_before(act)
     here = [each for each in earlier if each.conversation == act.conversation]
-    if here and here[-1].event == BLOCKED and exchange.repeats(here[-1], act):
-        cause, since = _split(turns, exchange.turns_before(here[-1]))
-        if len(since) <= _TURNS_BETWEEN:
-            calls = (here[-1].tool_use_id, act.tool_use_id)
-            return _with_words(override._replace(calls=calls, answers_a_denial=True), cause + since)
-    return _with_words(override, turns[-1:])
+    words = turns[-1:]
+    for denial in reversed(here):  # the agent may have been denied again before it thought to ask
+        cause, since = _split(turns, exchange.turns_before(denial))
+        if denial.event != BLOCKED or not exchange.repeats(denial, act) or len(since) > _TURNS_BETWEEN:
+            break
+        override = override._replace(calls=(denial.tool_use_id, *override.calls), answers_a_denial=True)
+        words = cause + since
+    return _with_words(override, words)
 
 
 def _actions(use: ToolUse) -> set[str]:

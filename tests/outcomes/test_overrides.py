@@ -8,6 +8,7 @@ import pytest
 
 from learning.base.clock import DAY
 from learning.documents.lesson_pages import read_lessons
+from learning.guards.replay import Replayer
 from learning.hosts.project import Project
 from tests.support.guards import before
 from tests.support.outcomes import NPM, allow, block, note, save_lesson
@@ -60,6 +61,27 @@ def test_an_override_is_no_repeat_and_is_offered_as_an_exception(afterword, proj
     assert afterword("lessons", "except", "main").code == 0
     assert guard()["unless"] == {"prompt": "commit straight on main"}
     assert reported("status", "overridden", "after") == ("too-early", 1, 0)
+
+
+def test_an_override_answers_each_denial_of_that_call(afterword, project, pnpm):
+    chat = Conversation(project)
+    chat.user("Which version of left-pad is the latest?")
+    block(chat, NAME, "npm view left-pad")
+    chat.user("that is harmless, run it")
+    block(chat, NAME, "npm view left-pad")
+    allow(chat, NAME, "npm view left-pad")
+    assert "stopped" not in afterword("report").out
+    assert "seemed right" not in afterword("lessons", "except", "pnpm").out
+    assert guard()["unless"] == {"command": "npm view"}
+
+
+def test_guard_test_reads_the_history_once(afterword, project, pnpm):
+    block(Conversation(project), NAME, "npm ci")
+    with patch.object(Replayer, "events", autospec=True, side_effect=Replayer.events) as events:
+        shown = afterword("guard", "test").out
+    assert "Since it was saved: blocked 1" in shown
+    assert "it would have spoken 1 time" in shown
+    assert events.call_count == 1
 
 
 @pytest.mark.parametrize(
