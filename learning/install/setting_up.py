@@ -78,10 +78,11 @@ def _in_order(by_host: dict[str, list[Offer]], own: list[Offer]) -> list[Offer]:
 def _plan(label: str, project: Project, listed: list[Offer], *, remove: bool) -> SetupPlan | None:
     if not listed:
         return None
+    purges = any(offer.name == "home" for offer in listed)  # for good, so it takes more than a yes
     items = []
     lines = []
     for number, offer in enumerate(listed, 1):
-        is_usual = not (remove or offer.is_optional)
+        is_usual = not (offer.is_optional or purges)
         detail = f"Optional. {offer.detail}" if offer.is_optional else offer.detail
         items.append(Item(offer.title, Named(offer.name), detail=detail, on_yes=is_usual))
         lines += [f"{number}. {offer.title}", _indented(detail)]
@@ -101,6 +102,8 @@ def _how_to_reply(items: list[Item[Named]]) -> str:
     usual = [str(number) for number, item in enumerate(items, 1) if item.on_yes]
     if not usual:
         return 'Reply with numbers (1,3), "all" or "none".'
+    if len(usual) == len(items):
+        return 'Reply "y" for all, or with numbers (1,3) or "none".'
     return f'Reply "y" for the usual install ({",".join(usual)}), or with numbers, "all" or "none".'
 
 

@@ -134,6 +134,13 @@ def test_removal_works_after_our_home_was_deleted(afterword, choose, home, setti
     assert afterword("setup", "--remove").out == "Nothing that setup added is left.\n"
 
 
+@pytest.mark.parametrize(("flag", "code"), [("--remove", 0), ("--purge", 1)])
+def test_a_yes_removes_everything_but_does_not_purge(afterword, choose, settings, flag, code):
+    choose("permissions", "sandbox")
+    assert afterword("setup", flag, input="y\n").code == code
+    assert (settings.exists() and "afterword" in settings.read_text()) == bool(code)
+
+
 def test_removal_keeps_what_the_user_added_since(afterword, choose, settings):
     choose("permissions", "sandbox")
     edited = json.loads(settings.read_text())
