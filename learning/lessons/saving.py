@@ -83,6 +83,8 @@ def _guards_active(candidates: list[Candidate], project: Project, session: str) 
     if guarded and not is_on("guards", project.root):
         return ["Guards are off in this project. `afterword guard on` turns them on."]
     paused = paused_lessons(str(project.root), session)
+    if len(guarded) > 1 and not paused:  # the user has just read each of them
+        return [f"The guards of {len(guarded)} lessons are now active."]
     lines = []
     for candidate in guarded:
         pause = paused.get(Path(candidate.revises).stem)

@@ -12,7 +12,7 @@ from learning.lessons.candidate import Candidate
 from learning.lessons.phrases import Phrases
 from learning.text.inert import visible
 
-_COMFORTABLE = 9_000  # characters; the user has to read it, and a hook can show 10,000
+_COMFORTABLE = 8_500  # characters; the user has to read it, and a hook can show 10,000, margins included
 _INDENT = "\n      "
 
 
@@ -21,6 +21,7 @@ class Row:
     candidate: Candidate
     overlaps: str = ""
     declined_before: bool = False
+    is_just_said: bool = False  # in this conversation and no other, so the user needs no quotation
     replays: list[Replay] = field(default_factory=list)  # one for each guard
     supersedes: str = ""
     copy_stays: str = ""  # the team's copy of the lesson that it supersedes
@@ -109,7 +110,7 @@ def _particulars(row: Row, say: Phrases, examples: int) -> list[str]:
 def _grounds(row: Row, say: Phrases) -> list[str]:
     candidate = row.candidate
     lines = []
-    if candidate.conversations:
+    if candidate.conversations and not row.is_just_said:
         phrase = "came up once" if candidate.conversations == 1 else "came up"
         lines.append(say(phrase, candidate.conversations, clip(candidate.source_excerpt, 120)))
     if candidate.rule:

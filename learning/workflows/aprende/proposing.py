@@ -126,6 +126,8 @@ def _proposal(
         source = "history" if is_history else "conversation"
         rows = _replayed(_strongest(offered), project, sources)
         rows.sort(key=lambda row: -row.candidate.conversations)
+        for row in rows:
+            row.is_just_said = not is_history and row.candidate.conversations == 1
     run = Run(portable, draft.language, seen_lines(project.root, session_id()))
     _annotate(rows, project, run)
 
@@ -163,7 +165,14 @@ def _strongest(candidates: list[Candidate]) -> list[Candidate]:
 def _replayed(candidates: list[Candidate], project: Project, sources: Sources) -> list[Row]:
     transcripts = None if sources.transcripts is None else list(map(Path, sources.transcripts))
     replays = replay_lessons(list(map(_taught, candidates)), project, transcripts)
-    return [Row(candidate, replays=own) for candidate, own in zip(candidates, replays)]
+    rows = [Row(candidate, replays=own) for candidate, own in zip(candidates, replays)]
+    # One turn may correct a call and add a rule. If a guard has met that call, the others missed nothing.
+    met = {row.candidate.source_excerpt for row in rows if any(each.asked_after for each in row.replays)}
+    for row in rows:
+        if row.candidate.source_excerpt in met:
+            for replay in row.replays:
+                replay.misses_its_lesson = False
+    return rows
 
 
 def _taught(candidate: Candidate) -> Taught:

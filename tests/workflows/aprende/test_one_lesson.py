@@ -30,7 +30,22 @@ def test_it_is_shown_without_a_number_and_says_nothing_twice(talk, afterword):
     lines = question["question"].splitlines()
     assert lines[:2] == [f"[lesson] {LESSON['title']}", LESSON["rationale"]]
     assert lines[-2].endswith("npm install  (you corrected it)")
+    assert "Came up" not in output
     assert "now active" in afterword("apply", output.split()[-1]).out
+
+
+@pytest.mark.parametrize(("command", "warnings"), [("npm", 0), ("yarn", 2)])
+def test_a_rule_said_beside_a_correction_has_missed_nothing(talk, afterword, command, warnings):
+    talk.user("Install the dependencies.")
+    talk.bash("npm install")
+    talk.user("No, don't use npm here, we use pnpm. And never commit to main directly.")
+    afterword("digest")
+    corrected = {**LESSON, "guard": {**NPM, "command": command}, "cites": [2]}
+    added = {**LESSON, "title": "Never commit", "guard": {**NPM, "command": "git commit"}, "cites": [2]}
+    output = afterword("propose", draft(corrected, added)).out
+    assert output.count("misses the very mistake") == warnings
+    pick(talk, output, "All")
+    assert afterword("apply", output.split()[-1]).out.count("now active") == 1
 
 
 @pytest.mark.parametrize(("language", "header"), [("ja", "ja"), ("pt-BR", "pt"), ("Klingon", "<language>")])
