@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import click
+
+from learning.text.wrapping import wrapped
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON for scripts.")
 
@@ -22,6 +25,12 @@ def emit(as_json: bool, data: object, text: str | Iterable[str]) -> None:
         text = "\n".join(text)
     if text:
         click.echo(text)
+
+
+def fitted(lines: Iterable[str]) -> str:
+    """Sentences for a person to read, wrapped if they go to a terminal."""
+    text = "\n".join(lines)
+    return wrapped(text, shutil.get_terminal_size().columns) if sys.stdout.isatty() else text
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from learning.consent.plans import Item, Plan
 from learning.consent.read_back import DIGITS
 from learning.consent.ticks import LONGEST_TITLE, label_of
 from learning.hosts.conversations import inside_client, picker_call
+from learning.text.wrapping import wrapped
 
 # What is left for a question's body on a screen of 80 by 24.
 _COLUMNS = 74
@@ -90,9 +91,9 @@ def opening(plan: Plan) -> Showing:
     if plan.mode == "each":
         return one_by_one(dict(enumerate(plan.items)))
     numbered = dict(enumerate(plan.items, 1))
-    body = whole_list(plan)
     if len(numbered) == 1:
-        return _fitted(Form(body, plan.items[0].asks, _OF_ONE), numbered)
+        return _fitted(Form(whole_list(plan), plan.items[0].asks, _OF_ONE), numbered)
+    body = wrapped(whole_list(plan), _COLUMNS)
     if len(numbered) > MAX_FORMS * MAX_OPTIONS:
         return _fitted(Form(body, "type", ("not now", "none")), numbered)
     return _choosing(body, numbered)
@@ -151,7 +152,7 @@ def one_by_one(undecided: Mapping[int, Item]) -> Showing:
     notices: list[str] = []
     answers = _OF_EACH if len(undecided) > 1 else _OF_ONE
     for index, item in list(undecided.items())[:MAX_FORMS]:
-        form = Form(item.describe(index + 1), item.asks, answers, tab=str(index + 1))
+        form = Form(wrapped(item.describe(index + 1), _COLUMNS), item.asks, answers, tab=str(index + 1))
         fitted = _fitted(form, {index + 1: item})
         if forms and length_of("\n\n".join([*notices, fitted.notice])) > MAX_NOTICE:
             break
@@ -175,7 +176,7 @@ def _fitted(form: Form, numbered: Mapping[int, Item]) -> Showing:
     with_guards = []
     for number, item in numbered.items():
         titles.append(f"{number:2}. {clip(item.title, LONGEST_TITLE)}")
-        with_guards.append(f"{titles[-1]}\n      {item.if_shown}".rstrip())
+        with_guards.append(wrapped(f"{titles[-1]}\n    {item.if_shown}".rstrip(), _COLUMNS))
     summaries = ("\n".join(with_guards), "\n".join(titles))
     body = next((summary for summary in summaries if _fits(summary, _ROWS - 1)), "")
     return Showing([form._replace(body=body, is_abridged=True)], notice=form.body)

@@ -71,11 +71,13 @@ def _lesson_lines(outcome: Outcome) -> Iterator[str]:
     for entry in story(outcome):
         yield f"    {day(entry.time)}  {entry.words}"
     yield f"  {deeds_line(outcome)}"
-    before = _mistakes(outcome.total("before"), outcome.before)
-    since = _mistakes(outcome.total("after"), outcome.since)
-    yield f"  {SEARCHED}: {before} before it was saved; {since} since."
-    yield f"  Counts {outcome.counted_by}."
-    yield f"  {origin(outcome)}"
+    if outcome.watched:  # otherwise these are the repeats again
+        before = _mistakes(outcome.total("before"), outcome.before)
+        since = _mistakes(outcome.total("after"), outcome.since)
+        yield f"  {SEARCHED}: {before} before it was saved; {since} since."
+        yield f"  Counts {outcome.counted_by}."
+    if outcome.scope != "project" or not outcome.said_before:  # otherwise the story has told it
+        yield f"  {origin(outcome)}"
 
 
 def deeds(outcome: Outcome) -> dict[str, int]:

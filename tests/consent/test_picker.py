@@ -8,7 +8,7 @@ import pytest
 
 from learning.consent import in_conversation
 from learning.consent.forms import next_step, opening
-from learning.consent.picker import MAX_NOTICE, as_reply, languages, length_of
+from learning.consent.picker import MAX_NOTICE, as_reply, languages, left_for, length_of, plans_named
 from learning.consent.plans import Item, save_plan
 from learning.documents.lesson_pages import read_lessons
 from learning.documents.places import global_folder
@@ -111,6 +111,32 @@ def test_ticks_and_typed_keys_settle_it_at_once(talk, listed, number, answers, w
     pick(talk, output, *answers)
     assert apply().code == 0
     assert titles_saved() == written
+
+
+@pytest.mark.parametrize("number", [3, 6])
+def test_with_nothing_ticked_nothing_is_saved_or_asked_again(talk, listed, number):
+    output, apply = listed(*many(number))
+    pick(talk, output)
+    done = apply()
+    assert (done.code, done.out) == (0, "Nothing was chosen, so nothing changed.\n")
+    assert "declined" not in listed(*many(number))[0]
+
+
+def test_a_yes_or_no_that_comes_back_blank_is_typed_instead(talk, listed):
+    output, apply = listed(GUARDED)
+    pick(talk, output)
+    assert "Show them the whole list" in apply().err
+
+
+def test_a_list_fits_a_narrow_screen_and_its_check_is_still_accepted(talk, listed):
+    check = "make lint FLAGS='--every --rule --there --is'"
+    guard = {"at": "finish", "changed": "*.py", "check": check, "action": "deny"}
+    output, apply = listed(*many(4, guard=guard, rationale="It breaks the build. " * 5))
+    notice = left_for(plans_named(output)[0]).notice
+    assert max(map(len, notice.split("\n"))) <= 74
+    assert all(line.startswith(" ") for line in notice.split("\n"))
+    pick(talk, output, tick(2))
+    assert f"afterword will run `{check}` itself" in apply().out
 
 
 def test_typed_words_are_saved_without_the_quotes_that_the_client_adds(talk, listed):

@@ -107,7 +107,9 @@ def test_four_lessons_with_one_change_cost_two_messages(host, model):
     ("number", "keys", "tools"),
     [
         (2, ["3"], ["npm", "yarn"]),
-        (4, ["4", "Right", "Enter"], ["grunt"]),
+        (4, ["a", "Enter", "Enter"], TOOLS),
+        (4, ["1", "3", "Right", "Enter"], ["npm", "bower"]),
+        (4, ["Right", "Enter", "Enter"], []),
         (4, ["1", ",", "3", "Enter", "Enter"], ["npm", "bower"]),
     ],
 )

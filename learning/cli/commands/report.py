@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from learning.cli.output import emit, json_option
+from learning.cli.output import emit, fitted, json_option
 from learning.hosts.project import Project
 from learning.outcomes.assessment import build_report
 from learning.outcomes.page import keep_page, write_page
@@ -56,4 +56,4 @@ def command(html: Path | None, as_json: bool) -> None:
         "notes": report.notes,
         "html": html,
     }
-    emit(as_json, data, lines)
+    emit(as_json, data, fitted(lines))

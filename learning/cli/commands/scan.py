@@ -5,7 +5,7 @@ from datetime import date
 import click
 
 from learning.cli.history_scope import scope_options, scope_words
-from learning.cli.output import emit, json_option, progress_bar
+from learning.cli.output import emit, fitted, json_option, progress_bar
 from learning.hosts.one_request import COMMAND
 from learning.hosts.project import Project
 from learning.workflows.history import scan_report
@@ -83,7 +83,7 @@ def command(
         emit(True, scan_report.as_json(found, known), "")
     else:
         step = scan_report.next_step(found, known.project, scope_words(paths, everywhere, since))
-        emit(False, None, [*scan_report.as_text(found, known, limit), "", step])
+        emit(False, None, fitted([*scan_report.as_text(found, known, limit), "", step]))
 
 
 def _show_sample(known: Known, everywhere: bool, limit: int, as_json: bool) -> None:
@@ -92,4 +92,4 @@ def _show_sample(known: Known, everywhere: bool, limit: int, as_json: bool) -> N
     if as_json:
         click.echo(notice, err=True)
     text = [notice, "", *scan_report.as_text(found, known, limit), "", scan_report.after_sample(everywhere)]
-    emit(as_json, scan_report.as_json(found, known, is_sample=True), text)
+    emit(as_json, scan_report.as_json(found, known, is_sample=True), fitted(text))

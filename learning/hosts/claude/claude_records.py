@@ -119,7 +119,7 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
     result = ToolResult(place, string(block.get("tool_use_id")), text, "ok", details)
     if not block.get("is_error"):
         answers = table(details, "answers")
-        if not answers or not _user_answered(record):
+        if not (answers or _ticks_nothing(details)) or not _user_answered(record):
             return [result]
         answers = {question: _answer(details, question, answer) for question, answer in answers.items()}
         turn = HumanTurn(place, "\n".join(answers.values()), "answer", answers)
@@ -130,6 +130,12 @@ def _result_events(block: Json, record: Json, place: Place) -> list[Event]:
     if feedback and not is_notice(feedback):
         return [result, HumanTurn(place, feedback, "rejection")]
     return [result]
+
+
+def _ticks_nothing(details: object) -> bool:
+    """Where options are ticked, leaving them all blank is an answer too."""
+    asks_for_ticks = any(question.get("multiSelect") for question in objects(field(details, "questions")))
+    return asks_for_ticks and field(details, "answers") == {}
 
 
 def _user_answered(record: Json) -> bool:

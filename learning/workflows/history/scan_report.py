@@ -90,8 +90,8 @@ def _habits(items: list[HistoryItem]) -> Iterator[str]:
     habits = [item for item in items if item.is_habit and item.conversations > 2]
     if habits:
         yield from ("", "Habitual requests, which are not mistakes", "")
-    for item in habits[:SHOWN_HABITS]:
-        yield f'    "{clip(item.text, 70)}" ({item.conversations} conversations)'
+    for item in sorted(habits[:SHOWN_HABITS], key=lambda item: -item.conversations):
+        yield f'    "{clip(item.text, 54)}" ({item.conversations} conversations)'
 
 
 def as_json(found: Scan, known: Known, *, is_sample: bool = False) -> dict[str, object]:
@@ -115,8 +115,7 @@ def next_step(found: Scan, project: Project, scope: list[str]) -> str:
     host, skill = where_to_run("aprende", project.root)
     command = f"{skill} {shlex.join(['--history', *scope])}"
     return (
-        "This list only matches words. A model can read every prompt, find what you repeat in other words,\n"
-        "and draft guards that stop it, each tried on this history.\n"
+        "This list only matches words. A model can find more, and draft guards for it.\n"
         f"Next: in {host}, run `{command}` for that, and choose what to save."
     )
 
