@@ -17,7 +17,9 @@ _SAME_PLACE = 2 / 3
 _START = "\0start"
 _END = "\0end"
 # Formatters add and remove these, and change the space between everything else.
-_TOKEN = re.compile(r"""\w+|[^\w\s,;'"`(){}\\]""")
+_PUNCTUATION = ",;'\"`(){}\\"
+_WITHOUT_PUNCTUATION = str.maketrans("", "", _PUNCTUATION)
+_TOKEN = re.compile(rf"\w+|[^\w\s{re.escape(_PUNCTUATION)}]")
 _IMPORT = re.compile(r"\s*(?:import|from|use|using|require|#include)\b")
 _CONFLICT = ("<<<<<<< ", ">>>>>>> ")
 
@@ -32,11 +34,13 @@ class Rewrite:
 @lru_cache(maxsize=4 * MAX_LINES)  # each edit of a file has all of its lines compared again
 def key(line: str) -> str:
     """A line without its layout. A line that is only layout has the empty key."""
-    return "".join(_TOKEN.findall(line))
+    return "".join(line.split()).translate(_WITHOUT_PUNCTUATION)
 
 
 def keys_in(text: str) -> set[str]:
-    return set(map(key, text.split("\n"))) - {""}
+    """The `key` of each line that has one."""
+    lines = text.translate(_WITHOUT_PUNCTUATION).split("\n")
+    return {"".join(line.split()) for line in lines} - {""}
 
 
 def rewrites(old: Excerpt, new: Excerpt) -> Iterator[Rewrite]:
@@ -44,6 +48,8 @@ def rewrites(old: Excerpt, new: Excerpt) -> Iterator[Rewrite]:
 
     Each lies between two lines that both excerpts hold once, so neither needs to be the whole file.
     """
+    if old == new:
+        return
     before = _lines(old)
     after = _lines(new)
     if max(len(before), len(after)) > MAX_LINES:

@@ -50,8 +50,10 @@ class Written:
         edited = []
         for was in self.excerpts:
             now = was._replace(text=was.text.replace(old, new))
-            self.own |= keys_in(now.text) - keys_in(was.text)
-            self.replaced |= keys_in(was.text) - keys_in(now.text)
+            before = keys_in(was.text)
+            after = keys_in(now.text)
+            self.own |= after - before
+            self.replaced |= before - after
             edited.append(now)
         self.excerpts = edited
 
@@ -78,7 +80,7 @@ class Tracker:
             self._calls[event.id] = event
         elif isinstance(event, ToolResult) and event.id in self._calls:
             self._ran(self._calls.pop(event.id), event)
-        elif isinstance(event, FileChanged):
+        elif isinstance(event, FileChanged) and event.path in self.files:
             self._see(event.path, views.numbered(event.listing), event.place)
 
     def see_on_disk(self, path: str, text: str) -> None:
@@ -93,7 +95,8 @@ class Tracker:
             self.files.clear()
         elif result.status == "ok" and use.kind is Kind.READ:
             self.refused.discard(use.path)
-            self._see(use.path, views.read_in(result), result.place)
+            if use.path in self.files:
+                self._see(use.path, views.read_in(result), result.place)
         elif use.kind is Kind.READ:  # perhaps by a rule from the command line, which no settings file shows
             self.refused.add(use.path)
         elif result.status == "ok" and use.edits_files and use.changes:
