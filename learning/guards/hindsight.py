@@ -142,7 +142,9 @@ class Hindsight:
             words = written_words(trigger).words
             if words[0] in step.words[1:] and runs([trigger], step, loosely=True):
                 return " ".join([*step.words[: step.words.index(words[0], 1)], *words])
-        return next((twin for twin in self._twins if runs([twin], step)), "")
+        if not runs(self._twins, step):
+            return ""
+        return next(twin for twin in self._twins if runs([twin], step))
 
     def _other_check(self, step: Step) -> str:
         """The step's name if it is a check like the guard's: `golangci-lint run` for `make lint`."""

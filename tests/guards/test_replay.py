@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import time
@@ -304,3 +305,21 @@ def test_a_prompt_and_the_other_keys_are_each_an_exception(project):
 def test_a_space_at_the_end_of_a_text_can_be_seen(afterword, project):
     lesson = {**LESSON, "guard": {"path": "*.go", "text": "func ", "action": "tell"}}
     assert 'adds `"func "` to' in propose(afterword, lesson)["listing"]
+
+
+def test_a_replay_held_to_some_conversations_still_leaves_out_what_a_fork_copied(project):
+    past = Conversation(project)
+    past.bash("npm install")
+    other = Conversation(project)
+    other.bash("pnpm install")
+    whole = replayed(project)
+    assert whole.met_in == {past.session}
+
+    copied = past.path.read_text().replace(past.session, "fork")
+    past.path.with_name("fork.jsonl").write_text(copied)
+    os.utime(past.path, (1, 1))
+    guards = [parse_guard(NPM)]
+    (held,) = replay(guards, Project.at(project), only_in=whole.met_in)
+    assert held.hits == whole.hits
+    (elsewhere,) = replay(guards, Project.at(project), only_in={other.session, "fork"})
+    assert elsewhere.hits == []

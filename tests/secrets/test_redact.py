@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from learning.secrets.patterns import Rule, RuleIndex, always
 from learning.secrets.redact import redact, redact_all
 from tests.support.secrets import SECRETS, leaks, make_secrets, planted
 
@@ -334,3 +335,11 @@ def test_redacting_twice_changes_nothing(text):
 @given(st.text(), st.sampled_from(SECRETS), st.text())
 def test_a_secret_on_its_own_line_goes_whatever_is_around_it(before, secret, after):
     assert leaks(redact(f"{before}\n{secret.text}\n{after}")) == []
+
+
+@given(st.text("aAbé키 ", max_size=8))
+def test_a_rule_is_tried_on_just_the_texts_that_hold_a_hint_of_any_length(text):
+    hints = [[""], ["키"], ["ab"], ["aba", "é a"], ["abab"], ["aba "]]
+    rules = [Rule(each, str(number), always) for number, each in enumerate(hints)]
+    expected = [rule for rule in rules if any(hint in text.lower() for hint in rule.hints)]
+    assert sorted(RuleIndex(rules).hinted_at(text), key=rules.index) == expected

@@ -180,6 +180,7 @@ class Follower:
         self._reply.code |= _words_in_path(path).difference(CHECKS)
 
 
+@lru_cache(maxsize=256)  # a conversation comes back to the same few files
 def _words_in_path(path: str) -> frozenset[str]:
     return _words_in(" ".join(re.split(r"[/\\]", path)[-_PATH_PARTS:]))
 
