@@ -107,7 +107,7 @@ class Capture:
 
 @dataclass(frozen=True)
 class FollowUps:
-    """They are printed after the edits, if they were not saved."""
+    """They are printed after the edits, whether or not they were saved."""
 
     follow_ups: list[str]
 
@@ -123,8 +123,9 @@ def _stage(plan: Plan[Capture, FollowUps], choice: Choice[Capture], files: Works
     for decision in choice:
         if decision.item.data.action == "remove" and decision.verdict == "skip":
             lines.append(f"Kept {decision.item.data.path}, since removing it was declined.")
-    if lines and plan.data.follow_ups and all(each.action != "follow-ups" for each in chosen):
-        lines.append("Follow-ups, which were not saved:")
+    if lines and plan.data.follow_ups:
+        is_kept = any(each.action == "follow-ups" for each in chosen)
+        lines.append("Follow-ups:" if is_kept else "Follow-ups, which were not saved:")
         lines += [f"  - {text}" for text in plan.data.follow_ups]
     return lines + size_warnings(files)
 
