@@ -6,7 +6,7 @@ import math
 import unicodedata
 from collections.abc import Mapping
 
-from learning.base.strings import clip
+from learning.base.strings import clip, one_line
 from learning.consent.choices import NoConsent
 from learning.consent.picker import (
     MAX_FORMS,
@@ -131,7 +131,9 @@ def _in_tabs(numbers: list[int]) -> list[list[int]]:
 
 
 def _options(numbered: Mapping[int, Item], *, with_guards: bool) -> list[tuple[str, str]]:
-    guards = [item.if_shown for item in numbered.values()]
+    guards = [
+        one_line(item.if_shown) for item in numbered.values()
+    ]  # the picker draws a line break as a sign
     if not (with_guards and _fits("\n".join(guards), _ROWS - 2)):
         guards = [""] * len(guards)
     return [(label_of(number, item), guard) for (number, item), guard in zip(numbered.items(), guards)]

@@ -176,7 +176,8 @@ class Replay:
         hinted = sum(hit.is_hinted for hit in self.firings)
         said = self.asked_after - hinted
         # An example says what followed it, so a count that the examples cover would only repeat them.
-        if said > sum(hit.asked_for and hit.outcome == "corrected" and self.forbids for hit in shown):
+        told = [hit for hit in shown if hit.asked_for and not hit.is_hinted]
+        if said > sum(hit.outcome == "corrected" or not self.forbids for hit in told):
             lines.append(f"After {said:,} of those, you had to say it yourself.")
         if hinted:
             which = "more" if said else "of those"

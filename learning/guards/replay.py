@@ -82,12 +82,26 @@ def replay_lessons(
     """The replays of each lesson's guards, read in the light of that lesson. The history is read once."""
     guards = [guard for lesson in lessons for guard in lesson.guards]
     results = iter(replay(guards, project, transcripts, only_in))
-    replays = []
-    for lesson in lessons:
-        replays.append(list(islice(results, len(lesson.guards))))
-        for result in replays[-1]:
-            result.in_light_of(lesson.advice, lesson.tellings)
+    replays = [list(islice(results, len(lesson.guards))) for lesson in lessons]
+    read_in_light_of(lessons, replays)
     return replays
+
+
+def read_in_light_of(lessons: Sequence[Taught], replays: Sequence[Sequence[Replay]]) -> None:
+    """Let each lesson's replays take in what it says.
+
+    One turn may correct a call and add a rule. If one guard has met that call, the others missed nothing.
+    """
+    met: set[str] = set()
+    for lesson, own in zip(lessons, replays):
+        for result in own:
+            result.in_light_of(lesson.advice, lesson.tellings)
+            if result.asked_after:
+                met.update(filter(None, lesson.tellings))
+    for lesson, own in zip(lessons, replays):
+        if not met.isdisjoint(lesson.tellings):
+            for result in own:
+                result.misses_its_lesson = False
 
 
 class Replayer:

@@ -11,7 +11,7 @@ from learning.base.dates import parse_time
 from learning.documents.lesson_pages import Lesson
 from learning.guards.firings import Replay
 from learning.guards.keys import Guard
-from learning.guards.replay import Past, Replayer
+from learning.guards.replay import Past, Replayer, Taught, read_in_light_of
 from learning.guards.sentence import describe
 from learning.hosts.events import Event, HumanTurn, ToolCall
 from learning.hosts.project import Project
@@ -115,8 +115,9 @@ def search(
         found.said[lesson.name] = _marks(turns[n] for n in by_words.saying(lesson.title, lesson.source))
         if with_replays:
             found.replays[lesson.name] = [results[guards.index(guard)] for guard in entry.guards]
-            for result in found.replays[lesson.name]:
-                result.in_light_of(lesson.advice, [lesson.source])
+    if with_replays:
+        taught = [Taught(entry.guards, entry.lesson.advice, [entry.lesson.source]) for entry in entries]
+        read_in_light_of(taught, [found.replays[entry.lesson.name] for entry in entries])
     return found
 
 

@@ -186,6 +186,7 @@ def test_a_long_list_stands_above_a_picker_that_hides_nothing(host, model, numbe
             terminal.keys(key)
         terminal.wait_for("THE END")
     assert list(saved().values()) == ["deny"] * number
+    assert len(host.api.turns) == 4
 
 
 def test_the_review_takes_a_key_for_each_lesson_and_one_more(host, model, afterword):

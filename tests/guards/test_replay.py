@@ -124,8 +124,10 @@ def test_a_finish_is_the_agents_last_words_before_the_user_speaks(project):
     ]
     assert (result.prompts, result.rate, result.asked_after) == (4, 50, 1)
     assert "After 1 of those, you mentioned its subject, perhaps for another reason." in result.lines()
-    taught = "\n".join(in_its_lesson(project, LINT, "Lint first", "The linter fails.").lines())
-    assert "After 1 of those, you had to say it yourself." in taught and "mentioned" not in taught
+    result = in_its_lesson(project, LINT, "Lint first", "The linter fails.")
+    assert "After 1 of those, you had to say it yourself." in result.lines(examples=0)
+    taught = "\n".join(result.lines())
+    assert "After 1" not in taught and "mentioned" not in taught
     assert "b.go  (you then had to step in)" in taught
 
 

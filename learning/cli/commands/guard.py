@@ -4,7 +4,7 @@ import os
 
 import click
 
-from learning.cli.output import emit, json_option
+from learning.cli.output import emit, fitted, json_option
 from learning.guards.keys import names_a_tool
 from learning.guards.replay import Supposition
 from learning.hosts.project import Project
@@ -92,7 +92,8 @@ def test(
             "Give one of a COMMAND, an edit (--path, --text), --read, --tool, --finish and --prompt."
         )
     if not tries and not prompt:
-        emit(as_json, *guarding.replayed(project))
+        data, replays = guarding.replayed(project)
+        emit(as_json, data, fitted(replays))
         return
     earlier = [ToolUse.edit(name, "line\n" * lines, cwd) for name in changed]
     earlier += [ToolUse.named(one, cwd) if names_a_tool(one) else ToolUse.shell(one, cwd) for one in ran]

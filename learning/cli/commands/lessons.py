@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from learning.cli.carry_out import carry_out, report_change
-from learning.cli.output import emit, json_option
+from learning.cli.output import emit, fitted, json_option
 from learning.cli.terminal import agrees
 from learning.consent.forms import next_step
 from learning.consent.plans import Plan
@@ -46,7 +46,7 @@ def command(context: click.Context) -> None:
 def list_lessons(as_json: bool) -> None:
     """List the lessons that apply in this project, retired ones last."""
     overview = Overview.of(Project.here())
-    emit(as_json, overview.as_json(), overview.lines())
+    emit(as_json, overview.as_json(), fitted(overview.lines()))
 
 
 @command.command()

@@ -165,14 +165,7 @@ def _strongest(candidates: list[Candidate]) -> list[Candidate]:
 def _replayed(candidates: list[Candidate], project: Project, sources: Sources) -> list[Row]:
     transcripts = None if sources.transcripts is None else list(map(Path, sources.transcripts))
     replays = replay_lessons(list(map(_taught, candidates)), project, transcripts)
-    rows = [Row(candidate, replays=own) for candidate, own in zip(candidates, replays)]
-    # One turn may correct a call and add a rule. If a guard has met that call, the others missed nothing.
-    met = {row.candidate.source_excerpt for row in rows if any(each.asked_after for each in row.replays)}
-    for row in rows:
-        if row.candidate.source_excerpt in met:
-            for replay in row.replays:
-                replay.misses_its_lesson = False
-    return rows
+    return [Row(candidate, replays=own) for candidate, own in zip(candidates, replays)]
 
 
 def _taught(candidate: Candidate) -> Taught:

@@ -1,6 +1,7 @@
 """The picker for a single lesson, and the runs of /aprende that are not about this conversation."""
 
 import json
+import re
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.support.fake_api import say
 from tests.support.lessons import LESSON, draft
 from tests.support.outcomes import NPM
 from tests.support.picking import pick
+from tests.support.plugin import REPO
 from tests.support.transcripts import Conversation
 
 CORRECTION = "No, don't use npm. This project uses pnpm."
@@ -34,6 +36,19 @@ def test_it_is_shown_without_a_number_and_says_nothing_twice(talk, afterword):
     assert "now active" in afterword("apply", output.split()[-1]).out
 
 
+def test_the_readme_shows_the_real_question(talk, afterword):
+    readme = (REPO / "README.md").read_text(encoding="utf-8")
+    shown = re.findall(r"^  │ (.*)", readme.replace("2026-03-16", "DAY"), re.MULTILINE)
+    talk.user("Install the dependencies.")
+    talk.bash("npm install")
+    talk.user(CORRECTION)
+    afterword("digest")
+    words = {"title": shown[0].removeprefix("[lesson] "), "rationale": shown[1], "confidence": "high"}
+    output = afterword("propose", draft({**LESSON, **words, "guard": NPM, "cites": [2]})).out
+    (question,) = pick(talk, output, "Yes")
+    assert re.sub(r"\d{4}-\d\d-\d\d", "DAY", question["question"]).splitlines() == shown
+
+
 @pytest.mark.parametrize(("command", "warnings"), [("npm", 0), ("yarn", 2)])
 def test_a_rule_said_beside_a_correction_has_missed_nothing(talk, afterword, command, warnings):
     talk.user("Install the dependencies.")
@@ -46,6 +61,7 @@ def test_a_rule_said_beside_a_correction_has_missed_nothing(talk, afterword, com
     assert output.count("misses the very mistake") == warnings
     pick(talk, output, "All")
     assert afterword("apply", output.split()[-1]).out.count("now active") == 1
+    assert afterword("guard", "test").out.count("misses the very mistake") == warnings
 
 
 @pytest.mark.parametrize(("language", "header"), [("ja", "ja"), ("pt-BR", "pt"), ("Klingon", "<language>")])
