@@ -131,9 +131,8 @@ def _in_tabs(numbers: list[int]) -> list[list[int]]:
 
 
 def _options(numbered: Mapping[int, Item], *, with_guards: bool) -> list[tuple[str, str]]:
-    guards = [
-        one_line(item.if_shown) for item in numbered.values()
-    ]  # the picker draws a line break as a sign
+    # The picker draws a line break in an option as a broken sign.
+    guards = [one_line(item.if_shown.replace("\n", " · ")) for item in numbered.values()]
     if not (with_guards and _fits("\n".join(guards), _ROWS - 2)):
         guards = [""] * len(guards)
     return [(label_of(number, item), guard) for (number, item), guard in zip(numbered.items(), guards)]

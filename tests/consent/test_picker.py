@@ -142,7 +142,7 @@ def test_a_list_fits_a_narrow_screen_and_its_check_is_still_accepted(talk, liste
 def test_no_option_holds_a_line_break_which_the_picker_cannot_draw(talk, listed):
     checked = many(1, guard={"at": "finish", "changed": "*.py", "check": "make", "action": "deny"})
     (question,) = open_picker(talk, listed(*checked, GUARDED, MEMORY, DOC)[0])[1]
-    assert "`make` passes afterword will run" in question["options"][0]["description"].replace(".", "")
+    assert "`make` passes · afterword will run" in question["options"][0]["description"]
 
 
 def test_typed_words_are_saved_without_the_quotes_that_the_client_adds(talk, listed):
