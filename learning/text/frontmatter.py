@@ -23,6 +23,8 @@ _ODD_SPACES = re.compile(r"^[ \t\xa0]+|(?<=[:,-])\xa0+", re.MULTILINE)
 _BARE_VALUE = re.compile(
     r"""(?P<key>[ \t]*(?:- )?[\w-]+:[ \t]+)(?P<value>(?:[^\s|>"'\[{]|(?=\[.*\] \S|".*" \S|'.*' \S)).*)"""
 )
+# The parser names no line for these, or counts them as the end of one.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _MOST_UNQUOTED = 100  # each costs one more reading
 
 
@@ -83,20 +85,23 @@ def set_key(text: str, path: Sequence[str], value: object) -> str:
 
 def _with_missing_quotes(block: str) -> str:
     """Valid YAML: the block, with quotes around each value at which the parser stops. Raises BadYaml."""
-    lines = block.splitlines(keepends=True)  # it breaks where YAML does
+    lines = [_quoted(line) if _CONTROL.search(line.rstrip("\r\n")) else line for line in split_lines(block)]
     mended = 0
     for _ in range(_MOST_UNQUOTED):
         try:
             compose("".join(lines))
             break
         except BadYaml as error:
-            is_further_on = mended < error.line <= len(lines)
-            bare = _BARE_VALUE.match(lines[error.line - 1]) if is_further_on else None
-            if not bare:
+            if not (mended < error.line <= len(lines) and _BARE_VALUE.match(lines[error.line - 1])):
                 raise
             mended = error.line
-            lines[mended - 1] = f"{bare['key']}{scalar(bare['value'].rstrip())}\n"
+            lines[mended - 1] = _quoted(lines[mended - 1])
     return "".join(lines)
+
+
+def _quoted(line: str) -> str:
+    bare = _BARE_VALUE.match(line)
+    return f"{bare['key']}{scalar(bare['value'].rstrip())}\n" if bare else line
 
 
 def _plainly_spaced(block: str) -> str:
