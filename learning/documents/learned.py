@@ -136,8 +136,10 @@ def _bug_fixes(journal: Document) -> Iterator[Learned]:
 
 def advice_in_memory(project: Project) -> list[Learned]:
     """What auto memory has noted of how to work, which a lesson could replace: feedback, then the newest."""
-    enforced = [spelled_words(lesson.title) for lesson in read_lessons(project) if lesson.active]
-    paths = [path for path in project.memory.glob("*.md") if path.is_file() and not path.is_symlink()]
+    lessons = read_lessons(project)
+    enforced = [spelled_words(lesson.title) for lesson in lessons if lesson.active]
+    others = set(project.memory.glob("*.md")) - {lesson.path for lesson in lessons}
+    paths = [path for path in sorted(others) if path.is_file() and not path.is_symlink()]
     paths.sort(key=lambda path: path.stat().st_mtime, reverse=True)
     pages = [page for page in read_documents(paths, project, []) if _type_of(page) in _ADVICE]
     pages.sort(key=lambda page: _ADVICE.index(_type_of(page)))

@@ -105,6 +105,11 @@ def _as_it_is(lesson: Lesson) -> Kept:
 def _updated(kept: Kept, lesson: Lesson) -> Kept:
     """The copy after an edit. It follows the edit, unless that takes the guard or the advice away."""
     try:
+        as_found = Kept(
+            str(lesson.path), lesson.title, read_bytes(lesson.path).decode("latin-1"), kept.earlier
+        )
+        if as_found == kept:  # nearly all are, and need not be redacted again
+            return kept
         current = replace(_as_it_is(lesson), earlier=kept.earlier)
         if current.was == kept.was:
             return current

@@ -128,11 +128,15 @@ def make_room(files: Workspace, down_to: float = _ROOMY, staying: Collection[str
     dead, movable = _lines_that_can_go(folder, index, staying)
     if staying and fullness(_without(lines, {*dead, *movable})) > down_to:
         return Room()  # it would not be enough
-    moved: set[int] = set()
-    for number in movable:
-        if fullness(_without(lines, dead | moved)) <= down_to:
-            break
-        moved.add(number)
+    fewest = 0
+    most = len(movable)
+    while fewest < most:  # halve the range, since each try reads the whole index
+        middle = (fewest + most) // 2
+        if fullness(_without(lines, dead.union(movable[:middle]))) <= down_to:
+            most = middle
+        else:
+            fewest = middle + 1
+    moved = set(movable[:fewest])
     index = _without(lines, dead | moved)
     if moved:
         index = _archive(files, folder / ARCHIVE, [lines[number] for number in sorted(moved)], index)
