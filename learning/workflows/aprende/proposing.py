@@ -126,8 +126,10 @@ def _proposal(
         source = "history" if is_history else "conversation"
         rows = _replayed(_strongest(offered), project, sources)
         rows.sort(key=lambda row: -row.candidate.conversations)
+        unspoken = {cited.text for cited in sources.numbered if not cited.is_spoken}
         for row in rows:
-            row.is_just_said = not is_history and row.candidate.conversations == 1
+            is_from_here = not is_history and row.candidate.conversations == 1
+            row.is_just_said = is_from_here and row.candidate.source_excerpt not in unspoken
     run = Run(portable, draft.language, seen_lines(project.root, session_id()))
     _annotate(rows, project, run)
 
