@@ -11,7 +11,8 @@ from benchmarks.labels import Scorer, firings_of, first_tellings, rows_of, unpac
 from benchmarks.measure import Figure
 from learning.base.dates import parse_time
 from learning.guards.language import parse_guards
-from learning.guards.replay import Past, Replayer
+from learning.guards.past import Past
+from learning.guards.replay import Replayer
 from learning.hosts.project import Project
 from learning.outcomes.mistakes import Turns, turns_about_the_work
 

@@ -1,25 +1,21 @@
-"""When would these guards speak: in past conversations, or in a supposed one? The hooks' engine is asked."""
+"""When would these guards have spoken in past conversations? The hooks' engine is asked."""
 
 from __future__ import annotations
 
-import heapq
 import os
-from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from learning.base.dates import parse_time
 from learning.base.strings import clip, one_line
 from learning.guards.engine import ASK_MARK, PUT_RIGHT, SPOKEN, Engine, Verdict
 from learning.guards.firings import Hit, Replay
 from learning.guards.hindsight import Hindsight, landmarks, outcome_of
 from learning.guards.keys import Guard
-from learning.guards.triggers import Subject, Surroundings, asks_to_allow, is_triggered, meets
-from learning.hosts.conversations import conversation_id
+from learning.guards.past import Events, Past
+from learning.guards.triggers import Surroundings, asks_to_allow, meets
 from learning.hosts.events import (
     AssistantText,
     Command,
@@ -34,16 +30,12 @@ from learning.hosts.events import (
     ToolCall,
     ToolResult,
 )
-from learning.hosts.fast_transcript import FastTranscript
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.text.inert import visible
 
 _MAX_UNANSWERED = 1000
 _EXAMPLE = 100  # characters
-MAX_BYTES = 400 * 1024 * 1024  # of transcripts, newest first, so that a proposal never keeps the user waiting
-
-Events = Iterator[tuple[Event, str]]  # each with the subagent that it belongs to, or ""
 
 
 class Taught(NamedTuple):
@@ -335,92 +327,3 @@ def _around(text: str, words: Sequence[str]) -> str:
 @lru_cache(maxsize=1)  # the forms of one guard hit the same call
 def _shown(text: str) -> str:
     return one_line(visible(text))
-
-
-class Past:
-    """Past conversations, oldest first, with subagents' events in their place and a fork's copies once."""
-
-    def __init__(self, transcripts: Sequence[Path], max_bytes: int | None = None) -> None:
-        self.began: dict[str, float | None] = {}  # for each conversation that has been read
-        self._seen: set[str] = set()
-        self._starts: dict[Path, int] = {}
-        files = {path: path.stat() for path in transcripts if path.is_file()}
-        room = max_bytes or MAX_BYTES
-        for path in sorted(files, key=lambda path: files[path].st_mtime, reverse=True):
-            if room > 0:
-                self._starts[path] = max(files[path].st_size - room, 0)
-            room -= files[path].st_size
-        self.complete = room >= 0  # False if some transcripts were left out
-
-    def __iter__(self) -> Iterator[tuple[str, Events]]:
-        """Each conversation, named by the session that its transcripts begin with."""
-        conversations = defaultdict(list)
-        for path in reversed(self._starts):
-            if first := next(self._read(path, set()), None):
-                conversations[first.place.session].append(self._timed(path, first.place.time))
-        for name, streams in conversations.items():
-            merged = heapq.merge(*streams, key=lambda item: item[0])
-            yield name, ((event, agent) for _, event, agent in merged if event)
-
-    def _timed(self, path: Path, start: str) -> Iterator[tuple[str, Event | None, str]]:
-        yield start, None, ""  # so that of hundreds of subagents, only those at work have a file open
-        dated = set()
-        for event in self._read(path, self._seen):
-            place = event.place
-            if place.session not in dated:
-                began = self.began.setdefault(place.session, None)
-                if at := parse_time(place.time):
-                    self.began[place.session] = min(at, began or at)
-                    dated.add(place.session)
-            yield place.time, event, path.stem if place.subagent else ""
-
-    def _read(self, path: Path, seen: set[str]) -> Iterator[Event]:
-        try:
-            for event in FastTranscript(path, self._starts[path], seen):
-                event.place.session = event.place.session or conversation_id(path)
-                yield event
-        except OSError:  # it expired just now, or is not ours to read
-            self.complete = False
-
-
-@dataclass(frozen=True)
-class Supposition:
-    """After a `prompt` and the `earlier` calls, the agent makes `call`, or else finishes with `reply`.
-
-    With `ends_at_prompt`, the prompt comes after the earlier calls, and is what is tried.
-    """
-
-    root: str
-    cwd: str
-    earlier: Sequence[ToolUse]
-    call: ToolUse | None
-    error: str = ""
-    reply: str = ""
-    prompt: str = ""
-    ends_at_prompt: bool = False
-
-    def is_trigger_of(self, guard: Guard) -> bool:
-        if self.ends_at_prompt or guard.is_on_a_prompt:
-            subject = Subject(None, None, self.cwd, self.prompt)
-            is_its_moment = self.ends_at_prompt and guard.is_on_a_prompt
-            return is_its_moment and is_triggered(guard, subject, Surroundings(self.root))
-        if not self.call or guard.at_finish:
-            return guard.at_finish and not self.call
-        return meets(guard, self.call, Surroundings(self.root), self.error)
-
-    def wakes(self, guard: Guard) -> bool:
-        """Whether the guard would speak."""
-        if guard.is_on_a_failure:
-            return self.is_trigger_of(guard)
-        engine = Engine([guard], Surroundings(self.root))
-        if not self.ends_at_prompt:
-            engine.prompt(self.prompt, self.cwd)
-        for use in self.earlier:
-            engine.after(use, ok=True)
-        if self.ends_at_prompt:
-            verdicts = engine.prompt(self.prompt, self.cwd)
-        elif self.call:
-            verdicts = engine.before(self.call)
-        else:
-            verdicts = engine.finish(self.reply, self.cwd)
-        return any(verdict.event in SPOKEN for verdict in verdicts)

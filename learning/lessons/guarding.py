@@ -11,9 +11,10 @@ from learning.base.switches import is_on, set_switch
 from learning.changes.applying import after_change
 from learning.guards.checks import is_accepted
 from learning.guards.firings import total_lines, total_rate
-from learning.guards.replay import Supposition, replay
+from learning.guards.replay import replay
 from learning.guards.sentence import describe
 from learning.guards.state import GuardState
+from learning.guards.supposing import Supposition
 from learning.hosts.conversations import session_id
 from learning.hosts.project import Project
 from learning.index.compile import guard_problems, refresh_index

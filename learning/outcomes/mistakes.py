@@ -11,7 +11,8 @@ from learning.base.dates import parse_time
 from learning.documents.lesson_pages import Lesson
 from learning.guards.firings import Replay
 from learning.guards.keys import Guard
-from learning.guards.replay import Past, Replayer, Taught, read_in_light_of
+from learning.guards.past import Past
+from learning.guards.replay import Replayer, Taught, read_in_light_of
 from learning.guards.sentence import describe
 from learning.hosts.events import Event, HumanTurn, ToolCall
 from learning.hosts.project import Project

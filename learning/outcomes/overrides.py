@@ -16,7 +16,7 @@ from learning.base.clock import DAY
 from learning.base.dates import parse_time
 from learning.guards.engine import ASK_MARK, ASKED, BLOCKED, SPOKEN
 from learning.guards.firings import quoted
-from learning.guards.replay import Past
+from learning.guards.past import Past
 from learning.hosts.conversations import conversation_id, recorded_id, subagents_of
 from learning.hosts.events import Command, Event, HumanTurn, ToolCall, ToolResult
 from learning.hosts.project import Project

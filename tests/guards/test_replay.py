@@ -6,7 +6,7 @@ import time
 import pytest
 
 from learning.consent.drafts import load_draft
-from learning.guards import replay as replay_module
+from learning.guards import past as past_module
 from learning.guards.language import parse_guard
 from learning.guards.messages import DENIAL
 from learning.guards.replay import Taught, replay, replay_lessons
@@ -91,7 +91,7 @@ def test_a_long_history_is_cut_to_its_newest_part_and_says_so(project, monkeypat
     past = Conversation(project)
     past.bash("npm run old", "x" * 5000)
     past.bash("npm run new")
-    monkeypatch.setattr(replay_module, "MAX_BYTES", 3000)
+    monkeypatch.setattr(past_module, "MAX_BYTES", 3000)
     result = replayed(project)
     assert [hit.example for hit in result.hits] == ["npm run new"]
     assert "recent conversation" in result.lines()[0]

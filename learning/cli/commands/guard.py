@@ -6,7 +6,7 @@ import click
 
 from learning.cli.output import emit, fitted, json_option
 from learning.guards.keys import names_a_tool
-from learning.guards.replay import Supposition
+from learning.guards.supposing import Supposition
 from learning.hosts.project import Project
 from learning.hosts.tools import ToolUse
 from learning.index.compile import refresh_index

@@ -5,7 +5,7 @@ from unittest.mock import patch
 import pytest
 
 from learning.documents.lesson_pages import read_lessons
-from learning.guards.replay import Past
+from learning.guards.past import Past
 from learning.hosts.project import Project
 from tests.support.outcomes import NPM, allow, block, save_lesson
 from tests.support.transcripts import Conversation
