@@ -120,7 +120,7 @@ class _Builder:
         end = node.end_mark
         rest = self._lines[end.line][end.column :] if end.line < len(self._lines) else ""
         if not value and rest.lstrip().startswith("#"):
-            return ""  # and not None, which passes for a key left out: `text: # noqa` may lack its quotes
+            return ""  # and not None, which passes for a key left out: `text: #region` may lack its quotes
         if value in _NULLS:
             return None
         if self._keep_hashes and (tail := _HASH_TAIL.match(rest)):
